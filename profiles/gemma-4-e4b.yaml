@@ -1,0 +1,13 @@
+version: 1
+model: google/gemma-4-E4B-it
+flags:
+  tool-call-parser: gemma4
+  reasoning-parser: gemma4
+  max-model-len: 16384
+needs:
+  chat-template: the path of examples/tool_chat_template_gemma4.jinja from vLLM's repository
+memory_gb: 20
+tested: false
+notes: >-
+  Strict does nothing here: the gemma4 parser has no structural tag, and leaves even required calls
+  unmasked.

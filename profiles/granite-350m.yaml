@@ -1,0 +1,8 @@
+version: 1
+model: ibm-granite/granite-4.0-350m
+flags:
+  tool-call-parser: hermes  # the granite4 parser has no structural tag, so it cannot enforce
+memory_gb: 3
+tested: on a CPU, with vLLM 0.32 and 0.35
+notes: >-
+  Runs anywhere, and errs often enough to show what strict changes. Strict is on for every client.

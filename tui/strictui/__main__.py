@@ -1,0 +1,3 @@
+from strictui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What the grammar does with a schema, and the fix."""

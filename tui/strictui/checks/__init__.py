@@ -1,0 +1,1 @@
+"""Pure functions: tools and turns in, findings and changes out."""

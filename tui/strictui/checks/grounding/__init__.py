@@ -1,0 +1,1 @@
+"""Whether the conversation supports a value. It needs no model and no probe."""

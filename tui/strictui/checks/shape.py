@@ -1,0 +1,194 @@
+"""The judge: is a turn's shape what its request asked for?"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from strictui.checks.violations import Violation, violations
+from strictui.core.arguments import BadJson, parse_exact, repeated_keys
+from strictui.core.case import Case
+from strictui.core.errors import did_you_mean
+from strictui.core.findings import Finding
+from strictui.core.jsondata import same, too_deep, with_value
+from strictui.core.result import JudgedCall, LaneResult
+from strictui.core.text import count, shorten
+from strictui.core.tools import Tool
+from strictui.core.turn import RUNAWAY_WHITESPACE, Call, Turn
+
+MAX_ENCODINGS = 4
+# How the model families that vLLM parses open a call.
+_CALL_MARKUP = re.compile(
+    r"<(?:\w+[:_])?tool_calls?>|<\|tool_calls?(?:_section)?(?:_begin|_start)?\|?>|<function[=_]\w|<invoke name="
+    r"|<｜tool▁calls?▁begin｜>|<｜DSML｜|\[TOOL_CALLS\]|<\|python_tag\|>|to=functions\.\w"
+)
+_BARE_CALL = re.compile(r'\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parameters)"\s*:')
+_RUNAWAY = Finding("runaway", "error", "the model looped on whitespace")
+
+
+def judge(case: Case, turn: Turn, lane: str = "") -> LaneResult:
+    result = LaneResult(
+        lane,
+        "error",
+        text=turn.text,
+        reasoning=turn.reasoning,
+        error=turn.error,
+        finish_reason=turn.finish_reason,
+    )
+    if turn.error is not None:
+        result.calls = [JudgedCall(call.name, call.arguments, call.id) for call in turn.calls]
+        return result
+    for index, call in enumerate(turn.calls):
+        stopped = _stopped_early(case, turn, call) if index == len(turn.calls) - 1 else None
+        judged, findings = judge_call(case.tools, call, stopped)
+        result.calls.append(judged)
+        result.findings += [replace(finding, call=index) for finding in findings]
+    if not turn.calls:
+        result.findings += _lost_call(case, turn)
+    if turn.calls or not result.findings:
+        result.findings += _disobeyed_choice(case, turn)
+    result.findings += _repeats(result.calls)
+    result.findings += [Finding("stream_quirk", "note", quirk) for quirk in turn.quirks]
+    settle(result)
+    return result
+
+
+def settle(result: LaneResult) -> None:
+    """Sets the outcome, and each call's validity, from the findings."""
+    faulty = {finding.call for finding in result.findings if finding.severity == "error"}
+    for index, call in enumerate(result.calls):
+        call.valid = index not in faulty
+    result.outcome = "invalid" if faulty else "valid" if result.calls else "no_call"
+
+
+def judge_call(tools: dict[str, Tool], call: Call, stopped: Finding | None = None) -> tuple[JudgedCall, list[Finding]]:
+    judged = JudgedCall(call.name, call.arguments, call.id)
+    if stopped:
+        return judged, [stopped]
+    tool = tools.get(call.name)
+    findings = []
+    if tool is None:
+        message = f"{shorten(call.name) or 'a tool with no name'} was not offered."
+        findings.append(Finding("unknown_tool", "error", (message + did_you_mean(call.name, tools)).rstrip(".")))
+    try:
+        value = _read(call.arguments, findings)
+    except BadJson as problem:
+        return judged, [*findings, Finding("bad_json", "error", f"the arguments are not JSON: {problem}")]
+    value, encoded, broken = _decode(tool, value)
+    faults = [Finding("schema", "error", v.message, path=v.path, schema_path=v.schema_path) for v in broken]
+    judged.decoded = value
+    judged.valid_once_decoded = bool(encoded) and not faults and all(f.severity != "error" for f in findings)
+    after = "it would be valid once decoded" if judged.valid_once_decoded else "it is invalid even once decoded"
+    findings += [Finding("double_encoded", "error", f"JSON sent inside a string; {after}", path=p) for p in encoded]
+    judged.valid = not faults and all(finding.severity != "error" for finding in findings)
+    return judged, findings + faults
+
+
+def _read(arguments: str, findings: list[Finding]) -> Any:
+    if arguments.strip() in ("", "null"):
+        findings.append(Finding("empty_arguments", "note", "no arguments were sent; read as {}"))
+        return {}
+    value = parse_exact(arguments)
+    findings += [
+        Finding("duplicate_key", "error", "this key appears twice, so readers disagree on its value", path=p.path)
+        for p in repeated_keys(arguments)
+    ]
+    return value
+
+
+def _unwrapped(value: Any) -> Any:
+    """The object or array that a string holds as JSON, or None."""
+    for _ in range(MAX_ENCODINGS):
+        if not isinstance(value, str):
+            break
+        try:
+            value = parse_exact(value)
+        except BadJson:
+            return None
+    return value if isinstance(value, dict | list) else None
+
+
+def _decode(tool: Tool | None, value: Any) -> tuple[Any, list[str], list[Violation]]:
+    """The value with double encoding undone, where that was done, and what is still wrong."""
+    encoded: list[str] = []
+    if isinstance(value, str) and isinstance(inner := _unwrapped(value), dict):
+        value, encoded = inner, [""]
+    if not isinstance(value, dict):
+        return value, encoded, [Violation("", "", "type", value, "the arguments must be a JSON object")]
+    broken = violations(tool, value) if tool else []
+    for _ in range(MAX_ENCODINGS):
+        strings = {v.path: v.value for v in broken if v.keyword in ("type", "anyOf", "oneOf")}
+        mended = False
+        for path, text in strings.items():
+            if tool and isinstance(text, str) and (inner := _unwrapped(text)) is not None:
+                candidate = with_value(value, path, inner)
+                if too_deep(candidate):
+                    continue
+                remaining = violations(tool, candidate)
+                if not any(v.path == path and v.keyword in ("type", "anyOf") for v in remaining):
+                    value, broken, mended = candidate, remaining, True
+                    encoded.append(path)
+        if not mended:
+            break
+    return value, encoded, broken
+
+
+def _hit_limit(case: Case, turn: Turn) -> bool:
+    return case.token_limit is not None and (turn.completion_tokens or 0) >= case.token_limit
+
+
+def _truncated(what: str) -> Finding:
+    return Finding("truncated", "error", f"the token limit cut off {what}; raise the limit")
+
+
+def _stopped_early(case: Case, turn: Turn, call: Call) -> Finding | None:
+    if turn.runaway or len(call.arguments) - len(call.arguments.rstrip()) >= RUNAWAY_WHITESPACE:
+        return _RUNAWAY
+    if turn.finish_reason == "length":
+        return _truncated("the call")
+    if _hit_limit(case, turn):  # some releases say "tool_calls" of a call that they cut
+        try:
+            parse_exact(call.arguments)
+        except BadJson:
+            return _truncated("the call")
+    return None
+
+
+def _holds_call(case: Case, text: str) -> bool:
+    return bool(_CALL_MARKUP.search(text)) or any(name in case.tools for name in _BARE_CALL.findall(text))
+
+
+def _lost_call(case: Case, turn: Turn) -> Iterator[Finding]:
+    """Why a turn without calls is still a failed attempt at one, if it is."""
+    answered = bool(turn.text.strip())
+    in_text = _holds_call(case, turn.text if answered else turn.reasoning)
+    if turn.runaway:
+        yield _RUNAWAY
+    elif turn.finish_reason == "length" and (in_text or not answered):
+        yield _truncated("the call" if in_text else "the reply before any answer")
+    elif in_text:
+        where = "text" if answered else "reasoning"
+        yield Finding("call_in_text", "error", f"a call was left in the {where}; check the tool parser")
+
+
+def _disobeyed_choice(case: Case, turn: Turn) -> Iterator[Finding]:
+    choice = case.request.get("tool_choice")
+    function = choice.get("function", choice) if isinstance(choice, dict) else None
+    named = function.get("name") if isinstance(function, dict) else None
+    if not turn.calls and (named or choice == "required"):
+        yield Finding("tool_choice", "error", f"a call to {named or 'a tool'} was required, and none was made")
+    for index, call in enumerate(turn.calls):
+        if choice == "none":
+            yield Finding("tool_choice", "error", "tool_choice was none, and a call was made", index)
+        elif named and call.name != named:
+            yield Finding("tool_choice", "error", f"tool_choice named {named}, not {shorten(call.name)}", index)
+    if case.request.get("parallel_tool_calls") is False and len(turn.calls) > 1:
+        yield Finding("tool_choice", "error", f"parallel calls were off, and it made {count(len(turn.calls), 'call')}")
+
+
+def _repeats(calls: list[JudgedCall]) -> Iterator[Finding]:
+    for index, call in enumerate(calls):
+        for number, earlier in enumerate(calls[:index], 1):
+            if call.name == earlier.name and call.decoded is not None and same(call.decoded, earlier.decoded):
+                yield Finding("repeated_call", "warning", f"the same as call {number}", index)
+                break

@@ -1,0 +1,17 @@
+"""The doubts about a turn's values. They never make a call invalid."""
+
+from strictui.checks.forcing import forcing_findings
+from strictui.checks.grounding.rules import Grounds
+from strictui.core.case import Case
+from strictui.core.result import LaneResult
+
+
+def check_values(case: Case, result: LaneResult) -> None:
+    """Adds its findings to `result`."""
+    if result.outcome == "error":
+        return
+    grounds = Grounds(case)
+    if result.xray and result.xray["tokens"]:
+        result.findings += forcing_findings(case, result, grounds.everything)
+    for index, call in enumerate(result.calls):
+        result.findings += grounds.findings(call, index)

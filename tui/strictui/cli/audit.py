@@ -1,0 +1,75 @@
+import sys
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from strictui.audit import auditor
+from strictui.audit.fixes import field_name
+from strictui.audit.grammar import open_grammar
+from strictui.audit.trial import AuditFinding
+from strictui.cli.options import json_option
+from strictui.cli.output import print_json, say
+from strictui.cli.tool_source import load_tools
+from strictui.core.errors import InputError
+from strictui.core.files import write_text
+from strictui.core.findings import MARKS
+from strictui.core.jsondata import show
+from strictui.core.text import count
+from strictui.core.tools import tools_text
+
+_FIXABLE = ("invalid_schema", "uncompilable", "overblocked", "slow", "forces_invention")
+
+
+@click.command()
+@click.argument("file")
+@click.option("--fix", is_flag=True, help="Write the tools with every fix applied. It needs -o.")
+@click.option("-o", "output", type=click.Path(path_type=Path, dir_okay=False), help="The new file.")
+@click.option("--only", multiple=True, type=click.Choice(_FIXABLE), help="Apply the fixes of this code only.")
+@json_option
+def audit(file: str, fix: bool, output: Path | None, only: tuple[str, ...], as_json: bool) -> None:
+    """Tell what the engine's grammar will and will not enforce in FILE's tools. Exits 1 on an error."""
+    if fix != bool(output):
+        raise InputError("--fix and -o go together: the fixed tools are written to a new file.")
+    tools = load_tools(file, keep_invalid=True)
+    if output and output.exists() and Path(file).exists() and output.samefile(file):
+        raise InputError(f"{output} is the original, which stays untouched. Give -o another name.")
+    with open_grammar() as grammar:
+        findings = remaining = auditor.audit(tools, grammar)
+        fixed = [auditor.fix_tool(tool, grammar, only or None) for tool in tools] if output else []
+        if output:
+            write_text(output, tools_text(tool for tool, _ in fixed))
+            remaining = auditor.audit([tool for tool, _ in fixed], grammar)
+    changes = [
+        {"tool": tool.name, "path": each.path, "fix": each.summary, "meaning": each.meaning}
+        for tool, fixes in fixed
+        for each in fixes
+    ]
+    if as_json:
+        print_json({"findings": [each.to_json() for each in findings], "basis": grammar.basis, "changes": changes})
+    else:
+        _say_findings(findings)
+        say(f"{count(len(tools), 'tool')} tested on {grammar.basis}: {count(len(findings), 'finding')}.")
+        if output:
+            say(f"\nWrote {output}, with {count(len(changes), 'change')}:")
+        for change in changes:
+            say(f"  {change['tool']}: {change['fix']}\n    change in meaning: {change['meaning']}")
+    sys.exit(1 if any(finding.severity == "error" for finding in remaining) else 0)
+
+
+def _say_findings(findings: list[AuditFinding]) -> None:
+    for tool, group in groupby(findings, lambda finding: finding.tool):
+        say(tool or "all tools")
+        invented = []
+        for finding in group:
+            if finding.code == "forces_invention":
+                invented.append(field_name(finding.path))
+                continue
+            say(f"  {MARKS[finding.severity]} {finding.code} at {finding.path or '/'}: {finding.message}")
+            if finding.example is not None:
+                say(f"      example: {show(finding.example, 200)}")
+            if finding.cure:
+                say(f"      fix: {finding.cure}")
+        if invented:
+            say(f"  · forces_invention: {', '.join(invented)} (required, with no default and no null)")
+            say("      fix: make them nullable, and move their bounds out of the grammar")

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import click
+
+from strictui.checks.tally import Tally
+from strictui.cli.opening import open_app
+from strictui.cli.options import json_option, server_options
+from strictui.cli.output import has_terminal, print_json, say, say_lane
+from strictui.core.case import Case, read_cases
+from strictui.core.errors import EngineError
+from strictui.core.paths import DEMO
+from strictui.core.result import LaneResult
+from strictui.core.target import Target
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@server_options
+@click.option("--limit", type=click.IntRange(1), help="Play only this many steps.")
+@json_option
+def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) -> None:
+    """Play the shipped story, or FILE: in the app, or as plain text without a terminal."""
+    cases = list(read_cases(file or DEMO))[:limit]
+    if has_terminal() and not as_json:
+        open_app(target, demo=cases)
+    else:
+        play_as_text(target, cases, as_json=as_json)
+
+
+def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) -> None:
+    from strictui.cli.serving import Serving, run_until_signalled
+    from strictui.runtime.play import run_case
+
+    serving, tally = Serving(target, may_pick=True), Tally()
+    played: list[list[LaneResult]] = []
+
+    async def play() -> None:
+        async with serving.open() as server:
+            for number, case in enumerate(cases, 1):
+                results = await run_case(server, case.greedy_by_default(), ["loose", "strict"], xray=True)
+                tally.add(results)
+                played.append(results)
+                if not as_json:
+                    say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
+                    for result in results:
+                        say_lane(result, "loose")
+                    say()
+
+    run_until_signalled(play())
+    if as_json:
+        turns = zip(cases, played, strict=True)
+        print_json({"turns": [{"prompt": c.prompt, "lanes": [r.to_json() for r in results]} for c, results in turns]})
+    else:
+        say("\n".join(f"{lane}: {counts}" for lane, counts in tally.lanes.items()))
+    if error := next((result.error for results in played for result in results if result.error), None):
+        raise EngineError(error)

@@ -1,0 +1,78 @@
+import click
+
+from strictui.cli.options import json_option
+from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.serving import agree_to_install, run_until_signalled
+from strictui.core.errors import InputError
+from strictui.engine import install as installer
+from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
+from strictui.probe.machine import MachineReader
+
+
+@click.group()
+def engine() -> None:
+    """Manage vLLM environments."""
+
+
+@engine.command()
+@click.argument("version", required=False)
+@click.option("--from", "wheel", metavar="WHEEL", help="A wheel of your choice, by path or URL.")
+@click.option("--yes", is_flag=True, help="Do not ask before downloading.")
+@json_option
+def install(version: str | None, wheel: str | None, yes: bool, as_json: bool) -> None:
+    """Install VERSION, by default the newest that is tested, and use it from now on."""
+    if version and wheel:
+        raise InputError("Give a version or --from, not both.")
+    build = installer.choose_build(bool(MachineReader().read()["gpus"]), version, wheel)
+    if not build.installed:
+        agree_to_install(build, given=yes)
+    installed = run_until_signalled(installer.install(build, tell))
+    if as_json:
+        print_json({"name": build.name, "python": installed.python, "version": installed.version})
+    else:
+        say(f"{build.name} is installed: {installed.python}")
+
+
+@engine.command("list")
+@json_option
+def list_engines(as_json: bool) -> None:
+    """List the engines, with the one in use marked."""
+    used = find_engine()
+    engines = list(filter(None, map(inspect_installed, installed_folders())))
+    if used and used.python not in [each.python for each in engines]:
+        engines.insert(0, used)
+    rows = [
+        {
+            "name": e.origin,
+            "version": e.version,
+            "python": e.python,
+            "in_use": bool(used and e.python == used.python),
+        }
+        for e in engines
+    ]
+    unfinished = [folder.name for folder in installer.all_folders() if folder not in installed_folders()]
+    if as_json:
+        print_json({"engines": rows, "unfinished": unfinished})
+        return
+    say_table([["*" * bool(row["in_use"]), *(str(row[key]) for key in ("name", "version", "python"))] for row in rows])
+    for name in unfinished:
+        say(f"{name} is unfinished: install it again, or remove it.")
+    if not rows:
+        say("No engine. Run `strictui engine install`.")
+
+
+@engine.command()
+@click.argument("name", required=False)
+@json_option
+def remove(name: str | None, as_json: bool) -> None:
+    """Delete the installed engine NAME, or the only one."""
+    names = [folder.name for folder in installer.all_folders()]
+    matching = [each for each in names if name in (None, each) or each.endswith(f"-{name}")]
+    if name is None and len(matching) != 1:
+        raise InputError(f"Name the engine to remove. {engines_dir()} holds {', '.join(names) or 'none'}.")
+    chosen = matching[0] if len(matching) == 1 else str(name)
+    installer.remove(chosen)
+    if as_json:
+        print_json({"removed": chosen})
+    else:
+        say(f"Removed {chosen}.")

@@ -1,0 +1,34 @@
+"""Opens the app, once what the command line named has been read."""
+
+from pathlib import Path
+
+from strictui.cli.output import has_terminal
+from strictui.cli.tool_source import is_import, load_tools
+from strictui.core.case import Case, read_cases
+from strictui.core.errors import InputError
+from strictui.core.target import Target
+
+
+def open_app(
+    target: Target,
+    *,
+    tools: str | None = None,
+    conversation: Path | None = None,
+    demo: list[Case] | None = None,
+) -> None:
+    loaded = load_tools(tools) if tools else None
+    turns = list(read_cases(conversation)) if conversation else None
+    if target.profile or target.settings:
+        from strictui.engine.catalogue import find_profile
+        from strictui.engine.profile import parse_settings
+
+        parse_settings(target.settings)
+        if target.profile:
+            find_profile(target.profile)
+    if not has_terminal():
+        raise InputError("The app needs a terminal. Without one, use `strictui demo` or `strictui ask`.")
+    from strictui.ui.app import StrictuiApp
+    from strictui.ui.opening import Opening
+
+    path = Path(tools) if tools and not is_import(tools) else None
+    StrictuiApp(Opening(target, loaded, tools or "", path, turns, demo)).run()

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from strictui.core.target import Target
+
+Handler = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+lanes_option = click.option("--lanes", default="loose,strict", show_default=True, metavar="A,B", help="Lanes to run.")
+xray_option = click.option("--xray", is_flag=True, help="Show which tokens the mask forced. It needs the probe.")
+tools_help = "A tool file, or module:Name for pydantic models."
+
+
+def launch_options(handler: Handler) -> Handler:
+    options = (
+        click.option(
+            "--set",
+            "settings",
+            multiple=True,
+            metavar="FLAG=VALUE",
+            help="Change a vLLM flag; empty unsets it.",
+        ),
+        click.option("--yes", "install", is_flag=True, help="Install the engine if there is none."),
+        click.option("--trust", is_flag=True, help="Allow a profile that loads code or listens beyond loopback."),
+    )
+    for option in reversed(options):
+        handler = option(handler)
+    return handler
+
+
+def server_options(handler: Handler) -> Handler:
+    """Gives the handler one `target` for all of them."""
+
+    @click.option("--url", help="Attach to a running server. Its key comes from STRICTUI_API_KEY.")
+    @click.option("--model", help="Which of that server's models to use.")
+    @click.option("--profile", metavar="P", help="Launch this profile, by name or file, for the command's length.")
+    @launch_options
+    @functools.wraps(handler)
+    def with_target(*args: Any, **options: Any) -> Any:
+        target = Target(*(options.pop(name) for name in ("url", "model", "profile", "settings", "install", "trust")))
+        if target.url and (target.profile or target.settings):
+            raise click.UsageError("--url attaches to a running server, so it cannot go with --profile or --set.")
+        if target.model and not target.url:
+            raise click.UsageError("--model goes with --url. To launch another model, use --set model=NAME.")
+        return handler(*args, target=target, **options)
+
+    return with_target

@@ -1,0 +1,62 @@
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from strictui.cli.options import json_option, launch_options
+from strictui.cli.output import print_json, say, tell
+from strictui.cli.serving import approve, chosen_profile, launched, run_until_signalled
+from strictui.core.errors import EngineError
+from strictui.core.target import Target
+from strictui.engine.profile import Profile
+from strictui.probe.machine import MachineReader
+from strictui.runtime.launch import Workstation, refuse_errors
+from strictui.runtime.proof import prove
+
+
+@click.command()
+@click.argument("profile")
+@click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8000.")
+@launch_options
+@click.option("--dry-run", is_flag=True, help="Show what would run.")
+@json_option
+def serve(profile: str, port: int | None, dry_run: bool, as_json: bool, **launching: Any) -> None:
+    """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
+    target = Target(profile=profile, **launching)
+    station = _station_for_dry_run() if dry_run else Workstation.survey()
+    chosen = chosen_profile(target, station).with_flags({"port": port} if port else {})
+    if dry_run:
+        _show(chosen, station, as_json)
+    else:
+        run_until_signalled(_serve(approve(chosen, station, target), station, as_json), signal_is_done=True)
+
+
+def _station_for_dry_run() -> Workstation:
+    with suppress(EngineError):
+        return Workstation.survey()
+    return Workstation(MachineReader().read(), None)
+
+
+def _show(profile: Profile, station: Workstation, as_json: bool) -> None:
+    command, concerns = station.command(profile), station.concerns(profile)
+    # What this machine lacks is no fault of the command, which may be meant for another.
+    refuse_errors([concern for concern in concerns if concern.code in ("bad_flag", "unknown_parser")])
+    for concern in concerns:
+        tell(f"Warning: {concern.message}")
+    if as_json:
+        print_json({"argv": command.argv, "env": command.shown_env, "warnings": [c.message for c in concerns]})
+    else:
+        say(command.shell_line())
+
+
+async def _serve(profile: Profile, station: Workstation, as_json: bool) -> None:
+    async with launched(profile, station) as (launch, server):
+        tell("Testing whether strict is on")
+        proof = await prove(server)
+        facts = {"url": server.client.url, "pid": launch.pid, "model": server.model, "vllm": server.version}
+        if as_json:
+            print_json(facts | {"strict": proof.strict, "reason": proof.reason, "strict_lane": proof.strict_lane})
+        else:
+            where = f"{server.model} at {server.client.url} (vLLM {server.version})"
+            say(f"Serving {where}; {proof.summary}: {proof.reason}.")
+        raise await launch.failure()

@@ -1,0 +1,45 @@
+"""Failures that reach the user as one message: the cause, the place, and what to do."""
+
+from collections.abc import Iterable
+
+
+class StrictuiError(Exception):
+    exit_status = 2
+
+
+class InputError(StrictuiError):
+    """Bad usage, or a file that cannot be read or written."""
+
+
+class EngineError(StrictuiError):
+    """The engine or the server failed."""
+
+    exit_status = 3
+
+
+def near_match(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` most likely meant: the same words in another order, or a close spelling."""
+    import difflib
+
+    def parts(name: str) -> list[str]:
+        return sorted(name.lower().replace("-", "_").split("_"))
+
+    candidates = list(choices)
+    reordered = [choice for choice in candidates if parts(choice) == parts(word)]
+    return next(iter(reordered or difflib.get_close_matches(word[:200], candidates, n=1, cutoff=0.7)), None)
+
+
+def did_you_mean(word: str, choices: Iterable[str], prefix: str = "") -> str:
+    match = near_match(word, choices)
+    return f" Did you mean {prefix}{match}?" if match else ""
+
+
+def refuse_newer(version: object, supported: int, place: str) -> None:
+    """Every stored format carries a version, and passes through here."""
+    if not isinstance(version, int) or isinstance(version, bool) or version < 1:
+        raise InputError(f"{place}: the version must be a whole number. Set it to {supported}.")
+    if version > supported:
+        raise InputError(
+            f"{place}: this is format version {version}, and this strictui reads up to {supported}. "
+            "Upgrade strictui to open it."
+        )

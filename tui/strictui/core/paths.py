@@ -1,0 +1,29 @@
+"""Where strictui keeps its own files."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+SHIPPED = Path(__file__).parent.parent / "data"
+EXAMPLES = SHIPPED / "examples.jsonl"
+DEMO = SHIPPED / "demo.jsonl"
+
+
+def _folder(default: Path) -> Path:
+    home = os.environ.get("STRICTUI_HOME")
+    return Path(home).expanduser().absolute() if home else default
+
+
+def config_dir() -> Path:
+    return _folder(platformdirs.user_config_path("strictui"))
+
+
+def data_dir() -> Path:
+    return _folder(platformdirs.user_data_path("strictui"))
+
+
+def shipped_profiles_dir() -> Path:
+    """A wheel carries the profiles inside the package; an editable install finds them in the checkout."""
+    packaged = SHIPPED / "profiles"
+    return packaged if packaged.is_dir() else SHIPPED.parents[2] / "profiles"

@@ -1,0 +1,1 @@
+"""Profiles, and finding, installing, starting and diagnosing vLLM."""

@@ -1,0 +1,51 @@
+"""Ports for a server that will not bind one until it has loaded for many seconds."""
+
+import errno
+import socket
+import sys
+
+from strictui.core.errors import InputError
+
+
+class PortClaim:
+    """Keeps other strictui launches off a port. The system drops it when this process ends."""
+
+    def __init__(self, port: int) -> None:
+        self.port = port
+        # The UDP port of the same number is the lock: it needs no file, and leaves TCP to vLLM.
+        self._lock = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            self._lock.bind(("127.0.0.1", port))
+        except OSError:
+            self._lock.close()
+            raise
+
+    def release(self) -> None:
+        self._lock.close()
+
+
+def try_claim(host: str, port: int) -> PortClaim | None:
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+            # Not SO_REUSEPORT, with which vLLM would share a busy port without a word.
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, int(sys.platform == "linux"))
+            listener.bind((host, port))
+            listener.listen()
+        return PortClaim(port)
+    except OSError as error:
+        if error.errno not in (errno.EADDRINUSE, errno.EACCES):
+            raise InputError(f"Cannot listen on {host}: {error.strerror}. Set host to 127.0.0.1.") from error
+        return None
+
+
+def claim_free(host: str, first: int) -> PortClaim:
+    for port in [*range(max(1024, first), 65536), *range(1024, first)]:
+        if claim := try_claim(host, port):
+            return claim
+    raise InputError(f"No port is free on {host}. Stop some servers.")
+
+
+def first_free(host: str, first: int) -> int:
+    claim = claim_free(host, first)
+    claim.release()
+    return claim.port

@@ -1,0 +1,1 @@
+"""Extraction with evidence, and its review states."""

@@ -1,0 +1,1 @@
+"""Samples of the machine, the mask and the server's metrics."""

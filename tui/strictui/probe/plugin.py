@@ -1,0 +1,11 @@
+"""The entry point that vLLM calls once in each of its processes."""
+
+from . import apply_hook, level_hook, patching, scheduler_hooks
+
+
+def install() -> None:
+    for hook, module in (("level", level_hook), ("compile", scheduler_hooks), ("apply", apply_hook)):
+        try:
+            module.install()
+        except Exception as error:
+            patching.report(hook, error)

@@ -1,0 +1,1 @@
+"""Public formats, the runner, scores, sweeps and reports."""

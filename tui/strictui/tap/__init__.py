@@ -1,0 +1,1 @@
+"""The pass-through that watches and records an agent's requests."""

@@ -1,0 +1,79 @@
+"""A launch from the app: the questions before it, and the link's state through it."""
+
+import asyncio
+from contextlib import suppress
+
+from textual.app import App
+
+from strictui.core.errors import StrictuiError
+from strictui.core.target import Target
+from strictui.engine.catalogue import find_profile, load_catalogue
+from strictui.engine.diagnosis import Diagnosis
+from strictui.engine.hardware import best_fit
+from strictui.engine.profile import Profile, parse_settings
+from strictui.meters.sample import Sample
+from strictui.probe.machine import MachineReader
+from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, Workstation
+from strictui.ui.link import ServerLink
+from strictui.ui.watching import watch
+from strictui.ui.widgets.dialogs import AskText, Confirm
+
+
+def first_profile(target: Target, remembered: str | None) -> Profile:
+    """The one that was named, or else the last one used, or else one that fits."""
+    profile = find_profile(target.profile) if target.profile else None
+    with suppress(StrictuiError):
+        profile = profile or (find_profile(remembered) if remembered else None)
+    profile = profile or best_fit(load_catalogue()[0], MachineReader().read())
+    return profile.with_flags(parse_settings(target.settings))
+
+
+async def approved(app: App[None], profile: Profile, given: Target) -> Profile | None:
+    """The profile with the user's answers, or None if they declined. A running server is not yet touched."""
+    for flag, what in profile.unanswered.items():
+        answer = await app.push_screen_wait(AskText(f"{profile.name} needs a file", f"Give {what}.", paths=True))
+        if not answer:
+            return None
+        profile = profile.with_flags({flag: answer})
+    station = await asyncio.to_thread(Workstation.survey)
+    questions = [(c.message, "Allow") for c in station.concerns(profile) if c.severity == "consent" and not given.trust]
+    if (build := station.missing_build) and not given.install:
+        questions.append((f"No vLLM was found. {build.announcement}", "Install"))
+    for message, verb in questions:
+        if not await app.push_screen_wait(Confirm(f"Launch {profile.name}?", message, verb)):
+            return None
+    return profile
+
+
+async def launch_and_watch(link: ServerLink, profile: Profile, nudge: asyncio.Event) -> None:
+    """Runs until the engine fails or this is cancelled, and leaves no process behind."""
+    link.name, link.profile = profile.name, profile
+    link.become("starting")
+    launch = link.launch = Launch(profile, await asyncio.to_thread(Workstation.survey))
+    link.log = launch.log
+    companion = asyncio.create_task(_read_machine(link))
+    try:
+        server = await launch.start()
+        companion.cancel()
+        companion = asyncio.create_task(watch(link, server, nudge))
+        link.failure = (await launch.failure()).diagnosis
+    except LaunchFailed as failed:
+        link.failure = failed.diagnosis
+    except LaunchRefused as refused:
+        first = refused.concerns[0]
+        link.failure = Diagnosis(first.code, first.message, "", flags=first.flags)
+    finally:
+        companion.cancel()
+        link.server = None
+        await launch.stop()
+    link.add_sample(Sample(machine=link.samples[-1].machine))
+    link.become("failed")
+
+
+async def _read_machine(link: ServerLink) -> None:
+    """Until the server can tell of its own machine."""
+    reader = MachineReader()
+    while True:
+        await asyncio.sleep(0.2)
+        link.add_sample(Sample(machine=await asyncio.to_thread(reader.read)))
+        await asyncio.sleep(0.8)

@@ -1,0 +1,18 @@
+"""What the command line asked the app to open with."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from strictui.core.case import Case
+from strictui.core.target import Target
+from strictui.core.tools import Tool
+
+
+@dataclass(frozen=True)
+class Opening:
+    target: Target = field(default_factory=Target)
+    tools: list[Tool] | None = None
+    tools_name: str = ""
+    tools_path: Path | None = None
+    conversation: list[Case] | None = None
+    demo: list[Case] | None = None

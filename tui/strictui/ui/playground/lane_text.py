@@ -1,0 +1,87 @@
+"""A lane's reply as text: while it streams, and once it is judged."""
+
+from textual.content import Content
+
+from strictui.core.findings import MARKS, Finding
+from strictui.core.jsondata import label
+from strictui.core.result import LaneResult
+from strictui.core.text import shorten
+from strictui.core.turn import Turn
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
+
+MAX_ARGUMENTS = 4000
+_NAMED_CODES = ("forced", "steered", "repaired")
+
+
+def streaming(turn: Turn, width: int, height: int) -> Content:
+    """Only the end that fits, so that a long reply costs no more to draw than a short one."""
+    room = max(1, width) * max(1, height)
+    parts = [(turn.text, "")] if turn.text.strip() else []
+    parts += [part for call in turn.calls[-height:] for part in ((call.name, f"bold {ACCENT}"), (call.arguments, ""))]
+    if turn.reasoning:
+        parts.insert(0, (f"▸ reasoning, {len(turn.reasoning):,} characters", MUTED))
+    rows = [
+        row
+        for text, style in parts
+        for line in plain(text[-room - len(text) % max(1, width) :].strip("\n"), style).split()
+        for row in line.fold(max(2, width))
+    ]
+    return lines(rows[-max(1, height) :])
+
+
+def verdict(result: LaneResult, width: int) -> Content:
+    shape = plain(result.verdict, f"bold {OUTCOME[result.outcome]}")
+    values = plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)
+    both = Content("  ").join([plain(result.lane, "bold"), shape, *([values] if values else [])])
+    short = Content("  ").join(
+        [plain(result.lane, "bold"), shape, *([plain(f"⚠ {result.doubts}", WARN)] if result.doubts else [])]
+    )
+    return both if both.cell_length <= width else short
+
+
+def finding_text(finding: Finding) -> Content:
+    style = SEVERITY[finding.severity]
+    place = plain(f"{label(finding.path)} ", f"bold {style}") if finding.path else ""
+    code = f"{finding.code}: " if finding.code in _NAMED_CODES else ""
+    return Content.assemble((f"{MARKS[finding.severity]} ", style), place, plain(code + finding.message, style))
+
+
+def judged(result: LaneResult, lane_index: int, *, reasoning_open: bool = False) -> Content:
+    shown = []
+    if result.reasoning:
+        heading = f"{'▾' if reasoning_open else '▸'} reasoning, {len(result.reasoning):,} characters"
+        shown.append(clickable(plain(heading, MUTED), "screen.toggle_reasoning"))
+        shown += [plain(result.reasoning.strip(), f"italic {MUTED}")] if reasoning_open else []
+    shown += [plain(f"{name}: {shorten(text.strip(), 1000)}", MUTED) for name, text in result.steps]
+    shown += [plain(result.text.strip())] if result.text.strip() else []
+    # A value that was forced is also unsupported; one line for it says more than two.
+    forced = {(f.call, f.path) for f in result.findings if f.code == "forced"}
+    listed = [(n, f) for n, f in enumerate(result.findings) if f.code != "ungrounded" or (f.call, f.path) not in forced]
+
+    def findings(call: int | None) -> list[Content]:
+        return [clickable(finding_text(f), f"screen.inspect({lane_index}, {n})") for n, f in listed if f.call == call]
+
+    for index, call in enumerate(result.calls):
+        shown += [plain(call.name, f"bold {ACCENT}"), plain(shorten(call.arguments.strip(), MAX_ARGUMENTS))]
+        shown += findings(index)
+    shown += findings(None)
+    shown += [plain(f"! {result.error}", BAD)] if result.error else []
+    shown += [plain(f"· {caveat}", MUTED) for caveat in result.all_caveats]
+    return lines([*shown, plain(result.cost, MUTED)])
+
+
+def changes_text(results: list[LaneResult]) -> Content:
+    shown = []
+    for result in results[1:]:
+        name = result.lane.capitalize()
+        if result.changes:
+            several = len(result.calls) > 1
+            each = [
+                f"call {c.call + 1}: {c}" if several and c.call is not None else str(c) for c in result.changes[:50]
+            ]
+            shown.append(Content.assemble(plain(f"{name} changed  ", f"bold {WARN}"), plain("  ·  ".join(each))))
+        elif result.changes is None:
+            shown.append(plain(f"{name} cannot be compared with {results[0].lane}: a reply cannot be read", MUTED))
+        elif result.calls:
+            shown.append(plain(f"{name} kept the values of {results[0].lane}", GOOD))
+    return lines(shown)

@@ -1,0 +1,153 @@
+"""The lanes side by side, and the turn that streams into them."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from strictui.core.case import Case
+from strictui.core.result import LaneResult
+from strictui.ui.link import ServerLink
+from strictui.ui.playground import lane_text
+from strictui.ui.text import MUTED, fitting, lines, plain
+
+if TYPE_CHECKING:
+    from strictui.checks.tally import Tally
+    from strictui.lanes.base import Asker
+
+NARROWEST_LANE = 36
+REDRAW_SECONDS = 1 / 15
+CANCELLED = "Cancelled."
+
+
+class LanePane(VerticalScroll):
+    def __init__(self) -> None:
+        super().__init__()
+        self.banner, self.body = Static(classes="banner"), Static(classes="body")
+
+    def compose(self) -> ComposeResult:
+        yield self.banner
+        yield self.body
+
+    def wait(self, lane: str, text: str, *, live: bool) -> None:
+        self.set_classes("-live" if live else "-empty")
+        self.border_title = plain(lane, "bold")
+        self.body.update(plain(text, MUTED))
+        self.banner.update("")
+
+    def stream(self, asker: Asker, *, compiling: bool) -> None:
+        turn = asker.turns[-1] if asker.turns else None
+        if turn and (turn.text or turn.calls or turn.reasoning):
+            self.body.update(lane_text.streaming(turn, *self.body.size), layout=False)
+        else:
+            self.body.update(plain("compiling the grammar…" if compiling else "waiting…", MUTED), layout=False)
+
+    def settle(self, result: LaneResult, content: Content, width: int) -> None:
+        self.set_classes(f"-{result.outcome}" + (" -doubted" if result.doubts else ""))
+        self.border_title = lane_text.verdict(result, width - 6)
+        self.banner.update(Content.assemble((" ".join(result.verdict.upper()), "bold"), "\n", result.value_verdict))
+        self.body.update(content)
+
+
+class Lanes(Container):
+    """It stacks its lanes when they would be too narrow."""
+
+    def __init__(self, link: ServerLink, names: list[str]) -> None:
+        self._panes = [LanePane() for _ in names]
+        super().__init__(*self._panes)
+        self.rounds: list[list[LaneResult]] = []
+        self.reasoning_open = False
+        self.tally: Tally | None = None
+        self._link = link
+        self._columns = 2
+
+    async def lay_out(self, names: list[str], text: str = "", *, live: bool = False) -> None:
+        self.rounds = []
+        fresh = [LanePane() for _ in names[len(self._panes) :]]
+        self._panes += fresh
+        await self.mount_all(fresh)
+        for index, pane in enumerate(self._panes):
+            pane.display = index < len(names)
+            pane.wait(names[index] if pane.display else "", text, live=live)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        shown = sum(pane.display for pane in self._panes)
+        fit = max(1, self.app.size.width // NARROWEST_LANE)
+        rows = -(-shown // fit)
+        self._columns = self.styles.grid_size_columns = max(1, -(-shown // max(1, rows)))
+        self.set_class(rows > 2, "-scrolling")
+        self.redraw()
+
+    async def show(self, rounds: list[list[LaneResult]]) -> None:
+        await self.lay_out([result.lane for result in rounds[0]])
+        self.rounds = rounds
+        self.redraw()
+
+    def redraw(self) -> None:
+        width = self.app.size.width // self._columns
+        for index, repeats in enumerate(zip(*self.rounds, strict=True)):
+            pane, shown = self._panes[index], repeats[0]
+            content = lane_text.judged(shown, index, reasoning_open=self.reasoning_open)
+            if len(repeats) > 1:
+                from strictui.checks.changes import group_equal
+
+                groups = group_equal(list(repeats))
+                shown = groups[0][0]
+                content = lines(
+                    Content.assemble(
+                        (f"{len(group)} of {len(repeats)}  {group[0].verdict}\n", "bold underline"),
+                        Content(lane_text.judged(group[0], index).plain),
+                    )
+                    for group in groups
+                )
+            pane.settle(shown, content, width)
+            counts = self.tally.lanes.get(shown.lane) if self.tally else None
+            pane.border_subtitle = fitting(map(plain, str(counts or "").split(" · ")), width - 6, " · ")
+
+    async def play(self, case: Case, names: list[str]) -> list[LaneResult]:
+        """Streams one turn. If it is cancelled, what had arrived stays on show."""
+        from strictui.checks.changes import compare_with_first
+        from strictui.runtime.play import run_lane
+
+        server = self._link.ready_server()
+        await self.lay_out(names, "waiting…", live=True)
+        askers = [server.asker(xray=server.probe is not None) for _ in names]
+        done: dict[int, LaneResult] = {}
+
+        async def run(index: int) -> None:
+            result = done[index] = await run_lane(server, askers[index], case, names[index])
+            self._panes[index].settle(result, lane_text.judged(result, index), self.app.size.width // self._columns)
+
+        def draw() -> None:
+            compiling = bool((self._link.samples[-1].mask or {}).get("compiling"))
+            for index, asker in enumerate(askers):
+                if index not in done:
+                    self._panes[index].stream(asker, compiling=compiling and names[index] != "loose")
+
+        clock = self.set_interval(REDRAW_SECONDS, draw)
+        try:
+            await asyncio.gather(*map(run, range(len(names))))
+        finally:
+            clock.stop()
+            results = [done.get(index) or _cancelled(case, name, askers[index]) for index, name in enumerate(names)]
+            compare_with_first(results)
+            self.rounds = [results]
+            if self.is_attached:
+                self.redraw()
+        return results
+
+
+def _cancelled(case: Case, lane: str, asker: Asker) -> LaneResult:
+    from dataclasses import replace
+
+    from strictui.checks.shape import judge
+    from strictui.core.turn import Turn
+
+    partial = replace(asker.turns[-1] if asker.turns else Turn(), error=CANCELLED)
+    return replace(judge(case, partial, lane), attempts=asker.turns, duration_ms=partial.duration_ms)

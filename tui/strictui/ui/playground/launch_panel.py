@@ -1,0 +1,70 @@
+"""What stands in place of the lanes while there is no server: progress, or the cause and the fix."""
+
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from strictui.core.text import one_line
+from strictui.ui.link import ServerLink
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, plain
+
+
+class LaunchPanel(VerticalScroll, can_focus=False):
+    def __init__(self, link: ServerLink) -> None:
+        self._body = Static()
+        super().__init__(self._body)
+        self._link = link
+
+    def on_mount(self) -> None:
+        self._clock = self.set_interval(0.5, self._redraw, pause=True)
+        self._link.changed.subscribe(self, lambda _: self._redraw())
+        self._redraw()
+
+    def _redraw(self) -> None:
+        link = self._link
+        self._clock.resume() if link.state == "starting" else self._clock.pause()
+        self.set_class(link.state == "failed", "-failed")
+        titles = {"starting": f"Launching {link.name}", "failed": f"{link.name or 'The server'} failed"}
+        self.border_title = plain(titles.get(link.state, "Server"), "bold")
+        if link.state == "starting":
+            self._body.update(lines(self._progress()))
+            self.scroll_end(animate=False)
+        elif link.failure:
+            self._body.update(lines(self._failure()))
+            self.scroll_home(animate=False)
+        else:
+            idle = {"connecting": "Connecting…", "stopping": "Stopping the server…"}
+            text = link.problem or idle.get(
+                link.state, "No server is running. Press F2 to choose a model and start it."
+            )
+            self._body.update(plain(text, BAD if link.problem else ""))
+
+    def _progress(self) -> list[Content]:
+        launch = self._link.launch
+        if launch is None:
+            return [plain("Looking for the engine…", MUTED)]
+        stages = launch.log.stages
+        shown = [plain(f"⚠ {concern.message}", WARN) for concern in launch.warnings]
+        if build := launch.station.missing_build:
+            shown.append(plain(build.announcement, MUTED))
+        for stage in stages:
+            mark = ("✓ ", GOOD) if stage.ended else ("▸ ", ACCENT)
+            detail = "" if stage.ended else one_line(stage.detail, max(10, self.size.width - 46))
+            shown.append(
+                Content.assemble(mark, plain(f"{stage.name:<34}{stage.seconds:4.0f} s  "), plain(detail, MUTED))
+            )
+        total = sum(stage.seconds for stage in stages)
+        return [*shown, plain(f"{total:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED)]
+
+    def _failure(self) -> list[Content]:
+        failure = self._link.failure
+        assert failure
+        shown = [Content.assemble(plain(f"✗ {failure.message}", f"bold {BAD}"), plain(f" ({failure.cause})", MUTED))]
+        if failure.fix:
+            shown.append(plain(f"Fix: {failure.fix}"))
+        offer = "Apply this fix and launch again" if failure.flags or failure.env else "Launch again"
+        shown.append(clickable(Content.assemble(("^f ", f"bold {ACCENT}"), offer), "screen.relaunch"))
+        shown.append(plain("F2 edits the flags, and F6 shows the log.", MUTED))
+        if failure.line:
+            shown.append(plain(f"\nThe log says: {one_line(failure.line, 600)}", MUTED))
+        return shown

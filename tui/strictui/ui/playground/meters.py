@@ -1,0 +1,59 @@
+"""The three meters: panels in a large window, a line each in a small one, and one line in all below that."""
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.widgets import Static
+
+from strictui.ui.link import ServerLink
+from strictui.ui.playground.meter_text import machine_reading, mask_reading, server_reading
+from strictui.ui.text import MUTED, fitting, lines, plain
+
+PANELS_FROM = (110, 30)
+LINES_FROM = 18
+
+
+class Meters(Container):
+    def __init__(self, link: ServerLink) -> None:
+        super().__init__()
+        self._link = link
+        self._meters = [Static(id=name) for name in ("machine", "mask", "server")]
+        self._shown: list[object] = [None] * 3
+
+    def compose(self) -> ComposeResult:
+        yield from self._meters
+
+    def on_mount(self) -> None:
+        self._link.sampled.subscribe(self, lambda _: self.redraw())
+        self.redraw()
+
+    def redraw(self) -> None:
+        if self.screen is not self.app.screen and self._shown[0] is not None:
+            return
+        width, height = self.app.size
+        panels = width >= PANELS_FROM[0] and height >= PANELS_FROM[1]
+        samples = list(self._link.samples)
+        readings = [
+            read(samples, 12 if width >= 150 else 8) for read in (machine_reading, mask_reading, server_reading)
+        ]
+        self.set_class(panels, "-panels")
+        self.styles.height = max(2, min(8, len(readings[0].rows))) + 2 if panels else 3 if height >= LINES_FROM else 1
+        for index, (meter, reading) in enumerate(zip(self._meters, readings, strict=True)):
+            if panels:
+                room = width * (34, 36, 30)[index] // 100 - 4
+                content = lines(fitting(row, room) if len(row) > 1 else row[0] for row in reading.rows)
+            elif height >= LINES_FROM:
+                content = Content.assemble(
+                    plain(f"{reading.title.split()[0]:<7}", MUTED), fitting(reading.line, width - 9)
+                )
+            else:
+                firsts = (
+                    Content.assemble(plain(f"{r.title.split()[0]} ", MUTED), next(filter(None, r.line)))
+                    for r in readings
+                )
+                content = fitting(firsts, width - 2, " │ ")
+            if (shown := (reading.title, content.plain, panels)) != self._shown[index]:
+                self._shown[index] = shown
+                if meter.border_title != reading.title:
+                    meter.border_title = plain(reading.title)
+                meter.update(content, layout=False)

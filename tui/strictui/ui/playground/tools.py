@@ -1,0 +1,195 @@
+"""The tools on offer: switch them, edit a schema, and see its audit."""
+
+import asyncio
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from strictui.audit.auditor import audit_tool, fix_tool
+from strictui.audit.fixes import field_name
+from strictui.audit.trial import AuditFinding
+from strictui.core.documents import parse_json
+from strictui.core.errors import InputError
+from strictui.core.findings import MARKS
+from strictui.core.jsondata import dumps, show
+from strictui.core.tools import Tool, tools_from
+from strictui.runtime.conversation import Conversation
+from strictui.runtime.toolbox import Toolbox
+from strictui.ui.tasks import background, tell
+from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
+from strictui.ui.widgets.dialogs import Confirm
+from strictui.ui.widgets.editor import Editor
+from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
+from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.ticks import Ticks
+
+TYPING_PAUSE = 0.3
+_NOT_WHILE_TYPING = ("tick", "edit", "open", "save", "fix", "examples", "all")
+
+
+def audit_text(findings: list[AuditFinding]) -> Content:
+    shown = []
+    for finding in findings:
+        if finding.code != "forces_invention":
+            heading = f"{MARKS[finding.severity]} {finding.code} {field_name(finding.path)}".rstrip()
+            shown.append(plain(f"{heading}: ", f"bold {SEVERITY[finding.severity]}") + plain(finding.message))
+            shown += [] if finding.example is None else [plain(f"  example: {show(finding.example, 200)}", MUTED)]
+            shown += [plain(f"  fix: {finding.cure}", MUTED)] if finding.cure else []
+    if invented := [field_name(each.path) for each in findings if each.code == "forces_invention"]:
+        shown.append(plain(f"· forces_invention {', '.join(invented)}: required, with no default and no null", MUTED))
+    return lines(shown) if shown else plain("No gap found.", GOOD)
+
+
+class ToolsSheet(Sheet[None]):
+    ABOUT = "A valid edit takes effect as you type, and stays in the app until you save. No tool is ever run."
+    BINDINGS = [
+        action("space", "tick", "On/off", "Offer this tool, or stop offering it"),
+        action("enter", "edit", "Edit", "Edit this tool's schema; esc comes back to the list", priority=True),
+        action("o", "open", "Open", "Open a tool file"),
+        action("s", "save", "Save", "Write these tools to a file"),
+        action("f", "fix", "Fix", "Apply the audit's fixes to this tool"),
+        action("a", "all", "All", "Switch all tools on, or off"),
+        action("x", "examples", "Examples", "Go back to the example tools"),
+    ]
+
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__()
+        self._conversation = conversation
+        self._ticks, self._editor, self._report = Ticks(), Editor(numbered=True), Static()
+        self._editing: Tool | None = None
+
+    @property
+    def _toolbox(self) -> Toolbox:
+        return self._conversation.toolbox
+
+    def compose_body(self) -> ComposeResult:
+        with Horizontal():
+            yield self._ticks
+            with Vertical():
+                yield self._editor
+                yield VerticalScroll(self._report, id="audit", classes="panel")
+
+    def on_mount(self) -> None:
+        self._editor.border_title, self.query_one("#audit").border_title = "Schema", "Audit"
+        self.fill()
+
+    def fill(self) -> None:
+        toolbox = self._toolbox
+        self.query_one("#heading", Static).update(plain(f"Tools: {toolbox.path or toolbox.name}", "bold"))
+        self._ticks.fill([(plain(f"  {t.name}"), t.name, t.name not in toolbox.off) for t in toolbox.tools])
+        self._report.update(plain("No tools. Press o to open a file.", MUTED))
+        self._editing = None
+        self.on_option_list_option_highlighted()
+        self._mark_all()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in _NOT_WHILE_TYPING or not self._editor.has_focus
+
+    def on_option_list_option_highlighted(self) -> None:
+        index = self._ticks.highlighted
+        if index is not None and index < len(self._toolbox.tools) and self._toolbox.tools[index] != self._editing:
+            self._editing = self._toolbox.tools[index]
+            self._editor.load_text(
+                dumps(self._editing.schema, 2, ascii_only=not dumps(self._editing.schema).isprintable())
+            )
+
+    def on_ticks_changed(self) -> None:
+        self._toolbox.off = {tool.name for tool in self._toolbox.tools} - set(self._ticks.ticked)
+
+    def on_text_area_changed(self) -> None:
+        tool = self._editing
+        if tool is None:
+            return
+        try:
+            schema = parse_json(self._editor.text, "The schema")
+            (edited,) = tools_from([{"name": tool.name, "parameters": schema}], "The schema")
+        except InputError as error:
+            self.workers.cancel_group(self, "_audit")
+            self._editor.add_class("-broken")
+            self._report.update(lines([plain(f"✗ {error}", BAD), plain("The last valid schema stays in use.", MUTED)]))
+            return
+        self._editor.remove_class("-broken")
+        if dumps(edited.schema) != dumps(tool.schema):
+            tool = self._editing = tool.with_schema(edited.schema)
+            self._toolbox.replace(tool)
+        self._audit(tool)
+
+    @background
+    async def _audit(self, tool: Tool) -> None:
+        self._report.update(plain("Testing it on the grammar…", MUTED))
+        await asyncio.sleep(TYPING_PAUSE * self._editor.has_focus)
+        findings, basis = await self.strictui.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
+        self._report.update(audit_text(findings))
+        self.query_one("#audit").border_title = plain(f"Audit, on {basis}")
+        self._mark(tool, findings)
+
+    @background
+    async def _mark_all(self) -> None:
+        for tool in list(self._toolbox.tools):
+            self._mark(tool, await self.strictui.grammar.ask(partial(audit_tool, tool)))
+
+    def _mark(self, tool: Tool, findings: list[AuditFinding]) -> None:
+        if tool in self._toolbox.tools and len(self._toolbox.tools) == self._ticks.option_count:
+            worst = findings[0].severity if findings else "note"
+            mark = plain("  " if worst == "note" else f"{MARKS[worst]} ", SEVERITY[worst])
+            self._ticks.relabel(self._toolbox.tools.index(tool), mark + plain(tool.name))
+
+    def action_tick(self) -> None:
+        self._ticks.action_select()
+
+    def action_all(self) -> None:
+        self._toolbox.off = set() if self._toolbox.off else {tool.name for tool in self._toolbox.tools}
+        self.fill()
+
+    def action_edit(self) -> None:
+        self._editor.focus()
+
+    def action_back(self) -> None:
+        if self._editor.has_focus:
+            self._ticks.focus()
+        else:
+            super().action_back()
+
+    async def _may_replace(self) -> bool:
+        question = Confirm("Replace the tools?", "They have edits that are not saved.", "Replace")
+        return not self._toolbox.edited or bool(await self.app.push_screen_wait(question))
+
+    def _use(self, toolbox: Toolbox) -> None:
+        self._conversation.use_tools(toolbox)
+        self.strictui.preferences.remember("tools", str(toolbox.path) if toolbox.path else None)
+        self.fill()
+
+    @background
+    async def action_open(self) -> None:
+        hint = "OpenAI, Anthropic or MCP tools, or a whole request, as JSON or YAML. → completes a name."
+        toolbox = await self.app.push_screen_wait(ask_to_open("Open a tool file", hint, Toolbox.open))
+        if toolbox and await self._may_replace():
+            self._use(toolbox)
+
+    @background
+    async def action_examples(self) -> None:
+        if await self._may_replace():
+            self._use(Toolbox.examples())
+
+    @background
+    async def action_save(self) -> None:
+        if path := await ask_where_to_save(
+            self.app, "Save the tools", "tools.json", "They are written as OpenAI tools."
+        ):
+            self._toolbox.save(path)
+            self._use(self._toolbox)
+
+    @background
+    async def action_fix(self) -> None:
+        if self._editing is None:
+            return
+        fixed, fixes = await self.strictui.grammar.ask(partial(fix_tool, self._editing))
+        message = "\n".join(f"• {fix.summary}: {fix.meaning}" for fix in fixes)
+        if not fixes:
+            tell(self, "The audit has no fix for this tool.")
+        elif await self.app.push_screen_wait(Confirm(f"Fix {fixed.name}?", message, "Apply")):
+            self._toolbox.replace(fixed)
+            self.fill()

@@ -1,0 +1,141 @@
+"""The conversation's turns: look back, edit and resend, save and reopen."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from strictui.core.case import read_cases, text_of
+from strictui.core.files import append_line
+from strictui.core.jsondata import dumps
+from strictui.core.text import one_line
+from strictui.runtime.conversation import Conversation, Exchange, conversations_dir
+from strictui.ui.tasks import background, tell
+from strictui.ui.text import MUTED, cell, lines, plain
+from strictui.ui.widgets.dialogs import AskText, Choose
+from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
+from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.table import Table
+
+_NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
+
+
+class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
+    """Answers with the turn to show and whether to edit it; no turn means a new conversation."""
+
+    heading = "Turns"
+    ABOUT = "Every finished turn is also kept in the data folder, so o finds it after a crash."
+    BINDINGS = [
+        action("enter", "look", "Show", "Show this turn in the playground", priority=True),
+        action("e", "edit", "Edit", "Go back to this turn, to edit and resend it"),
+        action("s", "save", "Save", "Save the conversation; the file is also a demo"),
+        action("o", "open", "Open", "Reopen a saved or earlier conversation"),
+        action("n", "new", "New", "Start a new conversation"),
+        action("a", "add_to_suite", "To suite", "Add this turn to a suite"),
+        action("c", "caption", "Caption", "Give this turn a caption, for a demo"),
+    ]
+
+    def __init__(self, conversation: Conversation) -> None:
+        super().__init__()
+        self._conversation = conversation
+        self._table: Table[Exchange] = Table()
+
+    def compose_body(self) -> ComposeResult:
+        yield self._table
+        yield VerticalScroll(
+            Static(plain("No turn yet. Press esc and type a prompt, or o to reopen one."), id="detail"), classes="panel"
+        )
+
+    def on_mount(self) -> None:
+        room = max(12, self.app.size.width - 46)
+        rows = [
+            (
+                each,
+                [
+                    cell(str(n)),
+                    cell(text_of(each.case.messages[-1]), limit=room),
+                    cell("  ".join(f"{r.lane} {r.verdict}" for r in each.results), limit=36),
+                ],
+            )
+            for n, each in enumerate(self._conversation.exchanges, 1)
+        ]
+        self._table.fill(["#", "Last message", "Lanes"], rows, len(rows))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in _NEED_A_TURN or bool(self._conversation.exchanges)
+
+    def on_data_table_row_highlighted(self) -> None:
+        if exchange := self._table.current:
+            shown = [plain(exchange.case.caption, MUTED)] if exchange.case.caption else []
+            for message in exchange.case.messages[-50:]:
+                calls = dumps(message["tool_calls"]) if message.get("tool_calls") else ""
+                shown.append(plain(f"{message['role']:<10}", MUTED) + plain(one_line(text_of(message) + calls, 400)))
+            self.query_one("#detail", Static).update(lines(shown))
+
+    def on_data_table_row_selected(self) -> None:
+        self.action_look()
+
+    def action_look(self) -> None:
+        self.close((self._table.current, False))
+
+    def action_edit(self) -> None:
+        self.close((self._table.current, True))
+
+    def action_new(self) -> None:
+        self._conversation.restart()
+        self.close((None, False))
+
+    @background
+    async def action_caption(self) -> None:
+        if exchange := self._table.current:
+            hint = "Say what to watch for. Another model may answer otherwise."
+            caption = await self.app.push_screen_wait(AskText("Caption", hint, exchange.case.caption))
+            if caption is not None:
+                exchange.case = replace(exchange.case, meta=exchange.case.meta | {"caption": caption})
+                self.on_data_table_row_highlighted()
+
+    @background
+    async def action_save(self) -> None:
+        if path := await ask_where_to_save(self.app, "Save the conversation", "conversation.jsonl"):
+            self._conversation.save(path)
+            tell(self, f"Saved. `strictui demo {path}` plays it.")
+
+    @background
+    async def action_open(self) -> None:
+        recent = sorted(conversations_dir().glob("*.jsonl"), reverse=True)[:20]
+        options: list[tuple[str, Path | bool]] = [("A file…", True), *((f"Earlier: {p.stem}", p) for p in recent)]
+        picked = await self.app.push_screen_wait(Choose("Reopen a conversation", options)) if recent else True
+        if isinstance(picked, Path):
+            cases = await asyncio.to_thread(lambda: list(read_cases(picked)))
+        else:
+            dialog = ask_to_open("Reopen a conversation", "", lambda path: list(read_cases(path)))
+            cases = (await self.app.push_screen_wait(dialog) if picked else None) or []
+        if cases:
+            self.close((self._conversation.reopen(cases), False))
+
+    @background
+    async def action_add_to_suite(self) -> None:
+        exchange = self._table.current
+        if exchange is None:
+            return
+        options: list[tuple[str, object]] = [("Expect nothing: score its shape only", False), ("Expect no call", [])]
+        for result in exchange.results:
+            if result.calls and all(isinstance(call.decoded, dict) for call in result.calls):
+                calls = [{"name": call.name, "arguments": call.decoded} for call in result.calls]
+                options.append((one_line(f"Expect the {result.lane} answer: {dumps(calls)}", 200), calls))
+        expected = await self.app.push_screen_wait(Choose("What is the right answer?", options))
+        if expected is None:
+            return
+        line = replace(exchange.case, meta={} if expected is False else {"expected": expected}).to_line()
+
+        def add(path: Path) -> Path:
+            if path.exists() and path.stat().st_size:
+                next(read_cases(path))  # refuses a file that is not a suite
+            append_line(path, line)
+            return path
+
+        if path := await self.app.push_screen_wait(ask_to_open("Add to which suite?", "", add, "suite.jsonl")):
+            tell(self, f"Added. `strictui bench {path}` runs it.")

@@ -1,0 +1,35 @@
+"""What the app remembers between runs: the last profile, tool file and theme."""
+
+import json
+from contextlib import suppress
+
+from strictui.core.errors import InputError, refuse_newer
+from strictui.core.files import write_text
+from strictui.core.paths import config_dir
+
+PREFERENCES_VERSION = 1
+
+
+class Preferences:
+    def __init__(self) -> None:
+        self._path = config_dir() / "preferences.json"
+        self._values: dict[str, object] = {}
+        self.problem: str | None = None  # a newer file is left as it is
+        try:
+            values = json.loads(self._path.read_bytes())
+            refuse_newer(values["version"], PREFERENCES_VERSION, str(self._path))
+            self._values = values
+        except InputError as error:
+            self.problem = str(error)
+        except (OSError, ValueError, LookupError, TypeError):
+            pass
+
+    def get(self, name: str) -> str | None:
+        value = self._values.get(name)
+        return value if isinstance(value, str) else None
+
+    def remember(self, name: str, value: str | None) -> None:
+        if self.problem is None and self.get(name) != value:
+            self._values |= {"version": PREFERENCES_VERSION, name: value}
+            with suppress(InputError):  # forgetting a theme is not worth an interruption
+                write_text(self._path, json.dumps(self._values, indent=2))

@@ -1,0 +1,40 @@
+"""Background work for screens. A failure becomes a message, since a crash would also end the server."""
+
+import functools
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from textual.dom import DOMNode
+from textual.notifications import SeverityLevel
+
+from strictui.core.errors import StrictuiError
+from strictui.core.text import printable, shorten
+
+Arguments = ParamSpec("Arguments")
+Node = TypeVar("Node", bound=DOMNode)
+UNEXPECTED = "Unexpected error"
+
+
+def tell(node: DOMNode, message: str, severity: SeverityLevel = "information", title: str = "") -> None:
+    seconds = 4 if severity == "information" else 10
+    node.app.notify(printable(shorten(message, 600)), title=title, severity=severity, timeout=seconds, markup=False)
+
+
+def background(
+    method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
+) -> Callable[Concatenate[Node, Arguments], None]:
+    """Runs a method as a worker, named after it. Calling it again cancels the run before."""
+
+    def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        async def guarded() -> None:
+            try:
+                await method(node, *args, **kwargs)
+            except StrictuiError as error:
+                tell(node, str(error), "error")
+            except Exception as error:
+                tell(node, f"{type(error).__name__}: {error}", "error", UNEXPECTED)
+
+        node.run_worker(guarded, group=method.__name__, exclusive=True)  # type: ignore[arg-type]
+
+    functools.update_wrapper(start, method)
+    return start

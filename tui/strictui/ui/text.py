@@ -1,0 +1,46 @@
+"""Styled text. All that comes from a user, model, server or log passes through here, and stays text."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.content import Content
+from textual.style import Style
+
+from strictui.core.text import one_line, printable
+
+GOOD, BAD, WARN, MUTED, ACCENT = "$text-success", "$text-error", "$text-warning", "$foreground 70%", "$text-primary"
+SEVERITY = {"error": BAD, "consent": WARN, "warning": WARN, "note": MUTED}
+OUTCOME = {"valid": GOOD, "invalid": BAD, "no_call": MUTED, "error": BAD}
+MAX_SHOWN = 20_000
+
+
+def plain(text: str, style: str = "") -> Content:
+    if len(text) > MAX_SHOWN:
+        text = f"{text[:MAX_SHOWN]}… ({len(text) - MAX_SHOWN:,} more characters)"
+    return Content.styled(printable(text).replace("\t", "    "), style)
+
+
+def lines(parts: Iterable[Content]) -> Content:
+    return Content("\n").join(parts)
+
+
+def cell(text: str, style: str = "", limit: int = 60, *, right: bool = False) -> Text:
+    """For a DataTable, which would parse a string as markup."""
+    return Text(printable(one_line(text, limit)), style, justify="right" if right else None, no_wrap=True)
+
+
+def clickable(content: Content, action: str) -> Content:
+    return content.stylize(Style.from_meta({"@click": action}))
+
+
+def fitting(parts: Iterable[Content], width: int, gap: str = "  ") -> Content:
+    """As many whole parts as fit, in order, so that a figure is never cut in two."""
+    kept: list[Content] = []
+    room = width + len(gap)
+    for part in parts:
+        if part and part.cell_length + len(gap) <= room:
+            kept.append(part)
+            room -= part.cell_length + len(gap)
+        elif part and not kept:
+            return part.truncate(max(0, width), ellipsis=True)
+    return Content(gap).join(kept)

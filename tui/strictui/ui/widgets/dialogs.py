@@ -1,0 +1,171 @@
+"""Small questions. Escape answers None."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.suggester import Suggester
+from textual.widgets import Button, Input, OptionList, Static
+
+from strictui.core.errors import InputError, StrictuiError
+from strictui.core.text import printable
+from strictui.ui.text import BAD, plain
+from strictui.ui.widgets.ticks import Ticks
+
+Answer = TypeVar("Answer")
+
+
+class Dialog(ModalScreen[Answer | None], Generic[Answer]):
+    BINDINGS = [("escape", "cancel", "Cancel")]
+    CONFIRM: str | None = "OK"
+    CANCEL = "Cancel"
+    HINT = "enter OK · esc Cancel"
+
+    def __init__(self, title: str, message: str = "") -> None:
+        super().__init__()
+        self._title, self._message = title, message
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as box:
+            box.border_title, box.border_subtitle = plain(self._title, "bold"), self.HINT
+            if self._message:
+                yield Static(plain(self._message), id="message")
+            yield from self.compose_body()
+            yield Static(id="problem")
+            with Horizontal(id="buttons"):
+                if self.CONFIRM:
+                    yield Button(self.CONFIRM, "primary", id="confirm", compact=True)
+                yield Button(self.CANCEL, id="cancel", compact=True)
+
+    def compose_body(self) -> ComposeResult:
+        yield from ()
+
+    def answer(self) -> Answer | None:
+        """May raise StrictuiError, which is shown with the dialog left open."""
+        return None
+
+    def action_confirm(self) -> None:
+        try:
+            self._close(self.answer())
+        except StrictuiError as error:
+            self.query_one("#problem", Static).update(plain(str(error), BAD))
+            self.add_class("-problem")
+
+    def action_cancel(self) -> None:
+        self._close(None)
+
+    def _close(self, answer: Answer | None) -> None:
+        if self.app.screen is self:
+            self.dismiss(answer)
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.action_confirm() if event.button.id == "confirm" else self.action_cancel()
+
+    def on_input_submitted(self) -> None:
+        self.action_confirm()
+
+
+class Viewer(Dialog[None]):
+    CONFIRM, CANCEL, HINT = None, "Close", "esc Close"
+
+    def __init__(self, title: str, content: Content) -> None:
+        super().__init__(title)
+        self._content = content
+
+    def compose_body(self) -> ComposeResult:
+        yield VerticalScroll(Static(self._content))
+
+
+class Confirm(Dialog[bool]):
+    """It opens on Cancel, so that an Enter meant for something else gives no consent."""
+
+    AUTO_FOCUS = "#cancel"
+    HINT = "y Yes · esc Cancel"
+    BINDINGS = [("y", "confirm", "Yes"), ("n", "cancel", "No")]
+
+    def __init__(self, title: str, message: str, verb: str) -> None:
+        super().__init__(title, message)
+        self.CONFIRM = verb
+
+    def answer(self) -> bool:
+        return True
+
+
+class PathSuggester(Suggester):
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        folder, start = os.path.split(os.path.expanduser(value))
+        try:
+            names = sorted(name for name in os.listdir(folder or ".") if start and name.startswith(start))
+        except (OSError, ValueError):
+            return None
+        return value + printable(names[0][len(start) :]) if names else None
+
+
+class Line(Input):
+    """One line of typed or pasted text, which holds nothing that a terminal would obey."""
+
+    def __init__(self, value: str = "", placeholder: str = "", *, paths: bool = False, id: str | None = None) -> None:
+        super().__init__(
+            printable(value), placeholder, suggester=PathSuggester() if paths else None, id=id, compact=True
+        )
+        self.cursor_blink = False
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(printable(text.replace("\t", " ")), start, end)
+
+
+class AskText(Dialog[Any]):
+    """`use` turns the text into the answer, and may refuse it."""
+
+    def __init__(
+        self, title: str, message: str = "", value: str = "", *, paths: bool = False, use: Callable[[str], Any] = str
+    ) -> None:
+        super().__init__(title, message)
+        self._line, self._use = Line(value, paths=paths), use
+
+    def compose_body(self) -> ComposeResult:
+        yield self._line
+
+    def answer(self) -> Any:
+        return self._use(self._line.value.strip())
+
+
+class Choose(Dialog[Answer]):
+    CONFIRM = None
+
+    def __init__(self, title: str, options: Sequence[tuple[str, Answer]], message: str = "", start: int = 0) -> None:
+        super().__init__(title, message)
+        self._values = [value for _, value in options]
+        self._list = OptionList(*(plain(text) for text, _ in options), compact=True)
+        self._list.highlighted = start
+
+    def compose_body(self) -> ComposeResult:
+        yield self._list
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._close(self._values[event.option_index])
+
+
+class ChooseMany(Dialog[list[str]]):
+    HINT = "space Tick · enter OK · esc Cancel"
+    BINDINGS = [Binding("enter", "confirm", "OK", priority=True)]
+
+    def __init__(self, title: str, options: Sequence[tuple[str, str, bool]], message: str = "") -> None:
+        super().__init__(title, message)
+        self._ticks = Ticks([(plain(text), value, on) for text, value, on in options])
+
+    def compose_body(self) -> ComposeResult:
+        yield self._ticks
+
+    def answer(self) -> list[str]:
+        if not self._ticks.ticked:
+            raise InputError("Tick at least one.")
+        return self._ticks.ticked

@@ -1,0 +1,33 @@
+"""Several lines of typed or pasted text."""
+
+from textual.document._document import EditResult
+from textual.document._edit import Edit
+from textual.widgets import TextArea
+
+from strictui.core.text import printable
+
+
+class Editor(TextArea):
+    """It holds nothing that a terminal would obey, and its cursor does not blink, which would cost idle CPU."""
+
+    def __init__(self, text: str = "", *, placeholder: str = "", numbered: bool = False, id: str | None = None) -> None:
+        super().__init__(
+            printable(text),
+            placeholder=placeholder,
+            show_line_numbers=numbered,
+            id=id,
+            compact=True,
+            highlight_cursor_line=False,
+        )
+        self.cursor_blink = False
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("select_line", "select_all")  # their keys, F6 and F7, belong to the app
+
+    def edit(self, edit: Edit) -> EditResult:
+        edit.text = printable(edit.text.replace("\r\n", "\n").replace("\r", "\n"))
+        return super().edit(edit)
+
+    def show(self, text: str) -> None:
+        self.load_text(printable(text))
+        self.move_cursor(self.document.end)
