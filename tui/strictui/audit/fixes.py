@@ -43,21 +43,9 @@ def apply_fixes(tool: Tool, fixes: Iterable[Fix]) -> Tool:
     return tool.with_schema(schemas.rewrite(tool.schema, change)) if chosen else tool
 
 
-def _admit_null(node: Json) -> None:
-    kinds = schemas.types(node)
-    if kinds and not node.keys() & {"const", "$ref", "not", *schemas.COMBINERS}:
-        node["type"] = list(dict.fromkeys([*kinds, "null"]))
-        if "enum" in node and None not in node["enum"]:
-            node["enum"] = [*node["enum"], None]
-    elif {"type": "null"} not in node.get("anyOf", []):
-        wrapped = schemas.or_null(node)
-        node.clear()
-        node.update(wrapped)
-
-
 def make_nullable(path: str) -> Fix:
     meaning = "it may now be null, which means that the model did not know; the tool must handle that"
-    return Fix(path, f"make {field_name(path)} nullable", meaning, 3, _admit_null)
+    return Fix(path, f"make {field_name(path)} nullable", meaning, 3, schemas.admit_null)
 
 
 def require_keys(root: Json, path: str, node: Json) -> Fix:
@@ -69,7 +57,7 @@ def require_keys(root: Json, path: str, node: Json) -> Fix:
     def edit(copy: Json) -> None:
         copy["required"] = list(dict.fromkeys([*declared, *schemas.required(copy)]))
         for key in unset:
-            _admit_null(copy["properties"][key])
+            schemas.admit_null(copy["properties"][key])
 
     meaning = f"{', '.join(optional)} must now be sent" + (
         f"; null for {', '.join(unset)} means left out" if unset else ""
@@ -93,7 +81,7 @@ def check_afterwards(path: str, node: Json, keywords: Iterable[str]) -> tuple[Fi
 def respell_nullable(path: str, node: Json) -> Fix:
     def edit(copy: Json) -> None:
         del copy["nullable"]
-        _admit_null(copy)
+        schemas.admit_null(copy)
 
     spelling = f'"type": {dumps([*schemas.types(node), "null"])}' if schemas.types(node) else "anyOf with null"
     return Fix(path, f'write {spelling} in place of "nullable"', "null is now valid, as was meant", 3, edit)

@@ -12,7 +12,7 @@ MAX_PAIRED = 64  # past this many unequal calls, they are paired in order
 
 def readable(result: LaneResult) -> bool:
     lost = result.outcome == "error" or result.has("truncated", "runaway", "call_in_text", "program_failed")
-    return not lost and all(call.decoded is not None for call in result.calls)
+    return not lost and all(isinstance(call.decoded, dict) for call in result.calls)
 
 
 def changes_between(first: LaneResult, other: LaneResult) -> list[Change] | None:

@@ -89,6 +89,11 @@ def _read(arguments: str, findings: list[Finding]) -> Any:
         findings.append(Finding("empty_arguments", "note", "no arguments were sent; read as {}"))
         return {}
     value = parse_exact(arguments)
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        if _unwrapped(value) is None:
+            findings.append(Finding("double_encoded", "error", "JSON sent inside a string, and broken there", path=""))
+        parse_exact(value)
+        arguments = value
     findings += [
         Finding("duplicate_key", "error", "this key appears twice, so readers disagree on its value", path=p.path)
         for p in repeated_keys(arguments)

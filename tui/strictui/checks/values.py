@@ -1,5 +1,6 @@
 """The doubts about a turn's values. They never make a call invalid."""
 
+from strictui.checks.expectation import unexpected
 from strictui.checks.forcing import forcing_findings
 from strictui.checks.grounding.rules import Grounds
 from strictui.core.case import Case
@@ -15,3 +16,5 @@ def check_values(case: Case, result: LaneResult) -> None:
         result.findings += forcing_findings(case, result, grounds.everything)
     for index, call in enumerate(result.calls):
         result.findings += grounds.findings(call, index)
+    if case.meta.get("expected") is not None:
+        result.findings += unexpected(case, result)

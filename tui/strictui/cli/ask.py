@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from strictui.checks.changes import group_equal
-from strictui.cli.options import json_option, lanes_option, server_options, tools_help, xray_option
+from strictui.cli.options import json_option, lane_settings, lanes_option, server_options, tools_help, xray_option
 from strictui.cli.output import print_json, say_lane
 from strictui.cli.serving import Serving, run_until_signalled
 from strictui.cli.tool_source import load_tools
 from strictui.core.case import Case, read_cases, tool_choice_from
 from strictui.core.errors import EngineError, InputError
+from strictui.core.jsondata import Json
 from strictui.core.result import LaneResult
 from strictui.core.target import Target
 from strictui.lanes.registry import parse_lanes
@@ -28,11 +29,12 @@ from strictui.runtime.play import run_case
 @click.option("--seed", type=int)
 @click.option("--max-tokens", type=click.IntRange(1))
 @click.option("--repeat", type=click.IntRange(1, 1000), default=1, help="Ask this many times.")
+@lane_settings
 @xray_option
 @json_option
-def ask(target: Target, lanes: str, repeat: int, xray: bool, as_json: bool, **asked: Any) -> None:
+def ask(target: Target, lanes: str, repeat: int, xray: bool, as_json: bool, meta: Json, **asked: Any) -> None:
     """One turn in each lane, judged and compared."""
-    case, names = _case(**asked), parse_lanes(lanes)
+    case, names = _case(**asked).noting(**meta), parse_lanes(lanes)
     serving = Serving(target)
 
     async def run() -> list[list[LaneResult]]:

@@ -14,7 +14,19 @@ from strictui.core.errors import StrictuiError
 from strictui.core.target import Target
 from strictui.core.text import printable
 
-_COMMANDS = ("ask", "audit", "check", "demo", "doctor", "engine", "profiles", "serve")  # each has its module
+_COMMANDS = (
+    "ask",
+    "audit",
+    "bench",
+    "check",
+    "demo",
+    "doctor",
+    "engine",
+    "profiles",
+    "runs",
+    "serve",
+    "sweep",
+)  # each has its module
 
 
 class _LazyGroup(click.Group):

@@ -16,6 +16,24 @@ xray_option = click.option("--xray", is_flag=True, help="Show which tokens the m
 tools_help = "A tool file, or module:Name for pydantic models."
 
 
+def lane_settings(handler: Handler) -> Handler:
+    """Gives the handler one `meta`, which a case may also carry under its `strictui` key."""
+
+    @click.option("--retry-requests", type=click.IntRange(1, 20), help="Most requests of the retry lane; by default 3.")
+    @click.option("--retry-tokens", type=click.IntRange(1), help="Its budget of completion tokens; by default 2,048.")
+    @click.option("--tool-result", multiple=True, metavar="TOOL=JSON", help="What a tool returns in the program lane.")
+    @functools.wraps(handler)
+    def with_meta(*args: Any, tool_result: tuple[str, ...], **options: Any) -> Any:
+        from strictui.core.documents import parse_json
+
+        pairs = [each.partition("=") for each in tool_result]
+        meta = {name: options.pop(name) for name in ("retry_requests", "retry_tokens")}
+        meta["tool_results"] = {name: parse_json(text, f"--tool-result {name}") for name, _, text in pairs} or None
+        return handler(*args, meta={name: value for name, value in meta.items() if value is not None}, **options)
+
+    return with_meta
+
+
 def launch_options(handler: Handler) -> Handler:
     options = (
         click.option(

@@ -1,14 +1,19 @@
 """Printing, for people and for programs."""
 
+import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
+from strictui.core.files import replacing
 from strictui.core.findings import MARKS, Finding
 from strictui.core.jsondata import dumps, label
 from strictui.core.result import LaneResult
+from strictui.core.table import Section
 from strictui.core.text import one_line, printable
 
 
@@ -36,6 +41,38 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         say("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def say_sections(sections: Iterable[Section]) -> None:
+    import textwrap
+
+    for section in sections:
+        say(section.title)
+        if section.rows:
+            say_table([section.headings, *section.rows])
+        say(textwrap.fill(section.note, 100) + "\n" * bool(section.note))
+
+
+def write_pieces(pieces: Iterable[str], output: Path | None) -> None:
+    """An export, whose format has already made its text safe."""
+    with replacing(output) if output else nullcontext(sys.stdout) as file:
+        file.writelines(pieces)
+        file.flush()
+
+
+@contextmanager
+def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
+    """Gives the function that counts one step. Without a terminal, it prints a line at each tenth."""
+    with click.progressbar(length=total, label=printable(name), file=sys.stderr, show_pos=True, width=20) as bar:
+        steps = itertools.count(1)
+
+        def step() -> None:
+            bar.update(1)
+            done = next(steps)
+            if not sys.stderr.isatty() and done * 10 // total > (done - 1) * 10 // total:
+                tell(f"  {done}/{total}")
+
+        yield step
 
 
 def finding_line(finding: Finding) -> str:

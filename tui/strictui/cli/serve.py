@@ -1,4 +1,3 @@
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -6,10 +5,8 @@ import click
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import approve, chosen_profile, launched, run_until_signalled
-from strictui.core.errors import EngineError
 from strictui.core.target import Target
 from strictui.engine.profile import Profile
-from strictui.probe.machine import MachineReader
 from strictui.runtime.launch import Workstation, refuse_errors
 from strictui.runtime.proof import prove
 
@@ -23,18 +20,12 @@ from strictui.runtime.proof import prove
 def serve(profile: str, port: int | None, dry_run: bool, as_json: bool, **launching: Any) -> None:
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
     target = Target(profile=profile, **launching)
-    station = _station_for_dry_run() if dry_run else Workstation.survey()
+    station = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
     chosen = chosen_profile(target, station).with_flags({"port": port} if port else {})
     if dry_run:
         _show(chosen, station, as_json)
     else:
         run_until_signalled(_serve(approve(chosen, station, target), station, as_json), signal_is_done=True)
-
-
-def _station_for_dry_run() -> Workstation:
-    with suppress(EngineError):
-        return Workstation.survey()
-    return Workstation(MachineReader().read(), None)
 
 
 def _show(profile: Profile, station: Workstation, as_json: bool) -> None:

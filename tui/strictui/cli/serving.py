@@ -13,6 +13,7 @@ from strictui.cli.output import tell
 from strictui.client.http import Client
 from strictui.core.errors import InputError
 from strictui.core.target import Target
+from strictui.core.text import printable
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.hardware import best_fit
 from strictui.engine.install import Build
@@ -48,7 +49,7 @@ def run_until_signalled(work: Coroutine[Any, Any, Result], *, signal_is_done: bo
 
 
 def _agrees(question: str) -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)
+    return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(printable(question), err=True)
 
 
 def agree_to_install(build: Build, *, given: bool) -> None:
@@ -65,16 +66,19 @@ def chosen_profile(target: Target, station: Workstation) -> Profile:
 def approve(profile: Profile, station: Workstation, target: Target) -> Profile:
     """Asks what must be asked before a launch. Returns the profile with the answers."""
     if sys.stdin.isatty() and sys.stderr.isatty():
-        answers = {flag: click.prompt(f"Give {what}", err=True) for flag, what in profile.unanswered.items()}
+        answers = {flag: click.prompt(printable(f"Give {what}"), err=True) for flag, what in profile.unanswered.items()}
         profile = profile.with_flags(answers)
-    concerns = station.concerns(profile)
-    refuse_errors(concerns)
-    for concern in concerns:
-        if concern.severity == "consent" and not target.trust and not _agrees(f"{concern.message} Go on?"):
-            raise InputError(f"{concern.message} Add --trust to allow that.")
+    refuse_errors(station.concerns(profile))
+    ask_consent([profile], station, target)
+    return profile
+
+
+def ask_consent(profiles: list[Profile], station: Workstation, target: Target) -> None:
+    for message in {c.message: None for each in profiles for c in station.concerns(each) if c.severity == "consent"}:
+        if not target.trust and not _agrees(f"{message} Go on?"):
+            raise InputError(f"{message} Add --trust to allow that.")
     if build := station.missing_build:
         agree_to_install(build, given=target.install)
-    return profile
 
 
 class _PrintedLog(LaunchLog):

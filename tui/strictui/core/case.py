@@ -68,6 +68,12 @@ class Case:
         """The same tools and settings, for another first prompt."""
         return self.setting(messages=[{"role": "user", "content": prompt}])
 
+    def noting(self, **meta: Any) -> "Case":
+        """A copy with these keys under `strictui`. None leaves one as it is."""
+        changed = self.setting()
+        vars(changed)["meta"] = self.meta | {key: value for key, value in meta.items() if value is not None}
+        return changed
+
     def greedy_by_default(self) -> "Case":
         return self.setting(temperature=self.request.get("temperature") or 0)
 
@@ -118,6 +124,11 @@ def case_from(record: Any, place: str) -> Case:
         raise InputError(f"{place}: the strictui key must hold an object.")
     refuse_newer(meta.get("version", CASE_VERSION), CASE_VERSION, place)
     _check_expected(meta.get("expected"), place)
+    if not isinstance(meta.get("tool_results", {}), dict):
+        raise InputError(f"{place}: tool_results must be an object, with a result for each tool's name.")
+    for name in ("retry_requests", "retry_tokens"):
+        if not isinstance(meta.get(name, 1), int) or meta.get(name, 1) < 1:
+            raise InputError(f"{place}: {name} must be a whole number above 0.")
     request = {key: value for key, value in record.items() if key not in _CONNECTION_KEYS}
     # K2VV's files spell the system role this way.
     request["messages"] = [m | {"role": "system"} if m["role"] == "_input" else m for m in messages]

@@ -16,6 +16,16 @@ def dumps(value: Any, indent: int | None = None, *, sort_keys: bool = False, asc
     return simplejson.dumps(value, indent=indent, sort_keys=sort_keys, ensure_ascii=ascii_only, ignore_nan=True)
 
 
+def loads(text: str) -> Any:
+    """Reads what `dumps` wrote. A fraction that a float would alter comes back as a Decimal."""
+    import json
+    from decimal import Decimal
+
+    return json.loads(
+        text, parse_float=lambda digits: float(digits) if repr(float(digits)) == digits else Decimal(digits)
+    )
+
+
 def show(value: Any, limit: int = 60) -> str:
     """A value for a sentence. Numbers are never cut, since one digit may be the point."""
     text = dumps(value)

@@ -7,6 +7,7 @@ import platformdirs
 
 SHIPPED = Path(__file__).parent.parent / "data"
 EXAMPLES = SHIPPED / "examples.jsonl"
+SUITE = SHIPPED / "suite.jsonl"
 DEMO = SHIPPED / "demo.jsonl"
 
 

@@ -12,6 +12,7 @@ _DIRECT = (
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 )
+_NOT_RULES = ("title", "description", "default", "$defs", "definitions")
 COMBINERS = ("allOf", "anyOf", "oneOf")
 
 
@@ -123,10 +124,13 @@ def choices(nodes: list[Json]) -> list[Any]:
     return [value for node in nodes for value in _choices(node)]
 
 
-def or_null(node: Any) -> Json:
-    """A schema for the same values, and null."""
-    if not isinstance(node, dict):
-        return {"anyOf": [node, {"type": "null"}]}
-    notes = {key: node[key] for key in ("title", "description", "default") if key in node}
-    rules = {key: value for key, value in node.items() if key not in notes}
-    return {**notes, "anyOf": [rules, {"type": "null"}]}
+def admit_null(node: Json) -> None:
+    """Edits a schema so that it also allows null."""
+    kinds = types(node)
+    if kinds and not node.keys() & {"const", "$ref", "not", *COMBINERS}:
+        node["type"] = list(dict.fromkeys([*kinds, "null"]))
+        if "enum" in node and None not in node["enum"]:
+            node["enum"] = [*node["enum"], None]
+    elif {"type": "null"} not in node.get("anyOf", []):
+        rules = {key: node.pop(key) for key in list(node) if key not in _NOT_RULES}
+        node["anyOf"] = [rules, {"type": "null"}]

@@ -1,9 +1,15 @@
 """Every lane, by name."""
 
 from strictui.core.errors import InputError, did_you_mean
-from strictui.lanes import levels
+from strictui.lanes import closed, draft, levels, nullable, program, repair, retry
 
-LANES = {lane.name: lane for lane in (levels.LOOSE, levels.ENVELOPE, levels.STRICT, levels.AS_IS)}
+LANES = {
+    lane.name: lane
+    for lane in (
+        *(levels.LOOSE, levels.ENVELOPE, levels.STRICT, levels.AS_IS),
+        *(closed.CLOSED, nullable.NULLABLE, draft.DRAFT, repair.REPAIR, retry.RETRY, program.PROGRAM),
+    )
+}
 
 
 def parse_lanes(text: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .ledger import quantile
 from .protocol import HOOKS
+from .quantiles import quantile
 
 Answers = list[dict[str, Any]]
 

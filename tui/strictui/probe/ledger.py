@@ -3,8 +3,9 @@
 import re
 from array import array
 from collections import OrderedDict, deque
-from collections.abc import Iterable
 from typing import Any
+
+from .quantiles import spread
 
 MAX_REQUESTS = 2048
 MAX_QUEUED = 200_000
@@ -15,11 +16,6 @@ _ENGINE_AFFIXES = re.compile(r"^\d+_|-[0-9a-f]{8}$")
 def reply_id(engine_id: str) -> str:
     """The id that the client sees. The engine adds a random suffix, and a prefix for each of n choices."""
     return _ENGINE_AFFIXES.sub("", engine_id)
-
-
-def quantile(values: Iterable[float], share: float) -> float | None:
-    ordered = sorted(values)
-    return ordered[min(len(ordered) - 1, int(share * len(ordered)))] if ordered else None
 
 
 class Recent(OrderedDict[str, Any]):
@@ -101,11 +97,6 @@ class SchedulerLedger:
             "accept": record.accept_seconds,
             "token_ids": record.token_ids,
         }
-
-
-def spread(seconds: Iterable[float]) -> list[float | None]:
-    ordered = sorted(seconds)
-    return [quantile(ordered, 0.5), quantile(ordered, 0.99)]
 
 
 class WorkerLedger:

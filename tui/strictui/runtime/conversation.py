@@ -50,6 +50,7 @@ class Conversation:
         self.own_toolbox = self.toolbox = toolbox
         self.system = ""
         self.settings: Json = {"temperature": 0}
+        self.lane_settings: Json = {}  # of the retry and program lanes
         self.history: list[Json] = []
         self.following: str | None = None  # the lane whose replies join the history
         self.exchanges: deque[Exchange] = deque(maxlen=TURNS_IN_MEMORY)
@@ -65,7 +66,8 @@ class Conversation:
     def next_case(self, prompt: str | None = None) -> Case:
         system = [{"role": "system", "content": self.system}] if self.system else []
         asked = [{"role": "user", "content": prompt}] if prompt else []
-        case = Case({"messages": [*system, *self.history, *asked], **self.settings}).with_tools(self.toolbox.offered)
+        case = Case({"messages": [*system, *self.history, *asked], **self.settings}, dict(self.lane_settings))
+        case = case.with_tools(self.toolbox.offered)
         return case if case.request.get("tools") else case.setting(tool_choice=None, parallel_tool_calls=None)
 
     def adopt(self, case: Case) -> None:
@@ -90,7 +92,7 @@ class Conversation:
             {"role": "tool", "tool_call_id": call["id"], "content": text}
             for call, text in zip(reply.get("tool_calls", []), tool_results, strict=True)
         ]
-        if case.meta or not self.following:  # otherwise it came from here, and settings changed since then stay
+        if case.caption or not self.following:  # otherwise it came from here, and settings changed since then stay
             self.adopt(case)
         self.history = [*case.messages[case.messages[0]["role"] == "system" :], reply, *answers]
         self.following = result.lane

@@ -52,6 +52,13 @@ class Workstation:
     def survey() -> "Workstation":
         return Workstation(MachineReader().read(), find_engine())
 
+    @staticmethod
+    def survey_for_dry_run() -> "Workstation":
+        """A dry run needs no engine, so a broken one does not stop it."""
+        with suppress(EngineError):
+            return Workstation.survey()
+        return Workstation(MachineReader().read(), None)
+
     @property
     def cpu(self) -> bool:
         return self.engine.cpu if self.engine else not self.machine["gpus"]
@@ -152,6 +159,7 @@ class Launch:
             with suppress(EngineError):
                 await client.get_text("/health", seconds=2)
                 server = await attach(client, first_of_several=True)
+                server.launch_flags = self.command.flags
                 self.log.finish()
                 return server
             # The Hub's progress bars are silent in a worker, so watch its cache grow.

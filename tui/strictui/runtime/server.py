@@ -40,12 +40,20 @@ class Server:
     version: str | None = None
     probe: Json | None = None  # its /status
     proof: Proof = field(default_factory=Proof)
+    launch_flags: Json = field(default_factory=dict)  # of one that was launched here; never a key
 
     @property
     def sets_level(self) -> bool:
         if self.probe is None or "level" in self.probe["unavailable"]:
             return False
         return bool(self.probe["flags"].get("tool-call-parser") != "mistral")  # it obeys only a tool's own mark
+
+    async def answers(self) -> bool:
+        try:
+            await self.client.get_text("/health")
+        except EngineError as error:
+            return isinstance(error, Refused) and error.status < 500
+        return True
 
     def asker(self, *, xray: bool = False) -> Asker:
         return Asker(self.client, self.model, self.probe is not None, self.sets_level, xray)

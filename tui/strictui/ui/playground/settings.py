@@ -7,8 +7,9 @@ from textual.containers import Grid
 from textual.widgets import Label
 
 from strictui.core.case import tool_choice_from
+from strictui.core.documents import parse_json
 from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
+from strictui.core.jsondata import Json, dumps
 from strictui.runtime.conversation import Conversation
 from strictui.ui.widgets.dialogs import Dialog, Line
 from strictui.ui.widgets.editor import Editor
@@ -20,6 +21,9 @@ _FIELDS = {
     "tool_choice": ("Tool choice", "auto (or required, none, a tool's name)"),
     "parallel_tool_calls": ("Parallel calls", "on or off; empty leaves it to the server"),
     "thinking": ("Thinking", "on or off; empty leaves it to the model"),
+    "retry_requests": ("Retry requests", "3, for the retry lane"),
+    "retry_tokens": ("Retry tokens", "2048"),
+    "tool_results": ("Tool results", '{"tool": result}, for the program lane'),
 }
 _THINKING_KEYS = ("enable_thinking", "thinking")  # chat templates differ on the name
 
@@ -33,7 +37,8 @@ class SettingsDialog(Dialog[bool]):
 
     def compose_body(self) -> ComposeResult:
         settings = self._conversation.settings
-        values = settings | {"thinking": self._template_settings().get("enable_thinking")}
+        lanes = {name: dumps(value) for name, value in self._conversation.lane_settings.items()}
+        values = settings | lanes | {"thinking": self._template_settings().get("enable_thinking")}
         with Grid(classes="form"):
             for name, (title, placeholder) in _FIELDS.items():
                 value = values.get(name)
@@ -80,6 +85,15 @@ class SettingsDialog(Dialog[bool]):
             "parallel_tool_calls": self._switch("parallel_tool_calls"),
             "chat_template_kwargs": template or None,
         }
+        canned = parse_json(self._typed("tool_results") or "{}", "Tool results")
+        if not isinstance(canned, dict):
+            raise InputError("Tool results must be a JSON object, with a result for each tool's name.")
+        lanes = {
+            "retry_requests": self._number("retry_requests", int, 1, 20, "a whole number from 1 to 20"),
+            "retry_tokens": self._number("retry_tokens", int, 1, 10**9, "a whole number above 0"),
+            "tool_results": canned,
+        }
+        conversation.lane_settings = {name: value for name, value in lanes.items() if value}
         conversation.settings = {k: v for k, v in (conversation.settings | changes).items() if v is not None}
         conversation.system = self.query_one(Editor).text.strip()
         return True

@@ -112,7 +112,8 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
             cases = await asyncio.to_thread(lambda: list(read_cases(picked)))
         else:
             dialog = ask_to_open("Reopen a conversation", "", lambda path: list(read_cases(path)))
-            cases = (await self.app.push_screen_wait(dialog) if picked else None) or []
+            opened = await self.app.push_screen_wait(dialog) if picked else None
+            cases = opened or []
         if cases:
             self.close((self._conversation.reopen(cases), False))
 

@@ -1,0 +1,77 @@
+import sys
+from typing import Any
+
+import click
+
+from strictui.cli.options import json_option, server_options
+from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
+from strictui.cli.planning import Gate, full_report, make_plan, plan_options
+from strictui.cli.serving import Serving, run_until_signalled
+from strictui.core.errors import EngineError
+from strictui.core.target import Target
+from strictui.store.runs import open_store
+from strictui.suites.report import run_sections
+from strictui.suites.runner import Runner, begin_run, check_resumable
+from strictui.suites.scores import reference_triggers
+from strictui.suites.suite import open_suite
+
+
+@click.command()
+@click.argument("source", metavar="SUITE")
+@server_options
+@click.option("--concurrency", type=click.IntRange(1, 1024), help="Cases at once; by default 8.")
+@plan_options
+@click.option("--retry-errors", is_flag=True, help="With --resume, ask again where the server had failed.")
+@click.option("--reference", metavar="RUN[:LANE]", help="Score trigger similarity against this, not the first lane.")
+@json_option
+def bench(
+    source: str,
+    target: Target,
+    name: str | None,
+    resume: str | None,
+    retry_errors: bool,
+    reference: str | None,
+    min_schema_accuracy: float | None,
+    gate_lane: str | None,
+    as_json: bool,
+    **planned: Any,
+) -> None:
+    """Run SUITE: a file of chat requests, `builtin`, or bfcl:CATEGORY. Exits 1 if a gate is missed."""
+    suite = open_suite(source)
+    with open_store() as store:
+        earlier = store.get(resume) if resume else None
+        if earlier:
+            check_resumable(earlier, suite)
+        elif name:
+            store.refuse_taken(name)
+        plan = make_plan(suite, earlier, planned)
+        gate = Gate(min_schema_accuracy, gate_lane, plan)
+        triggers = reference_triggers(store, reference, suite.digest) if reference else None
+        serving = Serving(target)
+
+        async def run() -> Runner:
+            async with serving.open() as server:
+                runner = Runner(
+                    store, earlier or await begin_run(store, server, suite, plan, name), suite, plan, triggers
+                )
+                try:
+                    with progress_bar(runner.run.name, runner.run.total) as runner.on_case:
+                        await runner.finish(server, retry_errors=retry_errors)
+                finally:
+                    if runner.scores.cases < runner.run.total:
+                        tell(f"Stopped. What had arrived is stored: go on with --resume {runner.run.name}")
+                return runner
+
+        runner = run_until_signalled(run())
+    report = full_report(runner.run, runner.scores)
+    if as_json:
+        print_json(report)
+    else:
+        say_sections(run_sections(report)[:-1])
+        say(f"Stored as {runner.run.name}. See `strictui runs show`, `compare` and `export`.")
+    if runner.last_error:
+        tell(f"Some requests failed, and are counted apart. The last: {runner.last_error}")
+    if not gate.passes(report):
+        sys.exit(1)
+    if all(lane["errors"] == lane["cases"] for lane in report["lanes"].values()):
+        raise EngineError("Every request failed.")

@@ -1,0 +1,105 @@
+import sys
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from typing import Any
+
+import click
+
+from strictui.cli.options import json_option, launch_options
+from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
+from strictui.cli.planning import Gate, make_plan, plan_options
+from strictui.cli.serving import ask_consent, launched, run_until_signalled
+from strictui.core.errors import EngineError, InputError
+from strictui.core.target import Target
+from strictui.engine.catalogue import find_profile
+from strictui.engine.profile import Profile, parse_settings
+from strictui.runtime.launch import Workstation
+from strictui.runtime.server import Server
+from strictui.store.runs import open_store
+from strictui.suites.report import sweep_section
+from strictui.suites.runner import Plan, Runner
+from strictui.suites.scores import Scores
+from strictui.suites.suite import open_suite
+from strictui.suites.sweep import Combination, Sweep, combinations
+
+
+@click.command()
+@click.argument("source", metavar="SUITE")
+@click.option("--profile", "profiles", multiple=True, required=True, metavar="P", help="Repeat it for each profile.")
+@click.option(
+    "--vary", multiple=True, metavar="FLAG=VALUE", help="Repeat it for each value; an empty one unsets the flag."
+)
+@click.option("--concurrency", "loads", multiple=True, type=click.IntRange(1, 1024), help="Repeat it to vary the load.")
+@launch_options
+@plan_options
+@click.option("--dry-run", is_flag=True, help="List the launches, and what the checks say of each.")
+@json_option
+def sweep(
+    source: str,
+    profiles: tuple[str, ...],
+    vary: tuple[str, ...],
+    loads: tuple[int, ...],
+    dry_run: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Run SUITE on each combination of profiles and flag values. Exits 1 if one misses a gate."""
+    target = Target(settings=options.pop("settings"), install=options.pop("install"), trust=options.pop("trust"))
+    name, resume, least, gate_lane = (
+        options.pop(key) for key in ("name", "resume", "min_schema_accuracy", "gate_lane")
+    )
+    bases = [find_profile(each).with_flags(parse_settings(target.settings)) for each in profiles]
+    todo, suite = combinations(bases, vary, list(loads) or [Plan.concurrency]), open_suite(source)
+    if dry_run:
+        _show(todo, Workstation.survey_for_dry_run(), as_json)
+        return
+    with open_store() as store, ExitStack() as bar:
+        name = resume or name or store.free_name("sweep")
+        earlier = next((run for run in store.all() if run.setup.get("sweep") == name), None)
+        if bool(earlier) != bool(resume):
+            raise InputError(
+                f"A sweep is already named {name}. Use --resume."
+                if earlier
+                else f"No sweep is named {name}. See `strictui runs list`."
+            )
+        plan = make_plan(suite, earlier, options)
+        gate, work = Gate(least, gate_lane, plan), Sweep(store, name, suite, plan, todo)
+        ask_consent([each.profile for each in todo], Workstation.survey(), target)
+
+        def show_progress(runner: Runner) -> None:
+            bar.close()
+            runner.on_case = bar.enter_context(progress_bar(runner.run.name, runner.run.total))
+
+        @asynccontextmanager
+        async def launch(profile: Profile) -> AsyncIterator[Server]:
+            async with launched(profile, Workstation.survey()) as (_, server):
+                with bar:
+                    yield server
+
+        work.on_runner = show_progress
+        tell(f"Sweep {name}. If it is stopped, run the same command with --resume {name}")
+        run_until_signalled(work.finish(launch))
+        reports = [Scores.of_run(store, run).to_json(run) for run in work.rows()]
+    if as_json:
+        print_json({"sweep": name, "runs": reports})
+    else:
+        say_sections([sweep_section(reports)])
+        for report in reports:
+            if report["problem"]:
+                say(f"{report['run']}: {report['problem']}")
+    if [report for report in reports if not gate.passes(report)]:
+        sys.exit(1)
+    if all(report["state"] != "done" for report in reports):
+        raise EngineError("No combination ran to its end.")
+
+
+def _show(todo: list[Combination], station: Workstation, as_json: bool) -> None:
+    launches = []
+    for each in todo:
+        command, problems = station.command(each.profile), [c.message for c in station.concerns(each.profile)]
+        rows = [each.label(load) for load in each.concurrencies]
+        launches.append({"rows": rows, "argv": command.argv, "env": command.shown_env, "warnings": problems})
+        if not as_json:
+            say("\n".join([*rows, f"  $ {command.shell_line()}", *(f"  ⚠ {problem}" for problem in problems)]))
+    if as_json:
+        print_json({"launches": launches})

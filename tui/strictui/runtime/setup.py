@@ -1,0 +1,54 @@
+"""What a run records of the server that it ran on."""
+
+from contextlib import suppress
+
+from strictui import __version__
+from strictui.core.errors import EngineError
+from strictui.core.jsondata import Json
+from strictui.core.table import Section
+from strictui.core.text import one_line
+from strictui.engine.profile import flag_text
+from strictui.probe.protocol import ROUTES
+from strictui.runtime.server import Server
+
+
+async def describe_server(server: Server) -> Json:
+    """None stands for what a server without the probe does not tell."""
+    probe, hardware = server.probe or {}, None
+    with suppress(EngineError, LookupError, TypeError):
+        machine = (await server.client.get_json(f"{ROUTES}/meters"))["machine"] if server.probe else {}
+        hardware = [gpu["name"] for gpu in machine["gpus"] if gpu["visible"]]
+    return {
+        "model": server.model,
+        "revision": probe.get("revision"),
+        "vllm": server.version,
+        "xgrammar": probe.get("xgrammar"),
+        "flags": {
+            name: value for name, value in (probe.get("flags", {}) | server.launch_flags).items() if name != "port"
+        },
+        "gpus": hardware,
+        "strictui": __version__,
+    }
+
+
+def _flat(setup: Json) -> Json:
+    flags = {f"--{name}": value for name, value in (setup.get("flags") or {}).items()}
+    return {key: value for key, value in setup.items() if key not in ("flags", "varied", "source")} | flags
+
+
+def setup_differences(first: Json, second: Json) -> Json:
+    """For each thing that differs, its two values."""
+    old, new = _flat(first), _flat(second)
+    return {key: [old.get(key), new.get(key)] for key in old | new if old.get(key) != new.get(key)}
+
+
+def setup_section(values: Json, headings: list[str]) -> Section:
+    rows = [[key, *(one_line(flag_text(value), 80) or "n/a" for value in each)] for key, each in values.items()]
+    return Section("Set-up", ["", *headings], rows, "" if rows else "Nothing differs.")
+
+
+def own_setup_section(setup: Json) -> Section:
+    shown = {key: [value] for key, value in _flat(setup).items() if value not in ({}, False, None)}
+    return setup_section(
+        shown | {"gpus": [setup.get("gpus") or (None if setup.get("gpus") is None else "none")]}, ["value"]
+    )
