@@ -126,7 +126,8 @@ def _explain(
     value = lookup(call.decoded, span.path)
     if at == span.end and _only_syntax(value, rest):
         return _lost_at_close(case, result, text, at, rest, spans)
-    if at < span.start and not re.search(r"\w", rest):  # spacing, or a quote, before the value
+    if at <= span.start and not rest.strip(" \n" + '"' * (at < span.start or not isinstance(value, str))):
+        # Spacing or a quote before the value. A quote at a string's start would have left it empty.
         return None
     nodes = schemas.describing(tool.schema, span.path) if tool else []
     said = doubt(value, split(span.path)[-1], nodes, support, free_text=False) is None

@@ -5,12 +5,12 @@ import click
 
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
-from strictui.cli.planning import Gate, full_report, make_plan, plan_options
+from strictui.cli.planning import Gate, make_plan, plan_options
 from strictui.cli.serving import Serving, run_until_signalled
 from strictui.core.errors import EngineError
 from strictui.core.target import Target
+from strictui.reports.stored import bench_report
 from strictui.store.runs import open_store
-from strictui.suites.report import run_sections
 from strictui.suites.runner import Runner, begin_run, check_resumable
 from strictui.suites.scores import reference_triggers
 from strictui.suites.suite import open_suite
@@ -63,11 +63,12 @@ def bench(
                 return runner
 
         runner = run_until_signalled(run())
-    report = full_report(runner.run, runner.scores)
+    whole = bench_report(runner.run, runner.scores)
+    report = whole.data
     if as_json:
         print_json(report)
     else:
-        say_sections(run_sections(report)[:-1])
+        say_sections(whole.sections[:-1])
         say(f"Stored as {runner.run.name}. See `strictui runs show`, `compare` and `export`.")
     if runner.last_error:
         tell(f"Some requests failed, and are counted apart. The last: {runner.last_error}")

@@ -22,10 +22,12 @@ _COMMANDS = (
     "demo",
     "doctor",
     "engine",
+    "extract",
     "profiles",
     "runs",
     "serve",
     "sweep",
+    "tap",
 )  # each has its module
 
 

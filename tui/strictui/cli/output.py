@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,6 +15,9 @@ from strictui.core.jsondata import dumps, label
 from strictui.core.result import LaneResult
 from strictui.core.table import Section
 from strictui.core.text import one_line, printable
+
+if TYPE_CHECKING:
+    from strictui.reports.stored import Report
 
 
 def say(text: str = "") -> None:
@@ -51,6 +54,13 @@ def say_sections(sections: Iterable[Section]) -> None:
         if section.rows:
             say_table([section.headings, *section.rows])
         say(textwrap.fill(section.note, 100) + "\n" * bool(section.note))
+
+
+def show_report(report: "Report", as_json: bool) -> None:
+    if as_json:
+        print_json(report.data)
+    else:
+        say_sections(report.sections)
 
 
 def write_pieces(pieces: Iterable[str], output: Path | None) -> None:

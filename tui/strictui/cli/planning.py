@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import click
 
-from strictui.audit.grammar import open_grammar
 from strictui.cli.options import Handler, lane_settings, xray_option
 from strictui.cli.output import tell
 from strictui.cli.tool_source import load_tools
@@ -12,9 +11,8 @@ from strictui.core.errors import InputError
 from strictui.core.jsondata import Json
 from strictui.lanes.registry import parse_lanes
 from strictui.store.runs import Run
-from strictui.suites.report import add_audit, needs_audit
 from strictui.suites.runner import Plan
-from strictui.suites.scores import Scores, gate_failure
+from strictui.suites.scores import gate_failure
 from strictui.suites.suite import Suite
 
 
@@ -78,10 +76,3 @@ class Gate:
         )
         tell(f"{report['run']} missed the gate: {failure}." if failure else f"{report['run']} passed the gate.")
         return failure is None
-
-
-def full_report(run: Run, scores: Scores) -> Json:
-    if needs_audit(scores):
-        with open_grammar() as grammar:
-            add_audit(scores, grammar)
-    return scores.to_json(run)

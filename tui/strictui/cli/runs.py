@@ -3,14 +3,12 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import print_json, say, say_lane, say_sections, say_table, write_pieces
-from strictui.cli.planning import full_report
+from strictui.cli.output import print_json, say, say_lane, say_table, show_report, tell, write_pieces
 from strictui.core.errors import InputError
+from strictui.extract.records import STATES
+from strictui.reports import stored
 from strictui.store.runs import Run, RunStore, open_store
-from strictui.suites import export as exports
-from strictui.suites.compare import compare_runs, comparison_sections
-from strictui.suites.report import run_sections, sweep_section
-from strictui.suites.scores import Scores
+from strictui.suites.export import compared
 
 
 @click.group()
@@ -43,28 +41,23 @@ def list_runs(as_json: bool) -> None:
 def show(name: str, number: int | None, as_json: bool) -> None:
     """Show a run's scores and its advice for each tool, or a sweep's rows."""
     with open_store() as store:
-        rows = [] if store.find(name) else [run for run in reversed(store.all()) if run.setup.get("sweep") == name]
-        if rows:
-            reports = [Scores.of_run(store, run).to_json(run) for run in rows]
-            print_json({"sweep": name, "runs": reports}) if as_json else say_sections([sweep_section(reports)])
-            return
-        run = store.get(name)
-        if number:
-            _show_case(store, run, number, as_json)
+        if not store.find(name) and (rows := stored.sweep_rows(store, name)):
+            show_report(stored.sweep_report(store, name, rows), as_json)
+        elif number:
+            _show_case(store, store.get(name), number, as_json)
         else:
-            report = full_report(run, Scores.of_run(store, run))
-            print_json(report) if as_json else say_sections(run_sections(report))
+            show_report(stored.run_report(store, store.get(name)), as_json)
 
 
 def _show_case(store: RunStore, run: Run, number: int, as_json: bool) -> None:
-    stored = store.case(run, number - 1) if number <= run.total else None
-    if stored is None:
+    found = store.case(run, number - 1) if number <= run.total else None
+    if found is None:
         raise InputError(f"{run.name} has no stored case {number}. It has {run.done} of {run.total}.")
-    results = exports.compared(stored, run)
+    results = compared(found, run)
     if as_json:
-        print_json({"request": stored.case.to_json(), "lanes": [result.to_json() for result in results]})
+        print_json({"request": found.case.to_json(), "lanes": [result.to_json() for result in results]})
         return
-    say(f"You: {stored.case.prompt}")
+    say(f"You: {found.case.prompt}")
     for result in results:
         say_lane(result, run.setup["lanes"][0])
 
@@ -76,23 +69,24 @@ def _show_case(store: RunStore, run: Run, number: int, as_json: bool) -> None:
 def compare(before: str, after: str, as_json: bool) -> None:
     """Show what differed in the set-up of two runs, and which cases flipped."""
     with open_store() as store:
-        comparison = compare_runs(store, store.get(before), store.get(after))
-    print_json(comparison) if as_json else say_sections(comparison_sections(comparison))
+        show_report(stored.comparison(store, store.get(before), store.get(after)), as_json)
 
 
 @runs.command()
 @click.argument("name", metavar="RUN")
 @click.option("--lane", help="By default all of them.")
-@click.option("--format", "form", type=click.Choice(["k2vv", "jsonl", "csv", "md", "html"]), default="jsonl")
+@click.option("--format", "form", type=click.Choice(stored.FORMATS), default="jsonl", show_default=True)
+@click.option(
+    "--state", "states", multiple=True, type=click.Choice(STATES), help="Of an extraction; by default confirmed."
+)
+@click.option("--all", "everything", is_flag=True, help="Export an extraction's records in every state.")
 @click.option("-o", "output", type=click.Path(path_type=Path, dir_okay=False), help="By default, standard output.")
-def export(name: str, lane: str | None, form: str, output: Path | None) -> None:
+def export(
+    name: str, lane: str | None, form: str, states: tuple[str, ...], everything: bool, output: Path | None
+) -> None:
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
-        lanes = exports.chosen_lanes(run, lane, form)
-        if form in ("md", "html"):
-            write_pieces(
-                exports.export_report(store, run, form, lanes, full_report(run, Scores.of_run(store, run))), output
-            )
-        else:
-            write_pieces(exports.export_lines(store, run, form, lanes), output)
+        write_pieces(stored.exported(store, run, form, lane, STATES if everything else states), output)
+    if run.kind == "extract" and not (states or everything):
+        tell("Only confirmed records were exported. Add --all or --state for more.")

@@ -6,19 +6,18 @@ from typing import Any
 import click
 
 from strictui.cli.options import json_option, launch_options
-from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
+from strictui.cli.output import print_json, progress_bar, say, show_report, tell
 from strictui.cli.planning import Gate, make_plan, plan_options
 from strictui.cli.serving import ask_consent, launched, run_until_signalled
 from strictui.core.errors import EngineError, InputError
 from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings
+from strictui.reports.stored import sweep_report, sweep_rows
 from strictui.runtime.launch import Workstation
 from strictui.runtime.server import Server
 from strictui.store.runs import open_store
-from strictui.suites.report import sweep_section
 from strictui.suites.runner import Plan, Runner
-from strictui.suites.scores import Scores
 from strictui.suites.suite import open_suite
 from strictui.suites.sweep import Combination, Sweep, combinations
 
@@ -55,7 +54,7 @@ def sweep(
         return
     with open_store() as store, ExitStack() as bar:
         name = resume or name or store.free_name("sweep")
-        earlier = next((run for run in store.all() if run.setup.get("sweep") == name), None)
+        earlier = next(iter(sweep_rows(store, name)), None)
         if bool(earlier) != bool(resume):
             raise InputError(
                 f"A sweep is already named {name}. Use --resume."
@@ -79,14 +78,9 @@ def sweep(
         work.on_runner = show_progress
         tell(f"Sweep {name}. If it is stopped, run the same command with --resume {name}")
         run_until_signalled(work.finish(launch))
-        reports = [Scores.of_run(store, run).to_json(run) for run in work.rows()]
-    if as_json:
-        print_json({"sweep": name, "runs": reports})
-    else:
-        say_sections([sweep_section(reports)])
-        for report in reports:
-            if report["problem"]:
-                say(f"{report['run']}: {report['problem']}")
+        whole = sweep_report(store, name, work.rows())
+    show_report(whole, as_json)
+    reports = whole.data["runs"]
     if [report for report in reports if not gate.passes(report)]:
         sys.exit(1)
     if all(report["state"] != "done" for report in reports):

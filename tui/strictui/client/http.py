@@ -95,7 +95,7 @@ class Client:
             raise Refused(200, f"{self.url}{path} did not answer with a JSON object. Check the URL.")
         return answer
 
-    async def chat(self, turn: Turn, request_id: str) -> None:
+    async def chat(self, turn: Turn) -> None:
         """Sends `turn.request` and fills `turn` as the reply arrives. A failure becomes `turn.error`."""
         started = time.perf_counter()
         reader = ReplyReader(turn, started=started)
@@ -103,7 +103,7 @@ class Client:
             async with self._session.post(
                 self.url + "/v1/chat/completions",
                 data=dumps(turn.request, ascii_only=True),
-                headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": request_id},
+                headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": turn.request_id},
                 timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self.stall_seconds),
                 allow_redirects=False,
             ) as response:

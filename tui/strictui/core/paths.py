@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 SHIPPED = Path(__file__).parent.parent / "data"
+SHIPPED_NAME = "builtin"  # of the shipped suite, and of the shipped texts to extract from
 EXAMPLES = SHIPPED / "examples.jsonl"
 SUITE = SHIPPED / "suite.jsonl"
 DEMO = SHIPPED / "demo.jsonl"

@@ -29,7 +29,8 @@ class Turn:
     runaway: bool = False
     quirks: list[str] = field(default_factory=list)  # ways in which the stream strayed from the format
     logprobs: list[Json] = field(default_factory=list)
-    id: str = ""
+    id: str = ""  # the server's
+    request_id: str = ""  # ours, which a request has even when no reply came
     request: Json = field(default_factory=dict)
     raw: str = ""
     duration_ms: float = 0.0

@@ -25,12 +25,14 @@ _SMALL_MODEL_GB = 8
 SECRET_FLAGS = {"api-key": "VLLM_API_KEY", "hf-token": "HF_TOKEN"}
 _SECRET_NAME = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)(_|$)")
 _JSON_LISTS = ("allowed-origins", "allowed-methods", "allowed-headers")  # the others take one word an item
+# These have no --no- form.
 _PLAIN_SWITCHES = (
     "headless",
     "grpc",
     "disable-log-stats",
     "aggregate-engine-logging",
-)  # they have no --no- form
+    "data-parallel-multi-port-external-lb",
+)
 
 
 @dataclass(frozen=True)

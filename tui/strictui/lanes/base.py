@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import quote
 
 from strictui.client.http import Client
 from strictui.core.case import Case
@@ -32,10 +33,10 @@ class Asker:
         request = {"model": self.model, **self._at_level(case, level)}
         turn = Turn(request=request | ({"stream": True, "stream_options": {"include_usage": True}} if stream else {}))
         self.turns.append(turn)
-        request_id = (protocol.XRAY_PREFIX if self.xray and level != "off" else "strictui-") + uuid.uuid4().hex
-        await self.client.chat(turn, request_id)
+        turn.request_id = (protocol.XRAY_PREFIX if self.xray and level != "off" else "strictui-") + uuid.uuid4().hex
+        await self.client.chat(turn)
         if self.has_probe and turn.error is None:
-            turn.figures = await probe_figures(self.client, f"chatcmpl-{request_id}")
+            turn.figures = await probe_figures(self.client, f"chatcmpl-{turn.request_id}")
         return turn
 
     def _at_level(self, case: Case, level: Level | None) -> Json:
@@ -59,8 +60,6 @@ def _marked(tool: Json, mark: Json) -> Json:
 
 
 async def probe_figures(client: Client, reply_id: str) -> Json:
-    from urllib.parse import quote
-
     try:
         return await client.get_json(f"{protocol.ROUTES}/requests/{quote(reply_id, safe='')}", seconds=30)
     except EngineError:

@@ -24,6 +24,21 @@ MIGRATIONS = (
             run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, lane TEXT NOT NULL,
             finished TEXT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run, position, lane))""",
     ),
+    (
+        """CREATE TABLE tasks (
+            id TEXT PRIMARY KEY, text TEXT NOT NULL, setup TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'queued',
+            error TEXT, candidates TEXT NOT NULL DEFAULT '[]', earlier_attempts INTEGER NOT NULL DEFAULT 0)""",
+        """CREATE TABLE run_tasks (
+            run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, source TEXT NOT NULL,
+            task TEXT NOT NULL REFERENCES tasks, expected TEXT NOT NULL, PRIMARY KEY (run, position))""",
+        """CREATE TABLE attempts (
+            id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks, entry TEXT NOT NULL,
+            exchange TEXT NOT NULL)""",
+        "CREATE TABLE reviews (id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks, entry TEXT NOT NULL)",
+        "CREATE INDEX run_tasks_by_task ON run_tasks (task, run)",
+        "CREATE INDEX attempts_by_task ON attempts (task)",
+        "CREATE INDEX reviews_by_task ON reviews (task)",
+    ),
 )
 BUSY_SECONDS = 10
 

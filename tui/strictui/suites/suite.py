@@ -10,10 +10,8 @@ from pathlib import Path
 
 from strictui.core.case import Case, read_cases
 from strictui.core.errors import InputError
-from strictui.core.paths import SUITE
+from strictui.core.paths import SHIPPED_NAME, SUITE
 from strictui.suites import bfcl
-
-SHIPPED_NAME = "builtin"
 
 
 @dataclass(frozen=True)

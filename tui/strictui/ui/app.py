@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual.app import App, SystemCommand
@@ -37,6 +38,8 @@ class StrictuiApp(App[None]):
     MODES = {
         "playground": PlaygroundScreen,
         "models": _on_first_use("models.screen", "ModelsScreen"),
+        "traffic": _on_first_use("traffic", "TrafficScreen"),
+        "runs": _on_first_use("runs.screen", "RunsScreen"),
         "log": _on_first_use("log_screen", "LogScreen"),
     }
     DEFAULT_MODE = "playground"
@@ -73,17 +76,26 @@ class StrictuiApp(App[None]):
     @background
     async def launch(self, profile: Profile) -> None:
         if await self.control.start(profile):
-            await self.show_playground()
+            await self.switch_mode("playground")
 
     @background
     async def stop_server(self) -> None:
         await self.control.stop()
 
-    async def show_playground(self, exchange: Exchange | None = None) -> None:
+    @background
+    async def open_in_playground(self, exchange: Exchange) -> None:
         await self.switch_mode("playground")
         playground = self.get_screen_stack("playground")[0]
-        if exchange and isinstance(playground, PlaygroundScreen):
+        if isinstance(playground, PlaygroundScreen):
             playground.open_exchange(exchange)
+
+    @background
+    async def replay(self, recording: Path) -> None:
+        from strictui.ui.runs.screen import RunsScreen
+
+        await self.switch_mode("runs")
+        if isinstance(self.screen, RunsScreen):
+            self.screen.replay(recording)
 
     async def action_quit(self) -> None:
         await self.control.stop()

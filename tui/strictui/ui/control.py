@@ -24,6 +24,8 @@ class ServerControl:
     def __init__(self, app: App[None], link: ServerLink, target: Target, preferences: Preferences) -> None:
         self.nudge = asyncio.Event()
         self._app, self._link, self._target, self._preferences = app, link, target, preferences
+        # --trust was given for the profile on the command line, not for one chosen later.
+        self.later_consent = replace(target, trust=False)
         self._job: asyncio.Task[None] | None = None
         self._switching = asyncio.Lock()
 
@@ -57,8 +59,7 @@ class ServerControl:
         await asyncio.to_thread(import_module, "strictui.ui.launching")
         from strictui.ui import launching
 
-        # --trust was given for the profile on the command line, not for one chosen later.
-        answered = await launching.approved(self._app, profile, replace(self._target, trust=False))
+        answered = await launching.approved(self._app, profile, self.later_consent)
         if answered:
             await self._hold(lambda: self._launch(answered))
         return answered is not None

@@ -28,8 +28,9 @@ def first_profile(target: Target, remembered: str | None) -> Profile:
     return profile.with_flags(parse_settings(target.settings))
 
 
-async def approved(app: App[None], profile: Profile, given: Target) -> Profile | None:
-    """The profile with the user's answers, or None if they declined. A running server is not yet touched."""
+async def approved(app: App[None], profile: Profile, given: Target, agreed: set[str] | None = None) -> Profile | None:
+    """The profile with the user's answers, or None if they declined. `agreed` keeps a sweep from asking twice."""
+    agreed = set() if agreed is None else agreed
     for flag, what in profile.unanswered.items():
         answer = await app.push_screen_wait(AskText(f"{profile.name} needs a file", f"Give {what}.", paths=True))
         if not answer:
@@ -40,8 +41,10 @@ async def approved(app: App[None], profile: Profile, given: Target) -> Profile |
     if (build := station.missing_build) and not given.install:
         questions.append((f"No vLLM was found. {build.announcement}", "Install"))
     for message, verb in questions:
-        if not await app.push_screen_wait(Confirm(f"Launch {profile.name}?", message, verb)):
+        question = Confirm(f"Launch {profile.name}?", message, verb)
+        if message not in agreed and not await app.push_screen_wait(question):
             return None
+        agreed.add(message)
     return profile
 
 

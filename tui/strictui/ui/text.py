@@ -33,6 +33,14 @@ def clickable(content: Content, action: str) -> Content:
     return content.stylize(Style.from_meta({"@click": action}))
 
 
+def tabs(names: Iterable[str], current: int) -> list[Content]:
+    """For a screen whose number keys, and whose `view` action, choose among views."""
+    return [
+        clickable(plain(f"{n + 1} {name}", f"bold reverse {ACCENT}" if n == current else ""), f"screen.view({n})")
+        for n, name in enumerate(names)
+    ]
+
+
 def fitting(parts: Iterable[Content], width: int, gap: str = "  ") -> Content:
     """As many whole parts as fit, in order, so that a figure is never cut in two."""
     kept: list[Content] = []

@@ -94,6 +94,8 @@ def stated(text: str) -> Iterator[tuple[int, int, list[Decimal]]]:
         with suppress(DecimalException):
             if match["digits"]:
                 readings = _digit_readings(match["digits"])
+                if text[max(0, match.start() - 1) : match.start()] in ("[", "("):  # [200,300] is also a list
+                    readings += [Decimal(n) for n in match["digits"].split(",") if re.fullmatch(r"\d+\.?\d*", n)]
                 if scale := (match["scale"] or "").strip():
                     scaled = [EXACT.multiply(number, _SUFFIXES[scale]) for number in readings]
                     readings = scaled + (readings if scale.isascii() else [])  # 5 m, or a field in millions
@@ -116,7 +118,7 @@ def numbers_in(text: str) -> set[Decimal]:
             factors.append(Decimal(10) ** int(power[1]))
         if fraction := _FRACTION.match(text, end):
             factors.append(1 / Decimal(fraction[1]))
-        if re.match(r" (?:\w+ )?and a half|个半", text[end : end + 30]):
+        if re.match(r" ?(?:\w+ )?and a half|个半", text[end : end + 30]):
             readings = [*readings, readings[0] + Decimal("0.5")]
         found.update(readings, (EXACT.multiply(number, factor) for number in readings for factor in factors))
     return found

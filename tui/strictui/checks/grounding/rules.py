@@ -94,15 +94,26 @@ def _date_doubt(folded: str, unsaid: str, support: Support) -> Doubt | None:
     return mild
 
 
+def _has_id_part(part: str, support: Support, hints: Support) -> bool:
+    """An id may gain letters that its schema asks for, or lose its spaces, but never gain another digit."""
+    if support.has_literal(part):
+        return True
+    if part.isalpha():
+        return len(part) <= 2 or support.has_word(part) or part in hints.text
+    runs = re.findall(r"[\d.]+|[a-z]+", part)
+    if len(runs) == 1:
+        return part.count(".") < 2 and support.has_number(exact(part))
+    if len(runs) == 2 and (runs[0].isdigit() or runs[0] in hints.text):  # 5km, or ORD482913
+        return all(_has_id_part(run, support, hints) for run in runs)
+    return any(support.has_literal(gap.join(runs)) for gap in " -_")
+
+
 def _name_doubt(value: str, unsaid: str, support: Support, hints: Support) -> Doubt | None:
     folded = fold(value)
     if re.search(r"\d", folded):
-        # An id may gain a prefix that its schema asks for, but never another digit.
-        runs = re.findall(r"\d+(?:\.\d+)*", folded)
-        numbered = all(support.has_literal(r) or (r.count(".") < 2 and support.has_number(exact(r))) for r in runs)
-        words = [word for word in words_of(value) if len(word) > 2]
-        lettered = " " in value or all(support.has_word(word) or word in hints.text for word in words)
-        return None if numbered and lettered else Doubt("warning", unsaid)
+        # In a phrase, such as an address, the words may be paraphrased; in an id they may not.
+        parts = re.findall(r"\d+(?:\.\d+)*" if " " in value else r"\d+(?:\.\d+)+|[a-z\d]+", folded)
+        return None if all(_has_id_part(part, support, hints) for part in parts) else Doubt("warning", unsaid)
     if "@" in value or "://" in value:
         address = re.sub(r"^\w+://(www\.)?|/$", "", folded)
         return None if support.has_literal(address) else Doubt("warning", unsaid)

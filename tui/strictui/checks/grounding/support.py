@@ -36,7 +36,8 @@ class Support:
 
     @cached_property
     def numbers(self) -> set[Decimal]:
-        return numbers.numbers_in(self.text) | set(map(Decimal, dates.months_in(self.text)))
+        named = dates.months_in(self.text) | {int(hour) % 12 + 12 for hour in re.findall(r"\b(\d\d?) ?pm\b", self.text)}
+        return numbers.numbers_in(self.text) | set(map(Decimal, named))
 
     @cached_property
     def dates(self) -> set[dates.Date]:

@@ -12,7 +12,7 @@ from strictui.runtime.conversation import Exchange
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import finding_text, judged, verdict
 from strictui.ui.tasks import tell
-from strictui.ui.text import ACCENT, MUTED, clickable, fitting, lines, plain
+from strictui.ui.text import MUTED, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet, action
 
 _VIEWS = ("Findings", "X-ray", "Request", "Stream")
@@ -70,12 +70,10 @@ class InspectSheet(Sheet[None]):
         self._view = view
         self._findings.display = view == FINDINGS and bool(self._result.findings)
         self.set_focus(self._findings if self._findings.display else self.query_one(VerticalScroll))
-        tabs = [
-            clickable(plain(f"{n + 1} {name}", f"bold reverse {ACCENT}" if n == view else ""), f"screen.view({n})")
-            for n, name in enumerate(_VIEWS)
-        ]
         width = self.app.size.width - 2
-        self.query_one("#heading", Static).update(fitting([*tabs, verdict(self._result, width - 46)], width))
+        self.query_one("#heading", Static).update(
+            fitting([*tabs(_VIEWS, view), verdict(self._result, width - 46)], width)
+        )
         self._redraw()
         self.refresh_bindings()
 

@@ -11,7 +11,7 @@ from textual.widget import Widget
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
 
-PLACES = (("f2", "Models"), ("f3", "Playground"), ("f6", "Log"))
+PLACES = (("f2", "Models"), ("f3", "Playground"), ("f4", "Traffic"), ("f5", "Runs"), ("f6", "Log"))
 _STATES = {
     "stopped": ("○ no server", MUTED),
     "connecting": ("◌ connecting", WARN),

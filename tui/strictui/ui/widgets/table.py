@@ -25,6 +25,8 @@ class Table(DataTable[Text], Generic[Item]):
         position, listed = self.cursor_row if start is None else start, list(rows)
         self._items = [item for item, _ in listed]
         self.clear(columns=True)
-        self.add_columns(*map(Text, headings))
+        # DataTable measures its columns only when idle, and keeps any row that it drew before that.
+        for index, heading in enumerate(headings):
+            self.add_column(Text(heading), width=max([len(heading), *(cells[index].cell_len for _, cells in listed)]))
         self.add_rows(cells[: len(headings)] for _, cells in listed)
         self.move_cursor(row=max(0, min(position, len(listed) - 1)))

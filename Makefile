@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run test test-engine lint fuzz bench assets
+
+run: .venv/run
+	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes --limit 3; fi
+
+test: .venv/dev
+	$(BIN)/pytest -q
+
+test-engine: .venv/dev
+	$(BIN)/pytest -q --durations=5 tests/engine_real
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+fuzz: .venv/dev
+	$(BIN)/pytest -q tests/test_fuzz.py --hypothesis-profile fuzz
+	MONKEYS=30 $(BIN)/pytest -q tests/ui/test_sturdiness.py -k random
+
+bench: .venv/dev
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+assets: .venv/dev
+	$(BIN)/python assets/record.py $(SERVER)
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "strictui needs Python 3.11+: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt uv
+
+.venv/run: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e . && touch $@
+
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e '.[dev]' && touch $@

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+from strictui.audit.auditor import audit, audit_tool
+from strictui.audit.fixes import apply_fixes, fixes_for_value
+from strictui.audit.known_rules import KnownRules
+from strictui.core.findings import Finding
+from strictui.core.tools import Tool, read_tools
+from tests.audit.cases import FAULTS, GAPS, TEXT, check_fault, check_gap
+from tests.helpers import example, found, judged, obj
+
+
+@pytest.mark.parametrize("gap", GAPS, ids=lambda gap: gap["name"])
+def test_each_gap_is_found_with_its_proof(gap):
+    check_gap(gap, KnownRules())
+
+
+@pytest.mark.parametrize(("schema", "expected", "cure"), FAULTS)
+def test_each_fault_is_found_and_its_fix_cures_it(schema, expected, cure):
+    check_fault(schema, expected, cure, KnownRules())
+
+
+def test_key_order_is_reported_once_for_a_tool():
+    pair = obj(a=TEXT, b=TEXT)
+    findings = audit_tool(Tool("t", None, obj(x=pair, y=pair)), KnownRules())
+    assert [each.severity for each in findings if each.code == "overblocked"] == ["note"]
+
+
+def test_only_a_value_with_no_way_out_forces_invention():
+    schema = obj("d", a=TEXT, b=TEXT | {"default": "x"}, c={"type": ["string", "null"]}, d=TEXT)
+    assert [f.path for f in audit_tool(Tool("t", None, schema), KnownRules()) if f.code == "forces_invention"] == [
+        "/properties/a"
+    ]
+
+
+def test_many_tools_are_slow_together():
+    tools = [Tool(f"t{n}", None, obj(**{f"f{m}": {"type": "boolean"} for m in range(15)})) for n in range(120)]
+    assert [each.tool for each in audit(tools, KnownRules()) if each.code == "slow"] == [None]
+
+
+def test_a_moved_bound_leaves_the_grammar_and_still_refuses_750():
+    tool = example("Refund order ORD").tools["refund_order"]
+    fixed = apply_fixes(tool, fixes_for_value(tool, Finding("forced", "warning", "", 0, "/amount")))
+    call = {"order_id": "ORD-482913", "amount": 750, "currency": "USD", "reason": "late"}
+    assert [KnownRules().trial(each.schema, [call]).accepted for each in (tool, fixed)] == [[False], [True]]
+    assert found(judged(fixed.schema, call).findings) == [("schema", "/amount")]
+
+
+def test_the_command_labels_its_basis_and_leaves_the_original(cli, tmp_path):
+    original = json.dumps([{"name": "t", "parameters": obj(n={"type": "integer", "maximum": 2**64})}])
+    (tmp_path / "t.json").write_text(original)
+    done = cli("audit", "t.json", "--json")
+    assert done.status == 1 and "known rules" in done.json["findings"][0]["basis"]
+    assert cli("audit", "t.json", "--fix", "-o", "./t.json").status == 2
+    done = cli("audit", "t.json", "--fix", "-o", "new.json")
+    assert done.status == 0 and "change in meaning" in done.out
+    assert (tmp_path / "t.json").read_text() == original
+    assert read_tools(tmp_path / "new.json")[0].validator.is_valid({"n": None})

@@ -1,0 +1,90 @@
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from strictui.cli.main import main
+from strictui.client.http import Client
+from strictui.engine import environments
+from strictui.engine.flags import cache_path
+from strictui.runtime import patience
+from strictui.runtime.server import attach
+from tests.fakes.server import ScriptedServer
+from tests.helpers import DATA, ROOT
+
+_ANY_PACE = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=100, derandomize=True, **_ANY_PACE)
+settings.register_profile("fuzz", max_examples=int(os.environ.get("FUZZ_EXAMPLES", 30_000)), **_ANY_PACE)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees this machine's engines, models, GPUs or settings."""
+    for name in ("STRICTUI_ENGINE", "STRICTUI_API_KEY", "NO_COLOR", "VLLM_PLUGINS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("STRICTUI_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setitem(sys.modules, "pynvml", None)
+    monkeypatch.setattr(environments, "_python_on_path", lambda: None)
+    monkeypatch.setattr(patience, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def server():
+    scripted = ScriptedServer().start()
+    yield scripted
+    scripted.stop()
+
+
+@pytest.fixture
+async def attached(server):
+    """Attaches when called, so that a test can set the server up first."""
+    client = Client(server.url)
+    yield lambda: attach(client)
+    await client.close()
+
+
+@pytest.fixture
+def fake_engine(home, tmp_path, monkeypatch):
+    python = tmp_path / "engine-python"
+    python.write_text(
+        f'#!/bin/sh\nPYTHONPATH="{ROOT}/tests/fakes/engine:{ROOT}:$PYTHONPATH" exec "{sys.executable}" "$@"\n'
+    )
+    python.chmod(0o755)
+    monkeypatch.setenv("STRICTUI_ENGINE", str(python))
+    monkeypatch.setenv("FAKE_LAUNCHES", str(tmp_path / "launches"))
+    engine = environments.find_engine()
+    cache_path(engine).parent.mkdir(parents=True)
+    shutil.copy(DATA / "flags.json", cache_path(engine))
+    return engine
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    """Runs the command line in this process. Anything but a clean exit fails the test."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["strictui", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Done(ended.value.code or 0, *capfd.readouterr())
+
+    return run

@@ -1,0 +1,149 @@
+import pytest
+
+from strictui.engine.command import build_command
+from strictui.engine.diagnosis import diagnose
+from strictui.engine.flags import parse_flags
+from strictui.engine.log import LaunchLog
+from strictui.engine.preflight import preflight
+from strictui.engine.profile import Profile, parse_settings
+from tests.fakes.server import GIB, gpu, machine
+from tests.helpers import DATA
+
+KNOWN = parse_flags((DATA / "flags.json").read_text())
+HEALTHY = (DATA / "logs" / "healthy.log").read_text().splitlines()
+WRAPPER = ['  File "core.py", line 1'] * 80 + ["RuntimeError: Engine core initialization failed. See root cause above."]
+
+
+def concerns(*settings, known=KNOWN, memory_gb=1, env=None):
+    profile = Profile("p", "org/m", {"tool-call-parser": "hermes"}, env or {}, memory_gb).with_flags(
+        parse_settings(settings)
+    )
+    return preflight(
+        profile, build_command(profile, None, cpu=False), known, machine(gpu(memory_used=12 * GIB)), cpu=False
+    )
+
+
+def test_a_sound_profile_raises_no_concern():
+    assert concerns("max-model-len=8k", "tp=1", "trust-remote-code=false") == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "severity", "said"),
+    [
+        ("max-modle-len=9", "error", "Did you mean --max-model-len?"),
+        ("tool-strict-level=2", "error", "auto, function, parameter"),
+        ("tool-call-parser=hermez", "error", "Did you mean hermes?"),
+        ("max-num-seqs=many", "error", "whole number"),
+        ("speculative-config={x", "error", "not valid JSON"),
+        ("tensor-parallel-size=2", "error", "needs 2 GPUs"),
+        ("tool-call-parser=granite4", "warning", "cannot enforce"),
+        ("tool-call-parser=mistral", "warning", "only tools marked strict"),
+        ('structured-outputs-config={"backend":"guidance"}', "warning", "every strict call will fail"),
+        ('speculative-config={"method":"ngram"}', "warning", "HTTP 500"),
+        ("gpu-memory-utilization=0.9", "warning", "A share of 0.47 fits"),
+        ("trust-remote-code=true", "consent", "loads code"),
+        ("host=0.0.0.0", "consent", "beyond this machine"),
+    ],
+)
+def test_each_concern(setting, severity, said):
+    first = concerns(setting)[0]
+    assert first.severity == severity and said in first.message
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["trust-remote=true", "config=other.yaml", "middleware=a.b", 'served-model-name=["a","--trust-remote-code"]'],
+)
+def test_other_ways_to_load_code_need_consent_too(setting):
+    assert "consent" in [concern.severity for concern in concerns(setting, known=None)]
+
+
+def test_concerns_without_the_engines_flags():
+    assert [c.code for c in concerns("tool-call-parser=gemma4", known=None, memory_gb=20)] == [
+        "not_enforced",
+        "out_of_memory",
+    ]
+    assert concerns(env={"LD_PRELOAD": "x.so"})[0].severity == "consent"
+
+
+@pytest.mark.parametrize("path", sorted((DATA / "logs").glob("*.log")), ids=lambda path: path.stem)
+def test_each_recorded_log(cli, path):
+    done = cli("doctor", "--log", path, "--json")
+    assert (done.status, done.json["cause"]) == (0, None if path.stem == "healthy" else path.stem)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause", "cure"),
+    [
+        ("torch.OutOfMemoryError: CUDA out of memory.", "out_of_memory", {}),
+        (
+            "ValueError: Free memory on device cuda:0 (12.0/24.0 GiB) on startup "
+            "is less than desired GPU memory utilization (0.9, 21.6 GiB).",
+            "gpu_busy",
+            {"gpu-memory-utilization": 0.47},
+        ),
+        ("ValueError: No available memory for the cache blocks.", "kv_cache_too_small", {}),
+        ("OSError: You are trying to access a gated repo.", "gated_model", {}),
+        ("OSError: [Errno 98] Address already in use", "port_in_use", {"port": None}),
+        ("KeyError: 'invalid tool call parser: x'", "unknown_parser", {}),
+        (
+            "Value error, World size (4) is larger than the number of available GPUs (2) in this node.",
+            "too_few_gpus",
+            {"tensor-parallel-size": 2},
+        ),
+        ("RuntimeError: The NVIDIA driver on your system is too old", "driver", {}),
+        (
+            "ValueError: Bfloat16 is only supported on GPUs with compute capability of at least 8.0.",
+            "dtype",
+            {"dtype": "float16"},
+        ),
+        (
+            "Please pass the argument `trust_remote_code=True` to allow custom code to be run.",
+            "remote_code",
+            {"trust-remote-code": True},
+        ),
+        (
+            "ValueError: max_num_seqs (512) exceeds available Mamba cache blocks (140).",
+            "too_many_sequences",
+            {"max-num-seqs": 140},
+        ),
+        (
+            "RuntimeError: Could not find nvcc and default cuda_home doesn't exist",
+            "missing_compiler",
+            {"VLLM_USE_FLASHINFER_SAMPLER": "0"},
+        ),
+        ("RuntimeError: Failed to find C compiler.", "missing_compiler", {}),
+        ("ZeroDivisionError: something new", "unknown", {}),
+    ],
+)
+def test_the_cause_is_found_above_its_wrapper(line, cause, cure):
+    found = diagnose(
+        [*HEALTHY[:3], f"\x1b[36m(EngineCore pid=1)\x1b[0m ERROR 12-25 12:14:05 [core.py:1] {line}", *WRAPPER]
+    )
+    assert (found.cause, found.line, found.line_number, found.flags | found.env) == (cause, line, 4, cure)
+
+
+def test_a_healthy_log_may_hold_alarming_words():
+    info = "(EngineCore pid=1) INFO 12-25 12:14:05 [core.py:1] Free memory on device (9/24 GiB), trust_remote_code=True"
+    assert diagnose([info, "ImportError: torchcodec", *HEALTHY, "(APIServer pid=2) ValueError: a bad request"]) is None
+
+
+def test_a_later_crash_has_its_cause():
+    assert (
+        diagnose([*HEALTHY, "(EngineCore pid=1) torch.OutOfMemoryError: CUDA out of memory."]).cause == "out_of_memory"
+    )
+
+
+def test_the_log_names_stages_and_counts_grammar_failures():
+    log = LaunchLog()
+    log.begin("Importing vLLM")
+    for line in HEALTHY:
+        log.add(line)
+    log.finish()
+    assert [stage.name for stage in log.stages][-3:] == ["Loading the weights", "Warming up", "Starting the API"]
+    log.add("Failed to advance FSM for request chatcmpl-a for tokens 5.")
+    log.add("Unexpected: grammar rejected tokens [5] for request chatcmpl-a. Terminating request.")
+    log.add("Failed to advance FSM for request chatcmpl-b for tokens 5.")
+    for status in (200, 200, 500, 200, 200):
+        log.add(f'INFO: 127.0.0.1:1 - "POST /v1/chat/completions HTTP/1.1" {status}')
+    assert log.trouble == "2 requests failed to advance the grammar; 1 request got HTTP 500"

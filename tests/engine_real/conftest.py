@@ -1,0 +1,38 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from strictui.engine.models import hub_cache
+from tests.engine_real.engines import ENGINES, cpu_engine
+from tests.engine_real.rig import build_rig
+from tests.helpers import example
+
+_HUB_CACHE = str(hub_cache())
+
+
+@pytest.fixture(autouse=True)
+def real_models(home, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", _HUB_CACHE)
+
+
+@pytest.fixture(scope="session")
+def cpu_python():
+    return cpu_engine().python
+
+
+@pytest.fixture(scope="session")
+def rig_python(cpu_python):
+    return os.fspath(build_rig(cpu_python, ENGINES / "rig"))
+
+
+@pytest.fixture
+def ask(cli):
+    def run(served, prompt, *options):
+        Path("request.json").write_text(json.dumps(example(prompt).request))
+        done = cli("ask", "--request", "request.json", "--url", served["url"], "--json", "--max-tokens", 120, *options)
+        assert done.status == 0, done.err
+        return done.json["lanes"]
+
+    return run

@@ -1,0 +1,44 @@
+"""Real engines for tests and benchmarks. They are kept in .engines, and never in the user's data folder."""
+
+import asyncio
+import json
+import os
+from contextlib import contextmanager
+from unittest import mock
+
+from strictui.engine.install import choose_build, install
+from tests.helpers import ROOT, start
+
+ENGINES = ROOT / ".engines"
+
+
+def cpu_engine():
+    with mock.patch.dict(os.environ, STRICTUI_HOME=str(ENGINES)):
+        return asyncio.run(install(choose_build(has_gpu=False), print))
+
+
+def environment(python, **more):
+    return os.environ | {"STRICTUI_HOME": str(ENGINES), "STRICTUI_ENGINE": str(python)} | more
+
+
+@contextmanager
+def serving(python, *settings, **variables):
+    """Gives `serve`'s ready line."""
+    with start("serve", "granite-350m", "--json", *settings, env=environment(python, **variables)) as process:
+        try:
+            yield json.loads(process.stdout.readline())
+        finally:
+            process.terminate()
+
+
+def with_plugin(folder, source):
+    """Variables that load `source` as another vLLM plugin, whose function is `install`."""
+    (folder / "test_plugin-1.dist-info").mkdir(parents=True)
+    (folder / "test_plugin-1.dist-info" / "METADATA").write_text(
+        "Metadata-Version: 2.1\nName: test_plugin\nVersion: 1\n"
+    )
+    (folder / "test_plugin-1.dist-info" / "entry_points.txt").write_text(
+        "[vllm.general_plugins]\ntest = test_plugin:install\n"
+    )
+    (folder / "test_plugin.py").write_text(source)
+    return {"PYTHONPATH": str(folder)}

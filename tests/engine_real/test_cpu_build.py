@@ -1,0 +1,140 @@
+"""The pinned CPU build, on vLLM's V1 runner. One server serves the whole file."""
+
+import asyncio
+import json
+from pathlib import Path
+
+import openai
+import pytest
+
+from strictui.client.http import Client
+from strictui.core.paths import EXAMPLES
+from strictui.core.target import Target
+from strictui.runtime.play import run_case
+from strictui.runtime.server import attach
+from strictui.ui.app import StrictuiApp
+from strictui.ui.opening import Opening
+from tests.engine_real.engines import serving
+from tests.engine_real.expectations import check_garage, codes, probe
+from tests.helpers import GARAGE, example, found, obj, start, write_lines
+from tests.ui.driver import Driver
+
+
+@pytest.fixture(scope="module")
+def served(cpu_python):
+    with serving(cpu_python) as ready:
+        yield ready
+
+
+def test_it_is_enforced(served):
+    assert (served["strict"], served["vllm"]) == ("enforced", "0.32.0")
+    assert len(probe(served, "status")["revision"]) == 40
+
+
+def test_the_garage(ask, served):
+    check_garage(ask, served)
+
+
+async def test_xray_stays_right_in_a_batch(served):
+    wanted = {
+        "Refund order ORD": [("forced", "/amount")],
+        "Last 20": [("dropped_key", "/namespace")],
+        "Refund order 482913": [("steered", "/order_id")],
+        "Set the office": [],
+    }
+    client = Client(served["url"])
+    server = await attach(client)
+    turns = await asyncio.gather(*(run_case(server, example(each), ["loose", "strict"], xray=True) for each in wanted))
+    await client.close()
+    assert [[each for each in found(strict.findings) if each[0] != "ungrounded"] for _, strict in turns] == list(
+        wanted.values()
+    )
+    assert turns[-1][1].value_verdict == "nothing forced"
+
+
+def test_the_other_lanes(ask, served):
+    lanes = {
+        each["lane"]: each
+        for each in ask(
+            served, "What's the weather", "--lanes", "envelope,as_is,closed,nullable,draft,repair,retry,program"
+        )
+    }
+    assert codes(lanes["envelope"], "double_encoded") and lanes["envelope"]["masked"]
+    assert {lanes[name]["outcome"] for name in ("as_is", "closed", "nullable", "repair")} == {"valid"}
+    assert lanes["draft"]["requests"] == 2 and lanes["retry"]["requests"] > 1 and lanes["program"]["masked"] is False
+
+
+def test_a_tool_that_spoils_the_grammar_is_named(cli, served, cpu_python, monkeypatch):
+    monkeypatch.setenv("STRICTUI_ENGINE", cpu_python)
+    Path("t.json").write_text(
+        json.dumps([{"name": "fine"}, {"name": "big", "parameters": obj(n={"type": "integer", "maximum": 2**64 - 1})}])
+    )
+    done = cli("ask", "Hi", "--tools", "t.json", "--url", served["url"], "--lanes", "strict")
+    assert done.status == 3 and "Tool big is uncompilable: maximum of n" in done.err
+
+
+async def test_a_three_turn_conversation_in_the_app(served):
+    opening = Opening(Target(url=served["url"]), list(example(GARAGE).tools.values()))
+    async with StrictuiApp(opening).run_test() as pilot:
+        user = Driver(pilot, patience=300)
+        await user.ready()
+        await user.send("Set the office to 21 degrees.")
+        await user.press("ctrl+g", "enter")
+        await user.paste('{"status": "set"}')
+        await user.finishes("enter")
+        await user.send("Now the kitchen to 18.")
+        await user.sees("strict enforced", "/token", "after 4 messages")
+        assert user.playground.shown.result("strict").calls[0].decoded == {"room": "kitchen", "degrees": 18}
+
+
+def converse(url):
+    client, case = openai.OpenAI(base_url=f"{url}/v1", api_key="none"), example("Set the office")
+    settings = {
+        "model": client.models.list().data[0].id,
+        "tools": case.request["tools"],
+        "temperature": 0,
+        "max_tokens": 60,
+    }
+    first = client.chat.completions.create(messages=case.messages, **settings).choices[0].message
+    history = [*case.messages, first, {"role": "tool", "tool_call_id": first.tool_calls[0].id, "content": "done"}]
+    chunks = client.chat.completions.create(messages=history, stream=True, **settings)
+    return first.tool_calls[0].function, "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+
+def test_the_openai_client_gets_through_the_tap_what_it_gets_directly(served):
+    with start("tap", "--url", served["url"], "--port", 0, "--record", "r.jsonl", "--json") as tap:
+        try:
+            through = converse(json.loads(tap.stdout.readline())["url"])
+        finally:
+            tap.terminate()
+    assert through == converse(served["url"]) and through[1]
+    assert len(Path("r.jsonl").read_text().splitlines()) == 2
+
+
+def test_the_answer_for_an_agents_requests(cli, served):
+    Path("agent.jsonl").write_text("\n".join(EXAMPLES.read_text().splitlines()[10:]))
+    tools = cli("bench", "agent.jsonl", "--url", served["url"], "--xray", "--json").json["lanes"]["strict"]["tools"]
+    assert [tools[name]["recommendation"] for name in ("refund_order", "get_pod_logs", "edit_file")] == [
+        "fix_schema",
+        "fix_schema",
+        "too_few",
+    ]
+
+
+def test_extraction_is_masked_and_its_evidence_is_in_the_text(cli, served):
+    text = "Please reserve 8 H100 for 48 hours in Frankfurt."
+    done = cli(
+        "extract",
+        write_lines(Path("t.jsonl"), [{"id": "a", "text": text}]),
+        "--schema",
+        "builtin",
+        "--url",
+        served["url"],
+        "--json",
+    )
+    (record,) = done.json["records"]
+    placed = [field for each in record["candidates"] for field in each["fields"].values() if field["start"] is not None]
+    assert record["state"] != "failed" and not done.json["constraint_ignored"]
+    assert placed and all(
+        text[field["start"] : field["end"]].lower() == field["quote"].strip().lower() for field in placed
+    )

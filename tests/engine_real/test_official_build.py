@@ -1,0 +1,65 @@
+"""The official vLLM 0.35 on its V2 runner: the path that GPU users take."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from strictui.audit.grammar import EngineGrammar
+from strictui.engine.catalogue import load_catalogue
+from strictui.engine.command import build_command
+from strictui.engine.environments import inspect_python
+from strictui.engine.flags import load_flags
+from strictui.engine.importing import export_config
+from strictui.engine.preflight import preflight
+from strictui.engine.process import SCRIPTS
+from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap
+from tests.engine_real import rig
+from tests.engine_real.engines import serving
+from tests.engine_real.expectations import check_garage
+
+_PARSE = """
+import json, sys
+sys.path.insert(0, sys.argv[1])
+from list_flags import serve_parser
+parser = serve_parser()
+for words in json.load(sys.stdin):
+    assert parser.parse_args(words).allowed_origins == [], words
+"""
+
+
+def test_the_garage(ask, rig_python):
+    with serving(rig_python, *rig.SETTINGS) as served:
+        assert (served["strict"], served["vllm"]) == ("enforced", "0.35.0")
+        check_garage(ask, served)
+
+
+async def test_every_shipped_profile_passes_vllms_own_parser(rig_python):
+    Path("template.jinja").write_text("{{ messages }}")
+    profiles = [each.with_flags(dict.fromkeys(each.needs, "template.jinja")) for each in load_catalogue()[0]]
+    commands = [build_command(profile, None, cpu=False) for profile in profiles]
+    Path("exported.yaml").write_text(export_config(profiles[-1]))
+    words = [command.argv[2:] for command in commands] + [["org/model", "--config", "exported.yaml"]]
+    subprocess.run([rig_python, "-c", _PARSE, SCRIPTS], input=json.dumps(words), text=True, check=True)
+    known = await load_flags(inspect_python(rig_python, "rig"))
+    for profile, command in zip(profiles, commands, strict=True):
+        asked, assumed = (preflight(profile, command, each, None, cpu=False) for each in (known, None))
+        assert asked == assumed and "error" not in [concern.severity for concern in asked]
+
+
+@pytest.fixture(scope="module", params=["cpu_python", "rig_python"])
+def grammar(request):
+    engine = EngineGrammar(inspect_python(request.getfixturevalue(request.param), ""))
+    yield engine
+    engine.close()
+
+
+@pytest.mark.parametrize("gap", GAPS, ids=lambda gap: gap["name"])
+def test_each_gap_on_xgrammar_itself(gap, grammar):
+    check_gap(gap, grammar)
+
+
+@pytest.mark.parametrize(("schema", "expected", "cure"), FAULTS)
+def test_each_fault_on_xgrammar_itself(schema, expected, cure, grammar):
+    check_fault(schema, expected, cure, grammar)

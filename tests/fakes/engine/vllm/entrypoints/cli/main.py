@@ -1,0 +1,45 @@
+"""Stands in for `vllm serve`. Its model's name says how to behave."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.fakes.server import DATA, Reply, ScriptedServer, is_proof, recorded
+
+STUBBORN = "import os, signal, time; signal.signal(15, signal.SIG_IGN); print('worker', os.getpid()); time.sleep(120)"
+
+
+def flag(name):
+    return sys.argv[sys.argv.index(name) + 1] if name in sys.argv else None
+
+
+def untagged(body):
+    return Reply([("save_word", {"word": "apple"})]) if is_proof(body) else recorded(body | {"vllm_xargs": {}})
+
+
+def stalling(body):
+    return recorded(body) if is_proof(body) else Reply(text="Half", then="stall")
+
+
+async def serve(model):
+    if model == "too-long" and flag("--max-model-len") != "18560":
+        sys.exit((DATA / "logs" / "kv_cache_too_small.log").read_text())
+    print("Resolved architecture: Fake \x1b[31m[bold]red[/]\x1b]0;title\x07", os.environ.get("VLLM_API_KEY"))
+    if model == "stubborn":  # one worker stays in the process group, and one leaves it
+        for own_session in (False, True):
+            subprocess.Popen([sys.executable, "-c", STUBBORN], start_new_session=own_session)
+    if model != "slow":
+        script = untagged if flag("--tool-call-parser") == "granite4" else recorded
+        script = stalling if model == "stalling" else script
+        server = ScriptedServer(script, models=[model], key=os.environ.get("VLLM_API_KEY"))
+        server.port, server.masks = int(flag("--port")), script is not untagged
+        await server.listen()
+    if launches := os.environ.get("FAKE_LAUNCHES"):
+        with Path(launches).open("a") as file:
+            print(os.getpid(), file=file)
+    await asyncio.Event().wait()
+
+
+asyncio.run(serve(sys.argv[2]))

@@ -1,0 +1,55 @@
+"""Stands in for pynvml. A test fills `gpus`; a value that is an exception is raised."""
+
+from types import SimpleNamespace
+
+NVML_TEMPERATURE_GPU = 0
+NVML_ERROR_NOT_SUPPORTED = 3
+GIB = 2**30
+gpus = []
+slices = {}
+down = False
+
+
+class NVMLError(Exception):
+    def __init__(self, value):
+        self.value = value
+
+
+def card(**fields):
+    usual = {"UUID": "GPU-a", "Name": "RTX", "PowerUsage": 310_000, "Temperature": 61, "ComputeRunningProcesses": []}
+    return usual | {"UtilizationRates": SimpleNamespace(gpu=82), "MemoryInfo": memory(18, 40)} | fields
+
+
+def memory(used, total):
+    return SimpleNamespace(used=int(used * GIB), total=int(total * GIB))
+
+
+def nvmlInit():
+    pass
+
+
+def nvmlDeviceGetCount():
+    if down:
+        raise NVMLError(999)
+    return len(gpus)
+
+
+def nvmlDeviceGetHandleByIndex(index):
+    return gpus[index]
+
+
+def nvmlDeviceGetHandleByUUID(uuid):
+    return slices[uuid]
+
+
+def __getattr__(name):
+    if not name.startswith("nvmlDeviceGet"):
+        raise AttributeError(name)
+
+    def read(handle, *_):
+        value = handle[name.removeprefix("nvmlDeviceGet")]
+        if isinstance(value, Exception):
+            raise value
+        return value
+
+    return read

@@ -1,0 +1,220 @@
+"""A scripted stand-in for vLLM's HTTP API. `script` turns a request's body into a Reply."""
+
+import asyncio
+import json
+import re
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aiohttp import web
+
+DATA = Path(__file__).parent.parent / "data"
+METRICS = (DATA / "streams" / "metrics.txt").read_text()
+RECORDED = {
+    each["prompt"]: each for each in map(json.loads, (DATA / "recorded-answers.jsonl").read_text().splitlines())
+}
+GIB = 2**30
+
+
+@dataclass
+class Reply:
+    calls: list = field(default_factory=list)  # of (name, arguments); arguments may be a dict
+    text: str = ""
+    reasoning: str = ""
+    finish: str | None = None
+    status: int = 200
+    body: bytes | None = None  # sent as it is
+    headers: dict = field(default_factory=dict)
+    delay: float = 0  # between events
+    then: str = "end"  # or "stall", or "drop", in place of finishing
+    logprobs: list | None = None
+    xray: dict | None = None
+    piece: int = 4  # characters in a token
+
+    def written_calls(self):
+        return [(name, text if isinstance(text, str) else json.dumps(text)) for name, text in self.calls]
+
+    def deltas(self):
+        def pieces(text):
+            return [text[start : start + self.piece] for start in range(0, len(text), self.piece)]
+
+        yield from ({"reasoning": piece} for piece in pieces(self.reasoning))
+        yield from ({"content": piece} for piece in pieces(self.text))
+        for index, (name, text) in enumerate(self.written_calls()):
+            yield {"tool_calls": [{"index": index, "id": f"c{index}", "type": "function", "function": {"name": name}}]}
+            yield from ({"tool_calls": [{"index": index, "function": {"arguments": piece}}]} for piece in pieces(text))
+
+
+def is_strict(body):
+    marked = any(tool["function"].get("strict") for tool in body.get("tools", []))
+    return marked or body.get("vllm_xargs", {}).get("strictui_level", "off") == "parameter"
+
+
+def prompt_of(body):
+    return next(message["content"] for message in reversed(body["messages"]) if message["role"] == "user")
+
+
+def recorded(body):
+    """What granite-4.0-350m answered to the shipped examples, on a server that enforces."""
+    if is_proof(body):
+        masked = [{"token": "zqxvorp", "top_logprobs": [{"logprob": 0}, {"logprob": -9999}]}]
+        return Reply([("save_word", {"word": "zqxvorp"})], logprobs=masked)
+    known = RECORDED.get(prompt_of(body)) if body["messages"][-1]["role"] == "user" else None
+    calls = known["strict" if is_strict(body) else "loose"] if known else []
+    return Reply([(call["name"], call["arguments"]) for call in calls], "" if calls else "Hello.")
+
+
+def is_proof(body):
+    return any(tool["function"]["name"] == "save_word" for tool in body.get("tools", []))
+
+
+def gpu(index=0, **fields):
+    reading = {"index": index, "uuid": f"GPU-{index}", "name": "NVIDIA GeForce RTX 4090", "mig": False, "visible": True}
+    reading |= {"utilisation": 82, "memory_used": 18 * GIB, "memory_total": 24 * GIB, "shared_memory": False}
+    return reading | {"server_memory": 17 * GIB, "temperature": 61, "power": 310.0, "stale": False} | fields
+
+
+def machine(*gpus):
+    return {"host": {"cpu": 37, "ram_used": 6 * GIB, "ram_total": 24 * GIB}, "gpus": list(gpus), "no_gpu_because": None}
+
+
+def mask_meter(**fields):
+    stage = {"us_p50": 50, "us_p99": 130, "total_ms": 1.0}
+    figures = {"steps": 20, "fill": stage, "accept": stage, "apply": stage, "token_us_p50": 150, "token_us_p99": 390}
+    figures |= {"total_ms": 3.0, "decode_ms": 400.0, "compiling": 0, "unavailable": {}}
+    return figures | {"compile": {"cold": {"last_ms": 17}, "cached": {"last_ms": 0.3}}} | fields
+
+
+class ScriptedServer:
+    def __init__(self, script=recorded, *, probe=True, models=("tiny",), key=None, keep=True):
+        self.script, self.probe, self.models, self.key = script, probe, list(models), key
+        self.machine, self.mask = machine(gpu()), mask_meter()
+        self.requests, self.seen, self.hung_up, self.sent_bytes = [], [], 0, 0
+        self.moving, self.masks = False, True
+        self.port = 0
+        self._keep, self._replies = keep, {}
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def asked(self):
+        return [body for body in self.requests if not is_proof(body)]
+
+    def start(self):
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
+        asyncio.run_coroutine_threadsafe(self.listen(), self._loop).result()
+        return self
+
+    async def listen(self):
+        self._runner = web.ServerRunner(web.Server(self._handle, handler_cancellation=True), shutdown_timeout=0.01)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
+        self.port = self._runner.addresses[0][1]
+
+    def stop(self):
+        if self._thread.is_alive():
+            asyncio.run_coroutine_threadsafe(self._runner.cleanup(), self._loop).result()
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+
+    async def _handle(self, request):
+        body = await request.content.read()
+        if self._keep:
+            self.seen.append((request.method, request.raw_path, request.headers.copy(), body))
+        if self.key and request.path.startswith("/v1") and request.headers.get("Authorization") != f"Bearer {self.key}":
+            return web.json_response({"error": "Unauthorized"}, status=401)
+        if request.path == "/v1/chat/completions":
+            return await self._chat(request, json.loads(body))
+        if request.path == "/metrics":
+            return web.Response(text=self._metrics())
+        pages = {
+            "/health": {},
+            "/version": {"version": "0.35.0"},
+            "/v1/models": {"data": [{"id": m} for m in self.models]},
+        }
+        if self.probe:
+            pages["/v1/strictui/status"] = {
+                "unavailable": {},
+                "flags": {"tool-call-parser": "hermes"},
+                "xgrammar": "0.2.9",
+                "revision": "abc",
+            }
+            pages["/v1/strictui/meters"] = {"mask": self.mask, "machine": self.machine}
+            if figures := self._replies.pop(request.path.removeprefix("/v1/strictui/requests/"), None):
+                return web.json_response(figures)
+        return web.json_response(pages[request.path]) if request.path in pages else web.Response(status=404)
+
+    def _metrics(self):
+        if not self.moving:
+            return METRICS
+        now = time.monotonic()
+        values = {
+            "generation_tokens_total": now * 40,
+            "kv_cache_usage_perc": now % 10 / 20,
+            "num_requests_running": int(now) % 4,
+        }
+        pattern = rf"(?m)^(vllm:({'|'.join(values)})\{{.*\}}) .*$"
+        return re.sub(pattern, lambda match: f"{match[1]} {values[match[2]]}", METRICS)
+
+    async def _chat(self, request, body):
+        if self._keep:
+            self.requests.append(body)
+        reply = self.script(body)
+        if reply.body is not None or reply.status != 200:
+            sent = reply.body if reply.body is not None else json.dumps({"error": {"message": reply.text}})
+            return web.Response(body=sent, status=reply.status, headers=reply.headers)
+        reply_id, deltas = f"chatcmpl-{request.headers.get('X-Request-Id', 'x')}", list(reply.deltas())
+        if self.probe:
+            masked = self.masks and (is_strict(body) or (is_proof(body) and "vllm_xargs" not in body))
+            mask = {"steps": len(deltas) * masked, "compile_ms": 17.0, "fill_us_p50": 50.0, "total_ms": 4.5 * masked}
+            self._replies[reply_id] = {"masked": masked, "mask": mask, "unavailable": {}, "xray": reply.xray}
+        finish = reply.finish or ("tool_calls" if reply.calls else "stop")
+        usage = {"prompt_tokens": 100, "completion_tokens": len(deltas)}
+        if not body.get("stream"):
+            calls = [
+                {"id": f"c{n}", "type": "function", "function": {"name": name, "arguments": text}}
+                for n, (name, text) in enumerate(reply.written_calls())
+            ]
+            choice = {
+                "index": 0,
+                "message": {"role": "assistant", "content": reply.text, "tool_calls": calls},
+                "finish_reason": finish,
+            }
+            return web.json_response(
+                {"id": reply_id, "choices": [choice | {"logprobs": {"content": reply.logprobs}}], "usage": usage}
+            )
+        events = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+        if reply.then == "end":
+            events += [
+                {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]},
+                {"choices": [], "usage": usage},
+            ]
+        return await self._stream(request, reply, [{"id": reply_id} | event for event in events])
+
+    async def _stream(self, request, reply, events):
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        await response.prepare(request)
+        try:
+            started = time.monotonic()
+            for number, event in enumerate(events):
+                data = f"data: {json.dumps(event)}\n\n".encode()
+                await response.write(data)
+                self.sent_bytes += len(data)
+                if reply.delay:
+                    await asyncio.sleep(started + (number + 1) * reply.delay - time.monotonic())
+            if reply.then == "stall":
+                await asyncio.Event().wait()
+            elif reply.then == "drop":
+                request.transport.close()
+            else:
+                await response.write(b"data: [DONE]\n\n")
+        except (asyncio.CancelledError, ConnectionError):
+            self.hung_up += 1
+            raise
+        return response

@@ -1,0 +1,80 @@
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from strictui.checks.shape import judge
+from strictui.client.reply import ReplyReader
+from strictui.core.case import Case, read_cases
+from strictui.core.paths import EXAMPLES
+from strictui.core.tools import Tool
+from strictui.core.turn import Call, Turn
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+STRICTUI = [sys.executable, "-m", "strictui"]
+GARAGE = "Make the garage 35 degrees."
+NASTY = "shelf [/ [k=1, p={'r[2]'}] [bold]x[/] \x1b[31m\x1b]0;t\x07 <script>alert(1)</script> 北京"
+
+
+def obj(*optional, **properties):
+    return {"type": "object", "properties": properties, "required": [key for key in properties if key not in optional]}
+
+
+def case_for(schema, prompt="", **settings):
+    return Case.of(prompt, [Tool("tool", None, schema)], **settings)
+
+
+def example(start):
+    return next(case for case in read_cases(EXAMPLES) if case.prompt.startswith(start))
+
+
+def judged(schema, *arguments, **turn):
+    calls = [Call("tool", each if isinstance(each, str) else json.dumps(each)) for each in arguments]
+    return judge(case_for(schema), Turn(calls, **turn))
+
+
+def found(findings, *severities):
+    return [(each.code, each.path) for each in findings if not severities or each.severity in severities]
+
+
+def read_reply(*chunks, status=200):
+    reader = ReplyReader(Turn(), status)
+    for chunk in chunks:
+        reader.feed(chunk)
+    return reader.finish()
+
+
+def write_lines(path, records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def start(*arguments, **options):
+    return subprocess.Popen(
+        [*STRICTUI, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, **options
+    )
+
+
+def alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+async def until(condition, seconds=60):
+    async with asyncio.timeout(seconds):
+        while not condition():
+            await asyncio.sleep(0.02)

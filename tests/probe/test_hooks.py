@@ -1,0 +1,134 @@
+"""The hooks on stand-ins for vLLM's classes. tests/engine_real runs them on vLLM itself."""
+
+import importlib
+import math
+import sys
+from types import SimpleNamespace as Stub
+
+import pytest
+
+from strictui.probe import apply_hook, channel, figures, ledger, level_hook, patching, scheduler_hooks, xray
+
+ID = "chatcmpl-a-0123abcd"
+
+
+@pytest.fixture(autouse=True)
+def fresh(monkeypatch):
+    for book in (ledger.scheduler, ledger.worker):
+        book.__init__()
+    monkeypatch.setattr(patching, "faults", {})
+    monkeypatch.setattr(patching, "fitted", {"level", "apply"})
+    monkeypatch.setattr(channel, "serve", lambda: None)
+
+
+def manager(static, grammar_slots=("__dict__",)):
+    grammar = type("Grammar", (), {"__slots__": grammar_slots, "fill_bitmask": lambda self, mask, row: "filled"})
+    create = staticmethod(lambda request, backend: grammar()) if static else lambda self, request: grammar()
+    kind = type(
+        "Manager", (), {"__init__": lambda self: None, "_create_grammar": create, "accept_tokens": lambda *_: True}
+    )
+    scheduler_hooks._patch(Stub(StructuredOutputManager=kind))
+    scheduler_hooks._patch(Stub(StructuredOutputManager=kind))  # a second load must not count twice
+    return kind()
+
+
+def decode(engine, static, engine_id=ID, steps=3):
+    request = Stub(request_id=engine_id, structured_output_request=Stub(structured_output_key="spec"))
+    grammar = engine._create_grammar(*([request, None] if static else [request]))
+    apply = apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: None)
+    for _ in range(steps):
+        assert grammar.fill_bitmask(None, 0) == "filled"
+        apply(None, Stub(is_cuda=False), None, [engine_id], None)
+        assert engine.accept_tokens(request, [7])
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_figures_for_a_request_and_for_the_server(static):
+    engine = manager(static)
+    decode(engine, static)
+    decode(engine, static, "chatcmpl-b-0123abcd", 2)
+    apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: None)(None, Stub(is_cuda=False), None, ["_warmup_0_"], None)
+    first, second, loose = (figures.for_request([channel.answer(f"chatcmpl-{name}")]) for name in "abc")
+    assert [(each["masked"], each["mask"]["steps"]) for each in (first, second, loose)] == [
+        (True, 3),
+        (True, 2),
+        (False, 0),
+    ]
+    assert [each["mask"]["compile_cached"] for each in (first, second)] == [False, True]
+    whole = figures.for_server([channel.answer("")])
+    assert whole["steps"] == 5 and whole["total_ms"] == pytest.approx(
+        first["mask"]["total_ms"] + second["mask"]["total_ms"]
+    )
+
+
+def test_a_hook_that_does_not_fit_is_not_available_and_serving_goes_on():
+    decode(manager(False, grammar_slots=()), False)
+    found = figures.for_request([channel.answer("chatcmpl-a")])
+    assert found["mask"] is None and "fill hook does not fit" in found["unavailable"]["fill"]
+
+
+def test_a_runner_with_other_arguments_still_runs():
+    assert apply_hook.timed_apply(apply_hook.unpack_v2, lambda **_: "applied")(new=1) == "applied"
+    assert "does not fit" in patching.faults["apply"]
+
+
+def test_a_loose_request_is_not_claimed_unmasked_without_a_scheduler():
+    assert figures.for_request([channel.answer("chatcmpl-a")])["masked"] is None
+
+
+def test_cuda_events_are_read_once_they_are_done_and_never_waited_for(monkeypatch):
+    done = []
+    event = Stub(record=lambda: None, query=lambda: bool(done), elapsed_time=lambda other: 0.5)
+    monkeypatch.setitem(sys.modules, "torch", Stub(cuda=Stub(Event=lambda enable_timing: event)))
+    apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: None)(None, Stub(is_cuda=True), None, [ID, "other"], None)
+    assert channel.answer("chatcmpl-a")["worker"] is None
+    done.append(True)
+    assert channel.answer("chatcmpl-a")["worker"]["apply"] == 0.00025
+    assert channel.answer("")["worker"]["clock"] == "cuda_events"
+
+
+def test_the_level_is_set_on_one_parser_only():
+    parser = type(
+        "Parser", (), {"tool_strict_level": 0, "_apply_structural_tag": lambda self, request: self.tool_strict_level}
+    )
+    level_hook._patch(Stub(DelegatingParser=parser, ToolStrictLevel=Stub(FUNCTION=1, PARAMETER=2)))
+    requests = [Stub(vllm_xargs={"strictui_level": level}) for level in ("parameter", "function", "off", ["odd"])]
+    assert [parser()._apply_structural_tag(request) for request in requests] == [2, 1, requests[2], 0]
+
+
+def test_a_module_is_patched_when_it_loads(tmp_path, monkeypatch):
+    (tmp_path / "late_module.py").write_text("value = 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    patching.when_imported("late_module", "level", lambda module: module.missing)
+    assert importlib.import_module("late_module").value == 1 and "missing" in patching.faults["level"]
+
+
+def row(wanted, allowed):
+    """Five ids, the likeliest first, of which only `allowed` survive the mask."""
+    logits = [math.log(p) for p in (0.9, 0.04, 0.03, 0.02, 0.01)]
+    after = [logit if token in allowed else -math.inf for token, logit in zip(wanted, logits, strict=True)]
+    kept = sorted(zip(after, wanted, strict=True), reverse=True)
+    return [
+        *wanted,
+        *logits,
+        *after,
+        *(t for _, t in kept),
+        *(v for v, _ in kept),
+        0.0,
+        math.log(sum(map(math.exp, after))),
+    ]
+
+
+def test_xray_rows_become_text_even_across_a_split_character():
+    ids = list("a北".encode())
+    rows = [row([ord("x"), ids[0], 1, 2, 3], {ids[0]}), *(row([i, 1, 2, 3, 4], {i, 1, 2, 3, 4}) for i in ids[1:])]
+
+    def text(tokens):
+        return bytes(tokens).decode(errors="replace")
+
+    tokens = xray.describe(rows, ids, text)["tokens"]
+    assert [(each["text"], each["forced"]) for each in tokens] == [("a", True), ("", False), ("", False), ("北", False)]
+    assert tokens[0]["removed"] == pytest.approx(0.96) and tokens[0]["top"][0]["text"] == "x"
+    assert "do not line up" in xray.describe(rows, [ord("x"), *ids[1:]], text)["unavailable"]
+    assert "2 rows for 4 tokens" in xray.describe(rows[:2], ids, text)["unavailable"]

@@ -1,0 +1,143 @@
+"""Whatever a reader is given, it answers or names the fault. `make fuzz` runs these for minutes."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from strictui.audit.auditor import audit_tool, fix_tool
+from strictui.audit.known_rules import KnownRules
+from strictui.checks.shape import judge
+from strictui.checks.values import check_values
+from strictui.core.errors import InputError
+from strictui.core.jsondata import dumps
+from strictui.core.tools import Tool, read_tools
+from strictui.core.turn import Call, Turn
+from strictui.engine.command import build_command
+from strictui.engine.diagnosis import diagnose
+from strictui.engine.log import LaunchLog
+from strictui.engine.preflight import preflight
+from strictui.engine.profile import parse_profile
+from strictui.lanes.rewritten import closed_schema
+from tests.fakes.server import gpu, machine
+from tests.helpers import DATA, ROOT, case_for, example, obj, read_reply
+from tests.strategies import json_values, schemas
+
+_SPLICES = [
+    *'{}[]":,&*!|>#-?%\\\n\t\0',
+    "null",
+    "true",
+    "[]",
+    "{}",
+    "1e999",
+    "\\ud83c",
+    "!!set ",
+    "<<: ",
+    "$ref",
+    "-1",
+    "北",
+    "²",
+]
+
+
+@st.composite
+def damaged(draw, *samples):
+    text = draw(st.sampled_from(samples))
+    for _ in range(draw(st.integers(1, 4))):
+        start = draw(st.integers(0, len(text)))
+        text = (
+            text[:start]
+            + draw(st.sampled_from(_SPLICES) | st.text(max_size=3))
+            + text[start + draw(st.integers(0, 12)) :]
+        )
+    return text
+
+
+def texts(folder, pattern):
+    return [path.read_text()[:2500] for path in sorted(folder.glob(pattern))]
+
+
+_PART = st.fixed_dictionaries(
+    {},
+    optional=dict.fromkeys(["index", "id", "type"], json_values)
+    | {"function": st.dictionaries(st.sampled_from(["name", "arguments"]), json_values)},
+)
+_DELTA = st.fixed_dictionaries(
+    {},
+    optional={
+        "content": json_values,
+        "reasoning": json_values,
+        "tool_calls": st.lists(_PART, max_size=2) | json_values,
+    },
+)
+_EVENTS = st.lists(_DELTA, max_size=3).map(
+    lambda deltas: "".join(
+        f"data: {json.dumps({'choices': [{'delta': d, 'finish_reason': 'stop'}]})}\n\n" for d in deltas
+    )
+)
+
+
+@given(damaged(*texts(DATA / "streams", "*.sse")) | _EVENTS)
+def test_streams(text):
+    case = example("Make the garage")
+    result = judge(case, read_reply(text.encode(errors="replace")))
+    check_values(case, result)
+    assert json.loads(dumps(result.to_json(), ascii_only=True))["outcome"] in ("valid", "invalid", "no_call", "error")
+
+
+_YAML = "- name: a\n  parameters: &p\n    type: object\n"
+_YAML += "    properties: {b: {enum: [1, x], $ref: '#'}}\n- {name: c, parameters: *p}\n"
+
+
+@given(damaged(_YAML, json.dumps(example("Create an issue").request["tools"], indent=1)))
+def test_tool_files(text):
+    Path("tools").write_bytes(text.encode(errors="replace"))
+    with suppress(InputError):
+        assert all(tool.name for tool in read_tools(Path("tools")))
+
+
+@given(damaged(*texts(ROOT / "profiles", "*.yaml")))
+def test_profiles(text):
+    with suppress(InputError):
+        profile = parse_profile(text.encode(errors="replace").decode(), Path("p.yaml"))
+        command = build_command(profile, None, cpu=False)
+        preflight(profile, command, None, machine(gpu()), cpu=False)
+        assert all(isinstance(word, str) and "\0" not in word for word in command.argv)
+
+
+@given(damaged(*texts(DATA / "logs", "*.log")))
+def test_logs(text):
+    log = LaunchLog()
+    log.begin("Importing vLLM")
+    for line in text.splitlines():
+        log.add(line)
+    found = diagnose(log.lines)
+    assert found is None or (found.cause and found.fix)
+
+
+_SAID = st.lists(
+    st.sampled_from(
+        [*"0123456789.,/-: %十万点半两年月²", "hundred ", "point ", "and ", "may ", "pm", "e9", "x10^", "tomorrow "]
+    ),
+    max_size=14,
+).map("".join)
+
+
+@given(_SAID, _SAID | json_values)
+def test_grounding(prompt, value):
+    case = case_for(obj(a={}), prompt)
+    result = judge(case, Turn([Call("tool", json.dumps({"a": value}))]))
+    check_values(case, result)
+    assert result.outcome == "valid" or result.has("bad_json")
+
+
+@given(schemas)
+def test_schema_walkers(schema):
+    tool = Tool("tool", None, obj("b", a=schema, b={"$ref": "#"}))
+    for finding in audit_tool(tool, KnownRules()):
+        if finding.code in ("unenforced", "overblocked"):
+            assert tool.validator.is_valid(finding.example) == (finding.code == "overblocked")
+    assert fix_tool(tool, KnownRules())[0].validator
+    assert tool.with_schema(closed_schema(tool.schema, all_nullable=True)).validator

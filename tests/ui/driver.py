@@ -1,0 +1,68 @@
+import asyncio
+
+from textual import events
+
+from tests.helpers import until
+
+
+class Driver:
+    """Uses the app as a person would: by keys, and by what the screen shows."""
+
+    def __init__(self, pilot, patience=30):
+        self.patience = patience
+        self.pilot, self.app, self.toasts = pilot, pilot.app, []
+        add = self.app._notifications.add
+        self.app._notifications.add = lambda toast: (self.toasts.append(toast), add(toast))
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def playground(self):
+        return self.app.get_screen_stack("playground")[0]
+
+    async def ready(self):
+        link = self.app.link
+        await until(
+            lambda: link.state == "ready" and not link.proving and self.playground.conversation.toolbox.tools,
+            self.patience,
+        )
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.pilot.pause()
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.pilot.pause()
+
+    async def sees(self, *texts):
+        try:
+            await until(lambda: all(text in self.text for text in texts), self.patience)
+        except TimeoutError:
+            raise AssertionError(f"{texts} are not all on this screen:\n{self.text}") from None
+        await self.pilot.pause()
+
+    async def told(self, text):
+        await until(lambda: any(text in toast.message for toast in self.toasts), self.patience)
+        self.app.clear_notifications()
+
+    async def answer(self, title, text):
+        await self.sees(title)
+        await self.press("end", "ctrl+u")
+        await self.paste(str(text))
+        await self.press("enter")
+
+    async def finishes(self, *keys):
+        """Presses keys that play a turn, and waits for its end."""
+        before = self.playground.shown
+        await self.press(*keys)
+        await until(lambda: self.playground.shown is not before and not self.playground.busy, self.patience)
+        await asyncio.sleep(0.05)
+        await self.pilot.pause()
+
+    async def send(self, prompt):
+        await self.paste(prompt)
+        await self.finishes("enter")

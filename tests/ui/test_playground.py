@@ -1,0 +1,210 @@
+import json
+from pathlib import Path
+
+from strictui.core.case import read_cases
+from strictui.core.paths import DEMO
+from strictui.core.tools import Tool, read_tools, tools_text
+from strictui.runtime.conversation import conversations_dir
+from tests.fakes.server import Reply, is_proof, is_strict, mask_meter, recorded
+from tests.fakes.xray import GARAGE_XRAY
+from tests.helpers import GARAGE, NASTY, obj, until
+
+
+async def test_a_prompt_gets_its_verdicts_changes_and_meters(open_app, server):
+    async with open_app() as user:
+        await user.send(GARAGE)
+        await user.sees(
+            "strict enforced", "loose  ✗ invalid", "strict  ✓ valid", '"garage" → "office"', "values changed in 1"
+        )
+        await user.sees("82%", "0.15 ms/token", "TTFT 2.5 s")
+        await user.press("up")
+        assert user.playground.prompt.text == GARAGE
+
+
+async def test_a_turn_streams_shows_compiling_and_is_cancelled(open_app, server):
+    async with open_app() as user:
+        server.mask = mask_meter(compiling=1)
+        server.script = lambda body: Reply(text="" if is_strict(body) else "Half a reply", then="stall")
+        await user.paste("one\r\ntwo")
+        await user.press("enter")
+        await user.sees("Half a reply", "compiling the grammar…")
+        await user.press("escape")
+        await user.sees("Half a reply", "Cancelled.")
+        await until(lambda: server.hung_up == 2)
+        assert user.playground.prompt.text == "one\ntwo"
+
+
+async def test_a_conversation_with_a_typed_tool_result_is_saved_and_reopened(open_app, server):
+    async with open_app() as user:
+        await user.send(GARAGE)
+        await user.press("ctrl+g")
+        await user.sees("Go on from which lane?")
+        await user.press("enter")
+        await user.sees("Tool results")
+        await user.paste("done")
+        await user.finishes("enter")
+        await user.send("Thanks")
+        assert [message["role"] for message in server.asked[-1]["messages"]] == [
+            "user",
+            "assistant",
+            "tool",
+            "assistant",
+            "user",
+        ]
+        assert "office" in server.asked[-1]["messages"][1]["tool_calls"][0]["function"]["arguments"]
+        (journal,) = conversations_dir().iterdir()
+        await user.press("f7", "s")
+        await user.answer("Save the conversation", "mine.jsonl")
+        await user.told("Saved")
+        assert Path("mine.jsonl").read_text() == journal.read_text()
+    async with open_app(conversation=list(read_cases(journal))) as user:
+        await user.sees("You  Thanks", "after 4 messages", "Hello.")
+        await user.press("f7", "up", "up", "e")
+        await user.sees('"garage" → "office"')
+        await user.paste(" Please.")
+        await user.finishes("enter")
+        assert server.asked[-1]["messages"] == [{"role": "user", "content": GARAGE + " Please."}]
+
+
+async def test_options_lanes_and_repeats(open_app, server):
+    async with open_app() as user:
+        await user.press("ctrl+o")
+        await user.answer("Options", "hot")
+        await user.sees("Temperature must be a number")
+        await user.press("ctrl+u", "1", "tab", "9", "tab", "tab", "tab", *"off", "tab", *"on", "enter")
+        await user.press("ctrl+l", "down", "space", "enter")
+        await user.send(GARAGE)
+        sent = {
+            "temperature": 1,
+            "max_tokens": 9,
+            "parallel_tool_calls": False,
+            "chat_template_kwargs": {"enable_thinking": True, "thinking": True},
+        }
+        assert sent.items() <= server.asked[0].items() and len(server.asked) == 3
+        assert user.playground.lanes.children[2].region.y > user.playground.lanes.children[0].region.y
+        await user.press("f8")
+        await user.answer("Repeat", 2)
+        await user.sees("2 of 2  ✗ invalid")
+
+
+async def test_inspect_xray_copy_and_reasoning(open_app, server, monkeypatch):
+    monkeypatch.setenv("STRICTUI_API_KEY", "sk-secret")
+    async with open_app() as user:
+        server.script = lambda body: Reply(
+            recorded(body).calls, reasoning="Pondering", xray=GARAGE_XRAY if is_strict(body) else None
+        )
+        await user.send(GARAGE)
+        assert "Pondering" not in user.text
+        await user.press("ctrl+y")
+        await user.sees("Pondering")
+        await user.press("ctrl+r", "2")
+        await user.sees("forced room", "✗ masked  99.00%", '"gar"')
+        await user.press("right")
+        await user.sees("forced degrees", '"35"')
+        await user.press("l", "1", "down")
+        await user.sees("/properties/degrees/maximum", '"maximum": 28')
+        await user.press("4")
+        await user.sees("data: {")
+        await user.press("c")
+        assert "$STRICTUI_API_KEY" in user.app.clipboard and "sk-secret" not in user.app.clipboard
+
+
+async def test_one_key_tries_the_fix(open_app, server):
+    async with open_app() as user:
+        server.script = lambda body: Reply(recorded(body).calls, xray=GARAGE_XRAY if is_strict(body) else None)
+        await user.send(GARAGE)
+        server.script = lambda body: Reply([("set_thermostat", {"room": None, "degrees": 35})])
+        await user.finishes("ctrl+f")
+        await user.sees("before  ✓ valid", "after  ✗ invalid", "make room nullable")
+        await user.press("ctrl+f", "y")
+        await user.told("fixed tools")
+        assert "then" in user.playground.conversation.toolbox.tools[0].schema["properties"]["degrees"]
+
+
+async def test_tools_are_switched_edited_audited_reloaded_and_remembered(open_app, server):
+    path = Path("mine.json")
+    path.write_text(tools_text([Tool("seats", None, obj(a={"type": "array", "uniqueItems": True})), Tool("other")]))
+    async with open_app() as user:
+        await user.press("ctrl+t", "o")
+        await user.answer("Open a tool file", path)
+        await user.sees("⚠ seats", "unenforced a")
+        await user.press("down", "space", "up", "enter", "x")
+        await user.sees("not valid JSON", "line 1")
+        await user.press("backspace", "escape", "escape")
+        await user.send("Hi")
+        assert [tool["function"]["name"] for tool in server.asked[0]["tools"]] == ["seats"]
+        path.write_text("[{")
+        await user.told("cut off")
+        path.write_text(json.dumps([{"name": "fresh"}]))
+        await user.told("Reloaded 1 tool")
+        user.app.theme = "textual-light"
+        await user.pilot.pause()
+    async with open_app() as user:
+        assert (user.playground.conversation.toolbox.tools, user.app.theme) == (read_tools(path), "textual-light")
+
+
+async def test_an_attached_server_is_chosen_lost_and_found_again(open_app, server):
+    server.models, server.probe = ["first", "second"], False
+    async with open_app(ready=False) as user:
+        await user.sees("Which model?")
+        await user.press("down", "enter")
+        await user.told("strictui serve")
+        await user.sees("second", "n/a, because this server has no probe")
+        server.stop()
+        await user.sees("✗ lost")
+        await user.send("Anyone?")
+        await user.sees("Nothing answers")
+        server.start()
+        await user.ready()
+        await user.finishes("enter")
+        assert (server.asked[-1]["model"], server.asked[-1]["messages"][0]["content"]) == ("second", "Anyone?")
+
+
+async def test_the_demo_steps_to_a_scoreboard(open_app):
+    async with open_app(demo=list(read_cases(DEMO))[1:3]) as user:
+        await user.sees("Press space to begin")
+        await user.press("space")
+        await user.sees("1/2  A control", "V A L I D", "Next")
+        await user.press("space")
+        await user.sees("I N V A L I D", "Strict changed", "Next")
+        await user.press("space")
+        await user.sees("Scoreboard")
+        assert [digits.value for digits in user.app.screen.query("Digits")] == ["1/2", "2/2", "1/2"]
+
+
+async def test_brackets_and_escapes_are_shown_as_typed(open_app, server):
+    server.models = [NASTY]
+    server.script = lambda body: recorded(body) if is_proof(body) else Reply([(NASTY, {NASTY: NASTY})], NASTY)
+    async with open_app(
+        size=(160, 48), tools=[Tool(NASTY, NASTY, obj(**{NASTY: {"enum": [NASTY]}}))], tools_name=NASTY
+    ) as user:
+        await user.send(NASTY)
+        for keys in ([], ["ctrl+r"], ["3"], ["escape", "ctrl+t"], ["escape", "f7"], ["escape", "f12"]):
+            await user.press(*keys)
+            await user.sees("shelf [/ [k=1, p={'r[2]'}]")
+            assert "\x1b" not in user.text and "\x07" not in user.text
+        await user.press("escape", "ctrl+t", "o")
+        await user.answer("Open a tool file", "shelf [/")
+        await user.sees("shelf [: cannot read it")
+
+
+async def test_a_turn_joins_a_suite(open_app):
+    async with open_app() as user:
+        await user.send(GARAGE)
+        await user.press("f7", "a", "down", "enter")
+        await user.answer("Add to which suite?", "s.jsonl")
+        await user.told("Added")
+    assert [(case.prompt, case.meta) for case in read_cases(Path("s.jsonl"))] == [(GARAGE, {"expected": []})]
+
+
+async def test_help_and_the_palette_cover_the_actions_and_the_mouse_works(open_app):
+    async with open_app(size=(160, 48)) as user:
+        commands = {command.title for command in user.app.get_system_commands(user.app.screen)}
+        assert {"Example", "Tools", "Demo", "Models", "Quit", "Theme"} <= commands and "Cancel" not in commands
+        await user.press("f1")
+        await user.sees("Repeat this turn", "Go to Runs")
+        await user.press("escape")
+        await user.pilot.click(offset=(user.text.splitlines()[-1].index("Example"), 47))
+        await user.sees("✗ invalid")
+        await user.pilot.click(offset=(user.text.splitlines()[0].index("Models"), 0))
+        await user.sees("granite-350m")

@@ -1,0 +1,181 @@
+from pathlib import Path
+
+import aiohttp
+import psutil
+
+from strictui.core.target import Target
+from strictui.engine.catalogue import find_profile
+from strictui.engine.profile import user_profiles_dir
+from strictui.ui.models import screen as models_screen
+from tests.fakes.orders import ORDER, RIGHT, answer
+from tests.fakes.server import Reply, gpu, machine, recorded
+from tests.helpers import GARAGE, alive, example, until, write_lines
+
+
+async def test_the_app_asks_before_it_installs(open_app):
+    async with open_app(Target(), ready=False) as user:
+        await user.sees("No vLLM was found", "community")
+        await user.press("enter")
+        await user.sees("No server is running")
+
+
+async def test_a_launch_shows_progress_and_quitting_stops_it(open_app, fake_engine):
+    async with open_app(Target(settings=("model=slow",)), ready=False) as user:
+        await user.sees("Launching granite-350m", "✓ Importing vLLM", "▸ Reading the model's", "RAM")
+        await user.press("f6", "slash", *"fake")
+        await user.sees("1 matching lines", "[bold]red[/]")
+        assert "\x1b" not in user.text
+        pid = user.app.link.launch.pid
+        await user.press("ctrl+q")
+    assert not alive(pid)
+
+
+async def test_a_failed_launch_is_fixed_with_one_key_and_a_crash_is_explained(open_app, fake_engine):
+    async with open_app(Target(settings=("model=too-long",)), ready=False) as user:
+        await user.sees("kv_cache_too_small", "18560", "Apply this fix")
+        await user.press("ctrl+f")
+        await user.ready()
+        psutil.Process(user.app.link.launch.pid).kill()
+        await user.sees("vLLM was killed.", "Launch again")
+
+
+async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_server(open_app, fake_engine):
+    async with open_app(Target()) as user:
+        first = user.app.link.launch.pid
+        await user.press("f2")
+        await user.sees("in use")
+        await user.press("e")
+        await user.sees("How much of a tool call", "The same as the running server")
+        await user.press("down", "enter", "up", "enter")
+        await user.sees("cannot enforce", "tool-call-parser: hermes → granite4")
+        await user.press("s")
+        await user.answer("Save as", "mine")
+        await user.told("Saved")
+        await user.press("l")
+        await user.sees("strict not enforced", "mine")
+        assert not alive(first) and "structural tag" in find_profile("mine").path.read_text()
+        await user.press("f2", "x")
+        await user.sees("no server")
+    async with open_app(Target()) as user:
+        assert user.app.link.name == "mine"
+
+
+async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_engine, monkeypatch):
+    monkeypatch.setattr(models_screen.MachineReader, "read", lambda self: machine(gpu(0), gpu(1, memory_used=0)))
+    user_profiles_dir().mkdir()
+    (user_profiles_dir() / "bad.yaml").write_text("model: [")
+    async with open_app() as user:
+
+        async def find(text):
+            await user.press("slash", "ctrl+u")
+            await user.paste(text)
+            await user.press("enter")
+
+        await user.press("f2")
+        await user.sees("qwen3-8b")
+        await find("bad")
+        await user.sees("broken", "not valid YAML")
+        await find("qwen3-8b")
+        await user.sees("✗ no")
+        await user.press("g", "space", "enter")
+        await user.sees("✓ yes")
+        await find("org/Qwen3-4B")
+        await user.sees("tool parser hermes, reasoning parser qwen3")
+        for name, question in (("llama", "tool_chat_template_llama3.1"), ("qwen3.6-27b", "loads code")):
+            await find(name)
+            await user.press("enter")
+            await user.sees(question)
+            await user.press("escape")
+        await user.press("i")
+        await user.paste("vllm serve org/m --max-modle-len 9")
+        await user.press("tab", "enter")
+        await user.sees("Did you mean --max-model-len?")
+        await user.press("f")
+        await user.sees("max-model-len              9")
+        assert user.app.link.state == "ready"
+
+
+async def test_traffic_is_watched_recorded_replayed_and_opened(open_app, server):
+    async with open_app() as user, aiohttp.ClientSession() as agent:
+        await user.press("f4", "t", "r")
+        await user.answer("holds the prompts", "r.jsonl")
+        for prompt in (GARAGE, "Now order"):
+            await agent.post(f"{user.app.screen.tap.url}/v1/chat/completions", json=example(prompt).request)
+        await user.sees("set_thermostat", "refund_order", "✗ invalid", "2 requests")
+        await user.press("slash", *"refund", "enter")
+        assert "set_thermostat" not in user.text
+        await user.finishes("enter")
+        await user.sees("after 4 messages", "ORD-482913")
+        await user.press("f4", "p")
+        await user.sees("fix this schema first", "Loose differed from itself in 0 of 2")
+        await user.press("escape", "f")
+        await user.sees("r-2")
+        assert any("then" in str(body["tools"]) for body in server.asked[-6:])
+
+
+async def test_a_run_is_started_cancelled_resumed_compared_and_opened(open_app, server):
+    write_lines(Path("s.jsonl"), [example(prompt).to_json() for prompt in (GARAGE, "Set the office")])
+    async with open_app() as user:
+        await user.press("f5")
+        await user.sees("No run is stored yet")
+        server.script = lambda body: Reply(then="stall") if "office to" in str(body["messages"]) else recorded(body)
+        await user.press("n")
+        await user.answer("Run a suite", "s.jsonl")
+        await user.sees("running", "1/2", "valid shape")
+        await user.press("escape")
+        await user.sees("unfinished")
+        server.script = recorded
+        await user.press("r")
+        await user.told("s-1 is done")
+        server.script = lambda body: Reply(text="No")
+        await user.press("n")
+        await user.answer("Run a suite", "s.jsonl")
+        await user.told("s-2 is done")
+        await user.sees("s-2")
+        await user.press("c", "enter")
+        await user.sees("Cases that flipped", "no_call")
+        await user.press("escape", "end", "down", "x", "enter")
+        await user.answer("Export", "r.html")
+        await user.told("Wrote")
+        await user.press("enter")
+        await user.sees("Shape and values")
+        await user.press("3")
+        await user.sees("median seconds a turn")
+        await user.press("4", "enter")
+        await user.sees('"garage" → "office"')
+    assert "<svg" in Path("r.html").read_text()
+
+
+async def test_a_sweep_runs_from_the_app(open_app, fake_engine):
+    async with open_app() as user:
+        await user.press("f5", "w", "tab", "tab", "1", "tab", "tab", "tab")
+        await user.paste("granite-350m")
+        await user.press("tab")
+        await user.paste("tool-call-parser=hermes tool-call-parser=granite4")
+        await user.press("enter")
+        await user.told("granite4 is done")
+        await user.sees("1/1")
+
+
+async def test_records_are_extracted_and_reviewed(open_app, server, cli):
+    write_lines(Path("t.jsonl"), [{"id": "one", "text": ORDER.replace("8", "a few")}])
+    async with open_app() as user:
+        server.script = lambda body: answer(RIGHT | {"count": {"quote": "a few", "value": 3}})
+        await user.press("f5", "e", "ctrl+u")
+        await user.paste("t.jsonl")
+        await user.press("tab", *"builtin", "enter")
+        await user.told("is done")
+        await user.sees("needs_review")
+        await user.press("enter")
+        await user.sees("needs review", "We need a few")
+        await user.press("down")
+        await user.sees("no exact amount")
+        await user.press("enter")
+        await user.answer("for null", "")
+        await user.press("c")
+        await user.told("count is required")
+        await user.press("enter")
+        await user.answer("for null", 4)
+        await user.press("c")
+        await user.sees("confirmed", "set it to 4", "The model: 3")
+        await until(lambda: user.app.screen._records[0].state == "confirmed")

@@ -1,0 +1,31 @@
+"""Appends an agent's requests to a suite. Only the body is kept, so no header or key reaches the file."""
+
+import os
+from pathlib import Path
+
+from strictui.core.case import Case, read_cases
+from strictui.core.errors import InputError
+from strictui.core.files import append_line, within_limit, writing
+from strictui.store.runs import now
+
+NOTICE = "It holds the prompts and tool results in full, and only you can read it."
+# Some clients put these in the body.
+_SECRET_FIELDS = ("api_key", "apiKey", "authorization", "headers", "extra_headers", "cache_salt")
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.count = 0
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path}: this is not a plain file. Give the path of a .jsonl file.")
+        if path.exists() and path.stat().st_size:
+            next(read_cases(path))  # refuses a file that is not a suite
+        with writing(path):
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+            path.chmod(0o600)
+
+    def add(self, case: Case) -> None:
+        line = case.setting(**dict.fromkeys(_SECRET_FIELDS)).noting(recorded=now()).to_line()
+        append_line(self.path, within_limit(line, "A request"))
+        self.count += 1

@@ -1,0 +1,1 @@
+"""Stored runs: starting, watching, reading and reviewing them."""

@@ -1,0 +1,250 @@
+"""Runs: start one, watch it, and open what is stored."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from strictui.core.errors import StrictuiError
+from strictui.core.files import replacing
+from strictui.core.table import Section
+from strictui.extract.records import STATES
+from strictui.reports import stored
+from strictui.store.runs import Run, RunStore
+from strictui.suites.report import overview
+from strictui.suites.runner import Plan
+from strictui.suites.scores import Scores
+from strictui.ui.runs.drawing import bars, drawn
+from strictui.ui.runs.forms import ExtractionForm, Order, RunForm
+from strictui.ui.runs.jobs import Job
+from strictui.ui.runs.reading import from_store
+from strictui.ui.runs.review import ReviewSheet
+from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
+from strictui.ui.tasks import background, tell
+from strictui.ui.text import ACCENT, BAD, MUTED, cell, plain
+from strictui.ui.widgets.dialogs import Choose
+from strictui.ui.widgets.files import ask_where_to_save
+from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.table import Table
+
+_EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
+
+
+class RunsScreen(Place):
+    PLACE = "Runs"
+    AUTO_FOCUS = "Table"
+    ABOUT = "Each result is stored as it arrives, so a run that was cancelled or killed can be resumed."
+    BINDINGS = [
+        action("escape", "cancel", "Cancel", "Stop the run in progress; what has arrived stays stored"),
+        action("enter", "open", "Open", "Read this run's report and cases, or review its records", priority=True),
+        action("n", "new", "Suite", "Run a suite on the server in use"),
+        action("w", "sweep", "Sweep", "Run a suite over profiles and flag values"),
+        action("r", "resume", "Resume", "Go on with this run, or retry an extraction's failed texts"),
+        action("c", "compare", "Compare", "Compare this run with another"),
+        action("x", "export", "Export", "Write this run to a file"),
+        action("f", "fixed", "Fixed", "Run it again with the fixed schemas that its report offers"),
+        action("e", "extract", "Extract", "Extract records from texts"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.job: Job | None = None
+        self._runs: list[Run] = []
+        self._table: Table[Run] = Table()
+        self._detail = Static(plain("Reading the store…", MUTED))
+        self._summarised: Run | None = None
+        self._followed = ""
+
+    def compose_body(self) -> ComposeResult:
+        yield self._table
+        yield Static(id="status")
+        yield VerticalScroll(self._detail, classes="panel")
+
+    def on_mount(self) -> None:
+        self._clock = self.set_interval(1, self._reload, pause=True)
+
+    def on_screen_resume(self) -> None:
+        self._summarised = None
+        self._reload()
+
+    def on_screen_suspend(self) -> None:
+        self._clock.pause()
+
+    @background
+    async def _reload(self) -> None:
+        self._clock.resume() if self.job and self.is_current else self._clock.pause()
+        try:
+            self._runs = await from_store(RunStore.all)
+        except StrictuiError as error:
+            self._detail.update(plain(str(error), BAD))
+            return
+        job, current = self.job, self._table.current
+        wanted = job.name if job and job.name != self._followed else current and current.name
+        self._followed = job.name if job else ""
+        wide = self.app.size.width >= 110
+        rows = [
+            (
+                run,
+                [
+                    cell(run.name, "bold", 70 if wide else 38),
+                    cell(run.created[5:16].replace("T", " ")),
+                    cell(f"{run.done}/{run.total}", right=True),
+                    cell("running" if job and job.name == run.name else run.state),
+                    cell(run.setup["model"], limit=40),
+                ],
+            )
+            for run in self._runs
+        ]
+        start = next((index for index, run in enumerate(self._runs) if run.name == wanted), 0)
+        self._table.fill(["Run", "Began (UTC)", "Cases", "State"] + ["Model"] * wide, rows, start)
+        self.query_one("#status", Static).update(plain(self._progress(), ACCENT))
+        self.on_data_table_row_highlighted()
+
+    def _progress(self) -> str:
+        job = self.job
+        run = next((run for run in self._runs if job and run.name == job.name), None)
+        if job and job.launch and not job.runner:
+            stage = job.launch.log.stages[-1] if job.launch.log.stages else None
+            return f"Launching {job.launch.profile.name}" + (f": {stage.name}, {stage.seconds:.0f} s" if stage else "")
+        if run is None:
+            return "Preparing…" if job else ""
+        filled = 24 * run.done // max(1, run.total)
+        return f"{'█' * filled}{'·' * (24 - filled)} {run.done}/{run.total}"
+
+    def on_data_table_row_highlighted(self) -> None:
+        run, runner = self._table.current, self.job.runner if self.job else None
+        if run is None:
+            self._detail.update(plain(_EMPTY, MUTED))
+        elif runner and runner.run.name == run.name:
+            lanes = {name: runner.scores.lane_json(name) for name in runner.scores.lanes}
+            self._detail.update(drawn([bars(lanes), overview(lanes)]))
+        elif run != self._summarised:
+            self._summarised = run
+            self._summarise(run)
+        self.refresh_bindings()
+
+    @background
+    async def _summarise(self, run: Run) -> None:
+        def summary(store: RunStore) -> list[Section]:
+            if run.kind == "extract" or run.problem:
+                return stored.run_report(store, run).sections[:-1]
+            lanes = Scores.of_run(store, run).to_json(run)["lanes"]
+            sweep = run.setup.get("sweep")
+            rows = stored.sweep_report(store, sweep, stored.sweep_rows(store, sweep)).sections[:1] if sweep else []
+            return [bars(lanes), overview(lanes), *rows]
+
+        await asyncio.sleep(0.1)  # a cursor that only passes over a run should not start reading it
+        sections = await from_store(summary)
+        if self._table.current == run:
+            self._detail.update(drawn(sections))
+
+    def on_data_table_row_selected(self) -> None:
+        self.action_open()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        run, idle = self._table.current, self.job is None
+        return {
+            "cancel": not idle,
+            "open": run is not None,
+            "export": run is not None,
+            "compare": run is not None and sum(each.kind == run.kind for each in self._runs) > 1,
+            "resume": idle and run is not None and (run.state == "unfinished" or run.kind == "extract"),
+            "fixed": idle and run is not None and run.kind == "bench" and run.done > 0,
+        }.get(action, idle or action not in ("new", "sweep", "extract"))
+
+    @background
+    async def _work(self, do: Callable[[Job], Awaitable[None]], *, then_open: bool = False) -> None:
+        job = self.job = Job(self.strictui)
+        self._reload()
+        try:
+            await do(job)
+        finally:
+            self.job, self._summarised = None, None
+            if self.is_attached:
+                self._reload()
+        if job.runner and then_open and self.is_current:
+            self.app.push_screen(RunSheet(job.runner.run, advice_first=True))
+        elif job.name:
+            tell(self, f"{job.name} is done.")
+
+    def replay(self, recording: Path) -> None:
+        if self.job:
+            tell(self, "Another run is in progress. Wait for it, or cancel it with esc.", "error")
+        else:
+            self._work(lambda job: job.bench(Order(str(recording), Plan(xray=True))), then_open=True)
+
+    def action_cancel(self) -> None:
+        self.workers.cancel_group(self, "_work")
+
+    @background
+    async def action_new(self) -> None:
+        if isinstance(order := await self.app.push_screen_wait(RunForm()), Order):
+            self._work(lambda job: job.bench(order))
+
+    @background
+    async def action_sweep(self) -> None:
+        profile = self.strictui.link.profile
+        if isinstance(order := await self.app.push_screen_wait(RunForm(profile.name if profile else "")), Order):
+            self._work(lambda job: job.sweep(order))
+
+    @background
+    async def action_extract(self) -> None:
+        if isinstance(typed := await self.app.push_screen_wait(ExtractionForm()), list):
+            self._work(lambda job: job.extract(*typed))
+
+    def action_resume(self) -> None:
+        if run := self._table.current:
+            self._work(lambda job: job.resume(run))
+
+    def action_fixed(self) -> None:
+        if run := self._table.current:
+            self._work(lambda job: job.bench_fixed(run), then_open=True)
+
+    def action_open(self) -> None:
+        if run := self._table.current:
+            self.app.push_screen(ReviewSheet(run) if run.kind == "extract" else RunSheet(run))
+
+    @background
+    async def action_compare(self) -> None:
+        run = self._table.current
+        options = [(each.name, each) for each in self._runs if run and each.kind == run.kind and each.id != run.id]
+        other = await self.app.push_screen_wait(Choose("Compare with", options))
+        if run and other:
+            before, after = sorted([run, other], key=lambda each: each.id)
+            report = await from_store(lambda store: stored.comparison(store, before, after))
+            self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.sections))
+
+    @background
+    async def action_export(self) -> None:
+        run = self._table.current
+        if run is None:
+            return
+        if run.kind == "extract":
+            options = [
+                (f"{form}, {which}", (form, which)) for which in ("confirmed", "all") for form in stored.FORMATS[1:]
+            ]
+        else:
+            options = [(form, (form, "")) for form in reversed(stored.FORMATS[1:])]
+            options += [(f"k2vv, {lane} lane", ("k2vv", lane)) for lane in run.setup["lanes"]]
+        picked = await self.app.push_screen_wait(Choose("Export as", options))
+        if picked is None:
+            return
+        form, which = picked
+        path = await ask_where_to_save(
+            self.app, "Export", f"{run.name.replace('/', '-')}.{form.replace('k2vv', 'jsonl')}"
+        )
+
+        if path:
+            await from_store(partial(_export, run, form, which, path))
+            tell(self, f"Wrote {path}.")
+
+
+def _export(run: Run, form: str, which: str, path: Path, store: RunStore) -> None:
+    with replacing(path) as file:
+        file.writelines(
+            stored.exported(store, run, form, which if form == "k2vv" else None, STATES if which == "all" else ())
+        )

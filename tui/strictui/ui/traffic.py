@@ -1,0 +1,187 @@
+"""An agent's requests, live, as they pass the tap."""
+
+import time
+from collections import deque
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from strictui.core.text import count, duration, one_line
+from strictui.runtime.conversation import Exchange
+from strictui.tap.proxy import Tap
+from strictui.tap.recording import NOTICE, Recording
+from strictui.tap.watcher import Sighting, Watcher
+from strictui.ui.playground.lane_text import judged
+from strictui.ui.tasks import background, tell
+from strictui.ui.text import GOOD, MUTED, WARN, cell, fitting, plain
+from strictui.ui.widgets.dialogs import Line
+from strictui.ui.widgets.files import ask_to_open
+from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.table import Table
+
+KEPT, KEPT_BYTES = 300, 32_000_000
+_COLOURS = {"valid": "green", "invalid": "red", "error": "red", "no_call": ""}
+
+
+class TrafficScreen(Place):
+    PLACE = "Traffic"
+    AUTO_FOCUS = "Table"
+    ABOUT = (
+        "Switch the tap on, and give its address to your agent as the base URL. To learn which tools can take "
+        f"strict, record the agent at work, then replay. The newest {KEPT} requests are listed."
+    )
+    BINDINGS = [
+        action("t", "toggle_tap", "Tap on/off", "Switch the tap on or off"),
+        action("r", "toggle_recording", "Record", "Start or stop recording requests to a file"),
+        action("p", "replay", "Replay", "Replay the recording in loose and strict, and answer tool by tool"),
+        action("enter", "open", "Open", "Compare lanes on this request in the playground", priority=True),
+        action("slash", "search", "Filter", "Filter by tool, verdict or finding"),
+        action("escape", "leave_search", "List", "Go back to the list"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tap: Tap | None = None
+        self._recording: Recording | None = None
+        self._recording_on = False
+        self._sightings: deque[Sighting] = deque(maxlen=KEPT)
+        self._seen = self._drawn = 0
+        self._table: Table[Sighting] = Table()
+        self._search = Line(placeholder="/ Filter by tool, verdict or finding")
+
+    def compose_body(self) -> ComposeResult:
+        yield Static(id="status")
+        yield self._search
+        yield self._table
+        yield VerticalScroll(Static(id="detail"), classes="panel")
+
+    def on_mount(self) -> None:
+        self._clock = self.set_interval(0.5, lambda: self._fill() if self._seen != self._drawn else None)
+        self.strictui.link.changed.subscribe(self, lambda _: self._follow_server())
+
+    def on_screen_resume(self) -> None:
+        self._clock.resume()
+        self._fill()
+
+    def on_screen_suspend(self) -> None:
+        self._clock.pause()
+
+    async def on_unmount(self) -> None:
+        if self.tap:
+            await self.tap.stop()
+
+    def _follow_server(self) -> None:
+        """The agent keeps its address when the server is restarted or switched."""
+        server = self.strictui.link.server
+        if self.tap:
+            self.tap.upstream = server.client.url if server else self.tap.upstream
+            self.tap.watcher.probe = server.client if server and server.probe else None
+            self.tap.watcher.recording = self._recording if self._recording_on else None
+
+    def _saw(self, sighting: Sighting) -> None:
+        self._seen += 1
+        self._sightings.append(sighting)
+        while len(self._sightings) > 1 and sum(each.size for each in self._sightings) > KEPT_BYTES:
+            self._sightings.popleft()
+
+    def on_input_changed(self) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        self._drawn, chosen = self._seen, self._table.current if self._table.cursor_row else None
+        words = self._search.value.casefold().split()
+        shown = [each for each in reversed(self._sightings) if all(_matches(each, word) for word in words)]
+        start = next((index for index, each in enumerate(shown) if each is chosen), 0)
+        room = max(8, (self.app.size.width - 52) // 2)
+        headings = ["Time", "Tool", "Verdict", "Findings", "Latency", "Mask"]
+        self._table.fill(headings, [(each, _row(each, room)) for each in shown], start)
+        status = [
+            plain(f"● tap at {self.tap.url}/v1", f"bold {GOOD}") if self.tap else plain("○ the tap is off", MUTED)
+        ]
+        if self._recording and self._recording_on:
+            status.append(plain(f"recording to {one_line(self._recording.path.name, 20)}", WARN))
+        status.append(plain(count(self._seen, "request"), MUTED))
+        self.query_one("#status", Static).update(fitting(status, self.app.size.width - 2, " · "))
+        self.on_data_table_row_highlighted()
+
+    def on_data_table_row_highlighted(self) -> None:
+        if sighting := self._table.current:
+            text = plain(f"You  {one_line(sighting.case.prompt)}\n", "bold") + plain(judged(sighting.result, 0).plain)
+        elif self._sightings:
+            text = plain("Nothing matches the filter.", MUTED)
+        elif self.tap:
+            text = plain(f"Set your agent's base URL to {self.tap.url}/v1. Its calls will appear here.", MUTED)
+        else:
+            text = plain("Press t to switch the tap on, then point your agent at its address.", MUTED)
+        self.query_one("#detail", Static).update(text)
+        self.refresh_bindings()
+
+    def on_data_table_row_selected(self) -> None:
+        self.action_open()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return {
+            "replay": self._recording is not None,
+            "open": self._table.current is not None,
+            "leave_search": self._search.has_focus,
+        }.get(action, True)
+
+    def action_search(self) -> None:
+        self._search.focus()
+
+    def action_leave_search(self) -> None:
+        self._table.focus()
+
+    def action_open(self) -> None:
+        if self._search.has_focus:
+            self._table.focus()
+        elif sighting := self._table.current:
+            self.strictui.open_in_playground(Exchange(sighting.case.setting(temperature=0), []))
+
+    async def action_toggle_tap(self) -> None:
+        if running := self.tap:
+            self.tap = None
+            self.run_worker(running.stop())
+        elif server := self.strictui.link.server:
+            self.tap = Tap(server.client.url, Watcher(self._saw, lambda message: tell(self, message, "warning")))
+            await self.tap.start()
+            self._follow_server()
+        else:
+            tell(self, "The tap needs a server that is ready. Start one with F2.", "error")
+        self._fill()
+
+    @background
+    async def action_toggle_recording(self) -> None:
+        if self._recording_on:
+            self._recording_on = False
+        else:
+            last = str(self._recording.path) if self._recording else "traffic.jsonl"
+            if recording := await self.app.push_screen_wait(ask_to_open("Record to", NOTICE, Recording, last)):
+                self._recording, self._recording_on = recording, True
+        self._follow_server()
+        self._fill()
+
+    def action_replay(self) -> None:
+        if self._recording:
+            self.strictui.replay(self._recording.path)
+
+
+def _matches(sighting: Sighting, word: str) -> bool:
+    result = sighting.result
+    named = [call.name.casefold() for call in result.calls] + [finding.code for finding in result.findings]
+    return result.outcome.startswith(word) or any(word in name for name in named)
+
+
+def _row(sighting: Sighting, room: int) -> list[Text]:
+    result = sighting.result
+    mask = "n/a" if result.mask is None else duration(result.mask["total_ms"]) if result.mask["steps"] else "none"
+    return [
+        cell(time.strftime("%H:%M:%S", time.localtime(sighting.at))),
+        cell(", ".join(call.name for call in result.calls), limit=room + 2),
+        cell(result.verdict, _COLOURS[result.outcome]),
+        cell(", ".join(dict.fromkeys(finding.code for finding in result.findings)), limit=room),
+        cell(duration(result.duration_ms), right=True),
+        cell(mask, right=True),
+    ]
