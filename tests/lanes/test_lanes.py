@@ -49,7 +49,7 @@ async def test_a_draft_is_shown_and_seen_by_the_strict_call(play, server):
     assert [is_strict(body) for body in server.asked] == [False, True]
     assert (
         result.steps == [["draft", 'tool {"size": 12}']]
-        and server.asked[1]["messages"][1]["content"] == result.steps[0][1]
+        and result.steps[0][1] in server.asked[1]["messages"][0]["content"]
     )
     assert (result.to_json()["requests"], result.usage["prompt_tokens"]) == (2, 200)
 
@@ -128,6 +128,11 @@ async def test_a_program_that_fails_or_is_stopped_is_a_finding(play, tmp_path, c
     assert (
         result.outcome == "invalid" and result.has("program_failed") and not (tmp_path / "made-by-a-program").exists()
     )
+
+
+async def test_calls_without_a_fence_are_the_program(play):
+    result = await play("program", Reply(text="Here it is:\n\ntool(\n  size=1)\n\nThat is all."))
+    assert (result.outcome, result.text.split()[-1]) == ("valid", "all.")
 
 
 async def test_prose_is_no_call_and_half_a_program_is_not_run(play):

@@ -6,7 +6,15 @@ from strictui.core.jsondata import dumps
 from strictui.core.result import LaneResult
 from strictui.lanes.base import Asker, Lane
 
-_FINALISE = "That was only a draft, and nothing was run. Now give its final version. If it names tools, call them."
+_FRAME = "\n\nHere is a draft of the answer, which has not been run:\n"
+
+
+def _with_draft(case: Case, draft: str) -> Case:
+    """It joins the last message. As a turn of its own, a model takes it for work that is already done."""
+    *earlier, last = case.messages
+    content = last.get("content") or ""
+    added = [{"type": "text", "text": _FRAME + draft}] if isinstance(content, list) else _FRAME + draft
+    return case.setting(messages=[*earlier, last | {"content": content + added}])
 
 
 async def _run(asker: Asker, case: Case) -> LaneResult:
@@ -15,8 +23,7 @@ async def _run(asker: Asker, case: Case) -> LaneResult:
         return draft
     calls = [f"{call.name} {call.arguments if call.decoded is None else dumps(call.decoded)}" for call in draft.calls]
     text = "\n".join(filter(None, [draft.text.strip(), *calls])) or draft.reasoning.strip()
-    conditioned = case.followed_by({"role": "assistant", "content": text}, {"role": "user", "content": _FINALISE})
-    result = judge(case, await asker.ask(conditioned, "parameter"))
+    result = judge(case, await asker.ask(_with_draft(case, text), "parameter"))
     result.steps = [["draft", text]]
     return result
 

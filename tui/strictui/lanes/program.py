@@ -16,16 +16,20 @@ from strictui.lanes.sandbox import python_names, run_program
 
 _INSTRUCTIONS = (
     "To do what the user asks, write a short Python program in one ```python block that calls the functions "
-    "below, with keyword arguments. They exist already: do not define or import them. "
+    "below, with keyword arguments and the user's values. They exist already: do not define or import them. "
     "If no function is needed, answer in words, with no code."
 )
 _BLOCK = re.compile(r"```(?:python|py)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
 
 
 def _signature(spelled: str, tool: Tool) -> str:
-    keys = python_names(schemas.properties(tool.schema))
+    declared = schemas.properties(tool.schema)
+    keys = python_names(declared)
     parameters = [name if key in schemas.required(tool.schema) else f"{name}=..." for name, key in keys.items()]
-    return f"{spelled}({', '.join(parameters)})\n  {tool.description or ''}\n  Arguments: {dumps(tool.schema)}"
+    about = [tool.description or tool.name, *(f"{name}: {dumps(declared[key])}" for name, key in keys.items())]
+    about += [f"{part}: {dumps(tool.schema[part])}" for part in ("$defs", "definitions") if part in tool.schema]
+    docstring = "\n    ".join(about)
+    return f'def {spelled}({", ".join(["*", *parameters] if parameters else [])}):\n    """{docstring}"""'
 
 
 def _prompted(case: Case) -> Case:
@@ -36,21 +40,25 @@ def _prompted(case: Case) -> Case:
     return case.setting(messages=messages, tools=None, tool_choice=None, parallel_tool_calls=None)
 
 
+def _code_and_prose(text: str, case: Case) -> tuple[str, str]:
+    """Without a fenced block, the program is each paragraph that opens with a call to a tool."""
+    if _BLOCK.search(text):
+        return "\n".join(_BLOCK.findall(text)), _BLOCK.sub("", text)
+    names = "|".join(python_names(case.tools)) or "(?!)"
+    bare = re.compile(rf"^(?:\w+ = )?(?:{names})\(.*(?:\n.+)*", re.MULTILINE)
+    return "\n".join(bare.findall(text)), bare.sub("", text)
+
+
 async def _run(asker: Asker, case: Case) -> LaneResult:
     turn = await asker.ask(_prompted(case), "off")
-    code = "\n".join(_BLOCK.findall(turn.text))
-    if not code and any(
-        re.search(rf"^(\w+ = )?{name}\(", turn.text, re.MULTILINE) for name in python_names(case.tools)
-    ):
-        code = turn.text
+    code, prose = _code_and_prose(turn.text, case)
     if turn.error or turn.runaway or not code.strip():
         return judge(case, turn)
     calls, printed, failure = list(turn.calls), "", None
     if turn.finish_reason != "length":  # part of a program is not run
         keys = {name: list(schemas.properties(tool.schema)) for name, tool in case.tools.items()}
         calls, printed, failure = await asyncio.to_thread(run_program, code, keys, case.meta.get("tool_results") or {})
-    prose = "" if code == turn.text or turn.finish_reason == "length" else _BLOCK.sub("", turn.text)
-    result = judge(case, replace(turn, calls=calls, text=prose))
+    result = judge(case, replace(turn, calls=calls, text="" if turn.finish_reason == "length" else prose))
     result.steps = [["program", code], *([["printed", printed]] if printed else [])]
     if failure:
         result.findings.append(Finding("program_failed", "error", f"the program failed: {failure}"))
