@@ -14,7 +14,7 @@ from strictui.engine.flags import cache_path
 from strictui.runtime import patience
 from strictui.runtime.server import attach
 from tests.fakes.server import ScriptedServer
-from tests.helpers import DATA, ROOT
+from tests.helpers import DATA, fake_python
 
 _ANY_PACE = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=100, derandomize=True, **_ANY_PACE)
@@ -53,12 +53,7 @@ async def attached(server):
 
 @pytest.fixture
 def fake_engine(home, tmp_path, monkeypatch):
-    python = tmp_path / "engine-python"
-    python.write_text(
-        f'#!/bin/sh\nPYTHONPATH="{ROOT}/tests/fakes/engine:{ROOT}:$PYTHONPATH" exec "{sys.executable}" "$@"\n'
-    )
-    python.chmod(0o755)
-    monkeypatch.setenv("STRICTUI_ENGINE", str(python))
+    monkeypatch.setenv("STRICTUI_ENGINE", fake_python(tmp_path))
     monkeypatch.setenv("FAKE_LAUNCHES", str(tmp_path / "launches"))
     engine = environments.find_engine()
     cache_path(engine).parent.mkdir(parents=True)

@@ -60,6 +60,14 @@ def start(*arguments, **options):
     )
 
 
+def fake_python(folder):
+    """A Python whose vLLM is tests/fakes/engine."""
+    python, path = Path(folder) / "engine-python", f"{ROOT}/tests/fakes/engine:{ROOT}:$PYTHONPATH"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{path}" exec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    return str(python)
+
+
 def alive(pid):
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE

@@ -135,6 +135,9 @@ def test_a_killed_run_resumes_without_repeating_and_refuses_a_changed_suite(benc
     assert len(stored_results("r")) == 11
     server.script, server.requests = faithful, []
     assert "has changed" in bench(suite(11, "other.jsonl"), "--resume", "r").err
+    server.models = ["other"]
+    assert "began with model tiny" in bench("suite.jsonl", "--resume", "r").err
+    server.models = ["tiny"]
     assert bench("suite.jsonl", "--resume", "r").json["lanes"]["strict"]["cases"] == 10
     assert len(server.asked) == 9 and len(stored_results("r")) == 20
 

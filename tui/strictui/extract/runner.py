@@ -13,7 +13,7 @@ from strictui.extract.form import PROMPT_VERSION, Form
 from strictui.extract.sources import Source
 from strictui.runtime.patience import ATTEMPTS, back_off, for_each
 from strictui.runtime.server import Server
-from strictui.runtime.setup import describe_server
+from strictui.runtime.setup import describe_server, refuse_other_server
 from strictui.store.runs import Run, RunStore, encode
 from strictui.store.tasks import QUEUED, Entry, TaskStore
 
@@ -61,10 +61,7 @@ class Extraction:
         self.task_ids = list(dict.fromkeys(entry.task_id for entry in self._tasks.entries(run)))
 
     async def finish(self, server: Server, concurrency: int, *, retry_failed: bool = False) -> None:
-        if server.model != self._run.setup["model"]:
-            raise InputError(
-                f"{self._run.name} ran on {self._run.setup['model']}, not {server.model}. Start a new run."
-            )
+        refuse_other_server(self._run.name, {key: self._run.setup[key] for key in ("model", "revision")}, server)
 
         async def work(task_id: str) -> None:
             while await self._attempt(server, task_id):

@@ -1,7 +1,7 @@
 """Draft-conditioned decoding: a free draft, then a strict call with that draft in its context."""
 
 from strictui.checks.shape import judge
-from strictui.core.case import Case
+from strictui.core.case import Case, text_of
 from strictui.core.jsondata import dumps
 from strictui.core.result import LaneResult
 from strictui.lanes.base import Asker, Lane
@@ -12,9 +12,13 @@ _FRAME = "\n\nHere is a draft of the answer, which has not been run:\n"
 def _with_draft(case: Case, draft: str) -> Case:
     """It joins the last message. As a turn of its own, a model takes it for work that is already done."""
     *earlier, last = case.messages
-    content = last.get("content") or ""
-    added = [{"type": "text", "text": _FRAME + draft}] if isinstance(content, list) else _FRAME + draft
-    return case.setting(messages=[*earlier, last | {"content": content + added}])
+    parts = last.get("content")
+    content = (
+        [*parts, {"type": "text", "text": _FRAME + draft}]
+        if isinstance(parts, list)
+        else text_of(last) + _FRAME + draft
+    )
+    return case.setting(messages=[*earlier, last | {"content": content}])
 
 
 async def _run(asker: Asker, case: Case) -> LaneResult:

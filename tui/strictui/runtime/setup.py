@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from strictui import __version__
-from strictui.core.errors import EngineError
+from strictui.core.errors import EngineError, InputError
 from strictui.core.jsondata import Json
 from strictui.core.table import Section
 from strictui.core.text import one_line
@@ -14,20 +14,33 @@ from strictui.runtime.server import Server
 
 async def describe_server(server: Server) -> Json:
     """None stands for what a server without the probe does not tell."""
-    probe, hardware = server.probe or {}, None
+    hardware = None
     with suppress(EngineError, LookupError, TypeError):
         machine = (await server.client.get_json(f"{ROUTES}/meters"))["machine"] if server.probe else {}
         hardware = [gpu["name"] for gpu in machine["gpus"] if gpu["visible"]]
+    return _software(server) | {"gpus": hardware, "strictui": __version__}
+
+
+def refuse_other_server(name: str, setup: Json, server: Server) -> None:
+    """A run that went on with another model, release or flags would mix two answers in one score."""
+    for key, (then, now) in setup_differences(setup, _software(server)).items():
+        if then is not None and now is not None:
+            raise InputError(
+                f"{name} began with {key} {flag_text(then)}, and this server has {flag_text(now)}. "
+                "Use the server as it was, or start a new run."
+            )
+
+
+def _software(server: Server) -> Json:
+    probe = server.probe or {}
     return {
         "model": server.model,
         "revision": probe.get("revision"),
         "vllm": server.version,
         "xgrammar": probe.get("xgrammar"),
         "flags": {
-            name: value for name, value in (probe.get("flags", {}) | server.launch_flags).items() if name != "port"
+            name: value for name, value in (server.launch_flags | probe.get("flags", {})).items() if name != "port"
         },
-        "gpus": hardware,
-        "strictui": __version__,
     }
 
 

@@ -12,7 +12,7 @@ from strictui.core.tools import tools_from
 from strictui.runtime.patience import ATTEMPTS, back_off, for_each
 from strictui.runtime.play import run_lane
 from strictui.runtime.server import Server
-from strictui.runtime.setup import describe_server
+from strictui.runtime.setup import describe_server, refuse_other_server
 from strictui.store.runs import Run, RunStore
 from strictui.suites.scores import NOISE_LANE, Scores
 from strictui.suites.suite import Suite
@@ -71,8 +71,7 @@ class Runner:
 
     async def finish(self, server: Server, *, retry_errors: bool = False) -> None:
         """Asks for whatever is not stored yet."""
-        if server.model != self.run.setup["model"]:
-            raise InputError(f"{self.run.name} ran on {self.run.setup['model']}, not {server.model}. Start a new run.")
+        refuse_other_server(self.run.name, self.run.setup, server)
         started = time.monotonic() - self.run.seconds
 
         async def work(item: tuple[int, Case]) -> None:

@@ -60,6 +60,8 @@ class ServerControl:
         from strictui.ui import launching
 
         answered = await launching.approved(self._app, profile, self.later_consent)
+        if answered and self._link.server:  # a launch that is sure to be refused must not cost the running server
+            await asyncio.to_thread(launching.refuse_known_errors, answered)
         if answered:
             await self._hold(lambda: self._launch(answered))
         return answered is not None

@@ -13,7 +13,7 @@ from strictui.engine.hardware import best_fit
 from strictui.engine.profile import Profile, parse_settings
 from strictui.meters.sample import Sample
 from strictui.probe.machine import MachineReader
-from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, Workstation
+from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, Workstation, refuse_errors
 from strictui.ui.link import ServerLink
 from strictui.ui.watching import watch
 from strictui.ui.widgets.dialogs import AskText, Confirm
@@ -46,6 +46,10 @@ async def approved(app: App[None], profile: Profile, given: Target, agreed: set[
             return None
         agreed.add(message)
     return profile
+
+
+def refuse_known_errors(profile: Profile) -> None:
+    refuse_errors(Workstation.survey().concerns(profile))
 
 
 async def launch_and_watch(link: ServerLink, profile: Profile, nudge: asyncio.Event) -> None:

@@ -86,7 +86,7 @@ def xray_text(xray: Json, position: int) -> Content:
         Content.assemble(
             ("✗ masked ", BAD) if choice["masked"] else ("✓ chosen ", GOOD) if choice["chosen"] else " " * 9,
             f"{choice['p']:7.2%} ",
-            (f"{'█' * round(choice['p'] * 20):<21}", MUTED if choice["masked"] else ACCENT),
+            (f"{'▇' * round(choice['p'] * 20):<21}", MUTED if choice["masked"] else ACCENT),
             plain(dumps(choice["text"]), "strike" if choice["masked"] else "bold"),
         )
         for choice in token["top"]

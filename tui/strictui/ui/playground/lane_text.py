@@ -7,7 +7,7 @@ from strictui.core.jsondata import label
 from strictui.core.result import LaneResult
 from strictui.core.text import shorten
 from strictui.core.turn import Turn
-from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
+from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
 
 MAX_ARGUMENTS = 4000
 _NAMED_CODES = ("forced", "steered", "repaired")
@@ -83,5 +83,5 @@ def changes_text(results: list[LaneResult]) -> Content:
         elif result.changes is None:
             shown.append(plain(f"{name} cannot be compared with {results[0].lane}: a reply cannot be read", MUTED))
         elif result.calls:
-            shown.append(plain(f"{name} kept the values of {results[0].lane}", GOOD))
+            shown.append(plain(f"{name} changed nothing", MUTED))
     return lines(shown)

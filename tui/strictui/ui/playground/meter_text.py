@@ -27,7 +27,8 @@ def _bars(values: Sequence[float | None], top: float) -> Content:
 
 def _history(samples: Samples, read: Callable[[Sample], float | None], length: int, top: float = 0) -> Content:
     values = [None] * length + [read(sample) for sample in samples]
-    return _bars(values[-length:], top or max(filter(None, values), default=1))
+    # With headroom, a steady figure is a low line and not a solid block.
+    return _bars(values[-length:], top or max(filter(None, values), default=1) * 1.6)
 
 
 def _figure(name: str, value: str) -> Content:

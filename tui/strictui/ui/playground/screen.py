@@ -47,7 +47,7 @@ class PlaygroundScreen(Place):
         action("ctrl+t", "tools", "Tools", "Open, switch, edit and audit tools"),
         action("ctrl+l", "lanes", "Lanes", "Choose the lanes"),
         action("ctrl+o", "settings", "Options", "Set the system prompt, tool choice and sampling"),
-        action("f7", "turns", "Turns", "Edit and resend a turn; save, reopen or restart the conversation"),
+        action("f7", "turns", "Turns", "Edit a turn; save, reopen or restart the conversation"),
         action("f8", "repeat", "Repeat", "Repeat this turn, with equal answers grouped"),
         action("f9", "demo", "Demo", "Play the presenter's demo"),
         action("ctrl+y", "toggle_reasoning", "Reasoning", "Unfold or fold the reasoning", priority=True),

@@ -33,7 +33,7 @@ def drawn(sections: Iterable[Section]) -> Group:
 def bars(lanes: Json) -> Section:
     def bar(share: float | None) -> str:
         filled = round((share or 0) * BAR)
-        return "n/a" if share is None else f"{'█' * filled}{'·' * (BAR - filled)} {percent(share):>4}"
+        return "n/a" if share is None else f"{'▇' * filled}{'·' * (BAR - filled)} {percent(share):>4}"
 
     rows = [[name, bar(scores["schema_accuracy"]), bar(scores["task_accuracy"])] for name, scores in lanes.items()]
     return Section("Shape and values", ["lane", "valid shape", "right values"], rows)

@@ -23,6 +23,11 @@ def stalling(body):
     return recorded(body) if is_proof(body) else Reply(text="Half", then="stall")
 
 
+def chatty(body):
+    print("\n".join(f"INFO 12-25 12:00:00 [loggers.py:1] line {n} of a busy server's log" for n in range(500)))
+    return recorded(body)
+
+
 async def serve(model):
     if model == "too-long" and flag("--max-model-len") != "18560":
         sys.exit((DATA / "logs" / "kv_cache_too_small.log").read_text())
@@ -32,7 +37,7 @@ async def serve(model):
             subprocess.Popen([sys.executable, "-c", STUBBORN], start_new_session=own_session)
     if model != "slow":
         script = untagged if flag("--tool-call-parser") == "granite4" else recorded
-        script = stalling if model == "stalling" else script
+        script = {"stalling": stalling, "chatty": chatty}.get(model, script)
         server = ScriptedServer(script, models=[model], key=os.environ.get("VLLM_API_KEY"))
         server.port, server.masks = int(flag("--port")), script is not untagged
         await server.listen()

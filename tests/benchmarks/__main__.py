@@ -1,0 +1,16 @@
+"""`make bench`, or `make bench ONLY="app tap"`. Each figure is a ratio within this run, unless it says otherwise."""
+
+import importlib
+import os
+import sys
+import tempfile
+
+GROUPS = ("app", "runner", "tap", "hooks", "grounding", "audit", "engine")
+
+for group in sys.argv[1:] or GROUPS:
+    if group not in GROUPS:
+        sys.exit(f"No benchmark is named {group}. Choose from {', '.join(GROUPS)}.")
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["STRICTUI_HOME"] = home
+        for figure in importlib.import_module(f"tests.benchmarks.{group}").measure():
+            print(figure, flush=True)

@@ -1,0 +1,59 @@
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from tests.helpers import ROOT
+
+
+@dataclass
+class Figure:
+    name: str
+    value: float
+    detail: str
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def __str__(self):
+        missed = self.value > (self.at_most or self.value) or self.value < (self.at_least or self.value)
+        limits = [
+            f"{word} {limit}" for word, limit in (("at least", self.at_least), ("at most", self.at_most)) if limit
+        ]
+        target = f"{'MISSED' if missed else 'met'}: {', '.join(limits)}" if limits else "no target"
+        return f"{self.name:<44} {self.value:7.3f}  ({target})  {self.detail}"
+
+
+def scratch(name):
+    return Path(os.environ["STRICTUI_HOME"]) / name
+
+
+def megabytes(pid):
+    return psutil.Process(pid).memory_info().rss / 1e6
+
+
+@contextmanager
+def backend(*arguments):
+    """A scripted server in a process of its own. Gives its URL."""
+    command = [sys.executable, "-m", "tests.benchmarks.backend", *map(str, arguments)]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def usage_of(command):
+    """A command's CPU seconds, wall seconds and peak megabytes."""
+    started, peak = time.monotonic(), 0
+    process = subprocess.Popen(list(map(str, command)), cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    # The kernel's own peak would include this process, from before the exec.
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        time.sleep(0.05)
+        peak = max(peak, megabytes(process.pid))
+    assert ended[1] == 0, command
+    return ended[2].ru_utime + ended[2].ru_stime, time.monotonic() - started, peak

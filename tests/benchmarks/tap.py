@@ -1,0 +1,47 @@
+"""The tap against a scripted server, judging and recording."""
+
+import asyncio
+import json
+import time
+from contextlib import contextmanager
+
+from strictui.client.http import open_session
+from tests.benchmarks.measuring import Figure, backend, megabytes, scratch
+from tests.helpers import case_for, obj, start
+
+REQUEST = case_for(obj(text={"type": "string"}), "Say abc.", stream=True).request
+
+
+async def load(url, requests):
+    """Bytes a second, over 64 streams."""
+    left, received, started = iter(range(requests)), [], time.perf_counter()
+
+    async def stream(session):
+        for _ in left:
+            async with session.post(f"{url}/v1/chat/completions", json=REQUEST) as response:
+                received.append(len(await response.read()))
+                response.raise_for_status()
+
+    async with open_session() as session:
+        await asyncio.gather(*(stream(session) for _ in range(64)))
+    return sum(received) / (time.perf_counter() - started)
+
+
+@contextmanager
+def tapping(url):
+    with start("tap", "--url", url, "--port", 0, "--record", scratch("recording.jsonl"), "--json") as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"], process.pid
+        finally:
+            process.terminate()
+
+
+def measure():
+    with backend(120, 40, "probe") as url, tapping(url) as (through, _):
+        direct, tapped = (asyncio.run(load(each, 64 * 5)) for each in (url, through))
+    yield Figure("tap: throughput / direct", tapped / direct, "64 streams of 40 tokens a second", at_least=0.97)
+    with backend(10, 40, "probe") as url, tapping(url) as (through, pid):
+        sizes = [(asyncio.run(load(through, requests)), megabytes(pid))[1] for requests in (1000, 9000)]
+    yield Figure(
+        "tap: memory, 10,000 / 1,000 requests", sizes[1] / sizes[0], f"{sizes[1]:.0f} MB and {sizes[0]:.0f} MB", 1.1
+    )

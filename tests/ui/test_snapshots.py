@@ -1,0 +1,113 @@
+"""Pictures of fixed states. After a change that is meant, look at the report, then use --snapshot-update."""
+
+import pytest
+
+from strictui.checks.changes import compare_with_first
+from strictui.checks.shape import judge
+from strictui.checks.values import check_values
+from strictui.core.turn import Call, Turn
+from strictui.engine.catalogue import find_profile
+from strictui.engine.diagnosis import diagnose
+from strictui.engine.log import Stage
+from strictui.meters.sample import Sample
+from strictui.runtime.conversation import Exchange
+from strictui.runtime.launch import Launch, Workstation
+from strictui.runtime.server import Proof, Server
+from strictui.ui.app import StrictuiApp
+from strictui.ui.opening import Opening
+from tests.fakes.server import RECORDED, gpu, machine, mask_meter
+from tests.fakes.xray import GARAGE_XRAY
+from tests.helpers import DATA, GARAGE, example, until
+
+SMALL, LARGE = (80, 24), (160, 48)
+
+
+class Address:
+    url, has_key = "http://127.0.0.1:8000", False
+
+
+def ready(app, gpus=1):
+    app.link.server = Server(Address(), "org/qwen3-8b", "0.35.0", {}, Proof("enforced"))
+    app.link.become("ready")
+    for step in range(24):
+        cards = [gpu(n, utilisation=(step * 7 + n * 11) % 100) for n in range(gpus)]
+        app.link.add_sample(Sample(machine(*cards), mask_meter(), 0.007, None, 20 + step % 6 * 4, 80, 0.03, 2, 0))
+
+
+async def answered(app, prompt=GARAGE, gpus=1):
+    ready(app, gpus)
+    case, results = example(prompt), []
+    for lane in ("loose", "strict"):
+        turn = Turn([Call(**call) for call in RECORDED[case.prompt][lane]], completion_tokens=29)
+        results.append(result := judge(case, turn, lane))
+        result.attempts, result.duration_ms = [turn], 710
+        result.mask = {"steps": 29 * (lane == "strict"), "total_ms": 4.5}
+        result.xray = GARAGE_XRAY if (lane, prompt) == ("strict", GARAGE) else None
+        check_values(case, result)
+    compare_with_first(results)
+    app.screen.lanes.tally.add(results)
+    await app.screen.show(Exchange(case, results))
+
+
+async def empty(app):
+    ready(app)
+
+
+async def chinese_without_a_gpu(app):
+    await answered(app, "北京", gpus=0)
+
+
+async def eight_gpus(app):
+    await answered(app, gpus=8)
+
+
+async def light(app):
+    app.theme = "textual-light"
+    await answered(app)
+
+
+async def lost(app):
+    await answered(app)
+    app.link.add_sample(Sample(lost=True))
+    app.link.become("lost")
+
+
+async def starting(app):
+    app.link.name, app.link.launch = "qwen3-8b", Launch(find_profile("qwen3-8b"), Workstation(machine(), None))
+    app.link.launch.station = Workstation(machine(), "an engine")
+    app.link.launch.log.stages = [Stage("Importing vLLM", 1, 13), Stage("Getting the weights", 13, 95)]
+    app.link.become("starting")
+
+
+async def failed(app):
+    app.link.name, app.link.profile = "qwen3-8b", find_profile("qwen3-8b")
+    app.link.failure = diagnose((DATA / "logs" / "kv_cache_too_small.log").read_text().splitlines())
+    app.link.become("failed")
+
+
+def app_in(state, monkeypatch, keys=()):
+    monkeypatch.setattr(StrictuiApp, "connect", lambda self: None)
+
+    async def prepare(pilot):
+        await until(lambda: pilot.app.screen.conversation.toolbox.tools)
+        await state(pilot.app)
+        await pilot.press(*keys)
+        await pilot.pause()
+
+    return {"app": StrictuiApp(Opening()), "run_before": prepare}
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
+@pytest.mark.parametrize("state", [empty, answered, chinese_without_a_gpu, eight_gpus, light, lost, starting, failed])
+def test_playground(snap_compare, monkeypatch, state, size):
+    assert snap_compare(**app_in(state, monkeypatch), terminal_size=size)
+
+
+def test_without_colour(snap_compare, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert snap_compare(**app_in(answered, monkeypatch), terminal_size=SMALL)
+
+
+@pytest.mark.parametrize("key", ["2", "l"], ids=["xray", "finding"])
+def test_inspector(snap_compare, monkeypatch, key):
+    assert snap_compare(**app_in(answered, monkeypatch, ["ctrl+r", key]), terminal_size=SMALL)
