@@ -14,6 +14,7 @@ from strictui.ui.playground.lane_text import finding_text, judged, verdict
 from strictui.ui.tasks import tell
 from strictui.ui.text import MUTED, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.words import Words
 
 _VIEWS = ("Findings", "X-ray", "Request", "Stream")
 FINDINGS, XRAY, REQUEST, STREAM = range(4)
@@ -36,7 +37,7 @@ class InspectSheet(Sheet[None]):
         super().__init__()
         self._exchange, self._lane = exchange, lane % len(exchange.results)
         self._view, self._position, self._first_finding = FINDINGS, 0, finding
-        self._findings, self._detail = OptionList(compact=True), Static()
+        self._findings, self._detail = OptionList(compact=True), Words()
 
     @property
     def _result(self) -> LaneResult:
@@ -56,7 +57,7 @@ class InspectSheet(Sheet[None]):
 
     def _load_lane(self, finding: int) -> None:
         result = self._result
-        self._findings.set_options(map(finding_text, result.findings))
+        self._findings.set_options(plain(finding_text(each).plain) for each in result.findings)
         self._findings.highlighted = min(finding, len(result.findings) - 1) if result.findings else None
         tied = [index for index in self._forced if result.xray and result.xray["tokens"][index].get("finding")]
         self._position = next(iter(tied or self._forced), 0)

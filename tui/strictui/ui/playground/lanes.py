@@ -15,12 +15,14 @@ from strictui.core.result import LaneResult
 from strictui.ui.link import ServerLink
 from strictui.ui.playground import lane_text
 from strictui.ui.text import MUTED, fitting, lines, plain
+from strictui.ui.widgets.words import Words
 
 if TYPE_CHECKING:
     from strictui.checks.tally import Tally
     from strictui.lanes.base import Asker
 
 NARROWEST_LANE = 36
+ROWS_FOR_BANNERS = 28
 REDRAW_SECONDS = 1 / 15
 CANCELLED = "Cancelled."
 
@@ -28,7 +30,7 @@ CANCELLED = "Cancelled."
 class LanePane(VerticalScroll):
     def __init__(self) -> None:
         super().__init__()
-        self.banner, self.body = Static(classes="banner"), Static(classes="body")
+        self.banner, self.body = Static(classes="banner"), Words(classes="body")
 
     def compose(self) -> ComposeResult:
         yield self.banner
@@ -82,6 +84,7 @@ class Lanes(Container):
         rows = -(-shown // fit)
         self._columns = self.styles.grid_size_columns = max(1, -(-shown // max(1, rows)))
         self.set_class(rows > 2, "-scrolling")
+        self.set_class(rows == 1 and self.app.size.height >= ROWS_FOR_BANNERS, "-roomy")
         self.redraw()
 
     async def show(self, rounds: list[list[LaneResult]]) -> None:

@@ -2,16 +2,16 @@
 
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import Static
 
 from strictui.core.text import one_line
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, plain
+from strictui.ui.widgets.words import Words
 
 
 class LaunchPanel(VerticalScroll, can_focus=False):
     def __init__(self, link: ServerLink) -> None:
-        self._body = Static()
+        self._body = Words()
         super().__init__(self._body)
         self._link = link
 

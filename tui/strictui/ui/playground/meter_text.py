@@ -134,7 +134,10 @@ def mask_reading(samples: Samples, length: int) -> Reading:
             Reading("Mask", [[compiling]], [compiling]) if mask["compiling"] else _said("Mask", "no mask has run yet")
         )
     median = _figure("", f"{duration(_per_token(sample))}/token")
-    worst, trend = _figure("p99", duration(_per_token(sample, "token_us_p99"))), _history(samples, _per_token, length)
+    worst, trend = (
+        _figure("p99", duration(_per_token(sample, "token_us_p99"))),
+        _history(samples, _per_token, min(8, length)),
+    )
     share = Content.assemble(_figure("", percent(sample.mask_share, 1)), (" of decode", MUTED))
     # On a GPU the fill overlaps the forward pass, so only apply is sure to delay a token.
     blocking = _figure("apply", duration(mask["apply"]["us_p50"] and mask["apply"]["us_p50"] / 1000))

@@ -32,7 +32,7 @@ class Prompt(Editor):
             self._recall(self._back + 1)
         elif event.key == "down" and row == self.document.line_count - 1 and self._back:
             self._recall(self._back - 1)
-        else:
+        elif event.key != "enter":  # which reaches the box only while nothing can be sent
             return
         event.stop()
         event.prevent_default()

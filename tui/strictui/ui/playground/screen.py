@@ -138,7 +138,7 @@ class PlaygroundScreen(Place):
         can_ask = link.state in ("ready", "lost") and not self.busy
         results = self.shown.results if self.shown and not self.busy else []
         return {
-            "send": not self.busy,
+            "send": can_ask,
             "cancel": self.busy,
             "relaunch": link.state == "failed" and link.profile is not None,
             "next_example": can_ask,

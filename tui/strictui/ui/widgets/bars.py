@@ -6,10 +6,10 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.dom import DOMNode
 from textual.screen import Screen
-from textual.widget import Widget
 
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
+from strictui.ui.widgets.words import Words
 
 PLACES = (("f2", "Models"), ("f3", "Playground"), ("f4", "Traffic"), ("f5", "Runs"), ("f6", "Log"))
 _STATES = {
@@ -38,7 +38,7 @@ def key_name(key: str) -> str:
     return names.get(key) or (key.upper() if key[0] == "f" and key[1:].isdigit() else key.replace("ctrl+", "^"))
 
 
-class TopBar(Widget):
+class TopBar(Words):
     ALLOW_SELECT = False
 
     def __init__(self, link: ServerLink, place: str) -> None:
@@ -86,7 +86,7 @@ class TopBar(Widget):
         )
 
 
-class KeyBar(Widget):
+class KeyBar(Words):
     """The keys that apply now, as many as fit. Help always does, and lists the rest."""
 
     ALLOW_SELECT = False

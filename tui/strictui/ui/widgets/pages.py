@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
-from textual.widgets import Static
 
 from strictui.ui.text import ACCENT, lines, plain
 from strictui.ui.widgets.bars import KeyBar, TopBar, actions_of, key_name
+from strictui.ui.widgets.words import Words
 
 if TYPE_CHECKING:
     from strictui.ui.app import StrictuiApp
@@ -69,7 +69,7 @@ class Sheet(_Page[Result | None], ModalScreen[Result | None], Generic[Result]):
     heading = ""
 
     def compose(self) -> ComposeResult:
-        yield Static(plain(self.heading, "bold"), id="heading")
+        yield Words(plain(self.heading, "bold"), id="heading")
         yield from self.compose_body()
         yield KeyBar()
 

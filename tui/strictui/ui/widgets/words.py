@@ -1,0 +1,10 @@
+"""Text with parts that can be clicked."""
+
+from textual.widgets import Static
+
+
+class Words(Static):
+    """The parts keep their own colours, which Textual would replace with its link colour."""
+
+    def on_mount(self) -> None:
+        self.auto_links = False
