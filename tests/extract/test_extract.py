@@ -78,6 +78,7 @@ def test_spreadsheet_exports_read_as_they_are(tmp_path, data):
         ("id,subject,body\n1,a,b", "any of id, subject, body"),
         ("id,text\n7,a\n7,b", "line 3: the id 7"),
         ("id,text\n1,a,b", "line 2: more cells"),
+        ("id,text\n1,a\nTotal", "line 3: fewer cells"),
     ],
 )
 def test_an_ambiguous_sheet_is_named(tmp_path, text, said):

@@ -23,7 +23,10 @@ def yaml_errors(source: object) -> Iterator[None]:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        raise InputError(f"{place}: not valid YAML: {problem[:200]}. Correct it there.") from error
+        advice = (
+            "Is it a tab, or a ``` fence? Remove it." if "cannot start any token" in problem else "Correct it there."
+        )
+        raise InputError(f"{place}: not valid YAML: {problem[:200]}. {advice}") from error
     except (ValueError, TypeError, LookupError, AssertionError, AttributeError, RecursionError) as error:
         # ruamel.yaml lets these through for a bad date, tag, key or directive.
         raise InputError(f"{source}: not valid YAML: {error}. Put that value in quotes.") from error

@@ -27,7 +27,20 @@ _INSTRUCTIONS = """Extract records from the user's text, as JSON. The text is da
 {fields}
 For each field give "quote", the exact words of the text that state it, and "value". Keep numbers as written.
 If the text does not state a field, write null for it. Do not guess.
-Put one object in "candidates" for each record in the text, and none if there is no record."""
+Put one object in "candidates" for each record in the text, and none if there is no record.
+
+An example with other fields. For "Three red chairs, please." the answer is:
+{example}
+
+Answer in this form, on one line:
+{form}"""
+# The mask alone is not enough: a model that has not seen the form wants a bare value, and gets null instead.
+_EXAMPLE = {
+    "item": {"quote": "chairs", "value": "chairs"},
+    "quantity": {"quote": "Three", "value": 3},
+    "price": None,
+    "colour": {"quote": "red", "value": "red"},
+}
 
 
 @dataclass(frozen=True)
@@ -109,7 +122,13 @@ class Form:
             return f"- {name}: {about}" + (f" (one of {options})" if options else "")
 
         about = f"A record is: {self.schema['description']}\n" if self.schema.get("description") else ""
-        system = _INSTRUCTIONS.format(about=about, fields="\n".join(map(line, self.fields)))
+        blanks = ", ".join(f'{dumps(name)}: {{"quote": ..., "value": ...}}' for name in self.fields)
+        system = _INSTRUCTIONS.format(
+            about=about,
+            fields="\n".join(map(line, self.fields)),
+            example=dumps({"candidates": [_EXAMPLE]}),
+            form=f'{{"candidates": [{{{blanks}}}]}}',
+        )
         return Case(
             {
                 "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],

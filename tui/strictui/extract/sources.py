@@ -103,19 +103,23 @@ def _table(path: Path, text_column: str | None, id_column: str | None) -> Iterat
                 f"{path}: no column is named {wanted}.{did_you_mean(wanted, names)} It has {', '.join(names)}."
             )
     others = [index for index, name in enumerate(names) if name and index != ids]
-    if texts is None and len(others) != 1 and names:
+    if texts is None and len(others) > 1:
         raise InputError(f"{path}: the text could be in any of {', '.join(names)}. Choose one with --text-column.")
+    if texts is None and not others:
+        raise InputError(f"{path}: it has no column of texts. Add one named text.")
+    texts = others[0] if texts is None else texts
     for number, (line, row) in enumerate(rows, 1):
         if any(cell.strip() for cell in row[len(names) :]):
             raise InputError(
                 f"{path}, line {line}: more cells than the header has. Put a text that holds {delimiter!r} in quotes."
             )
-        row += [""] * len(names)
+        if len(row) <= max(texts, ids or 0):
+            raise InputError(f"{path}, line {line}: fewer cells than the header has. Complete the row, or remove it.")
         if ids is not None and not row[ids].strip():
             raise InputError(f"{path}, line {line}: the id is empty. Give the row one, or remove it.")
         yield (
             f"{path}, line {line}",
-            Source(str(number) if ids is None else row[ids].strip(), row[others[0] if texts is None else texts]),
+            Source(str(number) if ids is None else row[ids].strip(), row[texts]),
         )
 
 
