@@ -73,8 +73,10 @@ def test_a_launch_is_refused_before_it_starts(cli, fake_engine, tmp_path, argume
     assert done.status == 2 and said in done.err and not (tmp_path / "launches").exists()
 
 
-def test_a_key_reaches_the_engine_but_not_its_command_or_log(serve, home):
-    process = serve("--set", "api-key=sk-secret")
+@pytest.mark.parametrize("as_flag", [True, False])
+def test_a_key_reaches_the_engine_but_not_its_command_or_log(serve, home, monkeypatch, as_flag):
+    monkeypatch.setenv("VLLM_API_KEY", "another" if as_flag else "sk-secret")
+    process = serve(*["--set", "api-key=sk-secret"] * as_flag)
     engine = psutil.Process(json.loads(process.stdout.readline())["pid"])
     assert engine.environ()["VLLM_API_KEY"] == "sk-secret" and "sk-secret" not in str(engine.cmdline())
     engine.kill()

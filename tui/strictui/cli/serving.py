@@ -14,8 +14,7 @@ from strictui.client.http import Client
 from strictui.core.errors import InputError
 from strictui.core.target import Target
 from strictui.core.text import printable
-from strictui.engine.catalogue import find_profile, load_catalogue
-from strictui.engine.hardware import best_fit
+from strictui.engine.catalogue import find_profile
 from strictui.engine.install import Build
 from strictui.engine.log import LaunchLog
 from strictui.engine.profile import Profile, parse_settings
@@ -59,7 +58,7 @@ def agree_to_install(build: Build, *, given: bool) -> None:
 
 
 def chosen_profile(target: Target, station: Workstation) -> Profile:
-    profile = find_profile(target.profile) if target.profile else best_fit(load_catalogue()[0], station.machine)
+    profile = find_profile(target.profile) if target.profile else station.best_profile()
     return profile.with_flags(parse_settings(target.settings))
 
 

@@ -73,7 +73,7 @@ class Client:
         try:
             async with (
                 asyncio.timeout(seconds),
-                self._session.get(self.url + path, headers=self._headers, allow_redirects=False) as response,
+                self._open().get(self.url + path, headers=self._headers, allow_redirects=False) as response,
             ):
                 async for chunk in response.content.iter_any():
                     body += chunk
@@ -100,7 +100,7 @@ class Client:
         started = time.perf_counter()
         reader = ReplyReader(turn, started=started)
         try:
-            async with self._session.post(
+            async with self._open().post(
                 self.url + "/v1/chat/completions",
                 data=dumps(turn.request, ascii_only=True),
                 headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": turn.request_id},
@@ -118,6 +118,11 @@ class Client:
             reader.finish()
         if turn.error:
             turn.error, turn.raw = self._hide(turn.error), self._hide(turn.raw)
+
+    def _open(self) -> aiohttp.ClientSession:
+        if self._session.closed:  # the server was stopped under a turn or a run
+            raise aiohttp.ClientConnectionError
+        return self._session
 
     def _hide(self, text: str) -> str:
         return without_secrets(text, [self._key])

@@ -14,6 +14,8 @@ from strictui.core.tools import Tool, tools_from
 CASE_VERSION = 1
 # The server in use decides these, whatever a file says.
 _CONNECTION_KEYS = ("model", "stream", "stream_options", "strictui")
+# Some clients put these in the body. Dropped here, they reach no recording, store or export.
+_SECRET_KEYS = ("api_key", "apiKey", "authorization", "headers", "extra_headers", "cache_salt")
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def case_from(record: Any, place: str) -> Case:
     for name in ("retry_requests", "retry_tokens"):
         if not isinstance(meta.get(name, 1), int) or meta.get(name, 1) < 1:
             raise InputError(f"{place}: {name} must be a whole number above 0.")
-    request = {key: value for key, value in record.items() if key not in _CONNECTION_KEYS}
+    request = {key: value for key, value in record.items() if key not in _CONNECTION_KEYS + _SECRET_KEYS}
     # K2VV's files spell the system role this way.
     request["messages"] = [m | {"role": "system"} if m["role"] == "_input" else m for m in messages]
     tools = _function_tools(request, place, keep_invalid=False)

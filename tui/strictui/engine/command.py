@@ -52,6 +52,11 @@ class Command:
         return [value for name, value in everything.items() if is_secret(name) and len(value) > 3]
 
     @property
+    def key(self) -> str | None:
+        """The key that this server will ask for. vLLM inherits the variable, and it is sent to no other."""
+        return {**os.environ, **self.env}.get(SECRET_FLAGS["api-key"])
+
+    @property
     def shown_env(self) -> dict[str, str]:
         return {name: HIDDEN if is_secret(name) else value for name, value in self.env.items()}
 

@@ -114,7 +114,7 @@ async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
         pinned.write_text(build.requirement + "".join(f" --hash=sha256:{each}" for each in build.hashes))
         wanted = ["-r", str(pinned), "torch==2.13.0+cpu"]
     await uv("pip", "install", *into, *torch_source, "--verify-hashes", *wanted)
-    if build.cpu and links:  # their builds from the package index do not import beside a CPU-only torch
+    if build.cpu:  # no text model needs these, and their usual builds do not import beside a CPU-only torch
         await uv("pip", "uninstall", *into, "torchvision", "torchaudio", "torchcodec")
     engine = await asyncio.to_thread(inspect_installed, build.folder)
     if engine is None:

@@ -47,6 +47,7 @@ _CODE_FLAGS = (
         "log-config-file",
     ),
 )
+_NOT_PLAIN_HTTP = ("uds", "grpc", "headless", "ssl-keyfile", "ssl-certfile")
 _CODE_VARIABLE = re.compile(r"PYTHON(PATH|HOME|USERBASE|WARNINGS)|LD_\w+|PATH|BASH_ENV|CC|CXX|VLLM_LOGGING_CONFIG_PATH")
 
 
@@ -85,6 +86,11 @@ def _needs(profile: Profile, command: Command) -> Iterator[Concern]:
         yield Concern("error", "missing_file", f"chat-template: there is no file {template}. Check the path.")
     if command.model.startswith(("/", "./", "../")) and not Path(command.model).exists():
         yield Concern("error", "model_not_found", f"There is no model at {command.model}. Check the path.")
+    for name in _NOT_PLAIN_HTTP:
+        if command.flags.get(name):
+            yield Concern(
+                "error", "bad_flag", f"strictui reaches its server by plain HTTP. Remove --{name}.", {name: None}
+            )
     if not 0 < hardware.whole_number(command.flags["port"], 0) < 65536:
         yield Concern("error", "bad_flag", "port must be a number from 1 to 65535.", {"port": None})
 

@@ -73,8 +73,8 @@ class GuardedProcess:
 
 
 def inherited_environment() -> dict[str, str]:
-    """The user's environment, less the keys that are not meant for a server that strictui launches."""
-    return {name: value for name, value in os.environ.items() if name not in ("STRICTUI_API_KEY", "VLLM_API_KEY")}
+    """The user's environment, less the key that is meant for another server."""
+    return {name: value for name, value in os.environ.items() if name != "STRICTUI_API_KEY"}
 
 
 async def run(

@@ -12,6 +12,7 @@ from strictui.core.files import write_text
 from strictui.core.jsondata import Json
 from strictui.core.paths import data_dir
 from strictui.engine import hardware, models, ports
+from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import DEFAULT_PORT, Command, build_command
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
 from strictui.engine.environments import Engine, find_engine
@@ -67,6 +68,9 @@ class Workstation:
     def missing_build(self) -> Build | None:
         return None if self.engine else choose_build(bool(self.machine["gpus"]))
 
+    def best_profile(self) -> Profile:
+        return hardware.best_fit(load_catalogue()[0], self.machine | ({"gpus": []} if self.cpu else {}))
+
     def command(self, profile: Profile, port: int | None = None) -> Command:
         return build_command(profile, self.engine, cpu=self.cpu, port=port)
 
@@ -87,6 +91,14 @@ def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
     if claim is None:
         raise LaunchRefused([busy_port(host, port)])
     return claim
+
+
+async def _is_healthy(client: Client) -> bool:
+    try:
+        await client.get_text("/health", seconds=2)
+    except EngineError:
+        return False
+    return True
 
 
 class Launch:
@@ -120,7 +132,7 @@ class Launch:
         folder = private_folder()
         env = lay_out_probe(folder, engine, self.command.env)
         self._process = await GuardedProcess.start(self.command.argv, env, self.log.add, folder)
-        self._client = Client(self.command.url, self.command.env.get("VLLM_API_KEY"))
+        self._client = Client(self.command.url, self.command.key)
         return await self._until_ready(self._process, self._client)
 
     async def _engine(self) -> Engine:
@@ -156,8 +168,7 @@ class Launch:
     async def _until_ready(self, process: GuardedProcess, client: Client) -> Server:
         already = models.downloaded_bytes(self.profile.model)
         while not process.ended:
-            with suppress(EngineError):
-                await client.get_text("/health", seconds=2)
+            if await _is_healthy(client):
                 server = await attach(client, first_of_several=True)
                 server.launch_flags = self.command.flags
                 self.log.finish()

@@ -39,7 +39,7 @@ def _number(value: float | None, digits: int = 0) -> str:
 
 
 def _listed(cases: Sequence[int]) -> str:
-    return ", ".join(map(str, cases[:CASES_LISTED])) + (", …" if len(cases) > CASES_LISTED else "")
+    return ", ".join(f"#{number}" for number in cases[:CASES_LISTED]) + (", …" if len(cases) > CASES_LISTED else "")
 
 
 def tokens_per_turn(scores: Json, kind: str = "completion_tokens") -> float | None:
@@ -172,7 +172,7 @@ def advice_sections(report: Json) -> list[Section]:
             "Turn strict on?",
             ["tool", "answer", "fixed", "changed", "invalid", "clean"],
             rows,
-            f"{advice.RULE} {sampling}",
+            f"{sampling} {advice.RULE}",
         ),
         Section("The cases behind each count", ["tool", "what", "cases"], behind),
     ]

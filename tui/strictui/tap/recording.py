@@ -9,8 +9,6 @@ from strictui.core.files import append_line, within_limit, writing
 from strictui.store.runs import now
 
 NOTICE = "It holds the prompts and tool results in full, and only you can read it."
-# Some clients put these in the body.
-_SECRET_FIELDS = ("api_key", "apiKey", "authorization", "headers", "extra_headers", "cache_salt")
 
 
 class Recording:
@@ -26,6 +24,6 @@ class Recording:
             path.chmod(0o600)
 
     def add(self, case: Case) -> None:
-        line = case.setting(**dict.fromkeys(_SECRET_FIELDS)).noting(recorded=now()).to_line()
+        line = case.noting(recorded=now()).to_line()
         append_line(self.path, within_limit(line, "A request"))
         self.count += 1

@@ -7,9 +7,8 @@ from textual.app import App
 
 from strictui.core.errors import StrictuiError
 from strictui.core.target import Target
-from strictui.engine.catalogue import find_profile, load_catalogue
+from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import Diagnosis
-from strictui.engine.hardware import best_fit
 from strictui.engine.profile import Profile, parse_settings
 from strictui.meters.sample import Sample
 from strictui.probe.machine import MachineReader
@@ -24,7 +23,7 @@ def first_profile(target: Target, remembered: str | None) -> Profile:
     profile = find_profile(target.profile) if target.profile else None
     with suppress(StrictuiError):
         profile = profile or (find_profile(remembered) if remembered else None)
-    profile = profile or best_fit(load_catalogue()[0], MachineReader().read())
+    profile = profile or Workstation.survey().best_profile()
     return profile.with_flags(parse_settings(target.settings))
 
 

@@ -8,8 +8,8 @@ from textual.widgets import Log, Static
 from strictui.core.text import printable
 from strictui.engine.log import MAX_LINES, LaunchLog
 from strictui.ui.text import MUTED, WARN, plain
-from strictui.ui.widgets.dialogs import Line
 from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.search import Search
 
 
 class LogScreen(Place):
@@ -24,7 +24,7 @@ class LogScreen(Place):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lines, self._search = Log(max_lines=MAX_LINES), Line(placeholder="/ Search the log")
+        self._lines, self._search = Log(max_lines=MAX_LINES), Search("Search the log")
         self._source: LaunchLog | None = None
         self._seen = 0
 
@@ -45,7 +45,7 @@ class LogScreen(Place):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         searching = self._search.has_focus
-        return {"clear_search": searching or bool(self._search.value), "follow": not searching}.get(action, True)
+        return {"clear_search": bool(self._search.value), "follow": not searching}.get(action, True)
 
     def _catch_up(self) -> None:
         source, wanted = self.strictui.link.log, self._search.value.casefold()
@@ -66,12 +66,6 @@ class LogScreen(Place):
         self._source = None
         self._catch_up()
         self.refresh_bindings()
-
-    def on_input_submitted(self) -> None:
-        self._lines.focus()
-
-    def action_search(self) -> None:
-        self._search.focus()
 
     def action_clear_search(self) -> None:
         self._search.value = ""

@@ -16,9 +16,9 @@ from strictui.tap.watcher import Sighting, Watcher
 from strictui.ui.playground.lane_text import judged
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, WARN, cell, fitting, plain
-from strictui.ui.widgets.dialogs import Line
 from strictui.ui.widgets.files import ask_to_open
 from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
 KEPT, KEPT_BYTES = 300, 32_000_000
@@ -38,7 +38,6 @@ class TrafficScreen(Place):
         action("p", "replay", "Replay", "Replay the recording in loose and strict, and answer tool by tool"),
         action("enter", "open", "Open", "Compare lanes on this request in the playground", priority=True),
         action("slash", "search", "Filter", "Filter by tool, verdict or finding"),
-        action("escape", "leave_search", "List", "Go back to the list"),
     ]
 
     def __init__(self) -> None:
@@ -49,7 +48,7 @@ class TrafficScreen(Place):
         self._sightings: deque[Sighting] = deque(maxlen=KEPT)
         self._seen = self._drawn = 0
         self._table: Table[Sighting] = Table()
-        self._search = Line(placeholder="/ Filter by tool, verdict or finding")
+        self._search = Search("Filter by tool, verdict or finding")
 
     def compose_body(self) -> ComposeResult:
         yield Static(id="status")
@@ -125,14 +124,7 @@ class TrafficScreen(Place):
         return {
             "replay": self._recording is not None,
             "open": self._table.current is not None,
-            "leave_search": self._search.has_focus,
         }.get(action, True)
-
-    def action_search(self) -> None:
-        self._search.focus()
-
-    def action_leave_search(self) -> None:
-        self._table.focus()
 
     def action_open(self) -> None:
         if self._search.has_focus:

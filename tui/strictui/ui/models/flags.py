@@ -20,9 +20,10 @@ from strictui.engine.profile import Profile, flag_name, flag_text, flag_value, s
 from strictui.runtime.launch import Workstation
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, WARN, cell, lines, plain
-from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Line, Viewer
+from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer
 from strictui.ui.widgets.files import ask_where_to_save
 from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
 _EXAMPLES = {
@@ -53,7 +54,7 @@ class FlagsSheet(Sheet[bool]):
         self.saved: Profile | None = None
         self.heading = f"Flags of {profile.name}"
         self._table: Table[str] = Table()
-        self._search = Line(placeholder="/ Search the flags")
+        self._search = Search("Search the flags")
         self._station: Workstation | None = None
         self._known: EngineFlags | None = None
         self._waiting = "Looking for the engine…"
@@ -157,7 +158,7 @@ class FlagsSheet(Sheet[bool]):
             self._table.focus()
             return
         if name in SECRET_FLAGS:
-            raise InputError(f"Keys stay out of profiles. Give it with --set {name}=..., or in the environment.")
+            raise InputError(f"Keys stay out of profiles. Set {SECRET_FLAGS[name]} in the environment instead.")
         flag, current = self._known.find(name) if self._known else None, flag_text(self.profile.flags.get(name))
         choices = (
             ["true", "false"] if flag and flag.kind == "switch" else self._known.choices(name) if self._known else []
@@ -179,15 +180,6 @@ class FlagsSheet(Sheet[bool]):
 
     def action_fix(self) -> None:
         self._change(self._cure())
-
-    def action_search(self) -> None:
-        self._search.focus()
-
-    def action_back(self) -> None:
-        if self._search.has_focus:
-            self._table.focus()
-        else:
-            super().action_back()
 
     def action_launch(self) -> None:
         concerns = self._station.concerns(self.profile, self._known) if self._station else []

@@ -19,9 +19,10 @@ from strictui.probe.machine import MachineReader
 from strictui.ui.models.flags import FlagsSheet
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import BAD, MUTED, WARN, cell, lines, plain
-from strictui.ui.widgets.dialogs import ChooseMany, Dialog, Line
+from strictui.ui.widgets.dialogs import ChooseMany, Dialog
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
 Entry = Profile | BrokenProfile
@@ -71,13 +72,12 @@ class ModelsScreen(Place):
         action("r", "restart", "Restart", "Launch the last profile again"),
         action("g", "gpus", "GPUs", "Choose the GPUs for this profile"),
         action("i", "import", "Import", "Make a profile of a vllm serve command or config file"),
-        action("escape", "leave_search", "List", "Go back to the list"),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self._table: Table[Entry] = Table()
-        self._search = Line(placeholder="/ Search, or type a Hub id or a folder", paths=True)
+        self._search = Search("Search, or type a Hub id or a folder", paths=True)
         self._listing: Listing | None = None
         self._edited: dict[str, Profile] = {}  # changes that are not saved, by name
 
@@ -167,14 +167,7 @@ class ModelsScreen(Place):
             "gpus": chosen and bool(self._listing and self._listing.machine["gpus"]),
             "stop": link.state not in ("stopped", "failed", "stopping"),
             "restart": link.profile is not None,
-            "leave_search": self._search.has_focus,
         }.get(action, True)
-
-    def action_search(self) -> None:
-        self._search.focus()
-
-    def action_leave_search(self) -> None:
-        self._table.focus()
 
     def action_start(self) -> None:
         if self._search.has_focus:

@@ -70,6 +70,8 @@ async def go_on(screen: PlaygroundScreen, result: LaneResult | None) -> None:
     if result is None or answers is None:
         return
     conversation.follow(shown.case, result, answers)
+    if result.lane not in screen.lane_names:  # such as the "after" of a fix
+        conversation.following = screen.lane_names[-1]
     screen.refresh_state()
     if answers or prompt:
         screen.run_turn(conversation.next_case(prompt))

@@ -81,6 +81,8 @@ class PlaygroundScreen(Place):
     @background
     async def _after_first_frame(self) -> None:
         opening = self.strictui.opening
+        if opening.demo:  # first, so that it cannot cover a question about the launch
+            self.action_demo(opening.demo)
         self.strictui.connect()
         await self.lanes.lay_out(self.lane_names, _EMPTY)
         self.conversation.use_tools(await asyncio.to_thread(self._first_toolbox))
@@ -88,8 +90,6 @@ class PlaygroundScreen(Place):
         self.set_interval(1, self._follow_tool_file)
         if opening.conversation:
             await self.show(self.conversation.reopen(opening.conversation))
-        if opening.demo:
-            self.action_demo(opening.demo)
 
     def _first_toolbox(self) -> Toolbox:
         opening, preferences = self.strictui.opening, self.strictui.preferences

@@ -18,8 +18,8 @@ from strictui.ui.runs.drawing import bars, drawn
 from strictui.ui.runs.reading import from_store
 from strictui.ui.tasks import background
 from strictui.ui.text import MUTED, cell, fitting, plain, tabs
-from strictui.ui.widgets.dialogs import Line
 from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
 _VIEWS = ("Scores", "Turn strict on?", "Plot", "Cases")
@@ -70,7 +70,7 @@ class RunSheet(Sheet[None]):
         self._lines: list[_Line] = []
         self._text = Static(plain("Reading the run…", MUTED))
         self._table: Table[_Line] = Table()
-        self._search = Line(placeholder="/ Filter by number, tool, finding or prompt")
+        self._search = Search("Filter by number, tool, finding or prompt")
 
     def compose_body(self) -> ComposeResult:
         yield VerticalScroll(self._text, classes="panel")
@@ -131,7 +131,7 @@ class RunSheet(Sheet[None]):
         plot.set_ylabel("%")
 
     def on_input_changed(self) -> None:
-        words = self._search.value.casefold().replace(",", " ").split()
+        words = self._search.value.casefold().replace(",", " ").replace("#", " ").split()
         numbers, texts = {w for w in words if w.isdecimal()}, [w for w in words if not w.isdecimal()]
         found = [
             line
@@ -147,9 +147,6 @@ class RunSheet(Sheet[None]):
         ]
         listed = f"Prompt (the first {MAX_LISTED} of {len(found):,})" if len(found) > MAX_LISTED else "Prompt"
         self._table.fill(["#", " ".join(lane[:2] for lane in lanes), listed], rows, 0)
-
-    def action_search(self) -> None:
-        self._search.focus()
 
     def on_data_table_row_selected(self) -> None:
         self.action_open()

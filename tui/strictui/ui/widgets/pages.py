@@ -32,6 +32,9 @@ class _Page(Screen[Result]):
     def strictui(self) -> StrictuiApp:
         return cast("StrictuiApp", self.app)
 
+    def action_search(self) -> None:
+        self.query_one("Search").focus()
+
     def action_help(self) -> None:
         from strictui.ui.widgets.dialogs import Viewer
 
