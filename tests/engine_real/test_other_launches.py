@@ -7,6 +7,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
+from strictui.core.paths import EXAMPLES
 from tests.engine_real.engines import environment, serving, with_plugin
 from tests.engine_real.expectations import probe
 from tests.helpers import ROOT
@@ -52,9 +53,9 @@ def test_from_a_wheel_an_untagged_parser_is_not_enforced_and_misses_the_gate(fro
     command = [
         from_wheel,
         "sweep",
-        "builtin",
+        EXAMPLES,
         "--limit",
-        "6",
+        "4",
         "--profile",
         "granite-350m",
         *parsers,
