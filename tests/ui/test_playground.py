@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+from textual import events
+
 from strictui.core.case import read_cases
 from strictui.core.paths import DEMO
 from strictui.core.tools import Tool, read_tools, tools_text
@@ -19,6 +21,14 @@ async def test_a_prompt_gets_its_verdicts_changes_and_meters(open_app, server):
         await user.sees("82%", "0.15 ms/token", "TTFT 2.5 s")
         await user.press("up")
         assert user.playground.prompt.text == GARAGE
+
+
+async def test_enter_does_not_overtake_fast_typing(open_app, server):
+    async with open_app() as user:
+        for key, character in [*zip("hello", "hello", strict=True), ("enter", "\r")]:
+            user.app.post_message(events.Key(key, character))
+        await until(lambda: server.asked)
+        assert server.asked[0]["messages"][0]["content"] == "hello"
 
 
 async def test_a_turn_streams_shows_compiling_and_is_cancelled(open_app, server):

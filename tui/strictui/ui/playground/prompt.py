@@ -23,7 +23,7 @@ class Prompt(Editor):
         self._back = 0
         self.show("")
 
-    def on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         row = self.cursor_location[0]
         if event.key in _NEW_LINE:
             self.insert("\n")
@@ -32,7 +32,10 @@ class Prompt(Editor):
             self._recall(self._back + 1)
         elif event.key == "down" and row == self.document.line_count - 1 and self._back:
             self._recall(self._back - 1)
-        elif event.key != "enter":  # which reaches the box only while nothing can be sent
+        elif event.key == "enter":
+            # From here, and not by a priority binding, which would overtake the letters typed just before it.
+            await self.run_action("screen.send")
+        else:
             return
         event.stop()
         event.prevent_default()

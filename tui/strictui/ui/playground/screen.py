@@ -37,7 +37,7 @@ class PlaygroundScreen(Place):
         "In the prompt box, ^j starts a new line, and ↑ recalls earlier prompts."
     )
     BINDINGS = [
-        action("enter", "send", "Send", "Send the prompt to every lane", priority=True),
+        action("enter", "send", "Send", "Send the prompt to every lane"),
         action("escape", "cancel", "Cancel", "Cancel the turn that is streaming"),
         action("ctrl+f", "relaunch", "Launch again", "Apply a failed launch's fix, and launch again", priority=True),
         action("ctrl+n", "next_example", "Example", "Play the next example"),
