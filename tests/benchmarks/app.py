@@ -50,7 +50,8 @@ def key_latencies(terminal):
         yield terminal.wait_for(letter) - pressed
         terminal.idle(0.031)
         terminal.type("\x7f")
-        terminal.idle(0.043)
+        terminal.wait_for("a prompt")  # the placeholder is back
+        terminal.idle(0.033)
 
 
 def typing(url):

@@ -31,6 +31,13 @@ async def test_enter_does_not_overtake_fast_typing(open_app, server):
         assert server.asked[0]["messages"][0]["content"] == "hello"
 
 
+async def test_a_long_reply_shows_its_end_as_text_while_it_streams(open_app, server):
+    async with open_app() as user:
+        server.script = lambda body: Reply(text="北京 word\n" * 300 + "\x1b[31m[/ the end", then="stall")
+        await user.press("x", "enter")
+        await user.sees("北京 word", "\\u001b[31m[/ the end")
+
+
 async def test_a_turn_streams_shows_compiling_and_is_cancelled(open_app, server):
     async with open_app() as user:
         server.mask = mask_meter(compiling=1)

@@ -1,1 +1,6 @@
 """The Textual app."""
+
+import os
+
+# Textual paints only what is dirty, on this clock. At its usual 60, a key pressed while a lane streams waits two ticks.
+os.environ.setdefault("TEXTUAL_FPS", "250")

@@ -1,4 +1,4 @@
-"""A lane's reply as text: while it streams, and once it is judged."""
+"""A lane's judged reply, as text."""
 
 from textual.content import Content
 
@@ -6,27 +6,10 @@ from strictui.core.findings import MARKS, Finding
 from strictui.core.jsondata import label
 from strictui.core.result import LaneResult
 from strictui.core.text import shorten
-from strictui.core.turn import Turn
 from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
 
 MAX_ARGUMENTS = 4000
 _NAMED_CODES = ("forced", "steered", "repaired")
-
-
-def streaming(turn: Turn, width: int, height: int) -> Content:
-    """Only the end that fits, so that a long reply costs no more to draw than a short one."""
-    room = max(1, width) * max(1, height)
-    parts = [(turn.text, "")] if turn.text.strip() else []
-    parts += [part for call in turn.calls[-height:] for part in ((call.name, f"bold {ACCENT}"), (call.arguments, ""))]
-    if turn.reasoning:
-        parts.insert(0, (f"▸ reasoning, {len(turn.reasoning):,} characters", MUTED))
-    rows = [
-        row
-        for text, style in parts
-        for line in plain(text[-room - len(text) % max(1, width) :].strip("\n"), style).split()
-        for row in line.fold(max(2, width))
-    ]
-    return lines(rows[-max(1, height) :])
 
 
 def verdict(result: LaneResult, width: int) -> Content:

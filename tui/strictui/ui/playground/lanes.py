@@ -14,6 +14,7 @@ from strictui.core.case import Case
 from strictui.core.result import LaneResult
 from strictui.ui.link import ServerLink
 from strictui.ui.playground import lane_text
+from strictui.ui.playground.stream_view import StreamView
 from strictui.ui.text import MUTED, fitting, lines, plain
 from strictui.ui.widgets.words import Words
 
@@ -31,23 +32,26 @@ class LanePane(VerticalScroll):
     def __init__(self) -> None:
         super().__init__()
         self.banner, self.body = Static(classes="banner"), Words(classes="body")
+        self.live = StreamView()
 
     def compose(self) -> ComposeResult:
         yield self.banner
         yield self.body
+        yield self.live
 
     def wait(self, lane: str, text: str, *, live: bool) -> None:
         self.set_classes("-live" if live else "-empty")
         self.border_title = plain(lane, "bold")
         self.body.update(plain(text, MUTED))
+        self.live.say(text)
         self.banner.update("")
 
     def stream(self, asker: Asker, *, compiling: bool) -> None:
         turn = asker.turns[-1] if asker.turns else None
         if turn and (turn.text or turn.calls or turn.reasoning):
-            self.body.update(lane_text.streaming(turn, *self.body.size), layout=False)
+            self.live.follow(turn)
         else:
-            self.body.update(plain("compiling the grammar…" if compiling else "waiting…", MUTED), layout=False)
+            self.live.say("compiling the grammar…" if compiling else "waiting…")
 
     def settle(self, result: LaneResult, content: Content, width: int) -> None:
         self.set_classes(f"-{result.outcome}" + (" -doubted" if result.doubts else ""))

@@ -1,0 +1,63 @@
+"""A reply while it streams."""
+
+from itertools import zip_longest
+
+from rich.cells import chop_cells
+from rich.segment import Segment
+from rich.style import Style
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from strictui.core.text import printable
+from strictui.core.turn import Turn
+
+
+class StreamView(Widget):
+    """It repaints only the lines that changed, and so turns half a page at a time: scrolling would change all."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: list[str] = []
+        self._names: set[str] = set()
+        self._turn: Turn | None = None
+        self._skipped = 0  # characters that have left the top
+
+    def say(self, text: str) -> None:
+        self._turn = None
+        self._show([text])
+
+    def follow(self, turn: Turn) -> None:
+        if turn is not self._turn:
+            self._turn, self._skipped = turn, 0
+        self._names = {call.name for call in turn.calls}
+        thought = f"▸ reasoning, {len(turn.reasoning):,} characters" if turn.reasoning else ""
+        calls = (f"{call.name}\n{call.arguments}" for call in turn.calls)
+        text = "\n".join(filter(None, [thought, turn.text.strip(), *calls]))
+        width, height = max(2, self.size.width), max(1, self.size.height)
+        self._skipped = max(self._skipped, len(text) - 2 * width * height)
+        rows = [row for line in text[self._skipped :].splitlines(True) for row in _wrapped(line, width)]
+        if len(rows) > height:
+            kept = max(1, height // 2)
+            self._skipped += sum(map(len, rows[:-kept]))
+            rows = rows[-kept:]
+        self._show([printable(row.rstrip("\n").replace("\t", " ")) for row in rows])
+
+    def _show(self, rows: list[str]) -> None:
+        changed = [y for y, (old, new) in enumerate(zip_longest(self._rows, rows)) if old != new]
+        self._rows = rows
+        if changed:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
+
+    def render_line(self, y: int) -> Strip:
+        row = self._rows[y] if y < len(self._rows) else ""
+        style = self.rich_style + Style(bold=row in self._names)
+        return Strip([Segment(row, style)]).adjust_cell_length(self.size.width, self.rich_style)
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    if line.isascii():
+        return [line[start : start + width] for start in range(0, len(line), width)]
+    return chop_cells(line, width)
