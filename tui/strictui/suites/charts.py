@@ -4,12 +4,12 @@ from strictui.core.formats import escaped
 from strictui.core.jsondata import Json
 from strictui.suites.report import plot_points
 
-LEFT, WIDTH, HEIGHT = 70, 360, 220
+LEFT, WIDTH, HEIGHT = 80, 360, 220
 _SERIES = (("shape", "schema_accuracy"), ("values", "task_accuracy"))
 
 
 def charts(lanes: Json) -> str:
-    key = '<p><span class="shape">● valid shape</span> &nbsp; <span class="values">◆ right values</span></p>'
+    key = '<p><span class="shape">■ valid shape</span> &nbsp; <span class="values">■ right values</span></p>'
     return f"<h2>Shape, values and cost</h2>{key}{_bars(lanes)}{_against_time(lanes)}"
 
 
@@ -20,7 +20,7 @@ def _svg(label: str, height: float, parts: list[str]) -> str:
 def _bars(lanes: Json) -> str:
     parts = []
     for row, (lane, scores) in enumerate(lanes.items()):
-        parts.append(f'<text x="0" y="{row * 38 + 22}">{escaped(lane)}</text>')
+        parts.append(f'<text x="0" y="{row * 38 + 22}">{chr(65 + row)} {escaped(lane)}</text>')
         for offset, (style, name) in enumerate(_SERIES):
             y = row * 38 + offset * 15 + 4
             if scores[name] is not None:
@@ -34,24 +34,24 @@ def _bars(lanes: Json) -> str:
 
 
 def _against_time(lanes: Json) -> str:
-    points = sorted(plot_points(lanes), key=lambda point: point[1])
-    slowest = max((seconds for _, seconds, *_ in points), default=0) * 1.1 or 1
+    points = plot_points(lanes)
+    times = [seconds for _, seconds, *_ in points] or [0]
+    fastest = min(times) * 0.9
+    span = max(times) * 1.05 - fastest or 1
     parts = [f'<text x="{LEFT + WIDTH / 2}" y="{HEIGHT + 45}" text-anchor="middle">median seconds a turn</text>']
     for step in range(5):
         y, x = 10 + HEIGHT * (1 - step / 4), LEFT + WIDTH * step / 4
         parts += [
             f'<line x1="{LEFT}" x2="{LEFT + WIDTH}" y1="{y}" y2="{y}"/>',
             f'<text x="{LEFT - 40}" y="{y + 4}">{step * 25}%</text>',
-            f'<text x="{x}" y="{HEIGHT + 28}" text-anchor="middle">{slowest * step / 4:.3g}</text>',
+            f'<text x="{x}" y="{HEIGHT + 28}" text-anchor="middle">{fastest + span * step / 4:.3g}</text>',
         ]
-    labelled: list[tuple[float, float]] = []
+    # Letters, since lanes often score alike and their names would cover one another.
+    letters = {lane: chr(65 + row) for row, lane in enumerate(lanes)}
     for lane, seconds, *shares in points:
-        for (style, _), mark, share in zip(_SERIES, "●◆", shares, strict=True):
+        for (style, _), share in zip(_SERIES, shares, strict=True):
             if share is not None:
-                x, y = LEFT + WIDTH * seconds / slowest, 14 + HEIGHT * (1 - share)
+                x, y = LEFT + WIDTH * (seconds - fastest) / span, 14 + HEIGHT * (1 - share)
+                mark = f"{letters[lane]}<title>{escaped(lane)}: {share:.0%}, {seconds:.3g} s</title>"
                 parts.append(f'<text class="{style}" x="{x:.1f}" y="{y:.1f}" text-anchor="middle">{mark}</text>')
-                while any(abs(x - other_x) < 55 and abs(y - other_y) < 11 for other_x, other_y in labelled):
-                    y += 11
-                labelled.append((x, y))
-                parts.append(f'<text class="{style}" x="{x + 8:.1f}" y="{y:.1f}">{escaped(lane)}</text>')
     return _svg("Accuracy against time", HEIGHT + 52, parts)

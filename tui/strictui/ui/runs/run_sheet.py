@@ -125,7 +125,8 @@ class RunSheet(Sheet[None]):
             ):
                 if share is not None:
                     plot.scatter([seconds], [share * 100], marker=letter, marker_style=style)
-        plot.set_xlimits(0, max((seconds for _, seconds, *_ in points), default=0) * 1.1 or 1)
+        times = [seconds for _, seconds, *_ in points] or [0]
+        plot.set_xlimits(min(times) * 0.9, max(times) * 1.05 or 1)
         plot.set_ylimits(-5, 105)
         plot.set_xlabel("median seconds a turn")
         plot.set_ylabel("%")
