@@ -1,5 +1,6 @@
 """Opens the app, once what the command line named has been read."""
 
+import gc
 from pathlib import Path
 
 from strictui.cli.output import has_terminal
@@ -27,6 +28,7 @@ def open_app(
             find_profile(target.profile)
     if not has_terminal():
         raise InputError("The app needs a terminal. Without one, use `strictui demo` or `strictui ask`.")
+    gc.disable()  # until the first frame: collections during the imports find nothing
     from strictui.ui.app import StrictuiApp
     from strictui.ui.opening import Opening
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -66,6 +67,18 @@ class StrictuiApp(App[None]):
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
+    def on_ready(self) -> None:
+        if not gc.isenabled():  # the command line paused it for the first frame
+            gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
+            gc.enable()
+        self._playground.after_first_frame()
+
+    @property
+    def _playground(self) -> PlaygroundScreen:
+        screen = self.get_screen_stack("playground")[0]
+        assert isinstance(screen, PlaygroundScreen)
+        return screen
+
     @background
     async def connect(self) -> None:
         """The playground calls this after the first frame."""
@@ -85,9 +98,7 @@ class StrictuiApp(App[None]):
     @background
     async def open_in_playground(self, exchange: Exchange) -> None:
         await self.switch_mode("playground")
-        playground = self.get_screen_stack("playground")[0]
-        if isinstance(playground, PlaygroundScreen):
-            playground.open_exchange(exchange)
+        self._playground.open_exchange(exchange)
 
     @background
     async def replay(self, recording: Path) -> None:

@@ -8,7 +8,7 @@ from strictui.core.result import LaneResult
 from strictui.core.text import shorten
 from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
 
-MAX_ARGUMENTS = 4000
+MAX_ARGUMENTS = 1000  # so that the findings stay in view; the inspector has the rest
 _NAMED_CODES = ("forced", "steered", "repaired")
 
 
@@ -30,7 +30,7 @@ def finding_text(finding: Finding) -> Content:
 
 
 def judged(result: LaneResult, lane_index: int, *, reasoning_open: bool = False) -> Content:
-    shown = []
+    shown = [plain(f"! {result.error}", BAD)] if result.error else []  # first, or a long reply would hide it
     if result.reasoning:
         heading = f"{'▾' if reasoning_open else '▸'} reasoning, {len(result.reasoning):,} characters"
         shown.append(clickable(plain(heading, MUTED), "screen.toggle_reasoning"))
@@ -48,7 +48,6 @@ def judged(result: LaneResult, lane_index: int, *, reasoning_open: bool = False)
         shown += [plain(call.name, f"bold {ACCENT}"), plain(shorten(call.arguments.strip(), MAX_ARGUMENTS))]
         shown += findings(index)
     shown += findings(None)
-    shown += [plain(f"! {result.error}", BAD)] if result.error else []
     shown += [plain(f"· {caveat}", MUTED) for caveat in result.all_caveats]
     return lines([*shown, plain(result.cost, MUTED)])
 

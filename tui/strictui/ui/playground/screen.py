@@ -76,10 +76,9 @@ class PlaygroundScreen(Place):
     def on_mount(self) -> None:
         self.strictui.link.changed.subscribe(self, lambda _: self.refresh_state())
         self.refresh_state()
-        self.call_after_refresh(self._after_first_frame)
 
     @background
-    async def _after_first_frame(self) -> None:
+    async def after_first_frame(self) -> None:
         opening = self.strictui.opening
         if opening.demo:  # first, so that it cannot cover a question about the launch
             self.action_demo(opening.demo)
