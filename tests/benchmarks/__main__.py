@@ -5,7 +5,7 @@ import os
 import sys
 import tempfile
 
-GROUPS = ("app", "runner", "tap", "hooks", "grounding", "audit", "engine")
+GROUPS = ("app", "endurance", "runner", "tap", "hooks", "grounding", "audit", "engine")
 
 for group in sys.argv[1:] or GROUPS:
     if group not in GROUPS:

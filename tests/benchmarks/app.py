@@ -10,9 +10,9 @@ import psutil
 from uv import find_uv_bin
 
 from strictui.probe.quantiles import quantile
-from tests.benchmarks.measuring import Figure, backend, megabytes, scratch
+from tests.benchmarks.measuring import Figure, backend, megabytes
 from tests.benchmarks.terminal import Terminal
-from tests.helpers import GARAGE, ROOT, STRICTUI, fake_python
+from tests.helpers import ROOT, STRICTUI
 
 A_FRAME = "[\u2500-\u257f]"  # both draw boxes
 IDLE_SECONDS = 30
@@ -69,29 +69,6 @@ def typing(url):
     )
 
 
-def long_use():
-    sizes = {}
-    command = [*STRICTUI, "--set", "model=chatty"]  # it logs 1,000 lines a turn
-    with Terminal(command, STRICTUI_ENGINE=fake_python(scratch(""))) as terminal:
-        terminal.wait_for("enforced")
-        terminal.type("\x1b[17~")  # the log screen holds lines of its own
-        terminal.idle(1)
-        terminal.type("\x1bOR")
-        terminal.idle(1)
-        for turn in range(1, 1001):
-            terminal.type(f"\x1b[200~{GARAGE}\x1b[201~" * (turn == 1))
-            terminal.idle(0.5 if turn == 1 else 0.01)
-            terminal.type("\r")
-            terminal.wait_for(rf"{turn}/{turn}\b")
-            sizes[turn] = megabytes(terminal.process.pid)
-    return Figure(
-        "Memory, 1,000 turns and 1M lines / a tenth",
-        sizes[1000] / sizes[100],
-        f"{sizes[1000]:.0f} MB and {sizes[100]:.0f} MB",
-        1.2,
-    )
-
-
 def measure():
     with backend(60_000, 500, "probe") as url:
         ours, theirs = [*STRICTUI, "--url", url], [*peer(), "--url", url]
@@ -103,4 +80,3 @@ def measure():
             "Memory, attached / vllmstat's", own_size / other_size, f"{own_size:.0f} MB and {other_size:.0f} MB", 1.35
         )
         yield typing(url)
-    yield long_use()

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from strictui.checks.tally import Tally
-from strictui.cli.opening import open_app
+from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options
-from strictui.cli.output import has_terminal, print_json, say, say_lane
+from strictui.cli.output import print_json, say, say_lane
 from strictui.core.case import Case, read_cases
 from strictui.core.errors import EngineError
 from strictui.core.paths import DEMO

@@ -1,13 +1,16 @@
 """Opens the app, once what the command line named has been read."""
 
 import gc
+import sys
 from pathlib import Path
 
-from strictui.cli.output import has_terminal
-from strictui.cli.tool_source import is_import, load_tools
 from strictui.core.case import Case, read_cases
 from strictui.core.errors import InputError
 from strictui.core.target import Target
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def open_app(
@@ -17,7 +20,11 @@ def open_app(
     conversation: Path | None = None,
     demo: list[Case] | None = None,
 ) -> None:
-    loaded = load_tools(tools) if tools else None
+    loaded = path = None
+    if tools:
+        from strictui.cli.tool_source import is_import, load_tools
+
+        loaded, path = load_tools(tools), None if is_import(tools) else Path(tools)
     turns = list(read_cases(conversation)) if conversation else None
     if target.profile or target.settings:
         from strictui.engine.catalogue import find_profile
@@ -32,5 +39,4 @@ def open_app(
     from strictui.ui.app import StrictuiApp
     from strictui.ui.opening import Opening
 
-    path = Path(tools) if tools and not is_import(tools) else None
     StrictuiApp(Opening(target, loaded, tools or "", path, turns, demo)).run()

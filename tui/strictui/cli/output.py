@@ -33,10 +33,6 @@ def print_json(document: Any) -> None:
     click.echo(dumps(document, ascii_only=True))
 
 
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
 def say_table(rows: Sequence[Sequence[str]]) -> None:
     from rich.cells import cell_len
 

@@ -56,7 +56,7 @@ def tap(target: Target, port: int | None, record: Path | None, as_json: bool) ->
                 await passing.stop()
                 tell(
                     f"Judged {count(outcomes.total(), 'request')}"
-                    + "".join(f", {n} {name}" for name, n in outcomes.items())
+                    + "".join(f", {n:,} {name}" for name, n in outcomes.items())
                     + "."
                 )
 

@@ -71,6 +71,7 @@ class StrictuiApp(App[None]):
         if not gc.isenabled():  # the command line paused it for the first frame
             gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
             gc.enable()
+        self.stylesheet.read(Path(__file__).with_name("screens.tcss"))
         self._playground.after_first_frame()
 
     @property

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+from dataclasses import replace
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -12,6 +14,7 @@ from textual.widgets import Static
 
 from strictui.core.case import Case
 from strictui.core.result import LaneResult
+from strictui.core.turn import Turn
 from strictui.ui.link import ServerLink
 from strictui.ui.playground import lane_text
 from strictui.ui.playground.stream_view import StreamView
@@ -133,11 +136,12 @@ class Lanes(Container):
 
         def draw() -> None:
             compiling = bool((self._link.samples[-1].mask or {}).get("compiling"))
-            for index, asker in enumerate(askers):
-                if index not in done:
-                    self._panes[index].stream(asker, compiling=compiling and names[index] != "loose")
+            if (index := next(in_turn)) not in done:
+                self._panes[index].stream(askers[index], compiling=compiling and names[index] != "loose")
 
-        clock = self.set_interval(REDRAW_SECONDS, draw)
+        # One lane a tick, so that a key press never waits for all of them to be painted.
+        in_turn = cycle(range(len(names)))
+        clock = self.set_interval(REDRAW_SECONDS / len(names), draw)
         try:
             await asyncio.gather(*map(run, range(len(names))))
         finally:
@@ -151,10 +155,7 @@ class Lanes(Container):
 
 
 def _cancelled(case: Case, lane: str, asker: Asker) -> LaneResult:
-    from dataclasses import replace
-
     from strictui.checks.shape import judge
-    from strictui.core.turn import Turn
 
     partial = replace(asker.turns[-1] if asker.turns else Turn(), error=CANCELLED)
     return replace(judge(case, partial, lane), attempts=asker.turns, duration_ms=partial.duration_ms)
