@@ -275,6 +275,16 @@ def test_bfcl_files_become_cases(tmp_path):
     assert case.meta["expected"] == [{"name": "a_b", "allowed": {"x": [1, ""]}}]
 
 
+def test_a_bfcl_case_that_nothing_can_satisfy_is_reported(bench, tmp_path):
+    functions = [{"name": "tool", "parameters": obj(n={"type": kind, "enum": ["a"]})} for kind in ("string", "array")]
+    questions = [
+        {"id": "x", "question": [[{"role": "user", "content": "1"}]], "function": [each]} for each in functions
+    ]
+    write_lines(tmp_path / "BFCL_v4_live_relevance.json", questions)
+    path = write_lines(Path("s.jsonl"), [case.to_json() for case in bfcl.convert(tmp_path, "live_relevance")])
+    assert bench(path).json["unsatisfiable_cases"] == [2]
+
+
 def test_a_sweep_launches_once_for_each_combination_and_goes_on_past_a_failure(cli, fake_engine, tmp_path):
     parsers = [word for name in ("hermes", "nonesuch", "granite4") for word in ("--vary", f"tool-call-parser={name}")]
     command = [

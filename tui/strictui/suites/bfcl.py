@@ -9,6 +9,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from strictui.audit.instances import Instances
+from strictui.audit.reading import unsatisfiable
 from strictui.core import schema as schemas
 from strictui.core.case import Case
 from strictui.core.documents import read_records
@@ -76,4 +78,6 @@ def convert(data: Path, category: str) -> Iterator[Case]:
             for name, keys in call.items()
         ]
         meta = {"id": entry["id"], "expected": "any" if category == "live_relevance" else calls}
+        if any(next(unsatisfiable(tool, Instances(tool.schema)), None) for tool in tools.values()):
+            meta["unsatisfiable"] = True  # such as an enum of words on an array
         yield Case({"messages": entry["question"][0], "max_tokens": TOKEN_LIMIT}, meta).with_tools(tools.values())

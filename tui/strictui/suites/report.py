@@ -185,7 +185,12 @@ def run_sections(report: Json) -> list[Section]:
         setup = Section(setup.title, setup.headings, setup.rows, bfcl.CREDIT)
     if report["problem"]:
         return [Section("The launch failed", [], [], report["problem"]), setup]
-    return [overview(report["lanes"]), *_details(report), *advice_sections(report), setup]
+    impossible = report["unsatisfiable_cases"]
+    note = (
+        f"{len(impossible)} offer a field that no value can fit, so no lane can fill it validly: {_listed(impossible)}."
+    )
+    warnings = [Section("Unsatisfiable cases", [], [], note)] if impossible else []
+    return [overview(report["lanes"]), *warnings, *_details(report), *advice_sections(report), setup]
 
 
 def sweep_section(reports: list[Json]) -> Section:

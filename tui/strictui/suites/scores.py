@@ -114,6 +114,7 @@ class Scores:
     def __init__(self, lanes: list[str], reference: dict[int, bool] | None = None) -> None:
         self.lanes = {name: LaneScores() for name in lanes}
         self.cases = 0
+        self.unsatisfiable = array("I")  # cases that offer a field which no value can fit
         self.advice = Advice()
         self.noise_cases, self.noisy = 0, array("I")
         self._reference = reference
@@ -128,6 +129,8 @@ class Scores:
 
     def add(self, position: int, case: Case, results: dict[str, LaneResult]) -> None:
         self.cases += 1
+        if case.meta.get("unsatisfiable"):
+            self.unsatisfiable.append(position + 1)
         ordered = [results[name] for name in self.lanes]
         compare_with_first(ordered)
         for lane, result in zip(self.lanes.values(), ordered, strict=True):
@@ -188,6 +191,7 @@ class Scores:
             "setup": run.setup,
             "tokens_per_second": rate(tokens, run.seconds),
             "lanes": {name: self.lane_json(name) for name in self.lanes},
+            "unsatisfiable_cases": sorted(self.unsatisfiable),
             "noise": {"cases": self.noise_cases, "differing": sorted(self.noisy)} if self.noise_cases else None,
             "advice": {name: advice.to_json() for name, advice in sorted(self.advice.tools.items())},
         }

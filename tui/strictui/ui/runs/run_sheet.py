@@ -116,7 +116,7 @@ class RunSheet(Sheet[None]):
 
         assert self._report
         points = plot_points(self._report.data["lanes"])
-        key = "  ".join(f"{chr(65 + n)} {lane}" for n, (lane, *_) in enumerate(points))
+        key = "  ".join(f"{chr(65 + n)}={lane}" for n, (lane, *_) in enumerate(points))
         self._text.update(plain(f"Capitals: valid shape. Small letters: right values.\n{key}"))
         await self.mount(plot := PlotWidget(allow_pan_and_zoom=False))
         for n, (_, seconds, *shares) in enumerate(points):
@@ -141,7 +141,7 @@ class RunSheet(Sheet[None]):
             and all(f" {word}" in f" {line.words}" for word in texts)
         ]
         lanes = self._run.setup["lanes"]
-        room = max(12, self.app.size.width - 16 - 3 * len(lanes))
+        room = max(12, self.app.size.width - 18 - 3 * len(lanes))
         rows = [
             (line, [cell(str(line.position + 1), right=True), Text(line.verdicts), cell(line.prompt, limit=room)])
             for line in found[:MAX_LISTED]
