@@ -12,7 +12,7 @@ from strictui.core.jsondata import Json, child, is_number
 from strictui.core.tools import Tool
 from strictui.core.validation import SchemaProblem
 
-SLOW_LENGTH = 256
+SLOW_LENGTH = 64  # a limit of 80 was measured to compile as slowly as one of 4,096
 SLOW_FIELDS = 1500
 _RANGES = (
     ("minimum", "maximum"),
