@@ -68,7 +68,9 @@ def timed_apply(unpack: Unpack, original: Method) -> Method:
         try:
             logits, batch, ids = unpack(args)
             measuring = ids and _is_reporting_rank()
-            before = xray.before_mask(logits, batch, ids) if measuring and XRAY_PREFIX in "".join(ids) else None
+            # Looking for one letter is far quicker than for the prefix, and the usual ids have no x.
+            asked = measuring and "x" in (joined := "".join(ids)) and XRAY_PREFIX in joined
+            before = xray.before_mask(logits, batch, ids) if asked else None
             # On a GPU the call only queues work, so a host clock would time the queueing.
             first_event = _recorded_event() if measuring and logits.is_cuda else None
         except Exception as error:
