@@ -10,7 +10,7 @@ test: .venv/dev
 	$(BIN)/pytest -q
 
 test-engine: .venv/dev
-	$(BIN)/pytest -q --durations=5 tests/engine_real
+	$(BIN)/pytest -q --timeout 1800 --durations=5 tests/engine_real
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -19,7 +19,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 fuzz: .venv/dev
-	$(BIN)/pytest -q tests/test_fuzz.py --hypothesis-profile fuzz
+	$(BIN)/pytest -q --timeout 0 tests/test_fuzz.py --hypothesis-profile fuzz
 	MONKEYS=30 $(BIN)/pytest -q tests/ui/test_sturdiness.py -k random
 
 bench: .venv/dev

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -54,9 +55,18 @@ def write_lines(path, records):
     return path
 
 
+def _hear_hang_ups():
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even when the tests run under nohup
+
+
 def start(*arguments, **options):
     return subprocess.Popen(
-        [*STRICTUI, *map(str, arguments)], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, **options
+        [*STRICTUI, *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=_hear_hang_ups,
+        **options,
     )
 
 

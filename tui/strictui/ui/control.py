@@ -27,6 +27,7 @@ class ServerControl:
         # --trust was given for the profile on the command line, not for one chosen later.
         self.later_consent = replace(target, trust=False)
         self._job: asyncio.Task[None] | None = None
+        self._cancelled: asyncio.Task[None] | None = None
         self._switching = asyncio.Lock()
 
     async def open(self) -> None:
@@ -90,7 +91,9 @@ class ServerControl:
         async with self._switching:
             if self._job and not self._job.done():
                 link.become("stopping")
-                if not self._job.cancelling():  # a second cancel would cut its clean-up short
+                # A second cancel would cut its clean-up short. Task.cancelling() cannot tell: timeouts set it too.
+                if self._cancelled is not self._job:
+                    self._cancelled = self._job
                     self._job.cancel()
                 await asyncio.wait([self._job])
             link.server, link.launch, link.failure, link.problem = None, None, None, ""
