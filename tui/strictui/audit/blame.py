@@ -1,5 +1,6 @@
 """Which field keeps a grammar from compiling. vLLM's own error names no tool."""
 
+import json
 from contextlib import suppress
 from functools import lru_cache
 
@@ -39,7 +40,7 @@ def uncompilable(tool: Tool, grammar: Grammar, instances: Instances) -> list[Aud
             cures = fixes.respell_old_bounds(tool.schema)
         else:
             cures = fixes.check_afterwards(
-                path, node, {keyword} & {*fixes.BOUNDS, "pattern"} if keyword else fixes.BOUNDS
+                path, node, {keyword} & {*schemas.BOUNDS, "pattern"} if keyword else schemas.BOUNDS
             )
         what = f"{keyword} of " * bool(keyword) + (fixes.field_name(path) or "the arguments")
         message = f"{what} does not compile ({error.rstrip('.')}), so every strict request that offers this tool fails"
@@ -55,8 +56,6 @@ def blame_grammar(tools: list[Tool]) -> str:
 
 @lru_cache(maxsize=64)
 def _blame(named_schemas: str) -> str:
-    import json
-
     tools = [Tool(name, None, schema) for name, schema in json.loads(named_schemas)]
     with suppress(EngineError), open_grammar() as grammar:
         for tool in tools:

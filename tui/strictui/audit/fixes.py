@@ -8,8 +8,6 @@ from strictui.core.findings import Finding
 from strictui.core.jsondata import Json, dumps, is_number, split
 from strictui.core.tools import Tool
 
-NUMBER_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
-BOUNDS = (*NUMBER_BOUNDS, "minLength", "maxLength", "minItems", "maxItems")
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 
 
@@ -130,7 +128,9 @@ def fixes_for_value(tool: Tool, finding: Finding) -> list[Fix]:
     if finding.code == "dropped_key":
         loose = [node for node in owners if schemas.properties(node).keys() - set(schemas.required(node))]
         return [require_keys(root, paths[id(node)], node) for node in loose]
-    if finding.code == "forced" and (moves := [f for n in nodes for f in check_afterwards(paths[id(n)], n, BOUNDS)]):
+    if finding.code == "forced" and (
+        moves := [f for n in nodes for f in check_afterwards(paths[id(n)], n, schemas.BOUNDS)]
+    ):
         return moves
     needed = finding.path and any(split(finding.path)[-1] in schemas.required(node) for node in owners)
     if nodes and needed and not schemas.allows_null(root, nodes[0]):

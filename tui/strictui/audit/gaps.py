@@ -92,7 +92,7 @@ def _overblocked(tool: Tool, candidate: Candidate, basis: str) -> AuditFinding:
         moved = (
             ("minLength", "maxLength")
             if keyword.endswith("Length")
-            else {keyword} & {*fixes.BOUNDS, "pattern", "format"}
+            else {keyword} & {*schemas.BOUNDS, "pattern", "format"}
         )
         cures = fixes.check_afterwards(path, node, moved)
     message = _BLOCKED.get(keyword, f"the grammar blocks a value that its {keyword} allows")

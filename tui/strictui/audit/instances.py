@@ -20,7 +20,7 @@ _CONDITIONS = ("if", "then", "else", "not")
 _HINTS = {
     "object": ("properties", "required", "additionalProperties", "minProperties"),
     "array": ("items", "prefixItems", "minItems", "maxItems", "uniqueItems"),
-    "number": ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+    "number": (*schemas.NUMBER_BOUNDS, "multipleOf"),
 }
 
 

@@ -11,7 +11,6 @@ from strictui.core.validation import SchemaProblem, validator_for
 LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _IGNORED = ("uniqueItems", "not", "if", "then", "else", "contains", "dependentRequired", "dependentSchemas")
 _KEPT_BESIDE_ALTERNATIVES = ("anyOf", "$defs", "definitions", "$schema")
-_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 
 
 class KnownRules:
@@ -43,7 +42,11 @@ def _reachable(schema: Json) -> list[Json]:
 
 
 def _refusal(node: Json) -> str | None:
-    bounds = [node[name] for name in _BOUNDS if name in node and {"integer", "number"} & set(schemas.types(node))]
+    bounds = [
+        node[name]
+        for name in schemas.NUMBER_BOUNDS
+        if name in node and {"integer", "number"} & set(schemas.types(node))
+    ]
     if any(isinstance(bound, bool) for bound in bounds):
         return "a bound must be a number"
     if "integer" in schemas.types(node) and any(abs(bound) >= 2**63 + (bound < 0) for bound in bounds):

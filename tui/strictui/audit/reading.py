@@ -100,6 +100,6 @@ def inventions(tool: Tool) -> Iterator[AuditFinding]:
                     f"{key} is required, has no default and cannot be null: if the user gave none, one is invented",
                     fixes=(
                         fixes.make_nullable(place),
-                        *fixes.check_afterwards(place, member, fixes.NUMBER_BOUNDS),
+                        *fixes.check_afterwards(place, member, schemas.NUMBER_BOUNDS),
                     ),
                 )

@@ -12,6 +12,7 @@ from rstr.xeger import Xeger
 
 from strictui.audit.known_rules import LOOKAROUND
 from strictui.core.jsondata import Json, is_number
+from strictui.core.schema import NUMBER_BOUNDS
 
 LONGEST_STRING = 10_000
 # A value, and for one that a user may well need, the keyword that would be to blame if it were blocked.
@@ -61,17 +62,15 @@ def strings(node: Json) -> Iterator[Edge]:
 def _matches(pattern: str) -> list[str]:
     """Strings that match the pattern but for its look-arounds, the shortest first."""
     generator, found = Xeger(random.Random(0)), set()
-    with suppress(
-        re.error, LookupError, ValueError, OverflowError
-    ):  # Python's regular expressions are not quite JSON Schema's
+    # Python's regular expressions are not quite JSON Schema's.
+    with suppress(re.error, LookupError, ValueError, OverflowError):
         for _ in range(12):
             found.add(generator.xeger(LOOKAROUND.sub("", pattern)))
     return sorted(found, key=lambda text: (not text.isprintable(), len(text), text))
 
 
 def numbers(node: Json, *, whole: bool) -> Iterator[Edge]:
-    names = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
-    bounds = {name: Decimal(str(node[name])) for name in names if is_number(node.get(name))}
+    bounds = {name: Decimal(str(node[name])) for name in NUMBER_BOUNDS if is_number(node.get(name))}
     step = Decimal(str(node.get("multipleOf", 1)))
     middle = sum(bounds.values(), Decimal(0)) / max(1, len(bounds))
     found: list[tuple[Decimal, str | None]] = [(step, None), (2 * step, None), (3 * step, None)]

@@ -55,12 +55,11 @@ def _faults(case: Case, call: JudgedCall, expected: Json) -> list[tuple[str | No
     allowed = _as_options(expected.get("arguments", {})) | expected.get("allowed", {})
     value = call.decoded
     if "arguments" in expected and (tool := case.tools.get(call.name)):
-        # Spelling out a default, or null, says nothing new.
-        def idle(key: str) -> bool:
-            defaults = [node.get("default") for node in schemas.describing(tool.schema, child("", key))]
-            return key not in allowed and any(same(value[key], default) for default in [None, *defaults])
-
-        value = {key: member for key, member in value.items() if not idle(key)}
+        value = {
+            key: member
+            for key, member in value.items()
+            if key in allowed or not schemas.says_nothing(tool.schema, child("", key), member)
+        }
     return [(child("", key), message) for key, message in _wrong_keys(value, allowed)]
 
 

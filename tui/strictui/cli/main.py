@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from strictui import __version__
-from strictui.cli.options import server_options
+from strictui.cli.options import server_options, tools_help
 from strictui.core.errors import StrictuiError
 from strictui.core.target import Target
 from strictui.core.text import printable
@@ -45,7 +45,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="strictui")
 @server_options
-@click.option("--tools", metavar="F", help="A tool file, or module:Name for pydantic models.")
+@click.option("--tools", metavar="F", help=tools_help)
 @click.option("--open", "conversation", type=click.Path(path_type=Path), help="A saved conversation to reopen.")
 @click.pass_context
 def strictui(context: click.Context, target: Target, tools: str | None, conversation: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -43,8 +44,6 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def say_sections(sections: Iterable[Section]) -> None:
-    import textwrap
-
     for section in sections:
         say(section.title)
         if section.rows:

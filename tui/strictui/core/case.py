@@ -161,3 +161,9 @@ def read_cases(path: Path) -> Iterator[Case]:
         yield case_from(record, place)
     if empty:
         raise InputError(f"{path}: it holds no requests. Give one chat request a line.")
+
+
+def refuse_unless_suite(path: Path) -> None:
+    """Before cases are added to a file. A missing or empty one will do."""
+    if path.exists() and path.stat().st_size:
+        next(read_cases(path))

@@ -1,6 +1,8 @@
 """JSON values: pointers into them, equality, depth and spelling."""
 
+import json
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
 from strictui.core.text import shorten
@@ -18,9 +20,6 @@ def dumps(value: Any, indent: int | None = None, *, sort_keys: bool = False, asc
 
 def loads(text: str) -> Any:
     """Reads what `dumps` wrote. A fraction that a float would alter comes back as a Decimal."""
-    import json
-    from decimal import Decimal
-
     return json.loads(
         text, parse_float=lambda digits: float(digits) if repr(float(digits)) == digits else Decimal(digits)
     )
@@ -103,8 +102,6 @@ def same(left: Any, right: Any) -> bool:
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same, left, right))
     if isinstance(left, float) != isinstance(right, float) and is_number(left) and is_number(right):
-        from decimal import Decimal
-
         return Decimal(str(left)) == Decimal(str(right))
     return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
 

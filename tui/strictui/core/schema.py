@@ -1,10 +1,11 @@
 """Walking JSON Schemas. Every walk ends, also on a schema that refers to itself."""
 
+import json
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from strictui.core.jsondata import Json, child, lookup, split
+from strictui.core.jsondata import Json, child, lookup, same, split
 
 _BY_NAME = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies")
 _DIRECT = (
@@ -13,6 +14,8 @@ _DIRECT = (
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else"),
 )
 _NOT_RULES = ("title", "description", "default", "$defs", "definitions")
+NUMBER_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
+BOUNDS = (*NUMBER_BOUNDS, "minLength", "maxLength", "minItems", "maxItems")
 COMBINERS = ("allOf", "anyOf", "oneOf")
 
 
@@ -37,8 +40,6 @@ def walk(node: Json, path: str = "") -> Iterator[tuple[str, Json]]:
 
 def rewrite(schema: Json, change: Callable[[str, Json], None]) -> Json:
     """A copy of `schema` in which `change` has edited every schema in place, innermost first."""
-    import json
-
     copy: Json = json.loads(json.dumps(schema))  # unlike deepcopy, this parts nodes that were shared
     for path, node in reversed(list(walk(copy))):
         change(path, node)
@@ -104,6 +105,11 @@ def describing(root: Json, path: str) -> list[Json]:
     for key in split(path):
         nodes = facets(root, {"anyOf": [member_schema(node, key) for node in nodes]})[1:]
     return nodes
+
+
+def says_nothing(root: Json, path: str, value: Any) -> bool:
+    """Whether `value` at `path` is null or its default, and so means the same as leaving it out."""
+    return value is None or any(same(value, node.get("default")) for node in describing(root, path))
 
 
 def allows_null(root: Json, node: Any) -> bool:

@@ -12,16 +12,21 @@ from .protocol import ROUTES, ROUTES_PLUGIN, VERSION, XRAY_PREFIX
 
 # The flags that bear on a result. A list of all would risk serving a key.
 _REPORTED_FLAGS = (
-    *("tool_call_parser", "reasoning_parser", "tool_strict_level", "enable_auto_tool_choice", "dtype"),
-    *(
-        "quantization",
-        "kv_cache_dtype",
-        "max_model_len",
-        "max_num_seqs",
-        "enforce_eager",
-        "speculative_config",
-    ),
-    *("tensor_parallel_size", "pipeline_parallel_size", "data_parallel_size", "enable_prefix_caching"),
+    "tool_call_parser",
+    "reasoning_parser",
+    "tool_strict_level",
+    "enable_auto_tool_choice",
+    "dtype",
+    "quantization",
+    "kv_cache_dtype",
+    "max_model_len",
+    "max_num_seqs",
+    "enforce_eager",
+    "speculative_config",
+    "tensor_parallel_size",
+    "pipeline_parallel_size",
+    "data_parallel_size",
+    "enable_prefix_caching",
 )
 
 

@@ -9,7 +9,7 @@ from strictui.audit.fixes import Fix, fixes_for_value
 from strictui.core import schema as schemas
 from strictui.core.case import Case
 from strictui.core.findings import Change, Finding
-from strictui.core.jsondata import Json, same
+from strictui.core.jsondata import Json
 from strictui.core.result import LaneResult
 from strictui.core.tools import Tool
 
@@ -104,8 +104,8 @@ def _add_cost(advice: ToolAdvice, strict: LaneResult, loose: LaneResult | None) 
 def _says_nothing(tool: Tool | None, change: Change) -> bool:
     """Adding or dropping a null, or a default, does not change what the call means."""
     value = change.before if change.kind == "dropped" else change.after
-    defaults = [node.get("default") for node in schemas.describing(tool.schema, change.path or "")] if tool else []
-    return change.kind in ("added", "dropped") and any(same(value, default) for default in [None, *defaults])
+    schema = tool.schema if tool else {}
+    return change.kind in ("added", "dropped") and schemas.says_nothing(schema, change.path or "", value)
 
 
 def _excused(tool: Tool | None, change: Change, loose_faults: set[str | None]) -> bool:

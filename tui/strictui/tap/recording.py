@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from strictui.core.case import Case, read_cases
+from strictui.core.case import Case, refuse_unless_suite
 from strictui.core.errors import InputError
 from strictui.core.files import append_line, within_limit, writing
 from strictui.store.runs import now
@@ -17,8 +17,7 @@ class Recording:
         self.count = 0
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: this is not a plain file. Give the path of a .jsonl file.")
-        if path.exists() and path.stat().st_size:
-            next(read_cases(path))  # refuses a file that is not a suite
+        refuse_unless_suite(path)
         with writing(path):
             os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
             path.chmod(0o600)
