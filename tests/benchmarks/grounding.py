@@ -2,7 +2,7 @@
 
 import random
 
-from strictui.checks.grounding.rules import Grounds
+from strictui.checks.grounding.grounds import Grounds
 from strictui.core import schema as schemas
 from strictui.core.case import read_cases, text_of
 from strictui.core.jsondata import is_number, leaves, with_value

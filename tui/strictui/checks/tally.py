@@ -25,7 +25,7 @@ class Tally:
     def add(self, results: list[LaneResult]) -> None:
         for result in results:
             counts = self.lanes.setdefault(result.lane, LaneTally())
-            counts.calls += result.outcome in ("valid", "invalid")
+            counts.calls += result.tried_to_call
             counts.valid += result.outcome == "valid"
             counts.once_decoded += result.valid_once_decoded
             counts.doubted += bool(result.doubts)

@@ -2,7 +2,7 @@
 
 from strictui.checks.expectation import unexpected
 from strictui.checks.forcing import forcing_findings
-from strictui.checks.grounding.rules import Grounds
+from strictui.checks.grounding.grounds import Grounds
 from strictui.core.case import Case
 from strictui.core.result import LaneResult
 

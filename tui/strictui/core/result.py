@@ -47,6 +47,10 @@ class LaneResult:
         return "? ask the user" if self.only_asks_user else _VERDICTS[self.outcome]
 
     @property
+    def tried_to_call(self) -> bool:
+        return self.outcome in ("valid", "invalid")
+
+    @property
     def only_asks_user(self) -> bool:
         return self.outcome == "no_call" and self.has("ask_user")
 
@@ -139,7 +143,7 @@ class LaneResult:
             "findings": [Finding(**_known(Finding, finding)) for finding in data["findings"]],
             "changes": None if changes is None else [Change(**_known(Change, change)) for change in changes],
             "attempts": [
-                replace(Turn(**_known(Turn, turn)), calls=[Call(**call) for call in turn["calls"]])
+                replace(Turn(**_known(Turn, turn)), calls=[Call(**_known(Call, call)) for call in turn["calls"]])
                 for turn in data["attempts"]
             ],
         }
