@@ -19,7 +19,7 @@ from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
-from strictui.engine.profile import parse_profile
+from strictui.engine.profile_file import parse_profile
 from strictui.lanes.rewritten import closed_schema
 from tests.fakes.server import gpu, machine
 from tests.helpers import DATA, ROOT, case_for, example, obj, read_reply

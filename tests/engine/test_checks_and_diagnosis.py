@@ -1,5 +1,6 @@
 import pytest
 
+from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.flags import parse_flags
@@ -52,10 +53,38 @@ def test_each_concern(setting, severity, said):
 
 @pytest.mark.parametrize(
     "setting",
-    ["trust-remote=true", "config=other.yaml", "middleware=a.b", 'served-model-name=["a","--trust-remote-code"]'],
+    [
+        "trust-remote=true",
+        "config=other.yaml",
+        "reasoning-parser-p=a.py",
+        "model-class-overrides.A=b:C",
+        "middleware=a.b",
+        'served-model-name=["a","--trust-remote-code"]',
+    ],
 )
 def test_other_ways_to_load_code_need_consent_too(setting):
     assert "consent" in [concern.severity for concern in concerns(setting, known=None)]
+
+
+@pytest.mark.parametrize("flag", ["model", "reasoning-parser"])
+def test_a_whole_flag_is_not_taken_for_the_start_of_one_that_loads_code(flag):
+    profile = Profile("p", "org/m", {flag: "x"})
+    found = preflight(profile, build_command(profile, None, cpu=False), None, None, cpu=False)
+    assert "consent" not in [concern.severity for concern in found]
+
+
+@pytest.mark.parametrize("profile", load_catalogue()[0], ids=lambda profile: profile.name)
+def test_a_shipped_profile_asks_for_consent_only_to_remote_code(profile):
+    found = preflight(profile, build_command(profile, None, cpu=False), None, None, cpu=False)
+    asked = [concern.message.partition("(")[2] for concern in found if concern.severity == "consent"]
+    assert asked == ["--trust-remote-code)."] * ("trust-remote-code" in profile.flags)
+
+
+def test_a_short_flag_is_checked_and_sent_by_its_long_name():
+    assert "needs 2 GPUs" in concerns("tp=2")[0].message
+    assert [concern.code for concern in concerns("sc.method=ngram")] == ["speculation"]
+    argv = build_command(Profile("p", "org/m").with_flags({"-tp": 2}), None, cpu=False).argv
+    assert argv[argv.index("--tensor-parallel-size") + 1] == "2"
 
 
 def test_concerns_without_the_engines_flags():

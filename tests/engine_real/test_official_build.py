@@ -1,6 +1,7 @@
 """The official vLLM 0.35 on its V2 runner: the path that GPU users take."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -9,11 +10,13 @@ import pytest
 from strictui.audit.grammar import EngineGrammar
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import build_command
+from strictui.engine.consent import _CODE_FLAGS, consent_concerns
 from strictui.engine.environments import inspect_python
 from strictui.engine.flags import load_flags
 from strictui.engine.importing import export_config
 from strictui.engine.preflight import preflight
 from strictui.engine.process import SCRIPTS
+from strictui.engine.profile import Profile
 from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap
 from tests.engine_real import rig
 from tests.engine_real.engines import serving
@@ -46,6 +49,10 @@ async def test_every_shipped_profile_passes_vllms_own_parser(rig_python):
     for profile, command in zip(profiles, commands, strict=True):
         asked, assumed = (preflight(profile, command, each, None, cpu=False) for each in (known, None))
         assert asked == assumed and "error" not in [concern.severity for concern in asked]
+    every = Profile("every", "org/model", dict.fromkeys(known.flags, "x") | {"host": "127.0.0.1"})
+    (asks,) = consent_concerns(every, build_command(every, None, cpu=False))
+    # No flag is taken for the abbreviation of another that loads code.
+    assert set(re.findall(r"--([\w-]+)", asks.message)) == set(_CODE_FLAGS) & set(known.flags)
 
 
 @pytest.fixture(scope="module", params=["cpu_python", "rig_python"])

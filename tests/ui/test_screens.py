@@ -5,7 +5,7 @@ import psutil
 
 from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
-from strictui.engine.profile import user_profiles_dir
+from strictui.engine.profile_file import user_profiles_dir
 from strictui.ui.models import screen as models_screen
 from tests.fakes.orders import ORDER, RIGHT, answer
 from tests.fakes.server import Reply, gpu, machine, recorded

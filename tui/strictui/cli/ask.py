@@ -6,7 +6,8 @@ import click
 from strictui.checks.changes import group_equal
 from strictui.cli.options import json_option, lane_settings, lanes_option, server_options, tools_help, xray_option
 from strictui.cli.output import print_json, say_lane
-from strictui.cli.serving import Serving, run_until_signalled
+from strictui.cli.serving import Serving
+from strictui.cli.signals import run_until_signalled
 from strictui.cli.tool_source import load_tools
 from strictui.core.case import Case, read_cases, tool_choice_from
 from strictui.core.errors import EngineError, InputError

@@ -6,13 +6,14 @@ import click
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
 from strictui.cli.planning import Gate, make_plan, plan_options
-from strictui.cli.serving import Serving, run_until_signalled
+from strictui.cli.serving import Serving
+from strictui.cli.signals import run_until_signalled
 from strictui.core.errors import EngineError
 from strictui.core.target import Target
 from strictui.reports.stored import bench_report
 from strictui.store.runs import open_store
+from strictui.suites.compare import reference_triggers
 from strictui.suites.runner import Runner, begin_run, check_resumable
-from strictui.suites.scores import reference_triggers
 from strictui.suites.suite import open_suite
 
 

@@ -28,7 +28,8 @@ def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) ->
 
 
 def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) -> None:
-    from strictui.cli.serving import Serving, run_until_signalled
+    from strictui.cli.serving import Serving
+    from strictui.cli.signals import run_until_signalled
     from strictui.runtime.play import run_case
 
     serving, tally = Serving(target, may_pick=True), Tally()

@@ -4,12 +4,14 @@ import click
 
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
-from strictui.cli.serving import Serving, run_until_signalled
+from strictui.cli.serving import Serving
+from strictui.cli.signals import run_until_signalled
 from strictui.core.errors import EngineError
 from strictui.core.target import Target
 from strictui.extract.records import Records
+from strictui.extract.report import extraction_sections
 from strictui.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
-from strictui.extract.scores import extraction_scores, extraction_sections
+from strictui.extract.scores import extraction_scores
 from strictui.extract.sources import open_texts
 from strictui.runtime.patience import ATTEMPTS
 from strictui.store.runs import Run, open_store

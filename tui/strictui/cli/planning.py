@@ -12,7 +12,6 @@ from strictui.core.jsondata import Json
 from strictui.lanes.registry import parse_lanes
 from strictui.store.runs import Run
 from strictui.suites.runner import Plan
-from strictui.suites.scores import gate_failure
 from strictui.suites.suite import Suite
 
 
@@ -76,3 +75,13 @@ class Gate:
         )
         tell(f"{report['run']} missed the gate: {failure}." if failure else f"{report['run']} passed the gate.")
         return failure is None
+
+
+def gate_failure(lane: str, scores: Json, least: float) -> str | None:
+    """Why a lane's scores miss the gate, or None. It cannot pass on errors, or on nothing."""
+    if scores["errors"]:
+        return f"the {lane} lane had {scores['errors']} server errors"
+    if scores["schema_accuracy"] is None:
+        return f"the {lane} lane made no call to score"
+    missed = scores["schema_accuracy"] < least
+    return f"the {lane} lane's schema accuracy is {scores['schema_accuracy']:.3f}, below {least:g}" if missed else None

@@ -2,13 +2,16 @@ from typing import Any
 
 import click
 
+from strictui.cli.consent import approve
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.serving import approve, chosen_profile, launched, run_until_signalled
+from strictui.cli.serving import launched
+from strictui.cli.signals import run_until_signalled
 from strictui.core.target import Target
 from strictui.engine.profile import Profile
-from strictui.runtime.launch import Workstation, refuse_errors
+from strictui.runtime.launch import refuse_errors
 from strictui.runtime.proof import prove
+from strictui.runtime.workstation import Workstation
 
 
 @click.command()
@@ -21,7 +24,7 @@ def serve(profile: str, port: int | None, dry_run: bool, as_json: bool, **launch
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
     target = Target(profile=profile, **launching)
     station = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
-    chosen = chosen_profile(target, station).with_flags({"port": port} if port else {})
+    chosen = station.chosen_profile(target).with_flags({"port": port} if port else {})
     if dry_run:
         _show(chosen, station, as_json)
     else:

@@ -1,83 +1,18 @@
-"""A server for the length of a command: consent, progress on standard error, and a clean end."""
+"""A server for the length of a command: attached, or launched with its progress on standard error."""
 
-import asyncio
-import signal
-import sys
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any, TypeVar
 
-import click
-
+from strictui.cli.consent import approve
 from strictui.cli.output import tell
 from strictui.client.http import Client
 from strictui.core.errors import InputError
 from strictui.core.target import Target
-from strictui.core.text import printable
-from strictui.engine.catalogue import find_profile
-from strictui.engine.install import Build
 from strictui.engine.log import LaunchLog
-from strictui.engine.profile import Profile, parse_settings
-from strictui.runtime.launch import Launch, Workstation, refuse_errors
+from strictui.engine.profile import Profile
+from strictui.runtime.launch import Launch
 from strictui.runtime.server import WITHOUT_PROBE, Server, attach
-
-Result = TypeVar("Result")
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-
-
-def run_until_signalled(work: Coroutine[Any, Any, Result], *, signal_is_done: bool = False) -> Result:
-    """A signal cancels `work`, so that it cleans up. For a server, that is the usual way to end."""
-    received: list[int] = []
-
-    async def guarded() -> Result:
-        task = asyncio.ensure_future(work)
-
-        def cancel(number: int) -> None:
-            received.append(number)
-            task.cancel()
-
-        for number in _SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup is respected
-                asyncio.get_running_loop().add_signal_handler(number, cancel, number)
-        return await task
-
-    try:
-        return asyncio.run(guarded())
-    except asyncio.CancelledError:
-        sys.exit(0 if signal_is_done else 128 + received[0])
-
-
-def _agrees(question: str) -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(printable(question), err=True)
-
-
-def agree_to_install(build: Build, *, given: bool) -> None:
-    tell(build.announcement)
-    if not given and not _agrees("Install it?"):
-        raise InputError("No vLLM was found. Add --yes to install it, or set STRICTUI_ENGINE to a Python that has it.")
-
-
-def chosen_profile(target: Target, station: Workstation) -> Profile:
-    profile = find_profile(target.profile) if target.profile else station.best_profile()
-    return profile.with_flags(parse_settings(target.settings))
-
-
-def approve(profile: Profile, station: Workstation, target: Target) -> Profile:
-    """Asks what must be asked before a launch. Returns the profile with the answers."""
-    if sys.stdin.isatty() and sys.stderr.isatty():
-        answers = {flag: click.prompt(printable(f"Give {what}"), err=True) for flag, what in profile.unanswered.items()}
-        profile = profile.with_flags(answers)
-    refuse_errors(station.concerns(profile))
-    ask_consent([profile], station, target)
-    return profile
-
-
-def ask_consent(profiles: list[Profile], station: Workstation, target: Target) -> None:
-    for message in {c.message: None for each in profiles for c in station.concerns(each) if c.severity == "consent"}:
-        if not target.trust and not _agrees(f"{message} Go on?"):
-            raise InputError(f"{message} Add --trust to allow that.")
-    if build := station.missing_build:
-        agree_to_install(build, given=target.install)
+from strictui.runtime.workstation import Workstation
 
 
 class _PrintedLog(LaunchLog):
@@ -121,7 +56,7 @@ class Serving:
             if not (target.profile or may_pick):
                 raise InputError("Name a server: --url for a running one, or --profile to launch one.")
             self._station = Workstation.survey()
-            self.profile = approve(chosen_profile(target, self._station), self._station, target)
+            self.profile = approve(self._station.chosen_profile(target), self._station, target)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Server]:

@@ -5,17 +5,19 @@ from typing import Any
 
 import click
 
+from strictui.cli.consent import ask_consent
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, progress_bar, say, show_report, tell
 from strictui.cli.planning import Gate, make_plan, plan_options
-from strictui.cli.serving import ask_consent, launched, run_until_signalled
+from strictui.cli.serving import launched
+from strictui.cli.signals import run_until_signalled
 from strictui.core.errors import EngineError, InputError
 from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings
 from strictui.reports.stored import sweep_report, sweep_rows
-from strictui.runtime.launch import Workstation
 from strictui.runtime.server import Server
+from strictui.runtime.workstation import Workstation
 from strictui.store.runs import open_store
 from strictui.suites.runner import Plan, Runner
 from strictui.suites.suite import open_suite

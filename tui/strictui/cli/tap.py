@@ -9,7 +9,8 @@ import click
 
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.serving import Serving, run_until_signalled
+from strictui.cli.serving import Serving
+from strictui.cli.signals import run_until_signalled
 from strictui.client.http import Client, Refused
 from strictui.core.target import Target
 from strictui.core.text import count

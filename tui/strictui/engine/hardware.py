@@ -1,5 +1,6 @@
 """Whether a profile fits a machine's free memory."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,3 +71,8 @@ def best_fit(profiles: list[Profile], machine: Json) -> Profile:
     by_name = {profile.name: profile for profile in profiles}
     names = _FIRST_CHOICES if usable_gpus(None, machine) else ()
     return next((by_name[name] for name in names if fit(by_name[name], machine).fits), by_name[ANYWHERE])
+
+
+def share_that_fits(free: float, total: float) -> float:
+    """A little under what is free, since CUDA's own context takes some."""
+    return max(1, math.floor(free / total * 100) - 3) / 100

@@ -17,9 +17,6 @@ from strictui.engine.command import SECRET_FLAGS, build_command, is_secret
 from strictui.engine.models import profile_for
 from strictui.engine.profile import Profile, flag_name, flag_value
 
-_SHORT = {"tp": "tensor-parallel-size", "pp": "pipeline-parallel-size", "dp": "data-parallel-size"}
-_SHORT |= {"q": "quantization", "ep": "enable-expert-parallel", "cc": "compilation-config"}
-_SHORT |= {"sc": "speculative-config"}
 _OPTION = re.compile(r"--?[A-Za-z]")
 _EXAMPLE = "Give a line like `vllm serve Qwen/Qwen3-8B --tool-call-parser hermes`, or a config file's path."
 
@@ -70,8 +67,6 @@ def _command_line(line: str) -> tuple[Json, dict[str, str]]:
             options[-1][1].append(word)
     flags: Json = {}
     for name, values in options:
-        head, dot, key = name.partition(".")
-        name = _SHORT.get(head, head) + dot + key
         parsed: list[Any] = values if name == "model" else [flag_value(value) for value in values]
         if parsed:
             flags[name] = parsed[0] if len(parsed) == 1 else parsed

@@ -8,7 +8,7 @@ from strictui.core.errors import InputError
 from strictui.core.jsondata import Json, dumps, is_number
 from strictui.core.table import Section
 from strictui.extract.records import Record
-from strictui.extract.scores import extraction_sections
+from strictui.extract.report import extraction_sections
 from strictui.store.runs import Run, encode
 
 

@@ -6,22 +6,9 @@ from itertools import product
 from typing import Any
 
 from strictui.core.jsondata import Json, same
-from strictui.core.table import Section
-from strictui.core.text import one_line, percent
 from strictui.extract.records import Record
-from strictui.runtime.setup import own_setup_section, setup_differences, setup_section
-from strictui.store.runs import Run
 
 VERDICTS = ("right", "wrong", "missing", "invented", "rightly_empty")
-_TITLES = {
-    "json_validity": "JSON validity: first replies that were whole and on the schema",
-    "field_accuracy": "Field accuracy: stated values that were extracted right",
-    "missing_field_recall": "Missing-field recall: unstated fields that were left null",
-    "false_fill_rate": "False-fill rate: filled values that the text does not state",
-    "bad_fields_in_review": "Wrong or invented values whose record went to review",
-    "bad_fields_flagged": "Wrong or invented values that were themselves flagged",
-    "right_fields_flagged": "Right values that were flagged",
-}
 
 
 def _equal(got: Any, wanted: Any) -> bool:
@@ -58,7 +45,7 @@ def verdicts(record: Record) -> Iterator[tuple[str, str, bool]]:
         yield from ((name, "missing", False) for name in record.form.fields if expected[label].get(name) is not None)
 
 
-def _scored(records: list[Record]) -> list[Record]:
+def scorable(records: list[Record]) -> list[Record]:
     """A server's failure is no fault of the model."""
     return [
         r for r in records if r.entry.expected is not None and r.task.state != "queued" and r.task.error != "network"
@@ -71,7 +58,7 @@ def extraction_scores(records: list[Record]) -> Json:
 
     fields: dict[str, Counter[str]] = {name: Counter() for record in records[:1] for name in record.form.fields}
     total: Counter[str] = Counter()
-    for record in _scored(records):
+    for record in scorable(records):
         for name, verdict, flagged in verdicts(record):
             fields[name][verdict] += 1
             kind = "bad" if verdict in ("wrong", "invented") else verdict
@@ -91,75 +78,3 @@ def extraction_scores(records: list[Record]) -> Json:
         "right_fields_flagged": share(total["right flagged"], total["right"]),
         "fields": {name: {verdict: counts[verdict] for verdict in VERDICTS} for name, counts in fields.items()},
     }
-
-
-def _shown(score: Json) -> str:
-    return f"{percent(score['share'])} ({score['part']}/{score['whole']})"
-
-
-def extraction_sections(run: Run, records: list[Record]) -> list[Section]:
-    scores = extraction_scores(records)
-    failed = [
-        [r.entry.source_id, str(r.task.error), one_line(r.task.attempts[-1]["reason"])]
-        for r in records
-        if r.state == "failed"
-    ]
-    counts = [[name, *map(str, each.values())] for name, each in scores["fields"].items()]
-    return [
-        Section("Texts", ["state", "count"], [[state, str(n)] for state, n in scores["states"].items()]),
-        *([Section("Failed, and kept for a retry", ["id", "kind", "reason"], failed)] if failed else []),
-        Section(
-            "Scores",
-            ["score", "value"],
-            [[title, _shown(scores[key])] for key, title in _TITLES.items() if scores[key]["whole"]],
-        ),
-        *([Section("Fields", ["field", *(v.replace("_", " ") for v in VERDICTS)], counts)] if _scored(records) else []),
-        own_setup_section({key: value for key, value in run.setup.items() if key != "schema"}),
-    ]
-
-
-def compare_extractions(first: Run, old: list[Record], second: Run, new: list[Record]) -> Json:
-    def faults(record: Record) -> Counter[tuple[str, str]]:
-        return Counter((name, verdict) for name, verdict, _ in verdicts(record) if not verdict.startswith("right"))
-
-    earlier = {record.entry.source_id: record for record in _scored(old)}
-    moved: dict[str, list[Json]] = {"regressions": [], "improvements": []}
-    for record in _scored(new):
-        if before := earlier.get(record.entry.source_id):
-            for kind, worse, better in (("regressions", record, before), ("improvements", before, record)):
-                more = Counter(name for name, _ in faults(worse).elements()) - Counter(
-                    name for name, _ in faults(better).elements()
-                )
-                moved[kind] += [
-                    {"id": record.entry.source_id, "field": name, "fault": verdict}
-                    for name, verdict in faults(worse)
-                    if name in more
-                ]
-    setup = {key: pair for key, pair in setup_differences(first.setup, second.setup).items() if key != "schema"}
-    return {
-        "runs": [first.name, second.name],
-        "setup": setup,
-        "before": extraction_scores(old),
-        "after": extraction_scores(new),
-        **moved,
-    }
-
-
-def extraction_comparison_sections(comparison: Json) -> list[Section]:
-    scores = [
-        [title.partition(":")[0], _shown(comparison["before"][key]), _shown(comparison["after"][key])]
-        for key, title in _TITLES.items()
-    ]
-    return [
-        setup_section(comparison["setup"], comparison["runs"]),
-        Section("Scores", ["score", "before", "after"], scores),
-        *(
-            Section(
-                kind.capitalize(),
-                ["id", "field", heading],
-                [list(each.values()) for each in comparison[kind]],
-                "" if comparison[kind] else "None.",
-            )
-            for kind, heading in (("regressions", "is now"), ("improvements", "was"))
-        ),
-    ]

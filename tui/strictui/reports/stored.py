@@ -3,13 +3,16 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from strictui.audit.grammar import open_grammar
+from strictui.audit.auditor import audit_tool
+from strictui.audit.grammar import Grammar, open_grammar
 from strictui.core.errors import InputError
 from strictui.core.jsondata import Json
 from strictui.core.table import Section
-from strictui.extract import scores as extraction
+from strictui.extract.compare import compare_extractions
 from strictui.extract.export import export_records
 from strictui.extract.records import Records
+from strictui.extract.report import extraction_comparison_sections, extraction_sections
+from strictui.extract.scores import extraction_scores
 from strictui.store.runs import Run, RunStore
 from strictui.suites import compare, export, report
 from strictui.suites.scores import Scores
@@ -24,9 +27,9 @@ class Report:
 
 
 def bench_report(run: Run, scores: Scores) -> Report:
-    if report.needs_audit(scores):
+    if needs_audit(scores):
         with open_grammar() as grammar:
-            report.add_audit(scores, grammar)
+            add_audit(scores, grammar)
     data = scores.to_json(run)
     return Report(data, report.run_sections(data))
 
@@ -36,9 +39,7 @@ def run_report(store: RunStore, run: Run) -> Report:
         return bench_report(run, Scores.of_run(store, run))
     records = Records(store, run).all()
     data = {"run": run.name, "setup": run.setup, "records": [record.to_json() for record in records]}
-    return Report(
-        data | {"scores": extraction.extraction_scores(records)}, extraction.extraction_sections(run, records)
-    )
+    return Report(data | {"scores": extraction_scores(records)}, extraction_sections(run, records))
 
 
 def sweep_rows(store: RunStore, name: str) -> list[Run]:
@@ -57,8 +58,8 @@ def comparison(store: RunStore, first: Run, second: Run) -> Report:
     if first.kind == "bench":
         data = compare.compare_runs(store, first, second)
         return Report(data, compare.comparison_sections(data))
-    data = extraction.compare_extractions(first, Records(store, first).all(), second, Records(store, second).all())
-    return Report(data, extraction.extraction_comparison_sections(data))
+    data = compare_extractions(first, Records(store, first).all(), second, Records(store, second).all())
+    return Report(data, extraction_comparison_sections(data))
 
 
 def exported(
@@ -70,3 +71,16 @@ def exported(
     if form in ("md", "html"):
         return export.export_report(store, run, form, lanes, run_report(store, run).data)
     return export.export_lines(store, run, form, lanes)
+
+
+def add_audit(scores: Scores, grammar: Grammar) -> None:
+    """Gives each tool that needs fixing the audit's view, where its turns alone suggest no fix."""
+    for each in scores.advice.tools.values():
+        if each.tool and each.recommendation == "fix_schema" and not each.fixes:
+            serious = [finding for finding in audit_tool(each.tool, grammar) if finding.severity != "note"]
+            each.fixes |= dict.fromkeys(fix for finding in serious for fix in finding.fixes)
+            each.gaps = [f"{finding.code} at {finding.path}" for finding in serious if not finding.fixes]
+
+
+def needs_audit(scores: Scores) -> bool:
+    return any(each.recommendation == "fix_schema" and not each.fixes for each in scores.advice.tools.values())

@@ -2,29 +2,27 @@
 
 import asyncio
 import time
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from strictui.client.http import Client
 from strictui.core.errors import EngineError, InputError
 from strictui.core.files import write_text
-from strictui.core.jsondata import Json
 from strictui.core.paths import data_dir
 from strictui.engine import hardware, models, ports
-from strictui.engine.catalogue import load_catalogue
-from strictui.engine.command import DEFAULT_PORT, Command, build_command
+from strictui.engine.command import DEFAULT_PORT, Command
+from strictui.engine.concern import Concern
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
-from strictui.engine.environments import Engine, find_engine
+from strictui.engine.environments import Engine
 from strictui.engine.flags import EngineFlags, cached_flags, load_flags
-from strictui.engine.install import Build, choose_build, install
+from strictui.engine.install import install
 from strictui.engine.log import LaunchLog
-from strictui.engine.preflight import Concern, busy_port, preflight
+from strictui.engine.preflight import busy_port
 from strictui.engine.probe_setup import lay_out_probe
 from strictui.engine.process import GuardedProcess, private_folder
-from strictui.engine.profile import Profile, read_profile
-from strictui.probe.machine import MachineReader
+from strictui.engine.profile import Profile
+from strictui.engine.profile_file import read_profile
 from strictui.runtime.server import Server, attach
+from strictui.runtime.workstation import Workstation
 
 POLL_SECONDS = 0.5
 KEPT_LOGS = 20
@@ -40,43 +38,6 @@ class LaunchFailed(EngineError):
     def __init__(self, diagnosis: Diagnosis, log_path: Path | None) -> None:
         super().__init__(f"{diagnosis}" + (f"\n  The whole log: {log_path}" if log_path else ""))
         self.diagnosis = diagnosis
-
-
-@dataclass(frozen=True)
-class Workstation:
-    """This machine, and the engine on it."""
-
-    machine: Json
-    engine: Engine | None
-
-    @staticmethod
-    def survey() -> "Workstation":
-        return Workstation(MachineReader().read(), find_engine())
-
-    @staticmethod
-    def survey_for_dry_run() -> "Workstation":
-        """A dry run needs no engine, so a broken one does not stop it."""
-        with suppress(EngineError):
-            return Workstation.survey()
-        return Workstation(MachineReader().read(), None)
-
-    @property
-    def cpu(self) -> bool:
-        return self.engine.cpu if self.engine else not self.machine["gpus"]
-
-    @property
-    def missing_build(self) -> Build | None:
-        return None if self.engine else choose_build(bool(self.machine["gpus"]))
-
-    def best_profile(self) -> Profile:
-        return hardware.best_fit(load_catalogue()[0], self.machine | ({"gpus": []} if self.cpu else {}))
-
-    def command(self, profile: Profile, port: int | None = None) -> Command:
-        return build_command(profile, self.engine, cpu=self.cpu, port=port)
-
-    def concerns(self, profile: Profile, flags: EngineFlags | None = None) -> list[Concern]:
-        known = flags or (cached_flags(self.engine) if self.engine else None)
-        return preflight(profile, self.command(profile), known, self.machine, cpu=self.cpu)
 
 
 def refuse_errors(concerns: list[Concern]) -> None:

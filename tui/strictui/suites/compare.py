@@ -4,13 +4,15 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
+from strictui.core.errors import InputError
 from strictui.core.jsondata import Json
 from strictui.core.table import Section
 from strictui.core.text import one_line, percent
 from strictui.runtime.setup import setup_differences, setup_section
 from strictui.store.runs import Run, RunStore, StoredCase
 from strictui.suites import k2vv
-from strictui.suites.scores import Scores, is_right
+from strictui.suites.counts import is_right
+from strictui.suites.scores import Scores
 from strictui.suites.statistics import Paired
 
 State = tuple[str, bool | None, bool]  # outcome, right, finished with tool calls
@@ -111,3 +113,16 @@ def comparison_sections(comparison: Json) -> list[Section]:
         Section("Scores", ["lane", "score", "before", "after", "flips", "p"], scores, note),
         Section("Cases that flipped", ["case", "lane", "before", "after", "prompt"], flips, "" if flips else "None."),
     ]
+
+
+def reference_triggers(store: RunStore, named: str, suite_hash: str) -> dict[int, bool]:
+    """`named` is RUN, for its first lane, or RUN:LANE."""
+    name, _, lane = (named, "", "") if store.find(named) or ":" not in named else named.rpartition(":")
+    run = store.get(name)
+    if run.setup.get("suite_hash") != suite_hash:
+        raise InputError(f"{name} ran another suite, so it cannot be the reference. Choose a run of this one.")
+    lane = lane or run.setup["lanes"][0]
+    if lane not in run.setup["lanes"]:
+        raise InputError(f"{name} has no {lane} lane. It has {', '.join(run.setup['lanes'])}.")
+    results = ((stored.position, stored.results.get(lane)) for stored in store.cases(run))
+    return {position: k2vv.triggered(result) for position, result in results if result and not result.error}

@@ -12,8 +12,8 @@ from strictui.core.text import one_line
 from strictui.store.runs import Run, RunStore, StoredCase, encode
 from strictui.suites import k2vv
 from strictui.suites.charts import charts
+from strictui.suites.counts import is_right
 from strictui.suites.report import run_sections
-from strictui.suites.scores import is_right
 
 _COLUMNS = ("case", "lane", "prompt", "outcome", "right", "calls", "text", "findings", "changes", "error")
 _FIGURES = ("requests", "prompt_tokens", "completion_tokens", "duration_ms", "mask_ms")

@@ -2,31 +2,15 @@
 
 from collections.abc import Sequence
 
-from strictui.audit.auditor import audit_tool
-from strictui.audit.grammar import Grammar
 from strictui.core.jsondata import Json
 from strictui.core.table import Section
 from strictui.core.text import duration, one_line, percent
 from strictui.runtime.setup import own_setup_section
 from strictui.suites import advice, bfcl
-from strictui.suites.scores import Scores
 
 CASES_LISTED = 12
 _KIND_WORDS = {"fixed": "fixed, values kept", "lost_key": "lost a key", "invalid": "stayed invalid"}
 _KIND_WORDS |= {"ungrounded": "changed to an ungrounded value", "noise": "changed, as loose does by itself"}
-
-
-def add_audit(scores: Scores, grammar: Grammar) -> None:
-    """Gives each tool that needs fixing the audit's view, where its turns alone suggest no fix."""
-    for each in scores.advice.tools.values():
-        if each.tool and each.recommendation == "fix_schema" and not each.fixes:
-            serious = [finding for finding in audit_tool(each.tool, grammar) if finding.severity != "note"]
-            each.fixes |= dict.fromkeys(fix for finding in serious for fix in finding.fixes)
-            each.gaps = [f"{finding.code} at {finding.path}" for finding in serious if not finding.fixes]
-
-
-def needs_audit(scores: Scores) -> bool:
-    return any(each.recommendation == "fix_schema" and not each.fixes for each in scores.advice.tools.values())
 
 
 def _rate(scores: Json, name: str) -> str:

@@ -12,7 +12,8 @@ from strictui.engine.diagnosis import Diagnosis
 from strictui.engine.profile import Profile, parse_settings
 from strictui.meters.sample import Sample
 from strictui.probe.machine import MachineReader
-from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, Workstation, refuse_errors
+from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, refuse_errors
+from strictui.runtime.workstation import Workstation
 from strictui.ui.link import ServerLink
 from strictui.ui.watching import watch
 from strictui.ui.widgets.dialogs import AskText, Confirm

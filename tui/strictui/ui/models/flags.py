@@ -16,8 +16,9 @@ from strictui.core.text import HIDDEN
 from strictui.engine.command import SECRET_FLAGS, is_secret
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
-from strictui.engine.profile import Profile, flag_name, flag_text, flag_value, save_profile, user_profiles_dir
-from strictui.runtime.launch import Workstation
+from strictui.engine.profile import Profile, flag_name, flag_text, flag_value
+from strictui.engine.profile_file import save_profile, user_profiles_dir
+from strictui.runtime.workstation import Workstation
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, WARN, cell, lines, plain
 from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer

@@ -15,8 +15,9 @@ from strictui.engine.profile import Profile
 from strictui.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
 from strictui.extract.sources import open_texts
 from strictui.reports.stored import bench_report
-from strictui.runtime.launch import Launch, Workstation
+from strictui.runtime.launch import Launch
 from strictui.runtime.server import Server
+from strictui.runtime.workstation import Workstation
 from strictui.store.runs import Run, RunStore, open_store
 from strictui.suites.runner import Plan, Runner, begin_run, check_resumable
 from strictui.suites.scores import Scores
