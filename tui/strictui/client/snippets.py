@@ -15,13 +15,14 @@ def as_curl(url: str, request: Json, *, with_key: bool) -> str:
 
 
 def as_python(url: str, request: Json) -> str:
+    model, messages = request.get("model"), request.get("messages")
     own = ("model", "messages", "stream", "stream_options")
     extra = {key: value for key, value in request.items() if key not in own}
     return (
         "import os\n\nfrom openai import OpenAI\n\n"
         f'client = OpenAI(base_url={url + "/v1"!r}, api_key=os.environ.get("STRICTUI_API_KEY", "none"))\n'
-        f"messages = {pprint.pformat(request['messages'], sort_dicts=False)}\n"
+        f"messages = {pprint.pformat(messages, sort_dicts=False)}\n"
         f"settings = {pprint.pformat(extra, sort_dicts=False)}\n"
-        f"reply = client.chat.completions.create(model={request['model']!r}, messages=messages, extra_body=settings)\n"
+        f"reply = client.chat.completions.create(model={model!r}, messages=messages, extra_body=settings)\n"
         "print(reply.choices[0].message)\n"
     )

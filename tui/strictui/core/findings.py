@@ -6,6 +6,7 @@ from typing import Any, Literal
 from strictui.core.jsondata import Json, label, show
 
 Severity = Literal["error", "warning", "note"]
+ChangeKind = Literal["changed", "added", "dropped", "tool", "count"]
 MARKS: dict[str, str] = {"error": "✗", "warning": "⚠", "note": "·"}
 
 
@@ -28,7 +29,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Change:
-    kind: Literal["changed", "added", "dropped", "tool", "count"]
+    kind: ChangeKind
     call: int | None
     path: str | None
     before: Any

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from strictui.core.case import Case, text_of
-from strictui.core.errors import InputError
 from strictui.core.files import append_line, write_text
 from strictui.core.jsondata import Json
 from strictui.core.paths import data_dir
 from strictui.core.result import LaneResult
+from strictui.core.saved_result import saved_results
 from strictui.runtime.toolbox import Toolbox
 
 TURNS_IN_MEMORY = 100  # the journal keeps them all
@@ -25,12 +25,9 @@ class Exchange:
     repeats: list[list[LaneResult]] = field(default_factory=list)  # further rounds of the same turn
 
     @staticmethod
-    def from_case(case: Case) -> "Exchange":
+    def from_case(case: Case, place: str) -> "Exchange":
         meta = {key: value for key, value in case.meta.items() if key != "results"}
-        try:
-            results = [LaneResult.from_json(each) for each in case.meta.get("results") or []]
-        except (LookupError, TypeError, AttributeError) as error:
-            raise InputError("A saved turn's results are damaged. Remove its strictui.results key.") from error
+        results = saved_results(case.meta.get("results") or [], place)
         return Exchange(replace(case, meta=meta), results)
 
     def to_line(self) -> str:
@@ -97,6 +94,12 @@ class Conversation:
         self.history = [*case.messages[case.messages[0]["role"] == "system" :], reply, *answers]
         self.following = result.lane
 
+    def unfollowed_reply(self, exchange: Exchange) -> LaneResult | None:
+        """The followed lane's reply in `exchange`, if that turn goes on from the history."""
+        reply = exchange.result(self.following)
+        said = [message for message in exchange.case.messages if message["role"] != "system"]
+        return reply if reply and reply.outcome != "error" and said[: len(self.history)] == self.history else None
+
     def restart(self) -> None:
         self.history, self.following, self.toolbox = [], None, self.own_toolbox
         self.exchanges.clear()
@@ -112,7 +115,7 @@ class Conversation:
         write_text(path, "".join(exchange.to_line() + "\n" for exchange in self.exchanges))
 
     def reopen(self, cases: list[Case]) -> Exchange:
-        exchanges = [Exchange.from_case(case) for case in cases[-TURNS_IN_MEMORY:]]
+        exchanges = [Exchange.from_case(case, f"Turn {n}") for n, case in list(enumerate(cases, 1))[-TURNS_IN_MEMORY:]]
         self.restart()
         self.exchanges += exchanges
         self.rewind(exchanges[-1].case)
