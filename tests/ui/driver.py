@@ -34,6 +34,11 @@ class Driver:
             await self.pilot.press(key)
             await self.pilot.pause()
 
+    def burst(self, *keys):
+        """Keys that arrive together, as over a slow link."""
+        for key in keys:
+            self.app.post_message(events.Key("slash" if key == "/" else key, key if len(key) == 1 else None))
+
     async def paste(self, text):
         self.app.post_message(events.Paste(text))
         await self.pilot.pause()

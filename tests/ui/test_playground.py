@@ -1,8 +1,6 @@
 import json
 from pathlib import Path
 
-from textual import events
-
 from strictui.core.case import read_cases
 from strictui.core.paths import DEMO
 from strictui.core.tools import Tool, read_tools, tools_text
@@ -25,8 +23,7 @@ async def test_a_prompt_gets_its_verdicts_changes_and_meters(open_app, server):
 
 async def test_enter_does_not_overtake_fast_typing(open_app, server):
     async with open_app() as user:
-        for key, character in [*zip("hello", "hello", strict=True), ("enter", "\r")]:
-            user.app.post_message(events.Key(key, character))
+        user.burst(*"hello", "enter")
         await until(lambda: server.asked)
         assert server.asked[0]["messages"][0]["content"] == "hello"
 
@@ -88,7 +85,7 @@ async def test_options_lanes_and_repeats(open_app, server):
         await user.press("ctrl+o")
         await user.answer("Options", "hot")
         await user.sees("Temperature must be a number")
-        await user.press("ctrl+u", "1", "tab", "9", "tab", "tab", "tab", *"off", "tab", *"on", "enter")
+        await user.press("ctrl+u", "1", "tab", "9", "tab", "tab", "tab", "space", "tab", "left", "enter")
         await user.press("ctrl+l", "down", "space", "enter")
         await user.send(GARAGE)
         sent = {
@@ -186,7 +183,8 @@ async def test_the_demo_steps_to_a_scoreboard(open_app):
         await user.sees("I N V A L I D", "Strict changed", "Next")
         await user.press("space")
         await user.sees("Scoreboard")
-        assert [digits.value for digits in user.app.screen.query("Digits")] == ["1/2", "2/2", "1/2"]
+        await user.sees("of 2 loose calls valid", "of 2 changed by strict")
+        assert [digits.value for digits in user.app.screen.query("Digits")] == ["1", "2", "1"]
 
 
 async def test_brackets_and_escapes_are_shown_as_typed(open_app, server):

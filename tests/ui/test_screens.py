@@ -6,7 +6,7 @@ import psutil
 from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile_file import user_profiles_dir
-from strictui.ui.models import screen as models_screen
+from strictui.probe.machine import MachineReader
 from tests.fakes.orders import ORDER, RIGHT, answer
 from tests.fakes.server import Reply, gpu, machine, recorded
 from tests.helpers import GARAGE, alive, example, until, write_lines
@@ -19,11 +19,17 @@ async def test_the_app_asks_before_it_installs(open_app):
         await user.sees("No server is running")
 
 
+async def test_on_a_gpu_the_first_launch_asks_nothing(open_app, fake_engine, monkeypatch):
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine(gpu(memory_used=0)))
+    async with open_app(Target()) as user:
+        await user.sees("qwen3-8b", "strict enforced")
+
+
 async def test_a_launch_shows_progress_and_quitting_stops_it(open_app, fake_engine):
     async with open_app(Target(settings=("model=slow",)), ready=False) as user:
         await user.sees("Launching granite-350m", "✓ Importing vLLM", "▸ Reading the model's", "RAM")
         await user.press("f6", "slash", *"fake")
-        await user.sees("1 matching lines", "[bold]red[/]")
+        await user.sees("1 matching line", "[bold]red[/]")
         assert "\x1b" not in user.text
         pid = user.app.link.launch.pid
         await user.press("ctrl+q")
@@ -61,7 +67,7 @@ async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_serve
 
 
 async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_engine, monkeypatch):
-    monkeypatch.setattr(models_screen.MachineReader, "read", lambda self: machine(gpu(0), gpu(1, memory_used=0)))
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine(gpu(0), gpu(1, memory_used=0)))
     user_profiles_dir().mkdir()
     (user_profiles_dir() / "bad.yaml").write_text("model: [")
     async with open_app() as user:
@@ -168,7 +174,6 @@ async def test_records_are_extracted_and_reviewed(open_app, server, cli):
         await user.sees("needs_review")
         await user.press("enter")
         await user.sees("needs review", "We need a few")
-        await user.press("down")
         await user.sees("no exact amount")
         await user.press("enter")
         await user.answer("for null", "")
@@ -179,3 +184,18 @@ async def test_records_are_extracted_and_reviewed(open_app, server, cli):
         await user.press("c")
         await user.sees("confirmed", "set it to 4", "The model: 3")
         await until(lambda: user.app.screen._records[0].state == "confirmed")
+
+
+async def test_an_extraction_offers_a_retry_only_while_a_text_has_failed(open_app, server):
+    write_lines(Path("t.jsonl"), [{"id": "one", "text": ORDER}])
+    async with open_app() as user:
+        server.script = lambda body: Reply(status=400)
+        await user.press("f5", "e", "ctrl+u")
+        await user.paste("t.jsonl")
+        await user.press("tab", *"builtin", "enter")
+        await user.told("is done")
+        await user.sees("kept for a retry", "r Resume")
+        server.script = lambda body: answer(RIGHT)
+        await user.press("r")
+        await user.sees("candidate", "e Extract")
+        await until(lambda: "r Resume" not in user.text, 5)

@@ -11,8 +11,9 @@ from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
 from strictui.meters.sample import Sample
 from strictui.runtime.conversation import Exchange
-from strictui.runtime.launch import Launch, Workstation
+from strictui.runtime.launch import Launch
 from strictui.runtime.server import Proof, Server
+from strictui.runtime.workstation import Workstation
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.fakes.server import RECORDED, gpu, machine, mask_meter
@@ -46,7 +47,7 @@ async def answered(app, prompt=GARAGE, gpus=1):
         check_values(case, result)
     compare_with_first(results)
     app.screen.lanes.tally.add(results)
-    await app.screen.show(Exchange(case, results))
+    await app.screen.show_turn(Exchange(case, results))
 
 
 async def empty(app):

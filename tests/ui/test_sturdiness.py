@@ -4,6 +4,7 @@ import errno
 import os
 import random
 import sqlite3
+from pathlib import Path
 
 import psutil
 import pytest
@@ -12,8 +13,12 @@ from textual import events
 from strictui.core.paths import EXAMPLES
 from strictui.core.target import Target
 from strictui.runtime.conversation import conversations_dir
+from strictui.ui.app import StrictuiApp
+from strictui.ui.opening import Opening
+from strictui.ui.playground.screen import PlaygroundScreen
 from tests.fakes.server import Reply, recorded
-from tests.helpers import GARAGE, NASTY, start
+from tests.helpers import GARAGE, NASTY, example, start, write_lines
+from tests.ui.driver import Driver
 
 
 def journal():
@@ -103,6 +108,43 @@ async def test_a_resize_to_20x5_and_back(open_app):
             await user.sees(wanted)
 
 
+async def test_every_view_of_a_run_draws_without_colour(open_app, server, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    write_lines(
+        Path("s.jsonl"), [example(GARAGE).asking("把车库调到三十五度。" * 9).to_json(), example(GARAGE).to_json()]
+    )
+    with start("bench", "s.jsonl", "--url", server.url):
+        pass
+    async with open_app() as user:
+        await user.press("f5")
+        await user.sees("s-1")
+        for key, wanted in (
+            ("enter", "valid shape"),
+            ("3", "median seconds"),
+            ("4", "把车库"),
+            ("2", "set_thermostat"),
+        ):
+            await user.press(key)
+            await user.sees(wanted)
+        for _ in range(2):
+            await user.press("4", "3")
+
+
+async def test_a_crash_report_holds_no_variables(server, monkeypatch, capsys):
+    def crash(screen):
+        key = os.environ["STRICTUI_API_KEY"]
+        raise RuntimeError(f"a key of {len(key)} letters")
+
+    monkeypatch.setenv("STRICTUI_API_KEY", "sk-secret")
+    monkeypatch.setattr(PlaygroundScreen, "action_next_example", crash)
+    with pytest.raises(RuntimeError):
+        async with StrictuiApp(Opening(Target(url=server.url))).run_test() as pilot:
+            await Driver(pilot).ready()
+            await pilot.press("ctrl+n")
+    report = capsys.readouterr().err
+    assert "a key of 9 letters" in report and "sk-secret" not in report
+
+
 _KEYS = (
     "enter enter escape escape escape tab up down left right space slash backspace delete end "
     "f1 f2 f3 f3 f4 f5 f6 f7 f8 f9 f12 ctrl+n ctrl+n ctrl+r ctrl+f ctrl+g ctrl+t ctrl+l ctrl+o "
@@ -114,6 +156,8 @@ _KEYS = (
 async def test_random_keys_clicks_and_pastes(open_app, fake_engine, monkeypatch, seed):
     monkeypatch.setattr("strictui.ui.app.StrictuiApp.exit", lambda *_, **__: None)
     chance = random.Random(seed)
+    if seed % 2:
+        monkeypatch.setenv("NO_COLOR", "1")
     async with open_app() as user:
         for _ in range(150):
             roll, (width, height) = chance.random(), user.app.size

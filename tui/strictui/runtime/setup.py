@@ -1,6 +1,8 @@
 """What a run records of the server that it ran on."""
 
+from collections import Counter
 from contextlib import suppress
+from typing import Any
 
 from strictui import __version__
 from strictui.core.errors import EngineError, InputError
@@ -55,13 +57,21 @@ def setup_differences(first: Json, second: Json) -> Json:
     return {key: [old.get(key), new.get(key)] for key in old | new if old.get(key) != new.get(key)}
 
 
+def _shown(key: str, value: Any) -> str:
+    if key == "suite_hash" and value:
+        return str(value)[:12]
+    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
+        value = ", ".join(f"{n} × {name}" if n > 1 else name for name, n in Counter(value).items())
+    return one_line(flag_text(value), 100) or "n/a"
+
+
 def setup_section(values: Json, headings: list[str]) -> Section:
-    rows = [[key, *(one_line(flag_text(value), 80) or "n/a" for value in each)] for key, each in values.items()]
+    rows = [[key, *(_shown(key, value) for value in each)] for key, each in values.items()]
     return Section("Set-up", ["", *headings], rows, "" if rows else "Nothing differs.")
 
 
 def own_setup_section(setup: Json) -> Section:
-    shown = {key: [value] for key, value in _flat(setup).items() if value not in ({}, False, None)}
+    shown = {key: [value] for key, value in _flat(setup).items() if value not in ({}, [], False, None)}
     return setup_section(
         shown | {"gpus": [setup.get("gpus") or (None if setup.get("gpus") is None else "none")]}, ["value"]
     )

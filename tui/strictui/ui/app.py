@@ -5,28 +5,35 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
+import traceback
 from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.text import Text
 from textual.app import App, SystemCommand
-from textual.binding import Binding
 from textual.screen import Screen
 
+from strictui.core.text import printable
+from strictui.ui import sizes
+from strictui.ui.colours import AlwaysStyled, rich_theme
 from strictui.ui.control import ServerControl
 from strictui.ui.grammar import SharedGrammar
+from strictui.ui.keys import PLACES, action, offers
 from strictui.ui.link import ServerLink
 from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, tell
-from strictui.ui.widgets.bars import PLACES, actions_of
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
     from strictui.runtime.conversation import Exchange
+
+
+_QUIT = "Quit, and stop a server that was launched here"
 
 
 def _on_first_use(module: str, name: str) -> Callable[[], Screen[Any]]:
@@ -44,11 +51,21 @@ class StrictuiApp(App[None]):
         "log": _on_first_use("log_screen", "LogScreen"),
     }
     DEFAULT_MODE = "playground"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]
-    VERTICAL_BREAKPOINTS = [(0, "-tiny"), (18, "-short"), (30, "-tall")]
+    HORIZONTAL_BREAKPOINTS = sizes.WIDTH_CLASSES
+    VERTICAL_BREAKPOINTS = sizes.HEIGHT_CLASSES
     BINDINGS = [
-        *(Binding(key, f"switch_mode('{name.lower()}')", name, False, tooltip=f"Go to {name}") for key, name in PLACES),
-        Binding("ctrl+q,ctrl+c", "quit", "Quit", False, tooltip="Quit, and stop a server that was launched here"),
+        *(action(key, f"switch_mode('{name.lower()}')", name, f"Go to {name}", show=False) for key, name in PLACES),
+        action(
+            "ctrl+p",
+            "command_palette",
+            "Commands",
+            "Search these actions, and change the theme",
+            show=False,
+            priority=True,
+        ),
+        # ^q works in a dialog too; ^c does not, since it copies selected text first.
+        action("ctrl+q", "quit", "Quit", _QUIT, show=False, priority=True),
+        action("ctrl+c", "quit", "Quit", _QUIT, show=False),
     ]
 
     def __init__(self, opening: Opening) -> None:
@@ -59,11 +76,13 @@ class StrictuiApp(App[None]):
         self.control = ServerControl(self, self.link, opening.target, self.preferences)
         self.grammar = SharedGrammar()
         self.animation_level = "none"
+        if self.no_color:
+            self._filters.insert(0, AlwaysStyled())
         if (theme := self.preferences.get("theme")) in self.available_themes:
             self.theme = str(theme)
 
     def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, lambda theme: self.preferences.remember("theme", theme.name))
+        self.theme_changed_signal.subscribe(self, lambda _: self._theme_changed())
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
@@ -72,7 +91,15 @@ class StrictuiApp(App[None]):
             gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
             gc.enable()
         self.stylesheet.read(Path(__file__).with_name("screens.tcss"))
+        self._share_colours()
         self._playground.after_first_frame()
+
+    def _theme_changed(self) -> None:
+        self.preferences.remember("theme", self.theme)
+        self._share_colours()
+
+    def _share_colours(self) -> None:
+        self.console.push_theme(rich_theme(self.get_css_variables()))
 
     @property
     def _playground(self) -> PlaygroundScreen:
@@ -98,16 +125,22 @@ class StrictuiApp(App[None]):
 
     @background
     async def open_in_playground(self, exchange: Exchange) -> None:
-        await self.switch_mode("playground")
+        await self._go_to("playground")
         self._playground.open_exchange(exchange)
 
     @background
     async def replay(self, recording: Path) -> None:
         from strictui.ui.runs.screen import RunsScreen
 
-        await self.switch_mode("runs")
+        await self._go_to("runs")
         if isinstance(self.screen, RunsScreen):
             self.screen.replay(recording)
+
+    async def _go_to(self, place: str) -> None:
+        """To the place itself, past any sheet that was left open over it."""
+        await self.switch_mode(place)
+        while len(self.screen_stack) > 1:
+            await self.screen.dismiss()
 
     async def action_quit(self) -> None:
         await self.control.stop()
@@ -117,10 +150,13 @@ class StrictuiApp(App[None]):
         await self.control.stop()
         self.grammar.close()
 
+    def _fatal_error(self) -> None:
+        """Textual's own report prints each frame's variables, which may hold a key."""
+        self.panic(Text(printable(traceback.format_exc())))
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for binding, node, _ in actions_of(screen):
-            if screen.active_bindings.get(binding.key):
-                yield SystemCommand(
-                    binding.description, binding.tooltip, partial(self.run_action, binding.action, node)
-                )
+        for offer in offers(screen):
+            if offer.applies and offer.binding.action != "command_palette":
+                run = partial(self.run_action, offer.binding.action, offer.owner)
+                yield SystemCommand(offer.binding.description, offer.binding.tooltip, run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)

@@ -2,14 +2,14 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from textual.app import App
 
 from strictui.core.errors import StrictuiError
 from strictui.core.target import Target
-from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import Diagnosis
-from strictui.engine.profile import Profile, parse_settings
+from strictui.engine.profile import Profile
 from strictui.meters.sample import Sample
 from strictui.probe.machine import MachineReader
 from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, refuse_errors
@@ -21,11 +21,11 @@ from strictui.ui.widgets.dialogs import AskText, Confirm
 
 def first_profile(target: Target, remembered: str | None) -> Profile:
     """The one that was named, or else the last one used, or else one that fits."""
-    profile = find_profile(target.profile) if target.profile else None
-    with suppress(StrictuiError):
-        profile = profile or (find_profile(remembered) if remembered else None)
-    profile = profile or Workstation.survey().best_profile()
-    return profile.with_flags(parse_settings(target.settings))
+    station = Workstation.survey()
+    if remembered and not target.profile:
+        with suppress(StrictuiError):
+            return station.chosen_profile(replace(target, profile=remembered))
+    return station.chosen_profile(target)
 
 
 async def approved(app: App[None], profile: Profile, given: Target, agreed: set[str] | None = None) -> Profile | None:

@@ -46,8 +46,13 @@ class ServerLink:
             self.samples.append(sample)
             self.sampled.publish(None)
 
+    @property
+    def has_server(self) -> bool:
+        """A lost one counts, since a request may find it back."""
+        return self.state in ("ready", "lost")
+
     def ready_server(self) -> Server:
-        if self.server is None or self.state not in ("ready", "lost"):
+        if self.server is None or not self.has_server:
             waiting = self.state in ("starting", "connecting")
             raise EngineError("The server is not ready yet." if waiting else "No server is running. Start one with F2.")
         return self.server

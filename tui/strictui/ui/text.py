@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from rich.cells import chop_cells
 from rich.text import Text
 from textual.content import Content
 from textual.style import Style
@@ -24,9 +25,22 @@ def lines(parts: Iterable[Content]) -> Content:
     return Content("\n").join(parts)
 
 
-def cell(text: str, style: str = "", limit: int = 60, *, right: bool = False) -> Text:
+def within(content: Content, width: int) -> Content:
+    """By cells, of which a Chinese character takes two."""
+    return content.truncate(max(0, width), ellipsis=True)
+
+
+def chopped(line: str, width: int) -> list[str]:
+    """Rows of at most `width` cells, with no regard for words, which would be slow."""
+    width = max(2, width)
+    if line.isascii():
+        return [line[start : start + width] for start in range(0, len(line), width)]
+    return chop_cells(line, width)
+
+
+def cell(text: str, style: str = "", *, right: bool = False) -> Text:
     """For a DataTable, which would parse a string as markup."""
-    return Text(printable(one_line(text, limit)), style, justify="right" if right else None, no_wrap=True)
+    return Text(printable(one_line(text)), style, justify="right" if right else None, overflow="ellipsis", no_wrap=True)
 
 
 def clickable(content: Content, action: str) -> Content:
@@ -50,5 +64,5 @@ def fitting(parts: Iterable[Content], width: int, gap: str = "  ") -> Content:
             kept.append(part)
             room -= part.cell_length + len(gap)
         elif part and not kept:
-            return part.truncate(max(0, width), ellipsis=True)
+            return within(part, width)
     return Content(gap).join(kept)

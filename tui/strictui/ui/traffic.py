@@ -5,7 +5,6 @@ from collections import deque
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from strictui.core.text import count, duration, one_line
@@ -13,16 +12,17 @@ from strictui.runtime.conversation import Exchange
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.watcher import Sighting, Watcher
+from strictui.ui.keys import action, search_action
 from strictui.ui.playground.lane_text import judged
 from strictui.ui.tasks import background, tell
-from strictui.ui.text import GOOD, MUTED, WARN, cell, fitting, plain
+from strictui.ui.text import GOOD, MUTED, OUTCOME, WARN, cell, fitting, plain
 from strictui.ui.widgets.files import ask_to_open
-from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
 KEPT, KEPT_BYTES = 300, 32_000_000
-_COLOURS = {"valid": "green", "invalid": "red", "error": "red", "no_call": ""}
 
 
 class TrafficScreen(Place):
@@ -36,8 +36,8 @@ class TrafficScreen(Place):
         action("t", "toggle_tap", "Tap on/off", "Switch the tap on or off"),
         action("r", "toggle_recording", "Record", "Start or stop recording requests to a file"),
         action("p", "replay", "Replay", "Replay the recording in loose and strict, and answer tool by tool"),
-        action("enter", "open", "Open", "Compare lanes on this request in the playground", priority=True),
-        action("slash", "search", "Filter", "Filter by tool, verdict or finding"),
+        action("enter", "open", "Open", "Compare lanes on this request in the playground"),
+        search_action("Filter", "Filter by tool, verdict or finding"),
     ]
 
     def __init__(self) -> None:
@@ -48,24 +48,21 @@ class TrafficScreen(Place):
         self._sightings: deque[Sighting] = deque(maxlen=KEPT)
         self._seen = self._drawn = 0
         self._table: Table[Sighting] = Table()
+        self._detail = Panel()
         self._search = Search("Filter by tool, verdict or finding")
 
     def compose_body(self) -> ComposeResult:
         yield Static(id="status")
         yield self._search
         yield self._table
-        yield VerticalScroll(Static(id="detail"), classes="panel")
+        yield self._detail
 
     def on_mount(self) -> None:
-        self._clock = self.set_interval(0.5, lambda: self._fill() if self._seen != self._drawn else None)
+        self.while_shown(0.5, lambda: self._fill() if self._seen != self._drawn else None)
         self.strictui.link.changed.subscribe(self, lambda _: self._follow_server())
 
     def on_screen_resume(self) -> None:
-        self._clock.resume()
         self._fill()
-
-    def on_screen_suspend(self) -> None:
-        self._clock.pause()
 
     async def on_unmount(self) -> None:
         if self.tap:
@@ -85,6 +82,9 @@ class TrafficScreen(Place):
         while len(self._sightings) > 1 and sum(each.size for each in self._sightings) > KEPT_BYTES:
             self._sightings.popleft()
 
+    def on_resize(self) -> None:
+        self._fill()
+
     def on_input_changed(self) -> None:
         self._fill()
 
@@ -93,9 +93,8 @@ class TrafficScreen(Place):
         words = self._search.value.casefold().split()
         shown = [each for each in reversed(self._sightings) if all(_matches(each, word) for word in words)]
         start = next((index for index, each in enumerate(shown) if each is chosen), 0)
-        room = max(8, (self.app.size.width - 52) // 2)
-        headings = ["Time", "Tool", "Verdict", "Findings", "Latency", "Mask"]
-        self._table.fill(headings, [(each, _row(each, room)) for each in shown], start)
+        headings = ["Time", "Tool", "Verdict", "Findings", "Latency", "Mask"] + ["Prompt"] * self.is_wide
+        self._table.fill(headings, [(each, _row(each)) for each in shown], start)
         status = [
             plain(f"● tap at {self.tap.url}/v1", f"bold {GOOD}") if self.tap else plain("○ the tap is off", MUTED)
         ]
@@ -107,31 +106,28 @@ class TrafficScreen(Place):
 
     def on_data_table_row_highlighted(self) -> None:
         if sighting := self._table.current:
-            text = plain(f"You  {one_line(sighting.case.prompt)}\n", "bold") + plain(judged(sighting.result, 0).plain)
+            text = plain(one_line(sighting.case.prompt) + "\n", "bold") + judged(sighting.result)
         elif self._sightings:
             text = plain("Nothing matches the filter.", MUTED)
         elif self.tap:
             text = plain(f"Set your agent's base URL to {self.tap.url}/v1. Its calls will appear here.", MUTED)
         else:
             text = plain("Press t to switch the tap on, then point your agent at its address.", MUTED)
-        self.query_one("#detail", Static).update(text)
+        self._detail.show(text)
         self.refresh_bindings()
-
-    def on_data_table_row_selected(self) -> None:
-        self.action_open()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {
             "replay": self._recording is not None,
             "open": self._table.current is not None,
+            "search": bool(self._sightings),
         }.get(action, True)
 
     def action_open(self) -> None:
-        if self._search.has_focus:
-            self._table.focus()
-        elif sighting := self._table.current:
+        if sighting := self._table.current:
             self.strictui.open_in_playground(Exchange(sighting.case.setting(temperature=0), []))
 
+    @background
     async def action_toggle_tap(self) -> None:
         if running := self.tap:
             self.tap = None
@@ -166,14 +162,15 @@ def _matches(sighting: Sighting, word: str) -> bool:
     return result.outcome.startswith(word) or any(word in name for name in named)
 
 
-def _row(sighting: Sighting, room: int) -> list[Text]:
+def _row(sighting: Sighting) -> list[Text]:
     result = sighting.result
     mask = "n/a" if result.mask is None else duration(result.mask["total_ms"]) if result.mask["steps"] else "none"
     return [
         cell(time.strftime("%H:%M:%S", time.localtime(sighting.at))),
-        cell(", ".join(call.name for call in result.calls), limit=room + 2),
-        cell(result.verdict, _COLOURS[result.outcome]),
-        cell(", ".join(dict.fromkeys(finding.code for finding in result.findings)), limit=room),
+        cell(", ".join(call.name for call in result.calls)),
+        cell(result.verdict, OUTCOME[result.outcome]),
+        cell(", ".join(dict.fromkeys(finding.code for finding in result.findings))),
         cell(duration(result.duration_ms), right=True),
         cell(mask, right=True),
+        cell(sighting.case.prompt),
     ]

@@ -7,23 +7,25 @@ from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from strictui.core.errors import EngineError, InputError
 from strictui.core.files import write_text
 from strictui.core.text import HIDDEN
 from strictui.engine.command import SECRET_FLAGS, is_secret
+from strictui.engine.concern import Concern
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
 from strictui.engine.profile import Profile, flag_name, flag_text, flag_value
 from strictui.engine.profile_file import save_profile, user_profiles_dir
 from strictui.runtime.workstation import Workstation
+from strictui.ui.keys import action, search_action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, WARN, cell, lines, plain
 from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer
 from strictui.ui.widgets.files import ask_where_to_save
-from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.pages import Sheet
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 
@@ -39,10 +41,10 @@ class FlagsSheet(Sheet[bool]):
     AUTO_FOCUS = "Table"
     ABOUT = "Flags, choices, defaults and help come from the installed vLLM. A bold value is set by this profile."
     BINDINGS = [
-        action("enter", "edit", "Edit", "Change this flag", priority=True),
+        action("enter", "edit", "Edit", "Change this flag"),
         action("l", "launch", "Launch", "Launch with these flags"),
         action("s", "save", "Save", "Save as a profile of your own"),
-        action("slash", "search", "Search", "Search the flags"),
+        search_action("Search", "Search the flags"),
         action("f", "fix", "Fix", "Apply the fix of the first problem"),
         action("delete,backspace", "unset", "Unset", "Take this flag out of the profile"),
         action("x", "export", "Export", "Export as a command line or a config file"),
@@ -50,21 +52,22 @@ class FlagsSheet(Sheet[bool]):
     ]
 
     def __init__(self, profile: Profile) -> None:
-        super().__init__()
+        super().__init__(f"Flags of {profile.name}")
         self.profile = profile
         self.saved: Profile | None = None
-        self.heading = f"Flags of {profile.name}"
+        self._detail = Panel()
         self._table: Table[str] = Table()
         self._search = Search("Search the flags")
         self._station: Workstation | None = None
         self._known: EngineFlags | None = None
+        self._concerns: list[Concern] = []
         self._waiting = "Looking for the engine…"
 
     def compose_body(self) -> ComposeResult:
         yield self._search
         yield self._table
         yield Static(id="flag-help")
-        yield VerticalScroll(Static(id="detail"), classes="panel")
+        yield self._detail
 
     @background
     async def on_mount(self) -> None:
@@ -92,15 +95,12 @@ class FlagsSheet(Sheet[bool]):
         ]
         if typed and not self._known and typed not in names:
             names.append(typed)
-        room = max(10, (self.app.size.width - 40) * 2 // 3)
         rows = []
         for name in names:
             value = flag_text(self.profile.flags.get(name, effective.get(name)))
-            shown = cell(
-                HIDDEN if name in SECRET_FLAGS and value else value, "bold" * (name in self.profile.flags), room
-            )
+            shown = cell(HIDDEN if name in SECRET_FLAGS and value else value, "bold" * (name in self.profile.flags))
             default = flag_text(known[name].default) if name in known else ""
-            rows.append((name, [cell(name, limit=32), shown, cell(default, limit=room // 2)]))
+            rows.append((name, [cell(name), shown, cell(default)]))
         self._table.fill(["Flag", "Value", "vLLM's default"], rows, start)
         self._describe()
 
@@ -108,7 +108,7 @@ class FlagsSheet(Sheet[bool]):
         shown = [plain(self._waiting, MUTED)] if self._waiting else []
         if self._station:
             command, launch = self._station.command(self.profile), self.strictui.link.launch
-            concerns = self._station.concerns(self.profile, self._known)
+            concerns = self._concerns = self._station.concerns(self.profile, self._known)
             shown += [
                 plain(f"{'✗' if c.severity == 'error' else '⚠'} {c.message}", SEVERITY[c.severity]) for c in concerns
             ]
@@ -121,7 +121,7 @@ class FlagsSheet(Sheet[bool]):
                     else plain("The same as the running server.", MUTED)
                 )
             shown.append(plain(f"$ {command.shell_line()}"))
-        self.query_one("#detail", Static).update(lines(shown))
+        self._detail.show(lines(shown))
         self.refresh_bindings()
 
     def _help(self, name: str) -> str:
@@ -132,12 +132,8 @@ class FlagsSheet(Sheet[bool]):
         self.query_one("#flag-help", Static).update(plain(self._help(self._table.current or ""), MUTED))
         self.refresh_bindings()
 
-    def on_data_table_row_selected(self) -> None:
-        self.action_edit()
-
     def _cure(self) -> dict[str, Any]:
-        concerns = self._station.concerns(self.profile, self._known) if self._station else []
-        return next((concern.flags for concern in concerns if concern.flags), {})
+        return next((concern.flags for concern in self._concerns if concern.flags), {})
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "fix":
@@ -155,8 +151,7 @@ class FlagsSheet(Sheet[bool]):
     @background
     async def action_edit(self) -> None:
         name = self._table.current
-        if self._search.has_focus or name is None:
-            self._table.focus()
+        if name is None:
             return
         if name in SECRET_FLAGS:
             raise InputError(f"Keys stay out of profiles. Set {SECRET_FLAGS[name]} in the environment instead.")
@@ -183,8 +178,7 @@ class FlagsSheet(Sheet[bool]):
         self._change(self._cure())
 
     def action_launch(self) -> None:
-        concerns = self._station.concerns(self.profile, self._known) if self._station else []
-        errors = [c.message for c in concerns if c.severity == "error" and not self.profile.unanswered]
+        errors = [c.message for c in self._concerns if c.severity == "error" and not self.profile.unanswered]
         if errors:
             tell(self, errors[0], "error")
         else:
@@ -219,7 +213,7 @@ class FlagsSheet(Sheet[bool]):
         )
         if agreed:
             self.profile = self.saved = await asyncio.to_thread(partial(save_profile, self.profile, name))
-            self.query_one("#heading", Static).update(plain(f"Flags of {name}", "bold"))
+            self.show_heading(f"Flags of {name}")
             tell(self, f"Saved {self.saved.path}.")
 
     @background

@@ -2,60 +2,26 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
 from strictui.core.errors import InputError
 from strictui.core.jsondata import Json
 from strictui.engine import hardware, models
-from strictui.engine.catalogue import BrokenProfile, load_catalogue
-from strictui.engine.importing import import_profile
+from strictui.engine.catalogue import BrokenProfile
 from strictui.engine.profile import Profile
-from strictui.probe.machine import MachineReader
+from strictui.ui.keys import action, search_action
 from strictui.ui.models.flags import FlagsSheet
+from strictui.ui.models.importing import ImportDialog
+from strictui.ui.models.listing import Entry, Listing
 from strictui.ui.tasks import background, tell
-from strictui.ui.text import BAD, MUTED, WARN, cell, lines, plain
-from strictui.ui.widgets.dialogs import ChooseMany, Dialog
-from strictui.ui.widgets.editor import Editor
-from strictui.ui.widgets.pages import Place, action
+from strictui.ui.text import BAD, GOOD, MUTED, WARN, cell, lines, plain
+from strictui.ui.widgets.dialogs import ChooseMany
+from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
-
-Entry = Profile | BrokenProfile
-
-
-@dataclass(frozen=True)
-class Listing:
-    entries: list[Entry]
-    downloaded: set[str]
-    machine: Json
-
-    @staticmethod
-    def gather() -> "Listing":
-        profiles, broken = load_catalogue()
-        named = {profile.model for profile in profiles}
-        for model in models.cached_models():
-            with suppress(InputError):
-                profiles += [] if model in named else [models.profile_for(model)]
-        here = {profile.model for profile in profiles if models.local_folder(profile.model)}
-        return Listing([*profiles, *broken], here, MachineReader().read())
-
-
-class ImportDialog(Dialog[Profile]):
-    HINT = "tab, enter OK · esc Cancel"
-
-    def __init__(self) -> None:
-        super().__init__("Import", "Paste a vllm serve command line, or the path of a --config file. Nothing is run.")
-
-    def compose_body(self) -> ComposeResult:
-        yield Editor()
-
-    def answer(self) -> Profile:
-        return import_profile(self.query_one(Editor).text)
 
 
 class ModelsScreen(Place):
@@ -65,9 +31,9 @@ class ModelsScreen(Place):
         "Type any Hub id or folder in the search box to make a profile of it. Fit goes by the memory that is free now."
     )
     BINDINGS = [
-        action("enter", "start", "Start", "Launch this profile, in place of any running server", priority=True),
+        action("enter", "start", "Start", "Launch this profile, in place of any running server"),
         action("e", "edit", "Flags", "Edit this profile's flags; save or export it"),
-        action("slash", "search", "Search", "Search, or type a Hub id or a folder"),
+        search_action("Search", "Search, or type a Hub id or a folder"),
         action("x", "stop", "Stop", "Stop the server, or leave an attached one"),
         action("r", "restart", "Restart", "Launch the last profile again"),
         action("g", "gpus", "GPUs", "Choose the GPUs for this profile"),
@@ -78,13 +44,14 @@ class ModelsScreen(Place):
         super().__init__()
         self._table: Table[Entry] = Table()
         self._search = Search("Search, or type a Hub id or a folder", paths=True)
+        self._detail = Panel("Reading the profiles…")
         self._listing: Listing | None = None
         self._edited: dict[str, Profile] = {}  # changes that are not saved, by name
 
     def compose_body(self) -> ComposeResult:
         yield self._search
         yield self._table
-        yield VerticalScroll(Static(plain("Reading the profiles…", MUTED), id="detail"), classes="panel")
+        yield self._detail
 
     def on_mount(self) -> None:
         self.strictui.link.changed.subscribe(self, lambda _: self._fill())
@@ -116,26 +83,24 @@ class ModelsScreen(Place):
             return
         entries = self._entries(self._listing)
         start = None if go_to is None else next((n for n, e in enumerate(entries) if e.name == go_to), 0)
-        headings = ["", "Profile", "Needs", "Fits", "Downloaded", "Run before"] + ["Model"] * (
-            self.app.size.width >= 110
-        )
+        headings = ["", "Profile", "Needs", "Fits", "Downloaded", "Run before"] + ["Model"] * self.is_wide
         self._table.fill(headings, [(entry, self._row(entry, self._listing)) for entry in entries], start)
         self.on_data_table_row_highlighted()
 
     def _row(self, entry: Entry, listing: Listing) -> list[Text]:
         if isinstance(entry, BrokenProfile):
-            return [cell("✗", "red"), cell(entry.name, "red", 28), cell("broken", "red"), *[cell("")] * 4]
+            return [cell("✗", BAD), cell(entry.name, BAD), cell("broken", BAD), *[cell("")] * 4]
         link = self.strictui.link
         running = link.launch is not None and link.name == entry.name and link.state != "failed"
-        fits = {True: cell("✓ yes", "green"), False: cell("✗ no"), None: cell("?")}
+        fits = {True: cell("✓ yes", GOOD), False: cell("✗ no"), None: cell("?")}
         return [
             cell("●" if running else ""),
-            cell(entry.name + " *" * (entry.name in self._edited or entry.path is None), "bold", 28),
+            cell(entry.name + " *" * (entry.name in self._edited or entry.path is None), "bold"),
             cell(f"{entry.memory_gb:g} GB" if entry.memory_gb else "?", right=True),
             cell("in use") if running else fits[hardware.fit(entry, listing.machine).fits],
             cell("yes" if entry.model in listing.downloaded else "no"),
             cell("yes" if entry.tested else "never"),
-            cell(entry.model, limit=max(10, self.app.size.width - 78)),
+            cell(entry.model),
         ]
 
     def on_data_table_row_highlighted(self) -> None:
@@ -156,7 +121,7 @@ class ModelsScreen(Place):
                 if isinstance(entry, BrokenProfile)
                 else plain("No profile, Hub id or folder matches.", MUTED)
             ]
-        self.query_one("#detail", Static).update(lines(filter(None, shown)))
+        self._detail.show(lines(filter(None, shown)))
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -170,9 +135,7 @@ class ModelsScreen(Place):
         }.get(action, True)
 
     def action_start(self) -> None:
-        if self._search.has_focus:
-            self._table.focus()
-        elif isinstance(profile := self._table.current, Profile):
+        if isinstance(profile := self._table.current, Profile):
             self.strictui.launch(profile)
 
     def action_stop(self) -> None:

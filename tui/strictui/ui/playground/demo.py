@@ -1,114 +1,96 @@
 """The presenter's view: one key for each step, and a scoreboard at the end."""
 
+from collections.abc import Iterable
+
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.content import Content
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Digits, Static
 
 from strictui.checks.tally import LaneTally, Tally
 from strictui.core.case import Case
-from strictui.core.text import one_line
+from strictui.core.text import count
 from strictui.runtime.conversation import Exchange
-from strictui.ui.playground.lane_text import changes_text
-from strictui.ui.playground.lanes import Lanes
-from strictui.ui.playground.launch_panel import LaunchPanel
+from strictui.ui.keys import action
+from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
 from strictui.ui.tasks import background
-from strictui.ui.text import ACCENT, plain
-from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.text import plain
+from strictui.ui.widgets.pages import Sheet
 
 _LANES = ["loose", "strict"]
-_SCORES = (("loose", "loose calls valid"), ("strict", "strict calls valid"), ("changed", "turns changed by strict"))
+_SCORES = {"loose": "loose calls valid", "strict": "strict calls valid", "changed": "changed by strict"}
 
 
-class DemoSheet(Sheet[None]):
+class Scoreboard(Vertical):
+    def compose(self) -> ComposeResult:
+        with Horizontal():
+            for name in _SCORES:
+                yield Vertical(Digits(), Static(), id=name)
+        yield Static(id="moral")
+
+    def count(self, played: Iterable[Exchange]) -> None:
+        tally = Tally()
+        for exchange in played:
+            tally.add(exchange.results)
+        loose, strict = (tally.lanes.get(name, LaneTally()) for name in _LANES)
+        figures = ((loose.valid, loose.calls), (strict.valid, strict.calls), (strict.changed, strict.compared))
+        for (name, title), (part, whole) in zip(_SCORES.items(), figures, strict=True):
+            self.query_one(f"#{name} Digits", Digits).update(str(part))
+            self.query_one(f"#{name} Static", Static).update(f"of {whole} {title}")
+        self.query_one("#moral", Static).update(
+            f"Loose turns that would be valid once decoded: {loose.once_decoded}\n"
+            f"Strict turns with values to check: {strict.doubted}\n\nValid is about shape. Check the values too."
+        )
+
+
+class DemoSheet(TurnPage[None], Sheet[None]):
     ABOUT = "Every answer comes from the model, as you watch."
     AUTO_FOCUS = ""
     BINDINGS = [
         action("space,right,enter", "step(1)", "Next", "Play the next step", priority=True),
         action("left", "step(-1)", "Previous", "Show the step before", priority=True),
-        action("ctrl+r", "inspect", "Inspect", "See the findings and the X-ray"),
+        RELAUNCH,
+        INSPECT,
+        REASONING,
     ]
 
     def __init__(self, cases: list[Case]) -> None:
         super().__init__()
         self._cases = cases
         self._played: dict[int, Exchange] = {}
-        self._step, self._busy = -1, False
-        self._lanes = Lanes(self.strictui.link, _LANES)
+        self._step = -1
+        self._scoreboard = Scoreboard()
 
     def compose_body(self) -> ComposeResult:
-        yield Static(id="asked")
-        yield LaunchPanel(self.strictui.link)
-        yield self._lanes
-        yield VerticalScroll(Static(id="changes"), id="changes-box", can_focus=False)
-        with Vertical(id="scoreboard"):
-            with Horizontal():
-                for name, title in _SCORES:
-                    yield Vertical(Digits(id=name), Static(title))
-            yield Static(id="moral")
+        yield from self.compose_turn()
+        yield self._scoreboard
 
+    @background
     async def on_mount(self) -> None:
-        self.strictui.link.changed.subscribe(self, lambda _: self._refresh_state())
-        self.query_one("#heading", Static).update(plain(f"Loose against strict, in {len(self._cases)} steps", "bold"))
-        await self._lanes.lay_out(_LANES, "Press space to begin.")
-        self._refresh_state()
+        self.show_heading(f"Loose against strict, in {count(len(self._cases), 'step')}")
+        await self.show_empty_lanes(_LANES, "Press space to begin.")
 
-    def _refresh_state(self) -> None:
-        self.set_class(self.strictui.link.state not in ("ready", "lost"), "-no-server")
-        self.set_class(self._step == len(self._cases), "-over")
-        self.set_class(self._step in self._played, "-answered")
-        self.refresh_bindings()
+    def refresh_state(self) -> None:
+        super().refresh_state()
+        self._scoreboard.display = self._step == len(self._cases)
+        for part in self.compose_turn() if self._scoreboard.display else ():
+            part.display = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step":
-            lands = 0 <= self._step + (1 if parameters == (1,) else -1) <= len(self._cases)
-            return lands and not self._busy and not self.has_class("-no-server")
-        return action != "inspect" or self._step in self._played
+            return self.can_ask and 0 <= self._step + (1 if parameters == (1,) else -1) <= len(self._cases)
+        return super().check_action(action, parameters)
 
     @background
     async def action_step(self, direction: int) -> None:
         self._step += direction
-        self._busy = True
-        self._refresh_state()
-        try:
-            await (self._show_step() if self._step < len(self._cases) else self._show_scores())
-        finally:
-            self._busy = False
-            if self.is_attached:
-                self._refresh_state()
-
-    async def _show_step(self) -> None:
-        case = self._cases[self._step]
-        self.query_one("#heading", Static).update(plain(f"{self._step + 1}/{len(self._cases)}  {case.caption}"))
-        asked = Content.assemble(("You  ", f"bold {ACCENT}"), plain(one_line(case.prompt, 300), "bold"))
-        self.query_one("#asked", Static).update(asked)
-        earlier = self._played.get(self._step)
+        if self._step == len(self._cases):
+            self.shown = None
+            self.show_heading("Scoreboard")
+            self._scoreboard.count(self._played.values())
+            self.refresh_state()
+            return
+        case, earlier = self._cases[self._step], self._played.get(self._step)
+        self.show_heading(plain(f"{self._step + 1}/{len(self._cases)}  {case.caption}"))
         if earlier is None or any(result.error for result in earlier.results):
-            self.strictui.control.nudge.set()
-            self._played[self._step] = Exchange(case, await self._lanes.play(case.greedy_by_default(), _LANES))
-        results = self._played[self._step].results
-        await self._lanes.show([results])
-        self.query_one("#changes", Static).update(changes_text(results))
-
-    async def _show_scores(self) -> None:
-        tally = Tally()
-        for exchange in self._played.values():
-            tally.add(exchange.results)
-        loose, strict = (tally.lanes.get(name, LaneTally()) for name in _LANES)
-        figures = ((loose.valid, loose.calls), (strict.valid, strict.calls), (strict.changed, strict.compared))
-        for (name, _), (part, whole) in zip(_SCORES, figures, strict=True):
-            self.query_one(f"#{name}", Digits).update(f"{part}/{whole}")
-        self.query_one("#heading", Static).update(plain("Scoreboard", "bold"))
-        self.query_one("#moral", Static).update(
-            f"Loose turns that would be valid once decoded: {loose.once_decoded}\n"
-            f"Strict turns with values to check: {strict.doubted}\n\nValid is about shape. Check the values too."
-        )
-
-    def action_inspect(self, lane: int = -1, finding: int = 0) -> None:
-        from strictui.ui.playground.inspect import InspectSheet
-
-        self.app.push_screen(InspectSheet(self._played[self._step], lane, finding))
-
-    def action_toggle_reasoning(self) -> None:
-        self._lanes.reasoning_open = not self._lanes.reasoning_open
-        self._lanes.redraw()
+            self._played[self._step] = Exchange(case, await self.play(case.greedy_by_default(), _LANES))
+        await self.show(self._played[self._step])

@@ -1,20 +1,20 @@
 """One lane of a turn, close up."""
 
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import OptionList
 
 from strictui.client.snippets import as_curl, as_python
 from strictui.core.jsondata import dumps
 from strictui.core.result import LaneResult
 from strictui.runtime.conversation import Exchange
+from strictui.ui.keys import action
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import finding_text, judged, verdict
 from strictui.ui.tasks import tell
 from strictui.ui.text import MUTED, fitting, lines, plain, tabs
-from strictui.ui.widgets.pages import Sheet, action
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.pages import Sheet
+from strictui.ui.widgets.panel import Panel
 
 _VIEWS = ("Findings", "X-ray", "Request", "Stream")
 FINDINGS, XRAY, REQUEST, STREAM = range(4)
@@ -37,7 +37,7 @@ class InspectSheet(Sheet[None]):
         super().__init__()
         self._exchange, self._lane = exchange, lane % len(exchange.results)
         self._view, self._position, self._first_finding = FINDINGS, 0, finding
-        self._findings, self._detail = OptionList(compact=True), Words()
+        self._findings, self._detail = OptionList(compact=True), Panel()
 
     @property
     def _result(self) -> LaneResult:
@@ -50,7 +50,7 @@ class InspectSheet(Sheet[None]):
 
     def compose_body(self) -> ComposeResult:
         yield self._findings
-        yield VerticalScroll(self._detail, classes="panel")
+        yield self._detail
 
     def on_mount(self) -> None:
         self._load_lane(self._first_finding)
@@ -70,11 +70,9 @@ class InspectSheet(Sheet[None]):
     def action_view(self, view: int) -> None:
         self._view = view
         self._findings.display = view == FINDINGS and bool(self._result.findings)
-        self.set_focus(self._findings if self._findings.display else self.query_one(VerticalScroll))
+        self.set_focus(self._findings if self._findings.display else self._detail)
         width = self.app.size.width - 2
-        self.query_one("#heading", Static).update(
-            fitting([*tabs(_VIEWS, view), verdict(self._result, width - 46)], width)
-        )
+        self.show_heading(fitting([*tabs(_VIEWS, view), verdict(self._result, width - 46)], width))
         self._redraw()
         self.refresh_bindings()
 
@@ -82,14 +80,14 @@ class InspectSheet(Sheet[None]):
         self._redraw()
 
     def _redraw(self) -> None:
-        self._detail.update(self._text())
+        self._detail.show(self._text())
 
     def _text(self) -> Content:
         result, index = self._result, self._findings.highlighted
         if self._view == FINDINGS and index is not None and index < len(result.findings):
             return finding_detail(self._exchange.case, result, result.findings[index])
         if self._view == FINDINGS:
-            return plain("No findings.\n\n" + judged(result, self._lane).plain)
+            return plain("No findings.\n\n") + judged(result)
         if self._view == XRAY and result.xray and result.xray["tokens"]:
             return xray_text(result.xray, self._position)
         if self._view == XRAY:
@@ -117,5 +115,5 @@ class InspectSheet(Sheet[None]):
         url, with_key = (server.client.url, server.client.has_key) if server else ("http://127.0.0.1:8000", False)
         text = as_curl(url, request, with_key=with_key) if form == "curl" else as_python(url, request)
         self.app.copy_to_clipboard(text)
-        self._detail.update(plain(text))
+        self._detail.show(plain(text))
         tell(self, "Copied, if your terminal allows it.")

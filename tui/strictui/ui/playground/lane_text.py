@@ -29,11 +29,16 @@ def finding_text(finding: Finding) -> Content:
     return Content.assemble((f"{MARKS[finding.severity]} ", style), place, plain(code + finding.message, style))
 
 
-def judged(result: LaneResult, lane_index: int, *, reasoning_open: bool = False) -> Content:
+def judged(result: LaneResult, lane_index: int | None = None, *, reasoning_open: bool = False) -> Content:
+    """With the index of its lane on a turn's page, the findings and the reasoning can be clicked."""
+
+    def acting(content: Content, action: str) -> Content:
+        return content if lane_index is None else clickable(content, action)
+
     shown = [plain(f"! {result.error}", BAD)] if result.error else []  # first, or a long reply would hide it
     if result.reasoning:
         heading = f"{'▾' if reasoning_open else '▸'} reasoning, {len(result.reasoning):,} characters"
-        shown.append(clickable(plain(heading, MUTED), "screen.toggle_reasoning"))
+        shown.append(acting(plain(heading, MUTED), "screen.toggle_reasoning"))
         shown += [plain(result.reasoning.strip(), f"italic {MUTED}")] if reasoning_open else []
     shown += [plain(f"{name}: {shorten(text.strip(), 1000)}", MUTED) for name, text in result.steps]
     shown += [plain(result.text.strip())] if result.text.strip() else []
@@ -42,7 +47,7 @@ def judged(result: LaneResult, lane_index: int, *, reasoning_open: bool = False)
     listed = [(n, f) for n, f in enumerate(result.findings) if f.code != "ungrounded" or (f.call, f.path) not in forced]
 
     def findings(call: int | None) -> list[Content]:
-        return [clickable(finding_text(f), f"screen.inspect({lane_index}, {n})") for n, f in listed if f.call == call]
+        return [acting(finding_text(f), f"screen.inspect({lane_index}, {n})") for n, f in listed if f.call == call]
 
     for index, call in enumerate(result.calls):
         shown += [plain(call.name, f"bold {ACCENT}"), plain(shorten(call.arguments.strip(), MAX_ARGUMENTS))]

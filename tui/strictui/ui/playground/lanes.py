@@ -47,7 +47,7 @@ class LanePane(VerticalScroll):
         self.border_title = plain(lane, "bold")
         self.body.update(plain(text, MUTED))
         self.live.say(text)
-        self.banner.update("")
+        self.banner.update(plain(" ".join("WORKING"), MUTED) if live else "")
 
     def stream(self, asker: Asker, *, compiling: bool) -> None:
         turn = asker.turns[-1] if asker.turns else None
@@ -66,9 +66,9 @@ class LanePane(VerticalScroll):
 class Lanes(Container):
     """It stacks its lanes when they would be too narrow."""
 
-    def __init__(self, link: ServerLink, names: list[str]) -> None:
-        self._panes = [LanePane() for _ in names]
-        super().__init__(*self._panes)
+    def __init__(self, link: ServerLink) -> None:
+        super().__init__()
+        self._panes: list[LanePane] = []
         self.rounds: list[list[LaneResult]] = []
         self.reasoning_open = False
         self.tally: Tally | None = None
@@ -112,7 +112,7 @@ class Lanes(Container):
                 content = lines(
                     Content.assemble(
                         (f"{len(group)} of {len(repeats)}  {group[0].verdict}\n", "bold underline"),
-                        Content(lane_text.judged(group[0], index).plain),
+                        lane_text.judged(group[0]),
                     )
                     for group in groups
                 )

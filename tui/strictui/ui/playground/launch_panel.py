@@ -1,18 +1,16 @@
 """What stands in place of the lanes while there is no server: progress, or the cause and the fix."""
 
-from textual.containers import VerticalScroll
 from textual.content import Content
 
 from strictui.core.text import one_line
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, plain
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.panel import Panel
 
 
-class LaunchPanel(VerticalScroll, can_focus=False):
+class LaunchPanel(Panel, can_focus=False):
     def __init__(self, link: ServerLink) -> None:
-        self._body = Words()
-        super().__init__(self._body)
+        super().__init__()
         self._link = link
 
     def on_mount(self) -> None:
@@ -27,17 +25,17 @@ class LaunchPanel(VerticalScroll, can_focus=False):
         titles = {"starting": f"Launching {link.name}", "failed": f"{link.name or 'The server'} failed"}
         self.border_title = plain(titles.get(link.state, "Server"), "bold")
         if link.state == "starting":
-            self._body.update(lines(self._progress()))
+            self.show(lines(self._progress()))
             self.scroll_end(animate=False)
         elif link.failure:
-            self._body.update(lines(self._failure()))
+            self.show(lines(self._failure()))
             self.scroll_home(animate=False)
         else:
             idle = {"connecting": "Connecting…", "stopping": "Stopping the server…"}
             text = link.problem or idle.get(
                 link.state, "No server is running. Press F2 to choose a model and start it."
             )
-            self._body.update(plain(text, BAD if link.problem else ""))
+            self.say(text, BAD if link.problem else "")
 
     def _progress(self) -> list[Content]:
         launch = self._link.launch

@@ -36,7 +36,11 @@ def _figure(name: str, value: str) -> Content:
 
 
 def _number(value: float | None, unit: str = "") -> str:
-    return "n/a" if value is None else f"{value:.{1 if 0 < value < 10 and unit == ' tok/s' else 0}f}{unit}"
+    return "n/a" if value is None else f"{value:.0f}{unit}"
+
+
+def _speed(tokens: float | None) -> str:
+    return f"{tokens:.1f} tok/s" if tokens and tokens < 10 else f"{_number(tokens)} tok/s"
 
 
 def _memory(used: int | None, total: int | None) -> str:
@@ -154,7 +158,7 @@ def server_reading(samples: Samples, length: int) -> Reading:
     if sample.running is None and sample.kv_cache is None:
         return _said("Server", "waiting for a server")
     speed = [
-        _figure("", _number(sample.tokens_per_second, " tok/s")),
+        _figure("", _speed(sample.tokens_per_second)),
         _history(samples, lambda s: s.tokens_per_second, length),
     ]
     first, cache = _figure("TTFT", duration(sample.first_token_ms)), _figure("KV", percent(sample.kv_cache))

@@ -7,10 +7,8 @@ from textual.widgets import Static
 
 from strictui.ui.link import ServerLink
 from strictui.ui.playground.meter_text import machine_reading, mask_reading, server_reading
+from strictui.ui.sizes import SHORT, TALL, WIDE
 from strictui.ui.text import MUTED, fitting, lines, plain
-
-PANELS_FROM = (110, 30)
-LINES_FROM = 18
 
 
 class Meters(Container):
@@ -31,18 +29,17 @@ class Meters(Container):
         if self.screen is not self.app.screen and self._shown[0] is not None:
             return
         width, height = self.app.size
-        panels = width >= PANELS_FROM[0] and height >= PANELS_FROM[1]
+        panels = width >= WIDE and height >= TALL
         samples = list(self._link.samples)
         readings = [
             read(samples, 12 if width >= 150 else 8) for read in (machine_reading, mask_reading, server_reading)
         ]
-        self.set_class(panels, "-panels")
-        self.styles.height = max(2, min(8, len(readings[0].rows))) + 2 if panels else 3 if height >= LINES_FROM else 1
+        self.styles.height = max(2, min(8, len(readings[0].rows))) + 2 if panels else 3 if height >= SHORT else 1
         for index, (meter, reading) in enumerate(zip(self._meters, readings, strict=True)):
             if panels:
                 room = width * (34, 36, 30)[index] // 100 - 4
                 content = lines(fitting(row, room) if len(row) > 1 else row[0] for row in reading.rows)
-            elif height >= LINES_FROM:
+            elif height >= SHORT:
                 content = Content.assemble(
                     plain(f"{reading.title.split()[0]:<7}", MUTED), fitting(reading.line, width - 9)
                 )

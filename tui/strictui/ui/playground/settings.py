@@ -1,99 +1,70 @@
 """The system prompt, the tool choice and sampling."""
 
-import math
-
 from textual.app import ComposeResult
-from textual.containers import Grid
-from textual.widgets import Label
 
 from strictui.core.case import tool_choice_from
 from strictui.core.documents import parse_json
 from strictui.core.errors import InputError
-from strictui.core.jsondata import Json, dumps
+from strictui.core.jsondata import dumps
+from strictui.lanes import retry
 from strictui.runtime.conversation import Conversation
-from strictui.ui.widgets.dialogs import Dialog, Line
 from strictui.ui.widgets.editor import Editor
+from strictui.ui.widgets.form import Form, Toggle
+from strictui.ui.widgets.line import Line
 
-_FIELDS = {
-    "temperature": ("Temperature", "the server's"),
-    "max_tokens": ("Token limit", "none"),
-    "seed": ("Seed", "none"),
-    "tool_choice": ("Tool choice", "auto (or required, none, a tool's name)"),
-    "parallel_tool_calls": ("Parallel calls", "on or off; empty leaves it to the server"),
-    "thinking": ("Thinking", "on or off; empty leaves it to the model"),
-    "retry_requests": ("Retry requests", "3, for the retry lane"),
-    "retry_tokens": ("Retry tokens", "2048"),
-    "tool_results": ("Tool results", '{"tool": result}, for the program lane'),
-}
 _THINKING_KEYS = ("enable_thinking", "thinking")  # chat templates differ on the name
+_MOST_TOKENS = 10**9
 
 
-class SettingsDialog(Dialog[bool]):
-    HINT = "tab Next · enter OK · esc Cancel"
+def _line(value: object, placeholder: str) -> Line:
+    return Line("" if value is None else value if isinstance(value, str) else dumps(value), placeholder)
 
+
+class SettingsDialog(Form[bool]):
     def __init__(self, conversation: Conversation) -> None:
-        super().__init__("Options")
-        self._conversation = conversation
+        settings, lanes = conversation.settings, conversation.lane_settings
+        choice, template = settings.get("tool_choice"), settings.get("chat_template_kwargs")
+        named = choice.get("function", {}).get("name") if isinstance(choice, dict) else choice
+        self._conversation, self._template = conversation, template if isinstance(template, dict) else {}
+        self._system = Editor(conversation.system, placeholder="System prompt")
+        fields: dict[str, Line | Toggle] = {
+            "Temperature": _line(settings.get("temperature"), "the server's"),
+            "Token limit": _line(settings.get("max_tokens"), "none"),
+            "Seed": _line(settings.get("seed"), "none"),
+            "Tool choice": _line(named, "auto (or required, none, a tool's name)"),
+            "Parallel calls": Toggle(settings.get("parallel_tool_calls"), "default"),
+            "Thinking": Toggle(self._template.get(_THINKING_KEYS[0]), "default"),
+            "Retry requests": _line(lanes.get("retry_requests"), f"{retry.MOST_REQUESTS}, for the retry lane"),
+            "Retry tokens": _line(lanes.get("retry_tokens"), f"{retry.TOKEN_BUDGET}, for the retry lane"),
+            "Tool results": _line(lanes.get("tool_results"), '{"tool": result}, for the program lane'),
+        }
+        super().__init__("Options", fields)
 
     def compose_body(self) -> ComposeResult:
-        settings = self._conversation.settings
-        lanes = {name: dumps(value) for name, value in self._conversation.lane_settings.items()}
-        values = settings | lanes | {"thinking": self._template_settings().get("enable_thinking")}
-        with Grid(classes="form"):
-            for name, (title, placeholder) in _FIELDS.items():
-                value = values.get(name)
-                if isinstance(value, dict):
-                    value = value.get("function", {}).get("name")
-                yield Label(title)
-                yield Line(
-                    "" if value is None else ("on" if value else "off") if isinstance(value, bool) else str(value),
-                    placeholder,
-                    id=name,
-                )
-        yield Editor(self._conversation.system, placeholder="System prompt", id="system")
-
-    def _template_settings(self) -> Json:
-        found = self._conversation.settings.get("chat_template_kwargs")
-        return found if isinstance(found, dict) else {}
-
-    def _typed(self, name: str) -> str:
-        return self.query_one(f"#{name}", Line).value.strip()
-
-    def _number(self, name: str, kind: type, lowest: float, highest: float, wanted: str) -> object:
-        try:
-            number = kind(self._typed(name)) if self._typed(name) else None
-        except ValueError:
-            number = math.nan
-        if number is not None and not lowest <= number <= highest:
-            raise InputError(f"{_FIELDS[name][0]} must be {wanted}.")
-        return number
-
-    def _switch(self, name: str) -> bool | None:
-        if self._typed(name).lower() not in ("on", "off", ""):
-            raise InputError(f"{_FIELDS[name][0]} must be on, off or empty.")
-        return {"on": True, "off": False}.get(self._typed(name).lower())
+        yield from super().compose_body()
+        yield self._system
 
     def answer(self) -> bool:
-        conversation, choice, thinking = self._conversation, self._typed("tool_choice"), self._switch("thinking")
-        template = {key: value for key, value in self._template_settings().items() if key not in _THINKING_KEYS}
+        conversation, choice, thinking = self._conversation, self.text("Tool choice"), self.switch("Thinking")
+        template = {key: value for key, value in self._template.items() if key not in _THINKING_KEYS}
         template |= dict.fromkeys(_THINKING_KEYS, thinking) if thinking is not None else {}
         changes = {
-            "temperature": self._number("temperature", float, 0, 2, "a number from 0 to 2"),
-            "max_tokens": self._number("max_tokens", int, 1, 10**9, "a whole number above 0"),
-            "seed": self._number("seed", int, -(2**62), 2**62, "a whole number"),
+            "temperature": self.number("Temperature", 0.0, 2.0),
+            "max_tokens": self.number("Token limit", 1, _MOST_TOKENS),
+            "seed": self.number("Seed", -(2**62), 2**62),
             "tool_choice": tool_choice_from(choice, [t.name for t in conversation.toolbox.offered]) if choice else None,
-            "parallel_tool_calls": self._switch("parallel_tool_calls"),
+            "parallel_tool_calls": self.switch("Parallel calls"),
             "chat_template_kwargs": template or None,
         }
-        canned = parse_json(self._typed("tool_results") or "{}", "Tool results")
+        canned = parse_json(self.text("Tool results") or "{}", "Tool results")
         if not isinstance(canned, dict):
             raise InputError("Tool results must be a JSON object, with a result for each tool's name.")
         lanes = {
-            "retry_requests": self._number("retry_requests", int, 1, 20, "a whole number from 1 to 20"),
-            "retry_tokens": self._number("retry_tokens", int, 1, 10**9, "a whole number above 0"),
+            "retry_requests": self.number("Retry requests", 1, 20),
+            "retry_tokens": self.number("Retry tokens", 1, _MOST_TOKENS),
             "tool_results": canned,
         }
         conversation.lane_settings = {name: value for name, value in lanes.items() if value}
         conversation.settings = {k: v for k, v in (conversation.settings | changes).items() if v is not None}
-        conversation.system = self.query_one(Editor).text.strip()
+        conversation.system = self._system.text.strip()
         return True

@@ -2,7 +2,6 @@
 
 from itertools import zip_longest
 
-from rich.cells import chop_cells
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region
@@ -11,6 +10,7 @@ from textual.widget import Widget
 
 from strictui.core.text import printable
 from strictui.core.turn import Turn
+from strictui.ui.text import chopped
 
 
 class StreamView(Widget):
@@ -38,7 +38,7 @@ class StreamView(Widget):
         text = "\n".join(filter(None, [thought, turn.text.strip(), *calls]))
         width, height = max(2, self.size.width), max(1, self.size.height)
         self._skipped = max(self._skipped, len(text) - 2 * width * height)
-        rows = [row for line in text[self._skipped :].splitlines(True) for row in _wrapped(line, width)]
+        rows = [row for line in text[self._skipped :].splitlines(True) for row in chopped(line, width)]
         if len(rows) > height:
             kept = max(1, height // 2)
             self._skipped += sum(map(len, rows[:-kept]))
@@ -55,9 +55,3 @@ class StreamView(Widget):
         row = self._rows[y] if y < len(self._rows) else ""
         style = self.rich_style + Style(bold=row in self._names)
         return Strip([Segment(row, style)]).adjust_cell_length(self.size.width, self.rich_style)
-
-
-def _wrapped(line: str, width: int) -> list[str]:
-    if line.isascii():
-        return [line[start : start + width] for start in range(0, len(line), width)]
-    return chop_cells(line, width)

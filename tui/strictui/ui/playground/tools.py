@@ -4,9 +4,8 @@ import asyncio
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import Static
 
 from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.fixes import field_name
@@ -18,12 +17,14 @@ from strictui.core.jsondata import dumps, show
 from strictui.core.tools import Tool, tools_from
 from strictui.runtime.conversation import Conversation
 from strictui.runtime.toolbox import Toolbox
+from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
 from strictui.ui.widgets.dialogs import Confirm
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
-from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.pages import Sheet
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.ticks import Ticks
 
 TYPING_PAUSE = 0.3
@@ -58,7 +59,7 @@ class ToolsSheet(Sheet[None]):
     def __init__(self, conversation: Conversation) -> None:
         super().__init__()
         self._conversation = conversation
-        self._ticks, self._editor, self._report = Ticks(), Editor(numbered=True), Static()
+        self._ticks, self._editor, self._report = Ticks(), Editor(numbered=True), Panel(title="Audit")
         self._editing: Tool | None = None
 
     @property
@@ -70,17 +71,17 @@ class ToolsSheet(Sheet[None]):
             yield self._ticks
             with Vertical():
                 yield self._editor
-                yield VerticalScroll(self._report, id="audit", classes="panel")
+                yield self._report
 
     def on_mount(self) -> None:
-        self._editor.border_title, self.query_one("#audit").border_title = "Schema", "Audit"
+        self._editor.border_title = "Schema"
         self.fill()
 
     def fill(self) -> None:
         toolbox = self._toolbox
-        self.query_one("#heading", Static).update(plain(f"Tools: {toolbox.path or toolbox.name}", "bold"))
+        self.show_heading(f"Tools: {toolbox.path or toolbox.name}")
         self._ticks.fill([(plain(f"  {t.name}"), t.name, t.name not in toolbox.off) for t in toolbox.tools])
-        self._report.update(plain("No tools. Press o to open a file.", MUTED))
+        self._report.say("No tools. Press o to open a file.")
         self._editing = None
         self.on_option_list_option_highlighted()
         self._mark_all()
@@ -109,7 +110,7 @@ class ToolsSheet(Sheet[None]):
         except InputError as error:
             self.workers.cancel_group(self, "_audit")
             self._editor.add_class("-broken")
-            self._report.update(lines([plain(f"✗ {error}", BAD), plain("The last valid schema stays in use.", MUTED)]))
+            self._report.show(lines([plain(f"✗ {error}", BAD), plain("The last valid schema stays in use.", MUTED)]))
             return
         self._editor.remove_class("-broken")
         if dumps(edited.schema) != dumps(tool.schema):
@@ -119,11 +120,11 @@ class ToolsSheet(Sheet[None]):
 
     @background
     async def _audit(self, tool: Tool) -> None:
-        self._report.update(plain("Testing it on the grammar…", MUTED))
+        self._report.say("Testing it on the grammar…")
         await asyncio.sleep(TYPING_PAUSE * self._editor.has_focus)
         findings, basis = await self.strictui.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
-        self._report.update(audit_text(findings))
-        self.query_one("#audit").border_title = plain(f"Audit, on {basis}")
+        self._report.show(audit_text(findings))
+        self._report.border_title = plain(f"Audit, on {basis}")
         self._mark(tool, findings)
 
     @background

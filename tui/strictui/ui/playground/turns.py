@@ -1,24 +1,30 @@
 """The conversation's turns: look back, edit and resend, save and reopen."""
 
+from __future__ import annotations
+
 import asyncio
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.widgets import Static
 
-from strictui.core.case import read_cases, text_of
+from strictui.core.case import read_cases, refuse_unless_suite, text_of
 from strictui.core.files import append_line
 from strictui.core.jsondata import dumps
 from strictui.core.text import one_line
 from strictui.runtime.conversation import Conversation, Exchange, conversations_dir
+from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import MUTED, cell, lines, plain
 from strictui.ui.widgets.dialogs import AskText, Choose
 from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
-from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.pages import Sheet
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
+
+if TYPE_CHECKING:
+    from strictui.ui.playground.screen import PlaygroundScreen
 
 _NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
 
@@ -26,10 +32,9 @@ _NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
 class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
     """Answers with the turn to show and whether to edit it; no turn means a new conversation."""
 
-    heading = "Turns"
     ABOUT = "Every finished turn is also kept in the data folder, so o finds it after a crash."
     BINDINGS = [
-        action("enter", "look", "Show", "Show this turn in the playground", priority=True),
+        action("enter", "look", "Show", "Show this turn in the playground"),
         action("e", "edit", "Edit", "Go back to this turn, to edit and resend it"),
         action("s", "save", "Save", "Save the conversation; the file is also a demo"),
         action("o", "open", "Open", "Reopen a saved or earlier conversation"),
@@ -39,25 +44,23 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
     ]
 
     def __init__(self, conversation: Conversation) -> None:
-        super().__init__()
+        super().__init__("Turns")
+        self._detail = Panel("No turn yet. Press esc and type a prompt, or o to reopen one.")
         self._conversation = conversation
         self._table: Table[Exchange] = Table()
 
     def compose_body(self) -> ComposeResult:
         yield self._table
-        yield VerticalScroll(
-            Static(plain("No turn yet. Press esc and type a prompt, or o to reopen one."), id="detail"), classes="panel"
-        )
+        yield self._detail
 
     def on_mount(self) -> None:
-        room = max(12, self.app.size.width - 46)
         rows = [
             (
                 each,
                 [
                     cell(str(n)),
-                    cell(text_of(each.case.messages[-1]), limit=room),
-                    cell("  ".join(f"{r.lane} {r.verdict}" for r in each.results), limit=36),
+                    cell(text_of(each.case.messages[-1])),
+                    cell(" · ".join(f"{r.lane} {r.verdict}" for r in each.results)),
                 ],
             )
             for n, each in enumerate(self._conversation.exchanges, 1)
@@ -73,10 +76,7 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
             for message in exchange.case.messages[-50:]:
                 calls = dumps(message["tool_calls"]) if message.get("tool_calls") else ""
                 shown.append(plain(f"{message['role']:<10}", MUTED) + plain(one_line(text_of(message) + calls, 400)))
-            self.query_one("#detail", Static).update(lines(shown))
-
-    def on_data_table_row_selected(self) -> None:
-        self.action_look()
+            self._detail.show(lines(shown))
 
     def action_look(self) -> None:
         self.close((self._table.current, False))
@@ -133,10 +133,21 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
         line = replace(exchange.case, meta={} if expected is False else {"expected": expected}).to_line()
 
         def add(path: Path) -> Path:
-            if path.exists() and path.stat().st_size:
-                next(read_cases(path))  # refuses a file that is not a suite
+            refuse_unless_suite(path)
             append_line(path, line)
             return path
 
         if path := await self.app.push_screen_wait(ask_to_open("Add to which suite?", "", add, "suite.jsonl")):
             tell(self, f"Added. `strictui bench {path}` runs it.")
+
+
+@background
+async def pick_turn(screen: PlaygroundScreen) -> None:
+    picked = await screen.app.push_screen_wait(TurnsSheet(screen.conversation))
+    if picked is None:
+        return
+    exchange, edit = picked
+    if exchange and edit:
+        screen.prompt.show(screen.conversation.rewind(exchange.case))
+        screen.conversation.following = None
+    await (screen.show_turn(exchange) if exchange else screen.show_unsent(None))

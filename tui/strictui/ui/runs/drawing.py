@@ -9,9 +9,16 @@ from rich.text import Text
 from strictui.core.jsondata import Json
 from strictui.core.table import Section
 from strictui.core.text import percent, printable
+from strictui.ui.text import ACCENT
 
 MAX_ROWS = 500
 BAR = 18
+
+
+def _cell(text: str) -> Text:
+    shown = Text(printable(text))
+    shown.highlight_regex("▇+", ACCENT)
+    return shown
 
 
 def drawn(sections: Iterable[Section]) -> Group:
@@ -23,10 +30,10 @@ def drawn(sections: Iterable[Section]) -> Group:
             for heading in section.headings:
                 table.add_column(Text(printable(heading)), overflow="fold")
             for row in section.rows[:MAX_ROWS]:
-                table.add_row(*(Text(printable(each)) for each in row))
+                table.add_row(*map(_cell, row))
             parts.append(table)
         more = f" {len(section.rows) - MAX_ROWS:,} more rows are in the export." * (len(section.rows) > MAX_ROWS)
-        parts.append(Text(printable(section.note + more) + "\n" * bool(section.note)))
+        parts.append(Text(printable(section.note + more) + "\n" * bool(section.note), "italic"))
     return Group(*parts)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.widgets import OptionList
 
 from strictui.core import schema as schemas
 from strictui.core.arguments import BadJson, parse_exact
@@ -14,11 +15,13 @@ from strictui.core.errors import InputError
 from strictui.core.jsondata import dumps, show
 from strictui.extract.records import Record, Records
 from strictui.store.runs import Run, open_store
+from strictui.ui.keys import action
 from strictui.ui.runs.reading import from_store
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, fitting, lines, plain
 from strictui.ui.widgets.dialogs import AskText
-from strictui.ui.widgets.pages import Sheet, action
+from strictui.ui.widgets.pages import Sheet
+from strictui.ui.widgets.panel import Panel
 
 BEFORE_EVIDENCE = 200  # characters shown above it, in a text too long for the panel
 _STYLES = {"confirmed": GOOD, "needs_review": WARN, "failed": BAD}
@@ -44,22 +47,20 @@ class ReviewSheet(Sheet[None]):
         self._run = run
         self._records: list[Record] = []
         self._place = (0, 0)  # the text, and its candidate
-        self._fields, self._source, self._note = OptionList(), Static(plain("Reading…", MUTED)), Static()
+        self._fields, self._source, self._note = OptionList(), Panel("Reading…", title="Text"), Panel(title="Evidence")
 
     def compose_body(self) -> ComposeResult:
         with Horizontal():
-            yield VerticalScroll(self._source, id="source", classes="panel")
+            yield self._source
             with Vertical():
                 yield self._fields
-                yield VerticalScroll(self._note, id="evidence", classes="panel")
+                yield self._note
 
     @background
     async def on_mount(self) -> None:
-        self.query_one("#source").border_title, self.query_one("#evidence").border_title = "Text", "Evidence"
         self._fields.border_title = "Fields"
         self._records = await from_store(lambda store: Records(store, self._run).all())
-        self._place = next(iter(self._doubts()), (0, 0))
-        self._show()
+        self._go_to(next(iter(self._doubts()), (0, 0)))
 
     def _places(self) -> list[tuple[int, int]]:
         return [(n, index) for n, record in enumerate(self._records) for index in range(max(1, record.size))]
@@ -72,14 +73,20 @@ class ReviewSheet(Sheet[None]):
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("back", "help"):
+        if action not in ("edit", "decide", "add", "move", "next_doubt"):
             return True
         answered = bool(self._records) and self._records[self._place[0]].task.state in ("candidate", "needs_review")
         return {"move": bool(self._records), "next_doubt": bool(self._doubts())}.get(action, answered)
 
-    def _show(self) -> None:
-        if not self._records:
-            return
+    def _go_to(self, place: tuple[int, int]) -> None:
+        """The cursor starts on the first field that is doubted."""
+        self._place = place
+        if self._records:
+            record = self._records[place[0]]
+            problems = [record.fields(place[1]).get(name, {}).get("problem") for name in record.form.fields]
+            self._show(next((row for row, problem in enumerate(problems) if problem), 0))
+
+    def _show(self, row: int) -> None:
         record, index = self._records[self._place[0]], self._place[1]
         state = record.decision(index) or record.task.state
         parts = [
@@ -89,8 +96,8 @@ class ReviewSheet(Sheet[None]):
             plain(record.entry.source_id),
             plain(f"{len(self._doubts())} to review", MUTED),
         ]
-        self.query_one("#heading", Static).update(fitting(parts, self.app.size.width - 2, " · "))
-        position, own = self._fields.highlighted or 0, record.model_values(index)
+        self.show_heading(fitting(parts, self.app.size.width - 2, " · "))
+        own, widest = record.model_values(index), max(map(cell_len, record.form.fields))
         rows = []
         for name, value in record.values(index).items():
             problem = record.fields(index).get(name, {}).get("problem")
@@ -101,9 +108,9 @@ class ReviewSheet(Sheet[None]):
                 if value is None
                 else plain(show(value), "bold")
             )
-            rows.append(Content.assemble(mark, plain(f"{name}  "), shown))
+            rows.append(Content.assemble(mark, plain(name + " " * (widest + 2 - cell_len(name))), shown))
         self._fields.set_options(rows)
-        self._fields.highlighted = position
+        self._fields.highlighted = row
         self.on_option_list_option_highlighted()
         self.refresh_bindings()
 
@@ -116,7 +123,7 @@ class ReviewSheet(Sheet[None]):
         start, end = (field["start"], field["end"]) if field and field["start"] is not None else (0, 0)
         first = max(0, start - BEFORE_EVIDENCE) if len(text) > self.app.size.area // 4 else 0
         marked = plain(text[start:end], f"bold reverse {WARN if field and field['problem'] else GOOD}")
-        self._source.update(Content.assemble("…" * bool(first), plain(text[first:start]), marked, plain(text[end:])))
+        self._source.show(Content.assemble("…" * bool(first), plain(text[first:start]), marked, plain(text[end:])))
         notes = [plain(f"{a['failure']}: {a['reason']}", BAD) for a in record.task.attempts if record.state == "failed"]
         if field:
             notes += [plain(f"⚠ {field['problem']['message']}", WARN)] if field["problem"] else []
@@ -131,7 +138,7 @@ class ReviewSheet(Sheet[None]):
             if review.get("field", name) == name:
                 what = f"set it to {show(review['value'])}" if "field" in review else f"{review['action']}ed it"
                 notes.append(plain(f"{review['who']} {what}, {review['at'][:16].replace('T', ' ')} UTC", MUTED))
-        self._note.update(lines(notes) if notes else plain("The model gave none.", MUTED))
+        self._note.show(lines(notes) if notes else plain("The model gave none.", MUTED))
 
     def _change(self, change: Callable[[Records, Record, int], Record]) -> bool:
         number, index = self._place
@@ -141,7 +148,7 @@ class ReviewSheet(Sheet[None]):
         self._records = [
             Record(r.entry, changed.task, r.form) if r.task.id == changed.task.id else r for r in self._records
         ]
-        self._show()
+        self._show(self._fields.highlighted or 0)
         return True
 
     def _typed_value(self, name: str, text: str) -> Any:
@@ -182,14 +189,11 @@ class ReviewSheet(Sheet[None]):
             for place in self._places()[::direction]
             if (place > self._place if direction > 0 else place < self._place)
         ]
-        self._place = next(iter(ahead), self._place)
-        self._show()
+        self._go_to(next(iter(ahead), self._place))
 
     def action_next_doubt(self) -> None:
         doubts = self._doubts()
-        self._place = next((place for place in doubts if place > self._place), doubts[0])
-        self._show()
+        self._go_to(next((place for place in doubts if place > self._place), doubts[0]))
 
     def action_add(self) -> None:
-        self._place = (self._place[0], self._records[self._place[0]].size)
-        self._show()
+        self._go_to((self._place[0], self._records[self._place[0]].size))

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from strictui.core.errors import StrictuiError
@@ -18,17 +17,19 @@ from strictui.store.runs import Run, RunStore
 from strictui.suites.report import overview
 from strictui.suites.runner import Plan
 from strictui.suites.scores import Scores
+from strictui.ui.keys import action
 from strictui.ui.runs.drawing import bars, drawn
-from strictui.ui.runs.forms import ExtractionForm, Order, RunForm
+from strictui.ui.runs.forms import ExtractionForm, Order, RunForm, SweepForm
 from strictui.ui.runs.jobs import Job
 from strictui.ui.runs.reading import from_store
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
 from strictui.ui.tasks import background, tell
-from strictui.ui.text import ACCENT, BAD, MUTED, cell, plain
+from strictui.ui.text import ACCENT, BAD, cell, plain
 from strictui.ui.widgets.dialogs import Choose
 from strictui.ui.widgets.files import ask_where_to_save
-from strictui.ui.widgets.pages import Place, action
+from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 
 _EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
@@ -40,7 +41,7 @@ class RunsScreen(Place):
     ABOUT = "Each result is stored as it arrives, so a run that was cancelled or killed can be resumed."
     BINDINGS = [
         action("escape", "cancel", "Cancel", "Stop the run in progress; what has arrived stays stored"),
-        action("enter", "open", "Open", "Read this run's report and cases, or review its records", priority=True),
+        action("enter", "open", "Open", "Read this run's report and cases, or review its records"),
         action("n", "new", "Suite", "Run a suite on the server in use"),
         action("w", "sweep", "Sweep", "Run a suite over profiles and flag values"),
         action("r", "resume", "Resume", "Go on with this run, or retry an extraction's failed texts"),
@@ -53,54 +54,57 @@ class RunsScreen(Place):
     def __init__(self) -> None:
         super().__init__()
         self.job: Job | None = None
+        self._last_job: Job | None = None
         self._runs: list[Run] = []
         self._table: Table[Run] = Table()
-        self._detail = Static(plain("Reading the store…", MUTED))
+        self._detail = Panel("Reading the store…")
         self._summarised: Run | None = None
+        self._retriable: Run | None = None
         self._followed = ""
 
     def compose_body(self) -> ComposeResult:
         yield self._table
         yield Static(id="status")
-        yield VerticalScroll(self._detail, classes="panel")
+        yield self._detail
 
     def on_mount(self) -> None:
-        self._clock = self.set_interval(1, self._reload, pause=True)
+        self.while_shown(1, lambda: self._reload() if self.job else None)
 
     def on_screen_resume(self) -> None:
         self._summarised = None
         self._reload()
 
-    def on_screen_suspend(self) -> None:
-        self._clock.pause()
-
     @background
     async def _reload(self) -> None:
-        self._clock.resume() if self.job and self.is_current else self._clock.pause()
         try:
             self._runs = await from_store(RunStore.all)
         except StrictuiError as error:
-            self._detail.update(plain(str(error), BAD))
+            self._detail.say(str(error), BAD)
             return
         job, current = self.job, self._table.current
-        wanted = job.name if job and job.name != self._followed else current and current.name
-        self._followed = job.name if job else ""
-        wide = self.app.size.width >= 110
+        wanted = current.name if current else ""
+        # The cursor goes once to a job's run, as soon as that is listed, even if the job has ended by then.
+        if (
+            self._last_job
+            and (name := self._last_job.name) != self._followed
+            and any(r.name == name for r in self._runs)
+        ):
+            wanted = self._followed = name
         rows = [
             (
                 run,
                 [
-                    cell(run.name, "bold", 70 if wide else 38),
+                    cell(run.name, "bold"),
                     cell(run.created[5:16].replace("T", " ")),
                     cell(f"{run.done}/{run.total}", right=True),
                     cell("running" if job and job.name == run.name else run.state),
-                    cell(run.setup["model"], limit=40),
+                    cell(run.setup["model"]),
                 ],
             )
             for run in self._runs
         ]
         start = next((index for index, run in enumerate(self._runs) if run.name == wanted), 0)
-        self._table.fill(["Run", "Began (UTC)", "Cases", "State"] + ["Model"] * wide, rows, start)
+        self._table.fill(["Run", "Began (UTC)", "Cases", "State"] + ["Model"] * self.is_wide, rows, start)
         self.query_one("#status", Static).update(plain(self._progress(), ACCENT))
         self.on_data_table_row_highlighted()
 
@@ -118,10 +122,10 @@ class RunsScreen(Place):
     def on_data_table_row_highlighted(self) -> None:
         run, runner = self._table.current, self.job.runner if self.job else None
         if run is None:
-            self._detail.update(plain(_EMPTY, MUTED))
+            self._detail.say(_EMPTY)
         elif runner and runner.run.name == run.name:
             lanes = {name: runner.scores.lane_json(name) for name in runner.scores.lanes}
-            self._detail.update(drawn([bars(lanes), overview(lanes)]))
+            self._detail.show(drawn([bars(lanes), overview(lanes)]))
         elif run != self._summarised:
             self._summarised = run
             self._summarise(run)
@@ -129,21 +133,23 @@ class RunsScreen(Place):
 
     @background
     async def _summarise(self, run: Run) -> None:
-        def summary(store: RunStore) -> list[Section]:
+        def summary(store: RunStore) -> tuple[list[Section], bool]:
+            """With whether there are failed texts to retry."""
             if run.kind == "extract" or run.problem:
-                return stored.run_report(store, run).sections[:-1]
+                report = stored.run_report(store, run)
+                has_failures = run.kind == "extract" and bool(report.data["scores"]["states"].get("failed"))
+                return report.sections[:-1], has_failures
             lanes = Scores.of_run(store, run).to_json(run)["lanes"]
             sweep = run.setup.get("sweep")
             rows = stored.sweep_report(store, sweep, stored.sweep_rows(store, sweep)).sections[:1] if sweep else []
-            return [bars(lanes), overview(lanes), *rows]
+            return [bars(lanes), overview(lanes), *rows], False
 
         await asyncio.sleep(0.1)  # a cursor that only passes over a run should not start reading it
-        sections = await from_store(summary)
+        sections, has_failures = await from_store(summary)
         if self._table.current == run:
-            self._detail.update(drawn(sections))
-
-    def on_data_table_row_selected(self) -> None:
-        self.action_open()
+            self._detail.show(drawn(sections))
+            self._retriable = run if has_failures else None
+            self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         run, idle = self._table.current, self.job is None
@@ -152,13 +158,13 @@ class RunsScreen(Place):
             "open": run is not None,
             "export": run is not None,
             "compare": run is not None and sum(each.kind == run.kind for each in self._runs) > 1,
-            "resume": idle and run is not None and (run.state == "unfinished" or run.kind == "extract"),
+            "resume": idle and run is not None and (run.state == "unfinished" or run == self._retriable),
             "fixed": idle and run is not None and run.kind == "bench" and run.done > 0,
         }.get(action, idle or action not in ("new", "sweep", "extract"))
 
     @background
     async def _work(self, do: Callable[[Job], Awaitable[None]], *, then_open: bool = False) -> None:
-        job = self.job = Job(self.strictui)
+        job = self.job = self._last_job = Job(self.strictui)
         self._reload()
         try:
             await do(job)
@@ -182,18 +188,18 @@ class RunsScreen(Place):
 
     @background
     async def action_new(self) -> None:
-        if isinstance(order := await self.app.push_screen_wait(RunForm()), Order):
+        if order := await self.app.push_screen_wait(RunForm()):
             self._work(lambda job: job.bench(order))
 
     @background
     async def action_sweep(self) -> None:
         profile = self.strictui.link.profile
-        if isinstance(order := await self.app.push_screen_wait(RunForm(profile.name if profile else "")), Order):
+        if order := await self.app.push_screen_wait(SweepForm(profile.name if profile else "")):
             self._work(lambda job: job.sweep(order))
 
     @background
     async def action_extract(self) -> None:
-        if isinstance(typed := await self.app.push_screen_wait(ExtractionForm()), list):
+        if typed := await self.app.push_screen_wait(ExtractionForm()):
             self._work(lambda job: job.extract(*typed))
 
     def action_resume(self) -> None:

@@ -1,17 +1,12 @@
 """The bars above and below every screen."""
 
-from typing import Any
-
-from textual.binding import Binding
 from textual.content import Content
-from textual.dom import DOMNode
-from textual.screen import Screen
 
+from strictui.ui.keys import PLACES, Offer, offers
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
 from strictui.ui.widgets.words import Words
 
-PLACES = (("f2", "Models"), ("f3", "Playground"), ("f4", "Traffic"), ("f5", "Runs"), ("f6", "Log"))
 _STATES = {
     "stopped": ("○ no server", MUTED),
     "connecting": ("◌ connecting", WARN),
@@ -21,21 +16,6 @@ _STATES = {
     "lost": ("✗ lost", BAD),
     "failed": ("✗ failed", BAD),
 }
-
-
-def actions_of(screen: Screen[Any]) -> list[tuple[Binding, DOMNode, list[str]]]:
-    """Our own actions on a screen, which are those with a tooltip, each with its keys."""
-    found: dict[str, tuple[Binding, DOMNode, list[str]]] = {}
-    for node in (screen, screen.app) if not screen.is_modal else (screen,):
-        for key, binding in node._bindings:
-            if binding.tooltip:
-                found.setdefault(binding.action, (binding, node, []))[2].append(key)
-    return list(found.values())
-
-
-def key_name(key: str) -> str:
-    names = {"escape": "esc", "slash": "/", "left": "←", "right": "→", "delete": "del"}
-    return names.get(key) or (key.upper() if key[0] == "f" and key[1:].isdigit() else key.replace("ctrl+", "^"))
 
 
 class TopBar(Words):
@@ -95,13 +75,14 @@ class KeyBar(Words):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        def key(binding: Binding, node: DOMNode) -> Content:
-            text = Content.assemble((key_name(binding.key), f"bold {ACCENT}"), f" {binding.description}")
-            return clickable(text, f"{'app' if node is self.app else 'screen'}.{binding.action}")
+        def key(offer: Offer) -> Content:
+            text = Content.assemble((offer.keys[0], f"bold {ACCENT}"), f" {offer.binding.description}")
+            return clickable(text, f"{'app' if offer.owner is self.app else 'screen'}.{offer.binding.action}")
 
-        live = {active.binding.action for active in self.screen.active_bindings.values()}
-        actions = [(b, node) for b, node, _ in actions_of(self.screen) if b.show and b.action in live]
-        last = Content("  ").join(key(*each) for each in actions if each[0].action == "help")
+        # A text box that has the focus takes the letters for itself.
+        heard = {active.binding.action for active in self.screen.active_bindings.values()}
+        shown = {each.binding.action: each for each in offers(self.screen) if each.binding.show}
+        last = key(shown.pop("help"))
         room = self.size.width - last.cell_length
-        keys = fitting((key(*each) for each in actions if each[0].action != "help"), room - 2)
+        keys = fitting((key(each) for name, each in shown.items() if name in heard), room - 2)
         return Content.assemble(keys, " " * (room - keys.cell_length), last)

@@ -1,27 +1,30 @@
 """Small questions. Escape answers None."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.content import Content
 from textual.screen import ModalScreen
-from textual.suggester import Suggester
-from textual.widgets import Button, Input, OptionList, Static
+from textual.visual import VisualType
+from textual.widgets import Button, OptionList, Static
 
 from strictui.core.errors import InputError, StrictuiError
-from strictui.core.text import printable
 from strictui.ui.text import BAD, plain
+from strictui.ui.widgets.line import Line
 from strictui.ui.widgets.ticks import Ticks
 
 Answer = TypeVar("Answer")
 
 
 class Dialog(ModalScreen[Answer | None], Generic[Answer]):
-    BINDINGS = [("escape", "cancel", "Cancel")]
+    BINDINGS = [
+        ("escape", "cancel", "Cancel"),
+        # With priority, or what is typed just after would still reach the field before.
+        Binding("tab", "app.focus_next", "Next", priority=True),
+        Binding("shift+tab", "app.focus_previous", "Before", priority=True),
+    ]
     CONFIRM: str | None = "OK"
     CANCEL = "Cancel"
     HINT = "enter OK · esc Cancel"
@@ -73,12 +76,12 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
 class Viewer(Dialog[None]):
     CONFIRM, CANCEL, HINT = None, "Close", "esc Close"
 
-    def __init__(self, title: str, content: Content) -> None:
+    def __init__(self, title: str, *parts: VisualType) -> None:
         super().__init__(title)
-        self._content = content
+        self._parts = parts
 
     def compose_body(self) -> ComposeResult:
-        yield VerticalScroll(Static(self._content))
+        yield VerticalScroll(*map(Static, self._parts))
 
 
 class Confirm(Dialog[bool]):
@@ -94,32 +97,6 @@ class Confirm(Dialog[bool]):
 
     def answer(self) -> bool:
         return True
-
-
-class PathSuggester(Suggester):
-    def __init__(self) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-
-    async def get_suggestion(self, value: str) -> str | None:
-        folder, start = os.path.split(os.path.expanduser(value))
-        try:
-            names = sorted(name for name in os.listdir(folder or ".") if start and name.startswith(start))
-        except (OSError, ValueError):
-            return None
-        return value + printable(names[0][len(start) :]) if names else None
-
-
-class Line(Input):
-    """One line of typed or pasted text, which holds nothing that a terminal would obey."""
-
-    def __init__(self, value: str = "", placeholder: str = "", *, paths: bool = False, id: str | None = None) -> None:
-        super().__init__(
-            printable(value), placeholder, suggester=PathSuggester() if paths else None, id=id, compact=True
-        )
-        self.cursor_blink = False
-
-    def replace(self, text: str, start: int, end: int) -> None:
-        super().replace(printable(text.replace("\t", " ")), start, end)
 
 
 class AskText(Dialog[Any]):
@@ -139,7 +116,7 @@ class AskText(Dialog[Any]):
 
 
 class Choose(Dialog[Answer]):
-    CONFIRM = None
+    CONFIRM, HINT = None, "enter Choose · esc Cancel"
 
     def __init__(self, title: str, options: Sequence[tuple[str, Answer]], message: str = "", start: int = 0) -> None:
         super().__init__(title, message)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.content import Content
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
+from textual.timer import Timer
 
-from strictui.ui.text import ACCENT, lines, plain
-from strictui.ui.widgets.bars import KeyBar, TopBar, actions_of, key_name
+from strictui.ui import sizes
+from strictui.ui.keys import action
+from strictui.ui.text import plain
+from strictui.ui.widgets.bars import KeyBar, TopBar
 from strictui.ui.widgets.words import Words
 
 if TYPE_CHECKING:
@@ -19,65 +22,87 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def action(key: str, name: str, title: str, tooltip: str, *, show: bool = True, priority: bool = False) -> Binding:
-    """Its tooltip puts it in the help and the command palette."""
-    return Binding(key, name, title, show, priority=priority, tooltip=tooltip)
-
-
-class _Page(Screen[Result]):
-    BINDINGS = [action("f1", "help", "Help", "List the keys of this screen")]
+class Page(Screen[Result]):
+    BINDINGS = [
+        action("f1", "help", "Help", "List the keys of this screen"),
+        action("f12", "about_server", "Server", "Say why strict counts as on or off here", show=False),
+    ]
     ABOUT = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Textual sets these too, but only once all is mounted, and then styles every widget again.
+        self.add_class(*sizes.classes_for(self.app.size), update=False)
+        self._clocks: list[Timer] = []
 
     @property
     def strictui(self) -> StrictuiApp:
         return cast("StrictuiApp", self.app)
 
+    @property
+    def is_wide(self) -> bool:
+        return self.app.size.width >= sizes.WIDE
+
+    def compose(self) -> ComposeResult:
+        yield self.compose_top()
+        yield from self.compose_body()
+        yield KeyBar()
+
+    def compose_top(self) -> Words:
+        raise NotImplementedError
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def while_shown(self, seconds: float, callback: Callable[[], object]) -> None:
+        """A timer that rests while another screen is in front. Textual's own run on."""
+        self._clocks.append(self.set_interval(seconds, callback))
+
+    def on_screen_resume(self) -> None:
+        for clock in self._clocks:
+            clock.resume()
+
+    def on_screen_suspend(self) -> None:
+        for clock in self._clocks:
+            clock.pause()
+
     def action_search(self) -> None:
-        self.query_one("Search").focus()
+        self.set_focus(self.query_one("Search"))  # now, where focus() would wait behind the keys that follow
 
     def action_help(self) -> None:
-        from strictui.ui.widgets.dialogs import Viewer
+        from strictui.ui.help import keys_help
 
-        rows = [(" ".join(map(key_name, keys)), binding.tooltip) for binding, _, keys in actions_of(self)]
-        rows += [("^p", "Search these actions, and change the theme"), ("tab", "Move between the panels")]
-        keys = lines(Content.assemble((f"{key:<9}", f"bold {ACCENT}"), text) for key, text in rows)
-        self.app.push_screen(Viewer("Help", Content.assemble(self.ABOUT + "\n\n" if self.ABOUT else "", keys)))
+        self.app.push_screen(keys_help(self, self.ABOUT))
+
+    def action_about_server(self) -> None:
+        from strictui.ui.help import server_help
+
+        self.app.push_screen(server_help(self.strictui.link))
 
 
-class Place(_Page[None]):
+class Place(Page[None]):
     """One of the screens that the top bar names."""
 
     PLACE = ""
-    BINDINGS = [action("f12", "about_server", "Server", "Say why strict counts as on or off here", show=False)]
 
-    def compose(self) -> ComposeResult:
-        yield TopBar(self.strictui.link, self.PLACE)
-        yield from self.compose_body()
-        yield KeyBar()
-
-    def compose_body(self) -> ComposeResult:
-        yield from ()
-
-    def action_about_server(self) -> None:
-        from strictui.ui.about import about_server
-        from strictui.ui.widgets.dialogs import Viewer
-
-        self.app.push_screen(Viewer("This server", about_server(self.strictui.link)))
+    def compose_top(self) -> Words:
+        return TopBar(self.strictui.link, self.PLACE)
 
 
-class Sheet(_Page[Result | None], ModalScreen[Result | None], Generic[Result]):
-    """A whole screen that opens over another, and goes back to it."""
+class Sheet(Page[Result | None], Generic[Result]):
+    """A whole screen that opens over a place, and goes back to it."""
 
     BINDINGS = [action("escape", "back", "Back", "Go back")]
-    heading = ""
 
-    def compose(self) -> ComposeResult:
-        yield Words(plain(self.heading, "bold"), id="heading")
-        yield from self.compose_body()
-        yield KeyBar()
+    def __init__(self, heading: str = "") -> None:
+        super().__init__()
+        self._heading = Words(plain(heading, "bold"), id="heading")
 
-    def compose_body(self) -> ComposeResult:
-        yield from ()
+    def compose_top(self) -> Words:
+        return self._heading
+
+    def show_heading(self, heading: str | Content) -> None:
+        self._heading.update(plain(heading, "bold") if isinstance(heading, str) else heading)
 
     def action_back(self) -> None:
         self.close(None)

@@ -6,8 +6,6 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import OptionList
 
-from strictui.ui.text import GOOD
-
 
 class Ticks(OptionList):
     BINDINGS = [("space", "select", "Tick")]
@@ -35,7 +33,7 @@ class Ticks(OptionList):
 
     def _prompt(self, index: int) -> Content:
         text, _, on = self._rows[index]
-        return Content.assemble(("[✓] ", GOOD) if on else "[ ] ", text)
+        return Content.assemble(("[✓] ", "bold") if on else "[ ] ", text)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()

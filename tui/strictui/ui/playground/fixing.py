@@ -1,0 +1,51 @@
+"""Trying a schema's fix on the turn on show, and keeping it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from strictui.audit.cure import cured, cures_for_values, cures_from_audit
+from strictui.checks.changes import compare_with_first
+from strictui.lanes.registry import LANES
+from strictui.runtime.conversation import Exchange
+from strictui.ui.tasks import background, tell
+from strictui.ui.widgets.dialogs import Confirm
+
+if TYPE_CHECKING:
+    from strictui.ui.playground.screen import PlaygroundScreen
+
+
+@background
+async def try_fix(screen: PlaygroundScreen) -> None:
+    shown = screen.shown
+    if shown is None:
+        return
+    if shown.case.meta.get("fixed"):
+        await _keep_fix(screen, shown)
+        return
+    case, before = shown.case, shown.result("strict") or shown.results[-1]
+    cures = cures_for_values(case, before) or await screen.strictui.grammar.ask(
+        lambda grammar: cures_from_audit(case, before, grammar)
+    )
+    if not cures:
+        tell(screen, "No change to the schema is known to cure this turn.")
+        return
+    fixes = [fix for each in cures.values() for fix in each]
+    fixed = replace(cured(case, cures), meta={"fixed": [f"{fix.summary}: {fix.meaning}" for fix in fixes]})
+    note = "Fix: " + "; ".join(fix.summary for fix in fixes)
+    (after,) = await screen.play(fixed, [before.lane if before.lane in LANES else "strict"], note)
+    pair = [replace(before, lane="before", changes=None), replace(after, lane="after")]
+    compare_with_first(pair)
+    await screen.show(Exchange(fixed, pair), f"{note}. ^f keeps it.")
+
+
+async def _keep_fix(screen: PlaygroundScreen, shown: Exchange) -> None:
+    if await screen.app.push_screen_wait(Confirm("Keep this fix?", "\n\n".join(shown.case.meta["fixed"]), "Keep")):
+        conversation = screen.conversation
+        if not shown.case.tools.keys() <= {tool.name for tool in conversation.toolbox.tools}:
+            conversation.rewind(shown.case)
+        for tool in shown.case.tools.values():
+            conversation.toolbox.replace(tool)
+        screen.refresh_state()
+        tell(screen, "The playground now uses the fixed tools. To write them to a file, press ^t, then s.")

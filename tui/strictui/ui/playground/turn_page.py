@@ -1,0 +1,124 @@
+"""What the playground and the demo share: one turn on show, or the launch that it waits for."""
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from strictui.core.case import Case, text_of
+from strictui.core.result import LaneResult
+from strictui.core.text import one_line
+from strictui.runtime.conversation import Exchange
+from strictui.ui.keys import action
+from strictui.ui.playground.lane_text import changes_text
+from strictui.ui.playground.lanes import Lanes
+from strictui.ui.playground.launch_panel import LaunchPanel
+from strictui.ui.text import ACCENT, MUTED, lines, plain, within
+from strictui.ui.widgets.pages import Page, Result
+
+INSPECT = action("ctrl+r", "inspect", "Inspect", "See the findings, X-ray, request and raw stream")
+REASONING = action("ctrl+y", "toggle_reasoning", "Reasoning", "Unfold or fold the reasoning", priority=True)
+RELAUNCH = action(
+    "ctrl+f", "relaunch", "Launch again", "After a failed launch: apply its fix, and launch again", priority=True
+)
+
+
+class TurnPage(Page[Result]):
+    """Each screen lists the actions above among its own, in the order of its key bar."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: Exchange | None = None
+        self.busy = False
+        self.lanes = Lanes(self.strictui.link)
+        self._launch = LaunchPanel(self.strictui.link)
+        self._asked, self._changes = Static(id="asked"), Static()
+        self._changes_box = VerticalScroll(self._changes, id="changes", can_focus=False)
+
+    @property
+    def can_ask(self) -> bool:
+        return self.strictui.link.has_server and not self.busy
+
+    @property
+    def results(self) -> list[LaneResult]:
+        """Of the turn on show, once it has ended."""
+        return self.shown.results if self.shown and not self.busy else []
+
+    def compose_turn(self) -> ComposeResult:
+        yield from (self._asked, self._launch, self.lanes, self._changes_box)
+
+    def on_mount(self) -> None:
+        self.strictui.link.changed.subscribe(self, lambda _: self.refresh_state())
+        self.refresh_state()
+
+    def refresh_state(self) -> None:
+        link = self.strictui.link
+        in_view = link.has_server or (link.state == "stopped" and self.shown is not None)
+        self._launch.display = not in_view
+        self.lanes.display = self._asked.display = in_view
+        self._changes_box.display = in_view and bool(self.results)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        link = self.strictui.link
+        return {
+            "relaunch": link.state == "failed" and link.profile is not None,
+            "inspect": bool(self.results),
+            "toggle_reasoning": any(result.reasoning for result in self.results),
+        }.get(action, True)
+
+    def show_question(self, case: Case, note: str = "") -> None:
+        last, width = case.messages[-1], self.app.size.width - 2
+        who, room = "Tool  " if last["role"] == "tool" else "You  ", 2 * width - 22  # two lines
+        asked = Content.assemble((who, f"bold {ACCENT}"), within(plain(one_line(text_of(last), room), "bold"), room))
+        # Chinese has no spaces, so wrapping by words would leave "You" on a line by itself.
+        rows = asked.fold(width) if asked.cell_length > len(asked) else [asked]
+        notes = [within(plain(one_line(note, room), MUTED), room)] if note else []
+        self._asked.update(lines([*rows, *notes]))
+
+    async def show(self, exchange: Exchange, note: str = "") -> None:
+        self.shown = exchange
+        self.show_question(exchange.case, note)
+        await self.lanes.show([exchange.results, *exchange.repeats])
+        self._changes.update(changes_text(exchange.results))
+        self.refresh_state()
+
+    async def show_empty_lanes(self, names: list[str], advice: str, waiting: Exchange | None = None) -> None:
+        """`waiting` is a turn that has not been sent."""
+        self.shown = waiting
+        if waiting:
+            self.show_question(waiting.case, waiting.case.caption)
+        else:
+            self._asked.update("")
+        await self.lanes.lay_out(names, advice)
+        self.refresh_state()
+
+    async def play(self, case: Case, lanes: list[str], note: str = "") -> list[LaneResult]:
+        self.strictui.link.ready_server()
+        self.busy = True
+        self.show_question(case, note)
+        self.refresh_state()
+        self.strictui.control.nudge.set()
+        try:
+            return await self.lanes.play(case, lanes)
+        finally:
+            self.busy = False
+            self.shown = Exchange(case, self.lanes.rounds[0] if self.lanes.rounds else [])
+            if self.is_attached:
+                self._changes.update("")
+                self.refresh_state()
+
+    def action_relaunch(self) -> None:
+        profile, failure = self.strictui.link.profile, self.strictui.link.failure
+        if profile:
+            self.strictui.launch(profile.with_flags(failure.flags).with_env(failure.env) if failure else profile)
+
+    def action_toggle_reasoning(self) -> None:
+        self.lanes.reasoning_open = not self.lanes.reasoning_open
+        self.lanes.redraw()
+
+    def action_inspect(self, lane: int = -1, finding: int = 0) -> None:
+        from strictui.ui.playground.inspect import InspectSheet
+
+        if self.shown and lane < len(self.results):
+            self.app.push_screen(InspectSheet(self.shown, lane, finding))
