@@ -11,17 +11,26 @@ from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.known_rules import KnownRules
 from strictui.checks.shape import judge
 from strictui.checks.values import check_values
+from strictui.core.case import Case, read_cases
 from strictui.core.errors import InputError
-from strictui.core.jsondata import dumps
+from strictui.core.findings import Change
+from strictui.core.jsondata import dumps, leaves, pointer, split, with_value
 from strictui.core.tools import Tool, read_tools
 from strictui.core.turn import Call, Turn
+from strictui.core.yamltext import parse_yaml
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
+from strictui.engine.flags import parse_flags
 from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import parse_profile
 from strictui.lanes.rewritten import closed_schema
+from strictui.runtime.conversation import Conversation, Exchange
+from strictui.runtime.toolbox import Toolbox
+from strictui.ui.playground.inspect_text import finding_detail, xray_text
+from strictui.ui.playground.lane_text import changes_text, judged, verdict
 from tests.fakes.server import gpu, machine
+from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import DATA, ROOT, case_for, example, obj, read_reply
 from tests.strategies import json_values, schemas
 
@@ -55,6 +64,17 @@ def damaged(draw, *samples):
     return text
 
 
+@st.composite
+def reshaped(draw, *documents):
+    """Well-formed JSON, with other values in a few places. Damaged text seldom gets past the parser."""
+    document = draw(st.sampled_from(documents))
+    for _ in range(draw(st.integers(1, 3))):
+        parts = draw(st.sampled_from([split(path) for path, _ in leaves(document)] or [[]]))
+        kept = len(parts) - draw(st.integers(0, min(2, len(parts))))
+        document = with_value(document, pointer(parts[:kept]), draw(json_values))
+    return json.dumps(document)
+
+
 def texts(folder, pattern):
     return [path.read_text()[:2500] for path in sorted(folder.glob(pattern))]
 
@@ -79,7 +99,18 @@ _EVENTS = st.lists(_DELTA, max_size=3).map(
 )
 
 
-@given(damaged(*texts(DATA / "streams", "*.sse")) | _EVENTS)
+_CHUNKS = [
+    json.loads(line[5:])
+    for line in (DATA / "streams" / "two-calls.sse").read_text().splitlines()
+    if line.startswith("data: {")
+]
+
+
+@given(
+    damaged(*texts(DATA / "streams", "*.sse"))
+    | _EVENTS
+    | st.lists(reshaped(*_CHUNKS), max_size=3).map(lambda events: "".join(f"data: {e}\n\n" for e in events))
+)
 def test_streams(text):
     case = example("Make the garage")
     result = judge(case, read_reply(text.encode(errors="replace")))
@@ -91,19 +122,52 @@ _YAML = "- name: a\n  parameters: &p\n    type: object\n"
 _YAML += "    properties: {b: {enum: [1, x], $ref: '#'}}\n- {name: c, parameters: *p}\n"
 
 
-@given(damaged(_YAML, json.dumps(example("Create an issue").request["tools"], indent=1)))
+_TOOLS = example("Create an issue").request["tools"]
+
+
+@given(damaged(_YAML, json.dumps(_TOOLS, indent=1)) | reshaped(_TOOLS))
 def test_tool_files(text):
     Path("tools").write_bytes(text.encode(errors="replace"))
     with suppress(InputError):
-        assert all(tool.name for tool in read_tools(Path("tools")))
+        for tool in read_tools(Path("tools")):
+            assert judge(Case.of("", [tool]), Turn([Call(tool.name, "{}")])).outcome in ("valid", "invalid")
+            assert all(finding.message for finding in audit_tool(tool, KnownRules()))
 
 
-@given(damaged(*texts(ROOT / "profiles", "*.yaml")))
+def _saved_turn():
+    case, turn = example("Now order"), Turn([Call("refund_order", '{"order_id": 7}', "c")], completion_tokens=9)
+    results = [judge(case, turn, lane) for lane in ("loose", "strict")]
+    results[1].attempts, results[1].xray, results[1].mask = [turn], GARAGE_XRAY, {"steps": 9, "total_ms": 1.5}
+    results[1].changes, results[1].steps = [Change("changed", 0, "/a", 1, 2)], [["draft", "text"]]
+    return json.loads(Exchange(case, results).to_line())
+
+
+@given(reshaped(_saved_turn()))
+def test_saved_conversations(text):
+    Path("saved.jsonl").write_text(text)
+    with suppress(InputError):
+        conversation = Conversation(Toolbox("none", []))
+        exchange = conversation.reopen(list(read_cases(Path("saved.jsonl"))))
+        assert conversation.next_case("Go on").prompt == "Go on"
+        changes_text(exchange.results)
+        for result in exchange.results:
+            verdict(result, 40), judged(result, 0), result.as_message()
+            for finding in result.findings:
+                finding_detail(exchange.case, result, finding)
+            for position in range(len(result.xray["tokens"]) if result.xray else 0):
+                xray_text(result.xray, position)
+
+
+_PROFILES = texts(ROOT / "profiles", "*.yaml")
+_FLAGS = parse_flags((DATA / "flags.json").read_text())
+
+
+@given(damaged(*_PROFILES) | reshaped(*(parse_yaml(text, "") for text in _PROFILES)))
 def test_profiles(text):
     with suppress(InputError):
         profile = parse_profile(text.encode(errors="replace").decode(), Path("p.yaml"))
         command = build_command(profile, None, cpu=False)
-        preflight(profile, command, None, machine(gpu()), cpu=False)
+        preflight(profile, command, _FLAGS, machine(gpu()), cpu=False)
         assert all(isinstance(word, str) and "\0" not in word for word in command.argv)
 
 
