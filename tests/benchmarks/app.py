@@ -16,7 +16,8 @@ from tests.helpers import ROOT, STRICTUI
 
 A_FRAME = "[\u2500-\u257f]"  # both draw boxes
 IDLE_SECONDS = 30
-PRESSES = 500
+STARTS = 25
+SPELLS, PRESSES_A_SPELL = 10, 100
 
 
 def peer():
@@ -44,7 +45,7 @@ def at_rest(command):
 
 
 def key_latencies(terminal):
-    for letter in islice(cycle("бгджзилпфцчшщыэюя"), PRESSES):
+    for letter in islice(cycle("бгджзилпфцчшщыэюя"), PRESSES_A_SPELL):
         pressed = time.perf_counter()
         terminal.type(letter)
         yield terminal.wait_for(letter) - pressed
@@ -55,25 +56,32 @@ def key_latencies(terminal):
 
 
 def typing(url):
+    """Idle and streaming spells take turns, so that the machine's own hiccups fall on both alike."""
+    idle, busy = [], []
     with Terminal([*STRICTUI, "--url", url]) as terminal:
         terminal.wait_for("enforced")
-        terminal.idle(2)
-        idle = quantile(key_latencies(terminal), 0.99)
-        terminal.type("go\r")
-        terminal.wait_for("abc abc")
-        busy = quantile(key_latencies(terminal), 0.99)
-        terminal.type("\x1b")
-        terminal.wait_for("Cancelled")  # so the lanes were streaming throughout
-    return Figure(
-        "Key press to screen, p99, streaming / idle", busy / idle, f"{busy * 1e3:.0f} ms and {idle * 1e3:.0f} ms", 2
+        for _ in range(SPELLS):
+            terminal.idle(2)
+            idle += key_latencies(terminal)
+            terminal.type("?\r")
+            terminal.wait_for("abc abc")
+            busy += key_latencies(terminal)
+            terminal.type("\x1b")
+            terminal.wait_for("Cancelled")  # so the lanes were streaming throughout
+            terminal.idle(1)
+            terminal.type("\x7f")  # a cancelled prompt comes back
+    own, other = (quantile(side, 0.99) for side in (busy, idle))
+    detail = (
+        f"{own * 1e3:.1f} ms and {other * 1e3:.1f} ms; medians {median(busy) * 1e3:.1f} and {median(idle) * 1e3:.1f}"
     )
+    return Figure("Key press to screen, p99, streaming / idle", own / other, detail, 2)
 
 
 def measure():
     with backend(60_000, 500, "probe") as url:
         ours, theirs = [*STRICTUI, "--url", url], [*peer(), "--url", url]
-        own, other = map(median, zip(*[(first_frame(ours), first_frame(theirs)) for _ in range(8)][1:], strict=True))
-        yield Figure("First frame / vllmstat's", own / other, f"{own:.2f} s and {other:.2f} s", 0.75)
+        starts = [(first_frame(ours), first_frame(theirs)) for _ in range(STARTS + 1)][1:]
+        yield Figure.of_pairs("First frame / vllmstat's", starts, "{:.2f} s", at_most=0.75)
         (own, own_size), (other, other_size) = at_rest(ours), at_rest(theirs)
         yield Figure("Idle CPU, attached / vllmstat's", own / other, f"{own:.1%} and {other:.1%} of a core", 0.4)
         yield Figure(

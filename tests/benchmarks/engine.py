@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from statistics import mean, stdev
+from dataclasses import replace
 
 from strictui.client.http import Client
 from strictui.engine.catalogue import find_profile
@@ -14,8 +14,9 @@ from tests.benchmarks.measuring import Figure, scratch
 from tests.engine_real.engines import cpu_engine, serving, with_plugin
 from tests.helpers import GARAGE, case_for, example, obj
 
-ROUNDS, STREAMS = 8, 8
+ROUNDS, STREAMS = 24, 8
 DELAY_MS = 5
+SLOW_COMPILE = 5  # times a plain schema's
 # It spins, since a sleep overshoots; and only while a file exists, so that one server does for both measures.
 _SLOW_FILL = """
 import os, time
@@ -41,8 +42,9 @@ def install():
 
 
 async def tokens_a_second(server):
+    asker = replace(server, probe=None).asker()  # as any client: it does not wait for the probe's figures
     started = time.perf_counter()
-    turns = await asyncio.gather(*(server.asker().ask(example(GARAGE), None) for _ in range(STREAMS)))
+    turns = await asyncio.gather(*(asker.ask(example(GARAGE), None) for _ in range(STREAMS)))
     return sum(turn.completion_tokens for turn in turns) / (time.perf_counter() - started)
 
 
@@ -62,14 +64,13 @@ async def compare(engine, probed_url):
         await asyncio.sleep(1)
         probed, bare = [await attach(client) for client in clients]
         assert probed.probe and not bare.probe
-        ratios = []
+        pairs = []
         for number in range(ROUNDS + 1):  # the first warms both; after it, they take turns to go first
             speeds = {
                 server.probe is not None: await tokens_a_second(server) for server in (probed, bare)[:: (-1) ** number]
             }
-            ratios += [speeds[True] / speeds[False]] * bool(number)
-        noise = f"± {2 * stdev(ratios) / ROUNDS**0.5:.3f} (two standard errors, {ROUNDS} pairs)"
-        figures = [Figure("Throughput with the probe / without", mean(ratios), noise, at_least=0.99)]
+            pairs.append((speeds[True], speeds[False]))
+        figures = [Figure.of_pairs("Throughput with the probe / without", pairs[1:], "{:.1f} tok/s", at_least=0.99)]
         usual = await mask_of(probed, example(GARAGE))
         scratch("slow").touch()
         shown = ((await mask_of(probed, example(GARAGE)))["fill_us_p50"] - usual["fill_us_p50"]) / 1000
@@ -83,9 +84,8 @@ async def compare(engine, probed_url):
         ]
         for length, mask in zip((80, 256, 4096), limited, strict=True):
             detail = f"{mask['compile_ms']:.0f} ms and {plain['compile_ms']:.0f} ms"
-            figures.append(
-                Figure(f"Compile with maxLength {length} / without", mask["compile_ms"] / plain["compile_ms"], detail)
-            )
+            ratio = mask["compile_ms"] / plain["compile_ms"]
+            figures.append(Figure(f"Compile with maxLength {length} / without", ratio, detail, at_least=SLOW_COMPILE))
         return figures
     finally:
         await asyncio.gather(process.stop(), *(client.close() for client in clients))

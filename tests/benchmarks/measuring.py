@@ -5,6 +5,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean, median, stdev
 
 import psutil
 
@@ -18,13 +19,25 @@ class Figure:
     detail: str
     at_most: float | None = None
     at_least: float | None = None
+    noise: float = 0
+
+    @classmethod
+    def of_pairs(cls, name, pairs, unit, **target):
+        """The mean of each pair's ratio, with two standard errors as its noise."""
+        ratios = [own / other for own, other in pairs]
+        own, other = (unit.format(median(side)) for side in zip(*pairs, strict=True))
+        noise = 2 * stdev(ratios) / len(ratios) ** 0.5
+        return cls(
+            name, mean(ratios), f"± {noise:.3f} over {len(pairs)} pairs; {own} and {other}", noise=noise, **target
+        )
 
     def __str__(self):
-        missed = self.value > (self.at_most or self.value) or self.value < (self.at_least or self.value)
+        miss = max(self.value - (self.at_most or self.value), (self.at_least or self.value) - self.value)
+        verdict = "met" if miss <= 0 else "missed, within noise" if miss <= self.noise else "MISSED"
         limits = [
             f"{word} {limit}" for word, limit in (("at least", self.at_least), ("at most", self.at_most)) if limit
         ]
-        target = f"{'MISSED' if missed else 'met'}: {', '.join(limits)}" if limits else "no target"
+        target = f"{verdict}: {', '.join(limits)}" if limits else "no target"
         return f"{self.name:<44} {self.value:7.3f}  ({target})  {self.detail}"
 
 
