@@ -38,6 +38,13 @@ async def test_without_the_probe_strict_marks_each_tool(server, attached):
     )
 
 
+async def test_a_probe_that_does_not_answer_is_not_called_missing(server, attached):
+    probed = await attached()
+    server.probe = False
+    (strict,) = await run_case(probed, example(GARAGE), ["strict"], xray=True)
+    assert (strict.outcome, strict.xray["unavailable"]) == ("valid", "the probe did not answer")
+
+
 async def test_a_grammar_failure_names_the_tool_and_the_field(server, attached):
     server.script = lambda body: Reply(status=400, text="Invalid structural tag specification.")
     tools = [

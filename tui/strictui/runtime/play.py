@@ -56,7 +56,8 @@ def take_figures(result: LaneResult, *, xray: bool = False) -> None:
     reasons = {why: None for each in figures for why in (each.get("unavailable") or {}).values()}
     result.caveats += [f"Some mask figures are n/a, because {why}." for why in reasons]
     if xray:
-        why = "no mask ran" if result.masked is False else "the request failed" if result.error else NO_PROBE
+        unseen = next(iter(reasons), NO_PROBE)
+        why = "no mask ran" if result.masked is False else "the request failed" if result.error else unseen
         result.xray = (figures[-1].get("xray") if figures else None) or {"tokens": [], "unavailable": why}
 
 
