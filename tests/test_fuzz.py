@@ -130,6 +130,7 @@ def test_tool_files(text):
     Path("tools").write_bytes(text.encode(errors="replace"))
     with suppress(InputError):
         for tool in read_tools(Path("tools")):
+            assert tool.name
             assert judge(Case.of("", [tool]), Turn([Call(tool.name, "{}")])).outcome in ("valid", "invalid")
             assert all(finding.message for finding in audit_tool(tool, KnownRules()))
 
