@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import psutil
@@ -76,6 +77,15 @@ def fake_python(folder):
     python.write_text(f'#!/bin/sh\nPYTHONPATH="{path}" exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     return str(python)
+
+
+def wheel(version, requires=""):
+    path, folder = Path(f"vllm-{version}-py3-none-any.whl"), f"vllm-{version}.dist-info"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: vllm\nVersion: {version}\n{requires}")
+        archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        archive.writestr(f"{folder}/RECORD", "")
+    return path
 
 
 def alive(pid):

@@ -1,25 +1,14 @@
-import zipfile
-from pathlib import Path
-
 import pytest
 
 from strictui.engine.environments import FINISHED_MARK, engines_dir, find_engine
 from strictui.engine.install import choose_build
+from tests.helpers import wheel
 
 
 @pytest.fixture(autouse=True)
 def offline(monkeypatch, tmp_path):
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
-
-
-def wheel(version, requires=""):
-    path, folder = Path(f"vllm-{version}-py3-none-any.whl"), f"vllm-{version}.dist-info"
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: vllm\nVersion: {version}\n{requires}")
-        archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-        archive.writestr(f"{folder}/RECORD", "")
-    return path
 
 
 def test_it_says_whose_build_it_would_download():

@@ -1,6 +1,8 @@
 import json
 import urllib.request
 
+from tests.release.golden import assert_as_released, shape_of
+
 
 def codes(lane, *wanted):
     return [(each["code"], each["path"]) for each in lane["findings"] if each["code"] in wanted]
@@ -25,3 +27,12 @@ def check_garage(ask, served):
         and meters["mask"]["token_us_p99"] > 0
         and meters["machine"]["host"]["ram_used"]
     )
+    check_released_shapes(served, strict["attempts"][0]["id"])
+
+
+def check_released_shapes(served, masked_reply):
+    status = probe(served, "status") | {"flags": {}}  # which flags are set depends on the release of vLLM
+    meters = probe(served, "meters")
+    del meters["mask"]["compile"]["cached"]  # it is null until a grammar is compiled twice
+    request = probe(served, f"requests/{masked_reply}")
+    assert_as_released("probe-shapes", shape_of({"status": status, "meters": meters, "request": request}))

@@ -1,0 +1,149 @@
+"""The JSON and the exit status of every command, as the release gave them."""
+
+import json
+import shlex
+import signal
+
+import pytest
+
+from strictui.cli.main import strictui
+from tests.fakes.server import Reply
+from tests.helpers import DATA, GARAGE, start, wait_until, wheel
+from tests.release.golden import GOLDEN, assert_as_released, breaks
+
+TIMES = ("duration_ms", "first_token_ms", "p50", "p95", "tokens_per_second", "at")
+VARYING = (*TIMES, "request_id", "strictui", "pid", "OMP_NUM_THREADS")
+REPLY_IDS = (*VARYING, "id")
+EVERY_LANE = "loose,envelope,strict,as_is,closed,nullable,draft,repair,retry,program"
+ASK = f"ask '{GARAGE}' --tools tools.json"
+EXTRACT = "extract texts.jsonl --schema builtin --attempts 2"
+
+ON_A_SERVER = {
+    "ask": (f"{ASK} --lanes {EVERY_LANE} --xray", REPLY_IDS),
+    "ask-repeat": (f"{ASK} --repeat 2 --seed 1 --lanes strict --tool-choice set_thermostat --system Hi", REPLY_IDS),
+    "ask-request": ("ask --request request.json --max-tokens 50", REPLY_IDS),
+    "ask-failed": ("ask Fail. --tools tools.json --xray", REPLY_IDS),
+    "ask-bad-lane": (f"{ASK} --lanes tight", ()),
+    "demo": ("demo suite.jsonl --limit 2", REPLY_IDS),
+    "bench": ("bench suite.jsonl --xray --noise --concurrency 1 --retry-requests 2 --min-schema-accuracy 0.5", VARYING),
+    "bench-gate-missed": ("bench suite.jsonl --limit 1 --lanes loose --min-schema-accuracy 1 --name one", VARYING),
+    "extract": (EXTRACT, VARYING),
+}
+OFFLINE = {
+    "check": "check calls.jsonl --tools tools.json",
+    "check-valid": "check valid-calls.jsonl --tools tools.json",
+    "check-missing-file": "check nothing.jsonl --tools tools.json",
+    "audit": "audit gaps.json",
+    "audit-fix": "audit gaps.json --fix -o fixed.json",
+    "doctor-log": f"doctor --log {DATA}/logs/kv_cache_too_small.log",
+    "doctor-healthy-log": f"doctor --log {DATA}/logs/healthy.log",
+    "serve-no-consent": "serve granite-350m",
+    "runs-missing": "runs show nothing",
+}
+SWEEP = "sweep suite.jsonl --profile mine --vary tool-call-parser=hermes --vary tool-call-parser=nonesuch"
+WITH_AN_ENGINE = {
+    "serve-dry-run": "serve mine --dry-run --set max-model-len=2048 --set api-key=sk-secret",
+    "serve-failed": "serve mine --set model=too-long",
+    "sweep-dry-run": f"{SWEEP} --dry-run",
+    "sweep": f"{SWEEP} --limit 1 --lanes strict --name new --min-schema-accuracy 0.5",
+}
+
+
+@pytest.mark.parametrize("name", ON_A_SERVER)
+def test_a_command_on_a_server(cli, server, pinned, name):
+    command, varying = ON_A_SERVER[name]
+    done = cli(*shlex.split(command), "--url", server.url, "--json")
+    pinned(name, done.status, done.out, varying)
+
+
+def test_what_each_lane_sends(cli, server):
+    for probe in (True, False):
+        server.probe = probe
+        for lane in EVERY_LANE.split(","):
+            cli(*shlex.split(ASK), "--url", server.url, "--lanes", lane, "--retry-requests", 2)
+    assert_as_released("ask-sent", [json.dumps(body, sort_keys=True) for body in server.requests])
+
+
+def test_ask_without_the_probe(cli, server, pinned):
+    server.probe = False
+    done = cli(*shlex.split(ASK), "--lanes", "loose,envelope,strict", "--xray", "--url", server.url, "--json")
+    pinned("ask-no-probe", done.status, done.out, REPLY_IDS)
+
+
+@pytest.mark.parametrize("command", ["bench suite.jsonl --limit 1 --lanes strict", EXTRACT])
+def test_every_request_failing(cli, server, pinned, command):
+    server.script = lambda body: Reply(status=500, text="It broke.")
+    done = cli(*command.split(), "--url", server.url, "--json")
+    pinned(f"{command.split()[0]}-failed", done.status, done.out, VARYING)
+
+
+@pytest.mark.parametrize("name", OFFLINE)
+def test_a_command_with_no_server(cli, pinned, name):
+    done = cli(*shlex.split(OFFLINE[name]), "--json")
+    pinned(name, done.status, done.out)
+
+
+@pytest.mark.parametrize("name", WITH_AN_ENGINE)
+def test_a_command_with_an_engine(cli, fake_engine, released_home, pinned, name):
+    done = cli(*WITH_AN_ENGINE[name].split(), "--json")
+    pinned(name, done.status, done.out, VARYING)
+
+
+def test_profiles(cli, released_home, pinned):
+    (released_home / "profiles" / "broken.yaml").write_text("model: [")
+    done = cli("profiles", "--json")
+    listed = done.json
+    # The shipped profiles may change, but for the names.
+    own = listed | {"profiles": listed["profiles"][:1]}
+    pinned("profiles", done.status, json.dumps(own), ["fits"])
+    released = json.loads((GOLDEN / "profile-names.json").read_text())
+    assert set(released) <= {profile["name"] for profile in listed["profiles"]}
+
+
+def test_doctor(cli, fake_engine, pinned):
+    done = cli("doctor", "--json")
+    pinned("doctor", done.status, done.out, ["ok", "message"])
+
+
+def test_engine(cli, pinned, monkeypatch, tmp_path):
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
+    for command in (["install", "--from", wheel("0.35.0"), "--yes"], ["list"], ["remove"]):
+        done = cli("engine", *command, "--json")
+        pinned(f"engine-{command[0]}", done.status, done.out)
+
+
+@pytest.mark.parametrize("command", ["serve", "tap"])
+def test_a_command_that_runs_until_signalled(fake_engine, released_home, server, pinned, command):
+    options = {"serve": ["mine"], "tap": ["--url", server.url, "--port", 0]}[command]
+    with start(command, *options, "--json") as process:
+        ready = process.stdout.readline()
+        process.terminate()
+    pinned(command, process.returncode, ready, VARYING)
+
+
+def test_a_command_that_is_stopped_by_a_signal(server, pinned):
+    server.script = lambda body: Reply(then="stall")
+    with start(*shlex.split(ASK), "--url", server.url, "--json") as process:
+        wait_until(lambda: server.asked)
+        process.send_signal(signal.SIGTERM)
+        out = process.stdout.read()
+    pinned("ask-signalled", process.returncode, out)
+
+
+def test_every_command_keeps_its_options():
+    def options(command):
+        found = {name: True for option in command.params for name in (*option.opts, *option.secondary_opts)}
+        found = {name: True for name in found if name.startswith("-")}
+        for name in command.list_commands(None) if hasattr(command, "list_commands") else []:
+            found[name] = options(command.get_command(None, name))
+        return found
+
+    assert_as_released("options", options(strictui))
+
+
+def test_a_golden_file_notices_a_lost_or_changed_field_and_allows_a_new_one():
+    released = {"a": [{"b": 1, "c": None}]}
+    assert not list(breaks(released, {"a": [{"b": 1, "c": None, "new": 2}]}))
+    assert list(breaks(released, {"a": [{"b": True}]})) == ["/a/0/b was 1, and is True", "/a/0/c is gone"]
+    assert list(breaks(released, {"a": []}))

@@ -1,0 +1,74 @@
+"""The probe's routes as the release served them, on a ledger with known figures.
+
+tests/engine_real checks their shape on a real vLLM.
+"""
+
+import math
+import sys
+from array import array
+from types import SimpleNamespace as Stub
+
+import pytest
+
+from strictui.probe import channel, ledger, machine, patching, routes
+from strictui.probe.protocol import HOOKS
+from tests.fakes import nvml
+from tests.release.golden import assert_as_released
+
+REPLY = "chatcmpl-strictui-xray-a"
+ENGINE_ID = f"{REPLY}-0123abcd"
+# The model wanted "x", and the mask left only "a".
+ROW = [*b"xabcd", -0.25, -2, -3, -4, -5, -math.inf, -2, *[-math.inf] * 3, *b"axbcd", -2, *[-math.inf] * 4, 0, -2]
+
+
+def decode_one_token():
+    scheduler, worker = ledger.scheduler, ledger.worker
+    scheduler.running = True
+    record = ledger.GrammarRecord(0.5, False, True)
+    record.token_ids.append(ord("a"))
+    scheduler.by_reply_id.keep(REPLY, record)
+    scheduler.compiles["cold"].append(0.5)
+    scheduler.fills.append((record, 0.25))
+    scheduler.accepts.append((record, 0.125, 1.0))
+    worker.applies.append(([ENGINE_ID], 0.0625))
+    worker.rows.append((ENGINE_ID, array("f", ROW), None))
+
+
+@pytest.fixture
+async def handlers(monkeypatch, tmp_path):
+    async def ask_this_process(key=""):
+        return [channel.answer(key)]
+
+    for book in (ledger.scheduler, ledger.worker):
+        book.__init__()
+    decode_one_token()
+    monkeypatch.setattr(channel, "ask_all", ask_this_process)
+    monkeypatch.setattr(patching, "faults", {})
+    monkeypatch.setattr(patching, "fitted", set(HOOKS))
+    monkeypatch.setattr(routes.metadata, "version", lambda name: "0.2.9")
+    monkeypatch.setattr(machine.psutil, "cpu_percent", lambda: 37.0)
+    monkeypatch.setattr(machine.psutil, "virtual_memory", lambda: Stub(total=2**34, available=2**33))
+    monkeypatch.setattr(nvml, "gpus", [nvml.card()])
+    monkeypatch.setitem(sys.modules, "vllm.third_party.pynvml", nvml)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+
+    found = {}
+    plugin = routes.Routes()
+    plugin.attach_router(Stub(get=lambda path: lambda handler: found.update({path: handler})))
+    tokenizer = Stub(decode=lambda ids, skip_special_tokens: bytes(ids).decode())
+    engine = Stub(model_config=Stub(model=str(tmp_path)), renderer=Stub(tokenizer=tokenizer))
+    await plugin.init_state(engine, None, Stub(tool_call_parser="hermes", max_model_len=4096, api_key="sk-secret"))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("name", "route", "arguments"),
+    [
+        ("status", "/v1/strictui/status", []),
+        ("meters", "/v1/strictui/meters", []),
+        ("request", "/v1/strictui/requests/{reply_id}", [REPLY]),
+        ("unmasked-request", "/v1/strictui/requests/{reply_id}", ["chatcmpl-b"]),
+    ],
+)
+async def test_a_route(handlers, name, route, arguments):
+    assert_as_released(f"probe-{name}", await handlers[route](*arguments))
