@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from strictui.core.target import Target
+from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 

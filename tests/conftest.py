@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+from strictui.api.http import Client
 from strictui.cli.main import main
-from strictui.client.http import Client
 from strictui.engine import environments
 from strictui.engine.flags import cache_path
-from strictui.runtime import patience
-from strictui.runtime.server import attach
+from strictui.session.server import attach
+from strictui.util import retries
 from tests.fakes.server import ScriptedServer
 from tests.helpers import DATA, fake_python
 
@@ -31,7 +31,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setitem(sys.modules, "pynvml", None)
     monkeypatch.setattr(environments, "_python_on_path", lambda: None)
-    monkeypatch.setattr(patience, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.001)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import psutil
 
+from strictui.api.reply import ReplyReader
 from strictui.checks.shape import judge
-from strictui.client.reply import ReplyReader
-from strictui.core.case import Case, read_cases
-from strictui.core.paths import EXAMPLES
-from strictui.core.tools import Tool
-from strictui.core.turn import Call, Turn
+from strictui.model.case import Case, read_cases
+from strictui.model.reply import Call, Turn
+from strictui.model.tools import Tool
+from strictui.util.paths import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"

@@ -11,13 +11,6 @@ from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.known_rules import KnownRules
 from strictui.checks.shape import judge
 from strictui.checks.values import check_values
-from strictui.core.case import Case, read_cases
-from strictui.core.errors import InputError
-from strictui.core.findings import Change
-from strictui.core.jsondata import dumps, leaves, pointer, split, with_value
-from strictui.core.tools import Tool, read_tools
-from strictui.core.turn import Call, Turn
-from strictui.core.yamltext import parse_yaml
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.flags import parse_flags
@@ -25,10 +18,17 @@ from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import parse_profile
 from strictui.lanes.rewritten import closed_schema
-from strictui.runtime.conversation import Conversation, Exchange
-from strictui.runtime.toolbox import Toolbox
+from strictui.model.case import Case, read_cases
+from strictui.model.findings import Change
+from strictui.model.reply import Call, Turn
+from strictui.model.tools import Tool, read_tools
+from strictui.session.conversation import Conversation, Exchange
+from strictui.session.toolbox import Toolbox
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import changes_text, judged, verdict
+from strictui.util.errors import InputError
+from strictui.util.jsondata import dumps, leaves, pointer, split, with_value
+from strictui.util.yamltext import parse_yaml
 from tests.fakes.server import gpu, machine
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import DATA, ROOT, case_for, example, obj, read_reply

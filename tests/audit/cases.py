@@ -3,7 +3,7 @@
 import json
 
 from strictui.audit.auditor import audit_tool, fix_tool
-from strictui.core.tools import Tool
+from strictui.model.tools import Tool
 from tests.helpers import DATA, obj
 
 TEXT = {"type": "string"}
@@ -65,5 +65,5 @@ def check_fault(schema, expected, cure, grammar):
     findings = serious(tool := Tool("tool", None, schema))
     assert [(each.code, each.path) for each in findings] == expected
     if cure:
-        assert cure in findings[0].cure
+        assert cure in findings[0].fix_summary
         assert serious(fix_tool(tool, grammar)[0]) == []

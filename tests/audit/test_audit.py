@@ -5,8 +5,8 @@ import pytest
 from strictui.audit.auditor import audit, audit_tool
 from strictui.audit.fixes import apply_fixes, fixes_for_value
 from strictui.audit.known_rules import KnownRules
-from strictui.core.findings import Finding
-from strictui.core.tools import Tool, read_tools
+from strictui.model.findings import Finding
+from strictui.model.tools import Tool, read_tools
 from tests.audit.cases import FAULTS, GAPS, TEXT, check_fault, check_gap
 from tests.helpers import example, found, judged, obj
 

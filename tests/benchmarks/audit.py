@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 from itertools import cycle, islice
 
-from strictui.core.case import read_cases
-from strictui.core.paths import EXAMPLES, SUITE
-from strictui.core.tools import tools_text
+from strictui.model.case import read_cases
+from strictui.model.tools import tools_text
+from strictui.util.paths import EXAMPLES, SUITE
 from tests.benchmarks.measuring import Figure, scratch, usage_of
 from tests.engine_real.engines import cpu_engine
 from tests.helpers import STRICTUI

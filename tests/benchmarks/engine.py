@@ -4,12 +4,12 @@ import asyncio
 import time
 from dataclasses import replace
 
-from strictui.client.http import Client
+from strictui.api.http import Client
 from strictui.engine.catalogue import find_profile
 from strictui.engine.command import build_command
 from strictui.engine.ports import claim_free
 from strictui.engine.process import GuardedProcess
-from strictui.runtime.server import attach
+from strictui.session.server import attach
 from tests.benchmarks.measuring import Figure, scratch
 from tests.engine_real.engines import cpu_engine, serving, with_plugin
 from tests.helpers import GARAGE, case_for, example, obj
@@ -42,14 +42,14 @@ def install():
 
 
 async def tokens_a_second(server):
-    asker = replace(server, probe=None).asker()  # as any client: it does not wait for the probe's figures
+    requester = replace(server, probe=None).requester()  # as any client: it does not wait for the probe's figures
     started = time.perf_counter()
-    turns = await asyncio.gather(*(asker.ask(example(GARAGE), None) for _ in range(STREAMS)))
+    turns = await asyncio.gather(*(requester.ask(example(GARAGE), None) for _ in range(STREAMS)))
     return sum(turn.completion_tokens for turn in turns) / (time.perf_counter() - started)
 
 
 async def mask_of(server, case):
-    return (await server.asker().ask(case.setting(temperature=0, max_tokens=30), "parameter")).figures["mask"]
+    return (await server.requester().ask(case.setting(temperature=0, max_tokens=30), "parameter")).figures["mask"]
 
 
 async def compare(engine, probed_url):

@@ -2,12 +2,12 @@
 
 import random
 
-from strictui.checks.grounding.grounds import Grounds
-from strictui.core import schema as schemas
-from strictui.core.case import read_cases, text_of
-from strictui.core.jsondata import is_number, leaves, with_value
-from strictui.core.result import JudgedCall
-from strictui.suites import bfcl
+from strictui.checks.grounding.checker import GroundingChecker
+from strictui.model.case import read_cases, text_of
+from strictui.model.result import JudgedCall
+from strictui.runs.bench import bfcl
+from strictui.util import schema as schemas
+from strictui.util.jsondata import is_number, leaves, with_value
 from tests.benchmarks.measuring import Figure
 
 NAMES = ["Zanzibar", "Oswald Quill", "Marrakesh", "Henrietta Vance", "Kalamazoo", "Thornbury Works"]
@@ -23,7 +23,9 @@ def first_answer(allowed):
 
 def warned(case, name, arguments):
     return {
-        f.path for f in Grounds(case).findings(JudgedCall(name, "", decoded=arguments), 0) if f.severity == "warning"
+        f.path
+        for f in GroundingChecker(case).findings(JudgedCall(name, "", decoded=arguments), 0)
+        if f.severity == "warning"
     }
 
 

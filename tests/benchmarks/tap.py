@@ -5,7 +5,7 @@ import json
 import time
 from contextlib import contextmanager
 
-from strictui.client.http import open_session
+from strictui.api.http import open_session
 from tests.benchmarks.measuring import Figure, backend, megabytes, scratch
 from tests.helpers import case_for, obj, start
 

@@ -5,7 +5,7 @@ import pytest
 from strictui.checks.changes import changes_between, group_equal
 from strictui.checks.expectation import unexpected
 from strictui.checks.shape import judge
-from strictui.core.turn import Call, Turn
+from strictui.model.reply import Call, Turn
 from tests.fakes.server import RECORDED
 from tests.helpers import case_for, example, found, judged, obj
 

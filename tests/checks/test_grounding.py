@@ -4,7 +4,7 @@ import pytest
 
 from strictui.checks.shape import judge
 from strictui.checks.values import check_values
-from strictui.core.turn import Call, Turn
+from strictui.model.reply import Call, Turn
 from tests.helpers import case_for, example, obj
 
 

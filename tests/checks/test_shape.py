@@ -6,9 +6,9 @@ from hypothesis import given
 from referencing import Registry
 
 from strictui.checks.shape import judge
-from strictui.core.case import Case
-from strictui.core.tools import Tool
-from strictui.core.turn import Call, Turn
+from strictui.model.case import Case
+from strictui.model.reply import Call, Turn
+from strictui.model.tools import Tool
 from tests.helpers import case_for, found, judged, obj
 from tests.strategies import json_values, schemas
 

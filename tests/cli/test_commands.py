@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from strictui.core.tools import tools_text
+from strictui.model.tools import tools_text
 from tests.fakes.server import Reply, is_strict, recorded
 from tests.helpers import GARAGE, NASTY, example, write_lines
 

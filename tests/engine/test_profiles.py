@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from strictui.core.errors import InputError
 from strictui.engine import hardware, models
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.importing import export_command, export_config, import_profile
 from strictui.engine.profile import parse_settings
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
+from strictui.util.errors import InputError
 from tests.fakes.server import GIB, gpu, machine
 
 MINE = "# mine\nversion: 1\nmodel: org/m  # the model\nflags:\n  # why\n  max_model_len: 100  # short\n  dtype: auto\n"

@@ -7,13 +7,13 @@ from pathlib import Path
 import openai
 import pytest
 
-from strictui.client.http import Client
-from strictui.core.paths import EXAMPLES
-from strictui.core.target import Target
-from strictui.runtime.play import run_case
-from strictui.runtime.server import attach
+from strictui.api.http import Client
+from strictui.model.target import Target
+from strictui.session.evaluate import run_case
+from strictui.session.server import attach
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
+from strictui.util.paths import EXAMPLES
 from tests.engine_real.engines import serving
 from tests.engine_real.expectations import check_garage, codes, probe
 from tests.helpers import GARAGE, example, found, obj, start, write_lines

@@ -7,7 +7,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
-from strictui.core.paths import EXAMPLES
+from strictui.util.paths import EXAMPLES
 from tests.engine_real.engines import environment, serving, with_plugin
 from tests.engine_real.expectations import probe
 from tests.helpers import ROOT

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from strictui.core.case import Case
-from strictui.core.tools import Tool
 from strictui.lanes.rewritten import closed_schema
-from strictui.runtime.play import run_case
+from strictui.model.case import Case
+from strictui.model.tools import Tool
+from strictui.session.evaluate import run_case
 from tests.fakes.server import Reply, is_strict
 from tests.helpers import case_for, found, obj
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from strictui.core.target import Target
+from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.helpers import until

@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from yarl import URL
 
-from strictui.core.case import read_cases
+from strictui.model.case import read_cases
 from strictui.tap import watcher
 from strictui.tap.proxy import MAX_BODY_BYTES, Tap
 from strictui.tap.recording import Recording

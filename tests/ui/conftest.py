@@ -2,7 +2,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from strictui.core.target import Target
+from strictui.model.target import Target
 from strictui.ui import watching
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening

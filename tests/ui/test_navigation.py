@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from strictui.core.case import read_cases
-from strictui.core.paths import DEMO
-from strictui.core.target import Target
+from strictui.model.case import read_cases
+from strictui.model.target import Target
+from strictui.util.paths import DEMO
 from tests.fakes.server import Reply
 from tests.helpers import GARAGE, alive, example, until, write_lines
 

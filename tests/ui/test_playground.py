@@ -1,10 +1,10 @@
 import json
 from pathlib import Path
 
-from strictui.core.case import read_cases
-from strictui.core.paths import DEMO
-from strictui.core.tools import Tool, read_tools, tools_text
-from strictui.runtime.conversation import conversations_dir
+from strictui.model.case import read_cases
+from strictui.model.tools import Tool, read_tools, tools_text
+from strictui.session.conversation import conversations_dir
+from strictui.util.paths import DEMO
 from tests.fakes.server import Reply, is_proof, is_strict, mask_meter, recorded
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import GARAGE, NASTY, obj, until

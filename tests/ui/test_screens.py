@@ -3,9 +3,9 @@ from pathlib import Path
 import aiohttp
 import psutil
 
-from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile_file import user_profiles_dir
+from strictui.model.target import Target
 from strictui.probe.machine import MachineReader
 from tests.fakes.orders import ORDER, RIGHT, answer
 from tests.fakes.server import Reply, gpu, machine, recorded

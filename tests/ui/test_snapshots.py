@@ -5,15 +5,15 @@ import pytest
 from strictui.checks.changes import compare_with_first
 from strictui.checks.shape import judge
 from strictui.checks.values import check_values
-from strictui.core.turn import Call, Turn
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
-from strictui.meters.sample import Sample
-from strictui.runtime.conversation import Exchange
-from strictui.runtime.launch import Launch
-from strictui.runtime.server import Proof, Server
-from strictui.runtime.workstation import Workstation
+from strictui.model.reply import Call, Turn
+from strictui.session.conversation import Exchange
+from strictui.session.launch import Launch
+from strictui.session.sample import Sample
+from strictui.session.server import Proof, Server
+from strictui.session.workstation import Workstation
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.fakes.server import RECORDED, gpu, machine, mask_meter
@@ -75,7 +75,7 @@ async def lost(app):
 
 async def starting(app):
     app.link.name, app.link.launch = "qwen3-8b", Launch(find_profile("qwen3-8b"), Workstation(machine(), None))
-    app.link.launch.station = Workstation(machine(), "an engine")
+    app.link.launch.workstation = Workstation(machine(), "an engine")
     app.link.launch.log.stages = [Stage("Importing vLLM", 1, 13), Stage("Getting the weights", 13, 95)]
     app.link.become("starting")
 

@@ -10,12 +10,12 @@ import psutil
 import pytest
 from textual import events
 
-from strictui.core.paths import EXAMPLES
-from strictui.core.target import Target
-from strictui.runtime.conversation import conversations_dir
+from strictui.model.target import Target
+from strictui.session.conversation import conversations_dir
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
+from strictui.util.paths import EXAMPLES
 from tests.fakes.server import Reply, recorded
 from tests.helpers import GARAGE, NASTY, example, start, write_lines
 from tests.ui.driver import Driver

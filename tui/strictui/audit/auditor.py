@@ -2,33 +2,33 @@
 
 from collections.abc import Container
 
-from strictui.audit import reading
+from strictui.audit import static_checks
 from strictui.audit.blame import uncompilable
+from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import Fix, apply_fixes
 from strictui.audit.gaps import gaps
 from strictui.audit.grammar import Grammar
 from strictui.audit.instances import Instances
-from strictui.audit.trial import AuditFinding
-from strictui.core.tools import Tool
-from strictui.core.validation import SchemaProblem
+from strictui.model.tools import Tool
+from strictui.util.validation import SchemaProblem
 
 MAX_ROUNDS = 8
 
 
 def audit(tools: list[Tool], grammar: Grammar) -> list[AuditFinding]:
-    return [finding for tool in tools for finding in audit_tool(tool, grammar)] + list(reading.slow_set(tools))
+    return [finding for tool in tools for finding in audit_tool(tool, grammar)] + list(static_checks.slow_set(tools))
 
 
 def audit_tool(tool: Tool, grammar: Grammar) -> list[AuditFinding]:
     try:
         _ = tool.validator
     except SchemaProblem as problem:
-        return [reading.invalid(tool, problem)]
+        return [static_checks.invalid(tool, problem)]
     instances = Instances(tool.schema)
-    findings = [*reading.unsatisfiable(tool, instances), *uncompilable(tool, grammar, instances)]
+    findings = [*static_checks.unsatisfiable(tool, instances), *uncompilable(tool, grammar, instances)]
     if not findings:
         findings += gaps(tool, grammar, instances)
-    findings += [*reading.slow(tool), *reading.inventions(tool)]
+    findings += [*static_checks.slow(tool), *static_checks.inventions(tool)]
     return sorted(findings, key=lambda finding: ("error", "warning", "note").index(finding.severity))
 
 

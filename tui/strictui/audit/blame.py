@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import lru_cache
 
 from strictui.audit import fixes
+from strictui.audit.findings import AuditFinding
 from strictui.audit.grammar import Grammar, open_grammar
 from strictui.audit.instances import Instances
-from strictui.audit.trial import AuditFinding
-from strictui.core import schema as schemas
-from strictui.core.errors import EngineError
-from strictui.core.jsondata import child, dumps
-from strictui.core.tools import Tool
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.errors import EngineError
+from strictui.util.jsondata import child, dumps
 
 _NEVER_TO_BLAME = ("type", "description", "title", "default")
 
@@ -60,6 +60,6 @@ def _blame(named_schemas: str) -> str:
     with suppress(EngineError), open_grammar() as grammar:
         for tool in tools:
             for finding in uncompilable(tool, grammar, Instances(tool.schema)):
-                cure = f" Fix: {finding.cure}." if finding.cure else ""
+                cure = f" Fix: {finding.fix_summary}." if finding.fix_summary else ""
                 return f"Tool {tool.name} is {finding.code}: {finding.message}.{cure}"
     return "No single tool was found at fault here; run `strictui audit` with the server's own engine."

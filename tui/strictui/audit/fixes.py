@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from strictui.core import schema as schemas
-from strictui.core.findings import Finding
-from strictui.core.jsondata import Json, dumps, is_number, split
-from strictui.core.tools import Tool
+from strictui.model.findings import Finding
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, dumps, is_number, split
 
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from strictui.audit import fixes
+from strictui.audit.findings import AuditFinding
 from strictui.audit.grammar import Grammar
 from strictui.audit.instances import KEY_ORDER, Candidate, Instances
-from strictui.audit.trial import AuditFinding
 from strictui.checks.violations import violations
-from strictui.core import schema as schemas
-from strictui.core.jsondata import Json, child, dumps, label, lookup
-from strictui.core.tools import Tool
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, child, dumps, label, lookup
 
 _BLOCKED = {
     "pattern": "the grammar matches the pattern against the string's whole JSON text, so it blocks valid values",

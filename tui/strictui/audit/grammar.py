@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
+from strictui.audit.findings import Trial
 from strictui.audit.known_rules import KnownRules
-from strictui.audit.trial import Trial
-from strictui.core.errors import EngineError
-from strictui.core.jsondata import Json, dumps
-from strictui.core.text import one_line
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.process import SCRIPTS
+from strictui.util.errors import EngineError
+from strictui.util.jsondata import Json, dumps
+from strictui.util.text import one_line
 
 SECONDS_FOR_A_SCHEMA = 10
 

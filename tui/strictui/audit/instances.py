@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import quote
 
 from strictui.audit import scalars
-from strictui.core import schema as schemas
-from strictui.core.jsondata import Json, child, same
-from strictui.core.validation import SchemaProblem, validator_for
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, child, same
+from strictui.util.validation import SchemaProblem, validator_for
 
 MAX_DEPTH = 10
 MAX_CANDIDATES = 3000  # for one value

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from strictui.audit.trial import Trial
-from strictui.core import schema as schemas
-from strictui.core.jsondata import Json, child, members
-from strictui.core.validation import SchemaProblem, validator_for
+from strictui.audit.findings import Trial
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, child, members
+from strictui.util.validation import SchemaProblem, validator_for
 
 LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _IGNORED = ("uniqueItems", "not", "if", "then", "else", "contains", "dependentRequired", "dependentSchemas")

@@ -11,8 +11,8 @@ from typing import Any
 from rstr.xeger import Xeger
 
 from strictui.audit.known_rules import LOOKAROUND
-from strictui.core.jsondata import Json, is_number
-from strictui.core.schema import NUMBER_BOUNDS
+from strictui.util.jsondata import Json, is_number
+from strictui.util.schema import NUMBER_BOUNDS
 
 LONGEST_STRING = 10_000
 # A value, and for one that a user may well need, the keyword that would be to blame if it were blocked.

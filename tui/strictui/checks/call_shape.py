@@ -3,14 +3,14 @@
 from typing import Any
 
 from strictui.checks.violations import Violation, violations
-from strictui.core.arguments import BadJson, parse_exact, repeated_keys
-from strictui.core.errors import did_you_mean
-from strictui.core.findings import Finding
-from strictui.core.jsondata import too_deep, with_value
-from strictui.core.result import JudgedCall
-from strictui.core.text import shorten
-from strictui.core.tools import Tool
-from strictui.core.turn import Call
+from strictui.model.findings import Finding
+from strictui.model.reply import Call
+from strictui.model.result import JudgedCall
+from strictui.model.tools import Tool
+from strictui.util.errors import did_you_mean
+from strictui.util.exact_json import BadJson, parse_exact, repeated_keys
+from strictui.util.jsondata import too_deep, with_value
+from strictui.util.text import shorten
 
 MAX_ENCODINGS = 4
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from strictui.core.findings import Change
-from strictui.core.jsondata import child, same
-from strictui.core.result import JudgedCall, LaneResult
+from strictui.model.findings import Change
+from strictui.model.result import JudgedCall, LaneResult
+from strictui.util.jsondata import child, same
 
 MAX_PAIRED = 64  # past this many unequal calls, they are paired in order
 

@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from strictui.checks.changes import readable
-from strictui.core import schema as schemas
-from strictui.core.case import Case
-from strictui.core.findings import Finding
-from strictui.core.jsondata import Json, child, same, show
-from strictui.core.result import JudgedCall, LaneResult
-from strictui.core.text import count
+from strictui.model.case import Case
+from strictui.model.findings import Finding
+from strictui.model.result import JudgedCall, LaneResult
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, child, same, show
+from strictui.util.text import count
 
 
 def _standard(text: str) -> str:

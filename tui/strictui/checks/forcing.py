@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.checks.grounding.rules import doubt
+from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
-from strictui.core import schema as schemas
-from strictui.core.arguments import BadJson, parse_exact, places
-from strictui.core.case import Case
-from strictui.core.findings import Finding
-from strictui.core.jsondata import Json, child, dumps, label, lookup, show, split
-from strictui.core.result import JudgedCall, LaneResult
-from strictui.core.text import shorten
+from strictui.model.case import Case
+from strictui.model.findings import Finding
+from strictui.model.result import JudgedCall, LaneResult
+from strictui.util import schema as schemas
+from strictui.util.exact_json import BadJson, parse_exact, value_spans
+from strictui.util.jsondata import Json, child, dumps, label, lookup, show, split
+from strictui.util.text import shorten
 
 _OPENS, _CLOSES = r"""(?<=["'>=.\s\[,:(｜])""", r"""(?=["'<>\s,\]}):=]|$)"""
 
@@ -86,7 +86,7 @@ def _pieces(call: JudgedCall) -> Iterator[tuple[str, str, list[str]]]:
         value = parse_exact(call.arguments)
     except BadJson:
         return
-    for place in sorted(places(call.arguments), key=lambda each: each.value) if isinstance(value, dict) else ():
+    for place in sorted(value_spans(call.arguments), key=lambda each: each.value) if isinstance(value, dict) else ():
         if place.key:
             yield "key", place.path, _spellings(call.arguments[slice(*place.key)])
         if (written := call.arguments[slice(*place.value)])[0] not in "{[":
@@ -130,7 +130,7 @@ def _explain(
         # Spacing or a quote before the value. A quote at a string's start would have left it empty.
         return None
     nodes = schemas.describing(tool.schema, span.path) if tool else []
-    said = doubt(value, split(span.path)[-1], nodes, support, free_text=False) is None
+    said = check_value(value, split(span.path)[-1], nodes, support, free_text=False) is None
     words = re.findall(r"\w+", meant.casefold())
     cut_short = at == span.end and (isinstance(value, str) or bool(re.match(r"\d", rest)))
     spelled = str(value).casefold()

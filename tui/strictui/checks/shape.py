@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from strictui.checks.call_shape import judge_call
-from strictui.core.arguments import BadJson, parse_exact
-from strictui.core.case import Case
-from strictui.core.findings import Finding
-from strictui.core.jsondata import same
-from strictui.core.result import JudgedCall, LaneResult
-from strictui.core.text import count, shorten
-from strictui.core.turn import RUNAWAY_WHITESPACE, Call, Turn
+from strictui.model.case import Case
+from strictui.model.findings import Finding
+from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Turn
+from strictui.model.result import JudgedCall, LaneResult
+from strictui.util.exact_json import BadJson, parse_exact
+from strictui.util.jsondata import same
+from strictui.util.text import count, shorten
 
 # How the model families that vLLM parses open a call.
 _CALL_MARKUP = re.compile(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from strictui.core.result import LaneResult
+from strictui.model.result import LaneResult
 
 
 @dataclass

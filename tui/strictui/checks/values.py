@@ -2,16 +2,16 @@
 
 from strictui.checks.expectation import unexpected
 from strictui.checks.forcing import forcing_findings
-from strictui.checks.grounding.grounds import Grounds
-from strictui.core.case import Case
-from strictui.core.result import LaneResult
+from strictui.checks.grounding.checker import GroundingChecker
+from strictui.model.case import Case
+from strictui.model.result import LaneResult
 
 
 def check_values(case: Case, result: LaneResult) -> None:
     """Adds its findings to `result`."""
     if result.outcome == "error":
         return
-    grounds = Grounds(case)
+    grounds = GroundingChecker(case)
     if result.xray and result.xray["tokens"]:
         result.findings += forcing_findings(case, result, grounds.everything)
     for index, call in enumerate(result.calls):

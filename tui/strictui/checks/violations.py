@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from strictui.core import schema as schemas
-from strictui.core.errors import did_you_mean
-from strictui.core.jsondata import Json, child, members, pointer, show
-from strictui.core.text import count, one_line
-from strictui.core.tools import Tool
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.errors import did_you_mean
+from strictui.util.jsondata import Json, child, members, pointer, show
+from strictui.util.text import count, one_line
 
 MAX_VIOLATIONS = 50
 MAX_EXPLAINING_STEPS = 50_000

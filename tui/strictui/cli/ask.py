@@ -9,13 +9,13 @@ from strictui.cli.output import print_json, say_lane
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.cli.tool_source import load_tools
-from strictui.core.case import Case, read_cases, tool_choice_from
-from strictui.core.errors import EngineError, InputError
-from strictui.core.jsondata import Json
-from strictui.core.result import LaneResult
-from strictui.core.target import Target
 from strictui.lanes.registry import parse_lanes
-from strictui.runtime.play import run_case
+from strictui.model.case import Case, read_cases, tool_choice_from
+from strictui.model.result import LaneResult
+from strictui.model.target import Target
+from strictui.session.evaluate import run_case
+from strictui.util.errors import EngineError, InputError
+from strictui.util.jsondata import Json
 
 
 @click.command()

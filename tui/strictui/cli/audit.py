@@ -5,18 +5,18 @@ from pathlib import Path
 import click
 
 from strictui.audit import auditor
+from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
 from strictui.audit.grammar import open_grammar
-from strictui.audit.trial import AuditFinding
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
 from strictui.cli.tool_source import load_tools
-from strictui.core.errors import InputError
-from strictui.core.files import write_text
-from strictui.core.findings import MARKS
-from strictui.core.jsondata import show
-from strictui.core.text import count
-from strictui.core.tools import tools_text
+from strictui.model.findings import MARKS
+from strictui.model.tools import tools_text
+from strictui.util.errors import InputError
+from strictui.util.files import write_text
+from strictui.util.jsondata import show
+from strictui.util.text import count
 
 _FIXABLE = ("invalid_schema", "uncompilable", "overblocked", "slow", "forces_invention")
 
@@ -68,8 +68,8 @@ def _say_findings(findings: list[AuditFinding]) -> None:
             say(f"  {MARKS[finding.severity]} {finding.code} at {finding.path or '/'}: {finding.message}")
             if finding.example is not None:
                 say(f"      example: {show(finding.example, 200)}")
-            if finding.cure:
-                say(f"      fix: {finding.cure}")
+            if finding.fix_summary:
+                say(f"      fix: {finding.fix_summary}")
         if invented:
             say(f"  · forces_invention: {', '.join(invented)} (required, with no default and no null)")
             say("      fix: make them nullable, and move their bounds out of the grammar")

@@ -8,13 +8,13 @@ from strictui.cli.output import print_json, progress_bar, say, say_sections, tel
 from strictui.cli.planning import Gate, make_plan, plan_options
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
-from strictui.core.errors import EngineError
-from strictui.core.target import Target
-from strictui.reports.stored import bench_report
-from strictui.store.runs import open_store
-from strictui.suites.compare import reference_triggers
-from strictui.suites.runner import Runner, begin_run, check_resumable
-from strictui.suites.suite import open_suite
+from strictui.model.target import Target
+from strictui.runs.bench.compare import reference_triggers
+from strictui.runs.bench.runner import Runner, begin_run, check_resumable
+from strictui.runs.bench.suite import open_suite
+from strictui.runs.reports import bench_report
+from strictui.runs.store.runs import open_store
+from strictui.util.errors import EngineError
 
 
 @click.command()

@@ -6,9 +6,9 @@ import click
 from strictui.cli.options import json_option, tools_help
 from strictui.cli.output import finding_line, print_json, say
 from strictui.cli.tool_source import load_tools
-from strictui.core.jsondata import Json
-from strictui.core.text import one_line
-from strictui.runtime.saved_calls import judge_saved
+from strictui.session.saved_calls import judge_saved
+from strictui.util.jsondata import Json
+from strictui.util.text import one_line
 
 
 @click.command()

@@ -5,13 +5,13 @@ import sys
 import click
 
 from strictui.cli.output import tell
-from strictui.core.errors import InputError
-from strictui.core.target import Target
-from strictui.core.text import printable
 from strictui.engine.install import Build
 from strictui.engine.profile import Profile
-from strictui.runtime.launch import refuse_errors
-from strictui.runtime.workstation import Workstation
+from strictui.model.target import Target
+from strictui.session.launch import refuse_errors
+from strictui.session.workstation import Workstation
+from strictui.util.errors import InputError
+from strictui.util.text import printable
 
 
 def _agrees(question: str) -> bool:
@@ -24,19 +24,21 @@ def agree_to_install(build: Build, *, given: bool) -> None:
         raise InputError("No vLLM was found. Add --yes to install it, or set STRICTUI_ENGINE to a Python that has it.")
 
 
-def approve(profile: Profile, station: Workstation, target: Target) -> Profile:
+def approve(profile: Profile, workstation: Workstation, target: Target) -> Profile:
     """Asks what must be asked before a launch. Returns the profile with the answers."""
     if sys.stdin.isatty() and sys.stderr.isatty():
         answers = {flag: click.prompt(printable(f"Give {what}"), err=True) for flag, what in profile.unanswered.items()}
         profile = profile.with_flags(answers)
-    refuse_errors(station.concerns(profile))
-    ask_consent([profile], station, target)
+    refuse_errors(workstation.concerns(profile))
+    ask_consent([profile], workstation, target)
     return profile
 
 
-def ask_consent(profiles: list[Profile], station: Workstation, target: Target) -> None:
-    for message in {c.message: None for each in profiles for c in station.concerns(each) if c.severity == "consent"}:
+def ask_consent(profiles: list[Profile], workstation: Workstation, target: Target) -> None:
+    for message in {
+        c.message: None for each in profiles for c in workstation.concerns(each) if c.severity == "consent"
+    }:
         if not target.trust and not _agrees(f"{message} Go on?"):
             raise InputError(f"{message} Add --trust to allow that.")
-    if build := station.missing_build:
+    if build := workstation.missing_build:
         agree_to_install(build, given=target.install)

@@ -6,11 +6,11 @@ from strictui.checks.tally import Tally
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, say_lane
-from strictui.core.case import Case, read_cases
-from strictui.core.errors import EngineError
-from strictui.core.paths import DEMO
-from strictui.core.result import LaneResult
-from strictui.core.target import Target
+from strictui.model.case import Case, read_cases
+from strictui.model.result import LaneResult
+from strictui.model.target import Target
+from strictui.util.errors import EngineError
+from strictui.util.paths import DEMO
 
 
 @click.command()
@@ -30,7 +30,7 @@ def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) ->
 def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) -> None:
     from strictui.cli.serving import Serving
     from strictui.cli.signals import run_until_signalled
-    from strictui.runtime.play import run_case
+    from strictui.session.evaluate import run_case
 
     serving, tally = Serving(target, may_pick=True), Tally()
     played: list[list[LaneResult]] = []

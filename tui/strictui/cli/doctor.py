@@ -9,15 +9,15 @@ import click
 
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
-from strictui.core.errors import EngineError, InputError
-from strictui.core.files import open_text
-from strictui.core.paths import data_dir
 from strictui.engine import hardware
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.environments import find_engine
 from strictui.engine.install import choose_build
 from strictui.probe.machine import MachineReader
+from strictui.util.errors import EngineError, InputError
+from strictui.util.files import open_text
+from strictui.util.paths import data_dir
 
 Check = tuple[str, bool, str]
 

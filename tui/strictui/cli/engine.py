@@ -4,10 +4,10 @@ from strictui.cli.consent import agree_to_install
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_table, tell
 from strictui.cli.signals import run_until_signalled
-from strictui.core.errors import InputError
 from strictui.engine import install as installer
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.probe.machine import MachineReader
+from strictui.util.errors import InputError
 
 
 @click.group()

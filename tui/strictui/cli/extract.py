@@ -6,15 +6,15 @@ from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
-from strictui.core.errors import EngineError
-from strictui.core.target import Target
-from strictui.extract.records import Records
-from strictui.extract.report import extraction_sections
-from strictui.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
-from strictui.extract.scores import extraction_scores
-from strictui.extract.sources import open_texts
-from strictui.runtime.patience import ATTEMPTS
-from strictui.store.runs import Run, open_store
+from strictui.model.target import Target
+from strictui.runs.extract.records import Records
+from strictui.runs.extract.report import extraction_sections
+from strictui.runs.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
+from strictui.runs.extract.scores import extraction_scores
+from strictui.runs.extract.sources import open_texts
+from strictui.runs.store.runs import Run, open_store
+from strictui.util.errors import EngineError
+from strictui.util.retries import ATTEMPTS
 
 
 @click.command()

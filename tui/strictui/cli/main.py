@@ -10,9 +10,9 @@ import click
 
 from strictui import __version__
 from strictui.cli.options import server_options, tools_help
-from strictui.core.errors import StrictuiError
-from strictui.core.target import Target
-from strictui.core.text import printable
+from strictui.model.target import Target
+from strictui.util.errors import StrictuiError
+from strictui.util.text import printable
 
 _COMMANDS = (
     "ask",

@@ -4,9 +4,9 @@ import gc
 import sys
 from pathlib import Path
 
-from strictui.core.case import Case, read_cases
-from strictui.core.errors import InputError
-from strictui.core.target import Target
+from strictui.model.case import Case, read_cases
+from strictui.model.target import Target
+from strictui.util.errors import InputError
 
 
 def has_terminal() -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from strictui.core.target import Target
+from strictui.model.target import Target
 
 Handler = Callable[..., Any]
 
@@ -24,7 +24,7 @@ def lane_settings(handler: Handler) -> Handler:
     @click.option("--tool-result", multiple=True, metavar="TOOL=JSON", help="What a tool returns in the program lane.")
     @functools.wraps(handler)
     def with_meta(*args: Any, tool_result: tuple[str, ...], **options: Any) -> Any:
-        from strictui.core.documents import parse_json
+        from strictui.util.documents import parse_json
 
         pairs = [each.partition("=") for each in tool_result]
         meta = {name: options.pop(name) for name in ("retry_requests", "retry_tokens")}

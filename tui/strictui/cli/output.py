@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from strictui.core.files import replacing
-from strictui.core.findings import MARKS, Finding
-from strictui.core.jsondata import dumps, label
-from strictui.core.result import LaneResult
-from strictui.core.table import Section
-from strictui.core.text import one_line, printable
+from strictui.model.findings import MARKS, Finding
+from strictui.model.result import LaneResult
+from strictui.util.files import replacing
+from strictui.util.jsondata import dumps, label
+from strictui.util.tables import Section
+from strictui.util.text import one_line, printable
 
 if TYPE_CHECKING:
-    from strictui.reports.stored import Report
+    from strictui.runs.reports import Report
 
 
 def say(text: str = "") -> None:

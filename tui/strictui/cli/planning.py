@@ -7,12 +7,12 @@ import click
 from strictui.cli.options import Handler, lane_settings, xray_option
 from strictui.cli.output import tell
 from strictui.cli.tool_source import load_tools
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
 from strictui.lanes.registry import parse_lanes
-from strictui.store.runs import Run
-from strictui.suites.runner import Plan
-from strictui.suites.suite import Suite
+from strictui.runs.bench.runner import Plan
+from strictui.runs.bench.suite import Suite
+from strictui.runs.store.runs import Run
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
 
 
 def plan_options(handler: Handler) -> Handler:

@@ -4,11 +4,11 @@ import click
 
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_lane, say_table, show_report, tell, write_pieces
-from strictui.core.errors import InputError
-from strictui.extract.records import STATES
-from strictui.reports import stored
-from strictui.store.runs import Run, RunStore, open_store
-from strictui.suites.export import compared
+from strictui.runs import reports
+from strictui.runs.bench.export import compared
+from strictui.runs.extract.records import STATES
+from strictui.runs.store.runs import Run, RunStore, open_store
+from strictui.util.errors import InputError
 
 
 @click.group()
@@ -41,12 +41,12 @@ def list_runs(as_json: bool) -> None:
 def show(name: str, number: int | None, as_json: bool) -> None:
     """Show a run's scores and its advice for each tool, or a sweep's rows."""
     with open_store() as store:
-        if not store.find(name) and (rows := stored.sweep_rows(store, name)):
-            show_report(stored.sweep_report(store, name, rows), as_json)
+        if not store.find(name) and (rows := reports.sweep_rows(store, name)):
+            show_report(reports.sweep_report(store, name, rows), as_json)
         elif number:
             _show_case(store, store.get(name), number, as_json)
         else:
-            show_report(stored.run_report(store, store.get(name)), as_json)
+            show_report(reports.run_report(store, store.get(name)), as_json)
 
 
 def _show_case(store: RunStore, run: Run, number: int, as_json: bool) -> None:
@@ -69,13 +69,13 @@ def _show_case(store: RunStore, run: Run, number: int, as_json: bool) -> None:
 def compare(before: str, after: str, as_json: bool) -> None:
     """Show what differed in the set-up of two runs, and which cases flipped."""
     with open_store() as store:
-        show_report(stored.comparison(store, store.get(before), store.get(after)), as_json)
+        show_report(reports.comparison(store, store.get(before), store.get(after)), as_json)
 
 
 @runs.command()
 @click.argument("name", metavar="RUN")
 @click.option("--lane", help="By default all of them.")
-@click.option("--format", "form", type=click.Choice(stored.FORMATS), default="jsonl", show_default=True)
+@click.option("--format", "form", type=click.Choice(reports.FORMATS), default="jsonl", show_default=True)
 @click.option(
     "--state", "states", multiple=True, type=click.Choice(STATES), help="Of an extraction; by default confirmed."
 )
@@ -87,6 +87,6 @@ def export(
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
-        write_pieces(stored.exported(store, run, form, lane, STATES if everything else states), output)
+        write_pieces(reports.exported(store, run, form, lane, STATES if everything else states), output)
     if run.kind == "extract" and not (states or everything):
         tell("Only confirmed records were exported. Add --all or --state for more.")

@@ -7,11 +7,11 @@ from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import launched
 from strictui.cli.signals import run_until_signalled
-from strictui.core.target import Target
 from strictui.engine.profile import Profile
-from strictui.runtime.launch import refuse_errors
-from strictui.runtime.proof import prove
-from strictui.runtime.workstation import Workstation
+from strictui.model.target import Target
+from strictui.session.launch import refuse_errors
+from strictui.session.proof import prove
+from strictui.session.workstation import Workstation
 
 
 @click.command()
@@ -23,16 +23,16 @@ from strictui.runtime.workstation import Workstation
 def serve(profile: str, port: int | None, dry_run: bool, as_json: bool, **launching: Any) -> None:
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
     target = Target(profile=profile, **launching)
-    station = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
-    chosen = station.chosen_profile(target).with_flags({"port": port} if port else {})
+    workstation = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
+    chosen = workstation.chosen_profile(target).with_flags({"port": port} if port else {})
     if dry_run:
-        _show(chosen, station, as_json)
+        _show(chosen, workstation, as_json)
     else:
-        run_until_signalled(_serve(approve(chosen, station, target), station, as_json), signal_is_done=True)
+        run_until_signalled(_serve(approve(chosen, workstation, target), workstation, as_json), signal_is_done=True)
 
 
-def _show(profile: Profile, station: Workstation, as_json: bool) -> None:
-    command, concerns = station.command(profile), station.concerns(profile)
+def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
+    command, concerns = workstation.command(profile), workstation.concerns(profile)
     # What this machine lacks is no fault of the command, which may be meant for another.
     refuse_errors([concern for concern in concerns if concern.code in ("bad_flag", "unknown_parser")])
     for concern in concerns:
@@ -43,8 +43,8 @@ def _show(profile: Profile, station: Workstation, as_json: bool) -> None:
         say(command.shell_line())
 
 
-async def _serve(profile: Profile, station: Workstation, as_json: bool) -> None:
-    async with launched(profile, station) as (launch, server):
+async def _serve(profile: Profile, workstation: Workstation, as_json: bool) -> None:
+    async with launched(profile, workstation) as (launch, server):
         tell("Testing whether strict is on")
         proof = await prove(server)
         facts = {"url": server.client.url, "pid": launch.pid, "model": server.model, "vllm": server.version}

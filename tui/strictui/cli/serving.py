@@ -3,16 +3,16 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from strictui.api.http import Client
 from strictui.cli.consent import approve
 from strictui.cli.output import tell
-from strictui.client.http import Client
-from strictui.core.errors import InputError
-from strictui.core.target import Target
 from strictui.engine.log import LaunchLog
 from strictui.engine.profile import Profile
-from strictui.runtime.launch import Launch
-from strictui.runtime.server import WITHOUT_PROBE, Server, attach
-from strictui.runtime.workstation import Workstation
+from strictui.model.target import Target
+from strictui.session.launch import Launch
+from strictui.session.server import WITHOUT_PROBE, Server, attach
+from strictui.session.workstation import Workstation
+from strictui.util.errors import InputError
 
 
 class _PrintedLog(LaunchLog):
@@ -28,10 +28,10 @@ class _PrintedLog(LaunchLog):
 
 
 @asynccontextmanager
-async def launched(profile: Profile, station: Workstation) -> AsyncIterator[tuple[Launch, Server]]:
-    launch = Launch(profile, station, _PrintedLog())
+async def launched(profile: Profile, workstation: Workstation) -> AsyncIterator[tuple[Launch, Server]]:
+    launch = Launch(profile, workstation, _PrintedLog())
     tell(f"Launching {profile.name} ({profile.model})")
-    warned = [concern for concern in station.concerns(profile) if concern.severity == "warning"]
+    warned = [concern for concern in workstation.concerns(profile) if concern.severity == "warning"]
     for concern in warned:
         tell(f"Warning: {concern.message}")
     try:
@@ -55,13 +55,13 @@ class Serving:
         if not target.url:
             if not (target.profile or may_pick):
                 raise InputError("Name a server: --url for a running one, or --profile to launch one.")
-            self._station = Workstation.survey()
-            self.profile = approve(self._station.chosen_profile(target), self._station, target)
+            self._workstation = Workstation.survey()
+            self.profile = approve(self._workstation.chosen_profile(target), self._workstation, target)
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Server]:
         if self.profile:
-            async with launched(self.profile, self._station) as (_, server):
+            async with launched(self.profile, self._workstation) as (_, server):
                 yield server
             return
         client = Client(self.target.url or "", self.target.key)

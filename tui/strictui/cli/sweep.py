@@ -11,17 +11,17 @@ from strictui.cli.output import print_json, progress_bar, say, show_report, tell
 from strictui.cli.planning import Gate, make_plan, plan_options
 from strictui.cli.serving import launched
 from strictui.cli.signals import run_until_signalled
-from strictui.core.errors import EngineError, InputError
-from strictui.core.target import Target
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings
-from strictui.reports.stored import sweep_report, sweep_rows
-from strictui.runtime.server import Server
-from strictui.runtime.workstation import Workstation
-from strictui.store.runs import open_store
-from strictui.suites.runner import Plan, Runner
-from strictui.suites.suite import open_suite
-from strictui.suites.sweep import Combination, Sweep, combinations
+from strictui.model.target import Target
+from strictui.runs.bench.runner import Plan, Runner
+from strictui.runs.bench.suite import open_suite
+from strictui.runs.bench.sweep import Combination, Sweep, combinations
+from strictui.runs.reports import sweep_report, sweep_rows
+from strictui.runs.store.runs import open_store
+from strictui.session.server import Server
+from strictui.session.workstation import Workstation
+from strictui.util.errors import EngineError, InputError
 
 
 @click.command()
@@ -89,10 +89,10 @@ def sweep(
         raise EngineError("No combination ran to its end.")
 
 
-def _show(todo: list[Combination], station: Workstation, as_json: bool) -> None:
+def _show(todo: list[Combination], workstation: Workstation, as_json: bool) -> None:
     launches = []
     for each in todo:
-        command, problems = station.command(each.profile), [c.message for c in station.concerns(each.profile)]
+        command, problems = workstation.command(each.profile), [c.message for c in workstation.concerns(each.profile)]
         rows = [each.label(load) for load in each.concurrencies]
         launches.append({"rows": rows, "argv": command.argv, "env": command.shown_env, "warnings": problems})
         if not as_json:

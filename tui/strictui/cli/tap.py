@@ -7,17 +7,17 @@ from pathlib import Path
 
 import click
 
+from strictui.api.http import Client, Refused
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
-from strictui.client.http import Client, Refused
-from strictui.core.target import Target
-from strictui.core.text import count
-from strictui.runtime.server import Server, attach
+from strictui.model.target import Target
+from strictui.session.server import Server, attach
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
-from strictui.tap.watcher import Sighting, Watcher
+from strictui.tap.watcher import TrafficEntry, Watcher
+from strictui.util.text import count
 
 
 @click.command()
@@ -30,8 +30,8 @@ def tap(target: Target, port: int | None, record: Path | None, as_json: bool) ->
     serving, recording = Serving(target), Recording(record) if record else None
     outcomes: Counter[str] = Counter()
 
-    def show(sighting: Sighting) -> None:
-        result = sighting.result
+    def show(entry: TrafficEntry) -> None:
+        result = entry.result
         outcomes[result.outcome] += 1
         if sys.stderr.isatty():  # a pipe that nobody reads would fill, and stall the agent
             names, codes = (

@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
-from strictui.core.errors import InputError
-from strictui.core.tools import Tool, read_tools, tools_from
+from strictui.model.tools import Tool, read_tools, tools_from
+from strictui.util.errors import InputError
 
 
 def is_import(source: str) -> bool:

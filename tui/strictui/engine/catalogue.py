@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from strictui.core.errors import InputError, did_you_mean
-from strictui.core.paths import shipped_profiles_dir
 from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile, user_profiles_dir
+from strictui.util.errors import InputError, did_you_mean
+from strictui.util.paths import shipped_profiles_dir
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ import shlex
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.core.jsondata import Json, same
-from strictui.core.text import HIDDEN
 from strictui.engine.environments import Engine
 from strictui.engine.profile import Profile, flag_text
+from strictui.util.jsondata import Json, same
+from strictui.util.text import HIDDEN
 
 DEFAULT_PORT = 8000
 _DEFAULT_FLAGS: Json = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from strictui.core.jsondata import Json
+from strictui.util.jsondata import Json
 
 
 @dataclass(frozen=True)

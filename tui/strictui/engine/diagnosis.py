@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from strictui.core.jsondata import Json
-from strictui.core.text import one_line
 from strictui.engine.failure_rules import RULES
+from strictui.util.jsondata import Json
+from strictui.util.text import one_line
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PREFIX = re.compile(r"^(\([^()]{1,80}\)\s*)*((INFO|WARNING|ERROR|DEBUG|CRITICAL) [\d-]+ [\d:]+ \[[^\]]*\] ?)?")

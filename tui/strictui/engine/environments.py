@@ -12,9 +12,9 @@ from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from strictui.core.errors import EngineError
-from strictui.core.paths import data_dir
 from strictui.engine.process import SCRIPTS
+from strictui.util.errors import EngineError
+from strictui.util.paths import data_dir
 
 OLDEST = (0, 31)
 FINISHED_MARK = "strictui-installed"  # written last, so that an interrupted install is never used

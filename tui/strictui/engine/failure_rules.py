@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from strictui.core.jsondata import Json
 from strictui.engine.hardware import share_that_fits
+from strictui.util.jsondata import Json
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from strictui.core.errors import EngineError, InputError
-from strictui.core.files import write_text
-from strictui.core.paths import data_dir
 from strictui.engine.environments import Engine
 from strictui.engine.process import SCRIPTS, run
+from strictui.util.errors import EngineError, InputError
+from strictui.util.files import write_text
+from strictui.util.paths import data_dir
 
 LISTING_SECONDS = 300
 FIRST_FLAGS = (

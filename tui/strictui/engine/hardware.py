@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.core.jsondata import Json
 from strictui.engine.profile import Profile
+from strictui.util.jsondata import Json
 
 GB = 10**9
 _FIRST_CHOICES = ("qwen3-8b", "qwen3-1.7b")  # for a GPU: ungated, with no remote code and no questions

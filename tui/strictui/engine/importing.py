@@ -10,12 +10,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from strictui.core.documents import read_document
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
 from strictui.engine.command import SECRET_FLAGS, build_command, is_secret
 from strictui.engine.models import profile_for
 from strictui.engine.profile import Profile, flag_name, flag_value
+from strictui.util.documents import read_document
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
 
 _OPTION = re.compile(r"--?[A-Za-z]")
 _EXAMPLE = "Give a line like `vllm serve Qwen/Qwen3-8B --tool-call-parser hermes`, or a config file's path."

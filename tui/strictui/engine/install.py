@@ -10,10 +10,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from strictui.core.errors import EngineError, InputError, did_you_mean
-from strictui.core.files import writing
 from strictui.engine.environments import FINISHED_MARK, Engine, engines_dir, inspect_installed
 from strictui.engine.process import OnLine, run
+from strictui.util.errors import EngineError, InputError, did_you_mean
+from strictui.util.files import writing
 
 GPU_VERSION = "0.35.0"
 CPU_VERSION = "0.32.0"

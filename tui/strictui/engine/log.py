@@ -5,8 +5,8 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from strictui.core.text import count, without_secrets
 from strictui.engine.diagnosis import without_colour
+from strictui.util.text import count, without_secrets
 
 MAX_LINES = 5000
 _STAGES = (

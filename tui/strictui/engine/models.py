@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
 from strictui.engine.profile import Profile
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
 
 # By the model's name or architecture: its tool parser and its reasoning parser. The first match wins.
 _PARSERS = (

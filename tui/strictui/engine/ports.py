@@ -4,7 +4,7 @@ import errno
 import socket
 import sys
 
-from strictui.core.errors import InputError
+from strictui.util.errors import InputError
 
 
 class PortClaim:

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from strictui.core.errors import did_you_mean, near_match
-from strictui.core.jsondata import Json
 from strictui.engine import hardware, ports
 from strictui.engine.command import Command
 from strictui.engine.concern import Concern
@@ -17,6 +15,8 @@ from strictui.engine.enforcement import enforcement_concerns
 from strictui.engine.flags import EngineFlags
 from strictui.engine.hardware import share_that_fits
 from strictui.engine.profile import Profile, flag_text
+from strictui.util.errors import did_you_mean, near_match
+from strictui.util.jsondata import Json
 
 _NOT_PLAIN_HTTP = ("uds", "grpc", "headless", "ssl-keyfile", "ssl-certfile")
 

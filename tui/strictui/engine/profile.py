@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json, dumps
-from strictui.core.paths import shipped_profiles_dir
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json, dumps
+from strictui.util.paths import shipped_profiles_dir
 
 # vLLM takes these after one dash only, and the checks go by the long names.
 _SHORT_NAMES = {

@@ -8,12 +8,12 @@ from typing import NoReturn
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
-from strictui.core.errors import InputError, did_you_mean, refuse_newer
-from strictui.core.files import read_text, write_text
-from strictui.core.jsondata import Json, dumps, same
-from strictui.core.paths import config_dir
-from strictui.core.yamltext import parse_yaml, yaml_errors
 from strictui.engine.profile import FLAG_NAME, Profile, flag_name, flag_text
+from strictui.util.errors import InputError, did_you_mean, refuse_newer
+from strictui.util.files import read_text, write_text
+from strictui.util.jsondata import Json, dumps, same
+from strictui.util.paths import config_dir
+from strictui.util.yamltext import parse_yaml, yaml_errors
 
 PROFILE_VERSION = 1
 MAX_PROFILE_CHARACTERS = 200_000

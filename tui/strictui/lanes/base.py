@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote
 
-from strictui.client.http import Client
-from strictui.core.case import Case
-from strictui.core.errors import EngineError
-from strictui.core.jsondata import Json
-from strictui.core.result import LaneResult
-from strictui.core.turn import Turn
+from strictui.api.http import Client
+from strictui.model.case import Case
+from strictui.model.reply import Turn
+from strictui.model.result import LaneResult
 from strictui.probe import protocol
+from strictui.util.errors import EngineError
+from strictui.util.jsondata import Json
 
 Level = Literal["off", "function", "parameter"]
 
 
 @dataclass
-class Asker:
+class Requester:
     """One lane's requests for one case."""
 
     client: Client
@@ -70,6 +70,6 @@ async def probe_figures(client: Client, reply_id: str) -> Json:
 class Lane:
     name: str
     summary: str
-    run: Callable[[Asker, Case], Awaitable[LaneResult]]  # judged against the case's own tools
+    run: Callable[[Requester, Case], Awaitable[LaneResult]]  # judged against the case's own tools
     masks: bool | None  # whether it means a mask to run; None leaves that to the server
     same_prompt: bool = True

@@ -1,10 +1,10 @@
 """Draft-conditioned decoding: a free draft, then a strict call with that draft in its context."""
 
 from strictui.checks.shape import judge
-from strictui.core.case import Case, text_of
-from strictui.core.jsondata import dumps
-from strictui.core.result import LaneResult
-from strictui.lanes.base import Asker, Lane
+from strictui.lanes.base import Lane, Requester
+from strictui.model.case import Case, text_of
+from strictui.model.result import LaneResult
+from strictui.util.jsondata import dumps
 
 _FRAME = "\n\nHere is a draft of the answer, which has not been run:\n"
 
@@ -21,13 +21,13 @@ def _with_draft(case: Case, draft: str) -> Case:
     return case.setting(messages=[*earlier, last | {"content": content}])
 
 
-async def _run(asker: Asker, case: Case) -> LaneResult:
-    draft = judge(case, await asker.ask(case, "off"))
+async def _run(requester: Requester, case: Case) -> LaneResult:
+    draft = judge(case, await requester.ask(case, "off"))
     if draft.outcome == "error":
         return draft
     calls = [f"{call.name} {call.arguments if call.decoded is None else dumps(call.decoded)}" for call in draft.calls]
     text = "\n".join(filter(None, [draft.text.strip(), *calls])) or draft.reasoning.strip()
-    result = judge(case, await asker.ask(_with_draft(case, text), "parameter"))
+    result = judge(case, await requester.ask(_with_draft(case, text), "parameter"))
     result.steps = [["draft", text]]
     return result
 

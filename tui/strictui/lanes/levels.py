@@ -3,17 +3,17 @@
 from functools import partial
 
 from strictui.checks.shape import judge
-from strictui.core.case import Case
-from strictui.core.result import LaneResult
-from strictui.core.turn import Turn
-from strictui.lanes.base import Asker, Lane, Level
+from strictui.lanes.base import Lane, Level, Requester
+from strictui.model.case import Case
+from strictui.model.reply import Turn
+from strictui.model.result import LaneResult
 
 
-async def _at(level: Level | None, asker: Asker, case: Case) -> LaneResult:
-    if level == "function" and not asker.sets_level:
+async def _at(level: Level | None, requester: Requester, case: Case) -> LaneResult:
+    if level == "function" and not requester.sets_level:
         reason = "The envelope lane needs the probe. Start the server with `strictui serve`."
         return judge(case, Turn(error=reason, status=400))
-    return judge(case, await asker.ask(case, level))
+    return judge(case, await requester.ask(case, level))
 
 
 LOOSE = Lane("loose", "No mask.", partial(_at, "off"), masks=False)

@@ -5,14 +5,14 @@ import re
 from dataclasses import replace
 
 from strictui.checks.shape import judge, settle
-from strictui.core import schema as schemas
-from strictui.core.case import Case, text_of
-from strictui.core.findings import Finding
-from strictui.core.jsondata import dumps
-from strictui.core.result import LaneResult
-from strictui.core.tools import Tool
-from strictui.lanes.base import Asker, Lane
+from strictui.lanes.base import Lane, Requester
 from strictui.lanes.sandbox import python_names, run_program
+from strictui.model.case import Case, text_of
+from strictui.model.findings import Finding
+from strictui.model.result import LaneResult
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.jsondata import dumps
 
 _INSTRUCTIONS = (
     "To do what the user asks, write a short Python program in one ```python block that calls the functions "
@@ -49,8 +49,8 @@ def _code_and_prose(text: str, case: Case) -> tuple[str, str]:
     return "\n".join(bare.findall(text)), bare.sub("", text)
 
 
-async def _run(asker: Asker, case: Case) -> LaneResult:
-    turn = await asker.ask(_prompted(case), "off")
+async def _run(requester: Requester, case: Case) -> LaneResult:
+    turn = await requester.ask(_prompted(case), "off")
     code, prose = _code_and_prose(turn.text, case)
     if turn.error or turn.runaway or not code.strip():
         return judge(case, turn)

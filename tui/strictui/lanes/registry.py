@@ -1,7 +1,7 @@
 """Every lane, by name."""
 
-from strictui.core.errors import InputError, did_you_mean
 from strictui.lanes import closed, draft, levels, nullable, program, repair, retry
+from strictui.util.errors import InputError, did_you_mean
 
 LANES = {
     lane.name: lane

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from strictui.checks.shape import judge
-from strictui.core.arguments import BadJson, parse_exact
-from strictui.core.case import Case
-from strictui.core.findings import Finding, Severity
-from strictui.core.jsondata import dumps, leaves, lookup, show
-from strictui.core.result import JudgedCall, LaneResult
-from strictui.lanes.base import Asker, Lane
+from strictui.lanes.base import Lane, Requester
+from strictui.model.case import Case
+from strictui.model.findings import Finding, Severity
+from strictui.model.result import JudgedCall, LaneResult
+from strictui.util.exact_json import BadJson, parse_exact
+from strictui.util.jsondata import dumps, leaves, lookup, show
 
 MAX_MENDED = 20_000  # characters; json-repair is slow on more
 _WORD = re.compile(r"[\w.+-]*\w")
@@ -72,8 +72,8 @@ def _repair(call: JudgedCall, findings: list[Finding]) -> tuple[Any, list[Findin
     return call.decoded, edits
 
 
-async def _run(asker: Asker, case: Case) -> LaneResult:
-    turn = await asker.ask(case, "off")
+async def _run(requester: Requester, case: Case) -> LaneResult:
+    turn = await requester.ask(case, "off")
     loose, calls, edits = judge(case, turn), list(turn.calls), list[Finding]()
     for index, call in enumerate(loose.calls if turn.error is None else ()):
         # A truncated or runaway call has neither a value nor a `bad_json` finding, so it is left alone.

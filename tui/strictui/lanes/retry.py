@@ -1,10 +1,10 @@
 """Loose, with the errors sent back as the tool's result, a bounded number of times."""
 
 from strictui.checks.shape import judge
-from strictui.core.case import Case
-from strictui.core.jsondata import Json, label
-from strictui.core.result import LaneResult
-from strictui.lanes.base import Asker, Lane
+from strictui.lanes.base import Lane, Requester
+from strictui.model.case import Case
+from strictui.model.result import LaneResult
+from strictui.util.jsondata import Json, label
 
 MOST_REQUESTS = 3
 TOKEN_BUDGET = 2048  # completion tokens, over all requests
@@ -28,12 +28,12 @@ def _feedback(result: LaneResult) -> list[Json]:
     return messages
 
 
-async def _run(asker: Asker, case: Case) -> LaneResult:
+async def _run(requester: Requester, case: Case) -> LaneResult:
     left, most = case.meta.get("retry_tokens", TOKEN_BUDGET), case.meta.get("retry_requests", MOST_REQUESTS)
     sent, steps = case, list[list[str]]()
     while True:
         sent = sent.setting(max_tokens=min(case.token_limit or left, left))
-        turn = await asker.ask(sent, "off")
+        turn = await requester.ask(sent, "off")
         # After a first attempt, asking the user is allowed even where a call was required.
         result = judge(sent.setting(tool_choice=None) if steps and not turn.calls else sent, turn)
         result.steps = list(steps)

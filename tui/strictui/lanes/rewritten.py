@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from strictui.checks.shape import judge, settle
-from strictui.core import schema as schemas
-from strictui.core.case import Case
-from strictui.core.findings import Finding
-from strictui.core.jsondata import Json, child, dumps, leaves
-from strictui.core.result import LaneResult
-from strictui.core.tools import Tool
-from strictui.lanes.base import Asker
+from strictui.lanes.base import Requester
+from strictui.model.case import Case
+from strictui.model.findings import Finding
+from strictui.model.result import LaneResult
+from strictui.model.tools import Tool
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, child, dumps, leaves
 
 # These describe part of an object that is declared elsewhere, and closing one would forbid the other parts.
 _PARTIAL = re.compile(r"(?<!/properties)/(if|then|else|not|dependentSchemas/[^/]*|allOf/\d+)(/|$)")
@@ -57,11 +57,11 @@ def _without_nulls(tool: Tool, value: Any, path: str, unknown: list[str]) -> Any
     return kept
 
 
-async def ask_rewritten(asker: Asker, case: Case, *, all_nullable: bool) -> LaneResult:
+async def ask_rewritten(requester: Requester, case: Case, *, all_nullable: bool) -> LaneResult:
     sent = case.with_tools(
         t.with_schema(closed_schema(t.schema, all_nullable=all_nullable)) for t in case.tools.values()
     )
-    turn = await asker.ask(sent, "parameter")
+    turn = await requester.ask(sent, "parameter")
     calls, steps, unknown = list(turn.calls), [], dict[int, list[str]]()
     for index, written in enumerate(judge(sent, turn).calls):
         if written.valid:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from strictui.core.jsondata import Json, dumps, too_deep
-from strictui.core.text import one_line
-from strictui.core.turn import Call
+from strictui.model.reply import Call
+from strictui.util.jsondata import Json, dumps, too_deep
+from strictui.util.text import one_line
 
 SECONDS = 2.0
 MEMORY_BYTES = 64_000_000

@@ -8,10 +8,10 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
-from strictui.client.http import open_session
-from strictui.core.errors import InputError
+from strictui.api.http import open_session
 from strictui.engine import ports
-from strictui.tap.watcher import Passage, Watcher
+from strictui.tap.watcher import ProxiedRequest, Watcher
+from strictui.util.errors import InputError
 
 DEFAULT_PORT = 8787
 MAX_BODY_BYTES = 32 * 2**20
@@ -108,38 +108,38 @@ class Tap:
         body = await self._read_body(request)
         if body is None:
             return _refusal(413, f"the body is past the limit of {MAX_BODY_BYTES // 2**20} MiB.")
-        passage = Passage(body, request.headers.get("Content-Encoding", ""))
+        proxied = ProxiedRequest(body, request.headers.get("Content-Encoding", ""))
         if request.method != "POST" or request.path.rstrip("/") != "/v1/chat/completions":
-            return await self._forward(request, passage)
-        self.watcher.began(passage)
+            return await self._forward(request, proxied)
+        self.watcher.began(proxied)
         try:
-            return await self._forward(request, passage)
+            return await self._forward(request, proxied)
         except asyncio.CancelledError:
-            passage.cut_short = "The client hung up."
+            proxied.cut_short = "The client hung up."
             raise
         finally:
-            self.watcher.ended(passage)
+            self.watcher.ended(proxied)
 
-    async def _forward(self, request: web.BaseRequest, passage: Passage) -> web.StreamResponse:
+    async def _forward(self, request: web.BaseRequest, proxied: ProxiedRequest) -> web.StreamResponse:
         response = web.StreamResponse()
         try:
             async with self._session.request(
                 request.method,
                 URL(self.upstream + request.rel_url.raw_path_qs, encoded=True),
-                data=passage.request or None,
+                data=proxied.request or None,
                 headers=_passed_on(request.headers),
                 skip_auto_headers=_NEVER_ADDED,
                 allow_redirects=False,
             ) as upstream:
-                passage.status, passage.reply_encoding = upstream.status, upstream.headers.get("Content-Encoding", "")
+                proxied.status, proxied.reply_encoding = upstream.status, upstream.headers.get("Content-Encoding", "")
                 response = web.StreamResponse(status=upstream.status, headers=_passed_on(upstream.headers))
                 await response.prepare(request)
                 async for chunk in upstream.content.iter_any():
-                    passage.note(chunk)
+                    proxied.note(chunk)
                     await response.write(chunk)  # this waits for a slow client, and so does the server
                 await response.write_eof()
         except (aiohttp.ClientError, OSError):
-            passage.cut_short = "The connection broke."
+            proxied.cut_short = "The connection broke."
             if not response.prepared:
                 return _refusal(502, f"{self.upstream} did not answer. Check that the server is running.")
             if request.transport:  # a clean end would pass a cut-off reply for a whole one

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from strictui.core.case import Case, refuse_unless_suite
-from strictui.core.errors import InputError
-from strictui.core.files import append_line, within_limit, writing
-from strictui.store.runs import now
+from strictui.model.case import Case, refuse_unless_suite
+from strictui.util.errors import InputError
+from strictui.util.files import append_line, within_limit, writing
+from strictui.util.text import timestamp
 
 NOTICE = "It holds the prompts and tool results in full, and only you can read it."
 
@@ -23,6 +23,6 @@ class Recording:
             path.chmod(0o600)
 
     def add(self, case: Case) -> None:
-        line = case.noting(recorded=now()).to_line()
+        line = case.noting(recorded=timestamp()).to_line()
         append_line(self.path, within_limit(line, "A request"))
         self.count += 1

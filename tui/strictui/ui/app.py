@@ -16,7 +16,6 @@ from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from strictui.core.text import printable
 from strictui.ui import sizes
 from strictui.ui.colours import AlwaysStyled, rich_theme
 from strictui.ui.control import ServerControl
@@ -27,10 +26,11 @@ from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, tell
+from strictui.util.text import printable
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
-    from strictui.runtime.conversation import Exchange
+    from strictui.session.conversation import Exchange
 
 
 _QUIT = "Quit, and stop a server that was launched here"

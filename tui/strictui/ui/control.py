@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from textual.app import App
 
-from strictui.core.errors import StrictuiError
-from strictui.core.target import Target
-from strictui.meters.sample import Sample
+from strictui.model.target import Target
+from strictui.session.sample import Sample
 from strictui.ui.link import ServerLink
 from strictui.ui.preferences import Preferences
+from strictui.util.errors import StrictuiError
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
@@ -37,7 +37,7 @@ class ServerControl:
         await self._hold(self._attach if target.url else self._launch_first)
 
     async def _attach(self) -> None:
-        from strictui.client.http import Client
+        from strictui.api.http import Client
         from strictui.ui.watching import attach_and_watch
 
         client = Client(self._target.url or "", self._target.key)

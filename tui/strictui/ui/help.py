@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.screen import Screen
 
 from strictui.engine.profile import flag_text
-from strictui.runtime.server import WITHOUT_PROBE
+from strictui.session.server import WITHOUT_PROBE
 from strictui.ui.keys import offers
 from strictui.ui.link import ServerLink
 from strictui.ui.text import MUTED, WARN, lines, plain

@@ -6,26 +6,26 @@ from dataclasses import replace
 
 from textual.app import App
 
-from strictui.core.errors import StrictuiError
-from strictui.core.target import Target
 from strictui.engine.diagnosis import Diagnosis
 from strictui.engine.profile import Profile
-from strictui.meters.sample import Sample
+from strictui.model.target import Target
 from strictui.probe.machine import MachineReader
-from strictui.runtime.launch import Launch, LaunchFailed, LaunchRefused, refuse_errors
-from strictui.runtime.workstation import Workstation
+from strictui.session.launch import Launch, LaunchFailed, LaunchRefused, refuse_errors
+from strictui.session.sample import Sample
+from strictui.session.workstation import Workstation
 from strictui.ui.link import ServerLink
 from strictui.ui.watching import watch
 from strictui.ui.widgets.dialogs import AskText, Confirm
+from strictui.util.errors import StrictuiError
 
 
 def first_profile(target: Target, remembered: str | None) -> Profile:
     """The one that was named, or else the last one used, or else one that fits."""
-    station = Workstation.survey()
+    workstation = Workstation.survey()
     if remembered and not target.profile:
         with suppress(StrictuiError):
-            return station.chosen_profile(replace(target, profile=remembered))
-    return station.chosen_profile(target)
+            return workstation.chosen_profile(replace(target, profile=remembered))
+    return workstation.chosen_profile(target)
 
 
 async def approved(app: App[None], profile: Profile, given: Target, agreed: set[str] | None = None) -> Profile | None:
@@ -36,9 +36,11 @@ async def approved(app: App[None], profile: Profile, given: Target, agreed: set[
         if not answer:
             return None
         profile = profile.with_flags({flag: answer})
-    station = await asyncio.to_thread(Workstation.survey)
-    questions = [(c.message, "Allow") for c in station.concerns(profile) if c.severity == "consent" and not given.trust]
-    if (build := station.missing_build) and not given.install:
+    workstation = await asyncio.to_thread(Workstation.survey)
+    questions = [
+        (c.message, "Allow") for c in workstation.concerns(profile) if c.severity == "consent" and not given.trust
+    ]
+    if (build := workstation.missing_build) and not given.install:
         questions.append((f"No vLLM was found. {build.announcement}", "Install"))
     for message, verb in questions:
         question = Confirm(f"Launch {profile.name}?", message, verb)

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Literal
 from textual.dom import DOMNode
 from textual.signal import Signal
 
-from strictui.core.errors import EngineError
-from strictui.meters.sample import Sample
+from strictui.session.sample import Sample
+from strictui.util.errors import EngineError
 
 if TYPE_CHECKING:
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.log import LaunchLog
     from strictui.engine.profile import Profile
-    from strictui.runtime.launch import Launch
-    from strictui.runtime.server import Server
+    from strictui.session.launch import Launch
+    from strictui.session.server import Server
 
 HISTORY = 24
 State = Literal["stopped", "connecting", "starting", "ready", "lost", "failed", "stopping"]

@@ -8,12 +8,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Log, Static
 
-from strictui.core.text import count, printable
 from strictui.engine.log import MAX_LINES, LaunchLog
 from strictui.ui.keys import action, search_action
 from strictui.ui.text import BAD, MUTED, WARN, chopped, plain
 from strictui.ui.widgets.pages import Place
 from strictui.ui.widgets.search import Search
+from strictui.util.text import count, printable
 
 MAX_ROWS = 3 * MAX_LINES  # vLLM's usual line takes two or three at 80 columns
 _INDENT = "  "

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from strictui.core.case import Case
-from strictui.core.target import Target
-from strictui.core.tools import Tool
+from strictui.model.case import Case
+from strictui.model.target import Target
+from strictui.model.tools import Tool
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@
 import json
 from contextlib import suppress
 
-from strictui.core.errors import InputError, refuse_newer
-from strictui.core.files import write_text
-from strictui.core.paths import config_dir
+from strictui.util.errors import InputError, refuse_newer
+from strictui.util.files import write_text
+from strictui.util.paths import config_dir
 
 PREFERENCES_VERSION = 1
 

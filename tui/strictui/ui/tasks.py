@@ -7,8 +7,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
-from strictui.core.errors import StrictuiError
-from strictui.core.text import printable, shorten
+from strictui.util.errors import StrictuiError
+from strictui.util.text import printable, shorten
 
 Arguments = ParamSpec("Arguments")
 Node = TypeVar("Node", bound=DOMNode)

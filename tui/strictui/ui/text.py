@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.content import Content
 from textual.style import Style
 
-from strictui.core.text import one_line, printable
+from strictui.util.text import one_line, printable
 
 GOOD, BAD, WARN, MUTED, ACCENT = "$text-success", "$text-error", "$text-warning", "$foreground 70%", "$text-primary"
 SEVERITY = {"error": BAD, "consent": WARN, "warning": WARN, "note": MUTED}

@@ -7,11 +7,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from strictui.core.text import count, duration, one_line
-from strictui.runtime.conversation import Exchange
+from strictui.session.conversation import Exchange
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
-from strictui.tap.watcher import Sighting, Watcher
+from strictui.tap.watcher import TrafficEntry, Watcher
 from strictui.ui.keys import action, search_action
 from strictui.ui.playground.lane_text import judged
 from strictui.ui.tasks import background, tell
@@ -21,6 +20,7 @@ from strictui.ui.widgets.pages import Place
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
+from strictui.util.text import count, duration, one_line
 
 KEPT, KEPT_BYTES = 300, 32_000_000
 
@@ -45,9 +45,9 @@ class TrafficScreen(Place):
         self.tap: Tap | None = None
         self._recording: Recording | None = None
         self._recording_on = False
-        self._sightings: deque[Sighting] = deque(maxlen=KEPT)
+        self._entries: deque[TrafficEntry] = deque(maxlen=KEPT)
         self._seen = self._drawn = 0
-        self._table: Table[Sighting] = Table()
+        self._table: Table[TrafficEntry] = Table()
         self._detail = Panel()
         self._search = Search("Filter by tool, verdict or finding")
 
@@ -76,11 +76,11 @@ class TrafficScreen(Place):
             self.tap.watcher.probe = server.client if server and server.probe else None
             self.tap.watcher.recording = self._recording if self._recording_on else None
 
-    def _saw(self, sighting: Sighting) -> None:
+    def _saw(self, entry: TrafficEntry) -> None:
         self._seen += 1
-        self._sightings.append(sighting)
-        while len(self._sightings) > 1 and sum(each.size for each in self._sightings) > KEPT_BYTES:
-            self._sightings.popleft()
+        self._entries.append(entry)
+        while len(self._entries) > 1 and sum(each.size for each in self._entries) > KEPT_BYTES:
+            self._entries.popleft()
 
     def on_resize(self) -> None:
         self._fill()
@@ -91,7 +91,7 @@ class TrafficScreen(Place):
     def _fill(self) -> None:
         self._drawn, chosen = self._seen, self._table.current if self._table.cursor_row else None
         words = self._search.value.casefold().split()
-        shown = [each for each in reversed(self._sightings) if all(_matches(each, word) for word in words)]
+        shown = [each for each in reversed(self._entries) if all(_matches(each, word) for word in words)]
         start = next((index for index, each in enumerate(shown) if each is chosen), 0)
         headings = ["Time", "Tool", "Verdict", "Findings", "Latency", "Mask"] + ["Prompt"] * self.is_wide
         self._table.fill(headings, [(each, _row(each)) for each in shown], start)
@@ -105,9 +105,9 @@ class TrafficScreen(Place):
         self.on_data_table_row_highlighted()
 
     def on_data_table_row_highlighted(self) -> None:
-        if sighting := self._table.current:
-            text = plain(one_line(sighting.case.prompt) + "\n", "bold") + judged(sighting.result)
-        elif self._sightings:
+        if entry := self._table.current:
+            text = plain(one_line(entry.case.prompt) + "\n", "bold") + judged(entry.result)
+        elif self._entries:
             text = plain("Nothing matches the filter.", MUTED)
         elif self.tap:
             text = plain(f"Set your agent's base URL to {self.tap.url}/v1. Its calls will appear here.", MUTED)
@@ -120,12 +120,12 @@ class TrafficScreen(Place):
         return {
             "replay": self._recording is not None,
             "open": self._table.current is not None,
-            "search": bool(self._sightings),
+            "search": bool(self._entries),
         }.get(action, True)
 
     def action_open(self) -> None:
-        if sighting := self._table.current:
-            self.strictui.open_in_playground(Exchange(sighting.case.setting(temperature=0), []))
+        if entry := self._table.current:
+            self.strictui.open_in_playground(Exchange(entry.case.setting(temperature=0), []))
 
     @background
     async def action_toggle_tap(self) -> None:
@@ -156,21 +156,21 @@ class TrafficScreen(Place):
             self.strictui.replay(self._recording.path)
 
 
-def _matches(sighting: Sighting, word: str) -> bool:
-    result = sighting.result
+def _matches(entry: TrafficEntry, word: str) -> bool:
+    result = entry.result
     named = [call.name.casefold() for call in result.calls] + [finding.code for finding in result.findings]
     return result.outcome.startswith(word) or any(word in name for name in named)
 
 
-def _row(sighting: Sighting) -> list[Text]:
-    result = sighting.result
+def _row(entry: TrafficEntry) -> list[Text]:
+    result = entry.result
     mask = "n/a" if result.mask is None else duration(result.mask["total_ms"]) if result.mask["steps"] else "none"
     return [
-        cell(time.strftime("%H:%M:%S", time.localtime(sighting.at))),
+        cell(time.strftime("%H:%M:%S", time.localtime(entry.at))),
         cell(", ".join(call.name for call in result.calls)),
         cell(result.verdict, OUTCOME[result.outcome]),
         cell(", ".join(dict.fromkeys(finding.code for finding in result.findings))),
         cell(duration(result.duration_ms), right=True),
         cell(mask, right=True),
-        cell(sighting.case.prompt),
+        cell(entry.case.prompt),
     ]

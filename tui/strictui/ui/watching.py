@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from textual.app import App
 
-from strictui.client.http import Client
-from strictui.core.errors import EngineError
-from strictui.meters.sampler import Sampler
-from strictui.runtime import play  # noqa: F401  (loaded here, off the screen's thread, for the first turn)
-from strictui.runtime.proof import prove
-from strictui.runtime.server import WITHOUT_PROBE, Server, SeveralModels, attach
+from strictui.api.http import Client
+from strictui.session import evaluate  # noqa: F401  (loaded here, off the screen's thread, for the first turn)
+from strictui.session.meters import Sampler
+from strictui.session.proof import prove
+from strictui.session.server import WITHOUT_PROBE, Server, SeveralModels, attach
 from strictui.ui.link import ServerLink
 from strictui.ui.tasks import tell
 from strictui.ui.widgets.dialogs import Choose
+from strictui.util.errors import EngineError
 
 BUSY_SECONDS, IDLE_SECONDS = 0.5, 2.0
 MISSES_UNTIL_LOST = 2

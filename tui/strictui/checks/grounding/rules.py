@@ -7,9 +7,9 @@ from typing import Any
 from strictui.checks.grounding import dates
 from strictui.checks.grounding.numbers import exact, fold
 from strictui.checks.grounding.support import HAN, Support, words_of
-from strictui.core import schema as schemas
-from strictui.core.findings import Severity
-from strictui.core.jsondata import Json, is_number, same, show
+from strictui.model.findings import Severity
+from strictui.util import schema as schemas
+from strictui.util.jsondata import Json, is_number, same, show
 
 MAX_NAME_WORDS = 5
 _FREE_TEXT = frozenset(
@@ -29,7 +29,7 @@ class Doubt:
     message: str
 
 
-def doubt(value: Any, key: str, nodes: list[Json], support: Support, *, free_text: bool = True) -> Doubt | None:
+def check_value(value: Any, key: str, nodes: list[Json], support: Support, *, free_text: bool = True) -> Doubt | None:
     """Why `support` does not bear `value` out, if it should and does not. `nodes` are the value's schemas."""
     if value is None or isinstance(value, bool) or value == "":
         return None

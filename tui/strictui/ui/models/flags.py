@@ -9,16 +9,13 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from strictui.core.errors import EngineError, InputError
-from strictui.core.files import write_text
-from strictui.core.text import HIDDEN
 from strictui.engine.command import SECRET_FLAGS, is_secret
 from strictui.engine.concern import Concern
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
 from strictui.engine.profile import Profile, flag_name, flag_text, flag_value
 from strictui.engine.profile_file import save_profile, user_profiles_dir
-from strictui.runtime.workstation import Workstation
+from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, search_action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, WARN, cell, lines, plain
@@ -28,6 +25,9 @@ from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
+from strictui.util.errors import EngineError, InputError
+from strictui.util.files import write_text
+from strictui.util.text import HIDDEN
 
 _EXAMPLES = {
     "structured-outputs-config": 'For example {"backend": "xgrammar"}.',
@@ -58,7 +58,7 @@ class FlagsSheet(Sheet[bool]):
         self._detail = Panel()
         self._table: Table[str] = Table()
         self._search = Search("Search the flags")
-        self._station: Workstation | None = None
+        self._workstation: Workstation | None = None
         self._known: EngineFlags | None = None
         self._concerns: list[Concern] = []
         self._waiting = "Looking for the engine…"
@@ -73,12 +73,12 @@ class FlagsSheet(Sheet[bool]):
     async def on_mount(self) -> None:
         self._fill()
         try:
-            station = self._station = await asyncio.to_thread(Workstation.survey)
+            workstation = self._workstation = await asyncio.to_thread(Workstation.survey)
             self._waiting = "No engine is installed yet, so flags are not listed or checked."
-            if station.engine:
-                self._waiting = f"Asking vLLM {station.engine.version} for its flags, once. It takes half a minute."
+            if workstation.engine:
+                self._waiting = f"Asking vLLM {workstation.engine.version} for its flags, once. It takes half a minute."
                 self._fill()
-                self._known, self._waiting = await load_flags(station.engine), ""
+                self._known, self._waiting = await load_flags(workstation.engine), ""
         except EngineError as error:
             self._waiting = str(error)
         self._fill()
@@ -88,7 +88,7 @@ class FlagsSheet(Sheet[bool]):
 
     def _fill(self, start: int | None = None) -> None:
         known = self._known.flags if self._known else {}
-        effective = self._station.command(self.profile).flags if self._station else {}
+        effective = self._workstation.command(self.profile).flags if self._workstation else {}
         typed = flag_name(self._search.value)
         names = [
             n for n in dict.fromkeys([*FIRST_FLAGS, *self.profile.flags, *effective, *sorted(known)]) if typed in n
@@ -106,9 +106,9 @@ class FlagsSheet(Sheet[bool]):
 
     def _describe(self) -> None:
         shown = [plain(self._waiting, MUTED)] if self._waiting else []
-        if self._station:
-            command, launch = self._station.command(self.profile), self.strictui.link.launch
-            concerns = self._concerns = self._station.concerns(self.profile, self._known)
+        if self._workstation:
+            command, launch = self._workstation.command(self.profile), self.strictui.link.launch
+            concerns = self._concerns = self._workstation.concerns(self.profile, self._known)
             shown += [
                 plain(f"{'✗' if c.severity == 'error' else '⚠'} {c.message}", SEVERITY[c.severity]) for c in concerns
             ]

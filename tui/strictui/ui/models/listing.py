@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
 from strictui.engine import models
 from strictui.engine.catalogue import BrokenProfile, load_catalogue
 from strictui.engine.profile import Profile
 from strictui.probe.machine import MachineReader
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
 
 Entry = Profile | BrokenProfile
 

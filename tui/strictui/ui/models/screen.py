@@ -6,8 +6,6 @@ from contextlib import suppress
 from rich.text import Text
 from textual.app import ComposeResult
 
-from strictui.core.errors import InputError
-from strictui.core.jsondata import Json
 from strictui.engine import hardware, models
 from strictui.engine.catalogue import BrokenProfile
 from strictui.engine.profile import Profile
@@ -22,6 +20,8 @@ from strictui.ui.widgets.pages import Place
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
 
 
 class ModelsScreen(Place):

@@ -7,14 +7,14 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Digits, Static
 
 from strictui.checks.tally import LaneTally, Tally
-from strictui.core.case import Case
-from strictui.core.text import count
-from strictui.runtime.conversation import Exchange
+from strictui.model.case import Case
+from strictui.session.conversation import Exchange
 from strictui.ui.keys import action
 from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
 from strictui.ui.tasks import background
 from strictui.ui.text import plain
 from strictui.ui.widgets.pages import Sheet
+from strictui.util.text import count
 
 _LANES = ["loose", "strict"]
 _SCORES = {"loose": "loose calls valid", "strict": "strict calls valid", "changed": "changed by strict"}

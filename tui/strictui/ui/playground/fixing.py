@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from strictui.audit.cure import cured, cures_for_values, cures_from_audit
+from strictui.audit.turn_fixes import fixes_for_values, fixes_from_audit, with_fixes
 from strictui.checks.changes import compare_with_first
 from strictui.lanes.registry import LANES
-from strictui.runtime.conversation import Exchange
+from strictui.session.conversation import Exchange
 from strictui.ui.tasks import background, tell
 from strictui.ui.widgets.dialogs import Confirm
 
@@ -25,14 +25,14 @@ async def try_fix(screen: PlaygroundScreen) -> None:
         await _keep_fix(screen, shown)
         return
     case, before = shown.case, shown.result("strict") or shown.results[-1]
-    cures = cures_for_values(case, before) or await screen.strictui.grammar.ask(
-        lambda grammar: cures_from_audit(case, before, grammar)
+    cures = fixes_for_values(case, before) or await screen.strictui.grammar.ask(
+        lambda grammar: fixes_from_audit(case, before, grammar)
     )
     if not cures:
         tell(screen, "No change to the schema is known to cure this turn.")
         return
     fixes = [fix for each in cures.values() for fix in each]
-    fixed = replace(cured(case, cures), meta={"fixed": [f"{fix.summary}: {fix.meaning}" for fix in fixes]})
+    fixed = replace(with_fixes(case, cures), meta={"fixed": [f"{fix.summary}: {fix.meaning}" for fix in fixes]})
     note = "Fix: " + "; ".join(fix.summary for fix in fixes)
     (after,) = await screen.play(fixed, [before.lane if before.lane in LANES else "strict"], note)
     pair = [replace(before, lane="before", changes=None), replace(after, lane="after")]

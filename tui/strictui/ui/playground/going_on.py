@@ -8,13 +8,13 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from strictui.core.errors import InputError
-from strictui.core.result import JudgedCall, LaneResult
-from strictui.core.text import one_line
+from strictui.model.result import JudgedCall, LaneResult
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import plain
 from strictui.ui.widgets.dialogs import Choose, Dialog
 from strictui.ui.widgets.line import Line
+from strictui.util.errors import InputError
+from strictui.util.text import one_line
 
 if TYPE_CHECKING:
     from strictui.ui.playground.screen import PlaygroundScreen

@@ -4,10 +4,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from strictui.client.snippets import as_curl, as_python
-from strictui.core.jsondata import dumps
-from strictui.core.result import LaneResult
-from strictui.runtime.conversation import Exchange
+from strictui.api.snippets import as_curl, as_python
+from strictui.model.result import LaneResult
+from strictui.session.conversation import Exchange
 from strictui.ui.keys import action
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import finding_text, judged, verdict
@@ -15,6 +14,7 @@ from strictui.ui.tasks import tell
 from strictui.ui.text import MUTED, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
+from strictui.util.jsondata import dumps
 
 _VIEWS = ("Findings", "X-ray", "Request", "Stream")
 FINDINGS, XRAY, REQUEST, STREAM = range(4)

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from textual.content import Content
 
-from strictui.core import schema as schemas
-from strictui.core.arguments import BadJson, parse_exact, places
-from strictui.core.case import Case
-from strictui.core.findings import Finding
-from strictui.core.jsondata import Json, dumps, label, lookup
-from strictui.core.result import JudgedCall, LaneResult
+from strictui.model.case import Case
+from strictui.model.findings import Finding
+from strictui.model.result import JudgedCall, LaneResult
 from strictui.ui.playground.lane_text import finding_text
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, lines, plain
+from strictui.util import schema as schemas
+from strictui.util.exact_json import BadJson, parse_exact, value_spans
+from strictui.util.jsondata import Json, dumps, label, lookup
 
 AROUND = 1500  # characters shown on each side of a place
 TOKENS_AROUND = 150
@@ -22,7 +22,7 @@ def _with_place(text: str, path: str | None, style: str) -> Content:
     spans: dict[str, tuple[int, int]] = {}
     with suppress(BadJson):
         parse_exact(text)
-        spans = {each.path: ((each.key or each.value)[0], each.value[1]) for each in places(text)}
+        spans = {each.path: ((each.key or each.value)[0], each.value[1]) for each in value_spans(text)}
     while path and path not in spans:
         path = path.rpartition("/")[0]
     start, end = spans.get(path, (0, 0)) if path is not None else (0, 0)

@@ -2,11 +2,11 @@
 
 from textual.content import Content
 
-from strictui.core.findings import MARKS, Finding
-from strictui.core.jsondata import label
-from strictui.core.result import LaneResult
-from strictui.core.text import shorten
+from strictui.model.findings import MARKS, Finding
+from strictui.model.result import LaneResult
 from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, clickable, lines, plain
+from strictui.util.jsondata import label
+from strictui.util.text import shorten
 
 MAX_ARGUMENTS = 1000  # so that the findings stay in view; the inspector has the rest
 _NAMED_CODES = ("forced", "steered", "repaired")

@@ -12,9 +12,9 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.core.case import Case
-from strictui.core.result import LaneResult
-from strictui.core.turn import Turn
+from strictui.model.case import Case
+from strictui.model.reply import Turn
+from strictui.model.result import LaneResult
 from strictui.ui.link import ServerLink
 from strictui.ui.playground import lane_text
 from strictui.ui.playground.stream_view import StreamView
@@ -23,7 +23,7 @@ from strictui.ui.widgets.words import Words
 
 if TYPE_CHECKING:
     from strictui.checks.tally import Tally
-    from strictui.lanes.base import Asker
+    from strictui.lanes.base import Requester
 
 NARROWEST_LANE = 36
 ROWS_FOR_BANNERS = 28
@@ -49,8 +49,8 @@ class LanePane(VerticalScroll):
         self.live.say(text)
         self.banner.update(plain(" ".join("WORKING"), MUTED) if live else "")
 
-    def stream(self, asker: Asker, *, compiling: bool) -> None:
-        turn = asker.turns[-1] if asker.turns else None
+    def stream(self, requester: Requester, *, compiling: bool) -> None:
+        turn = requester.turns[-1] if requester.turns else None
         if turn and (turn.text or turn.calls or turn.reasoning):
             self.live.follow(turn)
         else:
@@ -123,21 +123,21 @@ class Lanes(Container):
     async def play(self, case: Case, names: list[str]) -> list[LaneResult]:
         """Streams one turn. If it is cancelled, what had arrived stays on show."""
         from strictui.checks.changes import compare_with_first
-        from strictui.runtime.play import run_lane
+        from strictui.session.evaluate import run_lane
 
         server = self._link.ready_server()
         await self.lay_out(names, "waiting…", live=True)
-        askers = [server.asker(xray=server.probe is not None) for _ in names]
+        requesters = [server.requester(xray=server.probe is not None) for _ in names]
         done: dict[int, LaneResult] = {}
 
         async def run(index: int) -> None:
-            result = done[index] = await run_lane(server, askers[index], case, names[index])
+            result = done[index] = await run_lane(server, requesters[index], case, names[index])
             self._panes[index].settle(result, lane_text.judged(result, index), self.app.size.width // self._columns)
 
         def draw() -> None:
             compiling = bool((self._link.samples[-1].mask or {}).get("compiling"))
             if (index := next(in_turn)) not in done:
-                self._panes[index].stream(askers[index], compiling=compiling and names[index] != "loose")
+                self._panes[index].stream(requesters[index], compiling=compiling and names[index] != "loose")
 
         # One lane a tick, so that a key press never waits for all of them to be painted.
         in_turn = cycle(range(len(names)))
@@ -146,7 +146,7 @@ class Lanes(Container):
             await asyncio.gather(*map(run, range(len(names))))
         finally:
             clock.stop()
-            results = [done.get(index) or _cancelled(case, name, askers[index]) for index, name in enumerate(names)]
+            results = [done.get(index) or _cancelled(case, name, requesters[index]) for index, name in enumerate(names)]
             compare_with_first(results)
             self.rounds = [results]
             if self.is_attached:
@@ -154,8 +154,8 @@ class Lanes(Container):
         return results
 
 
-def _cancelled(case: Case, lane: str, asker: Asker) -> LaneResult:
+def _cancelled(case: Case, lane: str, requester: Requester) -> LaneResult:
     from strictui.checks.shape import judge
 
-    partial = replace(asker.turns[-1] if asker.turns else Turn(), error=CANCELLED)
-    return replace(judge(case, partial, lane), attempts=asker.turns, duration_ms=partial.duration_ms)
+    partial = replace(requester.turns[-1] if requester.turns else Turn(), error=CANCELLED)
+    return replace(judge(case, partial, lane), attempts=requester.turns, duration_ms=partial.duration_ms)

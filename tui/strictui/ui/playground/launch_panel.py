@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from strictui.core.text import one_line
 from strictui.ui.link import ServerLink
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, plain
 from strictui.ui.widgets.panel import Panel
+from strictui.util.text import one_line
 
 
 class LaunchPanel(Panel, can_focus=False):
@@ -43,7 +43,7 @@ class LaunchPanel(Panel, can_focus=False):
             return [plain("Looking for the engine…", MUTED)]
         stages = launch.log.stages
         shown = [plain(f"⚠ {concern.message}", WARN) for concern in launch.warnings]
-        if build := launch.station.missing_build:
+        if build := launch.workstation.missing_build:
             shown.append(plain(build.announcement, MUTED))
         for stage in stages:
             mark = ("✓ ", GOOD) if stage.ended else ("▸ ", ACCENT)

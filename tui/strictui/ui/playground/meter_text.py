@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from strictui.core.jsondata import Json
-from strictui.core.text import duration, percent
-from strictui.meters.sample import Sample
+from strictui.session.sample import Sample
 from strictui.ui.text import ACCENT, MUTED, WARN, plain
+from strictui.util.jsondata import Json
+from strictui.util.text import duration, percent
 
 _BARS = "▁▂▃▄▅▆▇█"
 Samples = Sequence[Sample]

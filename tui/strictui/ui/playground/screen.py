@@ -2,14 +2,12 @@
 
 from textual.app import ComposeResult
 
+from strictui.api.reply import is_grammar_error
 from strictui.checks.tally import Tally
-from strictui.client.reply import is_grammar_error
-from strictui.core.case import Case, read_cases
-from strictui.core.paths import DEMO, EXAMPLES
-from strictui.core.result import LaneResult
-from strictui.core.text import count, one_line
-from strictui.runtime.conversation import Conversation, Exchange
-from strictui.runtime.toolbox import Toolbox
+from strictui.model.case import Case, read_cases
+from strictui.model.result import LaneResult
+from strictui.session.conversation import Conversation, Exchange
+from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
 from strictui.ui.playground.meters import Meters
 from strictui.ui.playground.prompt import Prompt
@@ -17,6 +15,8 @@ from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnP
 from strictui.ui.tasks import background
 from strictui.ui.text import fitting, plain
 from strictui.ui.widgets.pages import Place
+from strictui.util.paths import DEMO, EXAMPLES
+from strictui.util.text import count, one_line
 
 
 def _may_have_a_fix(result: LaneResult) -> bool:

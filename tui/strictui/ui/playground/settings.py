@@ -2,15 +2,15 @@
 
 from textual.app import ComposeResult
 
-from strictui.core.case import tool_choice_from
-from strictui.core.documents import parse_json
-from strictui.core.errors import InputError
-from strictui.core.jsondata import dumps
 from strictui.lanes import retry
-from strictui.runtime.conversation import Conversation
+from strictui.model.case import tool_choice_from
+from strictui.session.conversation import Conversation
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.form import Form, Toggle
 from strictui.ui.widgets.line import Line
+from strictui.util.documents import parse_json
+from strictui.util.errors import InputError
+from strictui.util.jsondata import dumps
 
 _THINKING_KEYS = ("enable_thinking", "thinking")  # chat templates differ on the name
 _MOST_TOKENS = 10**9

@@ -8,9 +8,9 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from strictui.core.text import printable
-from strictui.core.turn import Turn
+from strictui.model.reply import Turn
 from strictui.ui.text import chopped
+from strictui.util.text import printable
 
 
 class StreamView(Widget):

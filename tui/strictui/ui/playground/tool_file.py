@@ -6,11 +6,11 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from strictui.core.errors import InputError
-from strictui.core.text import count
-from strictui.runtime.toolbox import Toolbox
+from strictui.session.toolbox import Toolbox
 from strictui.ui.tasks import background, tell
 from strictui.ui.widgets.dialogs import Confirm
+from strictui.util.errors import InputError
+from strictui.util.text import count
 
 if TYPE_CHECKING:
     from strictui.ui.playground.screen import PlaygroundScreen

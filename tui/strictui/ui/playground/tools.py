@@ -8,15 +8,12 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from strictui.audit.auditor import audit_tool, fix_tool
+from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
-from strictui.audit.trial import AuditFinding
-from strictui.core.documents import parse_json
-from strictui.core.errors import InputError
-from strictui.core.findings import MARKS
-from strictui.core.jsondata import dumps, show
-from strictui.core.tools import Tool, tools_from
-from strictui.runtime.conversation import Conversation
-from strictui.runtime.toolbox import Toolbox
+from strictui.model.findings import MARKS
+from strictui.model.tools import Tool, tools_from
+from strictui.session.conversation import Conversation
+from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
@@ -26,6 +23,9 @@ from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.ticks import Ticks
+from strictui.util.documents import parse_json
+from strictui.util.errors import InputError
+from strictui.util.jsondata import dumps, show
 
 TYPING_PAUSE = 0.3
 _NOT_WHILE_TYPING = ("tick", "edit", "open", "save", "fix", "examples", "all")
@@ -38,7 +38,7 @@ def audit_text(findings: list[AuditFinding]) -> Content:
             heading = f"{MARKS[finding.severity]} {finding.code} {field_name(finding.path)}".rstrip()
             shown.append(plain(f"{heading}: ", f"bold {SEVERITY[finding.severity]}") + plain(finding.message))
             shown += [] if finding.example is None else [plain(f"  example: {show(finding.example, 200)}", MUTED)]
-            shown += [plain(f"  fix: {finding.cure}", MUTED)] if finding.cure else []
+            shown += [plain(f"  fix: {finding.fix_summary}", MUTED)] if finding.fix_summary else []
     if invented := [field_name(each.path) for each in findings if each.code == "forces_invention"]:
         shown.append(plain(f"· forces_invention {', '.join(invented)}: required, with no default and no null", MUTED))
     return lines(shown) if shown else plain("No gap found.", GOOD)

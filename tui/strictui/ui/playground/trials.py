@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from strictui.core.errors import InputError
 from strictui.lanes.registry import LANES
 from strictui.ui.tasks import background
 from strictui.ui.widgets.dialogs import AskText, ChooseMany
+from strictui.util.errors import InputError
 
 if TYPE_CHECKING:
     from strictui.ui.playground.screen import PlaygroundScreen

@@ -5,16 +5,16 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.core.case import Case, text_of
-from strictui.core.result import LaneResult
-from strictui.core.text import one_line
-from strictui.runtime.conversation import Exchange
+from strictui.model.case import Case, text_of
+from strictui.model.result import LaneResult
+from strictui.session.conversation import Exchange
 from strictui.ui.keys import action
 from strictui.ui.playground.lane_text import changes_text
 from strictui.ui.playground.lanes import Lanes
 from strictui.ui.playground.launch_panel import LaunchPanel
 from strictui.ui.text import ACCENT, MUTED, lines, plain, within
 from strictui.ui.widgets.pages import Page, Result
+from strictui.util.text import one_line
 
 INSPECT = action("ctrl+r", "inspect", "Inspect", "See the findings, X-ray, request and raw stream")
 REASONING = action("ctrl+y", "toggle_reasoning", "Reasoning", "Unfold or fold the reasoning", priority=True)

@@ -9,11 +9,8 @@ from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from strictui.core.case import read_cases, refuse_unless_suite, text_of
-from strictui.core.files import append_line
-from strictui.core.jsondata import dumps
-from strictui.core.text import one_line
-from strictui.runtime.conversation import Conversation, Exchange, conversations_dir
+from strictui.model.case import read_cases, refuse_unless_suite, text_of
+from strictui.session.conversation import Conversation, Exchange, conversations_dir
 from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import MUTED, cell, lines, plain
@@ -22,6 +19,9 @@ from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
+from strictui.util.files import append_line
+from strictui.util.jsondata import dumps
+from strictui.util.text import one_line
 
 if TYPE_CHECKING:
     from strictui.ui.playground.screen import PlaygroundScreen

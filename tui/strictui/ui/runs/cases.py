@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from strictui.core.result import Outcome
-from strictui.core.text import one_line
-from strictui.store.runs import Run, RunStore
-from strictui.suites.export import compared
+from strictui.model.result import Outcome
+from strictui.runs.bench.export import compared
+from strictui.runs.store.runs import Run, RunStore
 from strictui.ui.text import OUTCOME, WARN, cell
 from strictui.ui.widgets.table import Table
+from strictui.util.text import one_line
 
 MAX_LISTED = 500
 COLUMNS_FOR_A_LANE = 24  # with less, each lane gets a mark in place of its verdict

@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from strictui.core.jsondata import Json
-from strictui.core.table import Section
-from strictui.core.text import percent, printable
 from strictui.ui.text import ACCENT
+from strictui.util.jsondata import Json
+from strictui.util.tables import Section
+from strictui.util.text import percent, printable
 
 MAX_ROWS = 500
 BAR = 18

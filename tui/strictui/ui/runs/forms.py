@@ -3,15 +3,15 @@
 import shlex
 from dataclasses import dataclass, field, replace
 
-from strictui.core.errors import InputError
-from strictui.core.paths import SHIPPED_NAME
 from strictui.engine.catalogue import find_profile
 from strictui.lanes.registry import parse_lanes
-from strictui.suites.runner import Plan
-from strictui.suites.sweep import Combination, combinations
+from strictui.runs.bench.runner import Plan
+from strictui.runs.bench.sweep import Combination, combinations
 from strictui.ui.widgets.dialogs import Answer
 from strictui.ui.widgets.form import Form, Toggle
 from strictui.ui.widgets.line import Line
+from strictui.util.errors import InputError
+from strictui.util.paths import SHIPPED_NAME
 
 
 @dataclass(frozen=True)

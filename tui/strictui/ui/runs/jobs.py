@@ -10,22 +10,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from strictui.audit.fixes import apply_fixes
-from strictui.core.errors import InputError
 from strictui.engine.profile import Profile
-from strictui.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
-from strictui.extract.sources import open_texts
-from strictui.reports.stored import bench_report
-from strictui.runtime.launch import Launch
-from strictui.runtime.server import Server
-from strictui.runtime.workstation import Workstation
-from strictui.store.runs import Run, RunStore, open_store
-from strictui.suites.runner import Plan, Runner, begin_run, check_resumable
-from strictui.suites.scores import Scores
-from strictui.suites.suite import open_suite
-from strictui.suites.sweep import Sweep
+from strictui.runs.bench.runner import Plan, Runner, begin_run, check_resumable
+from strictui.runs.bench.scores import Scores
+from strictui.runs.bench.suite import open_suite
+from strictui.runs.bench.sweep import Sweep
+from strictui.runs.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
+from strictui.runs.extract.sources import open_texts
+from strictui.runs.reports import bench_report
+from strictui.runs.store.runs import Run, RunStore, open_store
+from strictui.session.launch import Launch
+from strictui.session.server import Server
+from strictui.session.workstation import Workstation
 from strictui.ui.launching import approved
 from strictui.ui.runs.forms import Order
 from strictui.ui.runs.reading import from_store
+from strictui.util.errors import InputError
 
 if TYPE_CHECKING:
     from strictui.ui.app import StrictuiApp

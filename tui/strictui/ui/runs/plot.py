@@ -5,9 +5,9 @@ from textual.containers import Vertical
 from textual.widgets import Static
 from textual_plot import PlotWidget
 
-from strictui.core.jsondata import Json
-from strictui.suites.report import plot_points
+from strictui.runs.bench.report import plot_points
 from strictui.ui.text import MUTED, lines, plain
+from strictui.util.jsondata import Json
 
 
 class LanePlot(Vertical):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from strictui.store.runs import RunStore, open_store
+from strictui.runs.store.runs import RunStore, open_store
 
 Answer = TypeVar("Answer")
 

@@ -9,12 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
-from strictui.core import schema as schemas
-from strictui.core.arguments import BadJson, parse_exact
-from strictui.core.errors import InputError
-from strictui.core.jsondata import dumps, show
-from strictui.extract.records import Record, Records
-from strictui.store.runs import Run, open_store
+from strictui.runs.extract.records import Record, Records
+from strictui.runs.store.runs import Run, open_store
 from strictui.ui.keys import action
 from strictui.ui.runs.reading import from_store
 from strictui.ui.tasks import background, tell
@@ -22,6 +18,10 @@ from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, fitting, lines, pla
 from strictui.ui.widgets.dialogs import AskText
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
+from strictui.util import schema as schemas
+from strictui.util.errors import InputError
+from strictui.util.exact_json import BadJson, parse_exact
+from strictui.util.jsondata import dumps, show
 
 BEFORE_EVIDENCE = 200  # characters shown above it, in a text too long for the panel
 _STYLES = {"confirmed": GOOD, "needs_review": WARN, "failed": BAD}

@@ -2,12 +2,11 @@
 
 from textual.app import ComposeResult
 
-from strictui.core.table import Section
-from strictui.reports import stored
-from strictui.runtime.conversation import Exchange
-from strictui.store.runs import Run
-from strictui.suites.export import compared
-from strictui.suites.report import advice_sections
+from strictui.runs import reports
+from strictui.runs.bench.export import compared
+from strictui.runs.bench.report import advice_sections
+from strictui.runs.store.runs import Run
+from strictui.session.conversation import Exchange
 from strictui.ui.keys import action, search_action
 from strictui.ui.runs.cases import CaseRow, case_rows, list_cases
 from strictui.ui.runs.drawing import bars, drawn
@@ -18,6 +17,7 @@ from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
+from strictui.util.tables import Section
 
 _VIEWS = ("Scores", "Turn strict on?", "Plot", "Cases")
 SCORES, ADVICE, PLOT, CASES = range(4)
@@ -43,7 +43,7 @@ class RunSheet(Sheet[None]):
     def __init__(self, run: Run, *, advice_first: bool = False) -> None:
         super().__init__()
         self._run, self._view = run, ADVICE if advice_first else SCORES
-        self._report: stored.Report | None = None
+        self._report: reports.Report | None = None
         self._rows: list[CaseRow] = []
         self._text = Panel("Reading the run…")
         self._table: Table[CaseRow] = Table()
@@ -56,7 +56,7 @@ class RunSheet(Sheet[None]):
     async def on_mount(self) -> None:
         await self.action_view(self._view)
         self._report, self._rows = await from_store(
-            lambda store: (stored.run_report(store, self._run), case_rows(store, self._run))
+            lambda store: (reports.run_report(store, self._run), case_rows(store, self._run))
         )
         self.on_input_changed()
         await self.action_view(self._view)

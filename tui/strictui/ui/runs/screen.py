@@ -8,15 +8,12 @@ from pathlib import Path
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from strictui.core.errors import StrictuiError
-from strictui.core.files import replacing
-from strictui.core.table import Section
-from strictui.extract.records import STATES
-from strictui.reports import stored
-from strictui.store.runs import Run, RunStore
-from strictui.suites.report import overview
-from strictui.suites.runner import Plan
-from strictui.suites.scores import Scores
+from strictui.runs import reports
+from strictui.runs.bench.report import overview
+from strictui.runs.bench.runner import Plan
+from strictui.runs.bench.scores import Scores
+from strictui.runs.extract.records import STATES
+from strictui.runs.store.runs import Run, RunStore
 from strictui.ui.keys import action
 from strictui.ui.runs.drawing import bars, drawn
 from strictui.ui.runs.forms import ExtractionForm, Order, RunForm, SweepForm
@@ -31,6 +28,9 @@ from strictui.ui.widgets.files import ask_where_to_save
 from strictui.ui.widgets.pages import Place
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
+from strictui.util.errors import StrictuiError
+from strictui.util.files import replacing
+from strictui.util.tables import Section
 
 _EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
 
@@ -136,12 +136,12 @@ class RunsScreen(Place):
         def summary(store: RunStore) -> tuple[list[Section], bool]:
             """With whether there are failed texts to retry."""
             if run.kind == "extract" or run.problem:
-                report = stored.run_report(store, run)
+                report = reports.run_report(store, run)
                 has_failures = run.kind == "extract" and bool(report.data["scores"]["states"].get("failed"))
                 return report.sections[:-1], has_failures
             lanes = Scores.of_run(store, run).to_json(run)["lanes"]
             sweep = run.setup.get("sweep")
-            rows = stored.sweep_report(store, sweep, stored.sweep_rows(store, sweep)).sections[:1] if sweep else []
+            rows = reports.sweep_report(store, sweep, reports.sweep_rows(store, sweep)).sections[:1] if sweep else []
             return [bars(lanes), overview(lanes), *rows], False
 
         await asyncio.sleep(0.1)  # a cursor that only passes over a run should not start reading it
@@ -221,7 +221,7 @@ class RunsScreen(Place):
         other = await self.app.push_screen_wait(Choose("Compare with", options))
         if run and other:
             before, after = sorted([run, other], key=lambda each: each.id)
-            report = await from_store(lambda store: stored.comparison(store, before, after))
+            report = await from_store(lambda store: reports.comparison(store, before, after))
             self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.sections))
 
     @background
@@ -231,10 +231,10 @@ class RunsScreen(Place):
             return
         if run.kind == "extract":
             options = [
-                (f"{form}, {which}", (form, which)) for which in ("confirmed", "all") for form in stored.FORMATS[1:]
+                (f"{form}, {which}", (form, which)) for which in ("confirmed", "all") for form in reports.FORMATS[1:]
             ]
         else:
-            options = [(form, (form, "")) for form in reversed(stored.FORMATS[1:])]
+            options = [(form, (form, "")) for form in reversed(reports.FORMATS[1:])]
             options += [(f"k2vv, {lane} lane", ("k2vv", lane)) for lane in run.setup["lanes"]]
         picked = await self.app.push_screen_wait(Choose("Export as", options))
         if picked is None:
@@ -252,5 +252,5 @@ class RunsScreen(Place):
 def _export(run: Run, form: str, which: str, path: Path, store: RunStore) -> None:
     with replacing(path) as file:
         file.writelines(
-            stored.exported(store, run, form, which if form == "k2vv" else None, STATES if which == "all" else ())
+            reports.exported(store, run, form, which if form == "k2vv" else None, STATES if which == "all" else ())
         )

@@ -10,10 +10,10 @@ from textual.screen import ModalScreen
 from textual.visual import VisualType
 from textual.widgets import Button, OptionList, Static
 
-from strictui.core.errors import InputError, StrictuiError
 from strictui.ui.text import BAD, plain
 from strictui.ui.widgets.line import Line
 from strictui.ui.widgets.ticks import Ticks
+from strictui.util.errors import InputError, StrictuiError
 
 Answer = TypeVar("Answer")
 

@@ -4,7 +4,7 @@ from textual.document._document import EditResult
 from textual.document._edit import Edit
 from textual.widgets import TextArea
 
-from strictui.core.text import printable
+from strictui.util.text import printable
 
 
 class Editor(TextArea):

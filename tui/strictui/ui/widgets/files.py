@@ -7,8 +7,8 @@ from typing import Any
 
 from textual.app import App
 
-from strictui.core.errors import InputError
 from strictui.ui.widgets.dialogs import AskText, Confirm
+from strictui.util.errors import InputError
 
 
 def to_path(text: str) -> Path:

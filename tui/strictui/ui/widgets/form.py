@@ -9,11 +9,11 @@ from textual.containers import Grid
 from textual.content import Content
 from textual.widgets import Label
 
-from strictui.core.errors import InputError
 from strictui.ui.text import MUTED, clickable, plain
 from strictui.ui.widgets.dialogs import Answer, Dialog
 from strictui.ui.widgets.line import Line
 from strictui.ui.widgets.words import Words
+from strictui.util.errors import InputError
 
 Number = TypeVar("Number", int, float)
 

@@ -5,7 +5,7 @@ import os
 from textual.suggester import Suggester
 from textual.widgets import Input
 
-from strictui.core.text import printable
+from strictui.util.text import printable
 
 
 class PathSuggester(Suggester):

@@ -1,0 +1,151 @@
+import json
+import shlex
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from strictui.api.http import Client, base_url
+from strictui.api.snippets import as_curl, as_python
+from strictui.checks.shape import judge
+from strictui.model.case import case_from
+from strictui.model.reply import Turn
+from strictui.util.errors import InputError
+from tests.fakes.server import Reply
+from tests.helpers import DATA, NASTY, case_for, found, obj, read_reply, until
+
+STREAMS = DATA / "streams"
+OUTCOMES = {
+    **dict.fromkeys(["strict-valid", "chinese", "named-choice", "no-parameters", "two-calls"], ("valid", set())),
+    **dict.fromkeys(["loose-outside-schema", "strict-but-invalid"], ("invalid", {"schema"})),
+    **dict.fromkeys(["cut-in-name", "cut-in-arguments"], ("invalid", {"truncated"})),
+    "double-encoded": ("invalid", {"double_encoded", "schema"}),  # once decoded, its priority is too high
+    "no-call": ("no_call", set()),
+    "uncompilable": ("error", set()),
+}
+
+
+def stream(*deltas, finish="tool_calls"):
+    events = [{"choices": [{"delta": delta}]} for delta in deltas] + [{"choices": [{"finish_reason": finish}]}]
+    return "".join(f"data: {json.dumps(event, ensure_ascii=False)}\n\n" for event in events).encode(
+        errors="backslashreplace"
+    )
+
+
+def part(arguments, **fields):
+    return {
+        "tool_calls": [{"index": 0, "type": "function", "function": {"name": "tool", "arguments": arguments}} | fields]
+    }
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(STREAMS.glob("*.sse"))])
+def test_each_recorded_stream_gets_its_outcome(name):
+    case = case_from(json.loads((STREAMS / f"{name}.request.json").read_text()), name)
+    result = judge(case, read_reply((STREAMS / f"{name}.sse").read_bytes()))
+    assert (result.outcome, {code for code, _ in found(result.findings, "error")}) == OUTCOMES[name]
+    assert (len(result.calls) == 2) == (name == "two-calls")
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("context-too-long", "maximum context length"), ("unknown-model", "does not exist")]
+)
+def test_a_refusal_is_an_error_in_the_servers_words(name, said):
+    refusal = json.loads((STREAMS / f"{name}.error.json").read_text())
+    result = judge(case_for({}), read_reply(refusal["body"].encode(), status=refusal["status"]))
+    assert result.outcome == "error" and said in result.error
+
+
+@given(
+    st.sampled_from(sorted(OUTCOMES)),
+    st.sampled_from([b"\n", b"\r\n", b"\r"]),
+    st.lists(st.integers(0, 10_000), max_size=60),
+)
+def test_any_chunking_gives_the_same_turn(name, line_end, cuts):
+    original = (STREAMS / f"{name}.sse").read_bytes()
+    data, edges = original.replace(b"\n", line_end), [0, *sorted(cuts), None]
+    turns = read_reply(original), read_reply(*(data[a:b] for a, b in pairwise(edges)))
+    whole, pieces = (replace(turn, raw="", duration_ms=0, first_token_ms=0) for turn in turns)
+    assert pieces == whole
+
+
+def test_a_line_separator_sent_a_byte_at_a_time_is_one_valid_call():
+    data = b": keep-alive\n\n" + stream(part('{"a": "x\u2028y"}'))
+    result = judge(case_for(obj(a={"type": "string"})), read_reply(*(bytes([byte]) for byte in data)))
+    assert (result.outcome, result.calls[0].decoded) == ("valid", {"a": "x\u2028y"})
+
+
+def test_an_emoji_split_between_deltas_is_mended():
+    assert read_reply(stream(part('"\ud83c'), part('\udf75"'))).calls[0].arguments == '"🍵"'
+
+
+def test_a_delta_without_a_type_is_assembled_with_a_note():
+    result = judge(case_for({}), read_reply(stream(part("{", type=None), part("}", type=None))))
+    assert (result.outcome, found(result.findings)) == ("valid", [("stream_quirk", None)])
+
+
+def test_parallel_calls_that_share_an_index_are_told_apart():
+    result = judge(case_for({}), read_reply(stream(part('{"a":', id="x"), part("1}"), part("{}", id="y"))))
+    assert [call.decoded for call in result.calls] == [{"a": 1}, {}] and result.has("stream_quirk")
+
+
+def test_an_error_after_200_keeps_the_partial_text():
+    data = b'data: {"choices": [{"delta": {"content": "Half"}}]}\n\n'
+    data += b'data: {"error": {"message": "boom"}}\n\ndata: [DONE]\n\n'
+    result = judge(case_for({}), read_reply(data))
+    assert (result.outcome, result.text, result.error) == ("error", "Half", "boom")
+
+
+def test_the_guidance_backends_error_is_explained():
+    assert "guidance backend" in read_reply(b'{"error": {"message": "\'triggers\'"}}', status=400).error
+
+
+async def chat(server, reply, key=None, stall_seconds=60):
+    server.script, client = lambda body: reply, Client(server.url, key)
+    client.stall_seconds, turn = stall_seconds, Turn(request={"messages": [], "stream": True})
+    await client.chat(turn)
+    await client.close()
+    return turn
+
+
+async def test_a_whitespace_loop_is_cancelled(server):
+    turn = await chat(server, Reply([("tool", "\t" * 3000)], then="stall"))
+    assert found(judge(case_for({}), turn).findings) == [("runaway", None)]
+    await until(lambda: server.hung_up)
+
+
+@pytest.mark.parametrize(
+    ("reply", "said", "passing"),
+    [
+        (Reply(text="Half", then="drop"), "broke", True),
+        (Reply(text="Half", then="stall"), "sent nothing", True),
+        (Reply(body=b"<html>\xff"), "not a chat reply", False),
+        (Reply(status=401, text="bad key sk-secret"), "STRICTUI_API_KEY", False),
+        (Reply(status=429), "limiting requests", True),
+        (Reply(status=500), "server's log", True),
+    ],
+)
+async def test_a_failing_server_gives_a_message_without_the_key(server, reply, said, passing):
+    turn = await chat(server, reply, "sk-secret", 0.5 if reply.then == "stall" else 60)
+    assert said in turn.error and "sk-secret" not in repr(turn) and turn.is_retryable == passing
+
+
+@pytest.mark.parametrize(
+    "url", ["http://h:1", "http://h:1/", "http://h:1/v1", "h:1/v1/", "http://h:1/v1/chat/completions"]
+)
+def test_a_url_may_be_written_many_ways(url):
+    assert base_url(url) == "http://h:1"
+
+
+def test_a_key_in_a_url_is_refused_and_not_repeated():
+    with pytest.raises(InputError) as refusal:
+        base_url("http://me:sk-secret@h:1")
+    assert "sk-secret" not in str(refusal.value)
+
+
+def test_snippets_send_the_request_as_it_was(server):
+    request = {"model": "tiny", "messages": [{"role": "user", "content": NASTY + "'$(x)"}], "vllm_xargs": {"a": True}}
+    assert json.loads(shlex.split(as_curl(server.url, request, with_key=True))[-1]) == request
+    exec(as_python(server.url, request), {})
+    assert server.requests == [request]

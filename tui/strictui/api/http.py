@@ -1,0 +1,135 @@
+"""One server, over HTTP."""
+
+import asyncio
+import json
+import time
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from strictui.api.reply import ReplyReader, refusal
+from strictui.model.reply import Turn
+from strictui.util.errors import EngineError, InputError
+from strictui.util.jsondata import Json, dumps
+from strictui.util.text import without_secrets
+
+CONNECT_SECONDS = 5.0
+READING_SECONDS = 5.0  # for figures and other small answers
+STALL_SECONDS = 300.0  # a reply may wait in a queue or for a slow compile, but not for ever
+MAX_PAGE_BYTES = 64_000_000
+
+
+class Refused(EngineError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def base_url(url: str) -> str:
+    """The server's root, from a URL given with or without /v1."""
+    try:
+        parsed = URL(url.strip() if "://" in url else f"http://{url.strip()}")
+        usable = parsed.scheme in ("http", "https") and parsed.host and parsed.port
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError("--url is not an HTTP address. Give one like http://127.0.0.1:8000.")
+    if parsed.user or parsed.password or parsed.query_string:
+        raise InputError("--url must hold no key or query. Put the key in STRICTUI_API_KEY.")
+    return str(parsed.with_fragment(None)).rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+
+
+def open_session(*, decompress: bool = True) -> aiohttp.ClientSession:
+    """A session without aiohttp's limits of 100 connections and 300 s."""
+    return aiohttp.ClientSession(
+        # vLLM closes a connection that has idled for 5 s; letting go first avoids a race with it.
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
+        timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=decompress,
+    )
+
+
+class Client:
+    def __init__(self, url: str, key: str | None = None) -> None:
+        self.url = base_url(url)
+        self.stall_seconds = STALL_SECONDS
+        self._key = key.strip() if key else None
+        if self._key and not (self._key.isascii() and self._key.isprintable()):
+            raise InputError("The API key holds characters that a header cannot. Set STRICTUI_API_KEY again.")
+        self._headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        self._session = open_session()
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self._key)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def get_text(self, path: str, seconds: float = READING_SECONDS) -> str:
+        body = bytearray()
+        try:
+            async with (
+                asyncio.timeout(seconds),
+                self._open().get(self.url + path, headers=self._headers, allow_redirects=False) as response,
+            ):
+                async for chunk in response.content.iter_any():
+                    body += chunk
+                    if len(body) > MAX_PAGE_BYTES:
+                        raise EngineError(f"{self.url}{path} answered with too much. Check the URL.")
+        except (aiohttp.ClientError, OSError) as error:
+            raise EngineError(self._unreachable(error, seconds)) from error
+        text = body.decode(errors="replace")
+        if response.status != 200:
+            raise Refused(response.status, self._hide(f"{self.url}{path}: {refusal(response.status, text)}"))
+        return text
+
+    async def get_json(self, path: str, seconds: float = READING_SECONDS) -> Json:
+        try:
+            answer: Any = json.loads(await self.get_text(path, seconds))
+        except (ValueError, RecursionError):
+            answer = None
+        if not isinstance(answer, dict):
+            raise Refused(200, f"{self.url}{path} did not answer with a JSON object. Check the URL.")
+        return answer
+
+    async def chat(self, turn: Turn) -> None:
+        """Sends `turn.request` and fills `turn` as the reply arrives. A failure becomes `turn.error`."""
+        started = time.perf_counter()
+        reader = ReplyReader(turn, started=started)
+        try:
+            async with self._open().post(
+                self.url + "/v1/chat/completions",
+                data=dumps(turn.request, ascii_only=True),
+                headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": turn.request_id},
+                timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self.stall_seconds),
+                allow_redirects=False,
+            ) as response:
+                reader = ReplyReader(turn, response.status, started)
+                async for chunk in response.content.iter_any():
+                    reader.feed(chunk)
+                    if reader.done:
+                        break  # leaving early closes the connection, which cancels the request
+        except (aiohttp.ClientError, OSError) as error:
+            turn.error = self._unreachable(error, self.stall_seconds)
+        finally:
+            reader.finish()
+        if turn.error:
+            turn.error, turn.raw = self._hide(turn.error), self._hide(turn.raw)
+
+    def _open(self) -> aiohttp.ClientSession:
+        if self._session.closed:  # the server was stopped under a turn or a run
+            raise aiohttp.ClientConnectionError
+        return self._session
+
+    def _hide(self, text: str) -> str:
+        return without_secrets(text, [self._key])
+
+    def _unreachable(self, error: Exception, seconds: float) -> str:
+        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+            return f"Nothing answers at {self.url}. Start the server, or check the URL."
+        if isinstance(error, TimeoutError):
+            return f"{self.url} sent nothing for {seconds:g} s. It may be stuck: see its log."
+        return f"The connection to {self.url} broke. Check that the server is still running."

@@ -1,1 +1,0 @@
-"""Samples of the machine, the mask and the server's metrics."""

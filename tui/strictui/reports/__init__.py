@@ -1,1 +1,0 @@
-"""A stored run of either kind, for both front ends: its report, its comparison and its export."""

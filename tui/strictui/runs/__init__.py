@@ -1,0 +1,1 @@
+"""Runs of many requests: their store, the benchmarks and extractions that fill it, and their reports."""

@@ -1,0 +1,61 @@
+"""Intervals and tests for rates."""
+
+import math
+from dataclasses import dataclass
+
+from strictui.util.jsondata import Json
+
+Z_95 = 1.959964
+
+
+def rate(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def wilson(part: int, whole: int) -> list[float] | None:
+    """A 95% interval that stays honest near 0 and 1."""
+    if not whole:
+        return None
+    centre = (part + Z_95**2 / 2) / (whole + Z_95**2)
+    reach = Z_95 * math.sqrt(part * (whole - part) / whole + Z_95**2 / 4) / (whole + Z_95**2)
+    return [max(0.0, centre - reach) if part else 0.0, min(1.0, centre + reach) if part < whole else 1.0]
+
+
+@dataclass
+class Paired:
+    """Two yes-or-no answers to the same cases."""
+
+    pairs: int = 0
+    both: int = 0
+    gained: int = 0
+    lost: int = 0
+
+    def add(self, before: bool, after: bool) -> None:
+        self.pairs += 1
+        self.both += before and after
+        self.gained += after and not before
+        self.lost += before and not after
+
+    @property
+    def f1(self) -> float | None:
+        return rate(2 * self.both, 2 * self.both + self.gained + self.lost)
+
+    @property
+    def p_value(self) -> float | None:
+        """McNemar's exact test: the chance of so uneven a split, were the two alike."""
+        flips = self.gained + self.lost
+        term = tail = 1
+        for k in range(min(self.gained, self.lost)):
+            term = term * (flips - k) // (k + 1)
+            tail += term
+        return min(1.0, float(2 * tail / 2**flips)) if self.pairs else None
+
+    def to_json(self) -> Json:
+        difference = rate(self.gained - self.lost, self.pairs)
+        return {
+            "pairs": self.pairs,
+            "gained": self.gained,
+            "lost": self.lost,
+            "difference": difference,
+            "p": self.p_value,
+        }

@@ -1,0 +1,127 @@
+"""The SQLite file: its version, its migrations, and its failures as messages."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from strictui.util.errors import InputError, refuse_newer
+from strictui.util.files import writing
+from strictui.util.paths import data_dir
+
+# Each entry takes the store from the version of its position to the next. Add to the end; never edit one.
+MIGRATIONS = (
+    (
+        """CREATE TABLE runs (
+            id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, created TEXT NOT NULL,
+            setup TEXT NOT NULL, total INTEGER NOT NULL, done INTEGER NOT NULL DEFAULT 0,
+            seconds REAL NOT NULL DEFAULT 0, problem TEXT)""",
+        """CREATE TABLE cases (
+            run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, request TEXT NOT NULL,
+            PRIMARY KEY (run, position))""",
+        """CREATE TABLE results (
+            run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, lane TEXT NOT NULL,
+            finished TEXT NOT NULL, result TEXT NOT NULL, PRIMARY KEY (run, position, lane))""",
+    ),
+    (
+        """CREATE TABLE tasks (
+            id TEXT PRIMARY KEY, text TEXT NOT NULL, setup TEXT NOT NULL, state TEXT NOT NULL DEFAULT 'queued',
+            error TEXT, candidates TEXT NOT NULL DEFAULT '[]', earlier_attempts INTEGER NOT NULL DEFAULT 0)""",
+        """CREATE TABLE run_tasks (
+            run INTEGER NOT NULL REFERENCES runs, position INTEGER NOT NULL, source TEXT NOT NULL,
+            task TEXT NOT NULL REFERENCES tasks, expected TEXT NOT NULL, PRIMARY KEY (run, position))""",
+        """CREATE TABLE attempts (
+            id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks, entry TEXT NOT NULL,
+            exchange TEXT NOT NULL)""",
+        "CREATE TABLE reviews (id INTEGER PRIMARY KEY, task TEXT NOT NULL REFERENCES tasks, entry TEXT NOT NULL)",
+        "CREATE INDEX run_tasks_by_task ON run_tasks (task, run)",
+        "CREATE INDEX attempts_by_task ON attempts (task)",
+        "CREATE INDEX reviews_by_task ON reviews (task)",
+    ),
+)
+BUSY_SECONDS = 10
+
+
+class StoreError(InputError):
+    pass
+
+
+class Database:
+    """One connection, for one thread."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or data_dir() / "runs.sqlite"
+        with writing(self.path):
+            if not self.path.exists():
+                self.path.touch(0o600)  # it holds prompts
+        with self._explained():
+            self._connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
+        try:
+            self._migrate()
+        except InputError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _version(self) -> int:
+        version = int(self.rows("PRAGMA user_version")[0][0])
+        refuse_newer(max(1, version), len(MIGRATIONS), str(self.path))
+        return version
+
+    def _migrate(self) -> None:
+        if self._version() < len(MIGRATIONS):
+            with self.transaction():
+                for statements in MIGRATIONS[self._version() :]:  # another strictui may have come first
+                    for statement in statements:
+                        self._connection.execute(statement)
+                self._connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        # With a write-ahead log, readers never wait, and a commit survives a kill without a sync of its own.
+        with suppress(StoreError):  # a read-only store can still be read, and a busy one is switched next time
+            self.rows("PRAGMA journal_mode = WAL")
+        self.rows("PRAGMA synchronous = NORMAL")
+
+    def rows(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._explained():
+            return self._connection.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._explained():
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Around the decoding of stored JSON, which SQLite cannot vouch for."""
+        try:
+            yield
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise self._damaged(error) from error
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeEncodeError as error:
+            raise StoreError("A name holds bytes that are not text. Choose another.") from error
+        except sqlite3.Error as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                problem = "the disk is full, or failing. Free some space; all that was stored is kept"
+            elif name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+                problem = "it cannot be written. Make its folder writable, or set STRICTUI_HOME"
+            elif name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                problem = "another program holds it locked. Close that, and try again"
+            else:
+                raise self._damaged(error) from error
+            raise StoreError(f"{self.path}: {problem}.") from error
+
+    def _damaged(self, error: Exception) -> StoreError:
+        return StoreError(
+            f"{self.path}: the store is damaged ({error}), and was left untouched. "
+            "Move it aside to start afresh; sqlite3's .recover may save its runs."
+        )

@@ -1,0 +1,170 @@
+"""From a profile to a server that answers, and back to nothing."""
+
+import asyncio
+import time
+from pathlib import Path
+
+from strictui.api.http import Client
+from strictui.engine import hardware, models, ports
+from strictui.engine.command import DEFAULT_PORT, Command
+from strictui.engine.concern import Concern
+from strictui.engine.diagnosis import Diagnosis, diagnose_exit
+from strictui.engine.environments import Engine
+from strictui.engine.flags import EngineFlags, cached_flags, load_flags
+from strictui.engine.install import install
+from strictui.engine.log import LaunchLog
+from strictui.engine.preflight import busy_port
+from strictui.engine.probe_setup import lay_out_probe
+from strictui.engine.process import GuardedProcess, private_folder
+from strictui.engine.profile import Profile
+from strictui.engine.profile_file import read_profile
+from strictui.session.server import Server, attach
+from strictui.session.workstation import Workstation
+from strictui.util.errors import EngineError, InputError
+from strictui.util.files import write_text
+from strictui.util.paths import data_dir
+
+POLL_SECONDS = 0.5
+KEPT_LOGS = 20
+
+
+class LaunchRefused(InputError):
+    def __init__(self, concerns: list[Concern]) -> None:
+        super().__init__(" ".join(concern.message for concern in concerns))
+        self.concerns = concerns
+
+
+class LaunchFailed(EngineError):
+    def __init__(self, diagnosis: Diagnosis, log_path: Path | None) -> None:
+        super().__init__(f"{diagnosis}" + (f"\n  The whole log: {log_path}" if log_path else ""))
+        self.diagnosis = diagnosis
+
+
+def refuse_errors(concerns: list[Concern]) -> None:
+    if errors := [concern for concern in concerns if concern.severity == "error"]:
+        raise LaunchRefused(errors)
+
+
+def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
+    """The port that the user named, or else the first free one from the usual."""
+    host, port = str(command.flags["host"]), int(command.flags["port"])
+    claim = ports.try_claim(host, port) if fixed else ports.claim_free(host, DEFAULT_PORT)
+    if claim is None:
+        raise LaunchRefused([busy_port(host, port)])
+    return claim
+
+
+async def _is_healthy(client: Client) -> bool:
+    try:
+        await client.get_text("/health", seconds=2)
+    except EngineError:
+        return False
+    return True
+
+
+class Launch:
+    """One engine's life. Its owner asks for any consent first, and always calls `stop`."""
+
+    def __init__(self, profile: Profile, workstation: Workstation, log: LaunchLog | None = None) -> None:
+        self.profile = profile
+        self.workstation = workstation
+        self.log = log or LaunchLog()
+        self.command = workstation.command(profile)
+        self.warnings: list[Concern] = []
+        self._process: GuardedProcess | None = None
+        self._claim: ports.PortClaim | None = None
+        self._client: Client | None = None
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    async def start(self) -> Server:
+        refuse_errors(self.workstation.concerns(self.profile))
+        self._claim = claim_port(self.command, fixed=bool(self.profile.flags.get("port")))
+        engine = await self._engine()
+        concerns = self.workstation.concerns(self.profile, await self._flags(engine))
+        refuse_errors(concerns)
+        self.warnings = [concern for concern in concerns if concern.severity == "warning"]
+        self.command = self.workstation.command(self.profile, self._claim.port)
+        self.log.secrets = self.command.secrets
+        self.log.begin("Importing vLLM")
+        self.log.add(f"$ {self.command.shell_line()}")
+        folder = private_folder()
+        env = lay_out_probe(folder, engine, self.command.env)
+        self._process = await GuardedProcess.start(self.command.argv, env, self.log.add, folder)
+        self._client = Client(self.command.url, self.command.key)
+        return await self._until_ready(self._process, self._client)
+
+    async def _engine(self) -> Engine:
+        if build := self.workstation.missing_build:
+            self.log.begin(f"Installing {build.name}")
+            self.log.add(build.announcement)
+
+            def show(line: str) -> None:
+                self.log.add(line)
+                self.log.show_progress(line.strip())
+
+            self.workstation = Workstation(self.workstation.machine, await install(build, show))
+        assert self.workstation.engine
+        self.workstation.engine.require_strict_level()
+        return self.workstation.engine
+
+    async def _flags(self, engine: Engine) -> EngineFlags | None:
+        """A shipped profile's flags are known to be right, so they are not worth the first, slow listing."""
+        if flags := cached_flags(engine):
+            return flags
+        if self.profile.shipped and self.profile.path:
+            shipped = read_profile(self.profile.path).flags
+            changed = {name for name, value in self.profile.flags.items() if shipped.get(name) != value}
+            if changed <= {"port", "api-key", "chat-template"}:
+                return None
+        self.log.begin("Listing this vLLM's flags, once")
+        try:
+            return await load_flags(engine)
+        except EngineError as error:
+            self.log.add(f"The flags go unchecked: {error}")
+            return None
+
+    async def _until_ready(self, process: GuardedProcess, client: Client) -> Server:
+        already = models.downloaded_bytes(self.profile.model)
+        while not process.ended:
+            if await _is_healthy(client):
+                server = await attach(client, first_of_several=True)
+                server.launch_flags = self.command.flags
+                self.log.finish()
+                return server
+            # The Hub's progress bars are silent in a worker, so watch its cache grow.
+            size = await asyncio.to_thread(models.downloaded_bytes, self.profile.model)
+            if size > already:
+                already = size
+                self.log.show_progress(f"{size / hardware.GB:.2f} GB downloaded")
+            await asyncio.sleep(POLL_SECONDS)
+        raise await self.failure()
+
+    async def failure(self) -> LaunchFailed:
+        """Waits for the engine to end by itself, and says why it did."""
+        assert self._process
+        status = await self._process.wait()
+        self.log.finish()
+        lines = list(self.log.lines)
+        return LaunchFailed(await asyncio.to_thread(diagnose_exit, lines, status), self._keep_log(lines))
+
+    def _keep_log(self, lines: list[str]) -> Path | None:
+        path = data_dir() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{self.pid}.log"
+        try:
+            write_text(path, "\n".join(lines) + "\n")
+            for old in sorted(path.parent.glob("*.log"))[:-KEPT_LOGS]:
+                old.unlink(missing_ok=True)
+        except (InputError, OSError):
+            return None
+        return path
+
+    async def stop(self) -> None:
+        self.log.finish()
+        if self._process:
+            await self._process.stop()
+        if self._client:
+            await self._client.close()
+        if self._claim:
+            self._claim.release()

@@ -1,0 +1,1 @@
+"""Files, JSON, schemas and text. Nothing here knows about models or servers."""
