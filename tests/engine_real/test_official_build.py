@@ -10,11 +10,10 @@ import pytest
 from strictui.audit.grammar import EngineGrammar
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import build_command
-from strictui.engine.consent import _CODE_FLAGS, consent_concerns
 from strictui.engine.environments import inspect_python
 from strictui.engine.flags import load_flags
 from strictui.engine.importing import export_config
-from strictui.engine.preflight import preflight
+from strictui.engine.preflight import _CODE_FLAGS, consent_concerns, preflight
 from strictui.engine.process import SCRIPTS
 from strictui.engine.profile import Profile
 from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap

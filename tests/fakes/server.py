@@ -10,6 +10,8 @@ from pathlib import Path
 
 from aiohttp import web
 
+from strictui.model.machine import Machine
+
 DATA = Path(__file__).parent.parent / "data"
 METRICS = (DATA / "streams" / "metrics.txt").read_text()
 RECORDED = {
@@ -76,8 +78,12 @@ def gpu(index=0, **fields):
     return reading | {"server_memory": 17 * GIB, "temperature": 61, "power": 310.0, "stale": False} | fields
 
 
-def machine(*gpus):
+def machine_json(*gpus):
     return {"host": {"cpu": 37, "ram_used": 6 * GIB, "ram_total": 24 * GIB}, "gpus": list(gpus), "no_gpu_because": None}
+
+
+def machine(*gpus):
+    return Machine.from_json(machine_json(*gpus))
 
 
 def mask_meter(**fields):
@@ -90,7 +96,7 @@ def mask_meter(**fields):
 class ScriptedServer:
     def __init__(self, script=recorded, *, probe=True, models=("tiny",), key=None, keep=True):
         self.script, self.probe, self.models, self.key = script, probe, list(models), key
-        self.machine, self.mask = machine(gpu()), mask_meter()
+        self.machine, self.mask = machine_json(gpu()), mask_meter()
         self.requests, self.seen, self.hung_up, self.sent_bytes = [], [], 0, 0
         self.moving, self.masks = False, True
         self.port = 0

@@ -8,7 +8,7 @@ from strictui.engine.profile_file import user_profiles_dir
 from strictui.model.target import Target
 from strictui.probe.machine import MachineReader
 from tests.fakes.orders import ORDER, RIGHT, answer
-from tests.fakes.server import Reply, gpu, machine, recorded
+from tests.fakes.server import Reply, gpu, machine_json, recorded
 from tests.helpers import GARAGE, alive, example, until, write_lines
 
 
@@ -20,7 +20,7 @@ async def test_the_app_asks_before_it_installs(open_app):
 
 
 async def test_on_a_gpu_the_first_launch_asks_nothing(open_app, fake_engine, monkeypatch):
-    monkeypatch.setattr(MachineReader, "read", lambda self: machine(gpu(memory_used=0)))
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(gpu(memory_used=0)))
     async with open_app(Target()) as user:
         await user.sees("qwen3-8b", "strict enforced")
 
@@ -67,7 +67,7 @@ async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_serve
 
 
 async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_engine, monkeypatch):
-    monkeypatch.setattr(MachineReader, "read", lambda self: machine(gpu(0), gpu(1, memory_used=0)))
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(gpu(0), gpu(1, memory_used=0)))
     user_profiles_dir().mkdir()
     (user_profiles_dir() / "bad.yaml").write_text("model: [")
     async with open_app() as user:

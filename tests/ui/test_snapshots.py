@@ -8,6 +8,7 @@ from strictui.checks.values import check_values
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
+from strictui.model.figures import MaskMeter
 from strictui.model.reply import Call, Turn
 from strictui.session.conversation import Exchange
 from strictui.session.launch import Launch
@@ -32,7 +33,9 @@ def ready(app, gpus=1):
     app.link.become("ready")
     for step in range(24):
         cards = [gpu(n, utilisation=(step * 7 + n * 11) % 100) for n in range(gpus)]
-        app.link.add_sample(Sample(machine(*cards), mask_meter(), 0.007, None, 20 + step % 6 * 4, 80, 0.03, 2, 0))
+        app.link.add_sample(
+            Sample(machine(*cards), MaskMeter.from_json(mask_meter()), 0.007, None, 20 + step % 6 * 4, 80, 0.03, 2, 0)
+        )
 
 
 async def answered(app, prompt=GARAGE, gpus=1):

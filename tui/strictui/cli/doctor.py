@@ -13,8 +13,8 @@ from strictui.engine import hardware
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.environments import find_engine
+from strictui.engine.hardware import read_machine
 from strictui.engine.install import choose_build
-from strictui.probe.machine import MachineReader
 from strictui.util.errors import EngineError, InputError
 from strictui.util.files import open_text
 from strictui.util.paths import data_dir
@@ -52,17 +52,17 @@ def _explain(log: Path, as_json: bool) -> None:
 
 def _checks() -> Iterator[Check]:
     yield "python", True, f"{platform.python_version()} on {sys.platform}"
-    machine = MachineReader().read()
-    for gpu in machine["gpus"]:
-        free = hardware.free_bytes(gpu)
+    machine = read_machine()
+    for gpu in machine.gpus:
+        free = gpu.memory_free
         yield (
             "gpu",
             True,
-            f"{gpu['index']}: {gpu['name']}, " + (f"{free / hardware.GB:.0f} GB free" if free else "memory n/a"),
+            f"{gpu.index}: {gpu.name}, " + (f"{free / hardware.GB:.0f} GB free" if free else "memory n/a"),
         )
-    if not machine["gpus"]:
-        yield "gpu", False, f"No NVIDIA GPU: {machine['no_gpu_because']}. Small models run on the CPU."
-    yield _engine(bool(machine["gpus"]))
+    if not machine.gpus:
+        yield "gpu", False, f"No NVIDIA GPU: {machine.no_gpu_because}. Small models run on the CPU."
+    yield _engine(bool(machine.gpus))
     compiler = shutil.which("cc") or shutil.which("gcc")
     yield "compiler", bool(compiler), compiler or "None, and vLLM compiles kernels on a GPU. Install gcc."
     folder = next(path for path in (data_dir(), *data_dir().parents) if path.exists())

@@ -6,7 +6,7 @@ from strictui.cli.output import print_json, say, say_table, tell
 from strictui.cli.signals import run_until_signalled
 from strictui.engine import install as installer
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
-from strictui.probe.machine import MachineReader
+from strictui.engine.hardware import read_machine
 from strictui.util.errors import InputError
 
 
@@ -24,7 +24,7 @@ def install(version: str | None, wheel: str | None, yes: bool, as_json: bool) ->
     """Install VERSION, by default the newest that is tested, and use it from now on."""
     if version and wheel:
         raise InputError("Give a version or --from, not both.")
-    build = installer.choose_build(bool(MachineReader().read()["gpus"]), version, wheel)
+    build = installer.choose_build(bool(read_machine().gpus), version, wheel)
     if not build.installed:
         agree_to_install(build, given=yes)
     installed = run_until_signalled(installer.install(build, tell))

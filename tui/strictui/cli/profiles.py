@@ -3,9 +3,8 @@ import click
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_table, tell
 from strictui.engine.catalogue import load_catalogue
-from strictui.engine.hardware import fit
+from strictui.engine.hardware import fit, read_machine
 from strictui.engine.models import local_folder
-from strictui.probe.machine import MachineReader
 
 
 @click.command()
@@ -13,7 +12,7 @@ from strictui.probe.machine import MachineReader
 def profiles(as_json: bool) -> None:
     """List the profiles: your own, then the shipped ones."""
     found, broken = load_catalogue()
-    machine = MachineReader().read()
+    machine = read_machine()
     entries = [
         {
             "name": profile.name,

@@ -1,12 +1,16 @@
 """What the checks say about a turn."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from strictui.util.jsondata import Json, label, show
 
 Severity = Literal["error", "warning", "note"]
 ChangeKind = Literal["changed", "added", "dropped", "tool", "count"]
+CallIndex = Annotated[int, Meta(ge=0)]
+Pointer = Annotated[str, Meta(pattern="^(/|$)")]  # a JSON Pointer
 MARKS: dict[str, str] = {"error": "✗", "warning": "⚠", "note": "·"}
 
 

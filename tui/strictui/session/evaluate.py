@@ -10,8 +10,8 @@ from strictui.checks.values import check_values
 from strictui.lanes.base import Lane, Requester
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case
+from strictui.model.figures import NO_PROBE
 from strictui.model.result import LaneResult
-from strictui.session.sample import NO_PROBE
 from strictui.session.server import Server
 from strictui.util.jsondata import Json
 

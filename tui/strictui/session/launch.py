@@ -7,13 +7,12 @@ from pathlib import Path
 from strictui.api.http import Client
 from strictui.engine import hardware, models, ports
 from strictui.engine.command import DEFAULT_PORT, Command
-from strictui.engine.concern import Concern
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
 from strictui.engine.environments import Engine
 from strictui.engine.flags import EngineFlags, cached_flags, load_flags
 from strictui.engine.install import install
 from strictui.engine.log import LaunchLog
-from strictui.engine.preflight import busy_port
+from strictui.engine.preflight import Concern, busy_port
 from strictui.engine.probe_setup import lay_out_probe
 from strictui.engine.process import GuardedProcess, private_folder
 from strictui.engine.profile import Profile

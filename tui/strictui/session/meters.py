@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters
+from strictui.model.figures import NO_PROBE, MaskMeter, ServerFigures
 from strictui.probe.protocol import ROUTES
-from strictui.session.sample import NO_PROBE, Sample
+from strictui.session.sample import Sample
 from strictui.util.errors import EngineError
-from strictui.util.jsondata import Json
+from strictui.util.records import BadRecord
 
 SHARE_WINDOW = 20  # samples in which a masked request was decoding
 
@@ -33,10 +34,10 @@ class Sampler:
         if not self._has_probe:
             return replace(sample, no_probe_because=NO_PROBE)
         try:
-            figures = await self._client.get_json(f"{ROUTES}/meters")
-            mask = figures["mask"]
-            return replace(sample, machine=figures["machine"], mask=mask, mask_share=self._share(mask))
-        except (EngineError, LookupError, TypeError):
+            figures = ServerFigures.from_json(await self._client.get_json(f"{ROUTES}/meters"))
+            mask = figures.mask
+            return replace(sample, machine=figures.machine, mask=mask, mask_share=self._share(mask))
+        except (EngineError, BadRecord):
             return replace(sample, no_probe_because="the probe did not answer")
 
     def _rates(self, counters: Counters) -> Sample:
@@ -58,11 +59,11 @@ class Sampler:
             no_metrics_because="/metrics holds no vLLM figures" if counters == Counters() else None,
         )
 
-    def _share(self, mask: Json) -> float | None:
-        if mask["total_ms"] is None:
+    def _share(self, mask: MaskMeter) -> float | None:
+        if mask.total_ms is None:
             return None
         totals = self._mask_totals
-        if mask["decode_ms"] != totals[-1][1]:
-            totals.append((mask["total_ms"], mask["decode_ms"]))
+        if mask.decode_ms != totals[-1][1]:
+            totals.append((mask.total_ms, mask.decode_ms))
         spent, decoding = totals[-1][0] - totals[0][0], totals[-1][1] - totals[0][1]
         return spent / decoding if decoding > 0 else None

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass
 
-from strictui.util.jsondata import Json
-
-NO_PROBE = "this server has no probe"
+from strictui.model.figures import MaskMeter
+from strictui.model.machine import Machine
 
 
 @dataclass(frozen=True)
 class Sample:
-    machine: Json | None = None  # as the probe's /meters route gives them
-    mask: Json | None = None
+    machine: Machine | None = None
+    mask: MaskMeter | None = None
     mask_share: float | None = None  # of recent decode time
     no_probe_because: str | None = None
     tokens_per_second: float | None = None

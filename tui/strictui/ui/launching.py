@@ -7,6 +7,7 @@ from dataclasses import replace
 from textual.app import App
 
 from strictui.engine.diagnosis import Diagnosis
+from strictui.engine.hardware import read_machine
 from strictui.engine.profile import Profile
 from strictui.model.target import Target
 from strictui.probe.machine import MachineReader
@@ -84,5 +85,5 @@ async def _read_machine(link: ServerLink) -> None:
     reader = MachineReader()
     while True:
         await asyncio.sleep(0.2)
-        link.add_sample(Sample(machine=await asyncio.to_thread(reader.read)))
+        link.add_sample(Sample(machine=await asyncio.to_thread(read_machine, reader)))
         await asyncio.sleep(0.8)

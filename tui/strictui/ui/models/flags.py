@@ -10,9 +10,9 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from strictui.engine.command import SECRET_FLAGS, is_secret
-from strictui.engine.concern import Concern
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
+from strictui.engine.preflight import Concern
 from strictui.engine.profile import Profile, flag_name, flag_text, flag_value
 from strictui.engine.profile_file import save_profile, user_profiles_dir
 from strictui.session.workstation import Workstation

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from strictui.engine import models
 from strictui.engine.catalogue import BrokenProfile, load_catalogue
+from strictui.engine.hardware import read_machine
 from strictui.engine.profile import Profile
-from strictui.probe.machine import MachineReader
+from strictui.model.machine import Machine
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json
 
 Entry = Profile | BrokenProfile
 
@@ -17,7 +17,7 @@ Entry = Profile | BrokenProfile
 class Listing:
     entries: list[Entry]
     downloaded: set[str]
-    machine: Json
+    machine: Machine
 
     @staticmethod
     def gather() -> "Listing":
@@ -27,4 +27,4 @@ class Listing:
             with suppress(InputError):
                 profiles += [] if model in named else [models.profile_for(model)]
         here = {profile.model for profile in profiles if models.local_folder(profile.model)}
-        return Listing([*profiles, *broken], here, MachineReader().read())
+        return Listing([*profiles, *broken], here, read_machine())

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from strictui.engine import hardware, models
 from strictui.engine.catalogue import BrokenProfile
 from strictui.engine.profile import Profile
+from strictui.model.machine import Gpu
 from strictui.ui.keys import action, search_action
 from strictui.ui.models.flags import FlagsSheet
 from strictui.ui.models.importing import ImportDialog
@@ -21,7 +22,6 @@ from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json
 
 
 class ModelsScreen(Place):
@@ -129,7 +129,7 @@ class ModelsScreen(Place):
         return {
             "start": chosen,
             "edit": chosen,
-            "gpus": chosen and bool(self._listing and self._listing.machine["gpus"]),
+            "gpus": chosen and bool(self._listing and self._listing.machine.gpus),
             "stop": link.state not in ("stopped", "failed", "stopping"),
             "restart": link.profile is not None,
         }.get(action, True)
@@ -175,11 +175,11 @@ class ModelsScreen(Place):
         used = hardware.usable_gpus(profile, listing.machine)
         options = [
             (
-                f"{gpu['index']}  {gpu['name']}  {_free(gpu)}",
-                gpu["uuid"] if gpu["mig"] else str(gpu["index"]),
+                f"{gpu.index}  {gpu.name}  {_free(gpu)}",
+                gpu.uuid if gpu.mig and gpu.uuid else str(gpu.index),
                 gpu in used,
             )
-            for gpu in listing.machine["gpus"]
+            for gpu in listing.machine.gpus
         ]
         if chosen := await self.app.push_screen_wait(ChooseMany(f"GPUs for {profile.name}", options)):
             self._edited[profile.name] = profile.with_env({"CUDA_VISIBLE_DEVICES": ",".join(chosen)})
@@ -188,6 +188,6 @@ class ModelsScreen(Place):
                 tell(self, f"It uses {hardware.gpus_needed(profile)} of them. Press e to set tensor-parallel-size.")
 
 
-def _free(gpu: Json) -> str:
-    free = hardware.free_bytes(gpu)
+def _free(gpu: Gpu) -> str:
+    free = gpu.memory_free
     return "memory n/a" if free is None else f"{free / hardware.GB:.0f} GB free"

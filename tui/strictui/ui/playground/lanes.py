@@ -135,7 +135,8 @@ class Lanes(Container):
             self._panes[index].settle(result, lane_text.judged(result, index), self.app.size.width // self._columns)
 
         def draw() -> None:
-            compiling = bool((self._link.samples[-1].mask or {}).get("compiling"))
+            mask = self._link.samples[-1].mask
+            compiling = bool(mask and mask.compiling)
             if (index := next(in_turn)) not in done:
                 self._panes[index].stream(requesters[index], compiling=compiling and names[index] != "loose")
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
+from strictui.model.machine import Gpu
 from strictui.session.sample import Sample
 from strictui.ui.text import ACCENT, MUTED, WARN, plain
-from strictui.util.jsondata import Json
 from strictui.util.text import duration, percent
 
 _BARS = "▁▂▃▄▅▆▇█"
 Samples = Sequence[Sample]
+GpuFigure = Callable[[Gpu], float | None]
 
 
 @dataclass(frozen=True)
@@ -56,67 +57,73 @@ def machine_reading(samples: Samples, length: int) -> Reading:
     if machine is None:
         why = "the server is lost" if samples[-1].lost else samples[-1].no_probe_because
         return _said("GPU", f"n/a, because {why}" if why else "waiting for a server")
-    if machine["gpus"]:
-        return _gpus(samples, machine["gpus"], length)
-    host = machine["host"]
-    cpu = [_figure("", _number(host["cpu"], "%").rjust(4)), _history(samples, lambda s: _host(s, "cpu"), length, 100)]
-    ram = [_figure("RAM", _memory(host["ram_used"], host["ram_total"]))]
-    trend = _history(samples, lambda s: _host(s, "ram_used"), length, host["ram_total"])
-    return Reading("CPU", [[*cpu, plain("no GPU", MUTED)], [*ram, trend]], [*cpu, *ram, plain("no GPU", MUTED)])
+    if machine.gpus:
+        return _gpus(samples, machine.gpus, length)
+    host = machine.host
+    cpu_trend = _history(samples, lambda sample: sample.machine.host.cpu if sample.machine else None, length, 100)
+    ram_trend = _history(
+        samples, lambda sample: sample.machine.host.ram_used if sample.machine else None, length, host.ram_total
+    )
+    cpu = [_figure("", _number(host.cpu, "%").rjust(4)), cpu_trend]
+    ram = _figure("RAM", _memory(host.ram_used, host.ram_total))
+    no_gpu = plain("no GPU", MUTED)
+    return Reading("CPU", [[*cpu, no_gpu], [ram, ram_trend]], [*cpu, ram, no_gpu])
 
 
-def _host(sample: Sample, name: str) -> float | None:
-    return sample.machine["host"][name] if sample.machine else None
-
-
-def _gpus(samples: Samples, gpus: list[Json], length: int) -> Reading:
-    def trend(position: int, name: str, top: float, size: int) -> Content:
+def _gpus(samples: Samples, gpus: list[Gpu], length: int) -> Reading:
+    def trend(position: int, figure: GpuFigure, top: float, size: int) -> Content:
         def read(sample: Sample) -> float | None:
-            listed = sample.machine["gpus"] if sample.machine else []
-            return listed[position][name] if position < len(listed) and not listed[position]["stale"] else None
+            listed = sample.machine.gpus if sample.machine else []
+            return figure(listed[position]) if position < len(listed) and not listed[position].stale else None
 
         return _history(samples, read, size, top)
 
-    def parts(position: int, gpu: Json, size: int) -> list[Content]:
+    def parts(position: int, gpu: Gpu, size: int) -> list[Content]:
         return [
-            plain("stale" * gpu["stale"], WARN),
-            _figure("", _number(gpu["utilisation"], "%").rjust(4)),
-            trend(position, "utilisation", 100, size),
-            _figure("shared" if gpu["shared_memory"] else "", _memory(gpu["memory_used"], gpu["memory_total"])),
-            _figure("", _number(gpu["temperature"], "°C")),
-            _figure("", _number(gpu["power"], " W")),
+            plain("stale" * gpu.stale, WARN),
+            _figure("", _number(gpu.utilisation, "%").rjust(4)),
+            trend(position, lambda gpu: gpu.utilisation, 100, size),
+            _figure("shared" if gpu.shared_memory else "", _memory(gpu.memory_used, gpu.memory_total)),
+            _figure("", _number(gpu.temperature, "°C")),
+            _figure("", _number(gpu.power, " W")),
         ]
 
-    name = str(gpus[0]["name"] or "").removeprefix("NVIDIA ").removeprefix("GeForce ")
+    name = str(gpus[0].name or "").removeprefix("NVIDIA ").removeprefix("GeForce ")
     if len(gpus) == 1:
         gpu = gpus[0]
         stale, busy, history, memory, heat, power = parts(0, gpu, length)
-        own = _figure("vLLM", "n/a" if gpu["server_memory"] is None else f"{gpu['server_memory'] / 2**30:.1f}")
+        own = _figure("vLLM", "n/a" if gpu.server_memory is None else f"{gpu.server_memory / 2**30:.1f}")
         rows = [
             [stale, busy, history, heat, power],
-            [memory, trend(0, "memory_used", gpu["memory_total"] or 0, length), own],
+            [memory, trend(0, lambda gpu: gpu.memory_used, gpu.memory_total or 0, length), own],
         ]
-        return Reading(f"GPU {gpu['index']} {name}", rows, [stale, busy, history, memory, heat, power])
+        return Reading(f"GPU {gpu.index} {name}", rows, [stale, busy, history, memory, heat, power])
 
-    def over_all(field: str, combine: Callable[[list[float]], float]) -> float | None:
-        return None if any(gpu[field] is None for gpu in gpus) else combine([gpu[field] for gpu in gpus])
+    def over_all(figure: GpuFigure, combine: Callable[[list[float]], float]) -> float | None:
+        known = [value for value in map(figure, gpus) if value is not None]
+        return combine(known) if len(known) == len(gpus) else None
 
-    used, total = over_all("memory_used", sum), over_all("memory_total", sum)
+    used, total = over_all(lambda gpu: gpu.memory_used, sum), over_all(lambda gpu: gpu.memory_total, sum)
     line = [
-        plain("stale" * any(gpu["stale"] for gpu in gpus), WARN),
-        _figure(f"×{len(gpus)}", _number(over_all("utilisation", lambda each: sum(each) / len(each)), "%")),
-        _bars([gpu["utilisation"] for gpu in gpus], 100),
+        plain("stale" * any(gpu.stale for gpu in gpus), WARN),
+        _figure(
+            f"×{len(gpus)}", _number(over_all(lambda gpu: gpu.utilisation, lambda each: sum(each) / len(each)), "%")
+        ),
+        _bars([gpu.utilisation for gpu in gpus], 100),
         _figure("", _memory(None if used is None else int(used), None if total is None else int(total))),
-        _figure("max", _number(over_all("temperature", max), "°C")),
-        _figure("", _number(over_all("power", sum), " W")),
+        _figure("max", _number(over_all(lambda gpu: gpu.temperature, max), "°C")),
+        _figure("", _number(over_all(lambda gpu: gpu.power, sum), " W")),
     ]
-    rows = [[plain(str(gpu["index"]), MUTED), *parts(n, gpu, length // 2)] for n, gpu in enumerate(gpus)]
+    rows = [[plain(str(gpu.index), MUTED), *parts(n, gpu, length // 2)] for n, gpu in enumerate(gpus)]
     return Reading(f"GPU {len(gpus)} × {name}", rows, line)
 
 
-def _per_token(sample: Sample, name: str = "token_us_p50") -> float | None:
-    microseconds = sample.mask and sample.mask[name]
+def _milliseconds(microseconds: float | None) -> float | None:
     return microseconds / 1000 if microseconds else None
+
+
+def _per_token(sample: Sample) -> float | None:
+    return _milliseconds(sample.mask.token_us_p50) if sample.mask else None
 
 
 def mask_reading(samples: Samples, length: int) -> Reading:
@@ -125,26 +132,24 @@ def mask_reading(samples: Samples, length: int) -> Reading:
     if mask is None:
         why = "the server is lost" if sample.lost else sample.no_probe_because
         return _said("Mask", f"n/a, because {why}" if why else "waiting for a server")
-    cold, cached = (duration(mask["compile"][kind]["last_ms"]) for kind in ("cold", "cached"))
-    compiling = plain("compiling…", f"bold {WARN}") if mask["compiling"] else _figure("compile", cold)
-    if mask["unavailable"]:
-        fault = plain(f"n/a, because {next(iter(mask['unavailable'].values()))}", WARN)
-        known = [
-            _figure(s, duration(mask[s]["us_p50"] / 1000)) for s in ("fill", "accept", "apply") if mask[s]["us_p50"]
-        ]
+    cold = duration(mask.compile.cold.last_ms)
+    cached = duration(mask.compile.cached.last_ms)
+    compiling = plain("compiling…", f"bold {WARN}") if mask.compiling else _figure("compile", cold)
+    if mask.unavailable:
+        fault = plain(f"n/a, because {next(iter(mask.unavailable.values()))}", WARN)
+        stages = {"fill": mask.fill, "accept": mask.accept, "apply": mask.apply}
+        known = [_figure(name, duration(stage.us_p50 / 1000)) for name, stage in stages.items() if stage.us_p50]
         return Reading("Mask", [[fault], [compiling, *known]], [fault])
-    if not mask["steps"]:
-        return (
-            Reading("Mask", [[compiling]], [compiling]) if mask["compiling"] else _said("Mask", "no mask has run yet")
-        )
+    if not mask.steps:
+        return Reading("Mask", [[compiling]], [compiling]) if mask.compiling else _said("Mask", "no mask has run yet")
     median = _figure("", f"{duration(_per_token(sample))}/token")
     worst, trend = (
-        _figure("p99", duration(_per_token(sample, "token_us_p99"))),
+        _figure("p99", duration(_milliseconds(mask.token_us_p99))),
         _history(samples, _per_token, min(8, length)),
     )
     share = Content.assemble(_figure("", percent(sample.mask_share, 1)), (" of decode", MUTED))
     # On a GPU the fill overlaps the forward pass, so only apply is sure to delay a token.
-    blocking = _figure("apply", duration(mask["apply"]["us_p50"] and mask["apply"]["us_p50"] / 1000))
+    blocking = _figure("apply", duration(mask.apply.us_p50 and mask.apply.us_p50 / 1000))
     rows = [[median, trend, worst, blocking], [share, compiling, _figure("cached", cached)]]
     return Reading("Mask", rows, [median, worst, share, compiling, _history(samples, _per_token, length // 2)])
 

@@ -1,0 +1,106 @@
+"""What the probe measured: the mask's cost for one request or for a whole server, and a reply's X-ray."""
+
+from typing import Annotated
+
+from msgspec import UNSET, Meta, UnsetType, field
+
+from strictui.model.findings import CallIndex, Pointer
+from strictui.model.machine import Machine
+from strictui.util.records import Record
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Milliseconds = Annotated[float, Meta(ge=0, le=2**53)]
+Probability = Annotated[float, Meta(ge=0, le=2)]  # rounding may take one just past 1
+NO_PROBE = "this server has no probe"
+
+
+class MaskCost(Record, frozen=True, kw_only=True):
+    """The time that the mask took for one request. The stages are left out where no mask ran."""
+
+    steps: Count  # tokens that a mask was filled for
+    compile_ms: float | None = None
+    compile_cached: bool | UnsetType = UNSET
+    fill_us_p50: float | None = None
+    fill_us_p99: float | UnsetType | None = UNSET
+    fill_ms: float | UnsetType | None = UNSET
+    accept_ms: float | UnsetType | None = UNSET
+    apply_ms: float | UnsetType | None = UNSET
+    total_ms: Milliseconds | None  # fill, accept and apply, without compile
+
+
+class TokenChoice(Record, frozen=True):
+    """One of the tokens that the model could have written at a step, with its probability before the mask."""
+
+    text: str
+    probability: Probability = field(name="p")
+    masked: bool
+    chosen: bool
+
+
+class XrayToken(Record, frozen=True):
+    """One token of a reply. A forced one also names the finding that it led to, and that finding's place."""
+
+    text: str
+    forced: bool  # the mask removed the model's first choice
+    removed: Probability  # of all the tokens that the mask removed, together
+    choices: list[TokenChoice] = field(name="top")  # the model's first choice comes first
+    finding: str | UnsetType | None = UNSET
+    call: CallIndex | UnsetType | None = UNSET
+    path: Pointer | UnsetType | None = UNSET
+
+
+class Xray(Record, frozen=True):
+    """For each token of a reply, what the model wanted and what the mask left."""
+
+    tokens: list[XrayToken]
+    unavailable: str | None  # why there are no tokens
+    unlocated: str | UnsetType = field(name="untied", default=UNSET)  # why the tokens were not matched to arguments
+
+
+class RequestFigures(Record, frozen=True):
+    """What the probe knows of one request."""
+
+    masked: bool | None = None
+    mask: MaskCost | None = None
+    unavailable: dict[str, str] = {}  # for each hook that gave no figure, why
+    xray: Xray | None = None
+
+
+class StageCost(Record, frozen=True):
+    """The time that fill, accept or apply took: for each recent token, and in all."""
+
+    us_p50: float | None
+    us_p99: float | None
+    total_ms: float | None
+
+
+class CompileCost(Record, frozen=True):
+    last_ms: float | None
+
+
+class CompileCosts(Record, frozen=True):
+    cold: CompileCost
+    cached: CompileCost
+
+
+class MaskMeter(Record, frozen=True):
+    """The mask's cost over all of a server's requests."""
+
+    steps: int
+    fill: StageCost
+    accept: StageCost
+    apply: StageCost
+    token_us_p50: float | None  # of the three stages together
+    token_us_p99: float | None
+    total_ms: float | None
+    decode_ms: float  # wall time in which masked requests were decoding
+    compile: CompileCosts
+    compiling: int  # grammars that are being compiled now
+    unavailable: dict[str, str]
+
+
+class ServerFigures(Record, frozen=True):
+    """What the probe knows of its whole server."""
+
+    mask: MaskMeter
+    machine: Machine | None
