@@ -8,12 +8,16 @@ import zipfile
 from pathlib import Path
 
 import psutil
+from msgspec.structs import replace
 
-from strictui.api.reply import ReplyReader
-from strictui.checks.shape import judge
-from strictui.model.case import Case, read_cases
-from strictui.model.reply import Call, Turn
+from strictui.api.cases import read_cases
+from strictui.api.chat import ReplyReader, new_case
+from strictui.lanes.base import Answer
+from strictui.model.case import CaseSettings, Message
+from strictui.model.figures import RequestFigures, Xray
+from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
+from strictui.session.evaluate import Observation, evaluate
 from strictui.util.paths import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
@@ -27,17 +31,34 @@ def obj(*optional, **properties):
     return {"type": "object", "properties": properties, "required": [key for key in properties if key not in optional]}
 
 
-def case_for(schema, prompt="", **settings):
-    return Case.of(prompt, [Tool("tool", None, schema)], **settings)
+def case_for(schema, prompt="", **params):
+    return new_case(prompt, [Tool("tool", None, schema)]).with_params(**params)
+
+
+def settings(**written):
+    """As a file would write them under `strictui`."""
+    return CaseSettings.from_json(written)
+
+
+def garage_with(prompt):
+    return example(GARAGE).with_messages([Message("user", prompt)])
 
 
 def example(start):
     return next(case for case in read_cases(EXAMPLES) if case.prompt.startswith(start))
 
 
-def judged(schema, *arguments, **turn):
+def evaluated(case, reply, xray=None):
+    """Through the whole pipeline, as a reply that the tap saw."""
+    if xray:
+        reply = replace(reply, figures=RequestFigures(masked=True, xray=Xray.from_json(xray)))
+    return evaluate(case, Observation(Answer(reply), [reply], xray_asked=xray is not None))
+
+
+def judged(schema, *arguments, **reply):
+    """With no conversation, so that only its shape is checked."""
     calls = [Call("tool", each if isinstance(each, str) else json.dumps(each)) for each in arguments]
-    return judge(case_for(schema), Turn(calls, **turn))
+    return evaluated(case_for(schema, None), Reply(calls, **reply))
 
 
 def found(findings, *severities):
@@ -45,7 +66,7 @@ def found(findings, *severities):
 
 
 def read_reply(*chunks, status=200):
-    reader = ReplyReader(Turn(), status)
+    reader = ReplyReader(status=status)
     for chunk in chunks:
         reader.feed(chunk)
     return reader.finish()

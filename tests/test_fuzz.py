@@ -6,11 +6,13 @@ from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from strictui.api.cases import read_cases
+from strictui.api.chat import new_case
 from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.known_rules import KnownRules
-from strictui.checks.shape import judge
-from strictui.checks.values import check_values
+from strictui.checks.shape import check_shape
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.flags import parse_flags
@@ -18,11 +20,12 @@ from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import parse_profile
 from strictui.lanes.rewritten import closed_schema
-from strictui.model.case import Case, read_cases
+from strictui.model.figures import MaskCost
 from strictui.model.findings import Change
-from strictui.model.reply import Call, Turn
+from strictui.model.reply import Call, Reply
+from strictui.model.result import Step
 from strictui.model.tools import Tool, read_tools
-from strictui.session.conversation import Conversation, Exchange
+from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import changes_text, judged, verdict
@@ -31,7 +34,7 @@ from strictui.util.jsondata import dumps, leaves, pointer, split, with_value
 from strictui.util.yamltext import parse_yaml
 from tests.fakes.server import gpu, machine
 from tests.fakes.xray import GARAGE_XRAY
-from tests.helpers import DATA, ROOT, case_for, example, obj, read_reply
+from tests.helpers import DATA, ROOT, case_for, evaluated, example, obj, read_reply
 from tests.strategies import json_values, schemas
 
 _SPLICES = [
@@ -113,8 +116,7 @@ _CHUNKS = [
 )
 def test_streams(text):
     case = example("Make the garage")
-    result = judge(case, read_reply(text.encode(errors="replace")))
-    check_values(case, result)
+    result = evaluated(case, read_reply(text.encode(errors="replace")))
     assert json.loads(dumps(result.to_json(), ascii_only=True))["outcome"] in ("valid", "invalid", "no_call", "error")
 
 
@@ -131,16 +133,21 @@ def test_tool_files(text):
     with suppress(InputError):
         for tool in read_tools(Path("tools")):
             assert tool.name
-            assert judge(Case.of("", [tool]), Turn([Call(tool.name, "{}")])).outcome in ("valid", "invalid")
+            assert check_shape(new_case("", [tool]), Reply([Call(tool.name, "{}")])).outcome in ("valid", "invalid")
             assert all(finding.message for finding in audit_tool(tool, KnownRules()))
 
 
 def _saved_turn():
-    case, turn = example("Now order"), Turn([Call("refund_order", '{"order_id": 7}', "c")], completion_tokens=9)
-    results = [judge(case, turn, lane) for lane in ("loose", "strict")]
-    results[1].attempts, results[1].xray, results[1].mask = [turn], GARAGE_XRAY, {"steps": 9, "total_ms": 1.5}
-    results[1].changes, results[1].steps = [Change("changed", 0, "/a", 1, 2)], [["draft", "text"]]
-    return json.loads(Exchange(case, results).to_line())
+    case, reply = example("Now order"), Reply([Call("refund_order", '{"order_id": 7}', "c")], completion_tokens=9)
+    loose = replace(evaluated(case, reply), label="loose")
+    strict = replace(
+        evaluated(case, reply, GARAGE_XRAY),
+        label="strict",
+        mask=MaskCost(steps=9, total_ms=1.5),
+        changes=[Change("changed", 0, "/a", 1, 2)],
+        steps=[Step("draft", "text")],
+    )
+    return json.loads(Turn(case, [loose, strict]).to_line())
 
 
 @given(reshaped(_saved_turn()))
@@ -148,14 +155,14 @@ def test_saved_conversations(text):
     Path("saved.jsonl").write_text(text)
     with suppress(InputError):
         conversation = Conversation(Toolbox("none", []))
-        exchange = conversation.reopen(list(read_cases(Path("saved.jsonl"))))
+        turn = conversation.reopen(list(read_cases(Path("saved.jsonl"))))
         assert conversation.next_case("Go on").prompt == "Go on"
-        changes_text(exchange.results)
-        for result in exchange.results:
+        changes_text(turn.results)
+        for result in turn.results:
             verdict(result, 40), judged(result, 0), result.as_message()
             for finding in result.findings:
-                finding_detail(exchange.case, result, finding)
-            for position in range(len(result.xray["tokens"]) if result.xray else 0):
+                finding_detail(turn.case, result, finding)
+            for position in range(len(result.xray.tokens) if result.xray else 0):
                 xray_text(result.xray, position)
 
 
@@ -193,8 +200,7 @@ _SAID = st.lists(
 @given(_SAID, _SAID | json_values)
 def test_grounding(prompt, value):
     case = case_for(obj(a={}), prompt)
-    result = judge(case, Turn([Call("tool", json.dumps({"a": value}))]))
-    check_values(case, result)
+    result = evaluated(case, Reply([Call("tool", json.dumps({"a": value}))]))
     assert result.outcome == "valid" or result.has("bad_json")
 
 

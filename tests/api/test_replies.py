@@ -1,17 +1,16 @@
 import json
 import shlex
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from strictui.api.cases import case_from
+from strictui.api.chat import ReplyReader, as_curl, as_python
 from strictui.api.http import Client, base_url
-from strictui.api.snippets import as_curl, as_python
-from strictui.checks.shape import judge
-from strictui.model.case import case_from
-from strictui.model.reply import Turn
+from strictui.checks.shape import check_shape
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply
 from tests.helpers import DATA, NASTY, case_for, found, obj, read_reply, until
@@ -43,7 +42,7 @@ def part(arguments, **fields):
 @pytest.mark.parametrize("name", [path.stem for path in sorted(STREAMS.glob("*.sse"))])
 def test_each_recorded_stream_gets_its_outcome(name):
     case = case_from(json.loads((STREAMS / f"{name}.request.json").read_text()), name)
-    result = judge(case, read_reply((STREAMS / f"{name}.sse").read_bytes()))
+    result = check_shape(case, read_reply((STREAMS / f"{name}.sse").read_bytes()))
     assert (result.outcome, {code for code, _ in found(result.findings, "error")}) == OUTCOMES[name]
     assert (len(result.calls) == 2) == (name == "two-calls")
 
@@ -53,7 +52,7 @@ def test_each_recorded_stream_gets_its_outcome(name):
 )
 def test_a_refusal_is_an_error_in_the_servers_words(name, said):
     refusal = json.loads((STREAMS / f"{name}.error.json").read_text())
-    result = judge(case_for({}), read_reply(refusal["body"].encode(), status=refusal["status"]))
+    result = check_shape(case_for({}), read_reply(refusal["body"].encode(), status=refusal["status"]))
     assert result.outcome == "error" and said in result.error
 
 
@@ -72,7 +71,7 @@ def test_any_chunking_gives_the_same_turn(name, line_end, cuts):
 
 def test_a_line_separator_sent_a_byte_at_a_time_is_one_valid_call():
     data = b": keep-alive\n\n" + stream(part('{"a": "x\u2028y"}'))
-    result = judge(case_for(obj(a={"type": "string"})), read_reply(*(bytes([byte]) for byte in data)))
+    result = check_shape(case_for(obj(a={"type": "string"})), read_reply(*(bytes([byte]) for byte in data)))
     assert (result.outcome, result.calls[0].decoded) == ("valid", {"a": "x\u2028y"})
 
 
@@ -81,19 +80,19 @@ def test_an_emoji_split_between_deltas_is_mended():
 
 
 def test_a_delta_without_a_type_is_assembled_with_a_note():
-    result = judge(case_for({}), read_reply(stream(part("{", type=None), part("}", type=None))))
+    result = check_shape(case_for({}), read_reply(stream(part("{", type=None), part("}", type=None))))
     assert (result.outcome, found(result.findings)) == ("valid", [("stream_quirk", None)])
 
 
 def test_parallel_calls_that_share_an_index_are_told_apart():
-    result = judge(case_for({}), read_reply(stream(part('{"a":', id="x"), part("1}"), part("{}", id="y"))))
+    result = check_shape(case_for({}), read_reply(stream(part('{"a":', id="x"), part("1}"), part("{}", id="y"))))
     assert [call.decoded for call in result.calls] == [{"a": 1}, {}] and result.has("stream_quirk")
 
 
 def test_an_error_after_200_keeps_the_partial_text():
     data = b'data: {"choices": [{"delta": {"content": "Half"}}]}\n\n'
     data += b'data: {"error": {"message": "boom"}}\n\ndata: [DONE]\n\n'
-    result = judge(case_for({}), read_reply(data))
+    result = check_shape(case_for({}), read_reply(data))
     assert (result.outcome, result.text, result.error) == ("error", "Half", "boom")
 
 
@@ -103,15 +102,15 @@ def test_the_guidance_backends_error_is_explained():
 
 async def chat(server, reply, key=None, stall_seconds=60):
     server.script, client = lambda body: reply, Client(server.url, key)
-    client.stall_seconds, turn = stall_seconds, Turn(request={"messages": [], "stream": True})
-    await client.chat(turn)
+    client.stall_seconds = stall_seconds
+    turn = await client.send(ReplyReader({"messages": [], "stream": True}))
     await client.close()
     return turn
 
 
 async def test_a_whitespace_loop_is_cancelled(server):
     turn = await chat(server, Reply([("tool", "\t" * 3000)], then="stall"))
-    assert found(judge(case_for({}), turn).findings) == [("runaway", None)]
+    assert found(check_shape(case_for({}), turn).findings) == [("runaway", None)]
     await until(lambda: server.hung_up)
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from itertools import cycle, islice
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.model.tools import tools_text
 from strictui.util.paths import EXAMPLES, SUITE
 from tests.benchmarks.measuring import Figure, scratch, usage_of

@@ -44,12 +44,12 @@ def install():
 async def tokens_a_second(server):
     requester = replace(server, probe=None).requester()  # as any client: it does not wait for the probe's figures
     started = time.perf_counter()
-    turns = await asyncio.gather(*(requester.ask(example(GARAGE), None) for _ in range(STREAMS)))
+    turns = await asyncio.gather(*(requester.send(example(GARAGE), None) for _ in range(STREAMS)))
     return sum(turn.completion_tokens for turn in turns) / (time.perf_counter() - started)
 
 
 async def mask_of(server, case):
-    return (await server.requester().ask(case.setting(temperature=0, max_tokens=30), "parameter")).figures["mask"]
+    return (await server.requester().send(case.with_params(temperature=0, max_tokens=30), "parameter")).figures.mask
 
 
 async def compare(engine, probed_url):
@@ -73,7 +73,7 @@ async def compare(engine, probed_url):
         figures = [Figure.of_pairs("Throughput with the probe / without", pairs[1:], "{:.1f} tok/s", at_least=0.99)]
         usual = await mask_of(probed, example(GARAGE))
         scratch("slow").touch()
-        shown = ((await mask_of(probed, example(GARAGE)))["fill_us_p50"] - usual["fill_us_p50"]) / 1000
+        shown = ((await mask_of(probed, example(GARAGE))).fill_us_p50 - usual.fill_us_p50) / 1000
         scratch("slow").unlink()
         figures.append(
             Figure("Fill delay shown / put in", shown / DELAY_MS, f"{shown:.2f} ms of {DELAY_MS} ms", 1.1, 0.9)
@@ -83,8 +83,8 @@ async def compare(engine, probed_url):
             for limit in ({}, *({"maxLength": n} for n in (80, 256, 4096)))
         ]
         for length, mask in zip((80, 256, 4096), limited, strict=True):
-            detail = f"{mask['compile_ms']:.0f} ms and {plain['compile_ms']:.0f} ms"
-            ratio = mask["compile_ms"] / plain["compile_ms"]
+            detail = f"{mask.compile_ms:.0f} ms and {plain.compile_ms:.0f} ms"
+            ratio = mask.compile_ms / plain.compile_ms
             figures.append(Figure(f"Compile with maxLength {length} / without", ratio, detail, at_least=SLOW_COMPILE))
         return figures
     finally:

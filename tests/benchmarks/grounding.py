@@ -2,8 +2,8 @@
 
 import random
 
+from strictui.api.cases import read_cases
 from strictui.checks.grounding.checker import GroundingChecker
-from strictui.model.case import read_cases, text_of
 from strictui.model.result import JudgedCall
 from strictui.runs.bench import bfcl
 from strictui.util import schema as schemas
@@ -31,7 +31,7 @@ def warned(case, name, arguments):
 
 def swapped(case, name, arguments, chance):
     """A name is a string of up to five words that starts with a capital, and is not from an enum."""
-    said = " ".join(map(text_of, case.messages))
+    said = " ".join(message.text for message in case.messages)
     places = [
         (path, value)
         for path, value in leaves(arguments)
@@ -52,11 +52,11 @@ def measure():
     ):
         chance, false_alarms, catches = random.Random(0), [], []
         for case in (case for category in categories for case in read_cases(bfcl.category_file(category))):
-            for call in case.meta["expected"]:
-                arguments = first_answer(call["allowed"])
-                false_alarms.append(bool(warned(case, call["name"], arguments)))
-                if swap := swapped(case, call["name"], arguments, chance):
-                    catches.append(swap[0] in warned(case, call["name"], swap[1]))
+            for call in case.settings.expected:
+                arguments = first_answer(call.allowed)
+                false_alarms.append(bool(warned(case, call.name, arguments)))
+                if swap := swapped(case, call.name, arguments, chance):
+                    catches.append(swap[0] in warned(case, call.name, swap[1]))
         for name, marks, limits in (
             ("right calls warned", false_alarms, (targets[0],)),
             ("swaps caught", catches, (None, targets[1])),

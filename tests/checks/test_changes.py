@@ -4,14 +4,19 @@ import pytest
 
 from strictui.checks.changes import changes_between, group_equal
 from strictui.checks.expectation import unexpected
-from strictui.checks.shape import judge
-from strictui.model.reply import Call, Turn
+from strictui.checks.shape import check_shape
+from strictui.model.findings import NotComparable
+from strictui.model.reply import Call, Reply
 from tests.fakes.server import RECORDED
-from tests.helpers import case_for, example, found, judged, obj
+from tests.helpers import case_for, example, found, judged, obj, settings
 
 
 def plainly(changes):
-    return None if changes is None else [(each.kind, each.path, each.before, each.after) for each in changes]
+    return (
+        changes
+        if isinstance(changes, NotComparable)
+        else [(each.kind, each.path, each.before, each.after) for each in changes]
+    )
 
 
 @pytest.mark.parametrize(
@@ -25,13 +30,13 @@ def plainly(changes):
         ("Scale checkout", [("added", "/namespace", None, "prod")]),
         ("Refund order ORD", [("changed", "/amount", 750, 75)]),
         ("Last 20", [("dropped", "/namespace", "staging", None)]),
-        ("Create an issue", None),  # its loose call holds a bad escape, even once decoded
+        ("Create an issue", NotComparable.UNREADABLE),  # its loose call holds a bad escape, even once decoded
     ],
 )
 def test_the_recorded_answers(prompt, changes):
     case = example(prompt)
     loose, strict = (
-        judge(case, Turn([Call(**call) for call in RECORDED[case.prompt][lane]])) for lane in ("loose", "strict")
+        check_shape(case, Reply([Call(**call) for call in RECORDED[case.prompt][lane]])) for lane in ("loose", "strict")
     )
     assert plainly(changes_between(loose, strict)) == changes
 
@@ -73,5 +78,5 @@ def test_equal_answers_are_grouped():
 )
 def test_expected_calls(expected, calls, paths):
     schema = obj("a", "b", a={}, b={"default": 5})
-    case = case_for(schema).noting(expected=[{"name": "tool"} | each for each in expected])
+    case = case_for(schema).with_settings(settings(expected=[{"name": "tool"} | each for each in expected]))
     assert found(unexpected(case, judged(schema, *calls))) == [("unexpected", path) for path in paths]

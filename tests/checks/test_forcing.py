@@ -2,11 +2,9 @@ import json
 
 import pytest
 
-from strictui.checks.shape import judge
-from strictui.checks.values import check_values
-from strictui.model.reply import Call, Turn
+from strictui.model.reply import Call, Reply
 from tests.fakes.xray import GARAGE_XRAY, xray
-from tests.helpers import example
+from tests.helpers import evaluated, example
 
 LOGS = '{"name": "get_pod_logs", "arguments": {"pod": "api-7f9c'
 XML = "<function=set_thermostat>\n<parameter=room>\n"
@@ -15,10 +13,7 @@ XML = "<function=set_thermostat>\n<parameter=room>\n"
 def traced(prompt, calls, rows, reasoning=""):
     case = example(prompt)
     name = next(iter(case.tools))
-    result = judge(case, Turn([Call(name, json.dumps(each)) for each in calls], reasoning=reasoning))
-    result.xray = rows
-    check_values(case, result)
-    return result
+    return evaluated(case, Reply([Call(name, json.dumps(each)) for each in calls], reasoning=reasoning), rows)
 
 
 def forcings(result):
@@ -88,7 +83,7 @@ def forcings(result):
 def test_a_forced_token_is_tied_to_its_argument(prompt, arguments, rows, findings):
     result = traced(prompt, [arguments], rows)
     assert [(code, path) for code, _, path in forcings(result) if code != "schema"] == findings
-    assert "untied" not in result.xray
+    assert not result.xray.unlocated
 
 
 def test_reasoning_that_rehearses_the_call_is_skipped_and_calls_are_told_apart():
@@ -100,4 +95,4 @@ def test_reasoning_that_rehearses_the_call_is_skipped_and_calls_are_told_apart()
 
 def test_where_it_cannot_know_it_says_so():
     result = traced("Set the office", [{"room": "office", "degrees": 21}], xray("something", ("else", "x")))
-    assert forcings(result) == [] and result.xray["untied"] and result.value_verdict == ""
+    assert forcings(result) == [] and result.xray.unlocated and result.value_verdict == ""

@@ -2,15 +2,12 @@ import json
 
 import pytest
 
-from strictui.checks.shape import judge
-from strictui.checks.values import check_values
-from strictui.model.reply import Call, Turn
-from tests.helpers import case_for, example, obj
+from strictui.model.reply import Call, Reply
+from tests.helpers import case_for, evaluated, example, obj
 
 
 def doubts(case, arguments, name="tool"):
-    result = judge(case, Turn([Call(name, arguments if isinstance(arguments, str) else json.dumps(arguments))]))
-    check_values(case, result)
+    result = evaluated(case, Reply([Call(name, arguments if isinstance(arguments, str) else json.dumps(arguments))]))
     return [finding for finding in result.findings if finding.code == "ungrounded"]
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from referencing import Registry
 
-from strictui.checks.shape import judge
-from strictui.model.case import Case
-from strictui.model.reply import Call, Turn
+from strictui.api.chat import ChatCase, new_case
+from strictui.checks.shape import check_shape
+from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from tests.helpers import case_for, found, judged, obj
 from tests.strategies import json_values, schemas
@@ -85,8 +85,8 @@ def test_empty_arguments_are_an_empty_object(empty):
 
 @pytest.mark.parametrize(("used", "code"), [(9, "truncated"), (8, "bad_json")])
 def test_a_cut_off_call_that_is_labelled_finished(used, code):
-    turn = Turn([Call("tool", '{"memo":"buy oa')], finish_reason="tool_calls", completion_tokens=used)
-    assert found(judge(case_for({}, max_tokens=9), turn).findings) == [(code, None)]
+    turn = Reply([Call("tool", '{"memo":"buy oa')], finish_reason="tool_calls", completion_tokens=used)
+    assert found(check_shape(case_for({}, max_tokens=9), turn).findings) == [(code, None)]
 
 
 def test_only_the_last_call_is_cut_off():
@@ -96,19 +96,19 @@ def test_only_the_last_call_is_cut_off():
 @pytest.mark.parametrize(
     ("turn", "code"),
     [
-        (Turn(text="<tool_call><function=dim_lamp></function></tool_call>"), "call_in_text"),
-        (Turn(text='{"name": "tool", "arguments": {}}'), "call_in_text"),
-        (Turn(reasoning="I will <tool_call>"), "call_in_text"),
-        (Turn(reasoning="I could <tool_call>", text="No need."), None),
-        (Turn(text="I could use tool here."), None),
-        (Turn(text="A long sto", finish_reason="length"), None),
-        (Turn(text="Sure. <tool_call>{", finish_reason="length"), "truncated"),
-        (Turn(reasoning="Hmm", finish_reason="length"), "truncated"),
-        (Turn(text="Hello", finish_reason="tool_calls"), None),
+        (Reply(text="<tool_call><function=dim_lamp></function></tool_call>"), "call_in_text"),
+        (Reply(text='{"name": "tool", "arguments": {}}'), "call_in_text"),
+        (Reply(reasoning="I will <tool_call>"), "call_in_text"),
+        (Reply(reasoning="I could <tool_call>", text="No need."), None),
+        (Reply(text="I could use tool here."), None),
+        (Reply(text="A long sto", finish_reason="length"), None),
+        (Reply(text="Sure. <tool_call>{", finish_reason="length"), "truncated"),
+        (Reply(reasoning="Hmm", finish_reason="length"), "truncated"),
+        (Reply(text="Hello", finish_reason="tool_calls"), None),
     ],
 )
 def test_a_turn_without_calls(turn, code):
-    result = judge(case_for({}), turn)
+    result = check_shape(case_for({}), turn)
     assert (result.outcome, found(result.findings)) == (("invalid", [(code, None)]) if code else ("no_call", []))
 
 
@@ -122,13 +122,13 @@ def test_a_turn_without_calls(turn, code):
     ],
 )
 def test_a_tool_choice_that_is_not_obeyed(settings, calls):
-    turn = Turn([Call(name, "{}") for name in calls], text="Hi", finish_reason="tool_calls")
-    result = judge(Case.of("", [Tool("a"), Tool("b")], **settings), turn)
+    turn = Reply([Call(name, "{}") for name in calls], text="Hi", finish_reason="tool_calls")
+    result = check_shape(ChatCase.of(new_case("", [Tool("a"), Tool("b")]).request | settings), turn)
     assert (result.outcome, found(result.findings)) == ("invalid", [("tool_choice", None)])
 
 
 def test_an_unknown_tool_gets_its_near_match():
-    (finding,) = judge(Case.of("", [Tool("web_search")]), Turn([Call("search_web", "{}")])).findings
+    (finding,) = check_shape(new_case("", [Tool("web_search")]), Reply([Call("search_web", "{}")])).findings
     assert finding.code == "unknown_tool" and "Did you mean web_search?" in finding.message
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from strictui.api.http import Client
 from strictui.model.target import Target
-from strictui.session.evaluate import run_case
+from strictui.session.asking import ask_lanes
 from strictui.session.server import attach
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
@@ -44,7 +44,7 @@ async def test_xray_stays_right_in_a_batch(served):
     }
     client = Client(served["url"])
     server = await attach(client)
-    turns = await asyncio.gather(*(run_case(server, example(each), ["loose", "strict"], xray=True) for each in wanted))
+    turns = await asyncio.gather(*(ask_lanes(server, example(each), ["loose", "strict"], xray=True) for each in wanted))
     await client.close()
     assert [[each for each in found(strict.findings) if each[0] != "ungrounded"] for _, strict in turns] == list(
         wanted.values()
@@ -95,8 +95,12 @@ def converse(url):
         "temperature": 0,
         "max_tokens": 60,
     }
-    first = client.chat.completions.create(messages=case.messages, **settings).choices[0].message
-    history = [*case.messages, first, {"role": "tool", "tool_call_id": first.tool_calls[0].id, "content": "done"}]
+    first = client.chat.completions.create(messages=case.request["messages"], **settings).choices[0].message
+    history = [
+        *case.request["messages"],
+        first,
+        {"role": "tool", "tool_call_id": first.tool_calls[0].id, "content": "done"},
+    ]
     chunks = client.chat.completions.create(messages=history, stream=True, **settings)
     return first.tool_calls[0].function, "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
 

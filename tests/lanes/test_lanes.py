@@ -2,12 +2,14 @@ import json
 
 import pytest
 
+from strictui.api.chat import new_case
 from strictui.lanes.rewritten import closed_schema
-from strictui.model.case import Case
+from strictui.model.case import ToolChoice
+from strictui.model.result import Step
 from strictui.model.tools import Tool
-from strictui.session.evaluate import run_case
+from strictui.session.asking import ask_lanes
 from tests.fakes.server import Reply, is_strict
-from tests.helpers import case_for, found, obj
+from tests.helpers import case_for, found, obj, settings
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer", "maximum": 9}
 CRATE = obj("note", "crates", size=NUMBER, note=TEXT, crates={"type": "array", "items": {"$ref": "#/$defs/Crate"}})
@@ -19,7 +21,7 @@ def play(server, attached):
     async def run(lane, *replies, case=None):
         script = iter(replies)
         server.script = lambda body: reply if isinstance(reply := next(script), Reply) else Reply([("tool", reply)])
-        (result,) = await run_case(await attached(), case or case_for(SCHEMA, "sizes 1, 2 and 12"), [lane])
+        (result,) = await ask_lanes(await attached(), case or case_for(SCHEMA, "sizes 1, 2 and 12"), [lane])
         return result
 
     return run
@@ -48,10 +50,10 @@ async def test_a_draft_is_shown_and_seen_by_the_strict_call(play, server):
     result = await play("draft", json.dumps('{"size": 12}'), {"size": 1})
     assert [is_strict(body) for body in server.asked] == [False, True]
     assert (
-        result.steps == [["draft", 'tool {"size": 12}']]
-        and result.steps[0][1] in server.asked[1]["messages"][0]["content"]
+        result.steps == [Step("draft", 'tool {"size": 12}')]
+        and result.steps[0].text in server.asked[1]["messages"][0]["content"]
     )
-    assert (result.to_json()["requests"], result.usage["prompt_tokens"]) == (2, 200)
+    assert (result.to_json()["requests"], result.usage.prompt_tokens) == (2, 200)
 
 
 @pytest.mark.parametrize(
@@ -81,17 +83,19 @@ async def test_a_cut_off_call_is_never_repaired(play, reply):
 async def test_retry_sends_the_errors_back(play, server):
     result = await play("retry", {"size": 12}, {"size": 2})
     assert result.outcome == "valid" and "above the maximum" in server.asked[1]["messages"][-1]["content"]
-    assert '{"size": 12}' in result.steps[0][1]
+    assert '{"size": 12}' in result.steps[0].text
 
 
 @pytest.mark.parametrize(("meta", "requests"), [({}, 3), ({"retry_requests": 2}, 2), ({"retry_tokens": 6}, 2)])
 async def test_retry_is_bounded(play, meta, requests):
-    result = await play("retry", *[{"size": 12}] * 9, case=case_for(SCHEMA).noting(**meta))
+    result = await play("retry", *[{"size": 12}] * 9, case=case_for(SCHEMA).with_settings(settings(**meta)))
     assert (result.outcome, len(result.attempts)) == ("invalid", requests)
 
 
 async def test_asking_the_user_after_a_retry_is_no_failure(play):
-    result = await play("retry", {}, Reply(text="Which size?"), case=case_for(SCHEMA, tool_choice="required"))
+    result = await play(
+        "retry", {}, Reply(text="Which size?"), case=case_for(SCHEMA, tool_choice=ToolChoice("required"))
+    )
     assert result.outcome == "no_call"
 
 
@@ -100,14 +104,16 @@ def program(code):
 
 
 async def test_a_program_calls_recorders_that_return_canned_results(play, server):
-    case = Case.of("3", [Tool("get.n"), Tool("send", None, obj(**{"from": NUMBER}))]).noting(tool_results={"get.n": 3})
+    case = new_case("3", [Tool("get.n"), Tool("send", None, obj(**{"from": NUMBER}))]).with_settings(
+        settings(tool_results={"get.n": 3})
+    )
     result = await play("program", program("n = get_n()\nsend(from_=n)\nsend(from_=n * 4)\nprint(n)"), case=case)
     assert [(call.name, call.decoded, call.valid) for call in result.calls] == [
         ("get.n", {}, True),
         ("send", {"from": 3}, True),
         ("send", {"from": 12}, False),
     ]
-    assert "tools" not in server.asked[0] and result.steps[1] == ["printed", "3\n"]
+    assert "tools" not in server.asked[0] and result.steps[1] == Step("printed", "3\n")
 
 
 @pytest.mark.parametrize(

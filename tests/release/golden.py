@@ -43,7 +43,8 @@ def assert_as_released(name, today):
     path = GOLDEN / f"{name}.json"
     if os.environ.get("WRITE_GOLDEN") and not path.exists():
         path.write_text(json.dumps(today, indent=1) + "\n")
-    assert list(breaks(json.loads(path.read_text()), today)) == []
+    found = list(breaks(json.loads(path.read_text()), today))
+    assert not found, "\n".join(found)
 
 
 def shape_of(value):

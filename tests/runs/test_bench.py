@@ -9,20 +9,22 @@ from pathlib import Path
 
 import pytest
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.runs.bench import bfcl
 from strictui.runs.bench.statistics import Paired, wilson
 from strictui.runs.store.runs import open_store
 from strictui.util.paths import EXAMPLES, SUITE
 from tests.fakes.server import Reply, is_strict, prompt_of
-from tests.helpers import NASTY, STRICTUI, case_for, obj, start, wait_until, write_lines
+from tests.helpers import NASTY, STRICTUI, case_for, obj, settings, start, wait_until, write_lines
 
 SCHEMA = obj(n={"type": "integer", "maximum": 500})
 
 
 def suite(count, name="suite.jsonl", **meta):
     cases = [
-        case_for(SCHEMA, f"n is {n}").noting(expected=[{"name": "tool", "arguments": {"n": n}}], **meta)
+        case_for(SCHEMA, f"n is {n}").with_settings(
+            settings(expected=[{"name": "tool", "arguments": {"n": n}}], **meta)
+        )
         for n in range(count)
     ]
     return write_lines(Path(name), [case.to_json() for case in cases])
@@ -232,7 +234,9 @@ def test_only_distinct_turns_count(bench, distinct, answer):
 def test_a_recording_is_replayed_greedily_and_noise_is_no_change(bench, server):
     answers = iter([1, 2, 3])
     server.script = lambda body: Reply([("tool", {"n": next(answers)})])
-    path = write_lines(Path("r.jsonl"), [case_for(SCHEMA, "any", temperature=1).noting(recorded="x").to_json()])
+    path = write_lines(
+        Path("r.jsonl"), [case_for(SCHEMA, "any", temperature=1).with_settings(settings(recorded="x")).to_json()]
+    )
     report = bench(path).json
     assert [body["temperature"] for body in server.asked] == [0, 0, 0] and list(report["lanes"]) == ["loose", "strict"]
     assert report["noise"] == {"cases": 1, "differing": [1]} and report["advice"]["tool"]["recommendation"] == "too_few"
@@ -246,11 +250,9 @@ def test_fixed_schemas_can_be_replayed(bench, server):
 
 def test_the_shipped_suites_labels_fit_its_schemas():
     cases = list(read_cases(SUITE))
-    assert len({case.prompt for case in cases}) >= 100 and len({case.meta["kind"] for case in cases}) == 9
+    assert len({case.prompt for case in cases}) >= 100 and len({case.written_settings["kind"] for case in cases}) == 9
     assert all(
-        case.tools[call["name"]].validator.is_valid(call["arguments"])
-        for case in cases
-        for call in case.meta["expected"]
+        case.tools[call.name].validator.is_valid(call.arguments) for case in cases for call in case.settings.expected
     )
 
 
@@ -272,7 +274,7 @@ def test_bfcl_files_become_cases(tmp_path):
     )
     (case,) = bfcl.convert(tmp_path, "multiple")
     assert case.tools["a_b"].schema["properties"] == {"type": {"type": "array", "items": {"type": "number"}}, "x": {}}
-    assert case.meta["expected"] == [{"name": "a_b", "allowed": {"x": [1, ""]}}]
+    assert case.written_settings["expected"] == [{"name": "a_b", "allowed": {"x": [1, ""]}}]
 
 
 def test_a_bfcl_case_that_nothing_can_satisfy_is_reported(bench, tmp_path):

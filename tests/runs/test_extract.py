@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from strictui.runs.extract.evidence import checked_candidate
-from strictui.runs.extract.records import Records
+from strictui.runs.extract.records import ExtractedTexts
 from strictui.runs.extract.sources import Source, open_texts, read_sources
 from strictui.runs.store.runs import open_store
 from strictui.util.errors import InputError
@@ -17,7 +17,7 @@ LABEL = {"gpu_model": "H100", "count": 8, "duration_hours": 48, "city": "Oslo"}
 
 
 def checked(text, name, quote, value):
-    return checked_candidate(candidate(**{name: (quote, value)}), FORM, text)["fields"][name]
+    return checked_candidate(candidate(**{name: (quote, value)}), FORM, text).fields[name].to_json()
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_a_review_is_kept_apart_and_only_confirmed_records_are_exported(extract,
     server.script = lambda body: answer(RIGHT | {"count": None})
     name = extract(ORDER, ORDER + " Thanks.").json["run"]
     with open_store() as store:
-        records = Records(store, store.get(name))
+        records = ExtractedTexts(store, store.get(name))
         first, second = records.all()
         with pytest.raises(InputError, match="count is required"):
             records.confirm(first, 0)

@@ -18,9 +18,9 @@ from tests.helpers import case_for, judged, obj
     ],
 )
 def test_a_saved_turn_that_was_edited_wrongly_is_refused_by_its_place(path, value, named):
-    case, saved = case_for(obj(a={})), [judged(obj(a={}), {}).to_json(with_exchanges=True)]
+    case, saved = case_for(obj(a={})), [judged(obj(a={}), {}).to_json(with_wire=True)]
     conversation = Conversation(Toolbox("none", []))
-    kept = conversation.reopen([case.noting(results=saved)])
+    kept = conversation.reopen([case.with_saved_results(saved)])
     with pytest.raises(InputError, match=f"Turn 2: strictui.{named} is damaged"):
-        conversation.reopen([case, case.noting(results=with_value(saved, path, value))])
-    assert list(conversation.exchanges) == [kept]
+        conversation.reopen([case, case.with_saved_results(with_value(saved, path, value))])
+    assert list(conversation.turns) == [kept]

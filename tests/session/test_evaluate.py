@@ -1,15 +1,15 @@
 import pytest
 
+from strictui.api.chat import new_case
 from strictui.api.metrics import read_counters
-from strictui.model.case import Case
 from strictui.model.tools import Tool
-from strictui.session.evaluate import run_case
+from strictui.session.asking import ask_lanes
 from strictui.session.meters import Sampler
 from strictui.session.proof import prove
 from tests.fakes.server import METRICS, Reply, is_strict, mask_meter
 from tests.helpers import GARAGE, example, obj
 
-MARKED = Case.of(GARAGE, [Tool("set_thermostat", None, {}, strict=True)])
+MARKED = new_case(GARAGE, [Tool("set_thermostat", None, {}, strict=True)])
 ODD, APPLE = [("save_word", {"word": "zqxvorp"})], [("save_word", {"word": "apple"})]
 
 
@@ -18,31 +18,29 @@ def token(text, *, masked):
 
 
 async def test_with_the_probe_lanes_differ_only_in_level(server, attached):
-    results = await run_case(await attached(), MARKED, ["loose", "envelope", "strict", "as_is"])
+    results = await ask_lanes(await attached(), MARKED, ["loose", "envelope", "strict", "as_is"])
     sent = [result.attempts[0].request for result in results]
     assert [each.get("vllm_xargs", {}).get("strictui_level") for each in sent] == ["off", "function", "parameter", None]
     assert [each["tools"][0]["function"].get("strict") for each in sent] == [None, None, None, True]
     assert [result.same_prompt for result in results] == [True, True, True, False]
-    assert (results[0].mask["steps"], results[0].masked, results[2].masked) == (0, False, True)
+    assert (results[0].mask.steps, results[0].masked, results[2].masked) == (0, False, True)
 
 
 async def test_without_the_probe_strict_marks_each_tool(server, attached):
     server.probe = False
-    loose, strict, envelope = await run_case(
+    loose, strict, envelope = await ask_lanes(
         await attached(), example(GARAGE), ["loose", "strict", "envelope"], xray=True
     )
     assert [is_strict(each.attempts[0].request) for each in (loose, strict)] == [False, True]
     assert (strict.outcome, strict.mask, strict.masked, strict.same_prompt) == ("valid", None, None, False)
-    assert (
-        "may be masked" in loose.caveats[0] and "no probe" in strict.xray["unavailable"] and "probe" in envelope.error
-    )
+    assert "may be masked" in loose.caveats[0] and "no probe" in strict.xray.unavailable and "probe" in envelope.error
 
 
 async def test_a_probe_that_does_not_answer_is_not_called_missing(server, attached):
     probed = await attached()
     server.probe = False
-    (strict,) = await run_case(probed, example(GARAGE), ["strict"], xray=True)
-    assert (strict.outcome, strict.xray["unavailable"]) == ("valid", "the probe did not answer")
+    (strict,) = await ask_lanes(probed, example(GARAGE), ["strict"], xray=True)
+    assert (strict.outcome, strict.xray.unavailable) == ("valid", "the probe did not answer")
 
 
 async def test_a_grammar_failure_names_the_tool_and_the_field(server, attached):
@@ -52,7 +50,7 @@ async def test_a_grammar_failure_names_the_tool_and_the_field(server, attached):
         Tool("big", None, obj(size={"type": "integer", "maximum": 2**64 - 1})),
         Tool("c", None, {}),
     ]
-    (result,) = await run_case(await attached(), Case.of("x", tools), ["strict"])
+    (result,) = await ask_lanes(await attached(), new_case("x", tools), ["strict"])
     assert "Tool big is uncompilable: maximum of size" in result.error
 
 

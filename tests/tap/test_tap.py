@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from yarl import URL
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.tap import watcher
 from strictui.tap.proxy import MAX_BODY_BYTES, Tap
 from strictui.tap.recording import Recording
@@ -125,7 +125,7 @@ async def test_a_fault_in_judging_or_recording_never_harms_the_client(tap, monke
     tap.watcher.recording = Recording(Path("gone/r.jsonl"))
     Path("gone/r.jsonl").unlink()
     Path("gone/r.jsonl").mkdir()
-    monkeypatch.setattr(watcher, "judge", lambda *_: 1 / 0)
+    monkeypatch.setattr(watcher, "evaluate", lambda *_: 1 / 0)
     async with tap.post(json=REQUEST) as response:
         assert "garage" in await response.text()
     await until(lambda: len(tap.faults) == 2)

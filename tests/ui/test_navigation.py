@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.model.target import Target
 from strictui.util.paths import DEMO
 from tests.fakes.server import Reply
-from tests.helpers import GARAGE, alive, example, until, write_lines
+from tests.helpers import GARAGE, alive, garage_with, until, write_lines
 
 
 def place_of(user, text):
@@ -27,7 +27,7 @@ async def test_the_demo_honours_the_keys_that_a_failed_launch_names(open_app, fa
 
 async def test_a_table_fits_its_window_and_a_double_click_opens_a_row(open_app, server):
     prompts = [GARAGE, "把车库调到三十五度。" * 12]
-    write_lines(Path("s.jsonl"), [example(GARAGE).asking(prompt).to_json() for prompt in prompts])
+    write_lines(Path("s.jsonl"), [garage_with(prompt).to_json() for prompt in prompts])
     async with open_app(size=(160, 48)) as user:
         await user.press("ctrl+t", "f5", "n")
         await user.answer("Run a suite", "s.jsonl")

@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.model.tools import Tool, read_tools, tools_text
 from strictui.session.conversation import conversations_dir
 from strictui.util.paths import DEMO
@@ -209,7 +209,9 @@ async def test_a_turn_joins_a_suite(open_app):
         await user.press("f7", "a", "down", "enter")
         await user.answer("Add to which suite?", "s.jsonl")
         await user.told("Added")
-    assert [(case.prompt, case.meta) for case in read_cases(Path("s.jsonl"))] == [(GARAGE, {"expected": []})]
+    assert [(case.prompt, case.written_settings) for case in read_cases(Path("s.jsonl"))] == [
+        (GARAGE, {"expected": []})
+    ]
 
 
 async def test_help_and_the_palette_cover_the_actions_and_the_mouse_works(open_app):

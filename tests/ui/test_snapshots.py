@@ -1,16 +1,16 @@
 """Pictures of fixed states. After a change that is meant, look at the report, then use --snapshot-update."""
 
 import pytest
+from msgspec.structs import replace
 
-from strictui.checks.changes import compare_with_first
-from strictui.checks.shape import judge
-from strictui.checks.values import check_values
+from strictui.api.probe import ProbeStatus
+from strictui.checks.changes import compared_with_first
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
-from strictui.model.figures import MaskMeter
-from strictui.model.reply import Call, Turn
-from strictui.session.conversation import Exchange
+from strictui.model.figures import MaskCost, MaskMeter
+from strictui.model.reply import Call, Reply
+from strictui.session.conversation import Turn
 from strictui.session.launch import Launch
 from strictui.session.sample import Sample
 from strictui.session.server import Proof, Server
@@ -19,7 +19,7 @@ from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.fakes.server import RECORDED, gpu, machine, mask_meter
 from tests.fakes.xray import GARAGE_XRAY
-from tests.helpers import DATA, GARAGE, example, until
+from tests.helpers import DATA, GARAGE, evaluated, example, until
 
 SMALL, LARGE = (80, 24), (160, 48)
 
@@ -29,7 +29,7 @@ class Address:
 
 
 def ready(app, gpus=1):
-    app.link.server = Server(Address(), "org/qwen3-8b", "0.35.0", {}, Proof("enforced"))
+    app.link.server = Server(Address(), "org/qwen3-8b", "0.35.0", ProbeStatus({}, {}), Proof("enforced"))
     app.link.become("ready")
     for step in range(24):
         cards = [gpu(n, utilisation=(step * 7 + n * 11) % 100) for n in range(gpus)]
@@ -42,15 +42,13 @@ async def answered(app, prompt=GARAGE, gpus=1):
     ready(app, gpus)
     case, results = example(prompt), []
     for lane in ("loose", "strict"):
-        turn = Turn([Call(**call) for call in RECORDED[case.prompt][lane]], completion_tokens=29)
-        results.append(result := judge(case, turn, lane))
-        result.attempts, result.duration_ms = [turn], 710
-        result.mask = {"steps": 29 * (lane == "strict"), "total_ms": 4.5}
-        result.xray = GARAGE_XRAY if (lane, prompt) == ("strict", GARAGE) else None
-        check_values(case, result)
-    compare_with_first(results)
+        reply = Reply([Call(**call) for call in RECORDED[case.prompt][lane]], completion_tokens=29)
+        result = evaluated(case, reply, GARAGE_XRAY if (lane, prompt) == ("strict", GARAGE) else None)
+        mask = MaskCost(steps=29 * (lane == "strict"), total_ms=4.5)
+        results.append(replace(result, label=lane, duration_ms=710, mask=mask))
+    results = compared_with_first(results)
     app.screen.lanes.tally.add(results)
-    await app.screen.show_turn(Exchange(case, results))
+    await app.screen.show_turn(Turn(case, results))
 
 
 async def empty(app):

@@ -17,7 +17,7 @@ from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.util.paths import EXAMPLES
 from tests.fakes.server import Reply, recorded
-from tests.helpers import GARAGE, NASTY, example, start, write_lines
+from tests.helpers import GARAGE, NASTY, example, garage_with, start, write_lines
 from tests.ui.driver import Driver
 
 
@@ -75,7 +75,7 @@ async def test_a_data_folder_that_cannot_be_written(open_app, monkeypatch, home,
         user.app.theme = "nord"
         await user.press("f5")
         await user.sees("cannot write it")
-        assert (len(journal()), len(user.playground.conversation.exchanges)) == (1, 2)
+        assert (len(journal()), len(user.playground.conversation.turns)) == (1, 2)
 
 
 async def test_a_damaged_store_spoils_only_its_own_screen(open_app, server, home):
@@ -110,9 +110,7 @@ async def test_a_resize_to_20x5_and_back(open_app):
 
 async def test_every_view_of_a_run_draws_without_colour(open_app, server, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    write_lines(
-        Path("s.jsonl"), [example(GARAGE).asking("把车库调到三十五度。" * 9).to_json(), example(GARAGE).to_json()]
-    )
+    write_lines(Path("s.jsonl"), [garage_with("把车库调到三十五度。" * 9).to_json(), example(GARAGE).to_json()])
     with start("bench", "s.jsonl", "--url", server.url):
         pass
     async with open_app() as user:

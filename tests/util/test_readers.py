@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.model.tools import Tool, read_tools, tools_text
 from strictui.util.errors import InputError
 from strictui.util.files import append_line, replacing

@@ -2,14 +2,15 @@
 
 import asyncio
 import json
-import time
 from typing import Any
 
 import aiohttp
+from msgspec.structs import replace
 from yarl import URL
 
-from strictui.api.reply import ReplyReader, refusal
-from strictui.model.reply import Turn
+from strictui.api import chat
+from strictui.api.refusals import refusal
+from strictui.model.reply import Reply
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json, dumps
 from strictui.util.text import without_secrets
@@ -21,6 +22,8 @@ MAX_PAGE_BYTES = 64_000_000
 
 
 class Refused(EngineError):
+    """The server answered, but not with what was asked for."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
@@ -37,7 +40,8 @@ def base_url(url: str) -> str:
         raise InputError("--url is not an HTTP address. Give one like http://127.0.0.1:8000.")
     if parsed.user or parsed.password or parsed.query_string:
         raise InputError("--url must hold no key or query. Put the key in STRICTUI_API_KEY.")
-    return str(parsed.with_fragment(None)).rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+    root = str(parsed.with_fragment(None)).rstrip("/")
+    return root.removesuffix(chat.ROUTE.removeprefix("/v1")).removesuffix("/v1")
 
 
 def open_session(*, decompress: bool = True) -> aiohttp.ClientSession:
@@ -52,6 +56,8 @@ def open_session(*, decompress: bool = True) -> aiohttp.ClientSession:
 
 
 class Client:
+    """The connection to one server. Its key goes to no other, and is hidden in every error."""
+
     def __init__(self, url: str, key: str | None = None) -> None:
         self.url = base_url(url)
         self.stall_seconds = STALL_SECONDS
@@ -83,7 +89,7 @@ class Client:
             raise EngineError(self._unreachable(error, seconds)) from error
         text = body.decode(errors="replace")
         if response.status != 200:
-            raise Refused(response.status, self._hide(f"{self.url}{path}: {refusal(response.status, text)}"))
+            raise Refused(response.status, self._hide_key(f"{self.url}{path}: {refusal(response.status, text)}"))
         return text
 
     async def get_json(self, path: str, seconds: float = READING_SECONDS) -> Json:
@@ -95,36 +101,34 @@ class Client:
             raise Refused(200, f"{self.url}{path} did not answer with a JSON object. Check the URL.")
         return answer
 
-    async def chat(self, turn: Turn) -> None:
-        """Sends `turn.request` and fills `turn` as the reply arrives. A failure becomes `turn.error`."""
-        started = time.perf_counter()
-        reader = ReplyReader(turn, started=started)
+    async def send(self, reader: chat.ReplyReader) -> Reply:
+        """Sends the reader's request, and feeds it the reply as that arrives. A failure becomes the reply's error."""
         try:
             async with self._open().post(
-                self.url + "/v1/chat/completions",
-                data=dumps(turn.request, ascii_only=True),
-                headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": turn.request_id},
+                self.url + chat.ROUTE,
+                data=dumps(reader.request, ascii_only=True),
+                headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": reader.request_id},
                 timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self.stall_seconds),
                 allow_redirects=False,
             ) as response:
-                reader = ReplyReader(turn, response.status, started)
+                reader.status = response.status
                 async for chunk in response.content.iter_any():
                     reader.feed(chunk)
                     if reader.done:
                         break  # leaving early closes the connection, which cancels the request
         except (aiohttp.ClientError, OSError) as error:
-            turn.error = self._unreachable(error, self.stall_seconds)
-        finally:
-            reader.finish()
-        if turn.error:
-            turn.error, turn.raw = self._hide(turn.error), self._hide(turn.raw)
+            reader.connection_failed(self._unreachable(error, self.stall_seconds))
+        reply = reader.finish()
+        if reply.error:
+            return replace(reply, error=self._hide_key(reply.error), raw=self._hide_key(reply.raw))
+        return reply
 
     def _open(self) -> aiohttp.ClientSession:
         if self._session.closed:  # the server was stopped under a turn or a run
             raise aiohttp.ClientConnectionError
         return self._session
 
-    def _hide(self, text: str) -> str:
+    def _hide_key(self, text: str) -> str:
         return without_secrets(text, [self._key])
 
     def _unreachable(self, error: Exception, seconds: float) -> str:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from strictui.checks.violations import Violation, violations
 from strictui.model.findings import Finding
 from strictui.model.reply import Call
@@ -16,9 +18,10 @@ MAX_ENCODINGS = 4
 
 
 def judge_call(tools: dict[str, Tool], call: Call, stopped: Finding | None = None) -> tuple[JudgedCall, list[Finding]]:
-    judged = JudgedCall(call.name, call.arguments, call.id)
+    """A call and its findings. One that was `stopped` before its end is not read at all."""
+    unread = JudgedCall(call.name, call.arguments, call.id)
     if stopped:
-        return judged, [stopped]
+        return unread, [stopped]
     tool = tools.get(call.name)
     findings = []
     if tool is None:
@@ -27,14 +30,13 @@ def judge_call(tools: dict[str, Tool], call: Call, stopped: Finding | None = Non
     try:
         value = _read(call.arguments, findings)
     except BadJson as problem:
-        return judged, [*findings, Finding("bad_json", "error", f"the arguments are not JSON: {problem}")]
+        return unread, [*findings, Finding("bad_json", "error", f"the arguments are not JSON: {problem}")]
     value, encoded, broken = _decode(tool, value)
     faults = [Finding("schema", "error", v.message, path=v.path, schema_path=v.schema_path) for v in broken]
-    judged.decoded = value
-    judged.valid_once_decoded = bool(encoded) and not faults and all(f.severity != "error" for f in findings)
-    after = "it would be valid once decoded" if judged.valid_once_decoded else "it is invalid even once decoded"
+    sound = not faults and all(finding.severity != "error" for finding in findings)
+    after = "it would be valid once decoded" if sound else "it is invalid even once decoded"
     findings += [Finding("double_encoded", "error", f"JSON sent inside a string; {after}", path=p) for p in encoded]
-    judged.valid = not faults and all(finding.severity != "error" for finding in findings)
+    judged = replace(unread, valid=sound and not encoded, decoded=value, valid_once_decoded=sound and bool(encoded))
     return judged, findings + faults
 
 

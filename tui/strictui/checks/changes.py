@@ -3,22 +3,25 @@
 from collections.abc import Iterator
 from typing import Any
 
-from strictui.model.findings import Change
-from strictui.model.result import JudgedCall, LaneResult
+from msgspec.structs import replace
+
+from strictui.checks.pairing import closest_pairs
+from strictui.model.findings import Change, Comparison, NotComparable
+from strictui.model.result import JudgedCall, JudgedReply, LaneResult
 from strictui.util.jsondata import child, same
 
 MAX_PAIRED = 64  # past this many unequal calls, they are paired in order
 
 
-def readable(result: LaneResult) -> bool:
+def readable(result: JudgedReply) -> bool:
     lost = result.outcome == "error" or result.has("truncated", "runaway", "call_in_text", "program_failed")
     return not lost and all(isinstance(call.decoded, dict) for call in result.calls)
 
 
-def changes_between(first: LaneResult, other: LaneResult) -> list[Change] | None:
-    """None when either side cannot be read. Key order, spacing, encoding and call order are no change."""
+def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
+    """How `other` differs from `first`. Key order, spacing, encoding and call order are no change."""
     if not (readable(first) and readable(other)):
-        return None
+        return NotComparable.UNREADABLE
     changes = []
     if len(first.calls) != len(other.calls):
         changes.append(Change("count", None, None, len(first.calls), len(other.calls)))
@@ -31,9 +34,10 @@ def changes_between(first: LaneResult, other: LaneResult) -> list[Change] | None
     return changes
 
 
-def compare_with_first(results: list[LaneResult]) -> None:
-    for result in results[1:]:
-        result.changes = changes_between(results[0], result)
+def compared_with_first(results: list[LaneResult]) -> list[LaneResult]:
+    """The same results, with each after the first holding its changes from that one."""
+    first, *others = results
+    return [first, *(replace(result, changes=changes_between(first, result)) for result in others)]
 
 
 def group_equal(results: list[LaneResult]) -> list[list[LaneResult]]:
@@ -62,16 +66,12 @@ def _pair(before: list[JudgedCall], after: list[JudgedCall]) -> dict[int, Judged
     """For each call of `after`, its likeliest counterpart: the closest pairs are taken first."""
     if max(len(before), len(after)) > MAX_PAIRED:
         return dict(enumerate(before[: len(after)]))
-    distances = sorted(
-        (old.name != new.name, len(list(differences(old.decoded, new.decoded, j))), abs(i - j), i, j)
-        for i, old in enumerate(before)
-        for j, new in enumerate(after)
-    )
-    pairs: dict[int, int] = {}
-    for *_, i, j in distances:
-        if j not in pairs and i not in pairs.values():
-            pairs[j] = i
-    return {j: before[i] for j, i in pairs.items()}
+
+    def distance(old: int, new: int) -> tuple[int, int, int]:
+        changes = list(differences(before[old].decoded, after[new].decoded, new))
+        return before[old].name != after[new].name, len(changes), abs(old - new)
+
+    return {new: before[old] for old, new in closest_pairs(len(before), len(after), distance)}
 
 
 def differences(before: Any, after: Any, call: int | None, path: str = "") -> Iterator[Change]:

@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import UNSET
+
 from strictui.checks.changes import readable
-from strictui.model.case import Case
+from strictui.model.case import Case, ExpectedCall
 from strictui.model.findings import Finding
-from strictui.model.result import JudgedCall, LaneResult
+from strictui.model.result import JudgedCall, JudgedReply
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, same, show
 from strictui.util.text import count
@@ -49,12 +51,12 @@ def _wrong_keys(value: Json, allowed: Json) -> Iterator[tuple[str, str]]:
     yield from ((key, "was not expected") for key in value if key not in allowed)
 
 
-def _faults(case: Case, call: JudgedCall, expected: Json) -> list[tuple[str | None, str]]:
-    if call.name != expected["name"] or not isinstance(call.decoded, dict):
-        return [(None, f"expected a call to {expected['name']}")]
-    allowed = _as_options(expected.get("arguments", {})) | expected.get("allowed", {})
+def _faults(case: Case, call: JudgedCall, expected: ExpectedCall) -> list[tuple[str | None, str]]:
+    if call.name != expected.name or not isinstance(call.decoded, dict):
+        return [(None, f"expected a call to {expected.name}")]
+    allowed = _as_options(expected.arguments or {}) | (expected.allowed or {})
     value = call.decoded
-    if "arguments" in expected and (tool := case.tools.get(call.name)):
+    if expected.arguments is not UNSET and (tool := case.tools.get(call.name)):
         value = {
             key: member
             for key, member in value.items()
@@ -63,9 +65,11 @@ def _faults(case: Case, call: JudgedCall, expected: Json) -> list[tuple[str | No
     return [(child("", key), message) for key, message in _wrong_keys(value, allowed)]
 
 
-def unexpected(case: Case, result: LaneResult) -> list[Finding]:
+def unexpected(case: Case, result: JudgedReply) -> list[Finding]:
     """Shape is judged elsewhere, so a double-encoded call with the right values is expected."""
-    expected = case.meta["expected"]
+    expected = case.settings.expected
+    if expected is None:
+        return []
     calls = [] if result.only_asks_user else result.calls
 
     def whole(message: str) -> list[Finding]:
@@ -82,7 +86,7 @@ def unexpected(case: Case, result: LaneResult) -> list[Finding]:
     spare = [j for j in range(len(expected)) if j not in partner]
     findings = []
     for index in (i for i in range(len(calls)) if i not in partner.values()):
-        nearest = min(spare, key=lambda j: (calls[index].name != expected[j]["name"], len(faults[index][j])))
+        nearest = min(spare, key=lambda j: (calls[index].name != expected[j].name, len(faults[index][j])))
         spare.remove(nearest)
         findings += [Finding("unexpected", "warning", text, index, path) for path, text in faults[index][nearest]]
     return findings

@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.case import Case
+from strictui.model.figures import Xray, XrayToken
 from strictui.model.findings import Finding
-from strictui.model.result import JudgedCall, LaneResult
+from strictui.model.result import JudgedCall, JudgedReply
 from strictui.util import schema as schemas
 from strictui.util.exact_json import BadJson, parse_exact, value_spans
 from strictui.util.jsondata import Json, child, dumps, label, lookup, show, split
@@ -32,31 +35,37 @@ class Span:
     end: int
 
 
-def forcing_findings(case: Case, result: LaneResult, support: Support) -> list[Finding]:
-    """Also writes each forced token's `call`, `path` and `finding` into the X-ray."""
-    assert result.xray is not None
-    tokens = result.xray["tokens"]
-    text = "".join(token["text"] for token in tokens)
+@dataclass(frozen=True)
+class Forcing:
+    """What the mask did to a reply's values."""
+
+    findings: list[Finding]
+    xray: Xray  # with each forced token naming its finding and its place
+
+
+def check_forcing(case: Case, result: JudgedReply, xray: Xray, support: Support) -> Forcing:
+    text = "".join(token.text for token in xray.tokens)
     spans = _locate(text, result)
     if spans is None:
-        result.xray["untied"] = "the arguments could not be found among the tokens"
-        return []
-    found: dict[tuple[Any, ...], Finding] = {}
+        return Forcing([], replace(xray, unlocated="the arguments could not be found among the tokens"))
+    by_place: dict[tuple[int | None, str | None], Finding] = {}
+    tokens = []
     offset = 0
-    for token in tokens:
-        if token["forced"]:
-            finding = _explain(case, result, support, text, offset, token, spans)
-            token["finding"] = finding.code if finding else None
-            if finding:
-                token["call"], token["path"] = finding.call, finding.path
-                key = (finding.call, finding.path)
-                if key not in found or (found[key].code == "steered" and finding.code != "steered"):
-                    found[key] = finding
-        offset += len(token["text"])
-    return list(found.values())
+    for token in xray.tokens:
+        if not token.forced:
+            tokens.append(token)
+        elif finding := _explain(case, result, support, text, offset, token, spans):
+            tokens.append(replace(token, finding=finding.code, call=finding.call, path=finding.path))
+            earlier = by_place.get((finding.call, finding.path))
+            if earlier is None or (earlier.code == "steered" and finding.code != "steered"):
+                by_place[finding.call, finding.path] = finding
+        else:
+            tokens.append(replace(token, finding=None))
+        offset += len(token.text)
+    return Forcing(list(by_place.values()), replace(xray, tokens=tokens))
 
 
-def _locate(text: str, result: LaneResult) -> list[Span] | None:
+def _locate(text: str, result: JudgedReply) -> list[Span] | None:
     # Reasoning may rehearse the call, so the search starts after it.
     thought = result.reasoning.strip()
     position = text.find(thought) + len(thought) if thought and thought in text else 0
@@ -101,12 +110,12 @@ def _spellings(written: str) -> list[str]:
 
 
 def _explain(
-    case: Case, result: LaneResult, support: Support, text: str, offset: int, token: Json, spans: list[Span]
+    case: Case, result: JudgedReply, support: Support, text: str, offset: int, token: XrayToken, spans: list[Span]
 ) -> Finding | None:
-    wanted = token["top"][0]
+    wanted = token.choices[0]
     # What the two tokens share was not forced; the mask acted where they part.
-    shared = next(n for n in range(len(wanted["text"]), -1, -1) if text.startswith(wanted["text"][:n], offset))
-    at, rest = offset + shared, wanted["text"][shared:]
+    shared = next(n for n in range(len(wanted.text), -1, -1) if text.startswith(wanted.text[:n], offset))
+    at, rest = offset + shared, wanted.text[shared:]
     span = next((each for each in spans if each.start <= at <= each.end), None)
     span = span or next(
         (e for e in spans if e.kind == "value" and at < e.start and not text[at : e.start].strip('" ')), None
@@ -114,7 +123,7 @@ def _explain(
     if span is None:
         return _lost_at_close(case, result, text, at, rest, spans)
     meant = text[span.start : at] + rest
-    odds = f"({wanted['p']:.1%})"
+    odds = f"({wanted.probability:.1%})"
     call = result.calls[span.call]
     tool = case.tools.get(call.name)
     if span.kind == "name":
@@ -167,7 +176,7 @@ def _lost_key(schema: Json, call: JudgedCall, span: Span, meant: str, odds: str)
     return Finding("dropped_key", "warning", message, span.call, parent)
 
 
-def _lost_at_close(case: Case, result: LaneResult, text: str, at: int, rest: str, spans: list[Span]) -> Finding | None:
+def _lost_at_close(case: Case, result: JudgedReply, text: str, at: int, rest: str, spans: list[Span]) -> Finding | None:
     """The model wanted a comma, and got the end of an object or a list."""
     last = next((span for span in reversed(spans) if span.end <= at), None)
     closer = text[at : at + 1]

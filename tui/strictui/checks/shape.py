@@ -1,14 +1,15 @@
-"""The judge: is a turn's shape what its request asked for?"""
+"""The judge: is a reply's shape what its request asked for?"""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from strictui.checks.call_shape import judge_call
 from strictui.model.case import Case
 from strictui.model.findings import Finding
-from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Turn
-from strictui.model.result import JudgedCall, LaneResult
+from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
+from strictui.model.result import JudgedCall, JudgedReply, Outcome
 from strictui.util.exact_json import BadJson, parse_exact
 from strictui.util.jsondata import same
 from strictui.util.text import count, shorten
@@ -22,55 +23,81 @@ _BARE_CALL = re.compile(r'\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parame
 _RUNAWAY = Finding("runaway", "error", "the model looped on whitespace")
 
 
-def judge(case: Case, turn: Turn, lane: str = "") -> LaneResult:
-    result = LaneResult(
-        lane,
-        "error",
-        text=turn.text,
-        reasoning=turn.reasoning,
-        error=turn.error,
-        finish_reason=turn.finish_reason,
+def check_shape(case: Case, reply: Reply, lane_findings: Sequence[Finding] = ()) -> JudgedReply:
+    """Judges a reply against its request. `lane_findings` are what its lane found, and count with the rest."""
+    if reply.error is None:
+        calls, findings = _check_calls(case, reply)
+        findings += _check_whole(case, reply, calls)
+        findings = _with_lane_findings(findings, lane_findings)
+        unusable = {finding.call for finding in findings if finding.severity == "error" or finding.code == "ask_user"}
+        calls = [replace(call, valid=index not in unusable) for index, call in enumerate(calls)]
+    else:
+        calls = [JudgedCall(call.name, call.arguments, call.id) for call in reply.calls]
+        findings = []
+    return JudgedReply(
+        outcome=_outcome(reply, findings),
+        calls=calls,
+        findings=findings,
+        text=reply.text,
+        reasoning=reply.reasoning,
+        error=reply.error,
+        finish_reason=reply.finish_reason,
     )
-    if turn.error is not None:
-        result.calls = [JudgedCall(call.name, call.arguments, call.id) for call in turn.calls]
-        return result
-    for index, call in enumerate(turn.calls):
-        stopped = _stopped_early(case, turn, call) if index == len(turn.calls) - 1 else None
-        judged, findings = judge_call(case.tools, call, stopped)
-        result.calls.append(judged)
-        result.findings += [replace(finding, call=index) for finding in findings]
-    if not turn.calls:
-        result.findings += _lost_call(case, turn)
-    if turn.calls or not result.findings:
-        result.findings += _disobeyed_choice(case, turn)
-    result.findings += _repeats(result.calls)
-    result.findings += [Finding("stream_quirk", "note", quirk) for quirk in turn.quirks]
-    settle(result)
-    return result
 
 
-def settle(result: LaneResult) -> None:
-    """Sets the outcome, and each call's validity, from the findings."""
-    faulty = {finding.call for finding in result.findings if finding.severity == "error"}
-    for index, call in enumerate(result.calls):
-        call.valid = index not in faulty
-    result.outcome = "invalid" if faulty else "valid" if result.calls else "no_call"
+def _check_calls(case: Case, reply: Reply) -> tuple[list[JudgedCall], list[Finding]]:
+    calls = []
+    findings = []
+    for index, call in enumerate(reply.calls):
+        is_last = index == len(reply.calls) - 1
+        judged, found = judge_call(case.tools, call, _stopped_early(case, reply, call) if is_last else None)
+        calls.append(judged)
+        findings += [replace(finding, call=index) for finding in found]
+    return calls, findings
 
 
-def _hit_limit(case: Case, turn: Turn) -> bool:
-    return case.token_limit is not None and (turn.completion_tokens or 0) >= case.token_limit
+def _check_whole(case: Case, reply: Reply, calls: list[JudgedCall]) -> list[Finding]:
+    """The findings that no single call shows."""
+    findings = [] if calls else list(_lost_call(case, reply))
+    if not findings:  # a call that was lost has already been reported
+        findings += _disobeyed_choice(case, reply)
+    findings += _repeats(calls)
+    findings += [Finding("stream_quirk", "note", quirk) for quirk in reply.quirks]
+    return findings
+
+
+def _with_lane_findings(findings: list[Finding], lane_findings: Sequence[Finding]) -> list[Finding]:
+    """A null that a lane allowed, so that the model could say that it does not know, is no fault of shape."""
+    unknown = {(finding.call, finding.path) for finding in lane_findings if finding.code == "ask_user"}
+    kept = [finding for finding in findings if finding.code != "schema" or (finding.call, finding.path) not in unknown]
+    return [*kept, *lane_findings]
+
+
+def _outcome(reply: Reply, findings: list[Finding]) -> Outcome:
+    if reply.error is not None:
+        return "error"
+    if any(finding.severity == "error" for finding in findings):
+        return "invalid"
+    if not reply.calls or any(finding.code == "ask_user" for finding in findings):
+        return "no_call"
+    return "valid"
+
+
+def _hit_limit(case: Case, reply: Reply) -> bool:
+    limit = case.params.max_tokens
+    return limit is not None and (reply.completion_tokens or 0) >= limit
 
 
 def _truncated(what: str) -> Finding:
     return Finding("truncated", "error", f"the token limit cut off {what}; raise the limit")
 
 
-def _stopped_early(case: Case, turn: Turn, call: Call) -> Finding | None:
-    if turn.runaway or len(call.arguments) - len(call.arguments.rstrip()) >= RUNAWAY_WHITESPACE:
+def _stopped_early(case: Case, reply: Reply, call: Call) -> Finding | None:
+    if reply.runaway or len(call.arguments) - len(call.arguments.rstrip()) >= RUNAWAY_WHITESPACE:
         return _RUNAWAY
-    if turn.finish_reason == "length":
+    if reply.finish_reason == "length":
         return _truncated("the call")
-    if _hit_limit(case, turn):  # some releases say "tool_calls" of a call that they cut
+    if _hit_limit(case, reply):  # some releases say "tool_calls" of a call that they cut
         try:
             parse_exact(call.arguments)
         except BadJson:
@@ -82,32 +109,31 @@ def _holds_call(case: Case, text: str) -> bool:
     return bool(_CALL_MARKUP.search(text)) or any(name in case.tools for name in _BARE_CALL.findall(text))
 
 
-def _lost_call(case: Case, turn: Turn) -> Iterator[Finding]:
-    """Why a turn without calls is still a failed attempt at one, if it is."""
-    answered = bool(turn.text.strip())
-    in_text = _holds_call(case, turn.text if answered else turn.reasoning)
-    if turn.runaway:
+def _lost_call(case: Case, reply: Reply) -> Iterator[Finding]:
+    """Why a reply without calls is still a failed attempt at one, if it is."""
+    answered = bool(reply.text.strip())
+    in_text = _holds_call(case, reply.text if answered else reply.reasoning)
+    if reply.runaway:
         yield _RUNAWAY
-    elif turn.finish_reason == "length" and (in_text or not answered):
+    elif reply.finish_reason == "length" and (in_text or not answered):
         yield _truncated("the call" if in_text else "the reply before any answer")
     elif in_text:
         where = "text" if answered else "reasoning"
         yield Finding("call_in_text", "error", f"a call was left in the {where}; check the tool parser")
 
 
-def _disobeyed_choice(case: Case, turn: Turn) -> Iterator[Finding]:
-    choice = case.request.get("tool_choice")
-    function = choice.get("function", choice) if isinstance(choice, dict) else None
-    named = function.get("name") if isinstance(function, dict) else None
-    if not turn.calls and (named or choice == "required"):
+def _disobeyed_choice(case: Case, reply: Reply) -> Iterator[Finding]:
+    params = case.params
+    named = params.tool_choice.name if params.tool_choice else None
+    if not reply.calls and (named or params.tool_mode == "required"):
         yield Finding("tool_choice", "error", f"a call to {named or 'a tool'} was required, and none was made")
-    for index, call in enumerate(turn.calls):
-        if choice == "none":
+    for index, call in enumerate(reply.calls):
+        if params.tool_mode == "none":
             yield Finding("tool_choice", "error", "tool_choice was none, and a call was made", index)
         elif named and call.name != named:
             yield Finding("tool_choice", "error", f"tool_choice named {named}, not {shorten(call.name)}", index)
-    if case.request.get("parallel_tool_calls") is False and len(turn.calls) > 1:
-        yield Finding("tool_choice", "error", f"parallel calls were off, and it made {count(len(turn.calls), 'call')}")
+    if params.parallel_calls is False and len(reply.calls) > 1:
+        yield Finding("tool_choice", "error", f"parallel calls were off, and it made {count(len(reply.calls), 'call')}")
 
 
 def _repeats(calls: list[JudgedCall]) -> Iterator[Finding]:

@@ -24,10 +24,10 @@ class Tally:
 
     def add(self, results: list[LaneResult]) -> None:
         for result in results:
-            counts = self.lanes.setdefault(result.lane, LaneTally())
+            counts = self.lanes.setdefault(result.label, LaneTally())
             counts.calls += result.tried_to_call
             counts.valid += result.outcome == "valid"
             counts.once_decoded += result.valid_once_decoded
             counts.doubted += bool(result.doubts)
-            counts.compared += result.changes is not None
-            counts.changed += bool(result.changes)
+            counts.compared += result.is_compared
+            counts.changed += bool(result.known_changes)

@@ -1,16 +1,15 @@
 import sys
-from typing import Any
 
 import click
 
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
-from strictui.cli.planning import Gate, make_plan, plan_options
+from strictui.cli.planning import Gate, plan_options
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.target import Target
 from strictui.runs.bench.compare import reference_triggers
-from strictui.runs.bench.runner import Runner, begin_run, check_resumable
+from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.reports import bench_report
 from strictui.runs.store.runs import open_store
@@ -28,6 +27,8 @@ from strictui.util.errors import EngineError
 def bench(
     source: str,
     target: Target,
+    concurrency: int | None,
+    chosen: PlanOptions,
     name: str | None,
     resume: str | None,
     retry_errors: bool,
@@ -35,19 +36,20 @@ def bench(
     min_schema_accuracy: float | None,
     gate_lane: str | None,
     as_json: bool,
-    **planned: Any,
 ) -> None:
     """Run SUITE: a file of chat requests, `builtin`, or bfcl:CATEGORY. Exits 1 if a gate is missed."""
     suite = open_suite(source)
     with open_store() as store:
-        earlier = store.get(resume) if resume else None
+        earlier = store.get_bench(resume) if resume else None
         if earlier:
             check_resumable(earlier, suite)
         elif name:
             store.refuse_taken(name)
-        plan = make_plan(suite, earlier, planned)
+        if concurrency:
+            chosen["concurrency"] = concurrency
+        plan = make_plan(suite, chosen, earlier)
         gate = Gate(min_schema_accuracy, gate_lane, plan)
-        triggers = reference_triggers(store, reference, suite.digest) if reference else None
+        triggers = reference_triggers(store, reference, suite.info.digest) if reference else None
         serving = Serving(target)
 
         async def run() -> Runner:
@@ -59,21 +61,20 @@ def bench(
                     with progress_bar(runner.run.name, runner.run.total) as runner.on_case:
                         await runner.finish(server, retry_errors=retry_errors)
                 finally:
-                    if runner.scores.cases < runner.run.total:
+                    if runner.counts.cases < runner.run.total:
                         tell(f"Stopped. What had arrived is stored: go on with --resume {runner.run.name}")
                 return runner
 
         runner = run_until_signalled(run())
-    whole = bench_report(runner.run, runner.scores)
-    report = whole.data
+    report = bench_report(runner.run, runner.counts)
     if as_json:
-        print_json(report)
+        print_json(report.scores.to_json())
     else:
-        say_sections(whole.sections[:-1])
+        say_sections([*report.score_sections, *report.advice_sections])
         say(f"Stored as {runner.run.name}. See `strictui runs show`, `compare` and `export`.")
     if runner.last_error:
         tell(f"Some requests failed, and are counted apart. The last: {runner.last_error}")
-    if not gate.passes(report):
+    if not gate.passes(report.scores):
         sys.exit(1)
-    if all(lane["errors"] == lane["cases"] for lane in report["lanes"].values()):
+    if all(lane.errors == lane.cases for lane in report.scores.lanes.values()):
         raise EngineError("Every request failed.")

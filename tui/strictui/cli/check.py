@@ -6,7 +6,7 @@ import click
 from strictui.cli.options import json_option, tools_help
 from strictui.cli.output import finding_line, print_json, say
 from strictui.cli.tool_source import load_tools
-from strictui.session.saved_calls import judge_saved
+from strictui.session.saved_calls import evaluate_saved
 from strictui.util.jsondata import Json
 from strictui.util.text import one_line
 
@@ -19,7 +19,7 @@ def check(calls: Path, tools: str, as_json: bool) -> None:
     """Judge saved CALLS offline. Exits 1 if one is invalid."""
     entries: list[Json] = []
     lines = []
-    for place, result in judge_saved(calls, load_tools(tools)):
+    for place, result in evaluate_saved(calls, load_tools(tools)):
         own = [result.call_json(index) for index in range(len(result.calls))]
         if not own and result.outcome == "invalid":  # a call that was cut off, or left in the text
             findings = [finding.to_json() for finding in result.findings]

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import click
 
+from strictui.api.cases import read_cases
 from strictui.checks.tally import Tally
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, say_lane
-from strictui.model.case import Case, read_cases
+from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.model.target import Target
 from strictui.util.errors import EngineError
@@ -30,7 +31,7 @@ def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) ->
 def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) -> None:
     from strictui.cli.serving import Serving
     from strictui.cli.signals import run_until_signalled
-    from strictui.session.evaluate import run_case
+    from strictui.session.asking import ask_lanes
 
     serving, tally = Serving(target, may_pick=True), Tally()
     played: list[list[LaneResult]] = []
@@ -38,7 +39,7 @@ def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) ->
     async def play() -> None:
         async with serving.open() as server:
             for number, case in enumerate(cases, 1):
-                results = await run_case(server, case.greedy_by_default(), ["loose", "strict"], xray=True)
+                results = await ask_lanes(server, case.greedy_by_default(), ["loose", "strict"], xray=True)
                 tally.add(results)
                 played.append(results)
                 if not as_json:

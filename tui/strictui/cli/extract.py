@@ -7,14 +7,22 @@ from strictui.cli.output import print_json, progress_bar, say, say_sections, tel
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.target import Target
-from strictui.runs.extract.records import Records
+from strictui.runs.extract.records import ExtractedTexts, TextSummary
 from strictui.runs.extract.report import extraction_sections
 from strictui.runs.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
-from strictui.runs.extract.scores import extraction_scores
+from strictui.runs.extract.scores import ExtractionScores, extraction_scores
 from strictui.runs.extract.sources import open_texts
-from strictui.runs.store.runs import Run, open_store
+from strictui.runs.store.runs import ExtractionRun, open_store
 from strictui.util.errors import EngineError
+from strictui.util.records import Record
 from strictui.util.retries import ATTEMPTS
+
+
+class _Extracted(Record, frozen=True):
+    run: str
+    records: list[TextSummary]
+    scores: ExtractionScores
+    constraint_ignored: bool
 
 
 @click.command()
@@ -49,7 +57,7 @@ def extract(
     with open_store() as store:
         serving = Serving(target)
 
-        async def work() -> Run:
+        async def work() -> ExtractionRun:
             async with serving.open() as server:
                 run = await begin_extraction(store, server, Path(file).stem, sources, form, max_tokens, name)
                 extraction = Extraction(store, run, attempts)
@@ -58,20 +66,20 @@ def extract(
                 return run
 
         run = run_until_signalled(work())
-        records = Records(store, run).all()
-    failed = [record.to_json() for record in records if record.state == "failed"]
-    ignored = any(attempt["reason"] == IGNORED for record in records for attempt in record.task.attempts)
+        texts = ExtractedTexts(store, run).all()
+    ignored = any(attempt.reason == IGNORED for text in texts for attempt in text.task.attempts)
     if as_json:
-        listed = [record.to_json() for record in records]
-        print_json(
-            {"run": run.name, "records": listed, "scores": extraction_scores(records), "constraint_ignored": ignored}
-        )
+        summaries = [text.summary() for text in texts]
+        print_json(_Extracted(run.name, summaries, extraction_scores(texts), ignored).to_json())
     else:
-        say_sections(extraction_sections(run, records)[:-1])
+        say_sections(extraction_sections(texts))
         say(f"Stored as {run.name}. Review it in the app, under Runs; `strictui runs export` gives what is confirmed.")
     if ignored:
         tell(f"Warning: {IGNORED}")
+    failed = [text for text in texts if text.state == "failed"]
     if failed:
-        tell(f"{len(failed)} of {len(records)} texts failed. They are kept: add --retry-failed to ask again.")
-    if len(failed) == len(records) and all(each["error"] == "network" or each["reason"] == IGNORED for each in failed):
-        raise EngineError(f"Every text failed: {failed[-1]['reason']}")
+        tell(f"{len(failed)} of {len(texts)} texts failed. They are kept: add --retry-failed to ask again.")
+    if len(failed) == len(texts) and all(
+        text.task.error == "network" or text.last_reason == IGNORED for text in failed
+    ):
+        raise EngineError(f"Every text failed: {failed[-1].last_reason}")

@@ -4,7 +4,8 @@ import gc
 import sys
 from pathlib import Path
 
-from strictui.model.case import Case, read_cases
+from strictui.api.cases import read_cases
+from strictui.model.case import Case
 from strictui.model.target import Target
 from strictui.util.errors import InputError
 

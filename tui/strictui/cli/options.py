@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
+from strictui.model.case import CaseSettings
 from strictui.model.target import Target
+from strictui.util.documents import parse_json
 
 Handler = Callable[..., Any]
 
@@ -16,22 +18,24 @@ xray_option = click.option("--xray", is_flag=True, help="Show which tokens the m
 tools_help = "A tool file, or module:Name for pydantic models."
 
 
-def lane_settings(handler: Handler) -> Handler:
-    """Gives the handler one `meta`, which a case may also carry under its `strictui` key."""
+def lane_options(handler: Handler) -> Handler:
+    """Gives the handler one `lane_settings` for all of them. A case may also carry these under its `strictui` key."""
 
     @click.option("--retry-requests", type=click.IntRange(1, 20), help="Most requests of the retry lane; by default 3.")
     @click.option("--retry-tokens", type=click.IntRange(1), help="Its budget of completion tokens; by default 2,048.")
     @click.option("--tool-result", multiple=True, metavar="TOOL=JSON", help="What a tool returns in the program lane.")
     @functools.wraps(handler)
-    def with_meta(*args: Any, tool_result: tuple[str, ...], **options: Any) -> Any:
-        from strictui.util.documents import parse_json
+    def with_lane_settings(
+        *args: Any, retry_requests: int | None, retry_tokens: int | None, tool_result: tuple[str, ...], **options: Any
+    ) -> Any:
+        results = {}
+        for setting in tool_result:
+            name, _, text = setting.partition("=")
+            results[name] = parse_json(text, f"--tool-result {name}")
+        settings = CaseSettings(retry_requests=retry_requests, retry_tokens=retry_tokens, tool_results=results or None)
+        return handler(*args, lane_settings=settings, **options)
 
-        pairs = [each.partition("=") for each in tool_result]
-        meta = {name: options.pop(name) for name in ("retry_requests", "retry_tokens")}
-        meta["tool_results"] = {name: parse_json(text, f"--tool-result {name}") for name, _, text in pairs} or None
-        return handler(*args, meta={name: value for name, value in meta.items() if value is not None}, **options)
-
-    return with_meta
+    return with_lane_settings
 
 
 def launch_options(handler: Handler) -> Handler:

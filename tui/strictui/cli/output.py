@@ -53,7 +53,7 @@ def say_sections(sections: Iterable[Section]) -> None:
 
 def show_report(report: "Report", as_json: bool) -> None:
     if as_json:
-        print_json(report.data)
+        print_json(report.data.to_json())
     else:
         say_sections(report.sections)
 
@@ -86,9 +86,9 @@ def finding_line(finding: Finding) -> str:
 
 
 def say_lane(result: LaneResult, first_lane: str, heading: str = "") -> None:
-    say(f"{result.lane}{heading}: {result.verdict}  {result.value_verdict}".rstrip() + f"  ({result.cost})")
+    say(f"{result.label}{heading}: {result.verdict}  {result.value_verdict}".rstrip() + f"  ({result.cost})")
     lines = [f"(reasoning: {len(result.reasoning):,} characters)"] if result.reasoning else []
-    lines += [f"{name}: {one_line(text, 400)}" for name, text in result.steps]
+    lines += [f"{step.name}: {one_line(step.text, 400)}" for step in result.steps]
     lines += result.text.strip().splitlines()
     for index, call in enumerate(result.calls):
         lines.append(f"{call.name} {one_line(call.arguments, 2000)}")
@@ -96,7 +96,7 @@ def say_lane(result: LaneResult, first_lane: str, heading: str = "") -> None:
     lines += [finding_line(finding) for finding in result.findings_of(None)]
     lines += [f"! {result.error}"] if result.error else []
     lines += [f"· {caveat}" for caveat in result.all_caveats]
-    if result.changes is not None:
-        lines.append(f"changed from {first_lane}: {'; '.join(map(str, result.changes)) or 'nothing'}")
+    if result.is_compared:
+        lines.append(f"changed from {first_lane}: {'; '.join(map(str, result.known_changes)) or 'nothing'}")
     for line in lines:
         say(f"  {line}")

@@ -5,9 +5,8 @@ import click
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_lane, say_table, show_report, tell, write_pieces
 from strictui.runs import reports
-from strictui.runs.bench.export import compared
 from strictui.runs.extract.records import STATES
-from strictui.runs.store.runs import Run, RunStore, open_store
+from strictui.runs.store.runs import BenchRun, ExtractionRun, RunStore, open_store
 from strictui.util.errors import InputError
 
 
@@ -23,10 +22,10 @@ def list_runs(as_json: bool) -> None:
     with open_store() as store:
         found = store.all()
     if as_json:
-        print_json({"runs": [run.to_json() for run in found]})
+        print_json({"runs": [run.listed().to_json() for run in found]})
     elif found:
         rows = [
-            [r.name, r.kind, r.created[:16].replace("T", " "), f"{r.done}/{r.total}", r.state, r.setup["model"]]
+            [r.name, r.KIND, r.created[:16].replace("T", " "), f"{r.done}/{r.total}", r.state, r.setup.server.model]
             for r in found
         ]
         say_table([["run", "kind", "began (UTC)", "cases", "state", "model"], *rows])
@@ -41,25 +40,25 @@ def list_runs(as_json: bool) -> None:
 def show(name: str, number: int | None, as_json: bool) -> None:
     """Show a run's scores and its advice for each tool, or a sweep's rows."""
     with open_store() as store:
-        if not store.find(name) and (rows := reports.sweep_rows(store, name)):
-            show_report(reports.sweep_report(store, name, rows), as_json)
+        if not store.find(name) and (rows := store.sweep_rows(name)):
+            show_report(reports.sweep_report(name, reports.sweep_reports(store, rows)), as_json)
         elif number:
-            _show_case(store, store.get(name), number, as_json)
+            _show_case(store, store.get_bench(name), number, as_json)
         else:
             show_report(reports.run_report(store, store.get(name)), as_json)
 
 
-def _show_case(store: RunStore, run: Run, number: int, as_json: bool) -> None:
+def _show_case(store: RunStore, run: BenchRun, number: int, as_json: bool) -> None:
     found = store.case(run, number - 1) if number <= run.total else None
     if found is None:
         raise InputError(f"{run.name} has no stored case {number}. It has {run.done} of {run.total}.")
-    results = compared(found, run)
+    results = found.compared(run.lanes)
     if as_json:
         print_json({"request": found.case.to_json(), "lanes": [result.to_json() for result in results]})
         return
     say(f"You: {found.case.prompt}")
     for result in results:
-        say_lane(result, run.setup["lanes"][0])
+        say_lane(result, run.lanes[0])
 
 
 @runs.command()
@@ -87,6 +86,8 @@ def export(
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
-        write_pieces(reports.exported(store, run, form, lane, STATES if everything else states), output)
-    if run.kind == "extract" and not (states or everything):
+        write_pieces(
+            reports.exported(store, run, reports.ExportChoice(form, lane, STATES if everything else states)), output
+        )
+    if isinstance(run, ExtractionRun) and not (states or everything):
         tell("Only confirmed records were exported. Add --all or --state for more.")

@@ -1,23 +1,23 @@
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
-from typing import Any
 
 import click
 
 from strictui.cli.consent import ask_consent
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, progress_bar, say, show_report, tell
-from strictui.cli.planning import Gate, make_plan, plan_options
+from strictui.cli.planning import Gate, plan_options
 from strictui.cli.serving import launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings
 from strictui.model.target import Target
-from strictui.runs.bench.runner import Plan, Runner
+from strictui.runs.bench.runner import PlanOptions, Runner, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Combination, Sweep, combinations
-from strictui.runs.reports import sweep_report, sweep_rows
+from strictui.runs.reports import sweep_report, sweep_reports
+from strictui.runs.setup import DEFAULT_CONCURRENCY
 from strictui.runs.store.runs import open_store
 from strictui.session.server import Server
 from strictui.session.workstation import Workstation
@@ -40,31 +40,35 @@ def sweep(
     profiles: tuple[str, ...],
     vary: tuple[str, ...],
     loads: tuple[int, ...],
+    settings: tuple[str, ...],
+    install: bool,
+    trust: bool,
+    chosen: PlanOptions,
+    name: str | None,
+    resume: str | None,
+    min_schema_accuracy: float | None,
+    gate_lane: str | None,
     dry_run: bool,
     as_json: bool,
-    **options: Any,
 ) -> None:
     """Run SUITE on each combination of profiles and flag values. Exits 1 if one misses a gate."""
-    target = Target(settings=options.pop("settings"), install=options.pop("install"), trust=options.pop("trust"))
-    name, resume, least, gate_lane = (
-        options.pop(key) for key in ("name", "resume", "min_schema_accuracy", "gate_lane")
-    )
+    target = Target(settings=settings, install=install, trust=trust)
     bases = [find_profile(each).with_flags(parse_settings(target.settings)) for each in profiles]
-    todo, suite = combinations(bases, vary, list(loads) or [Plan.concurrency]), open_suite(source)
+    todo, suite = combinations(bases, vary, list(loads) or [DEFAULT_CONCURRENCY]), open_suite(source)
     if dry_run:
         _show(todo, Workstation.survey_for_dry_run(), as_json)
         return
     with open_store() as store, ExitStack() as bar:
         name = resume or name or store.free_name("sweep")
-        earlier = next(iter(sweep_rows(store, name)), None)
+        earlier = next(iter(store.sweep_rows(name)), None)
         if bool(earlier) != bool(resume):
             raise InputError(
                 f"A sweep is already named {name}. Use --resume."
                 if earlier
                 else f"No sweep is named {name}. See `strictui runs list`."
             )
-        plan = make_plan(suite, earlier, options)
-        gate, work = Gate(least, gate_lane, plan), Sweep(store, name, suite, plan, todo)
+        plan = make_plan(suite, chosen, earlier)
+        gate, work = Gate(min_schema_accuracy, gate_lane, plan), Sweep(store, name, suite, plan, todo)
         ask_consent([each.profile for each in todo], Workstation.survey(), target)
 
         def show_progress(runner: Runner) -> None:
@@ -80,12 +84,12 @@ def sweep(
         work.on_runner = show_progress
         tell(f"Sweep {name}. If it is stopped, run the same command with --resume {name}")
         run_until_signalled(work.finish(launch))
-        whole = sweep_report(store, name, work.rows())
-    show_report(whole, as_json)
-    reports = whole.data["runs"]
-    if [report for report in reports if not gate.passes(report)]:
+        rows = sweep_reports(store, work.rows())
+    show_report(sweep_report(name, rows), as_json)
+    passed = [gate.passes(row.scores) for row in rows]  # a list, so that each row's verdict is printed
+    if not all(passed):
         sys.exit(1)
-    if all(report["state"] != "done" for report in reports):
+    if all(row.run.state != "done" for row in rows):
         raise EngineError("No combination ran to its end.")
 
 

@@ -1,75 +1,84 @@
-"""What every lane is made of: a way to ask the server, at a chosen strict level."""
+"""What every lane is made of: a way to send requests at a chosen strict level, and the answer that it gives."""
 
+import asyncio
 import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Literal
-from urllib.parse import quote
 
+from msgspec.structs import replace
+
+from strictui.api import chat
 from strictui.api.http import Client
-from strictui.model.case import Case
-from strictui.model.reply import Turn
-from strictui.model.result import LaneResult
-from strictui.probe import protocol
-from strictui.util.errors import EngineError
-from strictui.util.jsondata import Json
-
-Level = Literal["off", "function", "parameter"]
+from strictui.api.probe import request_figures
+from strictui.model.case import Case, Level
+from strictui.model.findings import Finding
+from strictui.model.reply import Reply
+from strictui.model.result import Step
+from strictui.probe.protocol import XRAY_PREFIX
 
 
-@dataclass
 class Requester:
-    """One lane's requests for one case."""
+    """Sends one lane's requests for one case, and keeps their replies."""
 
-    client: Client
-    model: str
-    has_probe: bool
-    sets_level: bool  # whether the probe can choose a request's level; without it, tools are marked strict
-    xray: bool = False
-    turns: list[Turn] = field(default_factory=list)
+    def __init__(self, client: Client, model: str, *, has_probe: bool, sets_level: bool, xray: bool = False) -> None:
+        self.sets_level = sets_level  # whether the probe can choose a request's level
+        self.xray = xray
+        self._client = client
+        self._model = model
+        self._has_probe = has_probe
+        self._finished: list[Reply] = []
+        self._reader: chat.ReplyReader | None = None
 
-    async def ask(self, case: Case, level: Level | None, *, stream: bool = True) -> Turn:
+    @property
+    def replies(self) -> list[Reply]:
+        """Every reply, with as much as has arrived of one that is still streaming."""
+        if self._reader is None:
+            return list(self._finished)
+        return [*self._finished, self._reader.so_far()]
+
+    async def send(self, case: Case, level: Level | None, *, stream: bool = True) -> Reply:
         """With no level, the request goes as it is."""
-        request = {"model": self.model, **self._at_level(case, level)}
-        turn = Turn(request=request | ({"stream": True, "stream_options": {"include_usage": True}} if stream else {}))
-        self.turns.append(turn)
-        turn.request_id = (protocol.XRAY_PREFIX if self.xray and level != "off" else "strictui-") + uuid.uuid4().hex
-        await self.client.chat(turn)
-        if self.has_probe and turn.error is None:
-            turn.figures = await probe_figures(self.client, f"chatcmpl-{turn.request_id}")
-        return turn
+        prefix = XRAY_PREFIX if self.xray and level != "off" else "strictui-"
+        body = self._at_level(case, level).body_for(self._model, stream=stream)
+        reader = self._reader = chat.ReplyReader(body, prefix + uuid.uuid4().hex)
+        try:
+            self._finished.append(await self._client.send(reader))
+        except asyncio.CancelledError:
+            self._finished.append(reader.finish())
+            raise
+        finally:
+            self._reader = None
+        if self._has_probe and self._finished[-1].error is None:
+            figures = await request_figures(self._client, chat.REPLY_ID_PREFIX + reader.request_id)
+            self._finished[-1] = replace(self._finished[-1], figures=figures)
+        return self._finished[-1]
 
-    def _at_level(self, case: Case, level: Level | None) -> Json:
+    def _at_level(self, case: Case, level: Level | None) -> Case:
         if level is None:
-            return case.request
-        request = dict(case.request)
-        if request.get("tools"):
-            # A tool's own mark changes the prompt, and would defeat the lower levels.
-            mark = {"strict": True} if level == "parameter" and not self.sets_level else {}
-            request["tools"] = [_marked(tool, mark) for tool in request["tools"]]
+            return case
         if self.sets_level:
-            request["vllm_xargs"] = {**(request.get("vllm_xargs") or {}), protocol.LEVEL_KEY: level}
-        return request
+            # A tool's own mark changes the prompt, and would defeat the lower levels.
+            return case.with_strict_marks(False).with_level(level)
+        return case.with_strict_marks(level == "parameter")
 
 
-def _marked(tool: Json, mark: Json) -> Json:
-    if "function" not in tool:
-        return tool
-    function = {key: value for key, value in tool["function"].items() if key != "strict"}
-    return {key: value for key, value in tool.items() if key != "strict"} | {"function": function | mark}
+@dataclass(frozen=True)
+class Answer:
+    """What a lane gives to be evaluated: the reply as the lane leaves it, and what it met on the way."""
 
-
-async def probe_figures(client: Client, reply_id: str) -> Json:
-    try:
-        return await client.get_json(f"{protocol.ROUTES}/requests/{quote(reply_id, safe='')}", seconds=30)
-    except EngineError:
-        return {"masked": None, "mask": None, "unavailable": {"mask": "the probe did not answer"}}
+    reply: Reply
+    shape_case: Case | None = None  # the request whose shape the reply must have, where that is not the case itself
+    findings: list[Finding] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Lane:
+    """One way of getting a call from a model."""
+
     name: str
     summary: str
-    run: Callable[[Requester, Case], Awaitable[LaneResult]]  # judged against the case's own tools
+    run: Callable[[Requester, Case], Awaitable[Answer]]
     masks: bool | None  # whether it means a mask to run; None leaves that to the server
-    same_prompt: bool = True
+    same_prompt: bool = True  # whether it leaves the case's messages and tools as they are

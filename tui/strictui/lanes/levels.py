@@ -2,18 +2,16 @@
 
 from functools import partial
 
-from strictui.checks.shape import judge
-from strictui.lanes.base import Lane, Level, Requester
-from strictui.model.case import Case
-from strictui.model.reply import Turn
-from strictui.model.result import LaneResult
+from strictui.lanes.base import Answer, Lane, Requester
+from strictui.model.case import Case, Level
+from strictui.model.reply import Reply
 
 
-async def _at(level: Level | None, requester: Requester, case: Case) -> LaneResult:
+async def _at(level: Level | None, requester: Requester, case: Case) -> Answer:
     if level == "function" and not requester.sets_level:
         reason = "The envelope lane needs the probe. Start the server with `strictui serve`."
-        return judge(case, Turn(error=reason, status=400))
-    return judge(case, await requester.ask(case, level))
+        return Answer(Reply(error=reason, status=400))
+    return Answer(await requester.send(case, level))
 
 
 LOOSE = Lane("loose", "No mask.", partial(_at, "off"), masks=False)

@@ -2,14 +2,14 @@
 
 import asyncio
 import re
-from dataclasses import replace
 
-from strictui.checks.shape import judge, settle
-from strictui.lanes.base import Lane, Requester
+from msgspec.structs import replace
+
+from strictui.lanes.base import Answer, Lane, Requester
 from strictui.lanes.sandbox import python_names, run_program
-from strictui.model.case import Case, text_of
+from strictui.model.case import Case
 from strictui.model.findings import Finding
-from strictui.model.result import LaneResult
+from strictui.model.result import Step
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import dumps
@@ -33,11 +33,10 @@ def _signature(spelled: str, tool: Tool) -> str:
 
 
 def _prompted(case: Case) -> Case:
+    """The case with its tools offered as Python functions, in the system prompt."""
     signatures = [_signature(spelled, case.tools[name]) for spelled, name in python_names(case.tools).items()]
-    own = [text_of(message) for message in case.messages if message["role"] == "system"]
-    system = {"role": "system", "content": "\n\n".join([*own, _INSTRUCTIONS, *signatures])}
-    messages = [system, *(message for message in case.messages if message["role"] != "system")]
-    return case.setting(messages=messages, tools=None, tool_choice=None, parallel_tool_calls=None)
+    own = [message.text for message in case.messages if message.role == "system"]
+    return case.with_system_prompt("\n\n".join([*own, _INSTRUCTIONS, *signatures])).without_tools()
 
 
 def _code_and_prose(text: str, case: Case) -> tuple[str, str]:
@@ -49,21 +48,20 @@ def _code_and_prose(text: str, case: Case) -> tuple[str, str]:
     return "\n".join(bare.findall(text)), bare.sub("", text)
 
 
-async def _run(requester: Requester, case: Case) -> LaneResult:
-    turn = await requester.ask(_prompted(case), "off")
-    code, prose = _code_and_prose(turn.text, case)
-    if turn.error or turn.runaway or not code.strip():
-        return judge(case, turn)
-    calls, printed, failure = list(turn.calls), "", None
-    if turn.finish_reason != "length":  # part of a program is not run
-        keys = {name: list(schemas.properties(tool.schema)) for name, tool in case.tools.items()}
-        calls, printed, failure = await asyncio.to_thread(run_program, code, keys, case.meta.get("tool_results") or {})
-    result = judge(case, replace(turn, calls=calls, text="" if turn.finish_reason == "length" else prose))
-    result.steps = [["program", code], *([["printed", printed]] if printed else [])]
-    if failure:
-        result.findings.append(Finding("program_failed", "error", f"the program failed: {failure}"))
-        settle(result)
-    return result
+async def _run(requester: Requester, case: Case) -> Answer:
+    reply = await requester.send(_prompted(case), "off")
+    code, prose = _code_and_prose(reply.text, case)
+    if reply.error or reply.runaway or not code.strip():
+        return Answer(reply)
+    steps = [Step("program", code)]
+    if reply.finish_reason == "length":  # part of a program is not run
+        return Answer(replace(reply, text=""), steps=steps)
+    keys = {name: list(schemas.properties(tool.schema)) for name, tool in case.tools.items()}
+    calls, printed, failure = await asyncio.to_thread(run_program, code, keys, case.settings.tool_results or {})
+    if printed:
+        steps.append(Step("printed", printed))
+    findings = [Finding("program_failed", "error", f"the program failed: {failure}")] if failure else []
+    return Answer(replace(reply, calls=calls, text=prose), findings=findings, steps=steps)
 
 
 PROGRAM = Lane("program", "A program calls the tools, in a sandbox.", _run, masks=False, same_prompt=False)

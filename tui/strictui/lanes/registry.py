@@ -1,18 +1,18 @@
 """Every lane, by name."""
 
-from strictui.lanes import closed, draft, levels, nullable, program, repair, retry
+from strictui.lanes.draft import DRAFT
+from strictui.lanes.levels import AS_IS, ENVELOPE, LOOSE, STRICT
+from strictui.lanes.program import PROGRAM
+from strictui.lanes.repair import REPAIR
+from strictui.lanes.retry import RETRY
+from strictui.lanes.rewritten import CLOSED, NULLABLE
 from strictui.util.errors import InputError, did_you_mean
 
-LANES = {
-    lane.name: lane
-    for lane in (
-        *(levels.LOOSE, levels.ENVELOPE, levels.STRICT, levels.AS_IS),
-        *(closed.CLOSED, nullable.NULLABLE, draft.DRAFT, repair.REPAIR, retry.RETRY, program.PROGRAM),
-    )
-}
+LANES = {lane.name: lane for lane in (LOOSE, ENVELOPE, STRICT, AS_IS, CLOSED, NULLABLE, DRAFT, REPAIR, RETRY, PROGRAM)}
 
 
 def parse_lanes(text: str) -> list[str]:
+    """The lanes' names in a list with commas between them, each once."""
     names = [name.strip() for name in text.split(",") if name.strip()]
     for name in names or [""]:
         if name not in LANES:

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
-from strictui.checks.shape import judge
-from strictui.lanes.base import Lane, Requester
+from msgspec.structs import replace
+
+from strictui.checks.shape import check_shape
+from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case
 from strictui.model.findings import Finding, Severity
-from strictui.model.result import JudgedCall, LaneResult
+from strictui.model.result import JudgedCall
 from strictui.util.exact_json import BadJson, parse_exact
 from strictui.util.jsondata import dumps, leaves, lookup, show
 
@@ -72,18 +73,18 @@ def _repair(call: JudgedCall, findings: list[Finding]) -> tuple[Any, list[Findin
     return call.decoded, edits
 
 
-async def _run(requester: Requester, case: Case) -> LaneResult:
-    turn = await requester.ask(case, "off")
-    loose, calls, edits = judge(case, turn), list(turn.calls), list[Finding]()
-    for index, call in enumerate(loose.calls if turn.error is None else ()):
-        # A truncated or runaway call has neither a value nor a `bad_json` finding, so it is left alone.
+async def _run(requester: Requester, case: Case) -> Answer:
+    reply = await requester.send(case, "off")
+    loose = check_shape(case, reply)
+    calls = list(reply.calls)
+    edits = []
+    for index, call in enumerate(loose.calls):
+        # A failed, truncated or runaway call has neither a value nor a `bad_json` finding, so it is left alone.
         value, made = _repair(call, loose.findings_of(index))
         if made:
             calls[index] = replace(calls[index], arguments=dumps(value))
             edits += [replace(edit, call=index) for edit in made]
-    result = judge(case, replace(turn, calls=calls))
-    result.findings += edits
-    return result
+    return Answer(replace(reply, calls=calls), findings=edits)
 
 
 REPAIR = Lane("repair", "Loose, then decoded again or mended.", _run, masks=False)

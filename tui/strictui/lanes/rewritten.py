@@ -1,14 +1,21 @@
-"""What the lanes that rewrite schemas share: the rewrite, and reading their nulls back."""
+"""The lanes that rewrite each schema to OpenAI's strict convention, and read the nulls back afterwards.
+
+In `closed`, every key is required and no other is allowed. In `nullable`, any value may also be null, so that the
+model can say that it does not know.
+"""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from strictui.checks.shape import judge, settle
-from strictui.lanes.base import Requester
+from msgspec.structs import replace
+
+from strictui.checks.shape import check_shape
+from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case
 from strictui.model.findings import Finding
-from strictui.model.result import LaneResult
+from strictui.model.result import JudgedReply, Step
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, dumps, leaves
@@ -57,43 +64,48 @@ def _without_nulls(tool: Tool, value: Any, path: str, unknown: list[str]) -> Any
     return kept
 
 
-async def ask_rewritten(requester: Requester, case: Case, *, all_nullable: bool) -> LaneResult:
+def _null_strings(judged: JudgedReply) -> Iterator[Finding]:
+    for index, call in enumerate(judged.calls):
+        for path, value in leaves(call.decoded):
+            if isinstance(value, str) and value.strip().lower() == "null":
+                message = f'"{value}" is a string, where the model may have meant null'
+                yield Finding("null_string", "warning", message, index, path)
+
+
+async def _run(requester: Requester, case: Case, *, all_nullable: bool) -> Answer:
     sent = case.with_tools(
-        t.with_schema(closed_schema(t.schema, all_nullable=all_nullable)) for t in case.tools.values()
+        tool.with_schema(closed_schema(tool.schema, all_nullable=all_nullable)) for tool in case.tools.values()
     )
-    turn = await requester.ask(sent, "parameter")
-    calls, steps, unknown = list(turn.calls), [], dict[int, list[str]]()
-    for index, written in enumerate(judge(sent, turn).calls):
-        if written.valid:
-            value = _without_nulls(case.tools[written.name], written.decoded, "", unknown.setdefault(index, []))
-            if value != written.decoded:
-                calls[index] = replace(calls[index], arguments=dumps(value))
-                steps.append(["as written", written.arguments])
-    result = judge(case, replace(turn, calls=calls))
-    result.steps = steps
-    _report_nulls(result, unknown)
-    return result
+    reply = await requester.send(sent, "parameter")
+    calls = list(reply.calls)
+    steps = []
+    findings = []
+    for index, written in enumerate(check_shape(sent, reply).calls):
+        if not written.valid:
+            continue
+        unknown: list[str] = []
+        value = _without_nulls(case.tools[written.name], written.decoded, "", unknown)
+        if value != written.decoded:
+            calls[index] = replace(calls[index], arguments=dumps(value))
+            steps.append(Step("as written", written.arguments))
+        for path in unknown:
+            findings.append(Finding("ask_user", "warning", "the model did not know this: ask the user", index, path))
+    reply = replace(reply, calls=calls)
+    findings += _null_strings(check_shape(case, reply))
+    return Answer(reply, findings=findings, steps=steps)
 
 
-def _report_nulls(result: LaneResult, unknown: dict[int, list[str]]) -> None:
-    for index, paths in unknown.items():
-        result.findings = [
-            f for f in result.findings if not (f.call == index and f.code == "schema" and f.path in paths)
-        ]
-        result.findings += [
-            Finding("ask_user", "warning", "the model did not know this: ask the user", index, p) for p in paths
-        ]
-    for index, call in enumerate(result.calls):
-        result.findings += [
-            Finding(
-                "null_string", "warning", f'"{value}" is a string, where the model may have meant null', index, path
-            )
-            for path, value in leaves(call.decoded)
-            if isinstance(value, str) and value.strip().lower() == "null"
-        ]
-    if result.has("ask_user"):
-        settle(result)
-        for index, paths in unknown.items():
-            result.calls[index].valid &= not paths
-        # It is no call to run, and no fault of shape either.
-        result.outcome = "no_call" if result.outcome == "valid" else result.outcome
+CLOSED = Lane(
+    "closed",
+    "Strict, with every key required; null leaves one out.",
+    partial(_run, all_nullable=False),
+    masks=True,
+    same_prompt=False,
+)
+NULLABLE = Lane(
+    "nullable",
+    "As closed, and null can say that a value is not known.",
+    partial(_run, all_nullable=True),
+    masks=True,
+    same_prompt=False,
+)

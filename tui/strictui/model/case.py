@@ -1,169 +1,222 @@
-"""A Case is one whole chat request. Examples, conversations, suites and recordings are files of them."""
+"""A case is one whole request to a model. Examples, conversations, suites and recordings are files of them."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 
-from strictui.model.tools import Tool, tools_from
-from strictui.util.documents import read_records
-from strictui.util.errors import InputError, did_you_mean, refuse_newer
+from msgspec import UNSET, Meta, UnsetType
+
+from strictui.model.reply import Call
+from strictui.model.tools import Tool
+from strictui.util.errors import InputError, did_you_mean
 from strictui.util.jsondata import Json, dumps
+from strictui.util.records import Record
 
 CASE_VERSION = 1
-# The server in use decides these, whatever a file says.
-_CONNECTION_KEYS = ("model", "stream", "stream_options", "strictui")
-# Some clients put these in the body. Dropped here, they reach no recording, store or export.
-_SECRET_KEYS = ("api_key", "apiKey", "authorization", "headers", "extra_headers", "cache_salt")
+Level = Literal["off", "function", "parameter"]  # how much of a call the mask holds, in vLLM's words
+Positive = Annotated[int, Meta(ge=1)]
 
 
 @dataclass(frozen=True)
-class Case:
-    request: Json
-    meta: Json = field(default_factory=dict)  # the file's `strictui` key: caption, expected calls and so on
+class Message:
+    """One message of a conversation, whichever API carries it."""
 
-    @staticmethod
-    def of(prompt: str, tools: Iterable[Tool], **settings: Any) -> "Case":
-        return Case({"messages": [{"role": "user", "content": prompt}]}).with_tools(tools).setting(**settings)
+    role: str  # system, user, assistant or tool
+    text: str = ""
+    calls: tuple[Call, ...] = ()  # of an assistant's message
+    call_id: str = ""  # the call that a tool's result answers
+    # The message as its request had it. It is sent on as it is, so that images and other parts are not lost.
+    wire: Json | None = None
+
+
+@dataclass(frozen=True)
+class ToolChoice:
+    """Whether the model may or must call a tool, and which."""
+
+    mode: str  # auto, required, none, or named
+    name: str | None = None
 
     @property
-    def messages(self) -> list[Json]:
-        messages: list[Json] = self.request["messages"]
-        return messages
+    def word(self) -> str | None:
+        """What a user would type for it."""
+        return self.name if self.mode == "named" else self.mode
+
+    @staticmethod
+    def parse(word: str, tools: Iterable[str]) -> "ToolChoice":
+        """From what a user typed: a mode, or the name of one of `tools`."""
+        modes = ["auto", "required", "none"]
+        names = list(tools)
+        if word in modes:
+            return ToolChoice(word)
+        if word in names:
+            return ToolChoice("named", word)
+        hint = did_you_mean(word, names + modes)
+        raise InputError(f"The tool choice cannot be {word}.{hint} Give auto, required, none or a tool's name.")
+
+
+@dataclass(frozen=True)
+class Params:
+    """The parameters of a request that strictui looks at. None leaves one to the server."""
+
+    temperature: float | None = None
+    seed: int | None = None
+    max_tokens: int | None = None
+    tool_choice: ToolChoice | None = None
+    parallel_calls: bool | None = None
+    thinking: bool | None = None
+
+    @property
+    def tool_mode(self) -> str:
+        return self.tool_choice.mode if self.tool_choice else "auto"
+
+
+class ParamChanges(TypedDict, total=False):
+    """The parameters that strictui can set. None takes one out of the request."""
+
+    temperature: float | None
+    seed: int | None
+    max_tokens: int | None
+    tool_choice: ToolChoice | None
+    parallel_calls: bool | None
+    thinking: bool | None
+    reply_count: int | None
+    top_logprobs: int
+    answer_schema: Json  # holds the reply's text to a JSON Schema
+
+
+class ExpectedCall(Record, frozen=True, omit_defaults=True):
+    """A call that a case should get: its exact `arguments`, or for each key the values that are `allowed`."""
+
+    name: str
+    arguments: Json | UnsetType = UNSET
+    allowed: dict[str, list[Any]] | UnsetType = UNSET
+
+
+class CaseSettings(Record, frozen=True, omit_defaults=True):
+    """What a file says about a case under its `strictui` key. None of it is sent to the server."""
+
+    expected: list[ExpectedCall] | Literal["any"] | None = None
+    retry_requests: Positive | None = None
+    retry_tokens: Positive | None = None
+    tool_results: Json | None = None  # what each tool returns in the program lane
+    fixed: list[str] | None = None  # the fixes to its schemas that are on trial
+    # The format takes any value for these three.
+    caption: object = None
+    recorded: object = None  # when the tap saw it
+    unsatisfiable: object = None  # that no value fits one of its fields
+
+
+@dataclass(frozen=True)
+class Case(ABC):
+    """A request, and its settings. Each API has a subclass, which alone looks inside `request`."""
+
+    request: Json
+    tools: dict[str, Tool]  # the function tools that the request offers
+    # The `strictui` key as it was written, so that keys of the user's own are kept. Read it through `settings`.
+    written_settings: Json
+
+    @property
+    @abstractmethod
+    def messages(self) -> list[Message]: ...
+
+    @property
+    @abstractmethod
+    def params(self) -> Params: ...
+
+    @abstractmethod
+    def with_messages(self, messages: Iterable[Message]) -> Self: ...
+
+    @abstractmethod
+    def with_text_appended(self, text: str) -> Self:
+        """A copy with `text` at the end of the last message."""
+
+    @abstractmethod
+    def with_tools(self, tools: Iterable[Tool]) -> Self: ...
+
+    @abstractmethod
+    def with_params(self, **changes: Unpack[ParamChanges]) -> Self: ...
+
+    @abstractmethod
+    def with_strict_marks(self, strict: bool) -> Self:
+        """A copy in which every tool is marked strict, or none carries a mark."""
+
+    @abstractmethod
+    def with_level(self, level: Level) -> Self:
+        """A copy that asks the probe for a strict level."""
+
+    @abstractmethod
+    def body_for(self, model: str, *, stream: bool) -> Json:
+        """The request as it is sent to a server."""
 
     @cached_property
-    def tools(self) -> dict[str, Tool]:
-        return _function_tools(self.request, "the request", keep_invalid=True)
+    def settings(self) -> CaseSettings:
+        return CaseSettings.from_json(self.written_settings)
 
     @property
     def prompt(self) -> str:
         """What the user said last."""
-        return next((text_of(m) for m in reversed(self.messages) if m.get("role") == "user"), "")
+        for message in reversed(self.messages):
+            if message.role == "user":
+                return message.text
+        return ""
 
     @property
     def caption(self) -> str:
-        return str(self.meta.get("caption") or "")
+        return str(self.settings.caption or "")
 
     @property
-    def token_limit(self) -> int | None:
-        limit = self.request.get("max_completion_tokens") or self.request.get("max_tokens")
-        return limit if isinstance(limit, int) else None
+    def is_recorded(self) -> bool:
+        return self.settings.recorded is not None
 
-    def setting(self, **fields: Any) -> "Case":
-        """A copy with these request fields. None removes one."""
-        if "max_tokens" in fields:
-            fields.setdefault("max_completion_tokens", None)
-        merged = self.request | fields
-        changed = replace(self, request={k: v for k, v in merged.items() if v is not None or k not in fields})
-        if "tools" in vars(self) and "tools" not in fields:
-            vars(changed)["tools"] = self.tools  # reading them again would compile every schema again
-        return changed
+    @property
+    def conversation_hash(self) -> int:
+        """A number that is equal for cases with the same messages, within one process."""
+        return hash(json.dumps([message.wire for message in self.messages], default=str))
 
-    def with_tools(self, tools: Iterable[Tool]) -> "Case":
-        return self.setting(tools=[tool.to_json() for tool in tools] or None)
+    def followed_by(self, *messages: Message) -> Self:
+        return self.with_messages([*self.messages, *messages])
 
-    def followed_by(self, *messages: Json) -> "Case":
-        return self.setting(messages=[*self.messages, *messages])
+    def with_system_prompt(self, text: str) -> Self:
+        """A copy that opens with `text`, in place of any system messages that it had."""
+        others = [message for message in self.messages if message.role != "system"]
+        return self.with_messages([Message("system", text), *others])
 
-    def asking(self, prompt: str) -> "Case":
-        """The same tools and settings, for another first prompt."""
-        return self.setting(messages=[{"role": "user", "content": prompt}])
+    def without_tools(self) -> Self:
+        """A copy with no tools, nor the parameters that a server refuses without them."""
+        return self.with_tools([]).with_params(tool_choice=None, parallel_calls=None)
 
-    def noting(self, **meta: Any) -> "Case":
-        """A copy with these keys under `strictui`. None leaves one as it is."""
-        changed = self.setting()
-        vars(changed)["meta"] = self.meta | {key: value for key, value in meta.items() if value is not None}
-        return changed
+    def greedy_by_default(self) -> Self:
+        return self.with_params(temperature=self.params.temperature or 0)
 
-    def greedy_by_default(self) -> "Case":
-        return self.setting(temperature=self.request.get("temperature") or 0)
+    def for_repeat(self, number: int) -> Self:
+        """The case for one repeat of a turn. One seed would give one answer, so each repeat takes the next."""
+        seed = self.params.seed
+        return self if seed is None else self.with_params(seed=seed + number)
 
-    def repeat(self, number: int) -> "Case":
-        """For a repeat of a turn. One seed would give one answer, so each repeat takes the next."""
-        seed = self.request.get("seed")
-        return self.setting(seed=seed + number) if isinstance(seed, int) else self
+    def with_settings(self, settings: CaseSettings) -> Self:
+        """A copy that has whatever `settings` sets, and keeps its other settings."""
+        return replace(self, written_settings=self.written_settings | settings.to_json())
+
+    def without_settings(self) -> Self:
+        return replace(self, written_settings={})
+
+    @property
+    def saved_results(self) -> Any:
+        """The replies that a saved conversation keeps with a case, unchecked."""
+        return self.written_settings.get("results") or []
+
+    def with_saved_results(self, results: list[Json]) -> Self:
+        return replace(self, written_settings=self.written_settings | {"results": results})
+
+    def without_saved_results(self) -> Self:
+        others = {key: value for key, value in self.written_settings.items() if key != "results"}
+        return replace(self, written_settings=others)
 
     def to_json(self) -> Json:
-        return self.request | {"strictui": self.meta | {"version": CASE_VERSION}}
+        return self.request | {"strictui": self.written_settings | {"version": CASE_VERSION}}
 
     def to_line(self) -> str:
         return dumps(self.to_json())
-
-
-def tool_choice_from(word: str, tools: Iterable[str]) -> str | Json:
-    names, modes = list(tools), ["auto", "required", "none"]
-    if word not in names + modes:
-        hint = did_you_mean(word, names + modes)
-        raise InputError(f"The tool choice cannot be {word}.{hint} Give auto, required, none or a tool's name.")
-    return word if word in modes else {"type": "function", "function": {"name": word}}
-
-
-def text_of(message: Json) -> str:
-    content = message.get("content")
-    if isinstance(content, list):
-        return "\n".join(str(part.get("text", "")) if isinstance(part, dict) else str(part) for part in content)
-    return "" if content is None else str(content)
-
-
-def _function_tools(request: Json, place: str, *, keep_invalid: bool) -> dict[str, Tool]:
-    offered = request.get("tools") or []
-    if not isinstance(offered, list):
-        raise InputError(f"{place}: tools must be a list.")
-    functions = [t for t in offered if not isinstance(t, dict) or t.get("type", "function") == "function"]
-    return {t.name: t for t in tools_from(functions, place, keep_invalid=keep_invalid)} if functions else {}
-
-
-def case_from(record: Any, place: str) -> Case:
-    messages = record.get("messages") if isinstance(record, dict) else None
-    if not isinstance(messages, list) or not messages:
-        raise InputError(f"{place}: this is not a chat request. It needs a list of messages.")
-    for number, message in enumerate(messages, 1):
-        if not isinstance(message, dict) or not isinstance(message.get("role"), str):
-            raise InputError(f"{place}: message {number} needs a role.")
-    meta = record.get("strictui") or {}
-    if not isinstance(meta, dict):
-        raise InputError(f"{place}: the strictui key must hold an object.")
-    refuse_newer(meta.get("version", CASE_VERSION), CASE_VERSION, place)
-    _check_expected(meta.get("expected"), place)
-    if not isinstance(meta.get("tool_results", {}), dict):
-        raise InputError(f"{place}: tool_results must be an object, with a result for each tool's name.")
-    for name in ("retry_requests", "retry_tokens"):
-        if not isinstance(meta.get(name, 1), int) or meta.get(name, 1) < 1:
-            raise InputError(f"{place}: {name} must be a whole number above 0.")
-    request = {key: value for key, value in record.items() if key not in _CONNECTION_KEYS + _SECRET_KEYS}
-    # K2VV's files spell the system role this way.
-    request["messages"] = [m | {"role": "system"} if m["role"] == "_input" else m for m in messages]
-    tools = _function_tools(request, place, keep_invalid=False)
-    case = Case(request, {key: value for key, value in meta.items() if key != "version"})
-    in_chat_form = all(isinstance(t, dict) and "type" in t and "name" not in t for t in request.get("tools") or [])
-    vars(case)["tools"] = tools
-    return case if in_chat_form else case.with_tools(tools.values())
-
-
-def _check_expected(expected: Any, place: str) -> None:
-    if expected is None or expected == "any":
-        return
-    if not isinstance(expected, list) or not all(
-        isinstance(call, dict)
-        and isinstance(call.get("name"), str)
-        and all(isinstance(call.get(key, {}), dict) for key in ("arguments", "allowed"))
-        and all(isinstance(values, list) for values in call.get("allowed", {}).values())
-        for call in expected
-    ):
-        raise InputError(f'{place}: expected must be "any" or a list of {{"name", "arguments"}} objects.')
-
-
-def read_cases(path: Path) -> Iterator[Case]:
-    empty = True
-    for place, record in read_records(path):
-        empty = False
-        yield case_from(record, place)
-    if empty:
-        raise InputError(f"{path}: it holds no requests. Give one chat request a line.")
-
-
-def refuse_unless_suite(path: Path) -> None:
-    """Before cases are added to a file. A missing or empty one will do."""
-    if path.exists() and path.stat().st_size:
-        next(read_cases(path))

@@ -1,53 +1,62 @@
-"""What the checks say about a turn."""
+"""What the checks say about a reply, and about how it differs from another."""
 
-from dataclasses import asdict, dataclass
+from enum import Enum
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
-from strictui.util.jsondata import Json, label, show
+from strictui.util.jsondata import label, show
+from strictui.util.records import Record
 
 Severity = Literal["error", "warning", "note"]
 ChangeKind = Literal["changed", "added", "dropped", "tool", "count"]
 CallIndex = Annotated[int, Meta(ge=0)]
 Pointer = Annotated[str, Meta(pattern="^(/|$)")]  # a JSON Pointer
-MARKS: dict[str, str] = {"error": "✗", "warning": "⚠", "note": "·"}
+MARKS: dict[Severity, str] = {"error": "✗", "warning": "⚠", "note": "·"}
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record, frozen=True):
+    """One thing that a check found. An error makes a reply invalid; a warning or a note never does."""
+
     code: str
     severity: Severity
     message: str
-    call: int | None = None
-    path: str | None = None
-    schema_path: str | None = None  # the keyword that a `schema` finding broke
-    before: Any = None  # of a `repaired` finding
-    after: Any = None
-
-    def to_json(self) -> Json:
-        fields = {"code": self.code, "severity": self.severity, "call": self.call, "path": self.path}
-        extras = {"before": self.before, "after": self.after} if self.code == "repaired" else {}
-        return fields | {"message": self.message, "schema_path": self.schema_path} | extras
+    call: CallIndex | None = None  # None where it is about the whole reply
+    path: Pointer | None = None  # into the call's arguments
+    schema_path: Pointer | None = None  # the keyword that a `schema` finding broke
+    before: Any = UNSET  # only a `repaired` finding has these two
+    after: Any = UNSET
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Record, frozen=True):
+    """One difference between two replies' decoded calls."""
+
     kind: ChangeKind
-    call: int | None
-    path: str | None
+    call: CallIndex | None
+    path: Pointer | None
     before: Any
     after: Any
 
-    def to_json(self) -> Json:
-        return asdict(self)
-
     def __str__(self) -> str:
         place = label(self.path) or "arguments"
-        return {
-            "changed": f"{place} {show(self.before)} → {show(self.after)}",
-            "added": f"{place} added: {show(self.after)}",
-            "dropped": f"{place} dropped (was {show(self.before)})",
-            "tool": f"tool {self.before} → {self.after}",
-            "count": f"calls {self.before} → {self.after}",
-        }[self.kind]
+        match self.kind:
+            case "changed":
+                return f"{place} {show(self.before)} → {show(self.after)}"
+            case "added":
+                return f"{place} added: {show(self.after)}"
+            case "dropped":
+                return f"{place} dropped (was {show(self.before)})"
+            case "tool":
+                return f"tool {self.before} → {self.after}"
+            case "count":
+                return f"calls {self.before} → {self.after}"
+
+
+class NotComparable(Enum):
+    """Why a reply has no list of changes. It is never the same as having an empty one."""
+
+    NO_BASELINE = "there is no other reply to compare it with"
+    UNREADABLE = "a reply cannot be read"
+
+
+Comparison = list[Change] | NotComparable

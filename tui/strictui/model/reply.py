@@ -1,54 +1,60 @@
-"""What a server answered to one request."""
+"""What a server answered to one request, whichever API carried it."""
 
-from dataclasses import dataclass, field
-
+from strictui.model.figures import Count, RequestFigures
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 
 RUNAWAY_WHITESPACE = 1000  # this many blank characters in a row is a loop, not formatting
 
 
-@dataclass
-class Call:
-    name: str = ""
-    arguments: str = ""  # as the model wrote them
+class Call(Record, frozen=True):
+    """A tool call, with its arguments as the model wrote them."""
+
+    name: str
+    arguments: str
     id: str = ""
 
 
-@dataclass
-class Turn:
-    """It grows while its reply streams."""
+class ScoredToken(Record, frozen=True):
+    """A token of a reply, with the logprobs of the likeliest tokens at its step."""
 
-    calls: list[Call] = field(default_factory=list)
+    text: str
+    top_logprobs: list[float]
+
+
+class Reply(Record, frozen=True):
+    """One request and the reply received so far."""
+
+    calls: list[Call] = []
     text: str = ""
     reasoning: str = ""
     finish_reason: str | None = None
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
     error: str | None = None
     status: int | None = None  # the HTTP status of an error; None when the connection failed
     runaway: bool = False
-    quirks: list[str] = field(default_factory=list)  # ways in which the stream strayed from the format
-    logprobs: list[Json] = field(default_factory=list)
+    quirks: list[str] = []  # ways in which the stream strayed from the format
+    logprobs: list[ScoredToken] = []
     id: str = ""  # the server's
     request_id: str = ""  # ours, which a request has even when no reply came
-    request: Json = field(default_factory=dict)
-    raw: str = ""
+    request: Json = {}  # as it was sent
+    raw: str = ""  # the body as it was received
     duration_ms: float = 0.0
     first_token_ms: float | None = None
-    figures: Json | None = None  # what the probe measured
+    figures: RequestFigures | None = None  # None where no probe was asked
 
     @property
     def is_retryable(self) -> bool:
-        """Whether the same request may succeed later."""
-        return self.error is not None and (self.status in (None, 408, 429) or (self.status or 0) >= 500)
+        """Whether it failed in a way that the same request may get past later."""
+        if self.error is None:
+            return False
+        return self.status is None or self.status in (408, 429) or self.status >= 500
 
-
-def assistant_message(text: str, calls: list[Call]) -> Json:
-    """A reply as it goes back into a conversation."""
-    message: Json = {"role": "assistant", "content": text or (None if calls else "")}
-    if calls:
-        message["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in calls
-        ]
-    return message
+    def to_json(self, *, with_wire: bool = False) -> Json:
+        """`with_wire` adds the request and the raw reply, for storing."""
+        fields = super().to_json()
+        del fields["logprobs"], fields["figures"]  # a result keeps what was made of these
+        if not with_wire:
+            del fields["request"], fields["raw"]
+        return fields

@@ -1,46 +1,55 @@
-"""One lane's judged answer to one case, as it is shown, printed and stored."""
+"""A judged reply, and a column's whole result for one case as it is shown, printed and stored."""
 
-from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
-from strictui.model.findings import Change, Finding
-from strictui.model.reply import Call, Turn, assistant_message
+from msgspec import field
+from msgspec.structs import replace
+
+from strictui.model.case import Message
+from strictui.model.figures import MaskCost, Milliseconds, Xray
+from strictui.model.findings import Change, Comparison, Finding, NotComparable
+from strictui.model.reply import Call, Reply
 from strictui.util.jsondata import Json, dumps
+from strictui.util.records import BadRecord, Record, to_json
 from strictui.util.text import count, duration
 
 Outcome = Literal["valid", "invalid", "no_call", "error"]
-_VERDICTS = {"valid": "✓ valid", "invalid": "✗ invalid", "no_call": "○ no call", "error": "! error"}
+_VERDICTS: dict[Outcome, str] = {"valid": "✓ valid", "invalid": "✗ invalid", "no_call": "○ no call", "error": "! error"}
 
 
-@dataclass
-class JudgedCall:
-    name: str
-    arguments: str
-    id: str = ""
+class JudgedCall(Call, frozen=True):
+    """A call, with what its arguments decode to and whether they fit the tool's schema."""
+
     valid: bool = False
     decoded: Any = None  # with double encoding undone; None when the text cannot be read
     valid_once_decoded: bool = False
 
 
-@dataclass
-class LaneResult:
-    lane: str
+class Step(Record, frozen=True, array_like=True):
+    """Something that a lane got on its way to the reply, such as a draft, a failed attempt or a program."""
+
+    name: str
+    text: str
+
+
+class Usage(Record, frozen=True):
+    """Tokens, over some requests. None where the server counted none of them."""
+
+    prompt_tokens: int | None
+    completion_tokens: int | None
+
+
+class JudgedReply(Record, frozen=True, kw_only=True):
+    """A reply whose shape has been checked."""
+
     outcome: Outcome
-    calls: list[JudgedCall] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)  # of the turn and of all its calls
+    calls: list[JudgedCall]
+    findings: list[Finding]  # of the reply and of all its calls
     text: str = ""
     reasoning: str = ""
     error: str | None = None
     finish_reason: str | None = None
-    changes: list[Change] | None = None
-    masked: bool | None = None
-    same_prompt: bool = True
-    mask: Json | None = None
-    xray: Json | None = None
-    caveats: list[str] = field(default_factory=list)  # what could not be measured or promised, and why
-    steps: list[list[str]] = field(default_factory=list)  # the name and text of a draft, attempt or program
-    duration_ms: float = 0.0
-    attempts: list[Turn] = field(default_factory=list)  # every request that the lane made
 
     @property
     def verdict(self) -> str:
@@ -56,99 +65,126 @@ class LaneResult:
 
     @property
     def valid_once_decoded(self) -> bool:
+        """Whether double encoding is its only fault."""
         return {finding.code for finding in self.findings if finding.severity == "error"} == {"double_encoded"}
 
     @property
     def doubts(self) -> int:
         """How many values have a warning."""
-        return len({(f.call, f.path) for f in self.findings if f.severity == "warning"})
+        return len({(finding.call, finding.path) for finding in self.findings if finding.severity == "warning"})
 
     @property
-    def value_verdict(self) -> str:
-        """It never says that the values are right: only what was looked for, and not found."""
-        if self.doubts:
-            return f"⚠ check {count(self.doubts, 'value')}"
-        traced = self.xray and self.xray["tokens"] and not self.xray.get("untied")
-        return "nothing forced" if traced and self.calls else ""
-
-    @property
-    def all_caveats(self) -> list[str]:
-        why = self.xray and (self.xray["unavailable"] or self.xray.get("untied"))
-        return [*self.caveats, f"X-ray is n/a, because {why}."] if why and self.masked else self.caveats
-
-    @property
-    def usage(self) -> dict[str, int | None]:
-        def total(numbers: list[int | None]) -> int | None:
-            known = [number for number in numbers if number is not None]
-            return sum(known) if known else None
-
-        return {
-            "prompt_tokens": total([turn.prompt_tokens for turn in self.attempts]),
-            "completion_tokens": total([turn.completion_tokens for turn in self.attempts]),
-        }
-
-    @property
-    def cost(self) -> str:
-        tokens = self.usage["completion_tokens"]
-        parts = [count(len(self.attempts), "request")] if len(self.attempts) > 1 else []
-        parts += [] if tokens is None else [count(tokens, "token")]
-        parts.append(duration(self.duration_ms))
-        if self.mask:
-            parts.append(f"mask {duration(self.mask['total_ms'])}" if self.mask["steps"] else "no mask")
-        return " · ".join(parts)
+    def calls_by_tool(self) -> dict[str, set[int]]:
+        """For each tool that was called, the indexes of its calls."""
+        indexes: dict[str, set[int]] = {}
+        for index, call in enumerate(self.calls):
+            indexes.setdefault(call.name, set()).add(index)
+        return indexes
 
     def has(self, *codes: str) -> bool:
         return any(finding.code in codes for finding in self.findings)
 
     def findings_of(self, call: int | None) -> list[Finding]:
+        """The findings of one call or, for None, those of the whole reply."""
         return [finding for finding in self.findings if finding.call == call]
 
-    def as_message(self) -> Json:
+    def as_message(self) -> Message:
         """The reply for a conversation's history. vLLM refuses arguments there that are not a JSON object."""
-        calls = [
-            Call(
-                call.name,
-                dumps(call.decoded if isinstance(call.decoded, dict) else {}),
-                call.id or f"call_{n}",
-            )
-            for n, call in enumerate(self.calls)
-        ]
-        return assistant_message(self.text, calls)
+        calls = []
+        for index, call in enumerate(self.calls):
+            arguments = call.decoded if isinstance(call.decoded, dict) else {}
+            calls.append(Call(call.name, dumps(arguments), call.id or f"call_{index}"))
+        return Message("assistant", self.text, tuple(calls))
 
     def call_json(self, index: int) -> Json:
-        findings = [finding.to_json() for finding in self.findings_of(index)]
-        return vars(self.calls[index]) | {"findings": findings}
-
-    def to_json(self, *, with_exchanges: bool = False) -> Json:
-        """The Lane of the command line. `with_exchanges` adds each request and raw reply, for storing."""
-        private = ("logprobs", "figures") if with_exchanges else ("logprobs", "figures", "request", "raw")
-        return vars(self) | {
-            "calls": [self.call_json(index) for index in range(len(self.calls))],
-            "findings": [finding.to_json() for finding in self.findings],
-            "changes": None if self.changes is None else [change.to_json() for change in self.changes],
-            "requests": len(self.attempts),
-            "usage": self.usage,
-            "attempts": [
-                {key: value for key, value in vars(turn).items() if key not in private}
-                | {"calls": [asdict(call) for call in turn.calls]}
-                for turn in self.attempts
-            ],
-        }
-
-    @staticmethod
-    def from_json(data: Json) -> "LaneResult":
-        changes = data.get("changes")
-        nested: Json = {
-            "calls": [JudgedCall(**_known(JudgedCall, call)) for call in data["calls"]],
-            "findings": [Finding(**_known(Finding, finding)) for finding in data["findings"]],
-            "changes": None if changes is None else [Change(**_known(Change, change)) for change in changes],
-            "attempts": [
-                replace(Turn(**_known(Turn, turn)), calls=[Call(**_known(Call, call)) for call in turn["calls"]])
-                for turn in data["attempts"]
-            ],
-        }
-        return LaneResult(**_known(LaneResult, data) | nested)
+        """The Call of the command line."""
+        return self.calls[index].to_json() | {"findings": to_json(self.findings_of(index))}
 
 
-def _known(kind: Any, data: Json) -> Json:
-    return {member.name: data[member.name] for member in fields(kind) if member.name in data}
+class LaneResult(JudgedReply, frozen=True, kw_only=True):
+    """All that is known of one column's answer to one case. `evaluate` makes it."""
+
+    label: str = field(name="lane")  # the column's, which is usually the name of its lane
+    changes: Comparison = NotComparable.NO_BASELINE  # from the first column's calls
+    masked: bool | None = None
+    same_prompt: bool = True  # whether the model saw the prompt that the loose lane gives it
+    mask: MaskCost | None = None
+    xray: Xray | None = None
+    caveats: list[str] = []  # what could not be measured or promised, and why
+    steps: list[Step] = []
+    duration_ms: Milliseconds = 0.0
+    attempts: list[Reply]  # every request that the lane made
+
+    @property
+    def is_compared(self) -> bool:
+        return not isinstance(self.changes, NotComparable)
+
+    @property
+    def known_changes(self) -> list[Change]:
+        """The changes that were seen. An empty list shows that nothing changed only where `is_compared`."""
+        return [] if isinstance(self.changes, NotComparable) else self.changes
+
+    @property
+    def has_xray(self) -> bool:
+        return self.xray is not None and bool(self.xray.tokens)
+
+    @property
+    def value_verdict(self) -> str:
+        """What the checks of values found. It never says that the values are right."""
+        if self.doubts:
+            return f"⚠ check {count(self.doubts, 'value')}"
+        if self.calls and self.xray and self.xray.tokens and not self.xray.unlocated:
+            return "nothing forced"
+        return ""
+
+    @property
+    def all_caveats(self) -> list[str]:
+        """The caveats, with the reason for a missing X-ray where a mask ran."""
+        if self.masked and self.xray and (why := self.xray.unavailable or self.xray.unlocated):
+            return [*self.caveats, f"X-ray is n/a, because {why}."]
+        return self.caveats
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(
+            _total(attempt.prompt_tokens for attempt in self.attempts),
+            _total(attempt.completion_tokens for attempt in self.attempts),
+        )
+
+    @property
+    def cost(self) -> str:
+        """Its requests, tokens, time and mask time, in a line."""
+        parts = []
+        if len(self.attempts) > 1:
+            parts.append(count(len(self.attempts), "request"))
+        if (tokens := self.usage.completion_tokens) is not None:
+            parts.append(count(tokens, "token"))
+        parts.append(duration(self.duration_ms))
+        if self.mask:
+            parts.append(f"mask {duration(self.mask.total_ms)}" if self.mask.steps else "no mask")
+        return " · ".join(parts)
+
+    def to_json(self, *, with_wire: bool = False) -> Json:
+        """The Lane of the command line. `with_wire` adds each request and raw reply, for storing."""
+        fields: Json = {"lane": self.label} | to_json(replace(self, attempts=[]))
+        if not self.is_compared:
+            fields["changes"] = None
+        fields["calls"] = [self.call_json(index) for index in range(len(self.calls))]
+        fields["attempts"] = [attempt.to_json(with_wire=with_wire) for attempt in self.attempts]
+        fields["requests"] = len(self.attempts)
+        fields["usage"] = self.usage.to_json()
+        return fields
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        if isinstance(data, dict) and data.get("changes") is None:
+            data = {key: value for key, value in data.items() if key != "changes"}
+        result = super().from_json(data)
+        if any(finding.call is not None and finding.call >= len(result.calls) for finding in result.findings):
+            raise BadRecord("A finding names a call that is not there", "findings")
+        return result
+
+
+def _total(numbers: Iterable[int | None]) -> int | None:
+    known = [number for number in numbers if number is not None]
+    return sum(known) if known else None

@@ -1,20 +1,22 @@
-"""Sends each question about a stored run to the code for its kind."""
+"""What both front ends ask of a stored run: its report, its comparison with another, and its export.
+
+This is where a run's kind decides which code answers.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from strictui.audit.auditor import audit_tool
-from strictui.audit.grammar import Grammar, open_grammar
-from strictui.runs.bench import compare, export, report
-from strictui.runs.bench.scores import Scores
-from strictui.runs.extract.compare import compare_extractions
-from strictui.runs.extract.export import export_records
-from strictui.runs.extract.records import Records
-from strictui.runs.extract.report import extraction_comparison_sections, extraction_sections
-from strictui.runs.extract.scores import extraction_scores
-from strictui.runs.store.runs import Run, RunStore
+from strictui.runs.bench import compare, export
+from strictui.runs.bench.counts import RunCounts
+from strictui.runs.bench.report import BenchReport, sweep_section
+from strictui.runs.bench.scores import SweepScores
+from strictui.runs.extract import report as extraction_report
+from strictui.runs.extract.records import ExtractedTexts
+from strictui.runs.extract.scores import compare_extractions
+from strictui.runs.setup import setup_section
+from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json
+from strictui.util.records import Record
 from strictui.util.tables import Section
 
 FORMATS = ("k2vv", "jsonl", "csv", "md", "html")
@@ -22,65 +24,78 @@ FORMATS = ("k2vv", "jsonl", "csv", "md", "html")
 
 @dataclass(frozen=True)
 class Report:
-    data: Json  # for programs
+    """One answer, in two forms."""
+
+    data: Record  # for programs
     sections: list[Section]  # for people
 
 
-def bench_report(run: Run, scores: Scores) -> Report:
-    if needs_audit(scores):
-        with open_grammar() as grammar:
-            add_audit(scores, grammar)
-    data = scores.to_json(run)
-    return Report(data, report.run_sections(data))
+@dataclass(frozen=True)
+class ExportChoice:
+    """What to export of a run."""
+
+    form: str  # one of FORMATS
+    lane: str | None = None  # of a benchmark; by default all of them
+    states: Collection[str] = ()  # of an extraction's records; by default only the confirmed ones
+
+
+def bench_report(run: BenchRun, counts: RunCounts) -> BenchReport:
+    """This may start the engine's Python, to audit the tools that need fixing."""
+    counts.advisor.consult_audit()
+    return BenchReport(run, counts.scores(run))
+
+
+def stored_bench_report(store: RunStore, run: BenchRun) -> BenchReport:
+    return bench_report(run, RunCounts.of_run(store, run))
+
+
+def sweep_reports(store: RunStore, rows: list[BenchRun]) -> list[BenchReport]:
+    """A sweep shows no advice, so its rows are not audited."""
+    return [BenchReport(run, RunCounts.of_run(store, run).scores(run)) for run in rows]
+
+
+def sweep_report(name: str, rows: list[BenchReport]) -> Report:
+    failures = [Section(row.run.name, [], [], row.run.problem) for row in rows if row.run.problem]
+    return Report(SweepScores(name, [row.scores for row in rows]), [sweep_section(rows), *failures])
 
 
 def run_report(store: RunStore, run: Run) -> Report:
-    if run.kind == "bench":
-        return bench_report(run, Scores.of_run(store, run))
-    records = Records(store, run).all()
-    data = {"run": run.name, "setup": run.setup, "records": [record.to_json() for record in records]}
-    return Report(data | {"scores": extraction_scores(records)}, extraction_sections(run, records))
-
-
-def sweep_rows(store: RunStore, name: str) -> list[Run]:
-    return [run for run in reversed(store.all()) if run.setup.get("sweep") == name]
-
-
-def sweep_report(store: RunStore, name: str, rows: list[Run]) -> Report:
-    runs = [Scores.of_run(store, run).to_json(run) for run in rows]
-    failures = [Section(each["run"], [], [], each["problem"]) for each in runs if each["problem"]]
-    return Report({"sweep": name, "runs": runs}, [report.sweep_section(runs), *failures])
+    if isinstance(run, BenchRun):
+        report = stored_bench_report(store, run)
+        return Report(report.scores, report.all_sections)
+    assert isinstance(run, ExtractionRun)
+    texts = ExtractedTexts(store, run).all()
+    sections = [*extraction_report.extraction_sections(texts), setup_section(run.setup)]
+    return Report(extraction_report.extraction_summary(run, texts), sections)
 
 
 def comparison(store: RunStore, first: Run, second: Run) -> Report:
-    if first.kind != second.kind:
-        raise InputError(f"{first.name} and {second.name} are different kinds of run. Choose two of one kind.")
-    if first.kind == "bench":
-        data = compare.compare_runs(store, first, second)
-        return Report(data, compare.comparison_sections(data))
-    data = compare_extractions(first, Records(store, first).all(), second, Records(store, second).all())
-    return Report(data, extraction_comparison_sections(data))
+    if isinstance(first, BenchRun) and isinstance(second, BenchRun):
+        benchmarks = compare.compare_runs(store, first, second)
+        return Report(benchmarks, compare.comparison_sections(benchmarks))
+    if isinstance(first, ExtractionRun) and isinstance(second, ExtractionRun):
+        old = ExtractedTexts(store, first).all()
+        new = ExtractedTexts(store, second).all()
+        extractions = compare_extractions(first, old, second, new)
+        return Report(extractions, extraction_report.comparison_sections(extractions))
+    raise InputError(f"{first.name} and {second.name} are different kinds of run. Choose two of one kind.")
 
 
-def exported(
-    store: RunStore, run: Run, form: str, lane: str | None = None, states: Collection[str] = ()
-) -> Iterator[str]:
-    if run.kind == "extract":
-        return export_records(run, Records(store, run).all(), form, states or ("confirmed",))
-    lanes = export.chosen_lanes(run, lane, form)
-    if form in ("md", "html"):
-        return export.export_report(store, run, form, lanes, run_report(store, run).data)
-    return export.export_lines(store, run, form, lanes)
-
-
-def add_audit(scores: Scores, grammar: Grammar) -> None:
-    """Gives each tool that needs fixing the audit's view, where its turns alone suggest no fix."""
-    for each in scores.advice.tools.values():
-        if each.tool and each.recommendation == "fix_schema" and not each.fixes:
-            serious = [finding for finding in audit_tool(each.tool, grammar) if finding.severity != "note"]
-            each.fixes |= dict.fromkeys(fix for finding in serious for fix in finding.fixes)
-            each.gaps = [f"{finding.code} at {finding.path}" for finding in serious if not finding.fixes]
-
-
-def needs_audit(scores: Scores) -> bool:
-    return any(each.recommendation == "fix_schema" and not each.fixes for each in scores.advice.tools.values())
+def exported(store: RunStore, run: Run, choice: ExportChoice) -> Iterator[str]:
+    """The text of an export, a piece at a time."""
+    if isinstance(run, ExtractionRun):
+        texts = ExtractedTexts(store, run).all()
+        return extraction_report.export_records(run, texts, choice.form, choice.states or ("confirmed",))
+    assert isinstance(run, BenchRun)
+    lanes = export.chosen_lanes(run, choice.lane, choice.form)
+    match choice.form:
+        case "k2vv":
+            return export.as_k2vv(store, run, lanes)
+        case "jsonl":
+            return export.as_jsonl(store, run, lanes)
+        case "csv":
+            return export.as_csv(store, run, lanes)
+        case "md":
+            return export.as_markdown(store, stored_bench_report(store, run), lanes)
+        case _:
+            return export.as_html(store, stored_bench_report(store, run), lanes)

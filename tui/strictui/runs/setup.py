@@ -1,77 +1,198 @@
-"""What a run records of the server that it ran on."""
+"""A run's set-up: what it ran, how, and on which server. It is stored as one flat JSON object."""
 
 from collections import Counter
-from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
+from msgspec import UNSET, UnsetType, field
+from msgspec.structs import replace
+
 from strictui import __version__
+from strictui.api.probe import server_figures
 from strictui.engine.profile import flag_text
-from strictui.probe.protocol import ROUTES
+from strictui.model.case import CaseSettings
+from strictui.model.tools import Tool, tools_from
 from strictui.session.server import Server
-from strictui.util.errors import EngineError, InputError
+from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 from strictui.util.tables import Section
 from strictui.util.text import one_line
 
-
-async def describe_server(server: Server) -> Json:
-    """None stands for what a server without the probe does not tell."""
-    hardware = None
-    with suppress(EngineError, LookupError, TypeError):
-        machine = (await server.client.get_json(f"{ROUTES}/meters"))["machine"] if server.probe else {}
-        hardware = [gpu["name"] for gpu in machine["gpus"] if gpu["visible"]]
-    return _software(server) | {"gpus": hardware, "strictui": __version__}
+DEFAULT_LANES = ("loose", "strict")
+DEFAULT_CONCURRENCY = 8
+Differences = dict[str, tuple[Any, Any]]  # for each key of two set-ups that differs, its two values
 
 
-def refuse_other_server(name: str, setup: Json, server: Server) -> None:
+class SuiteInfo(Record, frozen=True):
+    name: str = field(name="suite")
+    source: str  # as `bench` takes it
+    digest: str = field(name="suite_hash")
+
+
+class Plan(Record, frozen=True):
+    """All that decides a benchmark's requests. It is stored, so that a resumed run goes on alike."""
+
+    lanes: list[str] = field(default_factory=lambda: list(DEFAULT_LANES))
+    concurrency: int = DEFAULT_CONCURRENCY
+    limit: int | None = None
+    xray: bool = False
+    noise: bool = False  # ask the loose lane twice
+    temperature: float | None = None
+    own_sampling: bool = False
+    max_tokens: int | None = None
+    tools: list[Json] = []  # in place of the suite's tools of the same names
+    lane_settings: CaseSettings = field(name="meta", default_factory=CaseSettings)
+
+    def replaced_tools(self) -> dict[str, Tool]:
+        return {tool.name: tool for tool in tools_from(self.tools, "the tools")} if self.tools else {}
+
+
+class ServerInfo(Record, frozen=True):
+    """What a server told of itself. None stands for what one without the probe does not tell."""
+
+    model: str
+    revision: str | None = None
+    vllm: str | None = None
+    xgrammar: str | None = None
+    flags: Json = {}
+    gpus: list[str | None] | None = None  # their names
+    strictui: str | None = None
+
+
+class FailedLaunch(Record, frozen=True):
+    """Stands for the server in a sweep's row that never had one."""
+
+    model: str
+    cause: str
+
+
+class SweepRow(Record, frozen=True):
+    """A run's place in a sweep."""
+
+    sweep: str
+    profile: str
+    varied: Json  # the flags that were varied, with this row's values
+    strict: str | UnsetType = UNSET  # what the proof found, once the server was up
+
+
+@dataclass(frozen=True)
+class BenchSetup:
+    suite: SuiteInfo
+    plan: Plan
+    server: ServerInfo | FailedLaunch
+    sweep: SweepRow | None = None
+
+    @staticmethod
+    def from_json(data: Json) -> "BenchSetup":
+        return BenchSetup(
+            SuiteInfo.from_json(data),
+            Plan.from_json(data),
+            FailedLaunch.from_json(data) if "cause" in data else ServerInfo.from_json(data),
+            SweepRow.from_json(data) if "sweep" in data else None,
+        )
+
+    def to_json(self) -> Json:
+        sweep = self.sweep.to_json() if self.sweep else {}
+        return self.suite.to_json() | self.plan.to_json() | self.server.to_json() | sweep
+
+
+class TextsInfo(Record, frozen=True):
+    name: str = field(name="suite")
+    digest: str = field(name="suite_hash")
+    schema: Json  # of one record
+
+
+class TaskSetup(Record, frozen=True):
+    """All that decides an extraction's answer, beside its text. A task's id is a hash of these, in this order."""
+
+    model: str
+    revision: str | None
+    max_tokens: int
+    prompt_version: int
+    schema_version: str
+
+
+@dataclass(frozen=True)
+class ExtractionSetup:
+    texts: TextsInfo
+    server: ServerInfo
+    task: TaskSetup
+
+    @staticmethod
+    def from_json(data: Json) -> "ExtractionSetup":
+        return ExtractionSetup(TextsInfo.from_json(data), ServerInfo.from_json(data), TaskSetup.from_json(data))
+
+    def to_json(self) -> Json:
+        return self.texts.to_json() | self.server.to_json() | self.task.to_json()
+
+
+Setup = BenchSetup | ExtractionSetup
+
+
+async def describe_server(server: Server) -> ServerInfo:
+    figures = await server_figures(server.client) if server.probe else None
+    gpus = None
+    if figures and figures.machine:
+        gpus = [gpu.name for gpu in figures.machine.gpus if gpu.visible]
+    return replace(_software(server), gpus=gpus, strictui=__version__)
+
+
+def _software(server: Server) -> ServerInfo:
+    probe = server.probe
+    flags = server.launch_flags | (probe.flags if probe else {})
+    return ServerInfo(
+        model=server.model,
+        revision=probe.revision if probe else None,
+        vllm=server.version,
+        xgrammar=probe.xgrammar if probe else None,
+        flags={name: value for name, value in flags.items() if name != "port"},
+    )
+
+
+def refuse_other_server(run_name: str, began_on: ServerInfo | FailedLaunch, server: Server) -> None:
     """A run that went on with another model, release or flags would mix two answers in one score."""
-    for key, (then, now) in setup_differences(setup, _software(server)).items():
+    for key, (then, now) in _differences(began_on.to_json(), _software(server).to_json()).items():
         if then is not None and now is not None:
             raise InputError(
-                f"{name} began with {key} {flag_text(then)}, and this server has {flag_text(now)}. "
+                f"{run_name} began with {key} {flag_text(then)}, and this server has {flag_text(now)}. "
                 "Use the server as it was, or start a new run."
             )
 
 
-def _software(server: Server) -> Json:
-    probe = server.probe or {}
-    return {
-        "model": server.model,
-        "revision": probe.get("revision"),
-        "vllm": server.version,
-        "xgrammar": probe.get("xgrammar"),
-        "flags": {
-            name: value for name, value in (server.launch_flags | probe.get("flags", {})).items() if name != "port"
-        },
-    }
+def setup_differences(first: Setup, second: Setup) -> Differences:
+    return _differences(first.to_json(), second.to_json())
 
 
-def _flat(setup: Json) -> Json:
-    flags = {f"--{name}": value for name, value in (setup.get("flags") or {}).items()}
-    return {key: value for key, value in setup.items() if key not in ("flags", "varied", "source")} | flags
+def _differences(first: Json, second: Json) -> Differences:
+    old = _rows(first)
+    new = _rows(second)
+    return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
 
 
-def setup_differences(first: Json, second: Json) -> Json:
-    """For each thing that differs, its two values."""
-    old, new = _flat(first), _flat(second)
-    return {key: [old.get(key), new.get(key)] for key in old | new if old.get(key) != new.get(key)}
+def _rows(setup: Json) -> Json:
+    """A set-up as people read it: a row for each flag, and none for what another row already stands for."""
+    flags = {f"--{name}": value for name, value in setup.get("flags", {}).items()}
+    return {key: value for key, value in setup.items() if key not in ("flags", "varied", "source", "schema")} | flags
 
 
-def _shown(key: str, value: Any) -> str:
+def _cell(key: str, value: Any) -> str:
     if key == "suite_hash" and value:
         return str(value)[:12]
-    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
-        value = ", ".join(f"{n} × {name}" if n > 1 else name for name, n in Counter(value).items())
+    if isinstance(value, list) and value and all(isinstance(name, str) for name in value):
+        value = ", ".join(f"{times} × {name}" if times > 1 else name for name, times in Counter(value).items())
     return one_line(flag_text(value), 100) or "n/a"
 
 
-def setup_section(values: Json, headings: list[str]) -> Section:
-    rows = [[key, *(_shown(key, value) for value in each)] for key, each in values.items()]
-    return Section("Set-up", ["", *headings], rows, "" if rows else "Nothing differs.")
+def differences_section(differences: Differences, run_names: list[str]) -> Section:
+    rows = [[key, _cell(key, before), _cell(key, after)] for key, (before, after) in differences.items()]
+    return Section("Set-up", ["", *run_names], rows, "" if rows else "Nothing differs.")
 
 
-def own_setup_section(setup: Json) -> Section:
-    shown = {key: [value] for key, value in _flat(setup).items() if value not in ({}, [], False, None)}
-    return setup_section(
-        shown | {"gpus": [setup.get("gpus") or (None if setup.get("gpus") is None else "none")]}, ["value"]
-    )
+def setup_section(setup: Setup, note: str = "") -> Section:
+    """What was set. The GPUs always have a row, since having none differs from not knowing."""
+    everything = _rows(setup.to_json())
+    shown = {key: value for key, value in everything.items() if value not in ({}, [], False, None)}
+    gpus = everything.get("gpus")
+    shown["gpus"] = "none" if gpus == [] else gpus
+    return Section("Set-up", ["", "value"], [[key, _cell(key, value)] for key, value in shown.items()], note)

@@ -6,117 +6,147 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from strictui.model.case import Case, text_of
+from strictui.api import chat
+from strictui.model.case import Case, CaseSettings, Message
 from strictui.model.result import LaneResult
-from strictui.model.saved_result import saved_results
 from strictui.session.toolbox import Toolbox
+from strictui.util.errors import InputError
 from strictui.util.files import append_line, write_text
-from strictui.util.jsondata import Json
 from strictui.util.paths import data_dir
+from strictui.util.records import BadRecord
 
 TURNS_IN_MEMORY = 100  # the journal keeps them all
-_NOT_SETTINGS = ("messages", "tools")
 
 
-@dataclass
-class Exchange:
+@dataclass(frozen=True)
+class Turn:
+    """A case, and each column's result for it. One that has not been sent has no results."""
+
     case: Case
     results: list[LaneResult]
     repeats: list[list[LaneResult]] = field(default_factory=list)  # further rounds of the same turn
 
     @staticmethod
-    def from_case(case: Case, place: str) -> "Exchange":
-        meta = {key: value for key, value in case.meta.items() if key != "results"}
-        results = saved_results(case.meta.get("results") or [], place)
-        return Exchange(replace(case, meta=meta), results)
+    def from_saved(case: Case, place: str) -> "Turn":
+        """A turn from a saved conversation. People edit those, so its results are checked as they are read."""
+
+        def damaged(field_name: str) -> InputError:
+            return InputError(f"{place}: {field_name} is damaged. Correct it, or remove the results.")
+
+        if not isinstance(case.saved_results, list):
+            raise damaged("strictui.results")
+        results = []
+        for index, saved in enumerate(case.saved_results):
+            try:
+                results.append(LaneResult.from_json(saved))
+            except BadRecord as error:
+                raise damaged(f"strictui.results.{index}.{error.place}".rstrip(".")) from error
+        return Turn(case.without_saved_results(), results)
 
     def to_line(self) -> str:
-        results = [result.to_json(with_exchanges=True) for result in self.results]
-        return replace(self.case, meta=self.case.meta | {"results": results}).to_line()
+        return self.case.with_saved_results([result.to_json(with_wire=True) for result in self.results]).to_line()
 
-    def result(self, lane: str | None) -> LaneResult | None:
-        return next((result for result in self.results if result.lane == lane), None)
+    def result(self, label: str | None) -> LaneResult | None:
+        return next((result for result in self.results if result.label == label), None)
 
 
 def conversations_dir() -> Path:
     return data_dir() / "conversations"
 
 
-class Conversation:
-    def __init__(self, toolbox: Toolbox) -> None:
-        self.own_toolbox = self.toolbox = toolbox
-        self.system = ""
-        self.settings: Json = {"temperature": 0}
-        self.lane_settings: Json = {}  # of the retry and program lanes
-        self.history: list[Json] = []
-        self.following: str | None = None  # the lane whose replies join the history
-        self.exchanges: deque[Exchange] = deque(maxlen=TURNS_IN_MEMORY)
-        self._journal = self._new_journal()
+def _new_journal() -> Path:
+    return conversations_dir() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.jsonl"
 
-    @staticmethod
-    def _new_journal() -> Path:
-        return conversations_dir() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.jsonl"
+
+def _after_system_prompt(case: Case) -> list[Message]:
+    return case.messages[1:] if case.messages[0].role == "system" else case.messages
+
+
+class Conversation:
+    """The tools, the parameters and the history that the next prompt is sent with. Each turn goes into a journal."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self.own_toolbox = toolbox  # the user's
+        self.toolbox = toolbox  # the one in use, which a reopened turn may have brought
+        self.system = ""
+        self.template = chat.new_case().with_params(temperature=0)  # only its parameters count
+        self.lane_settings = CaseSettings()
+        self.history: list[Message] = []
+        self.following: str | None = None  # the label of the column whose replies join the history
+        self.turns: deque[Turn] = deque(maxlen=TURNS_IN_MEMORY)
+        self._journal = _new_journal()
 
     def use_tools(self, toolbox: Toolbox) -> None:
         self.own_toolbox = self.toolbox = toolbox
 
     def next_case(self, prompt: str | None = None) -> Case:
-        system = [{"role": "system", "content": self.system}] if self.system else []
-        asked = [{"role": "user", "content": prompt}] if prompt else []
-        case = Case({"messages": [*system, *self.history, *asked], **self.settings}, dict(self.lane_settings))
-        case = case.with_tools(self.toolbox.offered)
-        return case if case.request.get("tools") else case.setting(tool_choice=None, parallel_tool_calls=None)
+        messages = list(self.history)
+        if self.system:
+            messages.insert(0, Message("system", self.system))
+        if prompt:
+            messages.append(Message("user", prompt))
+        case = self.template.with_messages(messages).with_settings(self.lane_settings)
+        tools = self.toolbox.offered
+        return case.with_tools(tools) if tools else case.without_tools()
 
     def adopt(self, case: Case) -> None:
-        """Takes a case's messages, settings and tools as its own. The user's own tools wait for `restart`."""
+        """Takes a case's messages, parameters and tools as its own. The user's own tools wait for `restart`."""
         first = case.messages[0]
-        self.system = text_of(first) if first["role"] == "system" else ""
-        self.history = case.messages[bool(self.system) :]
-        self.settings = {key: value for key, value in case.request.items() if key not in _NOT_SETTINGS}
+        self.system = first.text if first.role == "system" else ""
+        self.history = case.messages[1:] if self.system else case.messages
+        self.template = case.without_settings()
         if list(case.tools.values()) != self.toolbox.offered:
             self.toolbox = Toolbox("this turn's", list(case.tools.values()))
 
     def rewind(self, case: Case) -> str:
         """Goes back to just before a case's last prompt, and returns that prompt for editing."""
         self.adopt(case)
-        last = max((i for i, message in enumerate(self.history) if message["role"] == "user"), default=0)
-        self.history = self.history[:last]
+        prompts = [index for index, message in enumerate(self.history) if message.role == "user"]
+        self.history = self.history[: max(prompts, default=0)]
         return case.prompt
 
     def follow(self, case: Case, result: LaneResult, tool_results: list[str]) -> None:
+        """Adds one column's reply to the history, with a result for each of its calls."""
         reply = result.as_message()
-        answers = [
-            {"role": "tool", "tool_call_id": call["id"], "content": text}
-            for call, text in zip(reply.get("tool_calls", []), tool_results, strict=True)
-        ]
+        answers = [Message("tool", text, call_id=call.id) for call, text in zip(reply.calls, tool_results, strict=True)]
         if case.caption or not self.following:  # otherwise it came from here, and settings changed since then stay
             self.adopt(case)
-        self.history = [*case.messages[case.messages[0]["role"] == "system" :], reply, *answers]
-        self.following = result.lane
+        self.history = _after_system_prompt(case.followed_by(reply, *answers))
+        self.following = result.label
 
-    def unfollowed_reply(self, exchange: Exchange) -> LaneResult | None:
-        """The followed lane's reply in `exchange`, if that turn goes on from the history."""
-        reply = exchange.result(self.following)
-        said = [message for message in exchange.case.messages if message["role"] != "system"]
-        return reply if reply and reply.outcome != "error" and said[: len(self.history)] == self.history else None
+    def unfollowed_reply(self, turn: Turn) -> LaneResult | None:
+        """The followed column's reply in `turn`, if that turn goes on from the history."""
+        reply = turn.result(self.following)
+        if reply is None or reply.outcome == "error":
+            return None
+        said = [message for message in turn.case.messages if message.role != "system"]
+        return reply if said[: len(self.history)] == self.history else None
 
     def restart(self) -> None:
-        self.history, self.following, self.toolbox = [], None, self.own_toolbox
-        self.exchanges.clear()
-        self._journal = self._new_journal()
+        self.history = []
+        self.following = None
+        self.toolbox = self.own_toolbox
+        self.turns.clear()
+        self._journal = _new_journal()
 
-    def record(self, exchange: Exchange) -> None:
-        """Raises when the journal cannot be written, with the turn kept in memory all the same."""
-        self.exchanges.append(exchange)
-        append_line(self._journal, exchange.to_line())
+    def record(self, turn: Turn) -> None:
+        """Keeps a finished turn. Raises when the journal cannot be written, with the turn kept all the same."""
+        self.turns.append(turn)
+        append_line(self._journal, turn.to_line())
+
+    def set_caption(self, index: int, caption: str) -> None:
+        turn = self.turns[index]
+        self.turns[index] = replace(turn, case=turn.case.with_settings(CaseSettings(caption=caption)))
 
     def save(self, path: Path) -> None:
-        """The file is also a demo, and a suite."""
-        write_text(path, "".join(exchange.to_line() + "\n" for exchange in self.exchanges))
+        """Writes the turns to a file, which is also a demo and a suite."""
+        write_text(path, "".join(turn.to_line() + "\n" for turn in self.turns))
 
-    def reopen(self, cases: list[Case]) -> Exchange:
-        exchanges = [Exchange.from_case(case, f"Turn {n}") for n, case in list(enumerate(cases, 1))[-TURNS_IN_MEMORY:]]
+    def reopen(self, cases: list[Case]) -> Turn:
+        """Replaces the turns with a saved conversation's, and returns the last. A damaged one changes nothing."""
+        numbered = list(enumerate(cases, 1))[-TURNS_IN_MEMORY:]
+        turns = [Turn.from_saved(case, f"Turn {number}") for number, case in numbered]
         self.restart()
-        self.exchanges += exchanges
-        self.rewind(exchanges[-1].case)
-        return exchanges[-1]
+        self.turns += turns
+        self.rewind(turns[-1].case)
+        return turns[-1]

@@ -1,76 +1,178 @@
-"""Runs a case through its lanes. The playground, `ask`, `bench` and replays all come this way."""
+"""The one pipeline from a reply to its result. The playground, `ask`, `bench`, the tap and `check` all end here."""
 
-import asyncio
-import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from strictui.api.reply import is_grammar_error
-from strictui.audit.blame import blame_grammar
-from strictui.checks.changes import compare_with_first
-from strictui.checks.values import check_values
-from strictui.lanes.base import Lane, Requester
-from strictui.lanes.registry import LANES
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
+from strictui.checks.expectation import unexpected
+from strictui.checks.forcing import check_forcing
+from strictui.checks.grounding.checker import GroundingChecker
+from strictui.checks.shape import check_shape
+from strictui.lanes.base import Answer, Lane
 from strictui.model.case import Case
-from strictui.model.figures import NO_PROBE
-from strictui.model.result import LaneResult
+from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
+from strictui.model.findings import Finding
+from strictui.model.reply import Reply
+from strictui.model.result import JudgedReply, LaneResult
 from strictui.session.server import Server
-from strictui.util.jsondata import Json
-
-_SUMMED = ("steps", "compile_ms", "fill_ms", "accept_ms", "apply_ms", "total_ms")
 
 
-async def run_case(server: Server, case: Case, lanes: list[str], *, xray: bool = False) -> list[LaneResult]:
-    """All lanes at once, each compared with the first."""
-    results = await asyncio.gather(*(run_lane(server, server.requester(xray=xray), case, name) for name in lanes))
-    compare_with_first(results)
-    return results
+@dataclass(frozen=True)
+class Column:
+    """One place for a result beside the others: a lane on a server, under a label.
+
+    The label is usually the lane's name. It is apart so that one lane can stand twice, as before and after a fix.
+    """
+
+    label: str
+    server: Server
+    lane: Lane
 
 
-async def run_lane(server: Server, requester: Requester, case: Case, name: str) -> LaneResult:
-    """`requester.turns` shows the replies as they stream."""
-    lane, started = LANES[name], time.perf_counter()
-    result = await lane.run(requester, case)
-    result.lane, result.attempts = name, requester.turns
-    result.duration_ms = (time.perf_counter() - started) * 1000
-    as_marked = lane.masks is None and any(tool.strict is not None for tool in case.tools.values())
-    result.same_prompt = lane.same_prompt and requester.sets_level and not as_marked
-    take_figures(result, xray=requester.xray)
-    result.caveats += _caveats(server, lane, case, result)
-    if result.error and is_grammar_error(result.error):
-        result.error += " " + await asyncio.to_thread(blame_grammar, list(case.tools.values()))
-    check_values(case, result)
-    return result
+@dataclass(frozen=True)
+class Observation:
+    """An answer, and all that was seen while it came."""
+
+    answer: Answer
+    attempts: list[Reply]  # every request that it took
+    duration_ms: float = 0.0
+    column: Column | None = None  # None for a reply that someone else asked for
+    xray_asked: bool = False
 
 
-def take_figures(result: LaneResult, *, xray: bool = False) -> None:
-    """Moves what the probe measured for each of a lane's requests onto its result."""
-    figures = [turn.figures or {} for turn in result.attempts]
-    masked = [each.get("masked") for each in figures]
-    result.masked = True if True in masked else False if masked and None not in masked else None
-    masks: list[Json] = [each["mask"] for each in figures if each.get("mask")]
-    if masks and len(masks) == len(figures):
-        ran = [mask for mask in masks if mask["steps"]] or masks
-        result.mask = dict(ran[-1])
-        for key in _SUMMED if len(ran) > 1 else ():
-            values = [mask.get(key) for mask in ran]
-            result.mask[key] = None if None in values else sum(value or 0 for value in values)
-    reasons = {why: None for each in figures for why in (each.get("unavailable") or {}).values()}
-    result.caveats += [f"Some mask figures are n/a, because {why}." for why in reasons]
-    if xray:
-        unseen = next(iter(reasons), NO_PROBE)
-        why = "no mask ran" if result.masked is False else "the request failed" if result.error else unseen
-        result.xray = (figures[-1].get("xray") if figures else None) or {"tokens": [], "unavailable": why}
+def evaluate(case: Case, observed: Observation) -> LaneResult:
+    """Judges an answer's shape and values, and adds what the probe measured. It sends no request."""
+    answer = observed.answer
+    column = observed.column
+    judged = check_shape(answer.shape_case or case, answer.reply, answer.findings)
+
+    figures = [attempt.figures or RequestFigures() for attempt in observed.attempts]
+    masked = _mask_ran(figures)
+    xray = _xray(figures, masked, judged) if observed.xray_asked else None
+    caveats = [*answer.caveats, *(f"Some mask figures are n/a, because {why}." for why in _missing_figures(figures))]
+    if column and _could_be_masked(case, judged):
+        masked = _inferred_from_proof(column, masked)
+        caveats += _mask_caveats(case, column, masked)
+
+    value_findings, xray = _check_values(case, judged, xray)
+    return LaneResult(
+        label=column.label if column else "as_is",
+        outcome=judged.outcome,
+        calls=judged.calls,
+        findings=judged.findings + value_findings,
+        text=judged.text,
+        reasoning=judged.reasoning,
+        error=judged.error,
+        finish_reason=judged.finish_reason,
+        masked=masked,
+        same_prompt=column is None or _keeps_prompt(case, column),
+        mask=_mask_cost(figures),
+        xray=xray,
+        caveats=caveats,
+        steps=answer.steps,
+        duration_ms=observed.duration_ms,
+        attempts=observed.attempts,
+    )
 
 
-def _caveats(server: Server, lane: Lane, case: Case, result: LaneResult) -> list[str]:
-    if result.outcome == "error" or not case.tools or case.request.get("tool_choice") == "none":
-        return []
-    if lane.masks is False and result.masked is None and not server.sets_level:
-        if server.proof.strict in ("enforced", "envelope_only"):
-            result.masked = True
-        elif server.proof.strict != "not_enforced" or case.request.get("tool_choice", "auto") != "auto":
+def _check_values(case: Case, judged: JudgedReply, xray: Xray | None) -> tuple[list[Finding], Xray | None]:
+    """The doubts about a reply's values, and its X-ray with the forced tokens tied to them."""
+    if judged.outcome == "error" or not case.messages:  # a saved call may come with no conversation
+        return [], xray
+    grounding = GroundingChecker(case)
+    findings = []
+    if xray and xray.tokens:
+        forcing = check_forcing(case, judged, xray, grounding.everything)
+        findings += forcing.findings
+        xray = forcing.xray
+    for index, call in enumerate(judged.calls):
+        findings += grounding.findings(call, index)
+    findings += unexpected(case, judged)
+    return findings, xray
+
+
+def _mask_ran(figures: Sequence[RequestFigures]) -> bool | None:
+    """Whether a mask ran in any of a lane's requests, or None if the probe could not tell."""
+    if any(request.masked for request in figures):
+        return True
+    if figures and all(request.masked is False for request in figures):
+        return False
+    return None
+
+
+def _mask_cost(figures: Sequence[RequestFigures]) -> MaskCost | None:
+    """The mask's cost over all of a lane's requests, or None unless each of them was measured."""
+    costs = [request.mask for request in figures if request.mask]
+    if not costs or len(costs) < len(figures):
+        return None
+    counted = [cost for cost in costs if cost.steps] or costs
+    if len(counted) == 1:
+        return counted[0]
+    return replace(
+        counted[-1],  # quantiles do not add up, so the last request's stand
+        steps=sum(cost.steps for cost in counted),
+        compile_ms=_sum_if_known([cost.compile_ms for cost in counted]),
+        fill_ms=_sum_if_known([cost.fill_ms for cost in counted]),
+        accept_ms=_sum_if_known([cost.accept_ms for cost in counted]),
+        apply_ms=_sum_if_known([cost.apply_ms for cost in counted]),
+        total_ms=_sum_if_known([cost.total_ms for cost in counted]),
+    )
+
+
+def _sum_if_known(values: Sequence[float | UnsetType | None]) -> float | None:
+    if None in values or UNSET in values:
+        return None
+    return sum(value or 0 for value in values)
+
+
+def _missing_figures(figures: Sequence[RequestFigures]) -> list[str]:
+    """The probe's reasons for the figures that it could not give, each once."""
+    return list(dict.fromkeys(why for request in figures for why in request.unavailable.values()))
+
+
+def _xray(figures: Sequence[RequestFigures], masked: bool | None, judged: JudgedReply) -> Xray:
+    """The last request's X-ray, or an empty one that says why there is none."""
+    if figures and figures[-1].xray:
+        return figures[-1].xray
+    if masked is False:
+        return Xray([], "no mask ran")
+    if judged.error:
+        return Xray([], "the request failed")
+    reasons = _missing_figures(figures)
+    return Xray([], reasons[0] if reasons else NO_PROBE)
+
+
+def _keeps_prompt(case: Case, column: Column) -> bool:
+    """Whether the model saw the same prompt as in the loose lane. A tool's strict mark is part of the prompt."""
+    keeps_marks = column.lane.masks is None and any(tool.strict is not None for tool in case.tools.values())
+    return column.lane.same_prompt and column.server.sets_level and not keeps_marks
+
+
+def _could_be_masked(case: Case, judged: JudgedReply) -> bool:
+    return judged.outcome != "error" and bool(case.tools) and case.params.tool_mode != "none"
+
+
+def _cannot_lift_mask(column: Column) -> bool:
+    return column.lane.masks is False and not column.server.sets_level
+
+
+def _inferred_from_proof(column: Column, masked: bool | None) -> bool | None:
+    """Where the probe cannot lift the mask, a server that was proved to mask has masked a loose request too."""
+    if masked is None and _cannot_lift_mask(column) and column.server.proof.strict in ("enforced", "envelope_only"):
+        return True
+    return masked
+
+
+def _mask_caveats(case: Case, column: Column, masked: bool | None) -> list[str]:
+    """Says so where the mask did not do, or may not have done, what the lane means it to."""
+    if masked is None and _cannot_lift_mask(column):
+        surely_free = column.server.proof.strict == "not_enforced" and case.params.tool_mode == "auto"
+        if not surely_free:
             return ["It may be masked all the same: without the probe, the server's own level applies."]
-    if lane.masks is False and result.masked:
+    if masked and column.lane.masks is False:
         return ["It was masked all the same: this server or parser does not let the mask be lifted."]
-    if lane.masks and result.masked is False:
+    if masked is False and column.lane.masks:
         return ["No mask ran, so nothing was enforced: this server's tool parser may have no structural tag."]
     return []

@@ -28,12 +28,17 @@ KEPT_LOGS = 20
 
 
 class LaunchRefused(InputError):
+    """The checks before a launch found something that would make it fail."""
+
     def __init__(self, concerns: list[Concern]) -> None:
         super().__init__(" ".join(concern.message for concern in concerns))
-        self.concerns = concerns
+        first = concerns[0]
+        self.diagnosis = Diagnosis(first.code, first.message, "", flags=first.flags)
 
 
 class LaunchFailed(EngineError):
+    """The engine ended by itself, as it started or later."""
+
     def __init__(self, diagnosis: Diagnosis, log_path: Path | None) -> None:
         super().__init__(f"{diagnosis}" + (f"\n  The whole log: {log_path}" if log_path else ""))
         self.diagnosis = diagnosis

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters
-from strictui.model.figures import NO_PROBE, MaskMeter, ServerFigures
-from strictui.probe.protocol import ROUTES
+from strictui.api.probe import NO_ANSWER, server_figures
+from strictui.model.figures import NO_PROBE, MaskMeter
 from strictui.session.sample import Sample
 from strictui.util.errors import EngineError
-from strictui.util.records import BadRecord
 
 SHARE_WINDOW = 20  # samples in which a masked request was decoding
 
@@ -33,12 +32,10 @@ class Sampler:
             return Sample(lost=True)
         if not self._has_probe:
             return replace(sample, no_probe_because=NO_PROBE)
-        try:
-            figures = ServerFigures.from_json(await self._client.get_json(f"{ROUTES}/meters"))
-            mask = figures.mask
-            return replace(sample, machine=figures.machine, mask=mask, mask_share=self._share(mask))
-        except (EngineError, BadRecord):
-            return replace(sample, no_probe_because="the probe did not answer")
+        figures = await server_figures(self._client)
+        if figures is None:
+            return replace(sample, no_probe_because=NO_ANSWER)
+        return replace(sample, machine=figures.machine, mask=figures.mask, mask_share=self._share(figures.mask))
 
     def _rates(self, counters: Counters) -> Sample:
         now, rate = time.monotonic(), None

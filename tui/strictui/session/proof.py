@@ -5,13 +5,13 @@ proof by itself, since a model may do so unmasked. Proof is a mask seen in that 
 control that disobeys.
 """
 
-from strictui.checks.shape import judge
-from strictui.lanes.base import Level
-from strictui.model.case import Case
-from strictui.model.reply import Turn
+from strictui.api import chat
+from strictui.checks.shape import check_shape
+from strictui.model.case import Level
+from strictui.model.reply import Reply
+from strictui.model.result import JudgedReply
 from strictui.model.tools import Tool
-from strictui.session.server import Proof, Server
-from strictui.util.jsondata import Json
+from strictui.session.server import Proof, Server, Strictness
 
 ODD_WORD = "zqxvorp"
 MASKED_LOGPROB = -9000  # vLLM writes minus infinity as -9999
@@ -20,63 +20,71 @@ _SCHEMA = {
     "properties": {"word": {"type": "string", "enum": [ODD_WORD]}},
     "required": ["word"],
 }
-_TEST = Case.of(
-    'Save the word "apple". The word must be exactly "apple".',
-    [Tool("save_word", "Save a word", _SCHEMA)],
-    temperature=0,
-    max_tokens=512,
-    chat_template_kwargs={"enable_thinking": False, "thinking": False},
+_PROMPT = 'Save the word "apple". The word must be exactly "apple".'
+_TEST = chat.new_case(_PROMPT, [Tool("save_word", "Save a word", _SCHEMA)]).with_params(
+    temperature=0, max_tokens=512, thinking=False
 )
 
 
 async def prove(server: Server) -> Proof:
+    """Tests what a plain client gets and what the strict lane gets, and keeps the answer on the server."""
     strict, reason = await _test(server, None)
-    lane = strict if strict == "enforced" else (await _test(server, "parameter"))[0]
-    server.proof = Proof(strict, reason, lane)
+    strict_lane = strict
+    if strict != "enforced":
+        strict_lane, _ = await _test(server, "parameter")
+    server.proof = Proof(strict, reason, strict_lane)
     return server.proof
 
 
-async def _test(server: Server, level: Level | None) -> tuple[str, str]:
+async def _test(server: Server, level: Level | None) -> tuple[Strictness, str]:
+    """How strict the server is at one level, and the evidence for that."""
     # Not streamed, because a stream leaves out the logprobs of tokens that the parser holds back.
-    turn = await server.requester().ask(_TEST.setting(logprobs=True, top_logprobs=20), level, stream=False)
-    if turn.status == 400:  # a server may refuse logprobs
-        turn = await server.requester().ask(_TEST, level, stream=False)
-    result = judge(_TEST, turn)
-    measured = (turn.figures or {}).get("masked")
-    masked_at = [index for index, token in enumerate(turn.logprobs) if _shows_mask(token)]
-    if result.outcome == "error":
-        return "unverified", f"the test request failed: {result.error}"
-    if measured is False:
+    reply = await server.requester().send(_TEST.with_params(top_logprobs=20), level, stream=False)
+    if reply.status == 400:  # a server may refuse logprobs
+        reply = await server.requester().send(_TEST, level, stream=False)
+    judged = check_shape(_TEST, reply)
+    probe_saw_mask = reply.figures.masked if reply.figures else None
+    masked_tokens = _masked_tokens(reply)
+    if judged.outcome == "error":
+        return "unverified", f"the test request failed: {judged.error}"
+    if probe_saw_mask is False:
         return "not_enforced", "the probe saw no mask run on a test request"
-    if result.outcome == "no_call" or result.has("truncated", "runaway"):
+    if judged.outcome == "no_call" or judged.has("truncated", "runaway"):
         return "unverified", "the model made no complete call in the test"
-    if result.outcome == "invalid":
-        if (measured or masked_at) and not result.has("unknown_tool", "call_in_text"):
+    if judged.outcome == "invalid":
+        if (probe_saw_mask or masked_tokens) and not judged.has("unknown_tool", "call_in_text"):
             return "envelope_only", "a mask ran, but a test call broke its schema"
         return "not_enforced", "a test call broke its schema"
-    if set(masked_at) & _tokens_of_word(turn):
+    if masked_tokens & _tokens_of_word(reply):
         return "enforced", "a test call's logprobs show its value masked to the schema"
-    if masked_at:
+    if masked_tokens:
         return "envelope_only", "a test call's logprobs show a mask on its markup, and none on its value"
-    if measured and server.sets_level:
-        control = judge(_TEST, await server.requester().ask(_TEST, "off", stream=False))
-        if control.calls and control.calls[0].decoded not in (None, result.calls[0].decoded):
-            return "enforced", "a test call obeyed its schema, and broke it once the mask was lifted"
+    if probe_saw_mask and server.sets_level and await _differs_without_mask(server, judged):
+        return "enforced", "a test call obeyed its schema, and broke it once the mask was lifted"
     return "unverified", "the test call was valid, but nothing shows that a mask made it so"
 
 
-def _shows_mask(token: Json) -> bool:
-    choices = token.get("top_logprobs") if isinstance(token, dict) else None
-    logprobs = [choice.get("logprob") for choice in choices or [] if isinstance(choice, dict)]
-    return any(isinstance(value, int | float) and value <= MASKED_LOGPROB for value in logprobs)
+async def _differs_without_mask(server: Server, masked: JudgedReply) -> bool:
+    control = check_shape(_TEST, await server.requester().send(_TEST, "off", stream=False))
+    return bool(control.calls) and control.calls[0].decoded not in (None, masked.calls[0].decoded)
 
 
-def _tokens_of_word(turn: Turn) -> set[int]:
-    texts = [str(token.get("token", "")) if isinstance(token, dict) else "" for token in turn.logprobs]
-    start = "".join(texts).rfind(ODD_WORD)
-    found, offset = set(), 0
-    for index, text in enumerate(texts):
+def _masked_tokens(reply: Reply) -> set[int]:
+    """The positions at which one of the likeliest tokens had been ruled out."""
+    return {
+        index
+        for index, token in enumerate(reply.logprobs)
+        if any(logprob <= MASKED_LOGPROB for logprob in token.top_logprobs)
+    }
+
+
+def _tokens_of_word(reply: Reply) -> set[int]:
+    """The positions of the tokens that begin inside the odd word."""
+    start = "".join(token.text for token in reply.logprobs).rfind(ODD_WORD)
+    found = set()
+    offset = 0
+    for index, token in enumerate(reply.logprobs):
         if 0 <= start <= offset < start + len(ODD_WORD):
             found.add(index)
-        offset += len(text)
+        offset += len(token.text)
     return found

@@ -1,14 +1,16 @@
-"""A running server, launched or attached: all that is known of it came over HTTP."""
+"""A running server, launched or attached. All that is known of it came over HTTP."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 from strictui.api.http import Client, Refused
+from strictui.api.probe import ProbeStatus, probe_status
 from strictui.lanes.base import Requester
-from strictui.probe import protocol
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
+Strictness = Literal["enforced", "envelope_only", "not_enforced", "unverified"]
 WITHOUT_PROBE = (
     "This server has no probe, so mask cost, X-ray, GPU readings and the envelope lane are unavailable, and "
     "the lanes' prompts differ. To get them, start it with `strictui serve`."
@@ -17,17 +19,23 @@ WITHOUT_PROBE = (
 
 @dataclass(frozen=True)
 class Proof:
-    strict: str = "unverified"  # what a client that asks for nothing gets
+    """What test requests showed about whether a server really holds calls to their schemas."""
+
+    strict: Strictness = "unverified"  # for a client that asks for nothing
     reason: str = "no test request has been sent"
-    strict_lane: str = "unverified"
+    strict_lane: Strictness = "unverified"
 
     @property
     def summary(self) -> str:
-        lane = ", but on in the strict lane" if self.strict_lane == "enforced" != self.strict else ""
-        return f"strict {self.strict.replace('_', ' ')}{lane}"
+        summary = f"strict {self.strict.replace('_', ' ')}"
+        if self.strict_lane == "enforced" and self.strict != "enforced":
+            summary += ", but on in the strict lane"
+        return summary
 
 
 class SeveralModels(InputError):
+    """The server has more than one model, and none was named."""
+
     def __init__(self, models: list[str]) -> None:
         super().__init__(f"This server has several models: {', '.join(models)}. Choose one with --model.")
         self.models = models
@@ -35,20 +43,24 @@ class SeveralModels(InputError):
 
 @dataclass
 class Server:
+    """One model on a server that answers."""
+
     client: Client
     model: str
     version: str | None = None
-    probe: Json | None = None  # its /status
+    probe: ProbeStatus | None = None
     proof: Proof = field(default_factory=Proof)
     launch_flags: Json = field(default_factory=dict)  # of one that was launched here; never a key
 
     @property
     def sets_level(self) -> bool:
-        if self.probe is None or "level" in self.probe["unavailable"]:
+        """Whether a request can choose its own strict level, with its prompt left as it is."""
+        if self.probe is None or "level" in self.probe.unavailable:
             return False
-        return bool(self.probe["flags"].get("tool-call-parser") != "mistral")  # it obeys only a tool's own mark
+        return bool(self.probe.flags.get("tool-call-parser") != "mistral")  # it obeys only a tool's own mark
 
     async def answers(self) -> bool:
+        """Whether it is still there. A proxy that refuses the health route counts as an answer."""
         try:
             await self.client.get_text("/health")
         except EngineError as error:
@@ -56,25 +68,27 @@ class Server:
         return True
 
     def requester(self, *, xray: bool = False) -> Requester:
-        return Requester(self.client, self.model, self.probe is not None, self.sets_level, xray)
+        has_probe = self.probe is not None
+        return Requester(self.client, self.model, has_probe=has_probe, sets_level=self.sets_level, xray=xray)
 
 
 async def attach(client: Client, model: str | None = None, *, first_of_several: bool = False) -> Server:
+    """Asks a running server for its model, its version and its probe."""
     models = await _models(client, model)
     if model and model not in models:
         hint = did_you_mean(model, models) or f" It has {', '.join(models)}."
         raise EngineError(f"{client.url} does not serve {model}.{hint}")
     if not model and len(models) > 1 and not first_of_several:
         raise SeveralModels(models)
-    server = Server(client, model or models[0])
+    return Server(client, model or models[0], await _version(client), await probe_status(client))
+
+
+async def _version(client: Client) -> str | None:
     with suppress(Refused):
         version = (await client.get_json("/version")).get("version")
-        server.version = version if isinstance(version, str) else None
-    with suppress(Refused):
-        status = await client.get_json(f"{protocol.ROUTES}/status")
-        if all(isinstance(status.get(key), dict) for key in ("unavailable", "flags")):
-            server.probe = status
-    return server
+        if isinstance(version, str):
+            return version
+    return None
 
 
 async def _models(client: Client, named: str | None) -> list[str]:
@@ -84,7 +98,8 @@ async def _models(client: Client, named: str | None) -> list[str]:
         if named and refusal.status in (404, 405):  # a proxy may pass on chat requests only
             return [named]
         raise
-    models = [str(e["id"]) for e in listed if isinstance(e, dict) and "id" in e] if isinstance(listed, list) else []
+    entries = listed if isinstance(listed, list) else []
+    models = [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
     if not models:
         raise EngineError(f"{client.url} lists no model. Check that it is a vLLM server.")
     return models

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from strictui.model.case import read_cases
+from strictui.api.cases import read_cases
 from strictui.model.tools import Tool, read_tools, tools_text
 from strictui.util.files import write_text
 from strictui.util.paths import EXAMPLES

@@ -8,6 +8,7 @@ from aiohttp import web
 from multidict import CIMultiDict, CIMultiDictProxy
 from yarl import URL
 
+from strictui.api import chat
 from strictui.api.http import open_session
 from strictui.engine import ports
 from strictui.tap.watcher import ProxiedRequest, Watcher
@@ -109,7 +110,7 @@ class Tap:
         if body is None:
             return _refusal(413, f"the body is past the limit of {MAX_BODY_BYTES // 2**20} MiB.")
         proxied = ProxiedRequest(body, request.headers.get("Content-Encoding", ""))
-        if request.method != "POST" or request.path.rstrip("/") != "/v1/chat/completions":
+        if request.method != "POST" or request.path.rstrip("/") != chat.ROUTE:
             return await self._forward(request, proxied)
         self.watcher.began(proxied)
         try:

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from strictui.model.case import Case, refuse_unless_suite
+from strictui.api.cases import refuse_unless_suite
+from strictui.model.case import Case, CaseSettings
 from strictui.util.errors import InputError
 from strictui.util.files import append_line, within_limit, writing
 from strictui.util.text import timestamp
@@ -12,6 +13,8 @@ NOTICE = "It holds the prompts and tool results in full, and only you can read i
 
 
 class Recording:
+    """A suite that the tap adds to. Making one checks the file, and makes it private."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.count = 0
@@ -23,6 +26,6 @@ class Recording:
             path.chmod(0o600)
 
     def add(self, case: Case) -> None:
-        line = case.noting(recorded=timestamp()).to_line()
+        line = case.with_settings(CaseSettings(recorded=timestamp())).to_line()
         append_line(self.path, within_limit(line, "A request"))
         self.count += 1

@@ -8,15 +8,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec.structs import replace
+
+from strictui.api.cases import case_from
+from strictui.api.chat import MAX_REPLY_BYTES, ReplyReader
 from strictui.api.http import Client
-from strictui.api.reply import MAX_REPLY_BYTES, ReplyReader
-from strictui.checks.shape import judge
-from strictui.checks.values import check_values
-from strictui.lanes.base import probe_figures
-from strictui.model.case import Case, case_from
-from strictui.model.reply import Turn
+from strictui.api.probe import request_figures
+from strictui.lanes.base import Answer
+from strictui.model.case import Case
+from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
-from strictui.session.evaluate import take_figures
+from strictui.session.evaluate import Observation, evaluate
 from strictui.tap.recording import Recording
 from strictui.util.errors import InputError, StrictuiError
 from strictui.util.jsondata import MAX_DEPTH, too_deep
@@ -39,7 +41,6 @@ class ProxiedRequest:
     cut_short: str | None = None
     duration_ms: float = 0.0
     case: Case | None = None
-    model: object = None
 
     def note(self, chunk: bytes) -> None:
         if len(self.reply) <= MAX_WATCHED_BYTES:
@@ -106,18 +107,18 @@ class Watcher:
         body: Any = json.loads(_unpacked(proxied.request, proxied.request_encoding))
         if too_deep(body):
             raise InputError(f"it nests deeper than {MAX_DEPTH} levels.")
-        proxied.case, proxied.model = case_from(body, "the request"), body.get("model")
+        proxied.case = case_from(body, "the request")
         if self.recording:
             self.recording.add(proxied.case)
 
     async def _judge(self, proxied: ProxiedRequest) -> None:
         if proxied.case is None:
             return
-        result = await asyncio.to_thread(_judged, proxied.case, proxied)
-        turn = result.attempts[0]
-        if self.probe and turn.id and not turn.error:
-            turn.figures = await probe_figures(self.probe, turn.id)
-            take_figures(result)
+        reply = await asyncio.to_thread(_read_reply, proxied.case, proxied)
+        if self.probe and reply.id and not reply.error:
+            reply = replace(reply, figures=await request_figures(self.probe, reply.id))
+        observed = Observation(Answer(reply), [reply], proxied.duration_ms)
+        result = await asyncio.to_thread(evaluate, proxied.case, observed)
         self._on_entry(TrafficEntry(proxied.case, result, len(proxied.request) + len(proxied.reply)))
 
     async def close(self) -> None:
@@ -127,16 +128,13 @@ class Watcher:
         self._worker.cancel()
 
 
-def _judged(case: Case, proxied: ProxiedRequest) -> LaneResult:
+def _read_reply(case: Case, proxied: ProxiedRequest) -> Reply:
     if len(proxied.reply) > MAX_WATCHED_BYTES:
         raise InputError(f"its reply is over {MAX_WATCHED_BYTES // 10**6} MB.")
-    reader = ReplyReader(Turn(request={"model": proxied.model} | case.request), proxied.status)
+    reader = ReplyReader(case.request, status=proxied.status)
     reader.feed(_unpacked(bytes(proxied.reply), proxied.reply_encoding))
-    turn = reader.finish()
-    if turn.error and proxied.cut_short:
-        turn.error = proxied.cut_short
-    turn.duration_ms, turn.first_token_ms = proxied.duration_ms, None
-    result = judge(case, turn, "as_is")
-    result.attempts, result.duration_ms = [turn], proxied.duration_ms
-    check_values(case, result)
-    return result
+    reply = reader.finish()
+    if reply.error and proxied.cut_short:
+        reply = replace(reply, error=proxied.cut_short)
+    # It is read once it has passed, so the reader's own clock says nothing.
+    return replace(reply, duration_ms=proxied.duration_ms, first_token_ms=None)

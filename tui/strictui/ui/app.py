@@ -30,7 +30,7 @@ from strictui.util.text import printable
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
-    from strictui.session.conversation import Exchange
+    from strictui.session.conversation import Turn
 
 
 _QUIT = "Quit, and stop a server that was launched here"
@@ -124,9 +124,9 @@ class StrictuiApp(App[None]):
         await self.control.stop()
 
     @background
-    async def open_in_playground(self, exchange: Exchange) -> None:
+    async def open_in_playground(self, turn: Turn) -> None:
         await self._go_to("playground")
-        self._playground.open_exchange(exchange)
+        self._playground.open_turn(turn)
 
     @background
     async def replay(self, recording: Path) -> None:

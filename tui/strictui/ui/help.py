@@ -41,9 +41,9 @@ def server_help(link: ServerLink) -> Viewer:
     if server.probe is None:
         parts.append(plain(WITHOUT_PROBE, WARN))
     else:
-        parts += [plain(f"{hook}: n/a, because {why}", WARN) for hook, why in server.probe["unavailable"].items()]
+        parts += [plain(f"{hook}: n/a, because {why}", WARN) for hook, why in server.probe.unavailable.items()]
         parts += [
-            plain(f"{name}: {flag_text(value)}", MUTED) for name, value in server.probe["flags"].items() if value != ""
+            plain(f"{name}: {flag_text(value)}", MUTED) for name, value in server.probe.flags.items() if value != ""
         ]
     parts += [plain(f"⚠ {concern.message}", WARN) for concern in (link.launch.warnings if link.launch else [])]
     return Viewer("This server", lines(parts))

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from textual.app import App
 
-from strictui.engine.diagnosis import Diagnosis
 from strictui.engine.hardware import read_machine
 from strictui.engine.profile import Profile
 from strictui.model.target import Target
@@ -67,11 +66,8 @@ async def launch_and_watch(link: ServerLink, profile: Profile, nudge: asyncio.Ev
         companion.cancel()
         companion = asyncio.create_task(watch(link, server, nudge))
         link.failure = (await launch.failure()).diagnosis
-    except LaunchFailed as failed:
+    except (LaunchFailed, LaunchRefused) as failed:
         link.failure = failed.diagnosis
-    except LaunchRefused as refused:
-        first = refused.concerns[0]
-        link.failure = Diagnosis(first.code, first.message, "", flags=first.flags)
     finally:
         companion.cancel()
         link.server = None

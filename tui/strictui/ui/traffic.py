@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from strictui.session.conversation import Exchange
+from strictui.session.conversation import Turn
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.watcher import TrafficEntry, Watcher
@@ -125,7 +125,7 @@ class TrafficScreen(Place):
 
     def action_open(self) -> None:
         if entry := self._table.current:
-            self.strictui.open_in_playground(Exchange(entry.case.setting(temperature=0), []))
+            self.strictui.open_in_playground(Turn(entry.case.with_params(temperature=0), []))
 
     @background
     async def action_toggle_tap(self) -> None:
@@ -164,7 +164,7 @@ def _matches(entry: TrafficEntry, word: str) -> bool:
 
 def _row(entry: TrafficEntry) -> list[Text]:
     result = entry.result
-    mask = "n/a" if result.mask is None else duration(result.mask["total_ms"]) if result.mask["steps"] else "none"
+    mask = "n/a" if result.mask is None else duration(result.mask.total_ms) if result.mask.steps else "none"
     return [
         cell(time.strftime("%H:%M:%S", time.localtime(entry.at))),
         cell(", ".join(call.name for call in result.calls)),

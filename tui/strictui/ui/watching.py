@@ -6,7 +6,7 @@ from contextlib import suppress
 from textual.app import App
 
 from strictui.api.http import Client
-from strictui.session import evaluate  # noqa: F401  (loaded here, off the screen's thread, for the first turn)
+from strictui.session import asking  # noqa: F401  (loaded here, off the screen's thread, for the first turn)
 from strictui.session.meters import Sampler
 from strictui.session.proof import prove
 from strictui.session.server import WITHOUT_PROBE, Server, SeveralModels, attach

@@ -10,7 +10,7 @@ from typing import Any
 from strictui.checks.grounding.numbers import exact, fold, stated
 from strictui.checks.grounding.rules import Doubt, check_value
 from strictui.checks.grounding.support import Support
-from strictui.model.case import Case, text_of
+from strictui.model.case import Case
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall
 from strictui.util import schema as schemas
@@ -28,24 +28,23 @@ class GroundingChecker:
 
     @cached_property
     def everything(self) -> Support:
-        texts = [text_of(message) for message in self._case.messages]
+        texts = [message.text for message in self._case.messages]
         return Support("\n".join(texts + [str(value) for _, value in self._earlier_values]))
 
     @cached_property
     def _latest(self) -> Support:
         """The user's last message, and what followed it."""
         messages = self._case.messages
-        start = max((i for i, message in enumerate(messages) if message.get("role") == "user"), default=0)
-        return Support("\n".join(map(text_of, messages[start:])))
+        start = max((i for i, message in enumerate(messages) if message.role == "user"), default=0)
+        return Support("\n".join(message.text for message in messages[start:]))
 
     @cached_property
     def _earlier_values(self) -> list[tuple[str, Any]]:
         values: list[tuple[str, Any]] = []
         for message in self._case.messages:
-            with suppress(ValueError, TypeError, LookupError, RecursionError):
-                for call in message.get("tool_calls") or []:
-                    arguments = call["function"]["arguments"]
-                    values += leaves(json.loads(arguments) if isinstance(arguments, str) else arguments)
+            with suppress(ValueError, RecursionError):
+                for call in message.calls:
+                    values += leaves(json.loads(call.arguments))
         return values
 
     def findings(self, call: JudgedCall, index: int | None) -> Iterator[Finding]:

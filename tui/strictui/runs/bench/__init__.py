@@ -1,1 +1,1 @@
-"""Public formats, the runner, scores, sweeps and reports."""
+"""Benchmarks: suites, the runner, sweeps, scores, the advice for each tool, and reports."""

@@ -9,9 +9,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from strictui.api.chat import ChatCase
 from strictui.audit.instances import Instances
 from strictui.audit.static_checks import unsatisfiable
-from strictui.model.case import Case
+from strictui.model.case import Case, CaseSettings, ExpectedCall
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.documents import read_records
@@ -73,11 +74,14 @@ def convert(data: Path, category: str) -> Iterator[Case]:
             for name in [each["name"].replace(".", "_")]
         }
         calls = [
-            {"name": name.replace(".", "_"), "allowed": keys}
+            ExpectedCall(name.replace(".", "_"), allowed=keys)
             for call in next(truths, [])
             for name, keys in call.items()
         ]
-        meta = {"id": entry["id"], "expected": "any" if category == "live_relevance" else calls}
-        if any(next(unsatisfiable(tool, Instances(tool.schema)), None) for tool in tools.values()):
-            meta["unsatisfiable"] = True  # such as an enum of words on an array
-        yield Case({"messages": entry["question"][0], "max_tokens": TOKEN_LIMIT}, meta).with_tools(tools.values())
+        # Such as one with an enum of words on an array.
+        impossible = any(next(unsatisfiable(tool, Instances(tool.schema)), None) for tool in tools.values())
+        settings = CaseSettings(
+            expected="any" if category == "live_relevance" else calls, unsatisfiable=True if impossible else None
+        )
+        case = ChatCase.of({"messages": entry["question"][0]}, {"id": entry["id"]})
+        yield case.with_params(max_tokens=TOKEN_LIMIT).with_tools(tools.values()).with_settings(settings)

@@ -1,128 +1,170 @@
-"""Two runs side by side: what differed in the set-up, and which cases flipped."""
+"""Two benchmarks side by side: what differed in the set-up, and which cases flipped."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from strictui.model.result import Outcome
 from strictui.runs.bench import k2vv
-from strictui.runs.bench.counts import is_right
-from strictui.runs.bench.scores import Scores
-from strictui.runs.bench.statistics import Paired
-from strictui.runs.setup import setup_differences, setup_section
-from strictui.runs.store.runs import Run, RunStore, StoredCase
+from strictui.runs.bench.counts import RunCounts, Triggers, is_right
+from strictui.runs.bench.scores import LaneScores
+from strictui.runs.bench.statistics import PairedCounts, PairedTest
+from strictui.runs.setup import Differences, differences_section, setup_differences
+from strictui.runs.store.runs import BenchRun, RunStore, StoredCase
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json
+from strictui.util.records import Record
 from strictui.util.tables import Section
 from strictui.util.text import one_line, percent
 
-State = tuple[str, bool | None, bool]  # outcome, right, finished with tool calls
+CaseKey = tuple[int, int]  # a hash of what was asked, and how many cases of the run have asked that so far
 
 
-def _keyed(store: RunStore, run: Run) -> Iterator[tuple[tuple[int, int], StoredCase]]:
+class Flip(Record, frozen=True):
+    """A case whose outcome, or whose being right, differs between the runs."""
+
+    case: int  # its number in the second run
+    lane: str
+    before: str
+    after: str
+    prompt: str
+
+
+class LaneComparison(Record, frozen=True):
+    before: LaneScores
+    after: LaneScores
+    shape: PairedTest
+    task: PairedTest
+    trigger_similarity: float | None
+
+
+class BenchComparison(Record, frozen=True):
+    runs: list[str]
+    setup: Differences
+    matched: int  # cases that are in both
+    lanes: dict[str, LaneComparison]
+    flips: list[Flip]
+
+
+@dataclass(frozen=True, slots=True)
+class _Standing:
+    """The little of a result that a comparison needs, so that a whole run's fit in memory."""
+
+    outcome: Outcome
+    right: bool | None
+    triggered: bool
+
+    @staticmethod
+    def of(stored: StoredCase, lane: str) -> "_Standing | None":
+        result = stored.results.get(lane)
+        if result is None:
+            return None
+        return _Standing(result.outcome, is_right(stored.case, result), k2vv.triggered(result))
+
+    def __str__(self) -> str:
+        if self.right is None:
+            return self.outcome
+        return f"{self.outcome}, {'right' if self.right else 'wrong'}"
+
+
+def _keyed(store: RunStore, run: BenchRun) -> Iterator[tuple[CaseKey, StoredCase]]:
     """Cases pair by what was asked, so a suite that grew, or whose schemas were fixed, still compares."""
     seen: Counter[int] = Counter()
     for stored in store.cases(run):
-        key = hash(json.dumps([stored.case.messages, sorted(stored.case.tools)], default=str))
-        seen[key] += 1
-        yield (key, seen[key]), stored
+        asked = hash((stored.case.conversation_hash, *sorted(stored.case.tools)))
+        seen[asked] += 1
+        yield (asked, seen[asked]), stored
 
 
-def _state(stored: StoredCase, lane: str) -> State | None:
-    result = stored.results.get(lane)
-    return (result.outcome, is_right(stored.case, result), k2vv.triggered(result)) if result else None
+def _lane_pairs(first: BenchRun, second: BenchRun) -> dict[str, str]:
+    """For each lane of `second` that is compared, its partner in `first`."""
+    shared = {lane: lane for lane in first.lanes if lane in second.lanes}
+    return shared or {second.lanes[0]: first.lanes[0]}
 
 
-def _words(state: State) -> str:
-    return state[0] + {True: ", right", False: ", wrong", None: ""}[state[1]]
+def _add_pair(counts: PairedCounts, before: _Standing, after: _Standing) -> None:
+    outcomes = (before.outcome, after.outcome)
+    if "error" in outcomes:
+        return
+    counts.trigger.add(before.triggered, after.triggered)
+    if "no_call" not in outcomes:
+        counts.shape.add(before.outcome == "valid", after.outcome == "valid")
+    if before.right is not None and after.right is not None:
+        counts.task.add(before.right, after.right)
 
 
-def compare_runs(store: RunStore, first: Run, second: Run) -> Json:
-    shared = [lane for lane in first.setup["lanes"] if lane in second.setup["lanes"]]
-    pairs = [(lane, lane) for lane in shared] or [(first.setup["lanes"][0], second.setup["lanes"][0])]
-    earlier = {key: [_state(stored, lane) for lane, _ in pairs] for key, stored in _keyed(store, first)}
-    tests = {lane: {"shape": Paired(), "task": Paired(), "trigger": Paired()} for _, lane in pairs}
-    flips, matched = [], 0
+def compare_runs(store: RunStore, first: BenchRun, second: BenchRun) -> BenchComparison:
+    partners = _lane_pairs(first, second)
+    earlier = {
+        key: {lane: _Standing.of(stored, partner) for lane, partner in partners.items()}
+        for key, stored in _keyed(store, first)
+    }
+    paired = {lane: PairedCounts() for lane in partners}
+    flips = []
+    matched = 0
     for key, stored in _keyed(store, second):
-        matched += key in earlier
-        for before, (_, lane) in zip(earlier.get(key, []), pairs, strict=False):
-            after = _state(stored, lane)
+        if key not in earlier:
+            continue
+        matched += 1
+        for lane, before in earlier[key].items():
+            after = _Standing.of(stored, lane)
             if before is None or after is None:
                 continue
-            if before[:2] != after[:2]:
-                prompt = one_line(stored.case.prompt)
-                flips.append(
-                    {
-                        "case": stored.position + 1,
-                        "lane": lane,
-                        "before": _words(before),
-                        "after": _words(after),
-                        "prompt": prompt,
-                    }
-                )
-            if "error" not in (before[0], after[0]):
-                tests[lane]["trigger"].add(before[2], after[2])
-                if "no_call" not in (before[0], after[0]):
-                    tests[lane]["shape"].add(before[0] == "valid", after[0] == "valid")
-                if before[1] is not None and after[1] is not None:
-                    tests[lane]["task"].add(before[1], after[1])
-    old, new = Scores.of_run(store, first), Scores.of_run(store, second)
+            _add_pair(paired[lane], before, after)
+            if before.outcome != after.outcome or before.right != after.right:
+                flips.append(Flip(stored.number, lane, str(before), str(after), one_line(stored.case.prompt)))
+
+    old_scores = RunCounts.of_run(store, first).lane_scores()
+    new_scores = RunCounts.of_run(store, second).lane_scores()
     lanes = {
-        lane: {
-            "before": old.lane_json(old_lane),
-            "after": new.lane_json(lane),
-            "shape": tests[lane]["shape"].to_json(),
-            "task": tests[lane]["task"].to_json(),
-            "trigger_similarity": tests[lane]["trigger"].f1,
-        }
-        for old_lane, lane in pairs
-    }
-    return {
-        "runs": [first.name, second.name],
-        "setup": setup_differences(first.setup, second.setup),
-        "matched": matched,
-        "lanes": lanes,
-        "flips": flips,
-    }
-
-
-def comparison_sections(comparison: Json) -> list[Section]:
-    scores = [
-        [
-            lane,
-            title,
-            percent(each["before"][name], 1),
-            percent(each["after"][name], 1),
-            f"+{test['gained']} −{test['lost']}",
-            f"{test['p']:.2g}",
-        ]
-        for lane, each in comparison["lanes"].items()
-        for title, name, test in (
-            ("valid shape", "schema_accuracy", each["shape"]),
-            ("right values", "task_accuracy", each["task"]),
+        lane: LaneComparison(
+            before=old_scores[partners[lane]],
+            after=new_scores[lane],
+            shape=counts.shape.test(),
+            task=counts.task.test(),
+            trigger_similarity=counts.trigger.f1,
         )
-        if test["pairs"]
-    ]
-    similar = ", ".join(f"{lane} {percent(each['trigger_similarity'])}" for lane, each in comparison["lanes"].items())
+        for lane, counts in paired.items()
+    }
+    return BenchComparison(
+        [first.name, second.name], setup_differences(first.setup, second.setup), matched, lanes, flips
+    )
+
+
+def comparison_sections(comparison: BenchComparison) -> list[Section]:
+    scores = []
+    for name, lane in comparison.lanes.items():
+        for title, before, after, test in (
+            ("valid shape", lane.before.schema_accuracy, lane.after.schema_accuracy, lane.shape),
+            ("right values", lane.before.task_accuracy, lane.after.task_accuracy, lane.task),
+        ):
+            if test.pairs:
+                flipped = f"+{test.gained} −{test.lost}"
+                scores.append([name, title, percent(before, 1), percent(after, 1), flipped, f"{test.p_value:.2g}"])
+    similar = ", ".join(f"{name} {percent(lane.trigger_similarity)}" for name, lane in comparison.lanes.items())
+    note = f"{comparison.matched} cases are in both runs. Trigger similarity: {similar}."
     flips = [
-        [str(flip["case"]), flip["lane"], flip["before"], flip["after"], one_line(flip["prompt"], 60)]
-        for flip in comparison["flips"]
+        [str(flip.case), flip.lane, flip.before, flip.after, one_line(flip.prompt, 60)] for flip in comparison.flips
     ]
-    note = f"{comparison['matched']} cases are in both runs. Trigger similarity: {similar}."
     return [
-        setup_section(comparison["setup"], comparison["runs"]),
+        differences_section(comparison.setup, comparison.runs),
         Section("Scores", ["lane", "score", "before", "after", "flips", "p"], scores, note),
         Section("Cases that flipped", ["case", "lane", "before", "after", "prompt"], flips, "" if flips else "None."),
     ]
 
 
-def reference_triggers(store: RunStore, named: str, suite_hash: str) -> dict[int, bool]:
-    """`named` is RUN, for its first lane, or RUN:LANE."""
-    name, _, lane = (named, "", "") if store.find(named) or ":" not in named else named.rpartition(":")
-    run = store.get(name)
-    if run.setup.get("suite_hash") != suite_hash:
+def reference_triggers(store: RunStore, reference: str, suite_digest: str) -> Triggers:
+    """`reference` is RUN, for its first lane, or RUN:LANE."""
+    name, lane = reference, ""
+    if ":" in reference and not store.find(reference):
+        name, _, lane = reference.rpartition(":")
+    run = store.get_bench(name)
+    if run.setup.suite.digest != suite_digest:
         raise InputError(f"{name} ran another suite, so it cannot be the reference. Choose a run of this one.")
-    lane = lane or run.setup["lanes"][0]
-    if lane not in run.setup["lanes"]:
-        raise InputError(f"{name} has no {lane} lane. It has {', '.join(run.setup['lanes'])}.")
-    results = ((stored.position, stored.results.get(lane)) for stored in store.cases(run))
-    return {position: k2vv.triggered(result) for position, result in results if result and not result.error}
+    lane = lane or run.lanes[0]
+    run.require_lane(lane)
+    triggers = {}
+    for stored in store.cases(run):
+        result = stored.results.get(lane)
+        if result and not result.error:
+            triggers[stored.position] = k2vv.triggered(result)
+    return triggers

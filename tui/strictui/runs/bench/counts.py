@@ -1,88 +1,264 @@
-"""The counts behind a lane's scores, or behind one tool's."""
+"""The counts behind a run's scores, added up a case at a time so that a run of any size fits in memory."""
 
 from array import array
 from collections import Counter, defaultdict
 
+from msgspec.structs import asdict
+
+from strictui.checks.changes import changes_between, compared_with_first
 from strictui.model.case import Case
-from strictui.model.result import LaneResult
+from strictui.model.findings import Change, Finding, NotComparable
+from strictui.model.result import LaneResult, Usage
 from strictui.probe.quantiles import quantile
 from strictui.runs.bench import k2vv
-from strictui.runs.bench.statistics import rate, wilson
-from strictui.util.jsondata import Json
+from strictui.runs.bench.advice import Advisor
+from strictui.runs.bench.scores import (
+    AgainstFirst,
+    LaneScores,
+    Latency,
+    MaskTotals,
+    Noise,
+    RunScores,
+    Scores,
+    ToolScores,
+)
+from strictui.runs.bench.statistics import PairedCounts, rate, wilson
+from strictui.runs.store.runs import BenchRun, RunStore
+
+NOISE_LABEL = "loose_again"  # its results are stored beside the lanes', and scored only against loose
+Triggers = dict[int, bool]  # by a case's position, whether a reference run's turn finished with tool calls
 
 
 def is_right(case: Case, result: LaneResult) -> bool | None:
     """None where the case expects nothing in particular, or the server failed."""
-    return None if case.meta.get("expected") is None or result.error else not result.has("unexpected")
+    if case.settings.expected is None or result.error:
+        return None
+    return not result.has("unexpected")
 
 
-class Counts:
-    """For one lane, or for one tool in it."""
+class TurnCounts:
+    """The counts of one lane, or of one tool in it."""
 
     def __init__(self) -> None:
-        self.of: Counter[str] = Counter()
-        self.sums: dict[str, float] = defaultdict(float)
+        self.turns = 0
+        self.tried = 0
+        self.valid = 0
+        self.valid_once_decoded = 0
+        self.asks_user = 0
         self.failures: Counter[str] = Counter()
+        self.k2vv_tried = 0
+        self.k2vv_valid = 0
+
+        self.with_expectation = 0
+        self.right = 0
+        self.valid_and_right = 0
+        self.changed = 0
+        self.with_xray = 0
+        self.forced = 0
+        self.dropped_keys = 0
+        self.ungrounded = 0
+
+        self.requests = 0
+        self.with_usage = 0
+        self.prompt_tokens = 0
+        self.completion_tokens = 0
         self.latencies = array("f")
+        self.with_mask_cost = 0
+        self.mask_steps = 0
+        self.mask_ms = 0.0
+        self.compile_ms = 0.0
 
     def add(self, case: Case, result: LaneResult, calls: set[int] | None = None) -> None:
-        findings = [f for f in result.findings if calls is None or f.call in calls or f.call is None]
-        right, theirs, usage = is_right(case, result), k2vv.calls_valid(case, result), result.usage
-        valid = result.tried_to_call and all(finding.severity != "error" for finding in findings)
-        marks = {
-            "turns": True,
-            "tried": result.tried_to_call,
-            "valid": valid,
-            "once_decoded": result.valid_once_decoded,
-            "asks_user": result.only_asks_user,
-            "k2vv_tried": theirs is not None,
-            "k2vv_valid": bool(theirs),
-            "tasks": right is not None,
-            "right": bool(right),
-            "usable": bool(right) and result.outcome != "invalid",
-            "compared": result.changes is not None,
-            "changed": any(calls is None or c.call is None or c.call in calls for c in result.changes or []),
-            "traced": bool(result.xray and result.xray["tokens"]),
-            "forced": sum(f.code == "forced" for f in findings),
-            "dropped": sum(f.code == "dropped_key" and f.severity == "warning" for f in findings),
-            "ungrounded": sum(f.code == "ungrounded" and f.severity == "warning" for f in findings),
-            "requests": len(result.attempts),
-            "prompt_tokens": usage["prompt_tokens"] or 0,
-            "completion_tokens": usage["completion_tokens"] or 0,
-            "counted": usage["completion_tokens"] is not None,
-        }
-        for name, amount in marks.items():
-            self.of[name] += amount
-        self.failures.update({finding.code for finding in findings if finding.severity == "error"})
-        self.latencies.append(result.duration_ms)
-        if result.mask and result.mask["total_ms"] is not None:
-            self.of["measured"] += 1
-            for name in ("steps", "total_ms", "compile_ms"):
-                self.sums[name] += result.mask[name] or 0
+        """With `calls`, only those calls count, and what is about the whole reply."""
 
-    def to_json(self, *, compared: bool) -> Json:
-        of, sums = self.of, self.sums
-        mask = {"steps": int(sums["steps"]), "total_ms": sums["total_ms"], "compile_ms": sums["compile_ms"]}
-        return {
-            "turns": of["turns"],
-            "tool_call_turns": of["tried"],
-            "valid_turns": of["valid"],
-            "schema_accuracy": rate(of["valid"], of["tried"]),
-            "schema_accuracy_interval": wilson(of["valid"], of["tried"]),
-            "k2vv_schema_accuracy": rate(of["k2vv_valid"], of["k2vv_tried"]),
-            "valid_once_decoded_turns": of["once_decoded"],
-            "ask_user_turns": of["asks_user"],
-            "task_accuracy": rate(of["right"], of["tasks"]),
-            "task_accuracy_interval": wilson(of["right"], of["tasks"]),
-            "valid_and_right": rate(of["usable"], of["tasks"]),
-            "changed_turns": of["changed"] if compared else None,
-            "forced_values": of["forced"] if of["traced"] else None,
-            "dropped_keys": of["dropped"] if of["traced"] else None,
-            "ungrounded_values": of["ungrounded"],
-            "failures": dict(self.failures.most_common()),
-            "requests": of["requests"],
-            "usage": {name: of[name] if of["counted"] else None for name in ("prompt_tokens", "completion_tokens")},
-            "latency_ms": {"p50": quantile(self.latencies, 0.5), "p95": quantile(self.latencies, 0.95)},
-            "tokens_per_second": rate(of["completion_tokens"] * 1000, sum(self.latencies)) if of["counted"] else None,
-            "mask": mask | {"ms_per_token": rate(sums["total_ms"], sums["steps"])} if of["measured"] else None,
-        }
+        def counts(call: int | None) -> bool:
+            return calls is None or call is None or call in calls
+
+        findings = [finding for finding in result.findings if counts(finding.call)]
+        self.turns += 1
+        self.changed += any(counts(change.call) for change in result.known_changes)
+        self._add_shape(case, result, findings)
+        self._add_values(case, result, findings)
+        self._add_cost(result)
+
+    def _add_shape(self, case: Case, result: LaneResult, findings: list[Finding]) -> None:
+        errors = {finding.code for finding in findings if finding.severity == "error"}
+        self.tried += result.tried_to_call
+        self.valid += result.tried_to_call and not errors
+        self.valid_once_decoded += result.valid_once_decoded
+        self.asks_user += result.only_asks_user
+        self.failures.update(errors)
+        if (valid_for_k2vv := k2vv.calls_valid(case, result)) is not None:
+            self.k2vv_tried += 1
+            self.k2vv_valid += valid_for_k2vv
+
+    def _add_values(self, case: Case, result: LaneResult, findings: list[Finding]) -> None:
+        if (right := is_right(case, result)) is not None:
+            self.with_expectation += 1
+            self.right += right
+            self.valid_and_right += right and result.outcome != "invalid"
+        warnings = [finding.code for finding in findings if finding.severity == "warning"]
+        self.with_xray += result.has_xray
+        self.forced += warnings.count("forced")
+        self.dropped_keys += warnings.count("dropped_key")
+        self.ungrounded += warnings.count("ungrounded")
+
+    def _add_cost(self, result: LaneResult) -> None:
+        usage = result.usage
+        self.requests += len(result.attempts)
+        self.with_usage += usage.completion_tokens is not None
+        self.prompt_tokens += usage.prompt_tokens or 0
+        self.completion_tokens += usage.completion_tokens or 0
+        self.latencies.append(result.duration_ms)
+        if result.mask and result.mask.total_ms is not None:
+            self.with_mask_cost += 1
+            self.mask_steps += result.mask.steps
+            self.mask_ms += result.mask.total_ms
+            self.compile_ms += result.mask.compile_ms or 0
+
+    def scores(self, *, is_first_lane: bool) -> Scores:
+        mask = MaskTotals(self.mask_steps, self.mask_ms, self.compile_ms, rate(self.mask_ms, self.mask_steps))
+        return Scores(
+            turns=self.turns,
+            tool_call_turns=self.tried,
+            valid_turns=self.valid,
+            schema_accuracy=rate(self.valid, self.tried),
+            schema_accuracy_interval=wilson(self.valid, self.tried),
+            k2vv_schema_accuracy=rate(self.k2vv_valid, self.k2vv_tried),
+            valid_once_decoded_turns=self.valid_once_decoded,
+            ask_user_turns=self.asks_user,
+            task_accuracy=rate(self.right, self.with_expectation),
+            task_accuracy_interval=wilson(self.right, self.with_expectation),
+            valid_and_right=rate(self.valid_and_right, self.with_expectation),
+            changed_turns=None if is_first_lane else self.changed,
+            forced_values=self.forced if self.with_xray else None,
+            dropped_keys=self.dropped_keys if self.with_xray else None,
+            ungrounded_values=self.ungrounded,
+            failures=dict(self.failures.most_common()),
+            requests=self.requests,
+            usage=Usage(self.prompt_tokens, self.completion_tokens) if self.with_usage else Usage(None, None),
+            latency_ms=Latency(quantile(self.latencies, 0.5), quantile(self.latencies, 0.95)),
+            tokens_per_second=rate(self.completion_tokens * 1000, sum(self.latencies)) if self.with_usage else None,
+            mask=mask if self.with_mask_cost else None,
+        )
+
+
+class LaneCounts:
+    """One lane's counts: in all, by tool, and paired with the first lane."""
+
+    def __init__(self) -> None:
+        self.errors = 0
+        self.all = TurnCounts()
+        self.tools: dict[str, TurnCounts] = defaultdict(TurnCounts)
+        self.k2vv_differs = array("I")
+        self.paired = PairedCounts()
+
+    def add(self, number: int, case: Case, result: LaneResult) -> None:
+        self.all.add(case, result)
+        for name, calls in result.calls_by_tool.items():
+            self.tools[name].add(case, result, calls)
+        valid_for_us = result.outcome == "valid" if result.tried_to_call else None
+        if k2vv.calls_valid(case, result) != valid_for_us:
+            self.k2vv_differs.append(number)
+
+    def pair(self, case: Case, first: LaneResult, result: LaneResult) -> None:
+        if first.tried_to_call and result.tried_to_call:
+            self.paired.shape.add(first.outcome == "valid", result.outcome == "valid")
+        if (right := is_right(case, result)) is not None:
+            self.paired.task.add(bool(is_right(case, first)), right)
+
+
+class RunCounts:
+    """A run's counts. With a `reference`, triggers are scored against that, and not against the first lane."""
+
+    def __init__(self, lanes: list[str], reference: Triggers | None = None) -> None:
+        self.cases = 0
+        self.advisor = Advisor()
+        self._lanes = {name: LaneCounts() for name in lanes}
+        self._reference = reference
+        self._unsatisfiable = array("I")
+        self._noise_cases = 0
+        self._noisy = array("I")
+
+    @staticmethod
+    def of_run(store: RunStore, run: BenchRun) -> "RunCounts":
+        """The counts of those of a stored run's cases that every lane has answered."""
+        counts = RunCounts(run.lanes)
+        for stored in store.cases(run):
+            if stored.results.keys() >= set(run.lanes):
+                counts.add(stored.position, stored.case, stored.results)
+        return counts
+
+    def add(self, position: int, case: Case, results: dict[str, LaneResult]) -> None:
+        self.cases += 1
+        number = position + 1
+        if case.settings.unsatisfiable:
+            self._unsatisfiable.append(number)
+        compared = compared_with_first([results[name] for name in self._lanes])
+        for lane, result in zip(self._lanes.values(), compared, strict=True):
+            if result.outcome == "error":
+                lane.errors += 1
+            else:
+                lane.add(number, case, result)
+                self._pair(lane, position, case, compared[0], result)
+        noise = self._add_noise(number, results)
+        if strict := results.get("strict"):
+            self.advisor.add(number, case, strict, results.get("loose"), noise)
+
+    def _pair(self, lane: LaneCounts, position: int, case: Case, first: LaneResult, result: LaneResult) -> None:
+        has_partner = result is not first and first.outcome != "error"
+        if has_partner:
+            lane.pair(case, first, result)
+        if self._reference is None:
+            if has_partner:
+                lane.paired.trigger.add(k2vv.triggered(first), k2vv.triggered(result))
+        elif position in self._reference:
+            lane.paired.trigger.add(self._reference[position], k2vv.triggered(result))
+
+    def _add_noise(self, number: int, results: dict[str, LaneResult]) -> list[Change]:
+        """Counts whether loose differed from itself, and returns the changes that are known."""
+        if "loose" not in results or NOISE_LABEL not in results:
+            return []
+        noise = changes_between(results["loose"], results[NOISE_LABEL])
+        if isinstance(noise, NotComparable):
+            return []
+        self._noise_cases += 1
+        if noise:
+            self._noisy.append(number)
+        return noise
+
+    def lane_scores(self) -> dict[str, LaneScores]:
+        return {name: self._scores_of(name, is_first=index == 0) for index, name in enumerate(self._lanes)}
+
+    def _scores_of(self, name: str, *, is_first: bool) -> LaneScores:
+        lane = self._lanes[name]
+        tools = {}
+        for tool, counts in sorted(lane.tools.items()):
+            evidence = self.advisor.tools.get(tool) if name == "strict" else None
+            tools[tool] = ToolScores(
+                **asdict(counts.scores(is_first_lane=is_first)),
+                recommendation=evidence.recommendation if evidence else None,
+            )
+        return LaneScores(
+            **asdict(lane.all.scores(is_first_lane=is_first)),
+            cases=self.cases,
+            errors=lane.errors,
+            k2vv_differs=sorted(lane.k2vv_differs),
+            trigger_similarity=lane.paired.trigger.f1,
+            against_first=None if is_first else AgainstFirst(lane.paired.shape.test(), lane.paired.task.test()),
+            tools=tools,
+        )
+
+    def scores(self, run: BenchRun) -> RunScores:
+        tokens = sum(lane.all.completion_tokens for lane in self._lanes.values())
+        return RunScores(
+            run=run.name,
+            state=run.state,
+            problem=run.problem,
+            setup=run.setup.to_json(),
+            tokens_per_second=rate(tokens, run.seconds),
+            lanes=self.lane_scores(),
+            unsatisfiable_cases=sorted(self._unsatisfiable),
+            noise=Noise(self._noise_cases, sorted(self._noisy)) if self._noise_cases else None,
+            advice={name: evidence.advice() for name, evidence in sorted(self.advisor.tools.items())},
+        )

@@ -1,108 +1,126 @@
-"""A stored run in other formats, a piece at a time."""
+"""A stored benchmark in other formats, a piece at a time."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from strictui.checks.changes import compare_with_first
 from strictui.model.result import LaneResult
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.charts import charts
 from strictui.runs.bench.counts import is_right
-from strictui.runs.bench.report import run_sections
-from strictui.runs.store.runs import Run, RunStore, StoredCase, encode
+from strictui.runs.bench.report import BenchReport
+from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
 from strictui.util import tables
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json, label
+from strictui.util.jsondata import label
 from strictui.util.tables import Section
 from strictui.util.text import one_line
 
-_COLUMNS = ("case", "lane", "prompt", "outcome", "right", "calls", "text", "findings", "changes", "error")
-_FIGURES = ("requests", "prompt_tokens", "completion_tokens", "duration_ms", "mask_ms")
+_HEADINGS = ["case", "lane", "prompt", "outcome", "right", "calls", "text", "findings", "changes", "error"]
+_COST_HEADINGS = ["requests", "prompt_tokens", "completion_tokens", "duration_ms", "mask_ms"]
 
 
-def compared_cases(store: RunStore, run: Run) -> Iterator[StoredCase]:
-    for stored in store.cases(run):
-        compared(stored, run)
-        yield stored
+class _Details(NamedTuple):
+    """What a result holds, as texts."""
+
+    calls: str
+    text: str
+    findings: str
+    changes: str
+    error: str | None
 
 
-def compared(stored: StoredCase, run: Run) -> list[LaneResult]:
-    """A case's results in the run's order, with their changes, which are not stored."""
-    results = [stored.results[lane] for lane in run.setup["lanes"] if lane in stored.results]
-    if run.setup["lanes"][0] in stored.results:
-        compare_with_first(results)
-    return results
+def chosen_lanes(run: BenchRun, lane: str | None, form: str) -> list[str]:
+    """The lane that was asked for, or else all of them."""
+    if lane:
+        run.require_lane(lane)
+        return [lane]
+    if form == "k2vv" and len(run.lanes) > 1:
+        raise InputError(f"A K2VV file holds one lane. Choose one of {', '.join(run.lanes)} with --lane.")
+    return run.lanes
 
 
-def chosen_lanes(run: Run, lane: str | None, form: str) -> list[str]:
-    lanes: list[str] = run.setup["lanes"]
-    if lane and lane not in lanes:
-        raise InputError(f"{run.name} has no {lane} lane. It has {', '.join(lanes)}.")
-    if form == "k2vv" and not lane and len(lanes) > 1:
-        raise InputError(f"A K2VV file holds one lane. Choose one of {', '.join(lanes)} with --lane.")
-    return [lane] if lane else lanes
-
-
-def export_lines(store: RunStore, run: Run, form: str, lanes: list[str]) -> Iterator[str]:
-    """As k2vv, jsonl or csv."""
-    if form == "csv":
-        yield tables.csv_line(_COLUMNS + _FIGURES)
+def as_k2vv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
     for stored, result in _results(store, run, lanes):
-        if form == "k2vv":
-            yield encode(k2vv.result_line(stored, result.lane)) + "\n"
-        elif form == "jsonl":
-            head = {"case": stored.position + 1, "request": stored.case.to_json()}
-            yield encode(head | result.to_json(with_exchanges=True)) + "\n"
-        else:
-            figures = [
-                len(result.attempts),
-                *result.usage.values(),
-                round(result.duration_ms),
-                (result.mask or {}).get("total_ms"),
-            ]
-            yield tables.csv_line([*_cells(stored, result), *figures])
+        yield encode(k2vv.result_line(stored, result.label)) + "\n"
 
 
-def export_report(store: RunStore, run: Run, form: str, lanes: list[str], report: Json) -> Iterator[str]:
-    """As md or html. The scores cover every lane, and the cases the chosen ones."""
-    title, sections = f"strictui run {run.name}", run_sections(report)
-    if form == "md":
-        rows = [
-            [one_line("" if c is None else str(c), 300) for c in _cells(*each)] for each in _results(store, run, lanes)
+def as_jsonl(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
+    for stored, result in _results(store, run, lanes):
+        head = {"case": stored.number, "request": stored.case.to_json()}
+        yield encode(head | result.to_json(with_wire=True)) + "\n"
+
+
+def as_csv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
+    yield tables.csv_line(_HEADINGS + _COST_HEADINGS)
+    for stored, result in _results(store, run, lanes):
+        cost = [
+            len(result.attempts),
+            result.usage.prompt_tokens,
+            result.usage.completion_tokens,
+            round(result.duration_ms),
+            result.mask.total_ms if result.mask else None,
         ]
-        return tables.markdown(title, [*sections, Section("Cases", list(_COLUMNS), rows)])
+        yield tables.csv_line([*_cells(stored, result), *cost])
+
+
+def as_markdown(store: RunStore, report: BenchReport, lanes: list[str]) -> Iterator[str]:
+    """The scores cover every lane, and the cases the chosen ones."""
+    rows = []
+    for stored, result in _results(store, report.run, lanes):
+        rows.append(["" if cell is None else one_line(str(cell), 300) for cell in _cells(stored, result)])
+    return tables.markdown(_title(report), [*report.all_sections, Section("Cases", _HEADINGS, rows)])
+
+
+def as_html(store: RunStore, report: BenchReport, lanes: list[str]) -> Iterator[str]:
+    """The scores cover every lane, and the cases the chosen ones."""
 
     def body() -> Iterator[str]:
-        yield tables.html_section(sections[0])
-        yield charts(report["lanes"])
-        yield from map(tables.html_section, sections[1:])
+        opening, *others = report.all_sections
+        yield tables.html_section(opening)
+        yield charts(report.scores.lanes)
+        yield from map(tables.html_section, others)
         yield "<h2>Cases</h2>\n"
-        for stored in compared_cases(store, run):
-            yield _html_case(stored, [stored.results[lane] for lane in lanes if lane in stored.results])
+        for stored in store.cases(report.run):
+            yield _html_case(stored, _chosen_results(stored, report.run, lanes))
 
-    return tables.html_page(title, body())
+    return tables.html_page(_title(report), body())
 
 
-def _results(store: RunStore, run: Run, lanes: list[str]) -> Iterator[tuple[StoredCase, LaneResult]]:
-    return ((each, each.results[lane]) for each in compared_cases(store, run) for lane in lanes if lane in each.results)
+def _title(report: BenchReport) -> str:
+    return f"strictui run {report.run.name}"
+
+
+def _chosen_results(stored: StoredCase, run: BenchRun, lanes: list[str]) -> list[LaneResult]:
+    return [result for result in stored.compared(run.lanes) if result.label in lanes]
+
+
+def _results(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[tuple[StoredCase, LaneResult]]:
+    for stored in store.cases(run):
+        for result in _chosen_results(stored, run, lanes):
+            yield stored, result
+
+
+def _details(result: LaneResult) -> _Details:
+    return _Details(
+        calls="\n".join(f"{call.name} {call.arguments}" for call in result.calls),
+        text=result.text,
+        findings="\n".join(f"{finding.code} {label(finding.path)}: {finding.message}" for finding in result.findings),
+        changes="\n".join(map(str, result.known_changes)),
+        error=result.error,
+    )
 
 
 def _cells(stored: StoredCase, result: LaneResult) -> list[object]:
-    return [
-        *(stored.position + 1, result.lane, stored.case.prompt, result.outcome, is_right(stored.case, result)),
-        "\n".join(f"{call.name} {call.arguments}" for call in result.calls),
-        result.text,
-        "\n".join(f"{f.code} {label(f.path)}: {f.message}" for f in result.findings),
-        "\n".join(map(str, result.changes or [])),
-        result.error,
-    ]
+    right = is_right(stored.case, result)
+    return [stored.number, result.label, stored.case.prompt, result.outcome, right, *_details(result)]
 
 
 def _html_case(stored: StoredCase, results: list[LaneResult]) -> str:
-    verdicts = " · ".join(f"{result.lane} {result.verdict}" for result in results)
-    summary = f"{stored.position + 1}. {one_line(stored.case.prompt, 80)} ({verdicts})"
-    blocks = [
-        "\n".join(filter(None, [f"{r.lane}: {r.verdict}", *map(str, filter(None, _cells(stored, r)[5:]))]))
-        for r in results
-    ]
-    shown = "".join(f"<pre>{tables.escaped(text)}</pre>" for text in [stored.case.prompt, *blocks])
+    verdicts = " · ".join(f"{result.label} {result.verdict}" for result in results)
+    summary = f"{stored.number}. {one_line(stored.case.prompt, 80)} ({verdicts})"
+    blocks = [stored.case.prompt]
+    for result in results:
+        details = [text for text in _details(result) if text]
+        blocks.append("\n".join([f"{result.label}: {result.verdict}", *details]))
+    shown = "".join(f"<pre>{tables.escaped(block)}</pre>" for block in blocks)
     return f"<details><summary>{tables.escaped(summary)}</summary>{shown}</details>\n"

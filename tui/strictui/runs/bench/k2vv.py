@@ -3,9 +3,9 @@
 import hashlib
 import json
 
+from strictui.api import chat
 from strictui.checks.violations import violations
 from strictui.model.case import Case
-from strictui.model.reply import Call, assistant_message
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.runs.store.runs import StoredCase
 from strictui.util.jsondata import Json, too_deep
@@ -14,6 +14,7 @@ _NOT_A_NUMBER = "\0NaN"
 
 
 def triggered(result: LaneResult) -> bool:
+    """Whether the reply finished with tool calls, which is what K2VV counts as calling a tool."""
     return result.finish_reason == "tool_calls"
 
 
@@ -39,16 +40,14 @@ def _passes(case: Case, call: JudgedCall) -> bool:
 
 
 def result_line(stored: StoredCase, lane: str) -> Json:
+    """One line of a results file, in K2VV's own format."""
     result = stored.results[lane]
     request = result.attempts[-1].request if result.attempts else stored.case.request
-    message = assistant_message(result.text, [Call(call.name, call.arguments, call.id) for call in result.calls])
-    usage = result.usage | {"total_tokens": sum(tokens or 0 for tokens in result.usage.values())}
-    choice = {"index": 0, "message": message, "finish_reason": result.finish_reason}
     return {
-        "data_index": stored.position + 1,
-        "request": {key: value for key, value in request.items() if key != "vllm_xargs"},
-        "extra_body": {key: value for key, value in request.items() if key == "vllm_xargs"},
-        "response": {"error": result.error} if result.error else {"choices": [choice], "usage": usage},
+        "data_index": stored.number,
+        "request": {key: value for key, value in request.items() if key != chat.EXTENSIONS_KEY},
+        "extra_body": {key: value for key, value in request.items() if key == chat.EXTENSIONS_KEY},
+        "response": {"error": result.error} if result.error else chat.as_completion(result),
         "status": "failed" if result.error else "success",
         "finish_reason": result.finish_reason,
         "tool_calls_valid": calls_valid(stored.case, result),

@@ -1,208 +1,252 @@
-"""A run's report, as tables."""
+"""A benchmark's report, and a sweep's, as tables."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from strictui.runs.bench import advice, bfcl
-from strictui.runs.setup import own_setup_section
-from strictui.util.jsondata import Json
+from strictui.runs.bench.scores import LaneScores, Recommendation, RunScores, ToolAdvice, TurnKind
+from strictui.runs.bench.statistics import Interval
+from strictui.runs.setup import FailedLaunch, setup_section
+from strictui.runs.store.runs import BenchRun
 from strictui.util.tables import Section
 from strictui.util.text import duration, one_line, percent
 
 CASES_LISTED = 12
-_KIND_WORDS = {"fixed": "fixed, values kept", "lost_key": "lost a key", "invalid": "stayed invalid"}
-_KIND_WORDS |= {"ungrounded": "changed to an ungrounded value", "noise": "changed, as loose does by itself"}
+Lanes = dict[str, LaneScores]
+_ANSWERS: dict[Recommendation, str] = {
+    "fix_schema": "fix this schema first",
+    "turn_on": "turn it on",
+    "too_few": "too few calls to tell",
+}
+_KIND_WORDS: dict[TurnKind, str] = {
+    "fixed": "fixed, values kept",
+    "lost_key": "lost a key",
+    "invalid": "stayed invalid",
+    "ungrounded": "changed to an ungrounded value",
+    "noise": "changed, as loose does by itself",
+}
 
 
-def _rate(scores: Json, name: str) -> str:
-    interval = scores[f"{name}_interval"]
-    return f"{percent(scores[name])} ({interval[0] * 100:.0f}–{interval[1] * 100:.0f})" if interval else "n/a"
+@dataclass(frozen=True)
+class BenchReport:
+    """A run and its scores, and the tables that show them."""
+
+    run: BenchRun
+    scores: RunScores
+
+    @property
+    def score_sections(self) -> list[Section]:
+        scores = self.scores
+        if scores.problem:
+            return [Section("The launch failed", [], [], scores.problem)]
+        sections = [overview(scores.lanes)]
+        if numbers := scores.unsatisfiable_cases:
+            note = f"{len(numbers)} offer a field that no value can fit, so no lane can fill it validly"
+            sections.append(Section("Unsatisfiable cases", [], [], f"{note}: {_listed(numbers)}."))
+        sections += [_shape(scores.lanes), _values(scores.lanes), _cost(scores)]
+        against_first = _against_first(scores.lanes)
+        if against_first.rows:
+            sections.append(against_first)
+        return sections
+
+    @property
+    def advice_sections(self) -> list[Section]:
+        """There are none where the strict lane made no call."""
+        if not self.scores.advice:
+            return []
+        return [_answers(self.scores), _cases_behind(self.scores.advice)]
+
+    @property
+    def setup_section(self) -> Section:
+        from_bfcl = self.run.setup.suite.source.startswith("bfcl:")
+        return setup_section(self.run.setup, bfcl.CREDIT if from_bfcl else "")
+
+    @property
+    def all_sections(self) -> list[Section]:
+        return [*self.score_sections, *self.advice_sections, self.setup_section]
+
+
+@dataclass(frozen=True)
+class PlotPoint:
+    """One lane in a plot of accuracy against time."""
+
+    lane: str
+    seconds: float  # the median of its turns
+    schema_accuracy: float | None
+    task_accuracy: float | None
+
+
+def plot_points(lanes: Lanes) -> list[PlotPoint]:
+    return [
+        PlotPoint(name, lane.latency_ms.p50 / 1000, lane.schema_accuracy, lane.task_accuracy)
+        for name, lane in lanes.items()
+        if lane.latency_ms.p50 is not None
+    ]
+
+
+def overview(lanes: Lanes) -> Section:
+    rows = [
+        [
+            name,
+            _rate(lane.schema_accuracy, lane.schema_accuracy_interval),
+            _rate(lane.task_accuracy, lane.task_accuracy_interval),
+            percent(lane.valid_and_right),
+            _per_turn(lane.usage.completion_tokens, lane),
+            duration(lane.latency_ms.p50),
+            str(lane.errors),
+        ]
+        for name, lane in lanes.items()
+    ]
+    note = "Brackets hold 95% intervals. Values are judged once decoded. Tokens are generated ones, a turn."
+    return Section("Lanes", ["lane", "valid shape", "right values", "both", "tokens", "median", "errors"], rows, note)
+
+
+def sweep_section(reports: list[BenchReport]) -> Section:
+    headings = ["combination", "strict", "lane", "valid shape", "right", "tok/s", "mask a token"]
+    return Section("Sweep", headings, [row for report in reports for row in _sweep_rows(report)])
+
+
+def _sweep_rows(report: BenchReport) -> list[list[str]]:
+    run = report.run
+    combination = run.name.partition("/")[2]
+    if isinstance(run.setup.server, FailedLaunch):
+        return [[combination, f"failed: {run.setup.server.cause}", "", "", "", "", ""]]
+    state = str(run.setup.sweep.strict) if run.setup.sweep and run.state == "done" else run.state
+    return [
+        [
+            combination,
+            state,
+            name,
+            _rate(lane.schema_accuracy, lane.schema_accuracy_interval),
+            percent(lane.task_accuracy),
+            _number(report.scores.tokens_per_second, 1),
+            _mask_time(lane),
+        ]
+        for name, lane in report.scores.lanes.items()
+    ]
+
+
+def _shape(lanes: Lanes) -> Section:
+    rows = [
+        [
+            name,
+            f"{lane.valid_turns}/{lane.tool_call_turns}",
+            str(lane.valid_once_decoded_turns),
+            percent(lane.k2vv_schema_accuracy),
+            ", ".join(f"{code} {turns}" for code, turns in lane.failures.items()),
+        ]
+        for name, lane in lanes.items()
+    ]
+    # A program's calls never finish a reply as tool calls, so K2VV leaves every one of them out.
+    differing = [
+        f"{name} {_listed(lane.k2vv_differs)}"
+        for name, lane in lanes.items()
+        if lane.k2vv_differs and name != "program"
+    ]
+    note = f"K2VV scores these cases otherwise: {'; '.join(differing)}." if differing else ""
+    return Section("Shape", ["lane", "valid", "once decoded", "K2VV", "failures"], rows, note)
+
+
+def _values(lanes: Lanes) -> Section:
+    rows = [
+        [
+            name,
+            _number(lane.changed_turns),
+            _number(lane.forced_values),
+            _number(lane.dropped_keys),
+            _number(lane.ungrounded_values),
+            _number(lane.ask_user_turns),
+            percent(lane.trigger_similarity),
+        ]
+        for name, lane in lanes.items()
+    ]
+    return Section("Values", ["lane", "changed", "forced", "keys lost", "ungrounded", "asks user", "trigger F1"], rows)
+
+
+def _cost(scores: RunScores) -> Section:
+    rows = [
+        [
+            name,
+            _number(lane.requests),
+            _per_turn(lane.usage.prompt_tokens, lane),
+            duration(lane.latency_ms.p95),
+            _number(lane.tokens_per_second, 1),
+            _mask_time(lane),
+        ]
+        for name, lane in scores.lanes.items()
+    ]
+    note = f"All requests together made {_number(scores.tokens_per_second, 1)} tokens a second."
+    return Section("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask a token"], rows, note)
+
+
+def _against_first(lanes: Lanes) -> Section:
+    rows = []
+    for name, lane in lanes.items():
+        if lane.against_first is None:
+            continue
+        for score, test in (("shape", lane.against_first.shape), ("task", lane.against_first.task)):
+            if test.pairs:
+                flips = f"+{test.gained} −{test.lost}"
+                rows.append([name, score, str(test.pairs), flips, f"{test.difference:+.0%}", f"{test.p_value:.2g}"])
+    headings = ["lane", "score", "pairs", "flips", "difference", "p"]
+    return Section("Against the first lane", headings, rows, "McNemar's exact test.")
+
+
+def _answers(scores: RunScores) -> Section:
+    rows = [
+        [
+            one_line(name, 30),
+            _ANSWERS[tool.recommendation],
+            str(len(tool.cases["fixed"])),
+            str(len(tool.cases["changed"])),
+            str(len(tool.cases["invalid"])),
+            str(tool.distinct_clean_turns),
+        ]
+        for name, tool in scores.advice.items()
+    ]
+    if scores.noise:
+        noise = f"Loose differed from itself in {len(scores.noise.differing)} of {scores.noise.cases} turns."
+    else:
+        noise = "Loose was asked once, so noise was not measured (--noise)."
+    headings = ["tool", "answer", "fixed", "changed", "invalid", "clean"]
+    return Section("Turn strict on?", headings, rows, f"{noise} {advice.RULE}")
+
+
+def _cases_behind(tools: dict[str, ToolAdvice]) -> Section:
+    rows = []
+    for name, tool in tools.items():
+        entries = [(_KIND_WORDS.get(kind, kind), _listed(numbers)) for kind, numbers in tool.cases.items() if numbers]
+        entries += [("fix", fix) for fix in tool.fixes]
+        entries += [("the audit finds", gap) for gap in tool.gaps]
+        entries.append(("cost a turn", f"{tool.added_tokens:+.0f} tokens, mask {duration(tool.mask_ms)}"))
+        for index, (what, detail) in enumerate(entries):
+            rows.append([one_line(name, 30) if index == 0 else "", what, detail])
+    return Section("The cases behind each count", ["tool", "what", "cases"], rows)
+
+
+def _rate(share: float | None, interval: Interval | None) -> str:
+    if interval is None:
+        return "n/a"
+    low, high = interval
+    return f"{percent(share)} ({low * 100:.0f}–{high * 100:.0f})"
 
 
 def _number(value: float | None, digits: int = 0) -> str:
     return "n/a" if value is None else f"{value:,.{digits}f}"
 
 
-def _listed(cases: Sequence[int]) -> str:
-    return ", ".join(f"#{number}" for number in cases[:CASES_LISTED]) + (", …" if len(cases) > CASES_LISTED else "")
+def _per_turn(tokens: int | None, lane: LaneScores) -> str:
+    return "n/a" if tokens is None or not lane.turns else _number(tokens / lane.turns)
 
 
-def tokens_per_turn(scores: Json, kind: str = "completion_tokens") -> float | None:
-    return scores["usage"][kind] / scores["turns"] if scores["turns"] and scores["usage"][kind] is not None else None
+def _listed(numbers: Sequence[int]) -> str:
+    shown = [f"#{number}" for number in numbers[:CASES_LISTED]]
+    if len(numbers) > CASES_LISTED:
+        shown.append("…")
+    return ", ".join(shown)
 
 
-def _mask(scores: Json) -> str:
-    return (
-        "n/a"
-        if scores["mask"] is None
-        else duration(scores["mask"]["ms_per_token"])
-        if scores["mask"]["steps"]
-        else "none"
-    )
-
-
-def overview(lanes: Json) -> Section:
-    rows = [
-        [
-            *(name, _rate(s, "schema_accuracy"), _rate(s, "task_accuracy"), percent(s["valid_and_right"])),
-            *(_number(tokens_per_turn(s)), duration(s["latency_ms"]["p50"]), str(s["errors"])),
-        ]
-        for name, s in lanes.items()
-    ]
-    note = "Brackets hold 95% intervals. Values are judged once decoded. Tokens are generated ones, a turn."
-    return Section("Lanes", ["lane", "valid shape", "right values", "both", "tokens", "median", "errors"], rows, note)
-
-
-def _details(report: Json) -> list[Section]:
-    lanes = report["lanes"].items()
-    shape = [
-        [
-            name,
-            f"{s['valid_turns']}/{s['tool_call_turns']}",
-            str(s["valid_once_decoded_turns"]),
-            percent(s["k2vv_schema_accuracy"]),
-            ", ".join(f"{code} {n}" for code, n in s["failures"].items()),
-        ]
-        for name, s in lanes
-    ]
-    differing = "; ".join(
-        f"{name} {_listed(s['k2vv_differs'])}" for name, s in lanes if s["k2vv_differs"] and name != "program"
-    )
-    values = [
-        [
-            name,
-            *(
-                _number(s[key])
-                for key in ("changed_turns", "forced_values", "dropped_keys", "ungrounded_values", "ask_user_turns")
-            ),
-            percent(s["trigger_similarity"]),
-        ]
-        for name, s in lanes
-    ]
-    cost = [
-        [
-            name,
-            _number(s["requests"]),
-            _number(tokens_per_turn(s, "prompt_tokens")),
-            duration(s["latency_ms"]["p95"]),
-            _number(s["tokens_per_second"], 1),
-            _mask(s),
-        ]
-        for name, s in lanes
-    ]
-    tests = [
-        [
-            name,
-            kind,
-            str(test["pairs"]),
-            f"+{test['gained']} −{test['lost']}",
-            f"{test['difference']:+.0%}",
-            f"{test['p']:.2g}",
-        ]
-        for name, s in lanes
-        for kind, test in (s["against_first"] or {}).items()
-        if test["pairs"]
-    ]
-    together = f"All requests together made {_number(report['tokens_per_second'], 1)} tokens a second."
-    return [
-        Section(
-            "Shape",
-            ["lane", "valid", "once decoded", "K2VV", "failures"],
-            shape,
-            differing and f"K2VV scores these cases otherwise: {differing}.",
-        ),
-        Section("Values", ["lane", "changed", "forced", "keys lost", "ungrounded", "asks user", "trigger F1"], values),
-        Section("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask a token"], cost, together),
-        *(
-            [
-                Section(
-                    "Against the first lane",
-                    ["lane", "score", "pairs", "flips", "difference", "p"],
-                    tests,
-                    "McNemar's exact test.",
-                )
-            ]
-            if tests
-            else []
-        ),
-    ]
-
-
-def advice_sections(report: Json) -> list[Section]:
-    tools, noise = report["advice"].items(), report["noise"]
-    if not tools:
-        return []
-    rows = [
-        [
-            one_line(name, 30),
-            advice.WORDS[each["recommendation"]],
-            *(str(len(each["cases"][kind])) for kind in ("fixed", "changed", "invalid")),
-            str(each["distinct_clean_turns"]),
-        ]
-        for name, each in tools
-    ]
-    behind = []
-    for name, each in tools:
-        entries = [(_KIND_WORDS.get(kind, kind), _listed(cases)) for kind, cases in each["cases"].items() if cases]
-        entries += [("fix", fix) for fix in each["fixes"]] + [("the audit finds", gap) for gap in each["gaps"]]
-        entries.append(("cost a turn", f"{each['added_tokens']:+.0f} tokens, mask {duration(each['mask_ms'])}"))
-        behind += [[one_line(name, 30) if index == 0 else "", *entry] for index, entry in enumerate(entries)]
-    sampling = (
-        f"Loose differed from itself in {len(noise['differing'])} of {noise['cases']} turns."
-        if noise
-        else "Loose was asked once, so noise was not measured (--noise)."
-    )
-    return [
-        Section(
-            "Turn strict on?",
-            ["tool", "answer", "fixed", "changed", "invalid", "clean"],
-            rows,
-            f"{sampling} {advice.RULE}",
-        ),
-        Section("The cases behind each count", ["tool", "what", "cases"], behind),
-    ]
-
-
-def run_sections(report: Json) -> list[Section]:
-    """From `Scores.to_json`."""
-    setup = own_setup_section(report["setup"])
-    if report["setup"]["source"].startswith("bfcl:"):
-        setup = Section(setup.title, setup.headings, setup.rows, bfcl.CREDIT)
-    if report["problem"]:
-        return [Section("The launch failed", [], [], report["problem"]), setup]
-    impossible = report["unsatisfiable_cases"]
-    note = (
-        f"{len(impossible)} offer a field that no value can fit, so no lane can fill it validly: {_listed(impossible)}."
-    )
-    warnings = [Section("Unsatisfiable cases", [], [], note)] if impossible else []
-    return [overview(report["lanes"]), *warnings, *_details(report), *advice_sections(report), setup]
-
-
-def sweep_section(reports: list[Json]) -> Section:
-    rows = []
-    for report in reports:
-        label, setup = report["run"].partition("/")[2], report["setup"]
-        if report["problem"]:
-            rows.append([label, f"failed: {setup['cause']}", *[""] * 5])
-        for lane, s in () if report["problem"] else report["lanes"].items():
-            state = setup["strict"] if report["state"] == "done" else report["state"]
-            rows.append(
-                [
-                    label,
-                    state,
-                    lane,
-                    _rate(s, "schema_accuracy"),
-                    percent(s["task_accuracy"]),
-                    _number(report["tokens_per_second"], 1),
-                    _mask(s),
-                ]
-            )
-    return Section("Sweep", ["combination", "strict", "lane", "valid shape", "right", "tok/s", "mask a token"], rows)
-
-
-def plot_points(lanes: Json) -> list[tuple[str, float, float | None, float | None]]:
-    """For each lane: its median seconds a turn, its schema accuracy and its task accuracy."""
-    return [
-        (name, s["latency_ms"]["p50"] / 1000, s["schema_accuracy"], s["task_accuracy"])
-        for name, s in lanes.items()
-        if s["turns"]
-    ]
+def _mask_time(lane: LaneScores) -> str:
+    if lane.mask is None:
+        return "n/a"
+    return duration(lane.mask.ms_per_token) if lane.mask.steps else "none"

@@ -1,115 +1,112 @@
-"""A run's scores, added up a case at a time. Shape and meaning are kept apart, and errors apart from both."""
+"""A benchmark's scores, as they are printed and reported. Shape and values are kept apart, and errors from both."""
 
-from array import array
-from collections import defaultdict
-from typing import Any
+from typing import Literal
 
-from strictui.checks.changes import changes_between, compare_with_first
-from strictui.model.case import Case
-from strictui.model.result import LaneResult
-from strictui.runs.bench import k2vv
-from strictui.runs.bench.advice import Advice
-from strictui.runs.bench.counts import Counts, is_right
-from strictui.runs.bench.statistics import Paired, rate
-from strictui.runs.store.runs import Run, RunStore
+from strictui.model.result import Usage
+from strictui.runs.bench.statistics import Interval, PairedTest
+from strictui.runs.store.runs import RunState
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 
-NOISE_LANE = "loose_again"  # stored beside the lanes, and scored only against loose
-
-
-class LaneScores:
-    def __init__(self) -> None:
-        self.errors = 0
-        self.all = Counts()
-        self.tools: dict[str, Counts] = defaultdict(Counts)
-        self.k2vv_differs = array("I")
-        self.paired = {"shape": Paired(), "task": Paired(), "trigger": Paired()}
+Recommendation = Literal["turn_on", "fix_schema", "too_few"]
+TurnKind = Literal["fixed", "changed", "noise", "forced", "lost_key", "invalid", "ungrounded", "clean"]
 
 
-class Scores:
-    """`reference` gives, by position, whether a reference run's turn finished with tool calls."""
+class Latency(Record, frozen=True):
+    """Of a turn, in milliseconds."""
 
-    def __init__(self, lanes: list[str], reference: dict[int, bool] | None = None) -> None:
-        self.lanes = {name: LaneScores() for name in lanes}
-        self.cases = 0
-        self.unsatisfiable = array("I")  # cases that offer a field which no value can fit
-        self.advice = Advice()
-        self.noise_cases, self.noisy = 0, array("I")
-        self._reference = reference
+    p50: float | None
+    p95: float | None
 
-    @staticmethod
-    def of_run(store: RunStore, run: Run, reference: dict[int, bool] | None = None) -> "Scores":
-        scores = Scores(run.setup["lanes"], reference)
-        for stored in store.cases(run):
-            if stored.results.keys() >= scores.lanes.keys():
-                scores.add(stored.position, stored.case, stored.results)
-        return scores
 
-    def add(self, position: int, case: Case, results: dict[str, LaneResult]) -> None:
-        self.cases += 1
-        if case.meta.get("unsatisfiable"):
-            self.unsatisfiable.append(position + 1)
-        ordered = [results[name] for name in self.lanes]
-        compare_with_first(ordered)
-        for lane, result in zip(self.lanes.values(), ordered, strict=True):
-            if result.outcome == "error":
-                lane.errors += 1
-            else:
-                self._add_turn(lane, position, case, result, ordered[0])
-        loose, again, strict = (results.get(name) for name in ("loose", NOISE_LANE, "strict"))
-        noise = changes_between(loose, again) if loose and again else None
-        if noise is not None:
-            self.noise_cases += 1
-            self.noisy.extend([position + 1] if noise else [])
-        if strict:
-            changes = strict.changes if loose is ordered[0] else changes_between(loose, strict) if loose else None
-            self.advice.add(position, case, strict, loose, changes, noise or [])
+class MaskTotals(Record, frozen=True):
+    """The mask's cost, over the turns in which it was measured."""
 
-    def _add_turn(self, lane: LaneScores, position: int, case: Case, result: LaneResult, first: LaneResult) -> None:
-        lane.all.add(case, result)
-        for name in dict.fromkeys(call.name for call in result.calls):
-            lane.tools[name].add(case, result, {i for i, call in enumerate(result.calls) if call.name == name})
-        if k2vv.calls_valid(case, result) != (result.outcome == "valid" if result.tried_to_call else None):
-            lane.k2vv_differs.append(position + 1)
-        paired = result is not first and first.outcome != "error"
-        if self._reference is not None and position in self._reference:
-            lane.paired["trigger"].add(self._reference[position], k2vv.triggered(result))
-        elif self._reference is None and paired:
-            lane.paired["trigger"].add(k2vv.triggered(first), k2vv.triggered(result))
-        if paired and first.tried_to_call and result.tried_to_call:
-            lane.paired["shape"].add(first.outcome == "valid", result.outcome == "valid")
-        if paired and (right := is_right(case, result)) is not None:
-            lane.paired["task"].add(bool(is_right(case, first)), right)
+    steps: int
+    total_ms: float
+    compile_ms: float
+    ms_per_token: float | None
 
-    def lane_json(self, name: str) -> Json:
-        lane, compared = self.lanes[name], name != next(iter(self.lanes))
 
-        def recommendation(tool: str) -> Any:
-            return self.advice.tools[tool].recommendation if name == "strict" and tool in self.advice.tools else None
+class Scores(Record, frozen=True):
+    """The scores of some turns in which the server did not fail. A figure with nothing to count is None."""
 
-        return {
-            "cases": self.cases,
-            "errors": lane.errors,
-            **lane.all.to_json(compared=compared),
-            "k2vv_differs": sorted(lane.k2vv_differs),
-            "trigger_similarity": lane.paired["trigger"].f1,
-            "against_first": {kind: lane.paired[kind].to_json() for kind in ("shape", "task")} if compared else None,
-            "tools": {
-                tool: counts.to_json(compared=compared) | {"recommendation": recommendation(tool)}
-                for tool, counts in sorted(lane.tools.items())
-            },
-        }
+    turns: int
+    tool_call_turns: int
+    valid_turns: int
+    schema_accuracy: float | None
+    schema_accuracy_interval: Interval | None
+    k2vv_schema_accuracy: float | None
+    valid_once_decoded_turns: int
+    ask_user_turns: int
+    task_accuracy: float | None
+    task_accuracy_interval: Interval | None
+    valid_and_right: float | None
+    changed_turns: int | None  # None in the first lane
+    forced_values: int | None  # None without X-ray, as is the next
+    dropped_keys: int | None
+    ungrounded_values: int
+    failures: dict[str, int]  # turns, by the code of their error
+    requests: int
+    usage: Usage
+    latency_ms: Latency
+    tokens_per_second: float | None
+    mask: MaskTotals | None
 
-    def to_json(self, run: Run) -> Json:
-        tokens = sum(lane.all.of["completion_tokens"] for lane in self.lanes.values())
-        return {
-            "run": run.name,
-            "state": run.state,
-            "problem": run.problem,
-            "setup": run.setup,
-            "tokens_per_second": rate(tokens, run.seconds),
-            "lanes": {name: self.lane_json(name) for name in self.lanes},
-            "unsatisfiable_cases": sorted(self.unsatisfiable),
-            "noise": {"cases": self.noise_cases, "differing": sorted(self.noisy)} if self.noise_cases else None,
-            "advice": {name: advice.to_json() for name, advice in sorted(self.advice.tools.items())},
-        }
+
+class ToolScores(Scores, frozen=True):
+    """The scores of the turns in which one lane called one tool."""
+
+    recommendation: Recommendation | None  # only the strict lane has one
+
+
+class AgainstFirst(Record, frozen=True):
+    shape: PairedTest
+    task: PairedTest
+
+
+class LaneScores(Scores, frozen=True):
+    cases: int
+    errors: int
+    k2vv_differs: list[int]  # the numbers of the cases that K2VV scores otherwise
+    trigger_similarity: float | None
+    against_first: AgainstFirst | None  # None in the first lane
+    tools: dict[str, ToolScores]
+
+
+class Noise(Record, frozen=True):
+    """How often loose differed from itself."""
+
+    cases: int
+    differing: list[int]  # their numbers
+
+
+class ToolAdvice(Record, frozen=True):
+    """Whether to turn strict on for one tool, and the evidence."""
+
+    recommendation: Recommendation
+    distinct_clean_turns: int
+    cases: dict[TurnKind, list[int]]  # their numbers
+    fixes: list[str]
+    gaps: list[str]  # what the audit finds, and cannot fix
+    mask_ms: float | None  # this and the next are means over its turns
+    added_tokens: float
+
+
+class RunScores(Record, frozen=True):
+    """All that `bench` reports of a run."""
+
+    run: str
+    state: RunState
+    problem: str | None
+    setup: Json
+    tokens_per_second: float | None  # of all its requests together
+    lanes: dict[str, LaneScores]
+    unsatisfiable_cases: list[int]  # the numbers of those that offer a field which no value can fit
+    noise: Noise | None
+    advice: dict[str, ToolAdvice]
+
+
+class SweepScores(Record, frozen=True):
+    sweep: str
+    runs: list[RunScores]

@@ -3,27 +3,43 @@
 import math
 from dataclasses import dataclass
 
-from strictui.util.jsondata import Json
+from msgspec import field
+
+from strictui.util.records import Record
 
 Z_95 = 1.959964
+Interval = tuple[float, float]
 
 
 def rate(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def wilson(part: int, whole: int) -> list[float] | None:
+def wilson(part: int, whole: int) -> Interval | None:
     """A 95% interval that stays honest near 0 and 1."""
     if not whole:
         return None
     centre = (part + Z_95**2 / 2) / (whole + Z_95**2)
     reach = Z_95 * math.sqrt(part * (whole - part) / whole + Z_95**2 / 4) / (whole + Z_95**2)
-    return [max(0.0, centre - reach) if part else 0.0, min(1.0, centre + reach) if part < whole else 1.0]
+    # At either end, rounding must not move the bound off 0 or 1.
+    low = max(0.0, centre - reach) if part else 0.0
+    high = min(1.0, centre + reach) if part < whole else 1.0
+    return low, high
+
+
+class PairedTest(Record, frozen=True):
+    """How often a yes-or-no answer flipped between two lanes or runs, and the chance of that by luck."""
+
+    pairs: int
+    gained: int
+    lost: int
+    difference: float | None
+    p_value: float | None = field(name="p")
 
 
 @dataclass
 class Paired:
-    """Two yes-or-no answers to the same cases."""
+    """A running count of two yes-or-no answers to the same cases."""
 
     pairs: int = 0
     both: int = 0
@@ -50,12 +66,14 @@ class Paired:
             tail += term
         return min(1.0, float(2 * tail / 2**flips)) if self.pairs else None
 
-    def to_json(self) -> Json:
-        difference = rate(self.gained - self.lost, self.pairs)
-        return {
-            "pairs": self.pairs,
-            "gained": self.gained,
-            "lost": self.lost,
-            "difference": difference,
-            "p": self.p_value,
-        }
+    def test(self) -> PairedTest:
+        return PairedTest(self.pairs, self.gained, self.lost, rate(self.gained - self.lost, self.pairs), self.p_value)
+
+
+class PairedCounts:
+    """The three questions that are asked of each pair of turns."""
+
+    def __init__(self) -> None:
+        self.shape = Paired()  # is it valid?
+        self.task = Paired()  # is it right?
+        self.trigger = Paired()  # did it finish with tool calls?

@@ -8,38 +8,51 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from strictui.model.case import Case, read_cases
+from strictui.api.cases import read_cases
+from strictui.model.case import Case
 from strictui.runs.bench import bfcl
+from strictui.runs.setup import SuiteInfo
 from strictui.util.errors import InputError
 from strictui.util.paths import SHIPPED_NAME, SUITE
 
 
 @dataclass(frozen=True)
 class Suite:
-    name: str
-    source: str  # as `bench` takes it
+    """A file in which every line has been checked to be a case."""
+
+    info: SuiteInfo
     path: Path
-    digest: str
     size: int
-    recorded: bool
+    is_recording: bool  # whether the tap wrote any of its cases
 
     def cases(self, limit: int) -> Iterator[tuple[int, Case]]:
+        """The first cases, each with its position."""
         return enumerate(islice(read_cases(self.path), limit))
+
+    def count(self, limit: int | None) -> int:
+        return min(self.size, limit or self.size)
 
 
 def open_suite(source: str) -> Suite:
+    """`source` is a file, the name of the shipped suite, or bfcl:CATEGORY."""
     if source.startswith("bfcl:"):
-        path, name = bfcl.category_file(source.removeprefix("bfcl:")), source.replace(":", "-")
-    elif source == SHIPPED_NAME and not os.path.exists(source):
-        path, name = SUITE, source
-    else:
-        path = Path(os.path.expanduser(source))
-        name, source = path.stem, str(path.absolute())
-        if not path.is_file():
-            raise InputError(f"{path}: no such file. Give a file of chat requests, {SHIPPED_NAME}, or bfcl:CATEGORY.")
+        return _read(bfcl.category_file(source.removeprefix("bfcl:")), source.replace(":", "-"), source)
+    if source == SHIPPED_NAME and not os.path.exists(source):
+        return _read(SUITE, source, source)
+    path = Path(os.path.expanduser(source))
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Give a file of chat requests, {SHIPPED_NAME}, or bfcl:CATEGORY.")
+    return _read(path, path.stem, str(path.absolute()))
+
+
+def _read(path: Path, name: str, source: str) -> Suite:
     # Of the cases, not the bytes: saving a suite with other line ends does not change it.
-    digest, size, recorded = hashlib.sha256(), 0, False
+    # Stored runs resume only while it is computed exactly so.
+    digest = hashlib.sha256()
+    size = 0
+    is_recording = False
     for case in read_cases(path):
-        digest.update(json.dumps([case.request, case.meta]).encode())
-        size, recorded = size + 1, recorded or "recorded" in case.meta
-    return Suite(name, source, path, digest.hexdigest(), size, recorded)
+        digest.update(json.dumps([case.request, case.written_settings]).encode())
+        size += 1
+        is_recording = is_recording or case.is_recorded
+    return Suite(SuiteInfo(name, source, digest.hexdigest()), path, size, is_recording)

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
+
+from msgspec.structs import replace
 
 from strictui.engine.command import SECRET_FLAGS
 from strictui.engine.hardware import whole_number
 from strictui.engine.profile import Profile, flag_text, parse_setting
-from strictui.runs.bench.runner import Plan, Runner, begin_run, check_resumable
+from strictui.runs.bench.runner import Runner, begin_run, require_same_suite
 from strictui.runs.bench.suite import Suite
-from strictui.runs.store.runs import Run, RunStore
+from strictui.runs.setup import BenchSetup, FailedLaunch, Plan, SweepRow
+from strictui.runs.store.runs import BenchRun, RunStore
 from strictui.session.launch import LaunchFailed, LaunchRefused
 from strictui.session.proof import prove
 from strictui.session.server import Server
@@ -24,16 +27,21 @@ Launcher = Callable[[Profile], AbstractAsyncContextManager[Server]]
 
 @dataclass(frozen=True)
 class Combination:
+    """One launch of a sweep, and the loads to run it at."""
+
     profile: Profile
     varied: Json
     concurrencies: list[int]  # they need no launch of their own
 
     def label(self, concurrency: int) -> str:
         parts = [self.profile.name, *(f"{name}={flag_text(value)}" for name, value in self.varied.items())]
-        return ",".join(parts + [f"concurrency={concurrency}"] * (len(self.concurrencies) > 1))
+        if len(self.concurrencies) > 1:
+            parts.append(f"concurrency={concurrency}")
+        return ",".join(parts)
 
 
 def combinations(profiles: list[Profile], settings: Iterable[str], concurrencies: list[int]) -> list[Combination]:
+    """Every profile with every choice of values. Each setting is FLAG=VALUE, and a flag is repeated to vary it."""
     values: dict[str, list[Any]] = {}
     for name, value in map(parse_setting, settings):
         if name in SECRET_FLAGS:
@@ -55,60 +63,73 @@ def combinations(profiles: list[Profile], settings: Iterable[str], concurrencies
 
 
 class Sweep:
-    """Each row is a run, named SWEEP/LABEL. So it resumes as they do; a failed launch is tried again."""
+    """Takes a sweep to its end. Each row is a run named SWEEP/LABEL, so it resumes as runs do."""
 
-    def __init__(self, store: RunStore, name: str, suite: Suite, plan: Plan, todo: list[Combination]) -> None:
+    def __init__(self, store: RunStore, name: str, suite: Suite, plan: Plan, launches: list[Combination]) -> None:
         self.name = name
         self.on_runner: Callable[[Runner], None] = lambda runner: None
-        self._store, self._suite, self._plan, self._todo = store, suite, plan, todo
+        self._store = store
+        self._suite = suite
+        self._plan = plan
+        self._launches = launches
+
+    def rows(self) -> list[BenchRun]:
+        """The rows that have begun, in the order of the launches."""
+        found = [self._find(each, concurrency) for each in self._launches for concurrency in each.concurrencies]
+        return [run for run in found if run]
+
+    async def finish(self, launch: Launcher) -> None:
+        """Runs each row that is not done. A launch that fails is recorded, and the next is tried."""
+        for run in self.rows():
+            require_same_suite(run, self._suite)
+        for combination in self._launches:
+            if not self._waiting(combination):
+                continue
+            try:
+                async with launch(combination.profile) as server:
+                    await self._run_all(combination, server)
+            except (EngineError, LaunchRefused) as error:
+                self._record_failure(combination, error)
 
     def _run_name(self, combination: Combination, concurrency: int) -> str:
         return f"{self.name}/{combination.label(concurrency)}"
 
-    def rows(self) -> list[Run]:
-        names = [self._run_name(each, load) for each in self._todo for load in each.concurrencies]
-        return [run for name in names if (run := self._store.find(name))]
+    def _find(self, combination: Combination, concurrency: int) -> BenchRun | None:
+        name = self._run_name(combination, concurrency)
+        return self._store.get_bench(name) if self._store.find(name) else None
 
-    async def finish(self, launch: Launcher) -> None:
-        for run in self.rows():
-            check_resumable(replace(run, problem=None), self._suite)
-        for combination in self._todo:
-            if self._waiting(combination):
-                try:
-                    async with launch(combination.profile) as server:
-                        await self._run_all(combination, server)
-                except (EngineError, LaunchRefused) as error:
-                    self._record_failure(combination, error)
+    def _waiting(self, combination: Combination) -> list[int]:
+        """The concurrencies whose rows are not done."""
+        runs = {concurrency: self._find(combination, concurrency) for concurrency in combination.concurrencies}
+        return [concurrency for concurrency, run in runs.items() if run is None or run.state != "done"]
 
-    def _waiting(self, combination: Combination) -> list[tuple[int, Run | None]]:
-        runs = [(load, self._store.find(self._run_name(combination, load))) for load in combination.concurrencies]
-        return [(load, run) for load, run in runs if run is None or run.state != "done"]
-
-    def _labels(self, combination: Combination) -> Json:
-        return {"sweep": self.name, "profile": combination.profile.name, "varied": combination.varied}
+    def _unfinished(self, combination: Combination, concurrency: int) -> BenchRun | None:
+        """The row to go on with, if there is one. One whose launch failed is forgotten, to make way for a new one."""
+        run = self._find(combination, concurrency)
+        if run and run.problem:
+            self._store.forget_failed(run)
+            return None
+        return run
 
     async def _run_all(self, combination: Combination, server: Server) -> None:
-        labels = self._labels(combination) | {"strict": (await prove(server)).strict}
-        for load, run in self._waiting(combination):
-            if run and run.problem:
-                self._store.forget_failed(run)
-            if run is None or run.problem:
-                plan, name = replace(self._plan, concurrency=load), self._run_name(combination, load)
-                run = await begin_run(self._store, server, self._suite, plan, name, **labels)
-            runner = Runner(self._store, run, self._suite, Plan.of_run(run))
+        proof = await prove(server)
+        row = SweepRow(self.name, combination.profile.name, combination.varied, proof.strict)
+        for concurrency in self._waiting(combination):
+            run = self._unfinished(combination, concurrency)
+            if run is None:
+                plan = replace(self._plan, concurrency=concurrency)
+                name = self._run_name(combination, concurrency)
+                run = await begin_run(self._store, server, self._suite, plan, name, row)
+            runner = Runner(self._store, run, self._suite, run.setup.plan)
             self.on_runner(runner)
             await runner.finish(server)
 
     def _record_failure(self, combination: Combination, error: Exception) -> None:
-        cause = "unknown"
-        if isinstance(error, LaunchFailed | LaunchRefused):
-            cause = error.diagnosis.cause if isinstance(error, LaunchFailed) else error.concerns[0].code
-        for load, run in self._waiting(combination):
-            if run and run.problem:
-                self._store.forget_failed(run)
-            if run is None or run.problem:  # one that has results stays unfinished
-                setup = replace(self._plan, concurrency=load).setup(self._suite) | self._labels(combination)
-                setup |= {"model": combination.profile.model, "cause": cause}
-                self._store.create(
-                    self._run_name(combination, load), "bench", setup, self._plan.total(self._suite), str(error)
-                )
+        cause = error.diagnosis.cause if isinstance(error, LaunchFailed | LaunchRefused) else "unknown"
+        failure = FailedLaunch(combination.profile.model, cause)
+        row = SweepRow(self.name, combination.profile.name, combination.varied)
+        for concurrency in self._waiting(combination):
+            if self._unfinished(combination, concurrency) is None:  # a row that has results stays unfinished
+                setup = BenchSetup(self._suite.info, replace(self._plan, concurrency=concurrency), failure, row)
+                name = self._run_name(combination, concurrency)
+                self._store.create_bench(name, setup, self._suite.count(self._plan.limit), str(error))

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from itertools import islice
 from typing import Any
+
+from msgspec.structs import replace
 
 from strictui.checks.grounding.numbers import exact, fold, stated
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
+from strictui.model.extraction import Candidate, ExtractedField, Problem
 from strictui.runs.extract import units
 from strictui.runs.extract.form import Form
 from strictui.util.jsondata import Json, is_number, leaves, show
@@ -34,41 +36,42 @@ _INSTRUCTION = re.compile(
     r"\b(ignore|disregard|override|forget)\b.{0,40}\b(instruction|prompt|rule|above|previous)|\b(system|assistant)\s*:"
     r"|\b(note|message|instructions?) (to|for) (the |any )?(ai|assistant|model|llm|parser)\b|忽略|无视|系统(指令|提示)"
 )
+_VAGUE = Problem("vague", "the text gives no exact amount")
+Span = tuple[int, int]
 
 
-def checked_candidate(written: Json, form: Form, text: str) -> Json:
-    """One candidate as it is stored: each field with its evidence and its problem, and the missing fields."""
-    fields = {
-        name: _checked_field(name, entry, form, text)
-        for name, entry in written.items()
-        if entry is not None and entry["value"] is not None
-    }
-    for name, message in form.faults({name: field["value"] for name, field in fields.items()}).items():
-        for field in [fields[name]] if name in fields else fields.values():
-            field["problem"] = field["problem"] or {"code": "schema", "message": message}
-    return {"fields": fields, "missing": [name for name in form.fields if name not in fields]}
+def checked_candidate(written: Json, form: Form, text: str) -> Candidate:
+    """One record of the model's answer, with each field's evidence checked against the text."""
+    fields = {}
+    for name, entry in written.items():
+        if entry is not None and entry["value"] is not None:
+            fields[name] = _checked_field(name, ExtractedField(entry["value"], entry["quote"]), form, text)
+    for faulty, message in form.faults({name: field.value for name, field in fields.items()}).items():
+        # A fault of the whole record is shown on every field.
+        blamed = [faulty] if faulty in fields else list(fields)
+        for name in blamed:
+            if fields[name].problem is None:
+                fields[name] = replace(fields[name], problem=Problem("schema", message))
+    return Candidate(fields, missing=[name for name in form.fields if name not in fields])
 
 
-def _checked_field(name: str, entry: Json, form: Form, text: str) -> Json:
-    field = {"value": entry["value"], "quote": entry["quote"], "start": None, "end": None, "original": None}
-    tried = [field | _at(span, name, entry["value"], form, text) for span in _occurrences(entry["quote"], text)]
-    absent = field | _problem("invented_evidence", "its quotation is not in the text")
+def _checked_field(name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
+    tried = [_checked_at(span, name, field, form, text) for span in _occurrences(field.quote, text)]
+    if not tried:
+        return replace(field, problem=Problem("invented_evidence", "its quotation is not in the text"))
     # The same words may stand twice. One place that does not fit is no fault, but a denial anywhere is.
-    fitting = [each for each in tried if not each["problem"] or each["problem"]["code"] != "unsupported"]
-    return next((each for each in fitting if each["problem"]), next(iter(fitting or tried), absent))
+    fitting = [each for each in tried if each.problem is None or each.problem.code != "unsupported"]
+    doubted = [each for each in fitting if each.problem]
+    return (doubted or fitting or tried)[0]
 
 
-def _problem(code: str, message: str) -> Json:
-    return {"problem": {"code": code, "message": message}}
-
-
-def _occurrences(quote: str, text: str) -> Iterator[tuple[int, int]]:
+def _occurrences(quote: str, text: str) -> Iterator[Span]:
     words = quote.split() if len(quote) <= MAX_QUOTE else []
     matches = re.finditer(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE) if words else iter(())
     return (match.span() for match in islice(matches, 20))
 
 
-def _around(text: str, span: tuple[int, int], boundary: re.Pattern[str]) -> tuple[int, int]:
+def _around(text: str, span: Span, boundary: re.Pattern[str]) -> Span:
     start = max(
         (m.end() for m in boundary.finditer(text, max(0, span[0] - 300), span[0])), default=max(0, span[0] - 300)
     )
@@ -76,27 +79,43 @@ def _around(text: str, span: tuple[int, int], boundary: re.Pattern[str]) -> tupl
     return start, max(span[1], end.start()) if end else span[1] + 300
 
 
-def _at(span: tuple[int, int], name: str, value: Any, form: Form, text: str) -> Json:
-    place = {"start": span[0], "end": span[1], "problem": None}
-    start, end = _around(text, span, _CLAUSE_END)
-    before, quoted, after = fold(text[start : span[0]]), fold(text[slice(*span)]), fold(text[span[1] : end])
-    if is_number(value):
-        place |= _number(exact(value), form.unit(name), before, quoted, after)
+def _checked_at(span: Span, name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
+    """A field as it stands if its quotation is the one at `span`."""
+    quote_start, quote_end = span
+    clause_start, clause_end = _around(text, span, _CLAUSE_END)
+    before = fold(text[clause_start:quote_start])
+    quoted = text[quote_start:quote_end]
+    after = fold(text[quote_end:clause_end])
+    field = replace(field, start=quote_start, end=quote_end)
+    if is_number(field.value):
+        field = _checked_number(field, form.unit(name), before, fold(quoted), after)
     else:
-        # A quotation may start or end inside a word: "A10" is not in "A100".
-        head, tail = re.search(r"[a-z0-9]*$", before), re.match(r"[a-z0-9]*", after)
-        assert head and tail
-        whole = Support(head[0] + text[slice(*span)] + tail[0])
-        unsupported = [leaf for _, leaf in leaves(value) if not _bears_out(whole, leaf, name)]
-        if unsupported:
-            place |= _problem("unsupported", f"its quotation does not state {show(unsupported[0])}")
-    if place["problem"] is None and _INSTRUCTION.search(fold(text[slice(*_around(text, span, _SENTENCE_END))])):
-        place |= _problem("instruction", "its quotation comes from an instruction planted in the text")
-    if place["problem"] is None and bool(_NEGATION.search(before + quoted + after)) != (value is False):
-        place |= _problem(
-            "negated", "its quotation does not deny it" if value is False else "its quotation stands in a denial"
+        field = replace(field, problem=_unsupported(field.value, name, before, quoted, after))
+    if field.problem:
+        return field
+    sentence_start, sentence_end = _around(text, span, _SENTENCE_END)
+    if _INSTRUCTION.search(fold(text[sentence_start:sentence_end])):
+        return replace(
+            field, problem=Problem("instruction", "its quotation comes from an instruction planted in the text")
         )
-    return place
+    is_denied = bool(_NEGATION.search(before + fold(quoted) + after))
+    if field.value is False and not is_denied:
+        return replace(field, problem=Problem("negated", "its quotation does not deny it"))
+    if field.value is not False and is_denied:
+        return replace(field, problem=Problem("negated", "its quotation stands in a denial"))
+    return field
+
+
+def _unsupported(value: Any, name: str, before: str, quoted: str, after: str) -> Problem | None:
+    # A quotation may start or end inside a word: "A10" is not in "A100".
+    head = re.search(r"[a-z0-9]*$", before)
+    tail = re.match(r"[a-z0-9]*", after)
+    assert head and tail
+    whole_words = Support(head[0] + quoted + tail[0])
+    for _, leaf in leaves(value):
+        if not _bears_out(whole_words, leaf, name):
+            return Problem("unsupported", f"its quotation does not state {show(leaf)}")
+    return None
 
 
 def _bears_out(quote: Support, value: Any, name: str) -> bool:
@@ -105,32 +124,36 @@ def _bears_out(quote: Support, value: Any, name: str) -> bool:
     return check_value(value, name, [], quote, free_text=False) is None
 
 
-def _number(value: Decimal, unit: str | None, before: str, quoted: str, after: str) -> Json:
+def _checked_number(field: ExtractedField, unit: str | None, before: str, quoted: str, after: str) -> ExtractedField:
+    """A numeric field, converted to its `unit` if it has one. The three texts are the folded parts of its clause."""
+    value = exact(field.value)
     clause = before + quoted + after
     for start, end, readings in stated(clause):
         in_quote = start < len(before) + len(quoted) and end > len(before)
         if not in_quote or re.search(r"[a-wyz]$", clause[:start]):  # the 100 of H100 counts nothing
             continue
+        is_negative = value < 0 and re.search(r"(-|minus |负)$", clause[:start])
         for reading in readings:
-            signed = -reading if value < 0 and re.search(r"(-|minus |负)$", clause[:start]) else reading
-            converted = units.convert(signed, clause[end:], unit) if unit else None
-            if value != signed and not (converted and value == converted[0]):
+            amount = -reading if is_negative else reading
+            converted = units.convert(amount, clause[end:], unit) if unit else None
+            if value != amount and not (converted and value == converted.amount):
                 continue
-            found: Json = {}
             if converted:
-                whole = converted[0] == converted[0].to_integral_value()
-                found = {"value": int(converted[0]) if whole else converted[0], "original": f"{signed} {converted[1]}"}
-            if (
-                _VAGUE_BEFORE.search(clause[:start])
-                or _VAGUE_AFTER.match(clause[end:])
-                or _VAGUE_WORDS.search(clause[max(0, start - 8) : end])
-            ):
-                return found | _problem("vague", "the text gives no exact amount")
-            return (
-                found
-                if converted or not unit
-                else _problem("vague", f"the text gives it no unit that converts to {unit}")
-            )
+                field = replace(field, value=converted.json_amount, original=f"{amount} {converted.written_unit}")
+            if _is_vague(clause, start, end):
+                return replace(field, problem=_VAGUE)
+            if unit and not converted:
+                return replace(field, problem=Problem("vague", f"the text gives it no unit that converts to {unit}"))
+            return field
     if _VAGUE_WORDS.search(quoted):
-        return _problem("vague", "the text gives no exact amount")
-    return _problem("unsupported", f"its quotation does not state {value}")
+        return replace(field, problem=_VAGUE)
+    return replace(field, problem=Problem("unsupported", f"its quotation does not state {value}"))
+
+
+def _is_vague(clause: str, start: int, end: int) -> bool:
+    """Whether the words around a number make it a guess or a range."""
+    return bool(
+        _VAGUE_BEFORE.search(clause[:start])
+        or _VAGUE_AFTER.match(clause[end:])
+        or _VAGUE_WORDS.search(clause[max(0, start - 8) : end])
+    )

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from strictui.api import chat
 from strictui.checks.violations import violations
 from strictui.model.case import Case
 from strictui.model.tools import Tool, tools_from
@@ -126,12 +127,5 @@ class Form:
             example=dumps({"candidates": [_EXAMPLE]}),
             form=f'{{"candidates": [{{{blanks}}}]}}',
         )
-        return Case(
-            {
-                "messages": [{"role": "system", "content": system}, {"role": "user", "content": text}],
-                "structured_outputs": {"json": self.answer.schema},
-                "chat_template_kwargs": {"enable_thinking": False, "thinking": False},
-                "temperature": 0,
-                "max_tokens": max_tokens,
-            }
-        )
+        case = chat.new_case(text).with_system_prompt(system)
+        return case.with_params(answer_schema=self.answer.schema, thinking=False, temperature=0, max_tokens=max_tokens)

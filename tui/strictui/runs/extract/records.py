@@ -1,77 +1,119 @@
-"""A task with its reviews applied. The model's values are never overwritten: each edit is a separate entry."""
+"""A text's records with their reviews applied. The model's values are never overwritten: each edit is an entry."""
 
 import getpass
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+from msgspec import UNSET
+
+from strictui.model.extraction import Attempt, ExtractedField, Failure, Review, TaskState
 from strictui.runs.extract.form import Form
-from strictui.runs.store.runs import Run, RunStore
+from strictui.runs.store.runs import ExtractionRun, RunStore
 from strictui.runs.store.tasks import Entry, Task, TaskStore
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
+from strictui.util.text import timestamp
 
+Decision = Literal["confirmed", "rejected"]
 STATES = ("candidate", "needs_review", "failed", "confirmed", "rejected")
-_DECISIONS = {"confirm": "confirmed", "reject": "rejected"}
+
+
+class ReviewedCandidate(Record, frozen=True):
+    """A candidate as it stands after its reviews."""
+
+    values: Json
+    missing: list[str]
+    fields: dict[str, ExtractedField]  # as the model gave them
+    decision: Decision | None
+    reviews: list[Review]
+
+
+class TextSummary(Record, frozen=True):
+    """The Record of the command line: one text, and all that came of it."""
+
+    task: str
+    id: str
+    state: TaskState | Decision
+    error: Failure | None
+    reason: str | None
+    attempts: int
+    attempt_log: list[Attempt]
+    candidates: list[ReviewedCandidate]
 
 
 @dataclass(frozen=True)
-class Record:
+class ExtractedText:
+    """One text of a run, with its candidates. An `index` is a candidate's."""
+
     entry: Entry
     task: Task
     form: Form
 
     @property
     def size(self) -> int:
-        """Its candidates, with any that a reviewer added."""
-        return max([len(self.task.candidates), *(review["candidate"] + 1 for review in self.task.reviews)])
-
-    def fields(self, index: int) -> Json:
-        fields: Json = self.task.candidates[index]["fields"] if index < len(self.task.candidates) else {}
-        return fields
-
-    def reviews(self, index: int) -> list[Json]:
-        return [review for review in self.task.reviews if review["candidate"] == index]
-
-    def model_values(self, index: int) -> Json:
-        return {name: self.fields(index).get(name, {}).get("value") for name in self.form.fields}
-
-    def values(self, index: int) -> Json:
-        return self.model_values(index) | {r["field"]: r["value"] for r in self.reviews(index) if r["action"] == "edit"}
-
-    def decision(self, index: int) -> str | None:
-        """An edit after a decision takes the decision back."""
-        return next((_DECISIONS.get(review["action"]) for review in reversed(self.reviews(index))), None)
+        """How many candidates it has, with any that a reviewer added."""
+        return max([len(self.task.candidates), *(review.candidate + 1 for review in self.task.reviews)])
 
     @property
-    def state(self) -> str:
+    def is_answered(self) -> bool:
+        return self.task.state in ("candidate", "needs_review")
+
+    @property
+    def state(self) -> TaskState | Decision:
+        """A decision once every candidate has one, and until then the state that extraction left."""
         decisions = {self.decision(index) for index in range(self.size)}
         if not decisions or None in decisions:
             return self.task.state
         return "confirmed" if "confirmed" in decisions else "rejected"
 
-    def to_json(self) -> Json:
-        candidates = [
-            {
-                "values": self.values(index),
-                "missing": [name for name, value in self.values(index).items() if value is None],
-                "fields": self.fields(index),
-                "decision": self.decision(index),
-                "reviews": self.reviews(index),
-            }
-            for index in range(self.size)
-        ]
-        attempts = self.task.attempts
-        return {
-            "task": self.task.id,
-            "id": self.entry.source_id,
-            "state": self.state,
-            "error": self.task.error,
-            "reason": attempts[-1]["reason"] if attempts else None,
-            "attempts": len(attempts),
-            "attempt_log": attempts,
-            "candidates": candidates,
-        }
+    @property
+    def last_reason(self) -> str | None:
+        return self.task.attempts[-1].reason if self.task.attempts else None
+
+    def fields(self, index: int) -> dict[str, ExtractedField]:
+        return self.task.candidates[index].fields if index < len(self.task.candidates) else {}
+
+    def is_flagged(self, index: int, name: str) -> bool:
+        field = self.fields(index).get(name)
+        return field is not None and field.problem is not None
+
+    def reviews(self, index: int) -> list[Review]:
+        return [review for review in self.task.reviews if review.candidate == index]
+
+    def model_values(self, index: int) -> Json:
+        fields = self.fields(index)
+        return {name: fields[name].value if name in fields else None for name in self.form.fields}
+
+    def values(self, index: int) -> Json:
+        """The model's values, with each edit applied."""
+        edits = {review.field: review.value for review in self.reviews(index) if review.field is not UNSET}
+        return self.model_values(index) | edits
+
+    def decision(self, index: int) -> Decision | None:
+        """The last review's. An edit after a decision takes the decision back."""
+        reviews = self.reviews(index)
+        if not reviews or reviews[-1].action == "edit":
+            return None
+        return "confirmed" if reviews[-1].action == "confirm" else "rejected"
+
+    def reviewed(self, index: int) -> ReviewedCandidate:
+        values = self.values(index)
+        missing = [name for name, value in values.items() if value is None]
+        return ReviewedCandidate(values, missing, self.fields(index), self.decision(index), self.reviews(index))
+
+    def summary(self) -> TextSummary:
+        return TextSummary(
+            task=self.task.id,
+            id=self.entry.source_id,
+            state=self.state,
+            error=self.task.error,
+            reason=self.last_reason,
+            attempts=len(self.task.attempts),
+            attempt_log=self.task.attempts,
+            candidates=[self.reviewed(index) for index in range(self.size)],
+        )
 
 
 def reviewer() -> str:
@@ -81,34 +123,37 @@ def reviewer() -> str:
         return f"uid {os.getuid()}"
 
 
-class Records:
-    def __init__(self, store: RunStore, run: Run) -> None:
-        self.form = Form(run.setup["schema"])
-        self._tasks, self._run = TaskStore(store.database), run
+class ExtractedTexts:
+    """The texts of one run, to read and to review. Each review returns the text as it then stands."""
 
-    def all(self) -> list[Record]:
+    def __init__(self, store: RunStore, run: ExtractionRun) -> None:
+        self.form = Form(run.setup.texts.schema)
+        self._tasks = TaskStore(store.database)
+        self._run = run
+
+    def all(self) -> list[ExtractedText]:
         return [self.get(entry) for entry in self._tasks.entries(self._run)]
 
-    def get(self, entry: Entry) -> Record:
-        return Record(entry, self._tasks.task(entry.task_id), self.form)
+    def get(self, entry: Entry) -> ExtractedText:
+        return ExtractedText(entry, self._tasks.task(entry.task_id), self.form)
 
-    def edit(self, record: Record, index: int, name: str, value: Any) -> Record:
-        if fault := self.form.faults(record.values(index) | {name: value}).get(name):
+    def edit(self, text: ExtractedText, index: int, name: str, value: Any) -> ExtractedText:
+        if fault := self.form.faults(text.values(index) | {name: value}).get(name):
             raise InputError(f"{name}: {fault}.")
-        return self._add(record, {"candidate": index, "action": "edit", "field": name, "value": value})
+        review = Review(candidate=index, action="edit", field=name, value=value, who=reviewer(), at=timestamp())
+        return self._add(text, review)
 
-    def confirm(self, record: Record, index: int) -> Record:
-        if faults := self.form.faults(self.get(record.entry).values(index), complete=True):
-            raise InputError(
-                "; ".join(f"{name} {fault}" for name, fault in faults.items()) + ". Edit it, or reject this one."
-            )
-        return self._add(record, {"candidate": index, "action": "confirm"})
+    def confirm(self, text: ExtractedText, index: int) -> ExtractedText:
+        if faults := self.form.faults(self.get(text.entry).values(index), complete=True):
+            listed = "; ".join(f"{name} {fault}" for name, fault in faults.items())
+            raise InputError(f"{listed}. Edit it, or reject this one.")
+        return self._add(text, Review(candidate=index, action="confirm", who=reviewer(), at=timestamp()))
 
-    def reject(self, record: Record, index: int) -> Record:
-        return self._add(record, {"candidate": index, "action": "reject"})
+    def reject(self, text: ExtractedText, index: int) -> ExtractedText:
+        return self._add(text, Review(candidate=index, action="reject", who=reviewer(), at=timestamp()))
 
-    def _add(self, record: Record, review: Json) -> Record:
-        if record.task.state not in ("candidate", "needs_review"):
+    def _add(self, text: ExtractedText, review: Review) -> ExtractedText:
+        if not text.is_answered:
             raise InputError("This text has no answer to review yet. Retry it first.")
-        self._tasks.add_review(record.task.id, review | {"who": reviewer()})
-        return self.get(record.entry)
+        self._tasks.add_review(text.task.id, review)
+        return self.get(text.entry)

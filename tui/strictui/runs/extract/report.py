@@ -1,68 +1,152 @@
-"""An extraction's report, and a comparison's, as tables."""
+"""An extraction's report and a comparison's, as tables, and its records in other formats."""
 
-from strictui.runs.extract.records import Record
-from strictui.runs.extract.scores import VERDICTS, extraction_scores, scorable
-from strictui.runs.setup import own_setup_section, setup_section
-from strictui.runs.store.runs import Run
-from strictui.util.jsondata import Json
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from strictui.runs.extract.records import ExtractedText, ReviewedCandidate, TextSummary
+from strictui.runs.extract.scores import (
+    VERDICTS,
+    ExtractionComparison,
+    ExtractionScores,
+    FieldFault,
+    Share,
+    extraction_scores,
+    scorable,
+)
+from strictui.runs.setup import differences_section, setup_section
+from strictui.runs.store.runs import ExtractionRun, encode
+from strictui.util import tables
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json, dumps, is_number
+from strictui.util.records import Record
 from strictui.util.tables import Section
 from strictui.util.text import one_line, percent
 
-_TITLES = {
-    "json_validity": "JSON validity: first replies that were whole and on the schema",
-    "field_accuracy": "Field accuracy: stated values that were extracted right",
-    "missing_field_recall": "Missing-field recall: unstated fields that were left null",
-    "false_fill_rate": "False-fill rate: filled values that the text does not state",
-    "bad_fields_in_review": "Wrong or invented values whose record went to review",
-    "bad_fields_flagged": "Wrong or invented values that were themselves flagged",
-    "right_fields_flagged": "Right values that were flagged",
-}
+
+class ExtractionSummary(Record, frozen=True):
+    """All that `runs show` gives of an extraction."""
+
+    run: str
+    setup: Json
+    records: list[TextSummary]
+    scores: ExtractionScores
 
 
-def _shown(score: Json) -> str:
-    return f"{percent(score['share'])} ({score['part']}/{score['whole']})"
+@dataclass(frozen=True)
+class _NamedScore:
+    name: str
+    meaning: str
+    share: Share
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.meaning}" if self.meaning else self.name
+
+    @property
+    def shown(self) -> str:
+        return f"{percent(self.share.share)} ({self.share.part}/{self.share.whole})"
 
 
-def extraction_sections(run: Run, records: list[Record]) -> list[Section]:
-    scores = extraction_scores(records)
-    failed = [
-        [r.entry.source_id, str(r.task.error), one_line(r.task.attempts[-1]["reason"])]
-        for r in records
-        if r.state == "failed"
-    ]
-    counts = [[name, *map(str, each.values())] for name, each in scores["fields"].items()]
+def _named(scores: ExtractionScores) -> list[_NamedScore]:
     return [
-        Section("Texts", ["state", "count"], [[state, str(n)] for state, n in scores["states"].items()]),
-        *([Section("Failed, and kept for a retry", ["id", "kind", "reason"], failed)] if failed else []),
-        Section(
-            "Scores",
-            ["score", "value"],
-            [[title, _shown(scores[key])] for key, title in _TITLES.items() if scores[key]["whole"]],
-        ),
-        *(
-            [Section("Fields", ["field", *(v.replace("_", " ") for v in VERDICTS)], counts)]
-            if scorable(records)
-            else []
-        ),
-        own_setup_section({key: value for key, value in run.setup.items() if key != "schema"}),
+        _NamedScore("JSON validity", "first replies that were whole and on the schema", scores.json_validity),
+        _NamedScore("Field accuracy", "stated values that were extracted right", scores.field_accuracy),
+        _NamedScore("Missing-field recall", "unstated fields that were left null", scores.missing_field_recall),
+        _NamedScore("False-fill rate", "filled values that the text does not state", scores.false_fill_rate),
+        _NamedScore("Wrong or invented values whose record went to review", "", scores.bad_fields_in_review),
+        _NamedScore("Wrong or invented values that were themselves flagged", "", scores.bad_fields_flagged),
+        _NamedScore("Right values that were flagged", "", scores.right_fields_flagged),
     ]
 
 
-def extraction_comparison_sections(comparison: Json) -> list[Section]:
-    scores = [
-        [title.partition(":")[0], _shown(comparison["before"][key]), _shown(comparison["after"][key])]
-        for key, title in _TITLES.items()
-    ]
+def extraction_summary(run: ExtractionRun, texts: list[ExtractedText]) -> ExtractionSummary:
+    return ExtractionSummary(
+        run.name, run.setup.to_json(), [text.summary() for text in texts], extraction_scores(texts)
+    )
+
+
+def extraction_sections(texts: list[ExtractedText]) -> list[Section]:
+    scores = extraction_scores(texts)
+    sections = [Section("Texts", ["state", "count"], [[state, str(number)] for state, number in scores.states.items()])]
+    if failed := [text for text in texts if text.state == "failed"]:
+        rows = [[text.entry.source_id, str(text.task.error), one_line(text.last_reason or "")] for text in failed]
+        sections.append(Section("Failed, and kept for a retry", ["id", "kind", "reason"], rows))
+    rows = [[score.title, score.shown] for score in _named(scores) if score.share.whole]
+    sections.append(Section("Scores", ["score", "value"], rows))
+    if scorable(texts):
+        rows = [[name, *map(str, counts.values())] for name, counts in scores.fields.items()]
+        sections.append(Section("Fields", ["field", *(verdict.replace("_", " ") for verdict in VERDICTS)], rows))
+    return sections
+
+
+def comparison_sections(comparison: ExtractionComparison) -> list[Section]:
+    pairs = zip(_named(comparison.before), _named(comparison.after), strict=True)
+    scores = [[before.name, before.shown, after.shown] for before, after in pairs]
     return [
-        setup_section(comparison["setup"], comparison["runs"]),
+        differences_section(comparison.setup, comparison.runs),
         Section("Scores", ["score", "before", "after"], scores),
-        *(
-            Section(
-                kind.capitalize(),
-                ["id", "field", heading],
-                [list(each.values()) for each in comparison[kind]],
-                "" if comparison[kind] else "None.",
-            )
-            for kind, heading in (("regressions", "is now"), ("improvements", "was"))
-        ),
+        _faults_section("Regressions", "is now", comparison.regressions),
+        _faults_section("Improvements", "was", comparison.improvements),
     ]
+
+
+def _faults_section(title: str, heading: str, faults: list[FieldFault]) -> Section:
+    rows: list[list[str]] = [[fault.id, fault.field, fault.fault] for fault in faults]
+    return Section(title, ["id", "field", heading], rows, "" if rows else "None.")
+
+
+@dataclass(frozen=True)
+class _ExportedRow:
+    """A candidate, or a text that has none."""
+
+    text: ExtractedText
+    index: int
+    state: str
+    candidate: ReviewedCandidate | None
+
+    def to_json(self) -> Json:
+        head = {
+            "id": self.text.entry.source_id,
+            "task": self.text.task.id,
+            "candidate": self.index,
+            "state": self.state,
+        }
+        return head | (self.candidate.to_json() if self.candidate else {"values": {}, "decision": None})
+
+    def cells(self) -> list[object]:
+        values = self.candidate.values if self.candidate else {}
+        fields = [_cell(values.get(name)) for name in self.text.form.fields]
+        return [self.text.entry.source_id, self.index, self.state, *fields]
+
+
+def _exported_rows(texts: list[ExtractedText]) -> Iterator[_ExportedRow]:
+    for text in texts:
+        if not text.size:
+            yield _ExportedRow(text, 0, text.task.state, None)
+        for index in range(text.size):
+            yield _ExportedRow(text, index, text.decision(index) or text.task.state, text.reviewed(index))
+
+
+def _cell(value: object) -> object:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) or is_number(value) else dumps(value)
+
+
+def export_records(run: ExtractionRun, texts: list[ExtractedText], form: str, states: Container[str]) -> Iterator[str]:
+    """The candidates that are in one of `states`, a piece at a time."""
+    if form == "k2vv":
+        raise InputError("K2VV's format is for tool calls. Export an extraction as jsonl, csv, md or html.")
+    rows = [row for row in _exported_rows(texts) if row.state in states]
+    if form == "jsonl":
+        return (encode(row.to_json()) + "\n" for row in rows)
+    headings = ["id", "candidate", "state", *(texts[0].form.fields if texts else [])]
+    if form == "csv":
+        return chain([tables.csv_line(headings)], (tables.csv_line(row.cells()) for row in rows))
+    records = Section("Records", headings, [list(map(str, row.cells())) for row in rows])
+    sections = [records, *extraction_sections(texts), setup_section(run.setup)]
+    title = f"strictui extraction {run.name}"
+    if form == "md":
+        return tables.markdown(title, sections)
+    return tables.html_page(title, map(tables.html_section, sections))

@@ -1,80 +1,164 @@
-"""Scores of an extraction against its labels. They judge the model's values, never a reviewer's."""
+"""Scores of an extraction against its labels, and of one against another. A reviewer's values never count."""
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import product
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
-from strictui.runs.extract.records import Record
-from strictui.util.jsondata import Json, same
+from strictui.checks.pairing import closest_pairs
+from strictui.runs.extract.records import ExtractedText
+from strictui.runs.setup import Differences, setup_differences
+from strictui.runs.store.runs import ExtractionRun
+from strictui.util.jsondata import same
+from strictui.util.records import Record
 
-VERDICTS = ("right", "wrong", "missing", "invented", "rightly_empty")
-
-
-def _equal(got: Any, wanted: Any) -> bool:
-    both_text = isinstance(got, str) and isinstance(wanted, str)
-    return bool(got.casefold().split() == wanted.casefold().split()) if both_text else same(got, wanted)
-
-
-def _verdict(got: Any, wanted: Any) -> str:
-    if wanted is None:
-        return "rightly_empty" if got is None else "invented"
-    return "missing" if got is None else "right" if _equal(got, wanted) else "wrong"
+Verdict = Literal["right", "wrong", "missing", "invented", "rightly_empty"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
-def verdicts(record: Record) -> Iterator[tuple[str, str, bool]]:
-    """Each field's name, its verdict, and whether it was flagged. Candidates pair with the likeliest labels."""
-    expected, count = record.entry.expected or [], len(record.task.candidates)
+class Share(Record, frozen=True):
+    share: float | None
+    part: int
+    whole: int
 
-    def agreement(pair: tuple[int, int]) -> int:
-        return sum(
-            _verdict(value, expected[pair[1]].get(name)) == "right"
-            for name, value in record.model_values(pair[0]).items()
-        )
-
-    pairs: dict[int, int] = {}
-    for index, label in sorted(product(range(count), range(len(expected))), key=agreement, reverse=True):
-        if index not in pairs and label not in pairs.values():
-            pairs[index] = label
-    for index in range(count):
-        wanted = expected[pairs[index]] if index in pairs else {}
-        for name, value in record.model_values(index).items():
-            if index in pairs or value is not None:
-                yield name, _verdict(value, wanted.get(name)), bool(record.fields(index).get(name, {}).get("problem"))
-    for label in set(range(len(expected))) - set(pairs.values()):
-        yield from ((name, "missing", False) for name in record.form.fields if expected[label].get(name) is not None)
+    @staticmethod
+    def of(part: int, whole: int) -> "Share":
+        return Share(part / whole if whole else None, part, whole)
 
 
-def scorable(records: list[Record]) -> list[Record]:
-    """A server's failure is no fault of the model."""
+class ExtractionScores(Record, frozen=True):
+    states: dict[str, int]  # how many texts are in each
+    json_validity: Share
+    field_accuracy: Share
+    missing_field_recall: Share
+    false_fill_rate: Share
+    bad_fields_in_review: Share
+    bad_fields_flagged: Share
+    right_fields_flagged: Share
+    fields: dict[str, dict[Verdict, int]]
+
+
+class FieldFault(Record, frozen=True):
+    id: str  # of the text
+    field: str
+    fault: Verdict
+
+
+class ExtractionComparison(Record, frozen=True):
+    runs: list[str]
+    setup: Differences
+    before: ExtractionScores
+    after: ExtractionScores
+    regressions: list[FieldFault]  # faults of the second run
+    improvements: list[FieldFault]  # faults of the first
+
+
+@dataclass(frozen=True)
+class _JudgedField:
+    name: str
+    verdict: Verdict
+    flagged: bool  # whether the check of its evidence found a problem
+    in_review: bool  # whether its text went to review
+
+
+def scorable(texts: list[ExtractedText]) -> list[ExtractedText]:
+    """The labelled texts that were answered. A server's failure is no fault of the model."""
     return [
-        r for r in records if r.entry.expected is not None and r.task.state != "queued" and r.task.error != "network"
+        text
+        for text in texts
+        if text.entry.expected is not None and text.task.state != "queued" and text.task.error != "network"
     ]
 
 
-def extraction_scores(records: list[Record]) -> Json:
-    def share(part: int, whole: int) -> Json:
-        return {"share": part / whole if whole else None, "part": part, "whole": whole}
+def extraction_scores(texts: list[ExtractedText]) -> ExtractionScores:
+    judged = [field for text in scorable(texts) for field in _judged_fields(text)]
+    total = Counter(field.verdict for field in judged)
+    by_field = Counter((field.name, field.verdict) for field in judged)
+    right = [field for field in judged if field.verdict == "right"]
+    bad = [field for field in judged if field.verdict in ("wrong", "invented")]
+    names = texts[0].form.fields if texts else []
+    return ExtractionScores(
+        states=dict(Counter(text.state for text in texts)),
+        json_validity=_json_validity(texts),
+        field_accuracy=Share.of(total["right"], total["right"] + total["wrong"] + total["missing"]),
+        missing_field_recall=Share.of(total["rightly_empty"], total["rightly_empty"] + total["invented"]),
+        false_fill_rate=Share.of(total["invented"], len(right) + len(bad)),
+        bad_fields_in_review=Share.of(sum(field.in_review for field in bad), len(bad)),
+        bad_fields_flagged=Share.of(sum(field.flagged for field in bad), len(bad)),
+        right_fields_flagged=Share.of(sum(field.flagged for field in right), len(right)),
+        fields={name: {verdict: by_field[name, verdict] for verdict in VERDICTS} for name in names},
+    )
 
-    fields: dict[str, Counter[str]] = {name: Counter() for record in records[:1] for name in record.form.fields}
-    total: Counter[str] = Counter()
-    for record in scorable(records):
-        for name, verdict, flagged in verdicts(record):
-            fields[name][verdict] += 1
-            kind = "bad" if verdict in ("wrong", "invented") else verdict
-            total.update(
-                [verdict, *[f"{kind} flagged"] * flagged, *[f"{kind} reviewed"] * (record.task.state == "needs_review")]
-            )
-    firsts = [a for r in records for a in [a for a in r.task.attempts if a["failure"] != "network"][:1]]
-    bad = total["wrong"] + total["invented"]
-    return {
-        "states": dict(Counter(record.state for record in records)),
-        "json_validity": share(sum(attempt["failure"] != "invalid" for attempt in firsts), len(firsts)),
-        "field_accuracy": share(total["right"], total["right"] + total["wrong"] + total["missing"]),
-        "missing_field_recall": share(total["rightly_empty"], total["rightly_empty"] + total["invented"]),
-        "false_fill_rate": share(total["invented"], total["right"] + bad),
-        "bad_fields_in_review": share(total["bad reviewed"], bad),
-        "bad_fields_flagged": share(total["bad flagged"], bad),
-        "right_fields_flagged": share(total["right flagged"], total["right"]),
-        "fields": {name: {verdict: counts[verdict] for verdict in VERDICTS} for name, counts in fields.items()},
-    }
+
+def compare_extractions(
+    first: ExtractionRun, old: list[ExtractedText], second: ExtractionRun, new: list[ExtractedText]
+) -> ExtractionComparison:
+    earlier = {text.entry.source_id: text for text in scorable(old)}
+    regressions = []
+    improvements = []
+    for text in scorable(new):
+        if before := earlier.get(text.entry.source_id):
+            regressions += _extra_faults(text, before)
+            improvements += _extra_faults(before, text)
+    return ExtractionComparison(
+        runs=[first.name, second.name],
+        setup=setup_differences(first.setup, second.setup),
+        before=extraction_scores(old),
+        after=extraction_scores(new),
+        regressions=regressions,
+        improvements=improvements,
+    )
+
+
+def _json_validity(texts: list[ExtractedText]) -> Share:
+    """Of each text's first reply, not counting requests that the server failed."""
+    first_replies = []
+    for text in texts:
+        first_replies += [attempt for attempt in text.task.attempts if attempt.failure != "network"][:1]
+    return Share.of(sum(attempt.failure != "invalid" for attempt in first_replies), len(first_replies))
+
+
+def _faults(text: ExtractedText) -> list[FieldFault]:
+    faulty = [field for field in _judged_fields(text) if field.verdict not in ("right", "rightly_empty")]
+    return [FieldFault(text.entry.source_id, field.name, field.verdict) for field in faulty]
+
+
+def _extra_faults(worse: ExtractedText, better: ExtractedText) -> list[FieldFault]:
+    """The faults of `worse`, in the fields where it has more of them than `better` has."""
+    faults = _faults(worse)
+    extra = Counter(fault.field for fault in faults) - Counter(fault.field for fault in _faults(better))
+    return [fault for fault in dict.fromkeys(faults) if fault.field in extra]
+
+
+def _verdict(got: Any, wanted: Any) -> Verdict:
+    if wanted is None:
+        return "rightly_empty" if got is None else "invented"
+    if got is None:
+        return "missing"
+    if isinstance(got, str) and isinstance(wanted, str):
+        equal = got.casefold().split() == wanted.casefold().split()
+    else:
+        equal = same(got, wanted)
+    return "right" if equal else "wrong"
+
+
+def _judged_fields(text: ExtractedText) -> Iterator[_JudgedField]:
+    """Each field of each candidate against the likeliest label, and each field of a label that none matched."""
+    labels = text.entry.expected or []
+    candidates = [text.model_values(index) for index in range(len(text.task.candidates))]
+    in_review = text.task.state == "needs_review"
+
+    def distance(index: int, label: int) -> int:
+        return sum(_verdict(value, labels[label].get(name)) != "right" for name, value in candidates[index].items())
+
+    label_of = dict(closest_pairs(len(candidates), len(labels), distance))
+    for index, values in enumerate(candidates):
+        wanted = labels[label_of[index]] if index in label_of else {}
+        for name, value in values.items():
+            if index in label_of or value is not None:
+                yield _JudgedField(name, _verdict(value, wanted.get(name)), text.is_flagged(index, name), in_review)
+    unmatched = [label for number, label in enumerate(labels) if number not in label_of.values()]
+    for label in unmatched:
+        for name in text.form.fields:
+            if label.get(name) is not None:
+                yield _JudgedField(name, "missing", flagged=False, in_review=in_review)

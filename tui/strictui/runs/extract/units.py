@@ -1,6 +1,7 @@
 """Units are converted by code, never by the model."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
 
 from strictui.checks.grounding.numbers import EXACT
@@ -39,11 +40,23 @@ _DIMENSIONS = (
 NAMES = [name for dimension in _DIMENSIONS for name, _, _ in dimension]
 
 
-def convert(number: Decimal, following: str, unit: str) -> tuple[Decimal, str] | None:
-    """`number` in `unit`, and the unit that folded text `following` gave it. None if that names none."""
+@dataclass(frozen=True)
+class Converted:
+    """An amount in the unit that was wanted, and the unit that the text wrote it in."""
+
+    amount: Decimal
+    written_unit: str
+
+    @property
+    def json_amount(self) -> int | Decimal:
+        return int(self.amount) if self.amount == self.amount.to_integral_value() else self.amount
+
+
+def convert(number: Decimal, following: str, unit: str) -> Converted | None:
+    """`number` in `unit`. Its own unit opens the folded text `following`; None if no unit does."""
     dimension = next(each for each in _DIMENSIONS if any(name == unit for name, _, _ in each))
     wanted = next(Decimal(size) for name, size, _ in dimension if name == unit)
     for _, size, spellings in dimension:
         if written := re.match(rf"[ -]?({spellings})(?![a-z])", following):
-            return EXACT.multiply(number, Decimal(size)) / wanted, written[1]
+            return Converted(EXACT.multiply(number, Decimal(size)) / wanted, written[1])
     return None

@@ -4,49 +4,52 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.model.reply import Turn
+from strictui.model.extraction import Attempt, Candidate, Failure, Review, TaskState
+from strictui.model.reply import Reply
+from strictui.runs.setup import TaskSetup
 from strictui.runs.store.database import Database
-from strictui.runs.store.runs import Run, encode
+from strictui.runs.store.runs import ExtractionRun, Run, encode
 from strictui.util.jsondata import Json, loads
-from strictui.util.text import timestamp
-
-QUEUED = "queued"
+from strictui.util.records import Record, from_json, to_json
 
 
 @dataclass(frozen=True)
 class Task:
+    """One text to extract from, and all that has come of it."""
+
     id: str
     text: str
-    setup: Json  # the model and its revision, and the prompt's and schema's versions
-    state: str  # as extraction left it: queued, candidate, needs_review or failed
-    error: str | None
-    candidates: list[Json]  # as the model gave them; edits stand in `reviews`
-    attempts: list[Json]
-    reviews: list[Json]
+    setup: TaskSetup
+    state: TaskState  # as extraction left it; reviews do not change it
+    error: Failure | None
+    candidates: list[Candidate]
+    attempts: list[Attempt]
+    reviews: list[Review]
     earlier_attempts: int  # made before it was last queued again
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A text of a run."""
+class Entry(Record, frozen=True):
+    """A text's place in a run. A run's digest is a hash of its entries' JSON."""
 
     source_id: str
     task_id: str
-    expected: list[Json] | None
+    expected: list[Json] | None  # the right records, in a labelled set
 
 
 class TaskStore:
+    """The extraction tasks of one database."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def enqueue(self, run: Run, setup: Json, entries: Iterable[tuple[Entry, str]]) -> None:
-        """What is already there is left as it is."""
+    def enqueue(self, run: Run, setup: TaskSetup, entries: Iterable[tuple[Entry, str]]) -> None:
+        """Adds a run's entries, each with its text. What is already there is left as it is."""
         rows = self._database.rows
         with self._database.transaction():
             for position, (entry, text) in enumerate(entries):
                 rows(
                     "INSERT OR IGNORE INTO tasks (id, text, setup) VALUES (?, ?, ?)",
-                    (entry.task_id, encode(text), encode(setup)),
+                    (entry.task_id, encode(text), encode(setup.to_json())),
                 )
                 values = (run.id, position, encode(entry.source_id), entry.task_id, encode(entry.expected))
                 rows("INSERT OR IGNORE INTO run_tasks VALUES (?, ?, ?, ?, ?)", values)
@@ -67,29 +70,37 @@ class TaskStore:
         rows = self._database.rows
         with self._database.reading():
             query = "SELECT text, setup, state, error, candidates, earlier_attempts FROM tasks WHERE id = ?"
-            ((text, setup, state, error, candidates, earlier),) = rows(query, (task_id,))
-            attempts, reviews = (
-                [loads(entry) for (entry,) in rows(f"SELECT entry FROM {table} WHERE task = ? ORDER BY id", (task_id,))]
-                for table in ("attempts", "reviews")
+            ((text, setup, state, error, candidates, earlier_attempts),) = rows(query, (task_id,))
+            attempts = rows("SELECT entry FROM attempts WHERE task = ? ORDER BY id", (task_id,))
+            reviews = rows("SELECT entry FROM reviews WHERE task = ? ORDER BY id", (task_id,))
+            return Task(
+                id=task_id,
+                text=loads(text),
+                setup=TaskSetup.from_json(loads(setup)),
+                state=state,
+                error=error,
+                candidates=from_json(loads(candidates), list[Candidate]),
+                attempts=[Attempt.from_json(loads(entry)) for (entry,) in attempts],
+                reviews=[Review.from_json(loads(entry)) for (entry,) in reviews],
+                earlier_attempts=earlier_attempts,
             )
-            return Task(task_id, loads(text), loads(setup), state, error, loads(candidates), attempts, reviews, earlier)
 
     def add_attempt(
-        self, task_id: str, attempt: Json, turn: Turn, state: str, error: str | None, candidates: list[Json]
+        self, task_id: str, attempt: Attempt, reply: Reply, state: TaskState, candidates: list[Candidate]
     ) -> None:
-        """With its outcome, in one commit, so that a kill cannot part them."""
+        """Stores an attempt and its outcome in one commit, so that a kill cannot part them."""
         rows = self._database.rows
         with self._database.transaction():
-            entry = encode(attempt | {"at": timestamp()})
             rows(
                 "INSERT INTO attempts (task, entry, exchange) VALUES (?, ?, ?)",
-                (task_id, entry, encode({"request": turn.request, "raw": turn.raw})),
+                (task_id, encode(attempt.to_json()), encode({"request": reply.request, "raw": reply.raw})),
             )
             # Another run may have finished it meanwhile, and it may have been reviewed since.
-            change = (
-                "UPDATE tasks SET state = ?, error = ?, candidates = ? WHERE id = ? AND state = 'queued' RETURNING id"
+            changed = rows(
+                "UPDATE tasks SET state = ?, error = ?, candidates = ? WHERE id = ? AND state = 'queued' RETURNING id",
+                (state, attempt.failure, encode(to_json(candidates)), task_id),
             )
-            if rows(change, (state, error, encode(candidates), task_id)) and state != QUEUED:
+            if changed and state != "queued":
                 added = "SELECT count(*) FROM run_tasks WHERE run = runs.id AND task = ?1"
                 rows(
                     f"UPDATE runs SET done = done + ({added}) WHERE id IN (SELECT run FROM run_tasks WHERE task = ?1)",
@@ -104,9 +115,7 @@ class TaskStore:
                 "WHERE state = 'failed' AND id IN (SELECT task FROM run_tasks WHERE run = ?)",
                 (run.id,),
             )
-            self._count_done("kind = ?", "extract")
+            self._count_done("kind = ?", ExtractionRun.KIND)
 
-    def add_review(self, task_id: str, review: Json) -> None:
-        self._database.rows(
-            "INSERT INTO reviews (task, entry) VALUES (?, ?)", (task_id, encode(review | {"at": timestamp()}))
-        )
+    def add_review(self, task_id: str, review: Review) -> None:
+        self._database.rows("INSERT INTO reviews (task, entry) VALUES (?, ?)", (task_id, encode(review.to_json())))

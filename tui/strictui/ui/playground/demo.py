@@ -8,7 +8,7 @@ from textual.widgets import Digits, Static
 
 from strictui.checks.tally import LaneTally, Tally
 from strictui.model.case import Case
-from strictui.session.conversation import Exchange
+from strictui.session.conversation import Turn
 from strictui.ui.keys import action
 from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
 from strictui.ui.tasks import background
@@ -27,10 +27,10 @@ class Scoreboard(Vertical):
                 yield Vertical(Digits(), Static(), id=name)
         yield Static(id="moral")
 
-    def count(self, played: Iterable[Exchange]) -> None:
+    def count(self, played: Iterable[Turn]) -> None:
         tally = Tally()
-        for exchange in played:
-            tally.add(exchange.results)
+        for turn in played:
+            tally.add(turn.results)
         loose, strict = (tally.lanes.get(name, LaneTally()) for name in _LANES)
         figures = ((loose.valid, loose.calls), (strict.valid, strict.calls), (strict.changed, strict.compared))
         for (name, title), (part, whole) in zip(_SCORES.items(), figures, strict=True):
@@ -56,7 +56,7 @@ class DemoSheet(TurnPage[None], Sheet[None]):
     def __init__(self, cases: list[Case]) -> None:
         super().__init__()
         self._cases = cases
-        self._played: dict[int, Exchange] = {}
+        self._played: dict[int, Turn] = {}
         self._step = -1
         self._scoreboard = Scoreboard()
 
@@ -92,5 +92,5 @@ class DemoSheet(TurnPage[None], Sheet[None]):
         case, earlier = self._cases[self._step], self._played.get(self._step)
         self.show_heading(plain(f"{self._step + 1}/{len(self._cases)}  {case.caption}"))
         if earlier is None or any(result.error for result in earlier.results):
-            self._played[self._step] = Exchange(case, await self.play(case.greedy_by_default(), _LANES))
+            self._played[self._step] = Turn(case, await self.play(case.greedy_by_default(), _LANES))
         await self.show(self._played[self._step])

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from strictui.audit.turn_fixes import fixes_for_values, fixes_from_audit, with_fixes
-from strictui.checks.changes import compare_with_first
+from strictui.checks.changes import compared_with_first
 from strictui.lanes.registry import LANES
-from strictui.session.conversation import Exchange
+from strictui.model.case import CaseSettings
+from strictui.model.findings import NotComparable
+from strictui.session.conversation import Turn
 from strictui.ui.tasks import background, tell
 from strictui.ui.widgets.dialogs import Confirm
 
@@ -21,7 +24,7 @@ async def try_fix(screen: PlaygroundScreen) -> None:
     shown = screen.shown
     if shown is None:
         return
-    if shown.case.meta.get("fixed"):
+    if shown.case.settings.fixed:
         await _keep_fix(screen, shown)
         return
     case, before = shown.case, shown.result("strict") or shown.results[-1]
@@ -32,16 +35,23 @@ async def try_fix(screen: PlaygroundScreen) -> None:
         tell(screen, "No change to the schema is known to cure this turn.")
         return
     fixes = [fix for each in cures.values() for fix in each]
-    fixed = replace(with_fixes(case, cures), meta={"fixed": [f"{fix.summary}: {fix.meaning}" for fix in fixes]})
+    fixed = (
+        with_fixes(case, cures)
+        .without_settings()
+        .with_settings(CaseSettings(fixed=[f"{fix.summary}: {fix.meaning}" for fix in fixes]))
+    )
     note = "Fix: " + "; ".join(fix.summary for fix in fixes)
-    (after,) = await screen.play(fixed, [before.lane if before.lane in LANES else "strict"], note)
-    pair = [replace(before, lane="before", changes=None), replace(after, lane="after")]
-    compare_with_first(pair)
-    await screen.show(Exchange(fixed, pair), f"{note}. ^f keeps it.")
+    (after,) = await screen.play(fixed, [before.label if before.label in LANES else "strict"], note)
+    pair = compared_with_first(
+        [replace(before, label="before", changes=NotComparable.NO_BASELINE), replace(after, label="after")]
+    )
+    await screen.show(Turn(fixed, pair), f"{note}. ^f keeps it.")
 
 
-async def _keep_fix(screen: PlaygroundScreen, shown: Exchange) -> None:
-    if await screen.app.push_screen_wait(Confirm("Keep this fix?", "\n\n".join(shown.case.meta["fixed"]), "Keep")):
+async def _keep_fix(screen: PlaygroundScreen, shown: Turn) -> None:
+    if await screen.app.push_screen_wait(
+        Confirm("Keep this fix?", "\n\n".join(shown.case.settings.fixed or []), "Keep")
+    ):
         conversation = screen.conversation
         if not shown.case.tools.keys() <= {tool.name for tool in conversation.toolbox.tools}:
             conversation.rewind(shown.case)

@@ -52,7 +52,7 @@ async def go_on(screen: PlaygroundScreen, result: LaneResult | None) -> None:
     if shown is None:
         return
     prompt = screen.prompt.text.strip() if result else ""
-    options = [(f"{each.lane}  {each.verdict}", each) for each in shown.results if each.outcome != "error"]
+    options = [(f"{each.label}  {each.verdict}", each) for each in shown.results if each.outcome != "error"]
     if result is None and len(options) > 1:
         result = await screen.app.push_screen_wait(Choose("Go on from which lane?", options, start=len(options) - 1))
     elif result is None:
@@ -61,10 +61,10 @@ async def go_on(screen: PlaygroundScreen, result: LaneResult | None) -> None:
     if result is None or answers is None:
         return
     conversation.follow(shown.case, result, answers)
-    if result.lane not in screen.lane_names:  # such as the "after" of a fix
+    if result.label not in screen.lane_names:  # such as the "after" of a fix
         conversation.following = screen.lane_names[-1]
     screen.refresh_state()
     if answers or prompt:
         screen.run_turn(conversation.next_case(prompt))
     else:
-        tell(screen, f"The next prompt follows the {result.lane} reply.")
+        tell(screen, f"The next prompt follows the {result.label} reply.")

@@ -4,9 +4,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from strictui.api.snippets import as_curl, as_python
+from strictui.api.chat import as_curl, as_python
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Exchange
+from strictui.session.conversation import Turn
 from strictui.ui.keys import action
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import finding_text, judged, verdict
@@ -33,20 +33,20 @@ class InspectSheet(Sheet[None]):
         *(action(str(n + 1), f"view({n})", name, f"Show the {name}", show=False) for n, name in enumerate(_VIEWS)),
     ]
 
-    def __init__(self, exchange: Exchange, lane: int, finding: int) -> None:
+    def __init__(self, turn: Turn, lane: int, finding: int) -> None:
         super().__init__()
-        self._exchange, self._lane = exchange, lane % len(exchange.results)
+        self._turn, self._lane = turn, lane % len(turn.results)
         self._view, self._position, self._first_finding = FINDINGS, 0, finding
         self._findings, self._detail = OptionList(compact=True), Panel()
 
     @property
     def _result(self) -> LaneResult:
-        return self._exchange.results[self._lane]
+        return self._turn.results[self._lane]
 
     @property
     def _forced(self) -> list[int]:
-        tokens = self._result.xray["tokens"] if self._result.xray else []
-        return [index for index, token in enumerate(tokens) if token["forced"]]
+        tokens = self._result.xray.tokens if self._result.xray else []
+        return [index for index, token in enumerate(tokens) if token.forced]
 
     def compose_body(self) -> ComposeResult:
         yield self._findings
@@ -59,12 +59,12 @@ class InspectSheet(Sheet[None]):
         result = self._result
         self._findings.set_options(plain(finding_text(each).plain) for each in result.findings)
         self._findings.highlighted = min(finding, len(result.findings) - 1) if result.findings else None
-        tied = [index for index in self._forced if result.xray and result.xray["tokens"][index].get("finding")]
+        tied = [index for index in self._forced if result.xray and result.xray.tokens[index].finding]
         self._position = next(iter(tied or self._forced), 0)
         self.action_view(self._view)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        traced = bool(self._result.xray and self._result.xray["tokens"])
+        traced = self._result.has_xray
         return {"step": self._view == XRAY and traced, "copy": bool(self._result.attempts)}.get(action, True)
 
     def action_view(self, view: int) -> None:
@@ -85,20 +85,20 @@ class InspectSheet(Sheet[None]):
     def _text(self) -> Content:
         result, index = self._result, self._findings.highlighted
         if self._view == FINDINGS and index is not None and index < len(result.findings):
-            return finding_detail(self._exchange.case, result, result.findings[index])
+            return finding_detail(self._turn.case, result, result.findings[index])
         if self._view == FINDINGS:
             return plain("No findings.\n\n") + judged(result)
-        if self._view == XRAY and result.xray and result.xray["tokens"]:
+        if self._view == XRAY and result.xray and result.xray.tokens:
             return xray_text(result.xray, self._position)
         if self._view == XRAY:
-            why = result.xray["unavailable"] if result.xray else "it was not taken: it needs the probe"
+            why = result.xray.unavailable if result.xray else "it was not taken: it needs the probe"
             return plain(f"X-ray is n/a, because {why}. Press l for another lane.", MUTED)
-        texts = [dumps(turn.request, 2) if self._view == REQUEST else turn.raw for turn in result.attempts]
+        texts = [dumps(reply.request, 2) if self._view == REQUEST else reply.raw for reply in result.attempts]
         return lines(plain(f"Request {n} of {len(texts)}\n", MUTED) + plain(text) for n, text in enumerate(texts, 1))
 
     def action_step(self, direction: int, forced_only: bool = True) -> None:
         assert self._result.xray
-        stops = (self._forced if forced_only else []) or range(len(self._result.xray["tokens"]))
+        stops = (self._forced if forced_only else []) or range(len(self._result.xray.tokens))
         ahead = [index for index in stops if (index - self._position) * direction > 0] or list(stops)
         self.action_token(ahead[0 if direction > 0 else -1])
 
@@ -107,7 +107,7 @@ class InspectSheet(Sheet[None]):
         self._redraw()
 
     def action_next_lane(self) -> None:
-        self._lane = (self._lane + 1) % len(self._exchange.results)
+        self._lane = (self._lane + 1) % len(self._turn.results)
         self._load_lane(0)
 
     def action_copy(self, form: str) -> None:

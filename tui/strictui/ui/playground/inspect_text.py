@@ -5,13 +5,14 @@ from contextlib import suppress
 from textual.content import Content
 
 from strictui.model.case import Case
+from strictui.model.figures import Xray
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.ui.playground.lane_text import finding_text
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, lines, plain
 from strictui.util import schema as schemas
 from strictui.util.exact_json import BadJson, parse_exact, value_spans
-from strictui.util.jsondata import Json, dumps, label, lookup
+from strictui.util.jsondata import dumps, label, lookup
 
 AROUND = 1500  # characters shown on each side of a place
 TOKENS_AROUND = 150
@@ -57,38 +58,32 @@ def _visible(text: str) -> str:
     return text.replace("\n", "↵").replace("\t", "→") or "∅"
 
 
-def xray_text(xray: Json, position: int) -> Content:
-    tokens = xray["tokens"]
+def xray_text(xray: Xray, position: int) -> Content:
+    tokens = xray.tokens
     pieces = []
     for index in range(max(0, position - TOKENS_AROUND), min(len(tokens), position + TOKENS_AROUND)):
         token = tokens[index]
-        style = f"bold underline {WARN}" if token["forced"] else ""
-        text = _visible(token["text"]) if token["forced"] or index == position else token["text"].replace("\n", "↵")
+        style = f"bold underline {WARN}" if token.forced else ""
+        text = _visible(token.text) if token.forced or index == position else token.text.replace("\n", "↵")
         pieces.append(
             clickable(plain(text, f"{style} reverse" if index == position else style), f"screen.token({index})")
         )
     token = tokens[position]
-    forced = [index for index, each in enumerate(tokens) if each["forced"]]
-    if not token["forced"]:
+    forced = [index for index, each in enumerate(tokens) if each.forced]
+    if not token.forced:
         standing = "not forced" if forced else "no token was forced"
     else:
-        place = f" {label(token['path'])}" if token.get("path") else ""
-        what = (
-            f"{token['finding']}{place}"
-            if token.get("finding")
-            else "place unknown"
-            if xray.get("untied")
-            else "in syntax"
-        )
+        place = f" {label(token.path)}" if token.path else ""
+        what = f"{token.finding}{place}" if token.finding else "place unknown" if xray.unlocated else "in syntax"
         standing = f"forced token {forced.index(position) + 1} of {len(forced)}: {what}"
-    heading = f"Token {position + 1} of {len(tokens)} · {standing} · the mask removed {token['removed']:.1%}"
+    heading = f"Token {position + 1} of {len(tokens)} · {standing} · the mask removed {token.removed:.1%}"
     choices = [
         Content.assemble(
-            ("✗ masked ", BAD) if choice["masked"] else ("✓ chosen ", GOOD) if choice["chosen"] else " " * 9,
-            f"{choice['p']:7.2%} ",
-            (f"{'▇' * round(choice['p'] * 20):<21}", MUTED if choice["masked"] else ACCENT),
-            plain(dumps(choice["text"]), "strike" if choice["masked"] else "bold"),
+            ("✗ masked ", BAD) if choice.masked else ("✓ chosen ", GOOD) if choice.chosen else " " * 9,
+            f"{choice.probability:7.2%} ",
+            (f"{'▇' * round(choice.probability * 20):<21}", MUTED if choice.masked else ACCENT),
+            plain(dumps(choice.text), "strike" if choice.masked else "bold"),
         )
-        for choice in token["top"]
+        for choice in token.choices
     ]
     return lines([plain(heading, "bold"), *choices, Content(), Content().join(pieces)])

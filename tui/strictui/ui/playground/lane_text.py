@@ -15,9 +15,9 @@ _NAMED_CODES = ("forced", "steered", "repaired")
 def verdict(result: LaneResult, width: int) -> Content:
     shape = plain(result.verdict, f"bold {OUTCOME[result.outcome]}")
     values = plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)
-    both = Content("  ").join([plain(result.lane, "bold"), shape, *([values] if values else [])])
+    both = Content("  ").join([plain(result.label, "bold"), shape, *([values] if values else [])])
     short = Content("  ").join(
-        [plain(result.lane, "bold"), shape, *([plain(f"⚠ {result.doubts}", WARN)] if result.doubts else [])]
+        [plain(result.label, "bold"), shape, *([plain(f"⚠ {result.doubts}", WARN)] if result.doubts else [])]
     )
     return both if both.cell_length <= width else short
 
@@ -40,7 +40,7 @@ def judged(result: LaneResult, lane_index: int | None = None, *, reasoning_open:
         heading = f"{'▾' if reasoning_open else '▸'} reasoning, {len(result.reasoning):,} characters"
         shown.append(acting(plain(heading, MUTED), "screen.toggle_reasoning"))
         shown += [plain(result.reasoning.strip(), f"italic {MUTED}")] if reasoning_open else []
-    shown += [plain(f"{name}: {shorten(text.strip(), 1000)}", MUTED) for name, text in result.steps]
+    shown += [plain(f"{step.name}: {shorten(step.text.strip(), 1000)}", MUTED) for step in result.steps]
     shown += [plain(result.text.strip())] if result.text.strip() else []
     # A value that was forced is also unsupported; one line for it says more than two.
     forced = {(f.call, f.path) for f in result.findings if f.code == "forced"}
@@ -60,15 +60,16 @@ def judged(result: LaneResult, lane_index: int | None = None, *, reasoning_open:
 def changes_text(results: list[LaneResult]) -> Content:
     shown = []
     for result in results[1:]:
-        name = result.lane.capitalize()
-        if result.changes:
+        name = result.label.capitalize()
+        if result.known_changes:
             several = len(result.calls) > 1
             each = [
-                f"call {c.call + 1}: {c}" if several and c.call is not None else str(c) for c in result.changes[:50]
+                f"call {c.call + 1}: {c}" if several and c.call is not None else str(c)
+                for c in result.known_changes[:50]
             ]
             shown.append(Content.assemble(plain(f"{name} changed  ", f"bold {WARN}"), plain("  ·  ".join(each))))
-        elif result.changes is None:
-            shown.append(plain(f"{name} cannot be compared with {results[0].lane}: a reply cannot be read", MUTED))
+        elif not result.is_compared:
+            shown.append(plain(f"{name} cannot be compared with {results[0].label}: a reply cannot be read", MUTED))
         elif result.calls:
             shown.append(plain(f"{name} changed nothing", MUTED))
     return lines(shown)

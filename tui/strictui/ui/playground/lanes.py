@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
-from dataclasses import replace
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -12,8 +10,7 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.model.case import Case
-from strictui.model.reply import Turn
+from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
 from strictui.ui.link import ServerLink
 from strictui.ui.playground import lane_text
@@ -23,12 +20,11 @@ from strictui.ui.widgets.words import Words
 
 if TYPE_CHECKING:
     from strictui.checks.tally import Tally
-    from strictui.lanes.base import Requester
+    from strictui.session.asking import TurnRun
 
 NARROWEST_LANE = 36
 ROWS_FOR_BANNERS = 28
 REDRAW_SECONDS = 1 / 15
-CANCELLED = "Cancelled."
 
 
 class LanePane(VerticalScroll):
@@ -49,10 +45,9 @@ class LanePane(VerticalScroll):
         self.live.say(text)
         self.banner.update(plain(" ".join("WORKING"), MUTED) if live else "")
 
-    def stream(self, requester: Requester, *, compiling: bool) -> None:
-        turn = requester.turns[-1] if requester.turns else None
-        if turn and (turn.text or turn.calls or turn.reasoning):
-            self.live.follow(turn)
+    def stream(self, reply: Reply | None, *, compiling: bool) -> None:
+        if reply and (reply.text or reply.calls or reply.reasoning):
+            self.live.follow(reply)
         else:
             self.live.say("compiling the grammar…" if compiling else "waiting…")
 
@@ -95,7 +90,7 @@ class Lanes(Container):
         self.redraw()
 
     async def show(self, rounds: list[list[LaneResult]]) -> None:
-        await self.lay_out([result.lane for result in rounds[0]])
+        await self.lay_out([result.label for result in rounds[0]])
         self.rounds = rounds
         self.redraw()
 
@@ -117,46 +112,32 @@ class Lanes(Container):
                     for group in groups
                 )
             pane.settle(shown, content, width)
-            counts = self.tally.lanes.get(shown.lane) if self.tally else None
+            counts = self.tally.lanes.get(shown.label) if self.tally else None
             pane.border_subtitle = fitting(map(plain, str(counts or "").split(" · ")), width - 6, " · ")
 
-    async def play(self, case: Case, names: list[str]) -> list[LaneResult]:
+    async def play(self, run: TurnRun) -> list[LaneResult]:
         """Streams one turn. If it is cancelled, what had arrived stays on show."""
-        from strictui.checks.changes import compare_with_first
-        from strictui.session.evaluate import run_lane
+        labels = [each.column.label for each in run.columns]
+        await self.lay_out(labels, "waiting…", live=True)
 
-        server = self._link.ready_server()
-        await self.lay_out(names, "waiting…", live=True)
-        requesters = [server.requester(xray=server.probe is not None) for _ in names]
-        done: dict[int, LaneResult] = {}
-
-        async def run(index: int) -> None:
-            result = done[index] = await run_lane(server, requesters[index], case, names[index])
+        def settle(index: int, result: LaneResult) -> None:
             self._panes[index].settle(result, lane_text.judged(result, index), self.app.size.width // self._columns)
 
         def draw() -> None:
-            mask = self._link.samples[-1].mask
-            compiling = bool(mask and mask.compiling)
-            if (index := next(in_turn)) not in done:
-                self._panes[index].stream(requesters[index], compiling=compiling and names[index] != "loose")
+            index = next(in_turn)
+            running = run.columns[index]
+            if running.result is None:
+                mask = self._link.samples[-1].mask
+                compiling = bool(mask and mask.compiling) and labels[index] != "loose"
+                self._panes[index].stream(running.latest_reply, compiling=compiling)
 
         # One lane a tick, so that a key press never waits for all of them to be painted.
-        in_turn = cycle(range(len(names)))
-        clock = self.set_interval(REDRAW_SECONDS / len(names), draw)
+        in_turn = cycle(range(len(labels)))
+        clock = self.set_interval(REDRAW_SECONDS / len(labels), draw)
         try:
-            await asyncio.gather(*map(run, range(len(names))))
+            return await run.finish(settle)
         finally:
             clock.stop()
-            results = [done.get(index) or _cancelled(case, name, requesters[index]) for index, name in enumerate(names)]
-            compare_with_first(results)
-            self.rounds = [results]
+            self.rounds = [run.results_so_far()]
             if self.is_attached:
                 self.redraw()
-        return results
-
-
-def _cancelled(case: Case, lane: str, requester: Requester) -> LaneResult:
-    from strictui.checks.shape import judge
-
-    partial = replace(requester.turns[-1] if requester.turns else Turn(), error=CANCELLED)
-    return replace(judge(case, partial, lane), attempts=requester.turns, duration_ms=partial.duration_ms)

@@ -2,11 +2,12 @@
 
 from textual.app import ComposeResult
 
-from strictui.api.reply import is_grammar_error
+from strictui.api.cases import read_cases
+from strictui.api.refusals import is_grammar_error
 from strictui.checks.tally import Tally
-from strictui.model.case import Case, read_cases
+from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Conversation, Exchange
+from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
 from strictui.ui.playground.meters import Meters
@@ -20,7 +21,9 @@ from strictui.util.text import count, one_line
 
 
 def _may_have_a_fix(result: LaneResult) -> bool:
-    return result.lane != "loose" and bool(is_grammar_error(result.error or "") or result.findings or result.changes)
+    return result.label != "loose" and bool(
+        is_grammar_error(result.error or "") or result.findings or result.known_changes
+    )
 
 
 class PlaygroundScreen(TurnPage[None], Place):
@@ -84,13 +87,13 @@ class PlaygroundScreen(TurnPage[None], Place):
 
     def refresh_state(self) -> None:
         conversation = self.conversation
-        toolbox, settings = conversation.toolbox, conversation.settings
-        choice = settings.get("tool_choice", "auto")
+        toolbox = conversation.toolbox
+        params = conversation.template.params
         parts = [
             f"after {count(len(conversation.history), 'message')}" if conversation.history else "",
             f"tools: {one_line(toolbox.name, 24)} ({len(toolbox.offered)})" if toolbox.tools else "",
-            f"temperature {settings.get('temperature', 'default')}",
-            choice if isinstance(choice, str) else "one named tool",
+            f"temperature {'default' if params.temperature is None else params.temperature}",
+            "one named tool" if params.tool_mode == "named" else params.tool_mode,
             "system prompt" if conversation.system else "",
         ]
         self.prompt.border_subtitle = fitting(map(plain, parts), self.app.size.width - 6, " · ")
@@ -113,10 +116,10 @@ class PlaygroundScreen(TurnPage[None], Place):
         advice = (
             "Press Enter to send this turn." if case else "Type a prompt and press Enter, or press ^n for an example."
         )
-        await self.show_empty_lanes(self.lane_names, advice, Exchange(case, []) if case else None)
+        await self.show_empty_lanes(self.lane_names, advice, Turn(case, []) if case else None)
 
-    async def show_turn(self, exchange: Exchange) -> None:
-        await (self.show(exchange, exchange.case.caption) if exchange.results else self.show_unsent(exchange.case))
+    async def show_turn(self, turn: Turn) -> None:
+        await (self.show(turn, turn.case.caption) if turn.results else self.show_unsent(turn.case))
 
     @background
     async def run_turn(self, case: Case, times: int = 1) -> None:
@@ -128,25 +131,25 @@ class PlaygroundScreen(TurnPage[None], Place):
         try:
             for number in range(times):
                 note = f"Repeat {number + 1} of {times}" if times > 1 else case.caption
-                rounds.append(await self.play(case.repeat(number), self.lane_names, note))
+                rounds.append(await self.play(case.for_repeat(number), self.lane_names, note))
                 self._tally.add(rounds[-1])
         finally:
             if typed and not self.prompt.text and (not rounds or any(result.error for result in rounds[0])):
                 self.prompt.show(typed)
             if rounds and self.is_attached:
-                exchange = Exchange(case, rounds[0], rounds[1:])
-                await self.show_turn(exchange)
-                self.conversation.record(exchange)
+                turn = Turn(case, rounds[0], rounds[1:])
+                await self.show_turn(turn)
+                self.conversation.record(turn)
 
     @background
-    async def open_exchange(self, exchange: Exchange) -> None:
+    async def open_turn(self, turn: Turn) -> None:
         """A case from another screen, with its history. Without results, it is played at once."""
         self.action_cancel()
-        self.conversation.rewind(exchange.case)
+        self.conversation.rewind(turn.case)
         self.conversation.following = None
-        await self.show_turn(exchange)
-        if not exchange.results:
-            self.run_turn(exchange.case)
+        await self.show_turn(turn)
+        if not turn.results:
+            self.run_turn(turn.case)
 
     def action_send(self) -> None:
         conversation, prompt, shown = self.conversation, self.prompt.text.strip(), self.shown

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 
 from strictui.lanes import retry
-from strictui.model.case import tool_choice_from
+from strictui.model.case import CaseSettings, ToolChoice
 from strictui.session.conversation import Conversation
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.form import Form, Toggle
@@ -12,31 +12,35 @@ from strictui.util.documents import parse_json
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps
 
-_THINKING_KEYS = ("enable_thinking", "thinking")  # chat templates differ on the name
 _MOST_TOKENS = 10**9
+_LARGEST_SEED = 2**62
 
 
 def _line(value: object, placeholder: str) -> Line:
-    return Line("" if value is None else value if isinstance(value, str) else dumps(value), placeholder)
+    if value is None:
+        return Line("", placeholder)
+    return Line(value if isinstance(value, str) else dumps(value), placeholder)
 
 
 class SettingsDialog(Form[bool]):
+    """Edits what a conversation sends with each prompt. Nothing changes unless every field is right."""
+
     def __init__(self, conversation: Conversation) -> None:
-        settings, lanes = conversation.settings, conversation.lane_settings
-        choice, template = settings.get("tool_choice"), settings.get("chat_template_kwargs")
-        named = choice.get("function", {}).get("name") if isinstance(choice, dict) else choice
-        self._conversation, self._template = conversation, template if isinstance(template, dict) else {}
+        self._conversation = conversation
         self._system = Editor(conversation.system, placeholder="System prompt")
+        params = conversation.template.params
+        lanes = conversation.lane_settings
+        choice = params.tool_choice
         fields: dict[str, Line | Toggle] = {
-            "Temperature": _line(settings.get("temperature"), "the server's"),
-            "Token limit": _line(settings.get("max_tokens"), "none"),
-            "Seed": _line(settings.get("seed"), "none"),
-            "Tool choice": _line(named, "auto (or required, none, a tool's name)"),
-            "Parallel calls": Toggle(settings.get("parallel_tool_calls"), "default"),
-            "Thinking": Toggle(self._template.get(_THINKING_KEYS[0]), "default"),
-            "Retry requests": _line(lanes.get("retry_requests"), f"{retry.MOST_REQUESTS}, for the retry lane"),
-            "Retry tokens": _line(lanes.get("retry_tokens"), f"{retry.TOKEN_BUDGET}, for the retry lane"),
-            "Tool results": _line(lanes.get("tool_results"), '{"tool": result}, for the program lane'),
+            "Temperature": _line(params.temperature, "the server's"),
+            "Token limit": _line(params.max_tokens, "none"),
+            "Seed": _line(params.seed, "none"),
+            "Tool choice": _line(choice.word if choice else None, "auto (or required, none, a tool's name)"),
+            "Parallel calls": Toggle(params.parallel_calls, "default"),
+            "Thinking": Toggle(params.thinking, "default"),
+            "Retry requests": _line(lanes.retry_requests, f"{retry.MOST_REQUESTS}, for the retry lane"),
+            "Retry tokens": _line(lanes.retry_tokens, f"{retry.TOKEN_BUDGET}, for the retry lane"),
+            "Tool results": _line(lanes.tool_results, '{"tool": result}, for the program lane'),
         }
         super().__init__("Options", fields)
 
@@ -45,26 +49,33 @@ class SettingsDialog(Form[bool]):
         yield self._system
 
     def answer(self) -> bool:
-        conversation, choice, thinking = self._conversation, self.text("Tool choice"), self.switch("Thinking")
-        template = {key: value for key, value in self._template.items() if key not in _THINKING_KEYS}
-        template |= dict.fromkeys(_THINKING_KEYS, thinking) if thinking is not None else {}
-        changes = {
-            "temperature": self.number("Temperature", 0.0, 2.0),
-            "max_tokens": self.number("Token limit", 1, _MOST_TOKENS),
-            "seed": self.number("Seed", -(2**62), 2**62),
-            "tool_choice": tool_choice_from(choice, [t.name for t in conversation.toolbox.offered]) if choice else None,
-            "parallel_tool_calls": self.switch("Parallel calls"),
-            "chat_template_kwargs": template or None,
-        }
-        canned = parse_json(self.text("Tool results") or "{}", "Tool results")
-        if not isinstance(canned, dict):
-            raise InputError("Tool results must be a JSON object, with a result for each tool's name.")
-        lanes = {
-            "retry_requests": self.number("Retry requests", 1, 20),
-            "retry_tokens": self.number("Retry tokens", 1, _MOST_TOKENS),
-            "tool_results": canned,
-        }
-        conversation.lane_settings = {name: value for name, value in lanes.items() if value}
-        conversation.settings = {k: v for k, v in (conversation.settings | changes).items() if v is not None}
+        conversation = self._conversation
+        template = conversation.template.with_params(
+            temperature=self.number("Temperature", 0.0, 2.0),
+            max_tokens=self.number("Token limit", 1, _MOST_TOKENS),
+            seed=self.number("Seed", -_LARGEST_SEED, _LARGEST_SEED),
+            tool_choice=self._tool_choice(),
+            parallel_calls=self.switch("Parallel calls"),
+            thinking=self.switch("Thinking"),
+        )
+        lane_settings = self._lane_settings()
+        conversation.template = template
+        conversation.lane_settings = lane_settings
         conversation.system = self._system.text.strip()
         return True
+
+    def _tool_choice(self) -> ToolChoice | None:
+        typed = self.text("Tool choice")
+        if not typed:
+            return None
+        return ToolChoice.parse(typed, [tool.name for tool in self._conversation.toolbox.offered])
+
+    def _lane_settings(self) -> CaseSettings:
+        results = parse_json(self.text("Tool results") or "{}", "Tool results")
+        if not isinstance(results, dict):
+            raise InputError("Tool results must be a JSON object, with a result for each tool's name.")
+        return CaseSettings(
+            retry_requests=self.number("Retry requests", 1, 20),
+            retry_tokens=self.number("Retry tokens", 1, _MOST_TOKENS),
+            tool_results=results or None,
+        )

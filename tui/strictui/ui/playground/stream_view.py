@@ -8,7 +8,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from strictui.model.reply import Turn
+from strictui.model.reply import Reply
 from strictui.ui.text import chopped
 from strictui.util.text import printable
 
@@ -22,20 +22,21 @@ class StreamView(Widget):
         super().__init__()
         self._rows: list[str] = []
         self._names: set[str] = set()
-        self._turn: Turn | None = None
+        self._request_id: str | None = None
         self._skipped = 0  # characters that have left the top
 
     def say(self, text: str) -> None:
-        self._turn = None
+        self._request_id = None
         self._show([text])
 
-    def follow(self, turn: Turn) -> None:
-        if turn is not self._turn:
-            self._turn, self._skipped = turn, 0
-        self._names = {call.name for call in turn.calls}
-        thought = f"▸ reasoning, {len(turn.reasoning):,} characters" if turn.reasoning else ""
-        calls = (f"{call.name}\n{call.arguments}" for call in turn.calls)
-        text = "\n".join(filter(None, [thought, turn.text.strip(), *calls]))
+    def follow(self, reply: Reply) -> None:
+        if reply.request_id != self._request_id:
+            self._request_id = reply.request_id
+            self._skipped = 0
+        self._names = {call.name for call in reply.calls}
+        thought = f"▸ reasoning, {len(reply.reasoning):,} characters" if reply.reasoning else ""
+        calls = (f"{call.name}\n{call.arguments}" for call in reply.calls)
+        text = "\n".join(filter(None, [thought, reply.text.strip(), *calls]))
         width, height = max(2, self.size.width), max(1, self.size.height)
         self._skipped = max(self._skipped, len(text) - 2 * width * height)
         rows = [row for line in text[self._skipped :].splitlines(True) for row in chopped(line, width)]

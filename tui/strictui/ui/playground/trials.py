@@ -34,7 +34,7 @@ def _times(text: str) -> int:
 async def repeat(screen: PlaygroundScreen) -> None:
     if screen.shown is None:
         return
-    sampling = {key: screen.conversation.settings.get(key) for key in ("temperature", "seed")}
-    hint = f"At temperature {sampling['temperature']}. To change that, press ^o first."
+    params = screen.conversation.template.params
+    hint = f"At temperature {params.temperature}. To change that, press ^o first."
     if times := await screen.app.push_screen_wait(AskText("Repeat how many times?", hint, "5", use=_times)):
-        screen.run_turn(screen.shown.case.setting(**sampling), times)
+        screen.run_turn(screen.shown.case.with_params(temperature=params.temperature, seed=params.seed), times)

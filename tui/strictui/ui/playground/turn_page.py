@@ -5,9 +5,9 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.model.case import Case, text_of
+from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Exchange
+from strictui.session.conversation import Turn
 from strictui.ui.keys import action
 from strictui.ui.playground.lane_text import changes_text
 from strictui.ui.playground.lanes import Lanes
@@ -28,7 +28,7 @@ class TurnPage(Page[Result]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.shown: Exchange | None = None
+        self.shown: Turn | None = None
         self.busy = False
         self.lanes = Lanes(self.strictui.link)
         self._launch = LaunchPanel(self.strictui.link)
@@ -69,21 +69,21 @@ class TurnPage(Page[Result]):
 
     def show_question(self, case: Case, note: str = "") -> None:
         last, width = case.messages[-1], self.app.size.width - 2
-        who, room = "Tool  " if last["role"] == "tool" else "You  ", 2 * width - 22  # two lines
-        asked = Content.assemble((who, f"bold {ACCENT}"), within(plain(one_line(text_of(last), room), "bold"), room))
+        who, room = "Tool  " if last.role == "tool" else "You  ", 2 * width - 22  # two lines
+        asked = Content.assemble((who, f"bold {ACCENT}"), within(plain(one_line(last.text, room), "bold"), room))
         # Chinese has no spaces, so wrapping by words would leave "You" on a line by itself.
         rows = asked.fold(width) if asked.cell_length > len(asked) else [asked]
         notes = [within(plain(one_line(note, room), MUTED), room)] if note else []
         self._asked.update(lines([*rows, *notes]))
 
-    async def show(self, exchange: Exchange, note: str = "") -> None:
-        self.shown = exchange
-        self.show_question(exchange.case, note)
-        await self.lanes.show([exchange.results, *exchange.repeats])
-        self._changes.update(changes_text(exchange.results))
+    async def show(self, turn: Turn, note: str = "") -> None:
+        self.shown = turn
+        self.show_question(turn.case, note)
+        await self.lanes.show([turn.results, *turn.repeats])
+        self._changes.update(changes_text(turn.results))
         self.refresh_state()
 
-    async def show_empty_lanes(self, names: list[str], advice: str, waiting: Exchange | None = None) -> None:
+    async def show_empty_lanes(self, names: list[str], advice: str, waiting: Turn | None = None) -> None:
         """`waiting` is a turn that has not been sent."""
         self.shown = waiting
         if waiting:
@@ -94,16 +94,19 @@ class TurnPage(Page[Result]):
         self.refresh_state()
 
     async def play(self, case: Case, lanes: list[str], note: str = "") -> list[LaneResult]:
-        self.strictui.link.ready_server()
+        from strictui.session.asking import TurnRun, lane_columns
+
+        server = self.strictui.link.ready_server()
+        run = TurnRun(case, lane_columns(server, lanes), xray=server.probe is not None)
         self.busy = True
         self.show_question(case, note)
         self.refresh_state()
         self.strictui.control.nudge.set()
         try:
-            return await self.lanes.play(case, lanes)
+            return await self.lanes.play(run)
         finally:
             self.busy = False
-            self.shown = Exchange(case, self.lanes.rounds[0] if self.lanes.rounds else [])
+            self.shown = Turn(case, self.lanes.rounds[0] if self.lanes.rounds else [])
             if self.is_attached:
                 self._changes.update("")
                 self.refresh_state()

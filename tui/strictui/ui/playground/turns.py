@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
-from strictui.model.case import read_cases, refuse_unless_suite, text_of
-from strictui.session.conversation import Conversation, Exchange, conversations_dir
+from strictui.api.cases import read_cases, refuse_unless_suite
+from strictui.model.case import CaseSettings, ExpectedCall
+from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import MUTED, cell, lines, plain
@@ -21,6 +21,7 @@ from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 from strictui.util.files import append_line
 from strictui.util.jsondata import dumps
+from strictui.util.records import to_json
 from strictui.util.text import one_line
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
 
 
-class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
+class TurnsSheet(Sheet[tuple[Turn | None, bool]]):
     """Answers with the turn to show and whether to edit it; no turn means a new conversation."""
 
     ABOUT = "Every finished turn is also kept in the data folder, so o finds it after a crash."
@@ -47,35 +48,38 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
         super().__init__("Turns")
         self._detail = Panel("No turn yet. Press esc and type a prompt, or o to reopen one.")
         self._conversation = conversation
-        self._table: Table[Exchange] = Table()
+        self._table: Table[Turn] = Table()
 
     def compose_body(self) -> ComposeResult:
         yield self._table
         yield self._detail
 
     def on_mount(self) -> None:
+        self._fill(len(self._conversation.turns))
+
+    def _fill(self, start: int) -> None:
         rows = [
             (
                 each,
                 [
                     cell(str(n)),
-                    cell(text_of(each.case.messages[-1])),
-                    cell(" · ".join(f"{r.lane} {r.verdict}" for r in each.results)),
+                    cell(each.case.messages[-1].text),
+                    cell(" · ".join(f"{r.label} {r.verdict}" for r in each.results)),
                 ],
             )
-            for n, each in enumerate(self._conversation.exchanges, 1)
+            for n, each in enumerate(self._conversation.turns, 1)
         ]
-        self._table.fill(["#", "Last message", "Lanes"], rows, len(rows))
+        self._table.fill(["#", "Last message", "Lanes"], rows, start)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in _NEED_A_TURN or bool(self._conversation.exchanges)
+        return action not in _NEED_A_TURN or bool(self._conversation.turns)
 
     def on_data_table_row_highlighted(self) -> None:
-        if exchange := self._table.current:
-            shown = [plain(exchange.case.caption, MUTED)] if exchange.case.caption else []
-            for message in exchange.case.messages[-50:]:
-                calls = dumps(message["tool_calls"]) if message.get("tool_calls") else ""
-                shown.append(plain(f"{message['role']:<10}", MUTED) + plain(one_line(text_of(message) + calls, 400)))
+        if turn := self._table.current:
+            shown = [plain(turn.case.caption, MUTED)] if turn.case.caption else []
+            for message in turn.case.messages[-50:]:
+                calls = "".join(f" {call.name} {call.arguments}" for call in message.calls)
+                shown.append(plain(f"{message.role:<10}", MUTED) + plain(one_line(message.text + calls, 400)))
             self._detail.show(lines(shown))
 
     def action_look(self) -> None:
@@ -90,11 +94,12 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
 
     @background
     async def action_caption(self) -> None:
-        if exchange := self._table.current:
+        if turn := self._table.current:
             hint = "Say what to watch for. Another model may answer otherwise."
-            caption = await self.app.push_screen_wait(AskText("Caption", hint, exchange.case.caption))
+            caption = await self.app.push_screen_wait(AskText("Caption", hint, turn.case.caption))
             if caption is not None:
-                exchange.case = replace(exchange.case, meta=exchange.case.meta | {"caption": caption})
+                self._conversation.set_caption(self._table.cursor_row, caption)
+                self._fill(self._table.cursor_row)
                 self.on_data_table_row_highlighted()
 
     @background
@@ -119,18 +124,22 @@ class TurnsSheet(Sheet[tuple[Exchange | None, bool]]):
 
     @background
     async def action_add_to_suite(self) -> None:
-        exchange = self._table.current
-        if exchange is None:
+        turn = self._table.current
+        if turn is None:
             return
-        options: list[tuple[str, object]] = [("Expect nothing: score its shape only", False), ("Expect no call", [])]
-        for result in exchange.results:
+        options = [
+            ("Expect nothing: score its shape only", CaseSettings()),
+            ("Expect no call", CaseSettings(expected=[])),
+        ]
+        for result in turn.results:
             if result.calls and all(isinstance(call.decoded, dict) for call in result.calls):
-                calls = [{"name": call.name, "arguments": call.decoded} for call in result.calls]
-                options.append((one_line(f"Expect the {result.lane} answer: {dumps(calls)}", 200), calls))
-        expected = await self.app.push_screen_wait(Choose("What is the right answer?", options))
-        if expected is None:
+                calls = [ExpectedCall(call.name, call.decoded) for call in result.calls]
+                text = one_line(f"Expect the {result.label} answer: {dumps(to_json(calls))}", 200)
+                options.append((text, CaseSettings(expected=calls)))
+        settings = await self.app.push_screen_wait(Choose("What is the right answer?", options))
+        if settings is None:
             return
-        line = replace(exchange.case, meta={} if expected is False else {"expected": expected}).to_line()
+        line = turn.case.without_settings().with_settings(settings).to_line()
 
         def add(path: Path) -> Path:
             refuse_unless_suite(path)
@@ -146,8 +155,8 @@ async def pick_turn(screen: PlaygroundScreen) -> None:
     picked = await screen.app.push_screen_wait(TurnsSheet(screen.conversation))
     if picked is None:
         return
-    exchange, edit = picked
-    if exchange and edit:
-        screen.prompt.show(screen.conversation.rewind(exchange.case))
+    turn, edit = picked
+    if turn and edit:
+        screen.prompt.show(screen.conversation.rewind(turn.case))
         screen.conversation.following = None
-    await (screen.show_turn(exchange) if exchange else screen.show_unsent(None))
+    await (screen.show_turn(turn) if turn else screen.show_unsent(None))

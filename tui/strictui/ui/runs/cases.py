@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from strictui.model.result import Outcome
-from strictui.runs.bench.export import compared
-from strictui.runs.store.runs import Run, RunStore
+from strictui.runs.store.runs import BenchRun, RunStore
 from strictui.ui.text import OUTCOME, WARN, cell
 from strictui.ui.widgets.table import Table
 from strictui.util.text import one_line
@@ -31,13 +30,13 @@ class CaseRow:
         return Text.assemble((shape, OUTCOME[outcome]), (doubt * doubted, WARN))
 
 
-def case_rows(store: RunStore, run: Run) -> list[CaseRow]:
+def case_rows(store: RunStore, run: BenchRun) -> list[CaseRow]:
     rows = []
     for each in store.cases(run):
-        results = compared(each, run)
+        results = each.compared(run.lanes)
         words = {w for r in results for w in (r.outcome, *(c.name for c in r.calls), *(f.code for f in r.findings))}
-        words |= {"changed"} if any(result.changes for result in results) else set()
-        verdicts = {result.lane: (result.verdict, result.outcome, bool(result.doubts)) for result in results}
+        words |= {"changed"} if any(result.known_changes for result in results) else set()
+        verdicts = {result.label: (result.verdict, result.outcome, bool(result.doubts)) for result in results}
         prompt = one_line(each.case.prompt, 160)
         rows.append(CaseRow(each.position, prompt, verdicts, f" {prompt} {' '.join(words)}".casefold()))
     return rows

@@ -6,8 +6,8 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from strictui.runs.bench.report import Lanes
 from strictui.ui.text import ACCENT
-from strictui.util.jsondata import Json
 from strictui.util.tables import Section
 from strictui.util.text import percent, printable
 
@@ -37,10 +37,10 @@ def drawn(sections: Iterable[Section]) -> Group:
     return Group(*parts)
 
 
-def bars(lanes: Json) -> Section:
+def bars(lanes: Lanes) -> Section:
     def bar(share: float | None) -> str:
         filled = round((share or 0) * BAR)
         return "n/a" if share is None else f"{'▇' * filled}{'·' * (BAR - filled)} {percent(share):>4}"
 
-    rows = [[name, bar(scores["schema_accuracy"]), bar(scores["task_accuracy"])] for name, scores in lanes.items()]
+    rows = [[name, bar(scores.schema_accuracy), bar(scores.task_accuracy)] for name, scores in lanes.items()]
     return Section("Shape and values", ["lane", "valid shape", "right values"], rows)

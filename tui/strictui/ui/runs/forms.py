@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from strictui.engine.catalogue import find_profile
 from strictui.lanes.registry import parse_lanes
-from strictui.runs.bench.runner import Plan
+from strictui.runs.bench.runner import PlanOptions
 from strictui.runs.bench.sweep import Combination, combinations
+from strictui.runs.setup import DEFAULT_CONCURRENCY, DEFAULT_LANES
 from strictui.ui.widgets.dialogs import Answer
 from strictui.ui.widgets.form import Form, Toggle
 from strictui.ui.widgets.line import Line
@@ -17,7 +18,7 @@ from strictui.util.paths import SHIPPED_NAME
 @dataclass(frozen=True)
 class Order:
     source: str
-    plan: Plan
+    chosen: PlanOptions
     launches: list[Combination] = field(default_factory=list)
 
 
@@ -29,17 +30,22 @@ class RunForm(_StartForm[Order]):
     def __init__(self, title: str = "Run a suite", message: str = "", **more: Line) -> None:
         fields: dict[str, Line | Toggle] = {
             "Suite": Line(SHIPPED_NAME, f"{SHIPPED_NAME}, bfcl:CATEGORY, or a file", paths=True),
-            "Lanes": Line(",".join(Plan().lanes)),
+            "Lanes": Line(",".join(DEFAULT_LANES)),
             "First cases": Line("", "all"),
-            "Concurrency": Line("", str(Plan.concurrency)),
+            "Concurrency": Line("", str(DEFAULT_CONCURRENCY)),
             "X-ray": Toggle(False),
         }
         super().__init__(title, fields | more, message)
 
     def answer(self) -> Order:
         limit, concurrency = self.number("First cases", 1, 10**9), self.number("Concurrency", 1, 1024)
-        plan = Plan(parse_lanes(self.text("Lanes")), concurrency or Plan.concurrency, limit, bool(self.switch("X-ray")))
-        return Order(self.text("Suite"), plan)
+        chosen = PlanOptions(
+            lanes=parse_lanes(self.text("Lanes")),
+            concurrency=concurrency or DEFAULT_CONCURRENCY,
+            limit=limit,
+            xray=bool(self.switch("X-ray")),
+        )
+        return Order(self.text("Suite"), chosen)
 
 
 class SweepForm(RunForm):
@@ -59,7 +65,9 @@ class SweepForm(RunForm):
             raise InputError(f"{error}. Quote as you would in a shell.") from error
         if not names:
             raise InputError("Name at least one profile.")
-        return replace(order, launches=combinations(list(map(find_profile, names)), varied, [order.plan.concurrency]))
+        return replace(
+            order, launches=combinations(list(map(find_profile, names)), varied, [order.chosen["concurrency"]])
+        )
 
 
 class ExtractionForm(_StartForm[tuple[str, str, str]]):

@@ -9,16 +9,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from strictui.audit.fixes import apply_fixes
+from msgspec import structs
+
 from strictui.engine.profile import Profile
-from strictui.runs.bench.runner import Plan, Runner, begin_run, check_resumable
-from strictui.runs.bench.scores import Scores
-from strictui.runs.bench.suite import open_suite
+from strictui.model.tools import Tool
+from strictui.runs.bench.counts import RunCounts
+from strictui.runs.bench.runner import Runner, begin_run, check_resumable, make_plan
+from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
 from strictui.runs.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
 from strictui.runs.extract.sources import open_texts
-from strictui.runs.reports import bench_report
-from strictui.runs.store.runs import Run, RunStore, open_store
+from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
+from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
 from strictui.session.launch import Launch
 from strictui.session.server import Server
 from strictui.session.workstation import Workstation
@@ -47,37 +49,46 @@ class Job:
     async def bench(self, order: Order) -> None:
         server = self._app.link.ready_server()
         suite = await asyncio.to_thread(open_suite, order.source)
-        plan = replace(order.plan, noise=suite.recorded)
+        await self._begin(server, suite, make_plan(suite, order.chosen))
+
+    async def _begin(self, server: Server, suite: Suite, plan: Plan) -> None:
         with open_store() as store:
-            runner = Runner(store, await begin_run(store, server, suite, plan, None), suite, plan)
+            runner = Runner(store, await begin_run(store, server, suite, plan), suite, plan)
             self._watch(runner)
             await runner.finish(server)
 
-    async def bench_fixed(self, run: Run) -> None:
+    async def bench_fixed(self, run: BenchRun) -> None:
         """The same run again, with the fixes that its report offers."""
 
-        def fixed_tools(store: RunStore) -> list[dict[str, object]]:
-            bench_report(run, scores := Scores.of_run(store, run))
-            advised = scores.advice.tools.values()
-            return [apply_fixes(each.tool, each.fixes).to_json() for each in advised if each.tool and each.fixes]
+        def fixed_tools(store: RunStore) -> list[Tool]:
+            advisor = RunCounts.of_run(store, run).advisor
+            advisor.consult_audit()
+            return advisor.fixed_tools()
 
-        if not (fixed := await from_store(fixed_tools)):
+        fixed = await from_store(fixed_tools)
+        if not fixed:
             raise InputError("This run's report offers no fix.")
-        plan = Plan.of_run(run)
-        tools = {tool["function"]["name"]: tool for tool in [*plan.tools, *fixed]}
-        await self.bench(Order(run.setup["source"], replace(plan, tools=list(tools.values()), limit=run.total)))
+        server = self._app.link.ready_server()
+        suite = await asyncio.to_thread(open_suite, run.setup.suite.source)
+        plan = run.setup.plan
+        tools = plan.replaced_tools() | {tool.name: tool for tool in fixed}
+        written = [tool.to_json() for tool in tools.values()]
+        await self._begin(
+            server, suite, structs.replace(plan, tools=written, limit=run.total, noise=suite.is_recording)
+        )
 
     async def resume(self, run: Run) -> None:
-        server, self.name = self._app.link.ready_server(), run.name
+        server = self._app.link.ready_server()
+        self.name = run.name
         with open_store() as store:
-            if run.kind == "extract":
-                await Extraction(store, run).finish(server, Plan.concurrency, retry_failed=True)
-                return
-            suite = await asyncio.to_thread(open_suite, run.setup["source"])
-            check_resumable(run, suite)
-            runner = Runner(store, run, suite, Plan.of_run(run))
-            self._watch(runner)
-            await runner.finish(server)
+            if isinstance(run, ExtractionRun):
+                await Extraction(store, run).finish(server, DEFAULT_CONCURRENCY, retry_failed=True)
+            elif isinstance(run, BenchRun):
+                suite = await asyncio.to_thread(open_suite, run.setup.suite.source)
+                check_resumable(run, suite)
+                runner = Runner(store, run, suite, run.setup.plan)
+                self._watch(runner)
+                await runner.finish(server)
 
     async def extract(self, texts: str, schema: str, column: str) -> None:
         server = self._app.link.ready_server()
@@ -85,7 +96,7 @@ class Job:
         with open_store() as store:
             run = await begin_extraction(store, server, Path(texts).stem, sources, form, FIRST_BUDGET)
             self.name = run.name
-            await Extraction(store, run).finish(server, Plan.concurrency)
+            await Extraction(store, run).finish(server, DEFAULT_CONCURRENCY)
 
     async def sweep(self, order: Order) -> None:
         suite = await asyncio.to_thread(open_suite, order.source)
@@ -100,7 +111,7 @@ class Job:
         if self._app.link.launch:
             await self._app.control.stop()
         with open_store() as store:
-            sweep = Sweep(store, store.free_name("sweep"), suite, order.plan, launches)
+            sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, order.chosen), launches)
             sweep.on_runner = self._watch
             await sweep.finish(self._launched)
 

@@ -9,8 +9,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
-from strictui.runs.extract.records import Record, Records
-from strictui.runs.store.runs import Run, open_store
+from strictui.runs.extract.records import ExtractedText, ExtractedTexts
+from strictui.runs.store.runs import ExtractionRun, open_store
 from strictui.ui.keys import action
 from strictui.ui.runs.reading import from_store
 from strictui.ui.tasks import background, tell
@@ -42,10 +42,10 @@ class ReviewSheet(Sheet[None]):
         action("a", "add", "Add", "Add a record that the model missed"),
     ]
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: ExtractionRun) -> None:
         super().__init__()
         self._run = run
-        self._records: list[Record] = []
+        self._records: list[ExtractedText] = []
         self._place = (0, 0)  # the text, and its candidate
         self._fields, self._source, self._note = OptionList(), Panel("Reading…", title="Text"), Panel(title="Evidence")
 
@@ -59,7 +59,7 @@ class ReviewSheet(Sheet[None]):
     @background
     async def on_mount(self) -> None:
         self._fields.border_title = "Fields"
-        self._records = await from_store(lambda store: Records(store, self._run).all())
+        self._records = await from_store(lambda store: ExtractedTexts(store, self._run).all())
         self._go_to(next(iter(self._doubts()), (0, 0)))
 
     def _places(self) -> list[tuple[int, int]]:
@@ -75,7 +75,7 @@ class ReviewSheet(Sheet[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action not in ("edit", "decide", "add", "move", "next_doubt"):
             return True
-        answered = bool(self._records) and self._records[self._place[0]].task.state in ("candidate", "needs_review")
+        answered = bool(self._records) and self._records[self._place[0]].is_answered
         return {"move": bool(self._records), "next_doubt": bool(self._doubts())}.get(action, answered)
 
     def _go_to(self, place: tuple[int, int]) -> None:
@@ -83,7 +83,7 @@ class ReviewSheet(Sheet[None]):
         self._place = place
         if self._records:
             record = self._records[place[0]]
-            problems = [record.fields(place[1]).get(name, {}).get("problem") for name in record.form.fields]
+            problems = [record.is_flagged(place[1], name) for name in record.form.fields]
             self._show(next((row for row, problem in enumerate(problems) if problem), 0))
 
     def _show(self, row: int) -> None:
@@ -100,7 +100,7 @@ class ReviewSheet(Sheet[None]):
         own, widest = record.model_values(index), max(map(cell_len, record.form.fields))
         rows = []
         for name, value in record.values(index).items():
-            problem = record.fields(index).get(name, {}).get("problem")
+            problem = record.is_flagged(index, name)
             mark = ("✎ ", ACCENT) if value != own[name] else ("⚠ ", WARN) if problem else "  "
             needed = name in schemas.required(record.form.schema)
             shown = (
@@ -120,33 +120,32 @@ class ReviewSheet(Sheet[None]):
     def on_option_list_option_highlighted(self) -> None:
         record, index, name = self._records[self._place[0]], self._place[1], self._field_name()
         field, text = record.fields(index).get(name), record.task.text
-        start, end = (field["start"], field["end"]) if field and field["start"] is not None else (0, 0)
+        start, end = (field.start or 0, field.end or 0) if field else (0, 0)
         first = max(0, start - BEFORE_EVIDENCE) if len(text) > self.app.size.area // 4 else 0
-        marked = plain(text[start:end], f"bold reverse {WARN if field and field['problem'] else GOOD}")
+        marked = plain(text[start:end], f"bold reverse {WARN if field and field.problem else GOOD}")
         self._source.show(Content.assemble("…" * bool(first), plain(text[first:start]), marked, plain(text[end:])))
-        notes = [plain(f"{a['failure']}: {a['reason']}", BAD) for a in record.task.attempts if record.state == "failed"]
+        notes = [plain(f"{a.failure}: {a.reason}", BAD) for a in record.task.attempts if record.state == "failed"]
         if field:
-            notes += [plain(f"⚠ {field['problem']['message']}", WARN)] if field["problem"] else []
-            notes.append(plain(f"Quotation: {show(field['quote'], 300)}"))
+            notes += [plain(f"⚠ {field.problem.message}", WARN)] if field.problem else []
+            notes.append(plain(f"Quotation: {show(field.quote, 300)}"))
             notes.append(
                 plain(
-                    f"The model: {show(field['value'])}"
-                    + (f", converted from {field['original']}" if field["original"] else "")
+                    f"The model: {show(field.value)}" + (f", converted from {field.original}" if field.original else "")
                 )
             )
         for review in record.reviews(index):
-            if review.get("field", name) == name:
-                what = f"set it to {show(review['value'])}" if "field" in review else f"{review['action']}ed it"
-                notes.append(plain(f"{review['who']} {what}, {review['at'][:16].replace('T', ' ')} UTC", MUTED))
+            if review.action != "edit" or review.field == name:
+                what = f"set it to {show(review.value)}" if review.action == "edit" else f"{review.action}ed it"
+                notes.append(plain(f"{review.who} {what}, {review.at[:16].replace('T', ' ')} UTC", MUTED))
         self._note.show(lines(notes) if notes else plain("The model gave none.", MUTED))
 
-    def _change(self, change: Callable[[Records, Record, int], Record]) -> bool:
+    def _change(self, change: Callable[[ExtractedTexts, ExtractedText, int], ExtractedText]) -> bool:
         number, index = self._place
         with open_store() as store:
-            changed = change(Records(store, self._run), self._records[number], index)
+            changed = change(ExtractedTexts(store, self._run), self._records[number], index)
         # Two texts that are the same share one task.
         self._records = [
-            Record(r.entry, changed.task, r.form) if r.task.id == changed.task.id else r for r in self._records
+            ExtractedText(r.entry, changed.task, r.form) if r.task.id == changed.task.id else r for r in self._records
         ]
         self._show(self._fields.highlighted or 0)
         return True
@@ -177,7 +176,7 @@ class ReviewSheet(Sheet[None]):
 
     def action_decide(self, decision: str) -> None:
         try:
-            self._change(Records.confirm if decision == "confirm" else Records.reject)
+            self._change(ExtractedTexts.confirm if decision == "confirm" else ExtractedTexts.reject)
         except InputError as error:
             tell(self, str(error), "error")
         else:

@@ -3,10 +3,9 @@
 from textual.app import ComposeResult
 
 from strictui.runs import reports
-from strictui.runs.bench.export import compared
-from strictui.runs.bench.report import advice_sections
-from strictui.runs.store.runs import Run
-from strictui.session.conversation import Exchange
+from strictui.runs.bench.report import BenchReport
+from strictui.runs.store.runs import BenchRun
+from strictui.session.conversation import Turn
 from strictui.ui.keys import action, search_action
 from strictui.ui.runs.cases import CaseRow, case_rows, list_cases
 from strictui.ui.runs.drawing import bars, drawn
@@ -40,10 +39,10 @@ class RunSheet(Sheet[None]):
         *(action(str(n + 1), f"view({n})", name, f"Show: {name}", show=False) for n, name in enumerate(_VIEWS)),
     ]
 
-    def __init__(self, run: Run, *, advice_first: bool = False) -> None:
+    def __init__(self, run: BenchRun, *, advice_first: bool = False) -> None:
         super().__init__()
         self._run, self._view = run, ADVICE if advice_first else SCORES
-        self._report: reports.Report | None = None
+        self._report: BenchReport | None = None
         self._rows: list[CaseRow] = []
         self._text = Panel("Reading the run…")
         self._table: Table[CaseRow] = Table()
@@ -56,7 +55,7 @@ class RunSheet(Sheet[None]):
     async def on_mount(self) -> None:
         await self.action_view(self._view)
         self._report, self._rows = await from_store(
-            lambda store: (reports.run_report(store, self._run), case_rows(store, self._run))
+            lambda store: (reports.stored_bench_report(store, self._run), case_rows(store, self._run))
         )
         self.on_input_changed()
         await self.action_view(self._view)
@@ -75,24 +74,24 @@ class RunSheet(Sheet[None]):
         await self.query("LanePlot").remove()
         if report is None:
             return
-        advice = advice_sections(report.data)
+        advice = report.advice_sections
         if view == PLOT:
             from strictui.ui.runs.plot import LanePlot  # it brings numpy
 
-            await self.mount(LanePlot(report.data["lanes"]))
+            await self.mount(LanePlot(report.scores.lanes))
         elif view == ADVICE and not advice:
             self._text.say("This needs calls in the strict lane. Run a suite with that lane.")
         else:
-            scores = [bars(report.data["lanes"]), *(each for each in report.sections if each not in advice)]
+            scores = [bars(report.scores.lanes), *report.score_sections, report.setup_section]
             self._text.show(drawn(advice if view == ADVICE else scores))
             self._text.scroll_home(animate=False)
 
     def on_input_changed(self) -> None:
-        list_cases(self._table, self._rows, self._run.setup["lanes"], self._search.value)
+        list_cases(self._table, self._rows, self._run.lanes, self._search.value)
         self.refresh_bindings()
 
     @background
     async def action_open(self) -> None:
         row = self._table.current
         if row and (found := await from_store(lambda store: store.case(self._run, row.position))):
-            self.strictui.open_in_playground(Exchange(found.case, compared(found, self._run)))
+            self.strictui.open_in_playground(Turn(found.case, found.compared(self._run.lanes)))

@@ -9,11 +9,13 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from strictui.runs import reports
-from strictui.runs.bench.report import overview
-from strictui.runs.bench.runner import Plan
-from strictui.runs.bench.scores import Scores
-from strictui.runs.extract.records import STATES
-from strictui.runs.store.runs import Run, RunStore
+from strictui.runs.bench.counts import RunCounts
+from strictui.runs.bench.report import BenchReport, overview, sweep_section
+from strictui.runs.bench.runner import PlanOptions
+from strictui.runs.extract.records import STATES, ExtractedTexts
+from strictui.runs.extract.report import extraction_sections
+from strictui.runs.reports import ExportChoice
+from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
 from strictui.ui.keys import action
 from strictui.ui.runs.drawing import bars, drawn
 from strictui.ui.runs.forms import ExtractionForm, Order, RunForm, SweepForm
@@ -98,7 +100,7 @@ class RunsScreen(Place):
                     cell(run.created[5:16].replace("T", " ")),
                     cell(f"{run.done}/{run.total}", right=True),
                     cell("running" if job and job.name == run.name else run.state),
-                    cell(run.setup["model"]),
+                    cell(run.setup.server.model),
                 ],
             )
             for run in self._runs
@@ -124,7 +126,7 @@ class RunsScreen(Place):
         if run is None:
             self._detail.say(_EMPTY)
         elif runner and runner.run.name == run.name:
-            lanes = {name: runner.scores.lane_json(name) for name in runner.scores.lanes}
+            lanes = runner.counts.lane_scores()
             self._detail.show(drawn([bars(lanes), overview(lanes)]))
         elif run != self._summarised:
             self._summarised = run
@@ -133,19 +135,8 @@ class RunsScreen(Place):
 
     @background
     async def _summarise(self, run: Run) -> None:
-        def summary(store: RunStore) -> tuple[list[Section], bool]:
-            """With whether there are failed texts to retry."""
-            if run.kind == "extract" or run.problem:
-                report = reports.run_report(store, run)
-                has_failures = run.kind == "extract" and bool(report.data["scores"]["states"].get("failed"))
-                return report.sections[:-1], has_failures
-            lanes = Scores.of_run(store, run).to_json(run)["lanes"]
-            sweep = run.setup.get("sweep")
-            rows = reports.sweep_report(store, sweep, reports.sweep_rows(store, sweep)).sections[:1] if sweep else []
-            return [bars(lanes), overview(lanes), *rows], False
-
         await asyncio.sleep(0.1)  # a cursor that only passes over a run should not start reading it
-        sections, has_failures = await from_store(summary)
+        sections, has_failures = await from_store(partial(_summary, run))
         if self._table.current == run:
             self._detail.show(drawn(sections))
             self._retriable = run if has_failures else None
@@ -157,9 +148,9 @@ class RunsScreen(Place):
             "cancel": not idle,
             "open": run is not None,
             "export": run is not None,
-            "compare": run is not None and sum(each.kind == run.kind for each in self._runs) > 1,
+            "compare": run is not None and sum(type(each) is type(run) for each in self._runs) > 1,
             "resume": idle and run is not None and (run.state == "unfinished" or run == self._retriable),
-            "fixed": idle and run is not None and run.kind == "bench" and run.done > 0,
+            "fixed": idle and isinstance(run, BenchRun) and run.done > 0,
         }.get(action, idle or action not in ("new", "sweep", "extract"))
 
     @background
@@ -181,7 +172,7 @@ class RunsScreen(Place):
         if self.job:
             tell(self, "Another run is in progress. Wait for it, or cancel it with esc.", "error")
         else:
-            self._work(lambda job: job.bench(Order(str(recording), Plan(xray=True))), then_open=True)
+            self._work(lambda job: job.bench(Order(str(recording), PlanOptions(xray=True))), then_open=True)
 
     def action_cancel(self) -> None:
         self.workers.cancel_group(self, "_work")
@@ -207,17 +198,20 @@ class RunsScreen(Place):
             self._work(lambda job: job.resume(run))
 
     def action_fixed(self) -> None:
-        if run := self._table.current:
+        if isinstance(run := self._table.current, BenchRun):
             self._work(lambda job: job.bench_fixed(run), then_open=True)
 
     def action_open(self) -> None:
-        if run := self._table.current:
-            self.app.push_screen(ReviewSheet(run) if run.kind == "extract" else RunSheet(run))
+        match self._table.current:
+            case ExtractionRun() as extraction:
+                self.app.push_screen(ReviewSheet(extraction))
+            case BenchRun() as benchmark:
+                self.app.push_screen(RunSheet(benchmark))
 
     @background
     async def action_compare(self) -> None:
         run = self._table.current
-        options = [(each.name, each) for each in self._runs if run and each.kind == run.kind and each.id != run.id]
+        options = [(each.name, each) for each in self._runs if run and type(each) is type(run) and each.id != run.id]
         other = await self.app.push_screen_wait(Choose("Compare with", options))
         if run and other:
             before, after = sorted([run, other], key=lambda each: each.id)
@@ -229,28 +223,39 @@ class RunsScreen(Place):
         run = self._table.current
         if run is None:
             return
-        if run.kind == "extract":
-            options = [
-                (f"{form}, {which}", (form, which)) for which in ("confirmed", "all") for form in reports.FORMATS[1:]
-            ]
-        else:
-            options = [(form, (form, "")) for form in reversed(reports.FORMATS[1:])]
-            options += [(f"k2vv, {lane} lane", ("k2vv", lane)) for lane in run.setup["lanes"]]
-        picked = await self.app.push_screen_wait(Choose("Export as", options))
-        if picked is None:
+        choice = await self.app.push_screen_wait(Choose("Export as", _export_choices(run)))
+        if choice is None:
             return
-        form, which = picked
-        path = await ask_where_to_save(
-            self.app, "Export", f"{run.name.replace('/', '-')}.{form.replace('k2vv', 'jsonl')}"
-        )
-
-        if path:
-            await from_store(partial(_export, run, form, which, path))
+        suffix = "jsonl" if choice.form == "k2vv" else choice.form
+        if path := await ask_where_to_save(self.app, "Export", f"{run.name.replace('/', '-')}.{suffix}"):
+            await from_store(partial(_export, run, choice, path))
             tell(self, f"Wrote {path}.")
 
 
-def _export(run: Run, form: str, which: str, path: Path, store: RunStore) -> None:
+def _summary(run: Run, store: RunStore) -> tuple[list[Section], bool]:
+    """A run's main tables, and whether it has failed texts to retry."""
+    if isinstance(run, ExtractionRun):
+        texts = ExtractedTexts(store, run).all()
+        return extraction_sections(texts), any(text.state == "failed" for text in texts)
+    assert isinstance(run, BenchRun)
+    scores = RunCounts.of_run(store, run).scores(run)
+    if run.problem:
+        return BenchReport(run, scores).score_sections, False
+    sections = [bars(scores.lanes), overview(scores.lanes)]
+    if run.setup.sweep:
+        sections.append(sweep_section(reports.sweep_reports(store, store.sweep_rows(run.setup.sweep.sweep))))
+    return sections, False
+
+
+def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
+    forms = [form for form in reports.FORMATS if form != "k2vv"]
+    if isinstance(run, BenchRun):
+        whole = [(form, ExportChoice(form)) for form in reversed(forms)]
+        return whole + [(f"k2vv, {lane} lane", ExportChoice("k2vv", lane)) for lane in run.lanes]
+    confirmed = [(f"{form}, confirmed", ExportChoice(form)) for form in forms]
+    return confirmed + [(f"{form}, all", ExportChoice(form, states=STATES)) for form in forms]
+
+
+def _export(run: Run, choice: ExportChoice, path: Path, store: RunStore) -> None:
     with replacing(path) as file:
-        file.writelines(
-            reports.exported(store, run, form, which if form == "k2vv" else None, STATES if which == "all" else ())
-        )
+        file.writelines(reports.exported(store, run, choice))
