@@ -5,13 +5,14 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from strictui.util.errors import InputError
 from strictui.util.exact_json import exact_number, repeated_keys
 from strictui.util.files import MAX_CHARACTERS, open_text, read_text, within_limit
 from strictui.util.jsondata import MAX_DEPTH, Json, label, too_deep
 
+# Each pattern matches a whole string first, as group 1, so that what lies inside one is left alone.
 _STRING = r'("[^"\\\n]*(?:\\.[^"\\\n]*)*"?)'
 _COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*[\]}])")
@@ -19,55 +20,71 @@ _YAML_SUFFIXES = (".yaml", ".yml")
 
 
 class _RepeatedKey(Exception):
-    pass
+    """An object holds the same key twice."""
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Json:
+def _object_without_repeats(pairs: list[tuple[str, Any]]) -> Json:
     built = dict(pairs)
     if len(built) < len(pairs):
         raise _RepeatedKey
     return built
 
 
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
+def _finite_float(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
         raise ValueError(f"{text} is not a JSON number")
     return number
 
 
-def _blank(match: re.Match[str]) -> str:
-    """Keeps strings, and turns the rest into spaces, so that errors keep their line and column."""
-    return match[1] or re.sub(r"[^\n]", " ", match[0])
-
-
 def _load(text: str, exact: bool) -> Any:
-    fraction = exact_number if exact else _finite
-    return json.loads(text, object_pairs_hook=_object, parse_float=fraction, parse_constant=_finite)
+    parse_float = exact_number if exact else _finite_float
+    return json.loads(
+        text, object_pairs_hook=_object_without_repeats, parse_float=parse_float, parse_constant=_finite_float
+    )
+
+
+def _as_strict_json(text: str) -> str:
+    """`text` with spaces in place of its comments and trailing commas, so that errors keep their line and column."""
+
+    def blank_unless_string(match: re.Match[str]) -> str:
+        return match[1] or re.sub(r"[^\n]", " ", match[0])
+
+    without_comments = _COMMENT.sub(blank_unless_string, text)
+    return _TRAILING_COMMA.sub(blank_unless_string, without_comments).rstrip()
 
 
 def parse_json(text: str, source: object, first_line: int = 1, *, exact: bool = False) -> Any:
-    """JSON, which may hold comments and trailing commas. `exact` keeps fractions as Decimals."""
+    """The value of JSON text, which may hold comments and trailing commas. `exact` keeps fractions as Decimals.
+
+    An InputError names `source`, and counts lines from `first_line`.
+    """
     too_nested = f"{source}, line {first_line}: nested deeper than the limit of {MAX_DEPTH} levels. Flatten it."
     try:
         try:
             value = _load(text, exact)
         except json.JSONDecodeError:
-            text = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text)).rstrip()
+            text = _as_strict_json(text)
             value = _load(text, exact)
     except json.JSONDecodeError as error:
-        cut_off = error.pos >= len(text) or error.msg.startswith("Unterminated")
-        problem = "it ends too early. Is it cut off?" if cut_off else f"{error.msg}. Correct it there."
-        place = f"{source}, line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InputError(f"{place}: not valid JSON: {problem}") from error
+        raise InputError(_syntax_message(error, text, source, first_line)) from error
     except _RepeatedKey as error:
         raise InputError(_repeat_message(text, source, first_line)) from error
     except RecursionError as error:
         raise InputError(too_nested) from error
-    except ValueError as error:
-        raise InputError(f"{source}, line {first_line}: {str(error).split(':')[0]}. Correct it.") from error
+    except ValueError as error:  # a number that is not finite, or is too long
+        problem = str(error).partition(":")[0]
+        raise InputError(f"{source}, line {first_line}: {problem}. Correct it.") from error
     if too_deep(value):
         raise InputError(too_nested)
     return value
+
+
+def _syntax_message(error: json.JSONDecodeError, text: str, source: object, first_line: int) -> str:
+    cut_off = error.pos >= len(text) or error.msg.startswith("Unterminated")
+    problem = "it ends too early. Is it cut off?" if cut_off else f"{error.msg}. Correct it there."
+    line = first_line + error.lineno - 1
+    return f"{source}, line {line}, column {error.colno}: not valid JSON: {problem}"
 
 
 def _repeat_message(text: str, source: object, first_line: int) -> str:
@@ -75,43 +92,65 @@ def _repeat_message(text: str, source: object, first_line: int) -> str:
         repeat = repeated_keys(text)[0]
     except (LookupError, ValueError):  # the text is also broken further on
         return f"{source}: an object holds the same key twice. Keep one."
-    line = first_line + text.count("\n", 0, repeat.value[0])
+    line = first_line + text.count("\n", 0, repeat.value.start)
     return f"{source}, line {line}: the key {label(repeat.path)} appears twice. Keep one."
 
 
 def parse_document(text: str, source: object, *, exact: bool = False) -> Any:
-    """One JSON or YAML document."""
+    """The value of one JSON or YAML document."""
     if not text.strip():
         raise InputError(f"{source}: it is empty. Check that it was saved.")
-    if text.lstrip().startswith(("{", "[", "/")) and not str(source).endswith(_YAML_SUFFIXES):
+    looks_like_json = text.lstrip().startswith(("{", "[", "/"))  # a slash opens a comment
+    if looks_like_json and not str(source).endswith(_YAML_SUFFIXES):
         return parse_json(text, source, exact=exact)
-    from strictui.util.yamltext import parse_yaml
+
+    from strictui.util.yamltext import parse_yaml  # ruamel.yaml is slow to import
 
     return parse_yaml(text, source)
 
 
 def read_document(path: Path) -> Any:
+    """The value of a JSON or YAML file."""
     return parse_document(read_text(path), path)
 
 
 def read_records(path: Path, *, exact: bool = False) -> Iterator[tuple[str, Any]]:
-    """Each record of JSON Lines, of an array or of a lone document, with its place. Lines are streamed."""
+    """Each record of JSON Lines, of an array or of a lone document, after the words that place it in the file.
+
+    JSON Lines are read one at a time, so such a file may be of any size.
+    """
     with open_text(path) as file:
-        started = False
-        for number, line in enumerate(iter(lambda: file.readline(MAX_CHARACTERS + 1), ""), 1):
+        is_json_lines = False
+        for number, line in enumerate(_bounded_lines(file), 1):
             place = f"{path}, line {number}"
-            if not within_limit(line, place).strip() or line.lstrip().startswith(("//", "#")):
+            within_limit(line, place)
+            if not line.strip() or line.lstrip().startswith(("//", "#")):
                 continue
-            if not started and not _is_record(line, path):
-                whole = within_limit("\n" * (number - 1) + line + file.read(MAX_CHARACTERS), path)
-                document = parse_document(whole, path, exact=exact)
-                entries = document if isinstance(document, list) else [document]
-                yield from ((f"{path}, entry {index}", entry) for index, entry in enumerate(entries, 1))
+            if not is_json_lines and not _starts_json_lines(line, path):
+                skipped_lines = "\n" * (number - 1)  # so that errors keep their line numbers
+                text = within_limit(skipped_lines + line + file.read(MAX_CHARACTERS), path)
+                yield from _entries(parse_document(text, path, exact=exact), path)
                 return
-            started = True
+            is_json_lines = True
+            # Files that were joined end to end may have a byte order mark on any line.
             yield place, parse_json(line.lstrip("\ufeff"), path, number, exact=exact)
 
 
-def _is_record(line: str, path: Path) -> bool:
+def _bounded_lines(file: TextIO) -> Iterator[str]:
+    """The lines of a file. One that is past the limit is cut just after it, and never read whole."""
+    while line := file.readline(MAX_CHARACTERS + 1):
+        yield line
+
+
+def _starts_json_lines(line: str, path: Path) -> bool:
+    """Whether a file's first line is a record by itself, and not the start of a longer document."""
     line = line.strip()
-    return line.startswith("{") and line != "{" and (line.endswith("}") or path.suffix == ".jsonl")
+    if not line.startswith("{") or line == "{":
+        return False
+    return line.endswith("}") or path.suffix == ".jsonl"
+
+
+def _entries(document: Any, path: Path) -> Iterator[tuple[str, Any]]:
+    entries = document if isinstance(document, list) else [document]
+    for number, entry in enumerate(entries, 1):
+        yield f"{path}, entry {number}", entry

@@ -5,25 +5,44 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from strictui.util.jsondata import MAX_DEPTH, pointer, too_deep
 
 MAX_DIGITS = 1000
+# A string, one mark of punctuation, or a bare word such as a number.
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+', re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 class BadJson(ValueError):
-    """Its text completes the sentence "The arguments are not JSON: ..."."""
+    """Text that is not strict JSON. Its message completes the sentence "The arguments are not JSON: ..."."""
+
+
+class Span(NamedTuple):
+    """A stretch of text, as the offsets that slice it out."""
+
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
 class ValueSpan:
+    """Where one value, and its key if it has one, stand in a JSON text."""
+
     path: str
-    key: tuple[int, int] | None
-    value: tuple[int, int]
+    key: Span | None
+    value: Span
+
+
+@dataclass
+class _OpenContainer:
+    """An object or an array whose end is not yet reached."""
+
+    start: int
+    key: Span | None  # its own key, in the object around it
+    member: str | int | None  # the key or index being read, or None while an object's next key is due
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -31,6 +50,7 @@ def _refuse_constant(name: str) -> NoReturn:
 
 
 def exact_number(text: str) -> Decimal:
+    """A JSON number with all of its digits. Raises BadJson for one too large to compute with."""
     try:
         number = Decimal(text)
     except DecimalException:
@@ -41,7 +61,7 @@ def exact_number(text: str) -> Decimal:
 
 
 def parse_exact(text: str) -> Any:
-    """Strict JSON, with fractions as Decimals so that no digit passes through a float."""
+    """The value of strict JSON, with fractions as Decimals so that no digit passes through a float."""
     try:
         value = json.loads(
             text,
@@ -56,43 +76,54 @@ def parse_exact(text: str) -> Any:
         raise BadJson(f"they nest deeper than {MAX_DEPTH} levels") from error
     if too_deep(value):
         raise BadJson(f"they nest deeper than {MAX_DEPTH} levels")
-    decoded = json.dumps(value, ensure_ascii=False, default=str) if _SURROGATE_ESCAPE.search(text) else text
-    if half := _SURROGATE.search(decoded):
-        raise BadJson(f"a string holds half of a character (\\u{ord(half[0]):04x})")
+    _refuse_lone_surrogates(text, value)
     return value
+
+
+def _refuse_lone_surrogates(text: str, value: Any) -> None:
+    if _SURROGATE_ESCAPE.search(text):
+        # Decoding has joined the escapes that came in pairs, so any surrogate left in the value is alone.
+        text = json.dumps(value, ensure_ascii=False, default=str)
+    if half := _SURROGATE.search(text):
+        raise BadJson(f"a string holds half of a character (\\u{ord(half[0]):04x})")
 
 
 def value_spans(text: str) -> Iterator[ValueSpan]:
     """Where each value stands in `text`, which must be JSON. A container follows its members."""
-    path: list[Any] = []  # an index inside an array; a key, or None while one is due, inside an object
-    opened: list[tuple[int, tuple[int, int] | None]] = []
-    key: tuple[int, int] | None = None
-    for token in _TOKEN.finditer(text):
-        mark = token[0]
-        if mark in ("{", "["):
-            opened.append((token.start(), key))
-            path.append(None if mark == "{" else 0)
+    containers: list[_OpenContainer] = []
+    key: Span | None = None
+
+    def current_path() -> str:
+        return pointer(str(container.member) for container in containers)
+
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token in ("{", "["):
+            first_member = 0 if token == "[" else None
+            containers.append(_OpenContainer(match.start(), key, first_member))
             key = None
-        elif mark in ("}", "]"):
-            path.pop()
-            start, own_key = opened.pop()
-            yield ValueSpan(pointer(path), own_key, (start, token.end()))
-        elif mark == ",":
-            path[-1], key = path[-1] + 1 if isinstance(path[-1], int) else None, None
-        elif path and path[-1] is None:
-            path[-1], key = json.loads(mark), token.span()
-        elif mark != ":":
-            yield ValueSpan(pointer(path), key, token.span())
+        elif token in ("}", "]"):
+            closed = containers.pop()
+            yield ValueSpan(current_path(), closed.key, Span(closed.start, match.end()))
+        elif token == ",":
+            innermost = containers[-1]
+            innermost.member = innermost.member + 1 if isinstance(innermost.member, int) else None
+            key = None
+        elif containers and containers[-1].member is None:
+            containers[-1].member = json.loads(token)
+            key = Span(match.start(), match.end())
+        elif token != ":":
+            yield ValueSpan(current_path(), key, Span(match.start(), match.end()))
 
 
 def repeated_keys(text: str) -> list[ValueSpan]:
     """The later places of keys that an object of `text` holds twice."""
     seen: set[str] = set()
     repeats = []
-    for place in value_spans(text):
-        if place.path in seen:
-            repeats.append(place)
-        seen.add(place.path)
-    # All that lies under a repeated key repeats with it.
-    paths = {place.path for place in repeats}
-    return [place for place in repeats if place.key and place.path.rpartition("/")[0] not in paths]
+    for span in value_spans(text):
+        if span.path in seen:
+            repeats.append(span)
+        seen.add(span.path)
+    # All that lies under a repeated key repeats with it, so only the outermost repeats count.
+    repeated_paths = {span.path for span in repeats}
+    return [span for span in repeats if span.key and span.path.rpartition("/")[0] not in repeated_paths]

@@ -12,13 +12,17 @@ from typing import TextIO
 from strictui.util.errors import InputError
 
 MAX_CHARACTERS = 32_000_000  # of a whole document, or of one line of JSON Lines
+_ENCODING_BYTES = 4  # at the start of a file, from which its encoding is told
+_PRIVATE_MODE = 0o600
 
 
 @contextmanager
 def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
+    """A file opened for reading, in the encoding that its first bytes show. A failure raises InputError."""
     try:
         with path.open("rb") as raw:
-            yield io.TextIOWrapper(raw, encoding=json.detect_encoding(raw.peek(4)[:4]), errors=errors)
+            first_bytes = raw.peek(_ENCODING_BYTES)[:_ENCODING_BYTES]
+            yield io.TextIOWrapper(raw, encoding=json.detect_encoding(first_bytes), errors=errors)
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
@@ -26,12 +30,14 @@ def open_text(path: Path, errors: str = "strict") -> Iterator[TextIO]:
 
 
 def within_limit(text: str, place: object) -> str:
+    """Returns `text`, or raises an InputError that names `place` if the text is too large."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{place}: larger than the limit of {MAX_CHARACTERS // 10**6} MB. Split it.")
     return text
 
 
 def read_text(path: Path) -> str:
+    """The whole text of a file that is within the limit on size."""
     with open_text(path) as file:
         return within_limit(file.read(MAX_CHARACTERS + 1), path)
 
@@ -54,12 +60,12 @@ def replacing(path: Path) -> Iterator[TextIO]:
     target = path.resolve()
     with writing(path):
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
+            with _open_for_writing(path) as stream:
                 yield stream
             return
         descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
-            with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            with _open_for_writing(descriptor) as file:
                 yield file
                 file.flush()
                 os.fsync(descriptor)
@@ -70,22 +76,35 @@ def replacing(path: Path) -> Iterator[TextIO]:
             Path(draft).unlink(missing_ok=True)
 
 
+def _open_for_writing(file: Path | int) -> TextIO:
+    return open(file, "w", encoding="utf-8", errors="backslashreplace", newline="")
+
+
 def write_text(path: Path, text: str) -> None:
+    """Replaces a file's text whole, or not at all."""
     with replacing(path) as file:
         file.write(text)
 
 
 def append_line(path: Path, line: str) -> None:
     """Adds one whole line to a private file. A write that fails half way is taken back."""
-    with writing(path), open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b", 0) as file:
+    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT
+    with writing(path), open(os.open(path, flags, _PRIVATE_MODE), "r+b", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
-        if not json.detect_encoding(os.pread(file.fileno(), 4, 0)).startswith("utf-8"):
+        first_bytes = os.pread(file.fileno(), _ENCODING_BYTES, 0)
+        if not json.detect_encoding(first_bytes).startswith("utf-8"):
             raise InputError(f"{path}: lines can only be added to UTF-8 text. Save it as UTF-8.")
-        unfinished = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        data = memoryview(b"\n" * unfinished + line.encode("utf-8", "backslashreplace") + b"\n")
+
+        data = line.encode("utf-8", "backslashreplace") + b"\n"
+        last_line_is_unfinished = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        if last_line_is_unfinished:
+            data = b"\n" + data
+
+        unwritten = memoryview(data)
         try:
-            while data:
-                data = data[file.write(data) :]
+            while unwritten:
+                written = file.write(unwritten)
+                unwritten = unwritten[written:]
         except OSError:
             file.truncate(size)
             raise

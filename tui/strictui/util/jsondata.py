@@ -9,37 +9,45 @@ from strictui.util.text import shorten
 
 Json = dict[str, Any]
 MAX_DEPTH = 128
+_LONGEST_NUMBER_SHOWN = 400  # characters
 
 
 def dumps(value: Any, indent: int | None = None, *, sort_keys: bool = False, ascii_only: bool = False) -> str:
     """JSON text that keeps every digit of a Decimal."""
-    import simplejson
+    import simplejson  # slow to import
 
     return simplejson.dumps(value, indent=indent, sort_keys=sort_keys, ensure_ascii=ascii_only, ignore_nan=True)
 
 
 def loads(text: str) -> Any:
     """Reads what `dumps` wrote. A fraction that a float would alter comes back as a Decimal."""
-    return json.loads(
-        text, parse_float=lambda digits: float(digits) if repr(float(digits)) == digits else Decimal(digits)
-    )
+    return json.loads(text, parse_float=_float_or_decimal)
+
+
+def _float_or_decimal(digits: str) -> float | Decimal:
+    number = float(digits)
+    return number if repr(number) == digits else Decimal(digits)
 
 
 def show(value: Any, limit: int = 60) -> str:
-    """A value for a sentence. Numbers are never cut, since one digit may be the point."""
-    text = dumps(value)
-    return shorten(text, limit if isinstance(value, str | list | dict) else 400)
+    """A value as short JSON text, for a sentence. `limit` does not cut a number, since one digit may be the point."""
+    if not isinstance(value, str | list | dict):
+        limit = _LONGEST_NUMBER_SHOWN
+    return shorten(dumps(value), limit)
 
 
 def pointer(parts: Iterable[str | int]) -> str:
+    """The JSON Pointer that follows some keys and indexes."""
     return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
 
 
 def child(path: str, key: str | int) -> str:
+    """The pointer to one member of the value at `path`."""
     return path + pointer([key])
 
 
 def split(path: str) -> list[str]:
+    """The keys that a pointer follows. An index comes as text."""
     return [part.replace("~1", "/").replace("~0", "~") for part in path.split("/")[1:]]
 
 
@@ -49,7 +57,7 @@ def label(path: str | None) -> str:
 
 
 def lookup(value: Any, path: str) -> Any:
-    """Raises LookupError when `path` leads nowhere."""
+    """The value at a pointer. Raises LookupError when `path` leads nowhere."""
     for part in split(path):
         if isinstance(value, list) and part.isdecimal():
             value = value[int(part)]
@@ -64,17 +72,28 @@ def with_value(value: Any, path: str, new: Any) -> Any:
     """A copy of `value` that holds `new` at `path`."""
     if not path:
         return new
-    head, *rest = split(path)
+    key, *rest = split(path)
+    inner_path = pointer(rest)
     if isinstance(value, list):
-        return [with_value(v, pointer(rest), new) if str(i) == head else v for i, v in enumerate(value)]
-    return {**value, head: with_value(value.get(head), pointer(rest), new)}
+        items = list(value)
+        for index, item in enumerate(value):
+            if str(index) == key:
+                items[index] = with_value(item, inner_path, new)
+        return items
+    return {**value, key: with_value(value.get(key), inner_path, new)}
 
 
 def members(value: Any) -> Iterable[tuple[str | int, Any]]:
-    return value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    """The keys and values of an object, or the indexes and items of an array. Any other value has none."""
+    if isinstance(value, dict):
+        return value.items()
+    if isinstance(value, list):
+        return enumerate(value)
+    return ()
 
 
 def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The pointer and value of everything in `value` that is neither an object nor an array."""
     if not isinstance(value, dict | list):
         yield path, value
     for key, member in members(value):
@@ -82,29 +101,34 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def too_deep(value: Any) -> bool:
+    """Whether objects and arrays nest past MAX_DEPTH. It goes level by level, so no depth overflows the stack."""
     level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_DEPTH):
         if not level:
             return False
-        level = [
-            member
-            for node in level
-            for member in (node.values() if isinstance(node, dict) else node)
-            if isinstance(member, dict | list)
-        ]
+        next_level = []
+        for container in level:
+            contents = container.values() if isinstance(container, dict) else container
+            for member in contents:
+                if isinstance(member, dict | list):
+                    next_level.append(member)
+        level = next_level
     return bool(level)
 
 
 def same(left: Any, right: Any) -> bool:
-    """JSON equality: 1 equals 1.0, and true equals neither."""
+    """Whether two values are equal as JSON, where 1 equals 1.0, and true equals neither."""
     if isinstance(left, dict) and isinstance(right, dict):
         return left.keys() == right.keys() and all(same(left[key], right[key]) for key in left)
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(same, left, right))
-    if isinstance(left, float) != isinstance(right, float) and is_number(left) and is_number(right):
+    only_one_is_float = isinstance(left, float) != isinstance(right, float)
+    if only_one_is_float and is_number(left) and is_number(right):
+        # A float counts as the digits that it is written with, and not as its binary value.
         return Decimal(str(left)) == Decimal(str(right))
     return isinstance(left, bool) == isinstance(right, bool) and bool(left == right)
 
 
 def is_number(value: Any) -> bool:
+    """Whether a JSON value is a number of any kind. Unlike in Python, true and false are not."""
     return value is not None and not isinstance(value, bool | str | list | dict)

@@ -12,20 +12,24 @@ SUITE = SHIPPED / "suite.jsonl"
 DEMO = SHIPPED / "demo.jsonl"
 
 
-def _folder(default: Path) -> Path:
+def _home_or(default: Path) -> Path:
+    """The folder that STRICTUI_HOME names, or `default` if it names none."""
     home = os.environ.get("STRICTUI_HOME")
     return Path(home).expanduser().absolute() if home else default
 
 
 def config_dir() -> Path:
-    return _folder(platformdirs.user_config_path("strictui"))
+    return _home_or(platformdirs.user_config_path("strictui"))
 
 
 def data_dir() -> Path:
-    return _folder(platformdirs.user_data_path("strictui"))
+    return _home_or(platformdirs.user_data_path("strictui"))
 
 
 def shipped_profiles_dir() -> Path:
-    """A wheel carries the profiles inside the package; an editable install finds them in the checkout."""
+    """The folder of the profiles that come with strictui.
+
+    A wheel carries them inside the package; an editable install finds them in the checkout.
+    """
     packaged = SHIPPED / "profiles"
     return packaged if packaged.is_dir() else SHIPPED.parents[2] / "profiles"

@@ -6,18 +6,36 @@ from typing import Any
 
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, pointer, show, split
+from strictui.util.schema import Subschema
 from strictui.util.text import one_line
 
-_DRAFTS = {"draft-04": "Draft4", "draft-06": "Draft6", "draft-07": "Draft7", "2019-09": "Draft201909"}
-_TYPE_NAMES = {"dict": "object", "float": "number", "int": "integer", "str": "string", "bool": "boolean"}
-_TYPE_NAMES |= {"list": "array", "tuple": "array"}
+_LONGEST_REF_SHOWN = 120
+# The class in jsonschema_rs for each older draft, by the text that marks the draft in `$schema`.
+_OLDER_VALIDATORS = {
+    "draft-04": "Draft4Validator",
+    "draft-06": "Draft6Validator",
+    "draft-07": "Draft7Validator",
+    "2019-09": "Draft201909Validator",
+}
+_JSON_TYPE_OF_PYTHON_TYPE = {
+    "dict": "object",
+    "list": "array",
+    "tuple": "array",
+    "str": "string",
+    "float": "number",
+    "int": "integer",
+    "bool": "boolean",
+}
 
 
 class SchemaProblem(Exception):
-    def __init__(self, path: str, message: str, *, remote: bool = False) -> None:
+    """The reason why a schema cannot be compiled. Its message says what to do."""
+
+    def __init__(self, path: str, message: str, *, remote: bool = False, suggested_value: str | None = None) -> None:
         super().__init__(message)
-        self.path = path
-        self.remote = remote
+        self.path = path  # of the keyword at fault
+        self.remote = remote  # whether that is a `$ref` to a file or URL
+        self.suggested_value = suggested_value  # what the author most likely meant to write at `path`
 
 
 def validator_for(schema: Json) -> Any:
@@ -27,49 +45,72 @@ def validator_for(schema: Json) -> Any:
 
 @lru_cache(maxsize=1024)
 def _compile(text: str) -> Any:
-    import jsonschema_rs
+    """The validator of `validator_for`. The schema comes as JSON text, because a cache's key must be hashable."""
+    import jsonschema_rs  # slow to import
 
     schema = json.loads(text)
     _check_references(schema)
-    declared = str(schema.pop("$schema", ""))
-    draft = next((name for mark, name in _DRAFTS.items() if mark in declared), "Draft202012")
+    declared_draft = str(schema.pop("$schema", ""))
+    validator_class = getattr(jsonschema_rs, _validator_name(declared_draft))
     try:
-        return getattr(jsonschema_rs, f"{draft}Validator")(schema, offline=True, validate_formats=True)
+        return validator_class(schema, offline=True, validate_formats=True)
     except jsonschema_rs.ValidationError as error:
-        path = pointer(error.instance_path)
-        raise SchemaProblem(path, _explain(path, error.instance, error.message)) from error
+        raise _explain(pointer(error.instance_path), error.instance, error.message) from error
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         raise SchemaProblem("", f"{one_line(str(error))}. Correct the schema.") from error
 
 
-def _explain(path: str, value: Any, message: str) -> str:
+def _validator_name(declared_draft: str) -> str:
+    for mark, name in _OLDER_VALIDATORS.items():
+        if mark in declared_draft:
+            return name
+    return "Draft202012Validator"
+
+
+def _explain(path: str, value: Any, library_message: str) -> SchemaProblem:
+    """The problem with the value at `path` of a schema: in our own words for a common mistake."""
     keyword = path.rpartition("/")[2]
     if keyword == "type":
-        name = _TYPE_NAMES.get(str(value).lower())
-        return f"{show(value)} is not a JSON Schema type. " + (
-            f'Write "{name}".' if name else "Use object, array, string, number, integer, boolean or null."
-        )
+        meant = _JSON_TYPE_OF_PYTHON_TYPE.get(str(value).lower())
+        advice = f'Write "{meant}".' if meant else "Use object, array, string, number, integer, boolean or null."
+        return SchemaProblem(path, f"{show(value)} is not a JSON Schema type. {advice}", suggested_value=meant)
     if keyword.startswith("exclusiveM") and isinstance(value, bool):
-        return f"{keyword} must be the bound itself; true or false is draft-04's spelling. Write the number."
+        message = f"{keyword} must be the bound itself; true or false is draft-04's spelling. Write the number."
+        return SchemaProblem(path, message)
     if keyword == "required" and isinstance(value, bool):
-        return "required must be a list of keys, on the object that holds them."
-    return f"{one_line(message)}. Correct the schema."
+        return SchemaProblem(path, "required must be a list of keys, on the object that holds them.")
+    return SchemaProblem(path, f"{one_line(library_message)}. Correct the schema.")
 
 
 def _check_references(schema: Json) -> None:
-    nodes = list(schemas.walk(schema))
-    own_ids = [str(node["$id"]) for _, node in nodes if "$id" in node]
-    for path, node in nodes:
+    """Raises SchemaProblem for a `$ref` that leaves the schema, or that points at nothing in it."""
+    subschemas = list(schemas.walk(schema))
+    own_ids = [str(node["$id"]) for _, node in subschemas if "$id" in node]
+    # Under an inner `$id` a pointer starts from there and not from the root, so the library judges those.
+    has_inner_id = any(path and "$id" in node for path, node in subschemas)
+    for path, node in subschemas:
         ref = node.get("$ref")
         if not isinstance(ref, str):
             continue
         document = ref.partition("#")[0]
-        if document and not any(own.endswith(document) for own in own_ids):
-            message = f"$ref {show(ref, 120)} names a file or URL, and nothing is fetched. Put it under $defs."
-            raise SchemaProblem(child(path, "$ref"), message, remote=True)
-        wanted = schemas.reference(node)
-        if wanted and schemas.target(schema, node) is None and not any("$id" in n for _, n in nodes[1:]):
-            name = split(wanted)[-1]
-            homes = [place for place, _ in nodes if place and split(place)[-1] == name and place != path]
-            advice = f'{name} is at "#{homes[0]}": refer to that.' if homes else "Define it under $defs."
-            raise SchemaProblem(child(path, "$ref"), f"$ref {show(ref, 120)} points at nothing. {advice}")
+        if document and not any(own_id.endswith(document) for own_id in own_ids):
+            raise _remote_reference(path, ref)
+        target_path = schemas.reference(node)
+        if target_path and not has_inner_id and schemas.target(schema, node) is None:
+            raise _dangling_reference(path, ref, split(target_path)[-1], subschemas)
+
+
+def _remote_reference(path: str, ref: str) -> SchemaProblem:
+    message = f"$ref {show(ref, _LONGEST_REF_SHOWN)} names a file or URL, and nothing is fetched. Put it under $defs."
+    return SchemaProblem(child(path, "$ref"), message, remote=True)
+
+
+def _dangling_reference(path: str, ref: str, name: str, subschemas: list[Subschema]) -> SchemaProblem:
+    """The problem of a `$ref` that finds no schema called `name`. It suggests another of that name, if there is one."""
+    ref_path = child(path, "$ref")
+    fault = f"$ref {show(ref, _LONGEST_REF_SHOWN)} points at nothing."
+    for other_path, _ in subschemas:
+        if other_path not in ("", path) and split(other_path)[-1] == name:
+            meant = f"#{other_path}"
+            return SchemaProblem(ref_path, f'{fault} {name} is at "{meant}": refer to that.', suggested_value=meant)
+    return SchemaProblem(ref_path, f"{fault} Define it under $defs.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -13,71 +14,99 @@ from strictui.util.files import MAX_CHARACTERS
 from strictui.util.jsondata import MAX_DEPTH, too_deep
 
 MAX_ALIASED_VALUES = 200_000
+_LONGEST_PROBLEM_SHOWN = 200
+
+
+@dataclass(frozen=True)
+class _Size:
+    """How much a part of a document holds once its aliases are expanded."""
+
+    values: int = 0
+    characters: int = 0
+
+    def __add__(self, other: "_Size") -> "_Size":
+        return _Size(self.values + other.values, self.characters + other.characters)
+
+    def __sub__(self, other: "_Size") -> "_Size":
+        return _Size(self.values - other.values, self.characters - other.characters)
+
+
+@dataclass(frozen=True)
+class _OpenCollection:
+    """A mapping or a sequence whose end is not yet reached."""
+
+    anchor: str
+    total_before: _Size
 
 
 @contextmanager
 def yaml_errors(source: object) -> Iterator[None]:
+    """Turns whatever ruamel.yaml raises for bad text into an InputError that names `source`."""
     try:
         yield
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
-        advice = (
-            "Is it a tab, or a ``` fence? Remove it." if "cannot start any token" in problem else "Correct it there."
-        )
-        raise InputError(f"{place}: not valid YAML: {problem[:200]}. {advice}") from error
+        advice = "Correct it there."
+        if "cannot start any token" in problem:
+            advice = "Is it a tab, or a ``` fence? Remove it."
+        raise InputError(f"{place}: not valid YAML: {problem[:_LONGEST_PROBLEM_SHOWN]}. {advice}") from error
     except (ValueError, TypeError, LookupError, AssertionError, AttributeError, RecursionError) as error:
         # ruamel.yaml lets these through for a bad date, tag, key or directive.
         raise InputError(f"{source}: not valid YAML: {error}. Put that value in quotes.") from error
 
 
 def parse_yaml(text: str, source: object) -> Any:
+    """The value of one YAML document, as JSON data. Raises an InputError that names `source`."""
     with yaml_errors(source):
         _check_limits(text, source)
-        value = _plain(YAML(typ="safe").load(text))
+        value = _as_json(YAML(typ="safe").load(text))
     if too_deep(value):
         raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
     return value
 
 
 def _check_limits(text: str, source: object) -> None:
-    anchors: dict[str, tuple[int, int]] = {}  # how many values and characters each one stands for
-    opened: list[tuple[str, int, int]] = []
-    values = characters = aliased = 0
+    """Raises InputError if the document nests too deep or its aliases expand too far. It builds no values."""
+
+    def refusal(event: events.Event, problem: str) -> InputError:
+        return InputError(f"{source}, line {event.start_mark.line + 1}: {problem}.")
+
+    anchor_sizes: dict[str, _Size] = {}
+    open_collections: list[_OpenCollection] = []
+    total = _Size()
+    aliased_values = 0
     for event in YAML(typ="safe").parse(text):
-        problem = None
         if isinstance(event, events.AliasEvent):
-            if any(anchor == event.anchor for anchor, _, _ in opened):
-                problem = "an alias refers to itself. Use $ref for a schema that holds itself"
-            more_values, more_characters = anchors.get(event.anchor, (0, 0))
-            values, characters, aliased = (
-                values + more_values,
-                characters + more_characters,
-                aliased + more_values,
-            )
-            if aliased > MAX_ALIASED_VALUES or characters > MAX_CHARACTERS:
+            size = anchor_sizes.get(event.anchor, _Size())
+            total += size
+            aliased_values += size.values
+            if aliased_values > MAX_ALIASED_VALUES or total.characters > MAX_CHARACTERS:
                 problem = f"aliases expand past the limit ({MAX_ALIASED_VALUES:,} values). Use fewer of them"
+                raise refusal(event, problem)
+            if any(collection.anchor == event.anchor for collection in open_collections):
+                raise refusal(event, "an alias refers to itself. Use $ref for a schema that holds itself")
         elif isinstance(event, events.ScalarEvent):
-            values, characters = values + 1, characters + len(event.value)
-            anchors[event.anchor] = (1, len(event.value))
+            size = _Size(values=1, characters=len(event.value))
+            anchor_sizes[event.anchor] = size
+            total += size
         elif isinstance(event, events.CollectionStartEvent):
-            opened.append((event.anchor, values, characters))
-            values += 1
-            if len(opened) > MAX_DEPTH:
-                problem = f"nested deeper than the limit of {MAX_DEPTH} levels. Flatten it"
+            open_collections.append(_OpenCollection(event.anchor, total))
+            total += _Size(values=1)
+            if len(open_collections) > MAX_DEPTH:
+                raise refusal(event, f"nested deeper than the limit of {MAX_DEPTH} levels. Flatten it")
         elif isinstance(event, events.CollectionEndEvent):
-            anchor, values_before, characters_before = opened.pop()
-            anchors[anchor] = (values - values_before, characters - characters_before)
-        if problem:
-            raise InputError(f"{source}, line {event.start_mark.line + 1}: {problem}.")
+            closed = open_collections.pop()
+            anchor_sizes[closed.anchor] = total - closed.total_before
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
+    """A loaded YAML value as JSON data, in which a date is text. Raises ValueError if it has no such form."""
     if isinstance(value, dict):
-        return {_key(key): _plain(member) for key, member in value.items()}
+        return {_as_json_key(key): _as_json(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(member) for member in value]
+        return [_as_json(member) for member in value]
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError(f"{value} is not a JSON number")
     if value is None or isinstance(value, str | int | float):
@@ -87,5 +116,10 @@ def _plain(value: Any) -> Any:
     raise ValueError(f"a {type(value).__name__} value has no JSON form")
 
 
-def _key(key: Any) -> str:
-    return "null" if key is None else str(key).lower() if isinstance(key, bool) else str(key)
+def _as_json_key(key: Any) -> str:
+    """A YAML key, which may be of any type, as JSON would spell it."""
+    if key is None:
+        return "null"
+    if isinstance(key, bool):
+        return "true" if key else "false"
+    return str(key)
