@@ -51,19 +51,19 @@ def check_gap(gap, grammar):
     findings = [each for each in audit_tool(tool, grammar) if each.code != "forces_invention"]
     assert gap["gap"] in {each.code for each in findings} if gap["gap"] else findings == []
     for finding in findings:
-        (accepted,) = grammar.trial(tool.schema, [finding.example]).accepted
+        (accepted,) = grammar.match(tool.schema, [finding.example]).accepted
         assert (tool.validator.is_valid(finding.example), accepted) == {
             "unenforced": (False, True),
             "overblocked": (True, False),
         }[finding.code]
 
 
-def check_fault(schema, expected, cure, grammar):
+def check_fault(schema, expected, fix_text, grammar):
     def serious(tool):
         return [each for each in audit_tool(tool, grammar) if each.severity != "note"]
 
     findings = serious(tool := Tool("tool", None, schema))
     assert [(each.code, each.path) for each in findings] == expected
-    if cure:
-        assert cure in findings[0].fix_summary
+    if fix_text:
+        assert fix_text in findings[0].fix_summary
         assert serious(fix_tool(tool, grammar)[0]) == []

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from strictui.audit.auditor import audit, audit_tool
-from strictui.audit.fixes import apply_fixes, fixes_for_value
+from strictui.audit.fixes import Fix, MoveOutOfGrammar, SetKeyword, apply_fixes, fixes_for_value, set_keyword
 from strictui.audit.known_rules import KnownRules
 from strictui.model.findings import Finding
 from strictui.model.tools import Tool, read_tools
@@ -16,9 +16,9 @@ def test_each_gap_is_found_with_its_proof(gap):
     check_gap(gap, KnownRules())
 
 
-@pytest.mark.parametrize(("schema", "expected", "cure"), FAULTS)
-def test_each_fault_is_found_and_its_fix_cures_it(schema, expected, cure):
-    check_fault(schema, expected, cure, KnownRules())
+@pytest.mark.parametrize(("schema", "expected", "fix_text"), FAULTS)
+def test_each_fault_is_found_and_its_fix_removes_it(schema, expected, fix_text):
+    check_fault(schema, expected, fix_text, KnownRules())
 
 
 def test_key_order_is_reported_once_for_a_tool():
@@ -43,8 +43,44 @@ def test_a_moved_bound_leaves_the_grammar_and_still_refuses_750():
     tool = example("Refund order ORD").tools["refund_order"]
     fixed = apply_fixes(tool, fixes_for_value(tool, Finding("forced", "warning", "", 0, "/amount")))
     call = {"order_id": "ORD-482913", "amount": 750, "currency": "USD", "reason": "late"}
-    assert [KnownRules().trial(each.schema, [call]).accepted for each in (tool, fixed)] == [[False], [True]]
+    assert [KnownRules().match(each.schema, [call]).accepted for each in (tool, fixed)] == [[False], [True]]
     assert found(judged(fixed.schema, call).findings) == [("schema", "/amount")]
+
+
+def test_a_fix_names_its_edit():
+    tool = Tool("t", None, obj(n={"type": "integer", "minimum": 1, "maximum": 9}))
+    (fix,) = fixes_for_value(tool, Finding("forced", "warning", "", 0, "/n"))
+    assert fix.path == "/properties/n"
+    assert fix.edit == MoveOutOfGrammar(("minimum", "maximum"))
+
+
+def test_fixes_with_the_same_path_and_words_are_duplicates():
+    fix = set_keyword("", "properties", {"a": {}})
+    same_words = Fix(fix.path, fix.summary, fix.meaning, SetKeyword("title", "a"))
+    elsewhere = set_keyword("/items", "properties", {"a": {}})
+    assert list(dict.fromkeys([fix, same_words, elsewhere])) == [fix, elsewhere]
+    assert len({fix.edit, same_words.edit, elsewhere.edit}) == 2
+
+
+@pytest.mark.parametrize(
+    ("member", "edits"),
+    [
+        ({"type": "str"}, [SetKeyword("type", "string")]),
+        ({"type": "text"}, []),
+        ({"$ref": '#/definitions/a"b'}, [SetKeyword("$ref", '#/$defs/a"b')]),
+        ({"minimum": "Write "}, []),  # the message quotes this value, which then reads like advice
+    ],
+)
+def test_an_invalid_schema_is_fixed_only_with_the_value_that_was_meant(member, edits):
+    schema = obj(a=member) | {"$defs": {'a"b': TEXT}}
+    (finding,) = audit_tool(Tool("t", None, schema), KnownRules())
+    assert finding.code == "invalid_schema"
+    assert [fix.edit for fix in finding.fixes] == edits
+
+
+def test_a_finding_keeps_its_public_keys():
+    (finding,) = audit_tool(Tool("t", None, obj(a=TEXT)), KnownRules())
+    assert list(finding.to_json()) == ["tool", "code", "severity", "path", "message", "example", "basis", "call", "fix"]
 
 
 def test_the_command_labels_its_basis_and_leaves_the_original(cli, tmp_path):

@@ -1,1 +1,1 @@
-"""What the grammar does with a schema, and the fix."""
+"""What a grammar does with a tool's schema, and how to fix the schema where the two disagree."""

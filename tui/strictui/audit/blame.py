@@ -5,61 +5,96 @@ from contextlib import suppress
 from functools import lru_cache
 
 from strictui.audit import fixes
-from strictui.audit.findings import AuditFinding
+from strictui.audit.findings import AuditFinding, untested
 from strictui.audit.grammar import Grammar, open_grammar
 from strictui.audit.instances import Instances
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.errors import EngineError
-from strictui.util.jsondata import child, dumps
+from strictui.util.jsondata import Json, child, dumps
 
 _NEVER_TO_BLAME = ("type", "description", "title", "default")
+_MOVABLE = (*schemas.BOUNDS, "pattern")  # the keywords that a fix may move out of the grammar
 
 
 def uncompilable(tool: Tool, grammar: Grammar, instances: Instances) -> list[AuditFinding]:
-    whole = grammar.trial(tool.schema, [])
+    """A finding for each innermost part of the tool's schema that does not compile."""
+    whole = grammar.match(tool.schema, [])
     if whole.timed_out:
-        return [
-            AuditFinding(tool.name, "slow", "warning", "", f"it was not tested: {whole.error}", basis=grammar.basis)
-        ]
-    found: list[AuditFinding] = []
-    for path, node in reversed(list(schemas.walk(tool.schema))) if whole.error else ():
-        holds_a_fault = any((each.path or "").startswith(path + "/") for each in found)
-        if holds_a_fault or (path and "$ref" in node) or not (error := grammar.trial(instances.alone(node), []).error):
+        return [untested(tool.name, whole, grammar.basis)]
+    if not whole.error:
+        return []
+
+    findings: list[AuditFinding] = []
+    for path, node in reversed(list(schemas.walk(tool.schema))):
+        if any((finding.path or "").startswith(path + "/") for finding in findings):
+            continue  # it fails because of a part that is already blamed
+        if path and "$ref" in node:
+            continue  # its target is tried where it is written
+        error = _compile_error(node, grammar, instances)
+        if not error:
             continue
-        keyword = next(
-            (
-                name
-                for name in node
-                if name not in _NEVER_TO_BLAME
-                and not grammar.trial(instances.alone({k: v for k, v in node.items() if k != name}), []).error
-            ),
-            None,
-        )
-        if isinstance(node.get("exclusiveMinimum"), bool) or isinstance(node.get("exclusiveMaximum"), bool):
-            cures = fixes.respell_old_bounds(tool.schema)
-        else:
-            cures = fixes.check_afterwards(
-                path, node, {keyword} & {*schemas.BOUNDS, "pattern"} if keyword else schemas.BOUNDS
+        keyword = _keyword_at_fault(node, grammar, instances)
+        findings.append(
+            AuditFinding(
+                tool=tool.name,
+                code="uncompilable",
+                severity="error",
+                path=child(path, keyword) if keyword else path,
+                message=_message(path, keyword, error),
+                fixes=_fixes(tool.schema, path, node, keyword),
+                basis=grammar.basis,
             )
-        what = f"{keyword} of " * bool(keyword) + (fixes.field_name(path) or "the arguments")
-        message = f"{what} does not compile ({error.rstrip('.')}), so every strict request that offers this tool fails"
-        place = child(path, keyword) if keyword else path
-        found.append(AuditFinding(tool.name, "uncompilable", "error", place, message, None, cures, grammar.basis))
-    return found
+        )
+    return findings
+
+
+def _compile_error(node: Json, grammar: Grammar, instances: Instances) -> str | None:
+    return grammar.match(instances.standalone(node), []).error
+
+
+def _keyword_at_fault(node: Json, grammar: Grammar, instances: Instances) -> str | None:
+    """The first keyword without which `node` compiles, or None if no single one is at fault."""
+    for keyword in node:
+        if keyword in _NEVER_TO_BLAME:
+            continue
+        rest = {name: value for name, value in node.items() if name != keyword}
+        if not _compile_error(rest, grammar, instances):
+            return keyword
+    return None
+
+
+def _message(path: str, keyword: str | None, error: str) -> str:
+    subject = fixes.field_or_arguments(path)
+    if keyword:
+        subject = f"{keyword} of {subject}"
+    return f"{subject} does not compile ({error.rstrip('.')}), so every strict request that offers this tool fails"
+
+
+def _fixes(root: Json, path: str, node: Json, keyword: str | None) -> tuple[fixes.Fix, ...]:
+    if fixes.old_bound_flags(node):
+        return fixes.respell_old_bounds(root)
+    if not keyword:
+        return fixes.check_afterwards(path, node, schemas.BOUNDS)
+    if keyword in _MOVABLE:
+        return fixes.check_afterwards(path, node, [keyword])
+    return ()
 
 
 def blame_grammar(tools: list[Tool]) -> str:
-    """A sentence for a request that failed on its grammar."""
-    return _blame(dumps([[tool.name, tool.schema] for tool in tools]))
+    """A sentence that names the tool at fault, for a request that failed on its grammar."""
+    return _cached_blame(dumps([[tool.name, tool.schema] for tool in tools]))
 
 
 @lru_cache(maxsize=64)
-def _blame(named_schemas: str) -> str:
+def _cached_blame(named_schemas: str) -> str:
+    """The sentence of `blame_grammar`. The tools come as JSON text, because a cache's key must be hashable."""
     tools = [Tool(name, None, schema) for name, schema in json.loads(named_schemas)]
     with suppress(EngineError), open_grammar() as grammar:
         for tool in tools:
-            for finding in uncompilable(tool, grammar, Instances(tool.schema)):
-                cure = f" Fix: {finding.fix_summary}." if finding.fix_summary else ""
-                return f"Tool {tool.name} is {finding.code}: {finding.message}.{cure}"
+            findings = uncompilable(tool, grammar, Instances(tool.schema))
+            if findings:
+                first = findings[0]
+                advice = f" Fix: {first.fix_summary}." if first.fix_summary else ""
+                return f"Tool {tool.name} is {first.code}: {first.message}.{advice}"
     return "No single tool was found at fault here; run `strictui audit` with the server's own engine."

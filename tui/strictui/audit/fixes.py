@@ -1,28 +1,132 @@
-"""The cures: small edits to a schema, each with what it changes in meaning."""
+"""Fixes: small edits to a schema, each with what it changes in meaning."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 from strictui.model.findings import Finding
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, dumps, is_number, split
 
-_DRAFT = "https://json-schema.org/draft/2020-12/schema"
+_DRAFT_2020_12 = "https://json-schema.org/draft/2020-12/schema"
+_BOUND_OF_FLAG = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}  # as draft-04 pairs them
+_SAME_MEANING = "none"
+
+
+@dataclass(frozen=True)
+class SetKeyword:
+    """An edit that gives a keyword a value."""
+
+    keyword: str
+    value: Any = field(hash=False)  # it may be a dict
+
+    def apply(self, node: Json) -> None:
+        node[self.keyword] = self.value
+
+
+@dataclass(frozen=True)
+class RespellOldBounds:
+    """An edit that turns draft-04's `minimum: 0, exclusiveMinimum: true` into `exclusiveMinimum: 0`, at both ends."""
+
+    def apply(self, node: Json) -> None:
+        for flag in old_bound_flags(node):
+            bound = _BOUND_OF_FLAG[flag]
+            is_exclusive = node.pop(flag)
+            if is_exclusive and is_number(node.get(bound)):
+                node[flag] = node.pop(bound)
+
+
+@dataclass(frozen=True)
+class MoveOutOfGrammar:
+    """An edit that moves keywords under `if: {}, then:`.
+
+    There a rule means the same to any validator, and xgrammar does not compile it.
+    """
+
+    keywords: tuple[str, ...]
+
+    def apply(self, node: Json) -> None:
+        moved = {keyword: node.pop(keyword) for keyword in self.keywords if keyword in node}
+        node["if"] = {}
+        node["then"] = node.get("then", {}) | moved
+
+
+@dataclass(frozen=True)
+class RequireKeys:
+    """An edit that makes an object's keys required. Those in `nullable` gain null, to stand for "left out"."""
+
+    keys: tuple[str, ...]
+    nullable: tuple[str, ...]
+
+    def apply(self, node: Json) -> None:
+        node["required"] = list(dict.fromkeys([*self.keys, *schemas.required(node)]))
+        for key in self.nullable:
+            schemas.admit_null(node["properties"][key])
+
+
+@dataclass(frozen=True)
+class AllowNull:
+    """An edit that makes null valid."""
+
+    def apply(self, node: Json) -> None:
+        schemas.admit_null(node)
+
+
+@dataclass(frozen=True)
+class RespellNullable:
+    """An edit that replaces OpenAPI's `nullable: true` with JSON Schema's way to allow null."""
+
+    def apply(self, node: Json) -> None:
+        del node["nullable"]
+        schemas.admit_null(node)
+
+
+Edit = SetKeyword | RespellOldBounds | MoveOutOfGrammar | RequireKeys | AllowNull | RespellNullable
+
+# When each kind of edit runs, among the edits of one schema. Allowing null may wrap the schema in an `anyOf`,
+# where the other edits would not find its keywords, so it comes last.
+_STAGES: dict[type[Edit], int] = {
+    SetKeyword: 0,
+    RespellOldBounds: 0,
+    MoveOutOfGrammar: 1,
+    RequireKeys: 2,
+    AllowNull: 3,
+    RespellNullable: 3,
+}
 
 
 @dataclass(frozen=True)
 class Fix:
+    """An edit to one part of a tool's schema, with the words that offer it to the user.
+
+    Two fixes are duplicates when they have the same path and the same words.
+    """
+
     path: str  # of the schema that it edits
     summary: str
-    meaning: str
-    order: int  # among the edits of one schema: a wrapping edit must come last
-    edit: Callable[[Json], None] = field(compare=False)
+    meaning: str  # what it changes in the meaning of the schema
+    edit: Edit = field(compare=False)
+
+
+def apply_fixes(tool: Tool, fixes: Iterable[Fix]) -> Tool:
+    """The tool with each distinct fix applied to a copy of its schema."""
+    ordered = sorted(dict.fromkeys(fixes), key=lambda fix: _STAGES[type(fix.edit)])
+    if not ordered:
+        return tool
+
+    def apply_at(path: str, node: Json) -> None:
+        for fix in ordered:
+            if fix.path == path:
+                fix.edit.apply(node)
+
+    return tool.with_schema(schemas.rewrite(tool.schema, apply_at))
 
 
 def field_name(path: str | None) -> str:
-    """A path into a schema, as the name of the field that it describes."""
-    names, parts = [], split(path or "")
+    """The name of the field that a path into a schema describes: `box.w` for `/properties/box/properties/w`."""
+    names = []
+    parts = split(path or "")
     while parts:
         part = parts.pop(0)
         if part in ("properties", "$defs", "definitions") and parts:
@@ -30,109 +134,112 @@ def field_name(path: str | None) -> str:
     return ".".join(names)
 
 
-def apply_fixes(tool: Tool, fixes: Iterable[Fix]) -> Tool:
-    chosen = sorted(dict.fromkeys(fixes), key=lambda fix: fix.order)
+def field_or_arguments(path: str) -> str:
+    """What a sentence calls the value that a path into a schema describes."""
+    return field_name(path) or "the arguments"
 
-    def change(path: str, node: Json) -> None:
-        for fix in chosen:
-            if fix.path == path:
-                fix.edit(node)
 
-    return tool.with_schema(schemas.rewrite(tool.schema, change)) if chosen else tool
+def set_keyword(path: str, keyword: str, value: Any) -> Fix:
+    """The fix that writes what the schema's author meant to."""
+    return Fix(path, f'write "{keyword}": {dumps(value)}', _SAME_MEANING, SetKeyword(keyword, value))
 
 
 def make_nullable(path: str) -> Fix:
+    """The fix that gives the model a way not to invent a required value."""
     meaning = "it may now be null, which means that the model did not know; the tool must handle that"
-    return Fix(path, f"make {field_name(path)} nullable", meaning, 3, schemas.admit_null)
+    return Fix(path, f"make {field_name(path)} nullable", meaning, AllowNull())
 
 
 def require_keys(root: Json, path: str, node: Json) -> Fix:
+    """The fix that requires every key of an object, so that the grammar's key order cannot lose one."""
     declared = schemas.properties(node)
-    optional = [key for key in declared if key not in schemas.required(node)]
-    unset = [k for k in optional if isinstance(declared[k], dict) and declared[k].get("default") is None]
-    unset = [key for key in unset if not schemas.allows_null(root, declared[key])]
+    optional = _optional_keys(node)
+    nullable = [key for key in optional if _needs_null(root, declared[key])]
+    meaning = f"{', '.join(optional)} must now be sent"
+    if nullable:
+        meaning += f"; null for {', '.join(nullable)} means left out"
+    edit = RequireKeys(tuple(declared), tuple(nullable))
+    return Fix(path, f"require every key of {field_or_arguments(path)}", meaning, edit)
 
-    def edit(copy: Json) -> None:
-        copy["required"] = list(dict.fromkeys([*declared, *schemas.required(copy)]))
-        for key in unset:
-            schemas.admit_null(copy["properties"][key])
 
-    meaning = f"{', '.join(optional)} must now be sent" + (
-        f"; null for {', '.join(unset)} means left out" if unset else ""
-    )
-    return Fix(path, f"require every key of {field_name(path) or 'the arguments'}", meaning, 2, edit)
+def _optional_keys(node: Json) -> list[str]:
+    required = schemas.required(node)
+    return [key for key in schemas.properties(node) if key not in required]
+
+
+def _needs_null(root: Json, member: Any) -> bool:
+    """Whether a key's schema has neither a default nor null with which to say "left out"."""
+    return isinstance(member, dict) and member.get("default") is None and not schemas.allows_null(root, member)
 
 
 def check_afterwards(path: str, node: Json, keywords: Iterable[str]) -> tuple[Fix, ...]:
-    """Under `if: {}, then:` a rule means the same to any validator, and xgrammar does not compile it."""
-    moved = [keyword for keyword in keywords if keyword in node]
+    """The fix that leaves some keywords to be checked after decoding, and not by the grammar.
 
-    def edit(copy: Json) -> None:
-        copy["if"] = {}
-        copy["then"] = copy.get("then", {}) | {keyword: copy.pop(keyword) for keyword in moved if keyword in copy}
-
-    summary = f"move {' and '.join(moved)} of {field_name(path) or 'the arguments'} out of the grammar"
+    There is none if `node` has none of the keywords, or has a condition of its own.
+    """
+    moved = tuple(keyword for keyword in keywords if keyword in node)
+    if not moved or node.get("if"):
+        return ()
+    summary = f"move {' and '.join(moved)} of {field_or_arguments(path)} out of the grammar"
     meaning = "the same values are valid, but the mask no longer bends one to fit: validate each call, and refuse it"
-    return (Fix(path, summary, meaning, 1, edit),) if moved and not node.get("if") else ()
+    return (Fix(path, summary, meaning, MoveOutOfGrammar(moved)),)
 
 
 def respell_nullable(path: str, node: Json) -> Fix:
-    def edit(copy: Json) -> None:
-        del copy["nullable"]
-        schemas.admit_null(copy)
+    """The fix for OpenAPI's `nullable: true`, which means nothing in JSON Schema."""
+    types = schemas.types(node)
+    spelling = f'"type": {dumps([*types, "null"])}' if types else "anyOf with null"
+    return Fix(path, f'write {spelling} in place of "nullable"', "null is now valid, as was meant", RespellNullable())
 
-    spelling = f'"type": {dumps([*schemas.types(node), "null"])}' if schemas.types(node) else "anyOf with null"
-    return Fix(path, f'write {spelling} in place of "nullable"', "null is now valid, as was meant", 3, edit)
+
+def old_bound_flags(node: Json) -> list[str]:
+    """The exclusive bounds that `node` writes as draft-04 does: as true or false, beside the bound itself."""
+    return [flag for flag in _BOUND_OF_FLAG if isinstance(node.get(flag), bool)]
 
 
 def respell_old_bounds(root: Json) -> tuple[Fix, ...]:
-    """Draft-04 writes `minimum: 0, exclusiveMinimum: true`. All of them go at once, with the draft."""
-    pairs = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
-
-    def edit(copy: Json) -> None:
-        for flag, bound in pairs.items():
-            if isinstance(copy.get(flag), bool) and copy.pop(flag) and is_number(copy.get(bound)):
-                copy[flag] = copy.pop(bound)
-
-    def redate(copy: Json) -> None:
-        copy["$schema"] = _DRAFT
-
-    fixes = [
-        Fix(
-            path,
-            f'write "{flag}": {node[bound]}' if node[flag] and bound in node else f"remove {flag}",
-            "none",
-            0,
-            edit,
-        )
-        for path, node in schemas.walk(root)
-        for flag, bound in pairs.items()
-        if isinstance(node.get(flag), bool)
-    ]
-    return (*fixes, Fix("", "declare draft 2020-12", "none", 0, redate)) if fixes and "$schema" in root else (*fixes,)
-
-
-def set_keyword(path: str, keyword: str, value: object, meaning: str = "none") -> Fix:
-    return Fix(path, f'write "{keyword}": {dumps(value)}', meaning, 0, lambda copy: copy.update({keyword: value}))
+    """The fixes for every draft-04 bound in a schema. They go all at once, together with the declared draft."""
+    fixes = []
+    for path, node in schemas.walk(root):
+        for flag in old_bound_flags(node):
+            bound = _BOUND_OF_FLAG[flag]
+            has_exclusive_bound = node[flag] and bound in node
+            summary = f'write "{flag}": {node[bound]}' if has_exclusive_bound else f"remove {flag}"
+            fixes.append(Fix(path, summary, _SAME_MEANING, RespellOldBounds()))
+    if fixes and "$schema" in root:
+        fixes.append(Fix("", "declare draft 2020-12", _SAME_MEANING, SetKeyword("$schema", _DRAFT_2020_12)))
+    return tuple(fixes)
 
 
 def fixes_for_value(tool: Tool, finding: Finding) -> list[Fix]:
-    """The cure for what a call's value or key went through."""
+    """The fixes for a call's value that was forced or invented, or for its key that was dropped."""
     if finding.path is None or finding.code not in ("forced", "ungrounded", "dropped_key"):
         return []
     root = tool.schema
-    paths = {id(node): path for path, node in schemas.walk(root)}
-    parent = finding.path.rpartition("/")[0]
-    owners = [node for node in schemas.describing(root, parent) if schemas.properties(node) and id(node) in paths]
-    nodes = [node for node in schemas.describing(root, finding.path) if id(node) in paths]
+    parent_path = finding.path.rpartition("/")[0]
+    owners = [owner for owner in _describing(root, parent_path) if schemas.properties(owner.node)]
     if finding.code == "dropped_key":
-        loose = [node for node in owners if schemas.properties(node).keys() - set(schemas.required(node))]
-        return [require_keys(root, paths[id(node)], node) for node in loose]
-    if finding.code == "forced" and (
-        moves := [f for n in nodes for f in check_afterwards(paths[id(n)], n, schemas.BOUNDS)]
-    ):
-        return moves
-    needed = finding.path and any(split(finding.path)[-1] in schemas.required(node) for node in owners)
-    if nodes and needed and not schemas.allows_null(root, nodes[0]):
-        return [make_nullable(paths[id(nodes[0])])]
+        return [require_keys(root, path, node) for path, node in owners if _optional_keys(node)]
+
+    members = _describing(root, finding.path)
+    if finding.code == "forced":
+        moves: list[Fix] = []
+        for path, node in members:
+            moves += check_afterwards(path, node, schemas.BOUNDS)
+        if moves:
+            return moves
+
+    if not finding.path or not members:
+        return []
+    key = split(finding.path)[-1]
+    is_required = any(key in schemas.required(owner.node) for owner in owners)
+    if is_required and not schemas.allows_null(root, members[0].node):
+        return [make_nullable(members[0].path)]
     return []
+
+
+def _describing(root: Json, value_path: str) -> list[schemas.Subschema]:
+    """The schemas that may describe the value at a path of an instance, of those that a fix can reach."""
+    paths = {id(node): path for path, node in schemas.walk(root)}
+    nodes = schemas.describing(root, value_path)
+    return [schemas.Subschema(paths[id(node)], node) for node in nodes if id(node) in paths]

@@ -1,80 +1,94 @@
 """Where the schema and the grammar disagree, each shown by an instance."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
 from strictui.audit import fixes
-from strictui.audit.findings import AuditFinding
+from strictui.audit.findings import AuditFinding, untested
 from strictui.audit.grammar import Grammar
-from strictui.audit.instances import KEY_ORDER, Candidate, Instances
+from strictui.audit.instances import KEY_ORDER, Blame, Candidate, Instances
 from strictui.checks.violations import violations
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, dumps, label, lookup
 
-_BLOCKED = {
+MAX_BROKEN_KEYWORDS = 2  # an instance that breaks more is too muddled to prove any one of them
+_MOVABLE = (*schemas.BOUNDS, "pattern", "format")  # the keywords that a fix may move out of the grammar
+_NO_ESCAPES = "under a length limit the grammar allows no escape, so a quote or a line break cuts the value short"
+_WHY_BLOCKED = {
     "pattern": "the grammar matches the pattern against the string's whole JSON text, so it blocks valid values",
-    "maxLength": "under a length limit the grammar allows no escape, so a quote or a line break cuts the value short",
+    "maxLength": _NO_ESCAPES,
+    "minLength": _NO_ESCAPES,
     "nullable": '"nullable": true is OpenAPI, not JSON Schema, so the grammar never allows null',
 }
-_BLOCKED["minLength"] = _BLOCKED["maxLength"]
+
+
+@dataclass(frozen=True)
+class _FixedOrder:
+    """An object of the schema whose keys the grammar takes in one order only."""
+
+    path: str
+    node: Json
+    example: Any  # valid arguments with those keys in another order
+
+    @property
+    def keys_at_risk(self) -> list[str]:
+        """The optional keys that are lost when the model writes a later key first."""
+        all_but_last = list(schemas.properties(self.node))[:-1]
+        return [key for key in all_but_last if key not in schemas.required(self.node)]
 
 
 def gaps(tool: Tool, grammar: Grammar, instances: Instances) -> Iterator[AuditFinding]:
-    candidates = list({dumps(each.value): each for each in sorted(instances.of_arguments(), key=_has_blame)}.values())
-    candidates.sort(key=lambda each: len(dumps(each.value)))  # the smallest proof reads best
-    trial = grammar.trial(tool.schema, [each.value for each in candidates])
-    if trial.error:
-        yield AuditFinding(tool.name, "slow", "warning", "", f"it was not tested: {trial.error}", basis=grammar.basis)
+    """The findings for invalid arguments that the grammar accepts, and for valid ones that it blocks."""
+    candidates = _distinct_candidates(instances)
+    result = grammar.match(tool.schema, [candidate.value for candidate in candidates])
+    if result.error:
+        yield untested(tool.name, result, grammar.basis)
         return
-    accepted = {dumps(each.value): passed for each, passed in zip(candidates, trial.accepted, strict=True)}
-    plain = instances.plain.get("")
-    spoiled = not accepted.get(dumps(plain), True)
-    if spoiled:  # every other instance holds the same blocked part, and proves nothing
-        yield _blocked_plain(tool, grammar, instances)
-    found: dict[tuple[str, str | None], AuditFinding] = {}
-    orders = []
-    for candidate in candidates:
-        passed, valid = accepted[dumps(candidate.value)], tool.validator.is_valid(candidate.value)
-        if passed and not valid:
-            for finding in _unenforced(tool, candidate, grammar.basis):
-                found.setdefault((finding.code, finding.path), finding)
-        elif candidate.blame and not passed and not spoiled:
-            if valid and candidate.blame[1] == KEY_ORDER:
-                orders.append(candidate)
-            elif valid or candidate.blame[1] == "nullable":
-                finding = _overblocked(tool, candidate, grammar.basis)
-                found.setdefault((finding.code, finding.path), finding)
-    yield from found.values()
-    if orders:
-        yield _key_order(tool, orders, grammar.basis)
+    outcomes = list(zip(candidates, result.accepted, strict=True))
+
+    blocked_texts = {dumps(candidate.value) for candidate, accepted in outcomes if not accepted}
+    if dumps(instances.ordinary.get("")) in blocked_texts:
+        yield _blocked_ordinary_value(tool, grammar, instances)
+        # Every other blocked instance holds the same blocked part, and proves nothing.
+        outcomes = [(candidate, accepted) for candidate, accepted in outcomes if accepted]
+
+    findings: list[AuditFinding] = []
+    fixed_orders: list[_FixedOrder] = []
+    for candidate, accepted in outcomes:
+        valid = tool.validator.is_valid(candidate.value)
+        blame = candidate.blame
+        if accepted and not valid:
+            findings += _unenforced(tool, candidate.value, grammar.basis)
+        elif blame and not accepted:
+            if valid and blame.keyword == KEY_ORDER:
+                fixed_orders.append(_FixedOrder(blame.path, _node_at(tool, blame.path), candidate.value))
+            elif valid or blame.keyword == "nullable":  # the author meant null to be valid
+                findings.append(_overblocked(tool, candidate.value, blame, grammar.basis))
+    yield from _first_of_each(findings)
+    if fixed_orders:
+        yield _key_order(tool, fixed_orders, grammar.basis)
 
 
-def _has_blame(candidate: Candidate) -> bool:
-    return candidate.blame is not None
+def _distinct_candidates(instances: Instances) -> list[Candidate]:
+    """Each candidate value once, the shortest first, since the smallest proof reads best."""
+    # Among candidates with the same value the last one is kept, so that a blame is not lost.
+    blamed_last = sorted(instances.of_arguments(), key=lambda candidate: candidate.blame is not None)
+    by_text = {dumps(candidate.value): candidate for candidate in blamed_last}
+    return [by_text[text] for text in sorted(by_text, key=len)]
 
 
-def _unenforced(tool: Tool, candidate: Candidate, basis: str) -> Iterator[AuditFinding]:
-    broken = violations(tool, candidate.value)
-    if len({each.schema_path for each in broken}) > 2:  # too muddled to prove any one keyword
-        return
-    for each in broken:
-        owner, moved, _ = each.schema_path.rpartition("/then/")
-        on_purpose = bool(moved) and _node(tool, owner).get("if") == {}
-        said = f"{label(each.path) or 'the arguments'}: {each.message}"
-        message = f"`{each.keyword}` is {'left to be checked afterwards' if on_purpose else 'not enforced'} ({said})"
-        yield AuditFinding(
-            tool.name,
-            "unenforced",
-            "note" if on_purpose else "warning",
-            each.schema_path,
-            message,
-            candidate.value,
-            (),
-            basis,
-        )
+def _first_of_each(findings: list[AuditFinding]) -> list[AuditFinding]:
+    """The first finding for each code and path."""
+    firsts: dict[tuple[str, str | None], AuditFinding] = {}
+    for finding in findings:
+        firsts.setdefault((finding.code, finding.path), finding)
+    return list(firsts.values())
 
 
-def _node(tool: Tool, path: str) -> Json:
+def _node_at(tool: Tool, path: str) -> Json:
+    """The schema at `path` of the tool's schema, or an empty one if there is none."""
     try:
         node = lookup(tool.schema, path)
     except LookupError:
@@ -82,66 +96,111 @@ def _node(tool: Tool, path: str) -> Json:
     return node if isinstance(node, dict) else {}
 
 
-def _overblocked(tool: Tool, candidate: Candidate, basis: str) -> AuditFinding:
-    assert candidate.blame
-    path, keyword = candidate.blame
-    node = _node(tool, path)
-    if keyword == "nullable":
-        cures: tuple[fixes.Fix, ...] = (fixes.respell_nullable(path, node),)
-    else:
-        moved = (
-            ("minLength", "maxLength")
-            if keyword.endswith("Length")
-            else {keyword} & {*schemas.BOUNDS, "pattern", "format"}
+def _unenforced(tool: Tool, example: Any, basis: str) -> Iterator[AuditFinding]:
+    """A finding for each keyword that `example` breaks, although the grammar accepted it."""
+    broken = violations(tool, example)
+    if len({violation.schema_path for violation in broken}) > MAX_BROKEN_KEYWORDS:
+        return
+    for violation in broken:
+        on_purpose = _was_moved_out_of_grammar(tool, violation.schema_path)
+        state = "left to be checked afterwards" if on_purpose else "not enforced"
+        subject = label(violation.path) or "the arguments"
+        yield AuditFinding(
+            tool=tool.name,
+            code="unenforced",
+            severity="note" if on_purpose else "warning",
+            path=violation.schema_path,
+            message=f"`{violation.keyword}` is {state} ({subject}: {violation.message})",
+            example=example,
+            basis=basis,
         )
-        cures = fixes.check_afterwards(path, node, moved)
-    message = _BLOCKED.get(keyword, f"the grammar blocks a value that its {keyword} allows")
+
+
+def _was_moved_out_of_grammar(tool: Tool, keyword_path: str) -> bool:
+    """Whether a keyword stands under `if: {}, then:`, where a fix puts it."""
+    if "/then/" not in keyword_path:
+        return False
+    owner_path = keyword_path.rpartition("/then/")[0]
+    return _node_at(tool, owner_path).get("if") == {}
+
+
+def _overblocked(tool: Tool, example: Any, blame: Blame, basis: str) -> AuditFinding:
+    """The finding for a keyword under which the grammar blocks `example`, which the schema means to allow."""
     return AuditFinding(
-        tool.name, "overblocked", "warning", child(path, keyword), message, candidate.value, cures, basis
+        tool=tool.name,
+        code="overblocked",
+        severity="warning",
+        path=child(blame.path, blame.keyword),
+        message=_WHY_BLOCKED.get(blame.keyword, f"the grammar blocks a value that its {blame.keyword} allows"),
+        example=example,
+        fixes=_unblocking_fixes(tool, blame),
+        basis=basis,
     )
 
 
-def _blocked_plain(tool: Tool, grammar: Grammar, instances: Instances) -> AuditFinding:
-    blocked = (
-        path
-        for path, value in instances.plain.items()
-        if grammar.trial(instances.alone(_node(tool, path)), [value]).accepted == [False]
-    )
-    path = next(blocked, "")
-    node = _node(tool, path)
-    message, cures = (
-        "the grammar blocks an ordinary valid value",
-        fixes.check_afterwards(path, node, ("pattern", "format")),
-    )
-    if undeclared := [key for key in schemas.required(node) if key not in schemas.properties(node)]:
+def _unblocking_fixes(tool: Tool, blame: Blame) -> tuple[fixes.Fix, ...]:
+    node = _node_at(tool, blame.path)
+    if blame.keyword == "nullable":
+        return (fixes.respell_nullable(blame.path, node),)
+    if blame.keyword in schemas.LENGTH_BOUNDS:  # either one alone blocks escapes, so both must go
+        return fixes.check_afterwards(blame.path, node, schemas.LENGTH_BOUNDS)
+    if blame.keyword in _MOVABLE:
+        return fixes.check_afterwards(blame.path, node, [blame.keyword])
+    return ()
+
+
+def _blocked_ordinary_value(tool: Tool, grammar: Grammar, instances: Instances) -> AuditFinding:
+    """The finding for a tool whose most ordinary valid arguments are blocked."""
+    path = _innermost_blocked_path(tool, grammar, instances)
+    node = _node_at(tool, path)
+    declared = schemas.properties(node)
+    undeclared = [key for key in schemas.required(node) if key not in declared]
+    offered: tuple[fixes.Fix, ...]
+    if undeclared:
         message = f"the grammar writes declared keys only, and the required {', '.join(undeclared)} is not declared"
-        cures = (fixes.set_keyword(path, "properties", schemas.properties(node) | {key: {} for key in undeclared}),)
-    return AuditFinding(tool.name, "overblocked", "warning", path, message, instances.plain[""], cures, grammar.basis)
+        offered = (fixes.set_keyword(path, "properties", declared | {key: {} for key in undeclared}),)
+    else:
+        message = "the grammar blocks an ordinary valid value"
+        offered = fixes.check_afterwards(path, node, ("pattern", "format"))
+    return AuditFinding(
+        tool=tool.name,
+        code="overblocked",
+        severity="warning",
+        path=path,
+        message=message,
+        example=instances.ordinary[""],
+        fixes=offered,
+        basis=grammar.basis,
+    )
 
 
-def _key_order(tool: Tool, proofs: list[Candidate], basis: str) -> AuditFinding:
-    """One finding for a tool. An optional key is lost when the model writes a later key first."""
-    at_risk = []
-    for proof in proofs:
-        assert proof.blame
-        node = _node(tool, proof.blame[0])
-        if keys := [key for key in list(schemas.properties(node))[:-1] if key not in schemas.required(node)]:
-            at_risk.append((proof, proof.blame[0], node, keys))
-    if not at_risk:
-        assert proofs[0].blame
+def _innermost_blocked_path(tool: Tool, grammar: Grammar, instances: Instances) -> str:
+    """The path of the innermost schema whose own grammar blocks its ordinary value."""
+    for path, value in instances.ordinary.items():
+        schema = instances.standalone(_node_at(tool, path))
+        if grammar.match(schema, [value]).accepted == [False]:
+            return path
+    return ""
+
+
+def _key_order(tool: Tool, fixed_orders: list[_FixedOrder], basis: str) -> AuditFinding:
+    """The one finding about key order for a tool: a warning if it can lose a key, and otherwise a note."""
+    risky = [order for order in fixed_orders if order.keys_at_risk]
+    if risky:
+        shown = risky[0]
+        keys = dict.fromkeys(key for order in risky for key in order.keys_at_risk)
+        message = f"key order is fixed, so an optional key that the model wants late is lost: {', '.join(keys)}"
+    else:
+        shown = fixed_orders[0]
         message = "key order is fixed, but no key can be lost by it"
-        return AuditFinding(
-            tool.name,
-            "overblocked",
-            "note",
-            f"{proofs[0].blame[0]}/properties",
-            message,
-            proofs[0].value,
-            (),
-            basis,
-        )
-    names = ", ".join(dict.fromkeys(key for *_, keys in at_risk for key in keys))
-    message = f"key order is fixed, so an optional key that the model wants late is lost: {names}"
-    cures = tuple(dict.fromkeys(fixes.require_keys(tool.schema, path, node) for _, path, node, _ in at_risk))
-    proof, path, *_ = at_risk[0]
-    return AuditFinding(tool.name, "overblocked", "warning", f"{path}/properties", message, proof.value, cures, basis)
+    offered = [fixes.require_keys(tool.schema, order.path, order.node) for order in risky]
+    return AuditFinding(
+        tool=tool.name,
+        code="overblocked",
+        severity="warning" if risky else "note",
+        path=f"{shown.path}/properties",
+        message=message,
+        example=shown.example,
+        fixes=tuple(dict.fromkeys(offered)),
+        basis=basis,
+    )

@@ -8,62 +8,87 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
-from strictui.audit.findings import Trial
+from strictui.audit.findings import MatchResult
 from strictui.audit.known_rules import KnownRules
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.process import SCRIPTS
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json, dumps
+from strictui.util.records import Record
 from strictui.util.text import one_line
 
 SECONDS_FOR_A_SCHEMA = 10
+# "quick" imports xgrammar without torch. That is unsupported, so "plain" is tried if it fails.
+_IMPORT_MODES = ("quick", "plain")
+# xgrammar's errors begin with a place in its C++ source, and some with the assertion that failed.
+_ERROR_PREFIX = re.compile(r"^.*?\.(cc|h):\d+: (Check failed: .*? is false: )?")
 
 
 class Grammar(Protocol):
-    basis: str
+    """Something that can tell which instances the grammar of a schema accepts."""
 
-    def trial(self, schema: Json, instances: list[Any]) -> Trial: ...
+    basis: str  # what its answers rest on, in words for the user
+
+    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
+        """Compiles the schema, and matches the JSON text of each instance against it."""
 
     def close(self) -> None: ...
 
 
+class _Question(Record, frozen=True):
+    """One line of input to try_grammar.py."""
+
+    schema: Json
+    texts: list[str]
+
+
+class _Answer(Record, frozen=True):
+    """The line with which try_grammar.py answers a question."""
+
+    error: str | None
+    accepted: list[bool]
+
+
 class EngineGrammar:
-    """A child in the engine's Python. It ends when its input closes, or on its own alarm."""
+    """The engine's own xgrammar, run by a child process in the engine's Python.
+
+    The child ends when its input closes, or on its own alarm when one schema takes longer than `seconds`.
+    """
 
     def __init__(self, engine: Engine, seconds: int = SECONDS_FOR_A_SCHEMA) -> None:
         self.basis = f"xgrammar {engine.xgrammar}"
-        self._argv = [engine.python, str(SCRIPTS / "try_grammar.py"), str(seconds)]
+        self._python = engine.python
         self._seconds = seconds
         self._child: subprocess.Popen[bytes] | None = None
 
-    def start(self) -> "subprocess.Popen[bytes]":
-        for mode in () if self._child else ("quick", "plain"):
+    def start(self) -> subprocess.Popen[bytes]:
+        """The child process, which is started if there is none. Raises EngineError if xgrammar does not import."""
+        if self._child:
+            return self._child
+        for mode in _IMPORT_MODES:
             self._child = subprocess.Popen(
-                [*self._argv, mode], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                [self._python, str(SCRIPTS / "try_grammar.py"), str(self._seconds), mode],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
             )
             assert self._child.stdout
-            if b"true" in self._child.stdout.readline():
-                break
+            if b"true" in self._child.stdout.readline():  # its first line is {"ready": true}
+                return self._child
             self.close()
-        if self._child is None:
-            raise EngineError(f"xgrammar does not import in {self._argv[0]}. Install the engine again.")
-        return self._child
+        raise EngineError(f"xgrammar does not import in {self._python}. Install the engine again.")
 
-    def trial(self, schema: Json, instances: list[Any]) -> Trial:
+    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
         child = self.start()
-        assert child.stdin and child.stdout
-        with suppress(BrokenPipeError):
-            child.stdin.write(json.dumps({"schema": schema, "texts": list(map(dumps, instances))}).encode() + b"\n")
-            child.stdin.flush()
-        if line := child.stdout.readline():
-            answer = json.loads(line)
-            error = answer["error"] and one_line(
-                re.sub(r"^.*?\.(cc|h):\d+: (Check failed: .*? is false: )?", "", answer["error"])
-            )
-            return Trial(answer["accepted"], error)
-        timed_out = child.wait() == -signal.SIGALRM
-        self.close()
-        return Trial([], f"it took over {self._seconds} s" if timed_out else "xgrammar crashed on it", timed_out)
+        answer = _ask(child, _Question(schema, [dumps(instance) for instance in instances]))
+        if answer is None:
+            timed_out = child.wait() == -signal.SIGALRM
+            self.close()
+            error = f"it took over {self._seconds} s" if timed_out else "xgrammar crashed on it"
+            return MatchResult([], error, timed_out)
+        if answer.error is None:
+            return MatchResult(answer.accepted)
+        return MatchResult(answer.accepted, one_line(_ERROR_PREFIX.sub("", answer.error)))
 
     def close(self) -> None:
         if self._child:
@@ -72,7 +97,18 @@ class EngineGrammar:
             self._child = None
 
 
+def _ask(child: subprocess.Popen[bytes], question: _Question) -> _Answer | None:
+    """The child's answer, or None if it ended without giving one."""
+    assert child.stdin and child.stdout
+    with suppress(BrokenPipeError):
+        child.stdin.write(json.dumps(question.to_json()).encode() + b"\n")
+        child.stdin.flush()
+    line = child.stdout.readline()
+    return _Answer.from_json(json.loads(line)) if line else None
+
+
 def best_grammar() -> Grammar:
+    """The engine's xgrammar if there is one that starts, and otherwise the known rules. The caller closes it."""
     engine = find_engine()
     if engine and engine.xgrammar:
         grammar = EngineGrammar(engine)
@@ -84,6 +120,7 @@ def best_grammar() -> Grammar:
 
 @contextmanager
 def open_grammar() -> Iterator[Grammar]:
+    """The best grammar, for the length of a `with` block."""
     grammar = best_grammar()
     try:
         yield grammar

@@ -1,5 +1,10 @@
-"""Whole instances that try each keyword of a schema: valid ones, and ones that differ in one place."""
+"""Whole instances that try each keyword of a schema: valid ones, and ones that differ in one place.
 
+A value is made from two lists of subschemas. It must obey its *rules*. Its *hints*, such as the parts of a
+condition, only suggest more values to try.
+"""
+
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,16 +13,21 @@ from urllib.parse import quote
 from strictui.audit import scalars
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, same
+from strictui.util.schema import Subschema
 from strictui.util.validation import SchemaProblem, validator_for
 
 MAX_DEPTH = 10
+MAX_NODES = 3000  # values of one schema for which candidates are made
 MAX_CANDIDATES = 3000  # for one value
-MAX_NODES = 3000
+MAX_CHOICES = 50  # tried from one enum
+MAX_ITEM_CANDIDATES = 40  # searched for valid items with which to fill an array
+MAX_CONDITION_VALUES = 6  # tried for a key that a condition may test
+MAX_DEPENDENT_VALUES = 40  # tried, with each of those, for a key that the condition may restrict
 LONGEST_ARRAY = 200
-KEY_ORDER = "key order"
-Place = tuple[str, Json]
-_CONDITIONS = ("if", "then", "else", "not")
-_HINTS = {
+KEY_ORDER = "key order"  # blamed in place of a keyword
+
+_HINT_KEYWORDS = ("if", "then", "else", "not", "dependentSchemas")
+_KEYWORDS_IMPLYING_TYPE = {
     "object": ("properties", "required", "additionalProperties", "minProperties"),
     "array": ("items", "prefixItems", "minItems", "maxItems", "uniqueItems"),
     "number": (*schemas.NUMBER_BOUNDS, "multipleOf"),
@@ -25,181 +35,323 @@ _HINTS = {
 
 
 @dataclass(frozen=True)
+class Blame:
+    """The keyword that would be at fault if the schema allowed a value and the grammar did not."""
+
+    path: str  # of the schema that holds the keyword
+    keyword: str
+
+
+@dataclass(frozen=True)
 class Candidate:
+    """A value to put to both the schema and the grammar. It may be valid or not."""
+
     value: Any
-    # Where the fault would lie if the schema allowed this value and the grammar did not. Values without
-    # it, such as an undeclared key, are not worth a finding when blocked.
-    blame: tuple[str, str] | None = None
+    blame: Blame | None = None  # without one, as for an undeclared key, a blocked value is not worth a finding
 
 
 class Instances:
+    """A maker of candidate arguments for one schema."""
+
     def __init__(self, schema: Json) -> None:
         self._root = schema
-        self._nested = schemas.rewrite(schema, _nest_reference)
-        self._made: dict[tuple[str, ...], list[Candidate]] = {}
+        self._nested_root = schemas.rewrite(schema, _point_into_nested_root)
+        self._candidates_by_paths: dict[tuple[str, ...], list[Candidate]] = {}
         self._validators: dict[str, Any] = {}
-        self.plain: dict[str, Any] = {}  # an ordinary valid value for each schema path, innermost first
+        # An ordinary valid value for each schema path, innermost first. `of_arguments` fills it in.
+        self.ordinary: dict[str, Any] = {}
 
-    def alone(self, node: Json) -> Json:
-        """A schema that says what `node` does, with its references still good."""
-        inner = schemas.rewrite(node, _nest_reference)
-        own = {key: value for key, value in inner.items() if key not in ("$defs", "definitions", "$id")}
-        draft = {"$schema": self._root["$schema"]} if "$schema" in self._root else {}
-        refers = any("$ref" in each for _, each in schemas.walk(own))
-        return own | draft | ({"definitions": {"root": self._nested}} if refers else {})
+    def standalone(self, node: Json) -> Json:
+        """A whole schema that says what `node` does. It holds a copy of the root if `node` has references."""
+        schema = schemas.rewrite(node, _point_into_nested_root)
+        for keyword in ("$defs", "definitions", "$id"):
+            schema.pop(keyword, None)
+        if "$schema" in self._root:
+            schema["$schema"] = self._root["$schema"]
+        if any("$ref" in part for _, part in schemas.walk(schema)):
+            schema["definitions"] = {"root": self._nested_root}
+        return schema
 
-    def allows(self, place: Place, value: Any) -> bool:
-        path, node = place
-        if path not in self._validators:
+    def allows(self, subschema: Subschema, value: Any) -> bool:
+        """Whether a value is valid for a subschema. One that cannot be compiled by itself allows anything."""
+        if subschema.path not in self._validators:
             try:
-                self._validators[path] = validator_for(self.alone(node))
+                validator = validator_for(self.standalone(subschema.node))
             except SchemaProblem:
-                self._validators[path] = validator_for({})
-        return bool(self._validators[path].is_valid(value))
+                validator = validator_for({})
+            self._validators[subschema.path] = validator
+        return bool(self._validators[subschema.path].is_valid(value))
 
     def of_arguments(self) -> list[Candidate]:
-        return [each for each in self._of([("", self._root)], [], 0) if isinstance(each.value, dict)]
+        """The candidates for a call's whole arguments, which are always an object."""
+        candidates = self._candidates([Subschema("", self._root)], hints=[], depth=0)
+        return [candidate for candidate in candidates if isinstance(candidate.value, dict)]
 
-    def _of(self, rules: list[Place], hints: list[Place], depth: int) -> list[Candidate]:
-        """Candidates for one value, a valid one first. It must obey `rules`; `hints` only suggest values."""
-        key = tuple(path for path, _ in rules + hints)
-        if key not in self._made:
-            self._made[key] = []  # a schema that holds itself stops here
-            if depth <= MAX_DEPTH and len(self._made) <= MAX_NODES:
-                found = list(self._generate(self._joined(rules), self._joined(hints), depth))[:MAX_CANDIDATES]
-                first = next((each for each in found if self._obeys(rules, each.value)), None)
-                self._made[key] = [first, *(each for each in found if each is not first)] if first else found
-                if first and rules:
-                    self.plain.setdefault(rules[0][0], first.value)
-        return self._made[key]
+    def _candidates(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> list[Candidate]:
+        """The candidates for one value, with a valid one first if any is valid."""
+        paths = tuple(subschema.path for subschema in rules + hints)
+        if paths in self._candidates_by_paths:
+            return self._candidates_by_paths[paths]
+        self._candidates_by_paths[paths] = []  # a schema that holds itself stops here
+        if depth > MAX_DEPTH or len(self._candidates_by_paths) > MAX_NODES:
+            return []
 
-    def _obeys(self, rules: list[Place], value: Any) -> bool:
-        return all(self.allows(place, value) for place in rules)
+        candidates = list(self._generate(self._expanded(rules), self._expanded(hints), depth))[:MAX_CANDIDATES]
+        valid = self._first_valid(rules, candidates)
+        if valid:
+            others = [candidate for candidate in candidates if candidate is not valid]
+            candidates = [valid, *others]
+            if rules:
+                self.ordinary.setdefault(rules[0].path, valid.value)
+        self._candidates_by_paths[paths] = candidates
+        return candidates
 
-    def _joined(self, places: list[Place]) -> list[Place]:
-        """With all that they refer to, and all of their allOf."""
-        found: dict[str, Json] = {}
-        pending = list(places)
+    def _first_valid(self, rules: list[Subschema], candidates: list[Candidate]) -> Candidate | None:
+        for candidate in candidates:
+            if self._obeys(rules, candidate.value):
+                return candidate
+        return None
+
+    def _obeys(self, rules: list[Subschema], value: Any) -> bool:
+        return all(self.allows(rule, value) for rule in rules)
+
+    def _expanded(self, subschemas: list[Subschema]) -> list[Subschema]:
+        """The subschemas, with all that they refer to and all of their `allOf`."""
+        found: dict[str, Subschema] = {}
+        pending = deque(subschemas)
         while pending:
-            path, node = pending.pop(0)
-            if isinstance(node, dict) and path not in found:
-                found[path] = node
-                pending.append((schemas.reference(node) or "", schemas.target(self._root, node)))
-                pending += _parts((path, node), "allOf")
-        return list(found.items())
+            subschema = pending.popleft()
+            if subschema.path in found:
+                continue
+            found[subschema.path] = subschema
+            target_path = schemas.reference(subschema.node)
+            target = schemas.target(self._root, subschema.node)
+            if target_path is not None and isinstance(target, dict):
+                pending.append(Subschema(target_path, target))
+            pending += _parts([subschema], "allOf")
+        return list(found.values())
 
-    def _generate(self, rules: list[Place], hints: list[Place], depth: int) -> Iterator[Candidate]:
-        taken = {path for path, _ in rules}
-        for place in rules:
-            branches = _parts(place, "anyOf") + _parts(place, "oneOf")
-            if branches and not taken & {path for path, _ in branches}:
-                for branch in branches:
-                    yield from self._of([*rules, branch], hints, depth + 1)
-                return
-        hints = hints + [
-            part for place in rules for name in (*_CONDITIONS, "dependentSchemas") for part in _parts(place, name)
-        ]
-        merged = {keyword: value for _, node in rules for keyword, value in node.items()}
+    def _generate(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Candidate]:
+        """Every candidate for one value, from rules and hints that are already expanded."""
+        branches = _open_branches(rules)
+        if branches:
+            for branch in branches:
+                yield from self._candidates([*rules, branch], hints, depth + 1)
+            return
 
-        def blame(keyword: str | None) -> tuple[str, str] | None:
-            return next(((path, keyword) for path, node in rules if keyword and keyword in node), None)
+        hints = hints + _parts(rules, *_HINT_KEYWORDS)
+        merged = {keyword: value for rule in rules for keyword, value in rule.node.items()}
+        for value in schemas.choices([merged])[:MAX_CHOICES]:
+            yield Candidate(value, _blame(rules, "enum"))
+        for type_name in _types_to_try(merged):
+            if type_name == "object":
+                yield from self._objects(rules, hints, depth)
+            else:
+                yield from self._arrays_or_scalars(type_name, rules, merged, depth)
 
-        for value in schemas.choices([merged])[:50]:
-            yield Candidate(value, blame("enum"))
-        for node in [merged, *(merged | hint for _, hint in hints)]:
-            for kind in _kinds(node):
-                if kind == "object" and node is merged:
-                    yield from self._objects(rules, hints, merged, depth)
-                elif kind == "array":
-                    yield from self._arrays(rules, node, depth)
-                elif kind in ("string", "integer", "number"):
-                    edges = (
-                        scalars.strings(node) if kind == "string" else scalars.numbers(node, whole=kind == "integer")
-                    )
-                    yield from (Candidate(value, blame(keyword)) for value, keyword in edges)
-            yield from map(Candidate, schemas.choices([node])[:50] if node is not merged else [])
+        for hint in hints:
+            hinted = merged | hint.node
+            for type_name in _types_to_try(hinted):
+                yield from self._arrays_or_scalars(type_name, rules, hinted, depth)
+            for value in schemas.choices([hinted])[:MAX_CHOICES]:
+                yield Candidate(value)
+
         if merged.get("nullable") is True:
-            yield Candidate(None, blame("nullable"))
-        yield from map(Candidate, (True, False, None, 7, "a", {}, []))
+            yield Candidate(None, _blame(rules, "nullable"))
+        one_of_each_type: list[Any] = [True, False, None, 7, "a", {}, []]
+        for value in one_of_each_type:
+            yield Candidate(value)
 
-    def _arrays(self, rules: list[Place], node: Json, depth: int) -> Iterator[Candidate]:
-        fixed = [
-            part
-            for place in rules
-            for name in ("prefixItems", "items")
-            if isinstance(place[1].get(name), list)
-            for part in _parts(place, name)
-        ]
-        start = [each[0].value for part in fixed if (each := self._of([part], [], depth + 1))]
-        own = [part for place in rules if isinstance(place[1].get("items"), dict) for part in _parts(place, "items")]
-        items = self._of(own, [part for place in rules for part in _parts(place, "contains")], depth + 1)
-        distinct: list[Any] = []
-        for item in items[:40]:
-            if self._obeys(own, item.value) and not any(same(item.value, other) for other in distinct):
-                distinct.append(item.value)
-        fewest = min(int(node.get("minItems", 0)), LONGEST_ARRAY)
+    def _arrays_or_scalars(self, type_name: str, rules: list[Subschema], node: Json, depth: int) -> Iterator[Candidate]:
+        """The arrays, strings or numbers that try the keywords of `node`. Any other type has none here."""
+        if type_name == "array":
+            yield from self._arrays(rules, node, depth)
+        elif type_name == "string":
+            for edge in scalars.strings(node):
+                yield Candidate(edge.value, _blame(rules, edge.keyword))
+        elif type_name in ("integer", "number"):
+            for edge in scalars.numbers(node, whole=type_name == "integer"):
+                yield Candidate(edge.value, _blame(rules, edge.keyword))
+
+    def _arrays(self, rules: list[Subschema], node: Json, depth: int) -> Iterator[Candidate]:
+        """Arrays around the limits on length, one with a repeated item, and ones that try each item's candidates."""
+        positional_rules = _positional_item_rules(rules)
+        positional_candidates = [self._candidates([rule], [], depth + 1) for rule in positional_rules]
+        prefix = [candidates[0].value for candidates in positional_candidates if candidates]
+
+        item_rules = _parts([rule for rule in rules if isinstance(rule.node.get("items"), dict)], "items")
+        items = self._candidates(item_rules, _parts(rules, "contains"), depth + 1)
+        fillers = self._distinct_valid_values(item_rules, items[:MAX_ITEM_CANDIDATES])
 
         def of_length(length: int) -> list[Any]:
-            return (start + distinct * length)[: max(0, length)]
+            return (prefix + fillers * length)[: max(0, length)]
 
-        usual = of_length(max(fewest, len(start), 1))
+        fewest = min(int(node.get("minItems", 0)), LONGEST_ARRAY)
+        too_many = min(int(node.get("maxItems", 0)) + 1, LONGEST_ARRAY)
+        usual = of_length(max(fewest, len(prefix), 1))
         yield Candidate(usual)
-        lengths = (0, fewest - 1, len(usual) + 1, min(int(node.get("maxItems", 0)) + 1, LONGEST_ARRAY))
-        yield from (Candidate(of_length(length)) for length in lengths)
-        yield Candidate(start + distinct[:1] * max(2, fewest))
-        yield from (replace(item, value=[*(start or usual[:-1]), item.value]) for item in items)
-        for index, part in enumerate(fixed[: len(start)]):
-            for item in self._of([part], [], depth + 1):
+        for length in (0, fewest - 1, len(usual) + 1, too_many):
+            yield Candidate(of_length(length))
+
+        repeated = fillers[:1] * max(2, fewest)
+        yield Candidate(prefix + repeated)
+
+        leading = prefix or usual[:-1]
+        for item in items:
+            yield replace(item, value=[*leading, item.value])
+        for index, candidates in enumerate(positional_candidates[: len(prefix)]):
+            for item in candidates:
                 yield replace(item, value=[*usual[:index], item.value, *usual[index + 1 :]])
 
-    def _objects(self, rules: list[Place], hints: list[Place], merged: Json, depth: int) -> Iterator[Candidate]:
-        def declared(places: list[Place], key: str) -> list[Place]:
-            owners = [(path, node) for path, node in places if isinstance(schemas.properties(node).get(key), dict)]
-            return [(child(f"{path}/properties", key), node["properties"][key]) for path, node in owners]
+    def _distinct_valid_values(self, rules: list[Subschema], candidates: list[Candidate]) -> list[Any]:
+        values: list[Any] = []
+        for candidate in candidates:
+            if self._obeys(rules, candidate.value) and not any(same(candidate.value, value) for value in values):
+                values.append(candidate.value)
+        return values
 
-        needed = [key for _, node in rules for key in schemas.required(node)]
-        hinted = [key for _, node in hints for key in (*schemas.properties(node), *schemas.required(node))]
-        keys = list(dict.fromkeys([*(k for _, node in rules for k in schemas.properties(node)), *needed, *hinted]))
-        options = {key: self._of(declared(rules, key), declared(hints, key), depth + 1) for key in keys}
-        full = {key: options[key][0].value for key in keys if options[key]}
-        least = {key: value for key, value in full.items() if key in needed}
+    def _objects(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Candidate]:
+        """The smallest and the fullest object, and variations of them that each try one thing."""
+        declared = [key for rule in rules for key in schemas.properties(rule.node)]
+        required = [key for rule in rules for key in schemas.required(rule.node)]
+        hinted: list[str] = []
+        for hint in hints:
+            hinted += schemas.properties(hint.node)
+            hinted += schemas.required(hint.node)
 
-        def edited(base: Json, key: str, value: Any) -> Json:
-            return {name: value if name == key else base[name] for name in full if name in base or name == key}
+        candidates_by_key = {
+            key: self._candidates(_property_schemas(rules, key), _property_schemas(hints, key), depth + 1)
+            for key in dict.fromkeys(declared + required + hinted)
+        }
+        objects = _ObjectMaker(candidates_by_key, required)
+        yield Candidate(objects.smallest)
+        yield Candidate(objects.fullest)
 
-        yield from map(Candidate, (least, full))
-        base = least if self._obeys(rules, least) else full
-        for key in full:
-            yield from (Candidate({k: v for k, v in each.items() if k != key}) for each in (least, full))
-            yield from (replace(option, value=edited(base, key, option.value)) for option in options[key])
-        for key in dict.fromkeys(name for name in hinted if name in full):  # a condition needs two keys set at once
-            for condition in options[key][:6]:
-                met = edited(full, key, condition.value)
-                for other in dict.fromkeys(name for name in hinted if name in full and name != key):
-                    yield Candidate({name: value for name, value in met.items() if name != other})
-                    yield from (Candidate(edited(met, other, option.value)) for option in options[other][:40])
-        owner = next((path for path, node in rules if schemas.properties(node)), None)
-        if len(full) > 1 and owner is not None:
-            lost = next((key for key in list(full)[:-1] if key not in needed), next(iter(full)))
-            later = list(full)[list(full).index(lost) + 1]
-            late = {key: value for key, value in edited(base, later, full[later]).items() if key != lost}
-            yield Candidate(late | {lost: full[lost]}, (owner, KEY_ORDER))
-        extras = [part for place in rules for part in _parts(place, "additionalProperties")]
-        for extra in self._of(extras, [], depth + 1)[: None if extras else 1]:
-            yield replace(extra, value=base | {"extra": extra.value}, blame=extra.blame if extras else None)
+        base = objects.smallest if self._obeys(rules, objects.smallest) else objects.fullest
+        yield from objects.varying_one_key(base)
+        yield from objects.varying_two_keys(hinted)
+        owners = [rule for rule in rules if schemas.properties(rule.node)]
+        if owners and len(objects.fullest) > 1:
+            yield Candidate(objects.out_of_order(base), Blame(owners[0].path, KEY_ORDER))
+        yield from self._with_undeclared_keys(rules, base, depth)
+
+    def _with_undeclared_keys(self, rules: list[Subschema], base: Json, depth: int) -> Iterator[Candidate]:
+        """Objects that add a key to `base`, to try `additionalProperties` and the rules on keys' names."""
+        extra_rules = _parts(rules, "additionalProperties")
+        extras = self._candidates(extra_rules, [], depth + 1)
+        if not extra_rules:  # nothing describes such a value, so one is enough
+            extras = [Candidate(extra.value) for extra in extras[:1]]
+        for extra in extras:
+            yield replace(extra, value=base | {"extra": extra.value})
         yield Candidate(base | {"Not a usual key!": 7})
 
 
-def _nest_reference(path: str, node: Json) -> None:
-    if (target := schemas.reference(node)) is not None:
-        node["$ref"] = "#/definitions/root" + quote(target, safe="/$~")
+class _ObjectMaker:
+    """A maker of objects from the candidates for each of their keys."""
+
+    def __init__(self, candidates_by_key: dict[str, list[Candidate]], required: list[str]) -> None:
+        self._candidates_by_key = candidates_by_key
+        self._required = required
+        self.fullest = {key: candidates[0].value for key, candidates in candidates_by_key.items() if candidates}
+        self.smallest = {key: value for key, value in self.fullest.items() if key in required}
+
+    def varying_one_key(self, base: Json) -> Iterator[Candidate]:
+        """For each key, objects that lack it, and `base` with each of the key's candidates."""
+        for key in self.fullest:
+            yield Candidate(_without(self.smallest, key))
+            yield Candidate(_without(self.fullest, key))
+            for candidate in self._candidates_by_key[key]:
+                yield replace(candidate, value=self._with(base, key, candidate.value))
+
+    def varying_two_keys(self, hinted: list[str]) -> Iterator[Candidate]:
+        """Objects that vary each pair of the hinted keys, since a condition needs two keys set at once."""
+        keys = [key for key in dict.fromkeys(hinted) if key in self.fullest]
+        for tested in keys:
+            dependents = [key for key in keys if key != tested]
+            for condition in self._candidates_by_key[tested][:MAX_CONDITION_VALUES]:
+                base = self._with(self.fullest, tested, condition.value)
+                for dependent in dependents:
+                    yield Candidate(_without(base, dependent))
+                    for candidate in self._candidates_by_key[dependent][:MAX_DEPENDENT_VALUES]:
+                        yield Candidate(self._with(base, dependent, candidate.value))
+
+    def out_of_order(self, base: Json) -> Json:
+        """`base` with one key, an optional one if possible, written after the key that should follow it."""
+        keys = list(self.fullest)
+        optional = [key for key in keys[:-1] if key not in self._required]
+        late_key = optional[0] if optional else keys[0]
+        next_key = keys[keys.index(late_key) + 1]
+        in_order = self._with(base, next_key, self.fullest[next_key])
+        return _without(in_order, late_key) | {late_key: self.fullest[late_key]}
+
+    def _with(self, base: Json, key: str, value: Any) -> Json:
+        """`base` with one key set, and with its keys in the schema's order."""
+        values = base | {key: value}
+        return {name: values[name] for name in self.fullest if name in values}
 
 
-def _parts(place: Place, keyword: str) -> list[Place]:
-    path, node = place
-    return list(schemas.subschemas({keyword: node[keyword]}, path)) if keyword in node else []
+def _without(members: Json, key: str) -> Json:
+    return {name: value for name, value in members.items() if name != key}
 
 
-def _kinds(node: Json) -> list[str]:
-    implied = [kind for kind, keywords in _HINTS.items() if any(keyword in node for keyword in keywords)]
+def _point_into_nested_root(path: str, node: Json) -> None:
+    """Edits a local `$ref` to name the same place in a copy of the root that is kept under `definitions`."""
+    target_path = schemas.reference(node)
+    if target_path is not None:
+        node["$ref"] = "#/definitions/root" + quote(target_path, safe="/$~")
+
+
+def _parts(owners: list[Subschema], *keywords: str) -> list[Subschema]:
+    """The subschemas that each owner holds directly under the keywords."""
+    parts: list[Subschema] = []
+    for owner in owners:
+        for keyword in keywords:
+            if keyword in owner.node:
+                parts += schemas.subschemas({keyword: owner.node[keyword]}, owner.path)
+    return parts
+
+
+def _open_branches(rules: list[Subschema]) -> list[Subschema]:
+    """The `anyOf` and `oneOf` branches of the first rule for which no branch is among the rules yet."""
+    taken = {rule.path for rule in rules}
+    for rule in rules:
+        branches = _parts([rule], "anyOf", "oneOf")
+        if branches and not any(branch.path in taken for branch in branches):
+            return branches
+    return []
+
+
+def _positional_item_rules(rules: list[Subschema]) -> list[Subschema]:
+    """The schemas of an array's first items, from `prefixItems` or from older drafts' list under `items`."""
+    positional: list[Subschema] = []
+    for rule in rules:
+        for keyword in ("prefixItems", "items"):
+            if isinstance(rule.node.get(keyword), list):
+                positional += _parts([rule], keyword)
+    return positional
+
+
+def _property_schemas(owners: list[Subschema], key: str) -> list[Subschema]:
+    """The schemas that the owners declare for one key."""
+    found = []
+    for owner in owners:
+        member = schemas.properties(owner.node).get(key)
+        if isinstance(member, dict):
+            found.append(Subschema(child(f"{owner.path}/properties", key), member))
+    return found
+
+
+def _blame(rules: list[Subschema], keyword: str | None) -> Blame | None:
+    """The blame on the first rule that has the keyword, if any has."""
+    if keyword is None:
+        return None
+    for rule in rules:
+        if keyword in rule.node:
+            return Blame(rule.path, keyword)
+    return None
+
+
+def _types_to_try(node: Json) -> list[str]:
+    """The types that `node` declares, or else those that its keywords imply, or else string."""
+    implied = [name for name, keywords in _KEYWORDS_IMPLYING_TYPE.items() if node.keys() & keywords]
     return schemas.types(node) or implied or ["string"]

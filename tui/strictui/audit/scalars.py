@@ -5,8 +5,8 @@ import random
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
 from rstr.xeger import Xeger
 
@@ -15,9 +15,10 @@ from strictui.util.jsondata import Json, is_number
 from strictui.util.schema import NUMBER_BOUNDS
 
 LONGEST_STRING = 10_000
-# A value, and for one that a user may well need, the keyword that would be to blame if it were blocked.
-Edge = tuple[Any, str | None]
-_FORMATS = {  # a right value, then wrong ones
+PATTERN_SAMPLES = 12  # random strings drawn from one pattern
+MAX_STRETCHED_MATCHES = 3  # matches of a pattern that are also tried at more than maxLength
+_AWKWARD_TEXTS = ('a"b', "a\nb", "é北")  # with characters that need an escape, or lie outside ASCII
+_FORMAT_EXAMPLES = {  # a right value, then wrong ones
     "date": ("2027-03-15", "2027-02-31", "2027-13-01"),
     "date-time": ("2027-03-15T09:30:00Z", "2027-02-31T09:30:00Z", "2027-03-15T25:00:00Z"),
     "time": ("09:30:00Z", "25:00:00Z"),
@@ -35,55 +36,104 @@ _FORMATS = {  # a right value, then wrong ones
 }
 
 
+@dataclass(frozen=True)
+class Edge:
+    """A string or a number to try."""
+
+    value: str | float
+    keyword: str | None = None  # for a value that a user may well need: what would be to blame if it were blocked
+
+
 def strings(node: Json) -> Iterator[Edge]:
-    shortest, longest = int(node.get("minLength", 0)), node.get("maxLength")
-    right, *wrong = _FORMATS.get(str(node.get("format")), ("",))
-    if right:
-        yield right, "format"
+    """Strings that try the format, the pattern and the limits on length of `node`."""
+    min_length = int(node.get("minLength", 0))
+    max_length = node.get("maxLength")
+    right_format, *wrong_formats = _FORMAT_EXAMPLES.get(str(node.get("format")), ("",))
+    if right_format:
+        yield Edge(right_format, "format")
+
     matches = _matches(node["pattern"]) if "pattern" in node else []
-    for match in matches:
-        yield match, "pattern" if match.isalnum() else None
-        yield from ((match[:length], None) for length in (1, 2, shortest - 1, shortest))
-    for match in matches[:1]:
-        yield f"very {match} now", "pattern"
-        yield f"{match} now", "pattern"
-        yield from ((mark + match, None) for mark in dict.fromkeys(node["pattern"]))
-        yield from ((word, None) for word in LOOKAROUND.findall(node["pattern"]) for word in [word[3:-1].strip("^$")])
-    length = min(max(shortest, 1), LONGEST_STRING)
-    yield from ((letter * length, None) for letter in "abc")
-    blame = next((name for name in ("pattern", "maxLength", "minLength") if name in node), "type")
-    yield from ((text.ljust(length, "b"), blame) for text in ('a"b', "a\nb", "é北"))
-    yield from ((text, None) for text in (*wrong, "not valid", "a" * min(shortest - 1, LONGEST_STRING)))
-    if longest is not None and longest < LONGEST_STRING:
-        yield "a" * (int(longest) + 1), None
-        yield from ((match + match[-1:] * (int(longest) + 1 - len(match)), None) for match in matches[:3])
+    if matches:
+        yield from _around_matches(node["pattern"], matches, min_length)
+
+    usual_length = min(max(min_length, 1), LONGEST_STRING)
+    for letter in "abc":
+        yield Edge(letter * usual_length)
+    for text in _AWKWARD_TEXTS:
+        yield Edge(text.ljust(usual_length, "b"), _keyword_limiting_characters(node))
+
+    too_short = "a" * min(min_length - 1, LONGEST_STRING)
+    for text in (*wrong_formats, "not valid", too_short):
+        yield Edge(text)
+    if max_length is not None and max_length < LONGEST_STRING:
+        too_long = int(max_length) + 1
+        yield Edge("a" * too_long)
+        for match in matches[:MAX_STRETCHED_MATCHES]:
+            padding = match[-1:] * (too_long - len(match))
+            yield Edge(match + padding)
 
 
 def _matches(pattern: str) -> list[str]:
-    """Strings that match the pattern but for its look-arounds, the shortest first."""
-    generator, found = Xeger(random.Random(0)), set()
+    """Strings that match the pattern but for its look-arounds: the printable ones first, and the shortest first."""
+    generator = Xeger(random.Random(0))
+    found = set()
     # Python's regular expressions are not quite JSON Schema's.
     with suppress(re.error, LookupError, ValueError, OverflowError):
-        for _ in range(12):
+        for _ in range(PATTERN_SAMPLES):
             found.add(generator.xeger(LOOKAROUND.sub("", pattern)))
     return sorted(found, key=lambda text: (not text.isprintable(), len(text), text))
 
 
-def numbers(node: Json, *, whole: bool) -> Iterator[Edge]:
-    bounds = {name: Decimal(str(node[name])) for name in NUMBER_BOUNDS if is_number(node.get(name))}
+def _around_matches(pattern: str, matches: list[str], min_length: int) -> Iterator[Edge]:
+    """The matches of a pattern, and strings that are nearly the same."""
+    for match in matches:
+        yield Edge(match, "pattern" if match.isalnum() else None)
+        for length in (1, 2, min_length - 1, min_length):
+            yield Edge(match[:length])
+
+    # A pattern without anchors allows text around its match.
+    first = matches[0]
+    yield Edge(f"very {first} now", "pattern")
+    yield Edge(f"{first} now", "pattern")
+
+    # What a look-around forbids is likely to be spelled in the pattern: as one character, or as its whole text.
+    for character in dict.fromkeys(pattern):
+        yield Edge(character + first)
+    for lookaround in LOOKAROUND.findall(pattern):
+        inside = lookaround[len("(?!") : -len(")")]
+        yield Edge(inside.strip("^$"))
+
+
+def _keyword_limiting_characters(node: Json) -> str:
+    """The keyword that is most likely at fault when the grammar blocks an unusual character."""
+    for keyword in ("pattern", "maxLength", "minLength"):
+        if keyword in node:
+            return keyword
+    return "type"
+
+
+def numbers(node: Json, *, whole: bool) -> list[Edge]:
+    """Numbers that try the bounds and the `multipleOf` of `node`. `whole` says that its type is integer."""
+    bounds = {keyword: Decimal(str(node[keyword])) for keyword in NUMBER_BOUNDS if is_number(node.get(keyword))}
     step = Decimal(str(node.get("multipleOf", 1)))
+    half = Decimal("0.5")
+
+    edges = [_number(step), _number(2 * step), _number(3 * step)]
+    for keyword, bound in bounds.items():
+        edges += [_number(bound, keyword), _number(bound + 1), _number(bound - 1)]
+        for shift in (0, 1, -1):
+            nearby_multiple = math.ceil(bound / step + shift) * step
+            edges.append(_number(nearby_multiple))
+        if not whole:
+            edges += [_number(bound + half), _number(bound - half)]
+
     middle = sum(bounds.values(), Decimal(0)) / max(1, len(bounds))
-    found: list[tuple[Decimal, str | None]] = [(step, None), (2 * step, None), (3 * step, None)]
-    for name, bound in bounds.items():
-        found += [(bound, name), (bound + 1, None), (bound - 1, None)]
-        found += [(math.ceil(bound / step + shift) * step, None) for shift in (0, 1, -1)]
-        found += [] if whole else [(bound + Decimal("0.5"), None), (bound - Decimal("0.5"), None)]
-    found += [
-        (middle, None),
-        (step + 1, None),
-        (middle + 1, None),
-        (middle + step / 2, None),
-        (Decimal(-1), None),
-    ]
-    for number, blame in found:
-        yield int(number) if number == int(number) else float(number), blame
+    for number in (middle, step + 1, middle + 1, middle + step / 2, Decimal(-1)):
+        edges.append(_number(number))
+    return edges
+
+
+def _number(number: Decimal, keyword: str | None = None) -> Edge:
+    """The edge for a number, written without a fraction if it is whole."""
+    is_whole = number == int(number)
+    return Edge(int(number) if is_whole else float(number), keyword)
