@@ -2,41 +2,70 @@
 
 import datetime
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from strictui.checks.grounding.numbers import HAN_NUMBER, han_number, stated
 
-Date = tuple[int | None, int, int | None]  # a text may leave out the year or the day
+
+class Date(NamedTuple):
+    """A date as a text gives it, which may be without the year or the day."""
+
+    year: int | None
+    month: int
+    day: int | None
+
+
+class Time(NamedTuple):
+    """A time of day on the 24-hour clock."""
+
+    hour: int
+    minute: int
+
+
+MIDNIGHT = Time(0, 0)
+_NOON = Time(12, 0)
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = (
+_MONTH = (  # "march", "mar", "mar."
     r"\b(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
     r"sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
-_DAY = r"(?<!\d)(?P<day>\d{1,2})(?:st|nd|rd|th)?(?![\d:])"
-_YEAR = r"(?:(?:,| of| in)? ?(?P<year>\d{4})(?!\d))?"
-_UNTIL = r" ?(?:-|–|to|and|until|through) ?(?:the )?"
-_SPELLINGS = [
+_ORDINAL_ENDING = r"(?:st|nd|rd|th)?"
+_DAY = rf"(?<!\d)(?P<day>\d{{1,2}}){_ORDINAL_ENDING}(?![\d:])"  # "5" or "5th", but not the 5 of "5:30"
+_OTHER_DAY = rf"\d\d?{_ORDINAL_ENDING}"  # the end of a range that another spelling reads
+_YEAR = r"(?:(?:,| of| in)? ?(?P<year>\d{4})(?!\d))?"  # ", 2027", " of 2027", or nothing
+_UNTIL = r" ?(?:-|–|to|and|until|through) ?(?:the )?"  # what joins the two days of a range
+_DATE_SPELLINGS = [
     re.compile(pattern)
     for pattern in (
-        r"(?<!\d)(?P<year>\d{4})[-/.](?P<month>\d{1,2})(?:[-/.](?P<day>\d{1,2}))?(?!\d)",
-        r"(?<![\d/.-])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})[-/.](?P<year>\d{4}|\d\d)(?!\d)",
-        r"(?<![\d/.-])(?P<day>\d{1,2})[-/.](?P<month>\d{1,2})[-/.](?P<year>\d{4}|\d\d)(?!\d)",
-        r"(?<![\d/])(?P<month>\d{1,2})/(?P<day>\d{1,2})(?![\d/])",
-        r"(?<![\d/])(?P<day>\d{1,2})/(?P<month>\d{1,2})(?![\d/])",
-        rf"{_MONTH} ?(?:the )?{_DAY}{_YEAR}",
-        rf"{_MONTH} ?\d\d?(?:st|nd|rd|th)?{_UNTIL}{_DAY}{_YEAR}",
-        rf"{_DAY}(?:{_UNTIL}\d\d?(?:st|nd|rd|th)?)?[ -]?(?:of )?{_MONTH}-?{_YEAR}",
-        rf"{_UNTIL}{_DAY} (?:of )?{_MONTH}{_YEAR}",
-        rf"{_MONTH},? (?:of )?(?P<year>\d{{4}})",
-        r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d{1,2}) ?月 ?(?:(?P<day>\d{1,2}) ?[日号]?)?",
+        r"(?<!\d)(?P<year>\d{4})[-/.](?P<month>\d{1,2})(?:[-/.](?P<day>\d{1,2}))?(?!\d)",  # 2027-03-25, 2027/03
+        r"(?<![\d/.-])(?P<month>\d{1,2})[-/.](?P<day>\d{1,2})[-/.](?P<year>\d{4}|\d\d)(?!\d)",  # 03/25/2027
+        r"(?<![\d/.-])(?P<day>\d{1,2})[-/.](?P<month>\d{1,2})[-/.](?P<year>\d{4}|\d\d)(?!\d)",  # 25.03.27
+        r"(?<![\d/])(?P<month>\d{1,2})/(?P<day>\d{1,2})(?![\d/])",  # 3/25
+        r"(?<![\d/])(?P<day>\d{1,2})/(?P<month>\d{1,2})(?![\d/])",  # 25/3
+        rf"{_MONTH} ?(?:the )?{_DAY}{_YEAR}",  # march 25th, 2027
+        rf"{_MONTH} ?{_OTHER_DAY}{_UNTIL}{_DAY}{_YEAR}",  # the last day of "march 20 to 25"
+        rf"{_DAY}(?:{_UNTIL}{_OTHER_DAY})?[ -]?(?:of )?{_MONTH}-?{_YEAR}",  # 25 march; the first day of "20-25 march"
+        rf"{_UNTIL}{_DAY} (?:of )?{_MONTH}{_YEAR}",  # the last day of "20-25 march"
+        rf"{_MONTH},? (?:of )?(?P<year>\d{{4}})",  # march 2027
+        r"(?:(?P<year>\d{4}) ?年 ?)?(?P<month>\d{1,2}) ?月 ?(?P<day>\d{1,2})?",  # 2027年3月25日, 3月
     )
 ]
 _TIME = re.compile(
-    r"(?P<period>下午|晚上|傍晚|今晚)?(?<![\d:])(?P<hour>\d{1,2})"
-    r"(?:(?:[:.](?P<minute>\d\d))?(?::\d\d)? ?(?P<half>[ap])\.?m\b|:(?P<plain>\d\d)| o'clock|"
-    r" ?[点时](?P<han>半|\d{1,2})?|(?<=at \d)\b|(?<=at \d\d)\b)"
+    r"(?P<han_pm>下午|晚上|傍晚|今晚)?"  # afternoon or evening
+    r"(?<![\d:])(?P<hour>\d{1,2})"
+    r"(?:(?:[:.](?P<minute_12h>\d\d))?(?::\d\d)? ?(?P<meridiem>[ap])\.?m\b"  # 3pm, 3.30 p.m., 3:30:15 pm
+    r"|:(?P<minute_24h>\d\d)"  # 15:30
+    r"| o'clock"
+    r"| ?[点时](?P<han_minute>半|\d{1,2})?"  # 3点, 3点半, 3点15
+    r"|(?<=at \d)\b|(?<=at \d\d)\b)"  # at 3, at 11
 )
-_OFFSETS = {
+_NAMED_TIMES = {_NOON: r"\b(noon|midday)\b|中午", MIDNIGHT: r"\bmidnight\b|午夜"}
+_HAN_DATE_PART = re.compile(rf"{HAN_NUMBER}(?=[年月日号点时分])")  # the 三 of 三月
+
+# Relative dates that can be worked out when the text also says what day it is.
+_DAYS_FROM_TODAY = {
     "day after tomorrow": 2,
     "tomorrow": 1,
     "yesterday": -1,
@@ -45,56 +74,103 @@ _OFFSETS = {
     "昨天": -1,
     "前天": -2,
 }
-RELATIVE = re.compile(
-    r"\b(today|tonight|tomorrow|yesterday|now|ago|weekend|(mon|tues|wednes|thurs|fri|satur|sun)day|"
-    r"(next|last|this|past|coming|in) (\w+ )?(day|week|month|year|quarter)s?)\b|"
-    r"[今明昨后前][天日年晚]|[下上本这]个?(周|星期|月)"
+_RELATIVE_DATE = re.compile(
+    r"\b(today|tonight|tomorrow|yesterday|now|ago|weekend"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(next|last|this|past|coming|in) (\w+ )?(day|week|month|year|quarter)s?)\b"  # next week, in 3 days
+    r"|[今明昨后前][天日年晚]"  # 今天 (today), 明年 (next year)
+    r"|[下上本这]个?(周|星期|月)"  # 下周 (next week), 上个月 (last month)
 )
 
 
-def _with_digits(text: str) -> str:
-    """Folded text with its number words as digits, so that one set of spellings serves."""
-    text = re.sub(HAN_NUMBER + "(?=[年月日号点时分])", lambda match: str(han_number(match[0])), text)
-    pieces, position = [], 0
-    for start, end, readings in stated(text):
-        if text[start].isalpha() and text[start].isascii() and len(readings) == 1:
-            pieces += [text[position:start], str(readings[0])]
-            position = end
-    return "".join(pieces) + text[position:]
-
-
 def dates_in(text: str) -> set[Date]:
-    """Both readings of 03/04/2027 are given."""
-    found: set[Date] = set()
-    digits = _with_digits(text)
-    for match in (match for spelling in _SPELLINGS for match in spelling.finditer(digits)):
-        parts = match.groupdict()
-        month = int(parts["month"]) if parts["month"].isdecimal() else _MONTHS.index(parts["month"][:3]) + 1
-        year, day = (int(parts[name]) if parts.get(name) else None for name in ("year", "day"))
-        if 1 <= month <= 12 and (day is None or 1 <= day <= 31):
-            found.add((2000 + year if year is not None and year < 100 else year, month, day))
-    offsets = [days for word, days in _OFFSETS.items() if word in text]
-    for year, month, day in list(found) if offsets else ():
-        for days in offsets:
-            with suppress(ValueError, OverflowError):
-                moved = datetime.date(year or 0, month, day or 0) + datetime.timedelta(days)
-                found.add((moved.year, moved.month, moved.day))
-    return found
+    """Every date that a folded text can be read to state. Both readings of 03/04/2027 are given."""
+    written = set(_written_dates(_with_digits(text)))
+    # Any of the written dates may be today's.
+    offsets = [days for word, days in _DAYS_FROM_TODAY.items() if word in text]
+    shifted = [_shifted(date, days) for date in written for days in offsets]
+    return written | {date for date in shifted if date is not None}
 
 
-def times_in(text: str) -> set[tuple[int, int]]:
-    """An hour with no a.m. or p.m. is given both ways."""
-    found = {(12, 0)} if re.search(r"\b(noon|midday)\b|中午", text) else set()
-    found |= {(0, 0)} if re.search(r"\bmidnight\b|午夜", text) else set()
-    for match in _TIME.finditer(_with_digits(text)):
-        hour = int(match["hour"])
-        minute = 30 if match["han"] == "半" else int(match["minute"] or match["plain"] or match["han"] or 0)
-        if match["half"] or match["period"]:
-            found.add((hour % 12 + (0 if match["half"] == "a" else 12), minute))
-        else:
-            found |= {(hour, minute), (hour + 12, minute)} if hour < 12 else {(hour, minute)}
-    return found
+def _written_dates(text: str) -> Iterator[Date]:
+    for spelling in _DATE_SPELLINGS:
+        for match in spelling.finditer(text):
+            date = _date_of(match)
+            if 1 <= date.month <= 12 and (date.day is None or 1 <= date.day <= 31):
+                yield date
+
+
+def _date_of(match: re.Match[str]) -> Date:
+    """The date in a match of one of `_DATE_SPELLINGS`. Its month and day may be out of range."""
+    parts = match.groupdict()
+    year = int(parts["year"]) if parts.get("year") else None
+    if year is not None and year < 100:
+        year += 2000
+    month = int(parts["month"]) if parts["month"].isdecimal() else _month_number(parts["month"])
+    day = int(parts["day"]) if parts.get("day") else None
+    return Date(year, month, day)
+
+
+def _shifted(date: Date, days: int) -> Date | None:
+    """The date that is `days` later, or None if either is not a whole date of the calendar."""
+    if date.year is None or date.day is None:
+        return None
+    try:
+        later = datetime.date(date.year, date.month, date.day) + datetime.timedelta(days)
+    except (ValueError, OverflowError):
+        return None
+    return Date(later.year, later.month, later.day)
+
+
+def has_relative_date(text: str) -> bool:
+    """Whether a folded text counts from the present, as "tomorrow" and "next week" do."""
+    return bool(_RELATIVE_DATE.search(text))
 
 
 def months_in(text: str) -> set[int]:
-    return {_MONTHS.index(name[:3]) + 1 for name in re.findall(_MONTH, text)}
+    """The numbers of the months that a folded text names in English."""
+    return {_month_number(name) for name in re.findall(_MONTH, text)}
+
+
+def _month_number(name: str) -> int:
+    return _MONTHS.index(name[:3]) + 1
+
+
+def times_in(text: str) -> set[Time]:
+    """Every time that a folded text can be read to state. An hour with no a.m. or p.m. is given both ways."""
+    found = {time for time, names in _NAMED_TIMES.items() if re.search(names, text)}
+    for match in _TIME.finditer(_with_digits(text)):
+        hour = int(match["hour"])
+        minute = _minute_of(match)
+        if match["meridiem"] or match["han_pm"]:
+            found.add(Time(hour_of_day(hour, pm=match["meridiem"] != "a"), minute))
+        else:
+            found.add(Time(hour, minute))
+            if hour < 12:
+                found.add(Time(hour + 12, minute))
+    return found
+
+
+def _minute_of(match: re.Match[str]) -> int:
+    if match["han_minute"] == "半":
+        return 30
+    return int(match["minute_12h"] or match["minute_24h"] or match["han_minute"] or 0)
+
+
+def hour_of_day(hour: int, *, pm: bool) -> int:
+    """An hour of the 12-hour clock, on the 24-hour clock."""
+    return hour % 12 + (12 if pm else 0)
+
+
+def _with_digits(text: str) -> str:
+    """A folded text with its number words as digits, so that one set of spellings serves."""
+    text = _HAN_DATE_PART.sub(lambda match: str(han_number(match[0])), text)
+    pieces = []
+    position = 0
+    for number in stated(text):
+        first = text[number.start]
+        in_english_words = first.isascii() and first.isalpha()
+        if in_english_words and len(number.readings) == 1:
+            pieces += [text[position : number.start], str(number.readings[0])]
+            position = number.end
+    return "".join(pieces) + text[position:]

@@ -4,115 +4,219 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.checks.grounding import dates
+from strictui.checks.grounding.dates import MIDNIGHT, Date, Time, dates_in, has_relative_date, hour_of_day
 from strictui.checks.grounding.numbers import exact, fold
 from strictui.checks.grounding.support import HAN, Support, words_of
 from strictui.model.findings import Severity
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, same, show
 
-MAX_NAME_WORDS = 5
-_FREE_TEXT = frozenset(
+# Free text is the model's own to write. It is longer than a name, or its key ends in one of these words.
+_MAX_NAME_WORDS = 5
+_MAX_NAME_LENGTH = 80
+_MAX_HAN_NAME_LENGTH = 12
+_FREE_TEXT_KEYS = frozenset(
     words_of(
         "title description query message msg body text content command cmd reason note notes memo summary comment "
         "subject prompt question answer expression equation function formula script sql pattern regex string "
         "topic keyword keywords search term label labels tag tags thought explanation details"
     )
 )
-_DATE = re.compile(r"[\d\s/.,:+tz年月日号-]*(?:[a-z]{3,9}\b\.?)?[\d\s/.,:+tz年月日号-]*(?:(?:st|nd|rd|th)[\d\s,]*)?")
-_CLOCK = re.compile(r"(?<![\d:+-])(\d{1,2}):(\d\d)(?::\d\d)?(?: ?([ap])\.?m)?")
+
+_MAX_DATE_LENGTH = 39
+_DATE_MARKS = r"[\d\s/.,:+tz年月日号-]*"  # digits, separators, and the T and Z of ISO 8601
+_DATE_SHAPE = re.compile(
+    rf"{_DATE_MARKS}"
+    r"(?:[a-z]{3,9}\b\.?)?"  # one word at most, such as "march"
+    rf"{_DATE_MARKS}"
+    r"(?:(?:st|nd|rd|th)[\d\s,]*)?"  # the end of "march 5th, 2027"
+)
+_CLOCK = re.compile(  # 15:30, 15:30:00 and 3:30 p.m., but not the zone +02:00
+    r"(?<![\d:+-])(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d)?(?: ?(?P<meridiem>[ap])\.?m)?"
+)
+# A day, a month or a year may be written as its first or last moment.
+_DAY_BOUNDS = {MIDNIGHT, Time(23, 59)}
+_MONTH_BOUNDS = {1, 28, 29, 30, 31}
+_YEAR_BOUNDS = {(1, 1), (12, 31)}  # month and day
+
+_NUMERAL = re.compile(r"-?\d{1,100}(\.\d{1,100})?")  # a number in a string, such as "-2.5"
+_MIN_NOUN_LENGTH = 4  # a key's shorter words, such as "num" and "of", name nothing to count
+
+_PHRASE_NUMBER = re.compile(r"\d+(?:\.\d+)*")  # the 221 of "221b baker street"
+_ID_PART = re.compile(r"\d+(?:\.\d+)+|[a-z\d]+")  # "api", "7f9c" and "1.2.3" in "api-7f9c:1.2.3"
+_ID_RUN = re.compile(r"[\d.]+|[a-z]+")  # "ord" and "482913" in "ord482913"
+_ID_SEPARATORS = (" ", "-", "_")
+_MAX_FREE_ID_LETTERS = 2  # a part this short, such as the "ID" of "ID-42", needs no support
+_URL_TRIMMINGS = re.compile(r"^\w+://(www\.)?|/$")  # what "https://www.example.com/" adds to "example.com"
+_CODE = re.compile(r"[A-Z]{2,5}|[a-z]{2}")  # "JFK", "AAPL", "fr"
 
 
 @dataclass(frozen=True)
 class Doubt:
+    """Why a value may be made up, and how much that matters."""
+
     severity: Severity
     message: str
 
 
 def check_value(value: Any, key: str, nodes: list[Json], support: Support, *, free_text: bool = True) -> Doubt | None:
-    """Why `support` does not bear `value` out, if it should and does not. `nodes` are the value's schemas."""
+    """Why `support` does not bear `value` out, or None if it does or need not.
+
+    `key` is the value's name, and `nodes` are its schemas. Without `free_text`, prose needs support as a name does.
+    """
     if value is None or isinstance(value, bool) or value == "":
         return None
-    unsaid = f"{show(value)} is not in the conversation"
     if any(same(value, choice) for choice in schemas.choices(nodes)):
-        named = support.has_number(exact(value)) if is_number(value) else support.has_name(value)
-        return None if named else Doubt("note", f"{unsaid}; the model picked it from the allowed values")
+        return _choice_doubt(value, support)
     if is_number(value):
-        return None if support.has_number(exact(value)) or _is_one_of(value, key, support) else Doubt("warning", unsaid)
+        supported = support.has_number(exact(value)) or _is_implied_one(value, key, support)
+        return None if supported else _warning(value)
     if support.has_literal(value):
         return None
+
     folded = fold(value).strip()
-    if len(folded) < 40 and _DATE.fullmatch(folded) and (dates.dates_in(folded) or _CLOCK.search(folded)):
-        return _date_doubt(folded, unsaid, support)
-    if re.fullmatch(r"-?\d{1,100}(\.\d{1,100})?", folded):
-        return None if support.has_number(exact(folded)) else Doubt("warning", unsaid)
-    prose = len(folded.split()) > MAX_NAME_WORDS or len(folded) > 80 or len(HAN.findall(folded)) > 12
-    if free_text and (prose or (words_of(key) or [""])[-1] in _FREE_TEXT):
+    if _is_date_or_time(folded):
+        return _date_time_doubt(value, folded, support)
+    if _NUMERAL.fullmatch(folded):
+        return None if support.has_number(exact(folded)) else _warning(value)
+    if free_text and _is_free_text(folded, key):
         return None
-    hints = Support(" ".join(str(node.get(part, "")) for node in nodes for part in ("description", "pattern")))
-    return _name_doubt(value, unsaid, support, hints)
+
+    hints = _schema_hints(nodes)
+    if re.search(r"\d", folded):
+        return None if _has_id(value, support, hints) else _warning(value)
+    if "@" in value or "://" in value:
+        address = _URL_TRIMMINGS.sub("", fold(value))
+        return None if support.has_literal(address) else _warning(value)
+    return _name_doubt(value, support, hints)
 
 
-def _is_one_of(value: Any, key: str, support: Support) -> bool:
-    """ "A ticket" states that the number of tickets is 1."""
-    nouns = [word.removesuffix("s") for word in words_of(key) if len(word) > 3]
-    return value == 1 and any(re.search(rf"\ban? (?!few|couple|lot)(\w+ )?{noun}\b", support.text) for noun in nouns)
+def _unsaid(value: Any) -> str:
+    return f"{show(value)} is not in the conversation"
 
 
-def _date_doubt(folded: str, unsaid: str, support: Support) -> Doubt | None:
-    readings = dates.dates_in(folded)
-    mild: Doubt | None = None
-    if readings and not readings & support.dates:
-        years = [year for year, _, _ in readings if year]
-        has_year = not years or any(support.has_literal(str(year)) for year in years)
-        same_day = any(
-            month == m
-            and (year is None or y in (None, year))
-            and (day == d or d is None or (not day and d in (1, 28, 29, 30, 31)))
-            for y, m, d in readings
-            for year, month, day in support.dates
-        )
-        bounds_a_year = has_year and bool(years) and any((m, d) in ((1, 1), (12, 31)) for _, m, d in readings)
-        if same_day and not has_year:
-            mild = Doubt("note", "the conversation gives this date no year")
-        elif dates.RELATIVE.search(support.text) and not same_day:
-            mild = Doubt("note", f"{unsaid}, whose relative date cannot be checked")
-        elif not (same_day or bounds_a_year):
-            return Doubt("warning", unsaid)
-    if clock := _CLOCK.search(folded):
-        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
-        if (hour, int(clock[2])) not in support.times | {(0, 0), (23, 59)}:
-            return Doubt("warning", unsaid)
-    return mild
+def _warning(value: Any) -> Doubt:
+    return Doubt("warning", _unsaid(value))
+
+
+def _choice_doubt(value: Any, support: Support) -> Doubt | None:
+    """The doubt about one of a schema's allowed values, which is a note at most."""
+    supported = support.has_number(exact(value)) if is_number(value) else support.has_name(value)
+    if supported:
+        return None
+    return Doubt("note", f"{_unsaid(value)}; the model picked it from the allowed values")
+
+
+def _is_implied_one(value: Any, key: str, support: Support) -> bool:
+    """Whether the value is a 1 that an article states: "a ticket" says that `num_tickets` is 1."""
+    if value != 1:
+        return False
+    nouns = [word.removesuffix("s") for word in words_of(key) if len(word) >= _MIN_NOUN_LENGTH]
+    # "a ticket" and "a return ticket", but not "a few ticket stubs"
+    return any(re.search(rf"\ban? (?!few|couple|lot)(\w+ )?{noun}\b", support.text) for noun in nouns)
+
+
+def _is_free_text(folded: str, key: str) -> bool:
+    key_words = words_of(key)
+    if key_words and key_words[-1] in _FREE_TEXT_KEYS:
+        return True
+    return (
+        len(folded.split()) > _MAX_NAME_WORDS
+        or len(folded) > _MAX_NAME_LENGTH
+        or len(HAN.findall(folded)) > _MAX_HAN_NAME_LENGTH
+    )
+
+
+def _is_date_or_time(folded: str) -> bool:
+    if len(folded) > _MAX_DATE_LENGTH or not _DATE_SHAPE.fullmatch(folded):
+        return False
+    return bool(dates_in(folded) or _CLOCK.search(folded))
+
+
+def _date_time_doubt(value: str, folded: str, support: Support) -> Doubt | None:
+    """The doubt about a date, a time, or both in one value. A wrong time outweighs a note about the date."""
+    time = _time_of(folded)
+    if time is not None and time not in support.times | _DAY_BOUNDS:
+        return _warning(value)
+    readings = dates_in(folded)
+    if not readings or readings & support.dates:
+        return None
+
+    years = {date.year for date in readings if date.year}
+    year_is_said = any(support.has_literal(str(year)) for year in years)
+    if any(_fits(date, said) for date in readings for said in support.dates):
+        if years and not year_is_said:
+            return Doubt("note", "the conversation gives this date no year")
+        return None
+    if has_relative_date(support.text):
+        return Doubt("note", f"{_unsaid(value)}, whose relative date cannot be checked")
+    if year_is_said and any((date.month, date.day) in _YEAR_BOUNDS for date in readings):
+        return None
+    return _warning(value)
+
+
+def _time_of(folded: str) -> Time | None:
+    """The first time of day in a value, if it has one."""
+    clock = _CLOCK.search(folded)
+    if clock is None:
+        return None
+    hour = int(clock["hour"])
+    if clock["meridiem"]:
+        hour = hour_of_day(hour, pm=clock["meridiem"] == "p")
+    return Time(hour, int(clock["minute"]))
+
+
+def _fits(date: Date, said: Date) -> bool:
+    """Whether a value's date agrees with one that was said, where either may leave out the year or the day."""
+    if date.month != said.month:
+        return False
+    if date.year is not None and said.year is not None and date.year != said.year:
+        return False
+    if date.day is None:
+        return True
+    if said.day is None:
+        return date.day in _MONTH_BOUNDS
+    return date.day == said.day
+
+
+def _schema_hints(nodes: list[Json]) -> Support:
+    """What a value's schemas say about how to write it."""
+    return Support(" ".join(str(node.get(keyword, "")) for node in nodes for keyword in ("description", "pattern")))
+
+
+def _has_id(value: str, support: Support, hints: Support) -> bool:
+    """Whether each part of a string with digits in it is supported."""
+    # In a phrase, such as an address, the words may be paraphrased; in an id they may not.
+    part_pattern = _PHRASE_NUMBER if " " in value else _ID_PART
+    return all(_has_id_part(part, support, hints) for part in part_pattern.findall(fold(value)))
 
 
 def _has_id_part(part: str, support: Support, hints: Support) -> bool:
-    """An id may gain letters that its schema asks for, or lose its spaces, but never gain another digit."""
+    """Whether one part of an id is supported.
+
+    An id may gain letters that its schema asks for, or lose its spaces, but never gain another digit.
+    """
     if support.has_literal(part):
         return True
     if part.isalpha():
-        return len(part) <= 2 or support.has_word(part) or part in hints.text
-    runs = re.findall(r"[\d.]+|[a-z]+", part)
+        return len(part) <= _MAX_FREE_ID_LETTERS or support.has_word(part) or part in hints.text
+    runs = _ID_RUN.findall(part)
     if len(runs) == 1:
-        return part.count(".") < 2 and support.has_number(exact(part))
+        is_version = part.count(".") > 1
+        return not is_version and support.has_number(exact(part))
     if len(runs) == 2 and (runs[0].isdigit() or runs[0] in hints.text):  # 5km, or ORD482913
         return all(_has_id_part(run, support, hints) for run in runs)
-    return any(support.has_literal(gap.join(runs)) for gap in " -_")
+    return any(support.has_literal(separator.join(runs)) for separator in _ID_SEPARATORS)
 
 
-def _name_doubt(value: str, unsaid: str, support: Support, hints: Support) -> Doubt | None:
-    folded = fold(value)
-    if re.search(r"\d", folded):
-        # In a phrase, such as an address, the words may be paraphrased; in an id they may not.
-        parts = re.findall(r"\d+(?:\.\d+)*" if " " in value else r"\d+(?:\.\d+)+|[a-z\d]+", folded)
-        return None if all(_has_id_part(part, support, hints) for part in parts) else Doubt("warning", unsaid)
-    if "@" in value or "://" in value:
-        address = re.sub(r"^\w+://(www\.)?|/$", "", folded)
-        return None if support.has_literal(address) else Doubt("warning", unsaid)
-    if support.has_name(value):
+def _name_doubt(name: str, support: Support, hints: Support) -> Doubt | None:
+    """The doubt about a name, which is only a note if the text may have it in another language or as a code."""
+    if support.has_name(name):
         return None
-    if bool(HAN.search(value)) != bool(HAN.search(support.text)):
-        return Doubt("note", f"{unsaid}, unless as a translation")
-    if (value.islower() and hints.has_literal(value)) or re.fullmatch("[A-Z]{2,5}|[a-z]{2}", value):
-        return Doubt("note", f"{unsaid}, unless as a code or a synonym")
-    return Doubt("warning", unsaid)
+    in_another_script = bool(HAN.search(name)) != bool(HAN.search(support.text))
+    if in_another_script:
+        return Doubt("note", f"{_unsaid(name)}, unless as a translation")
+    is_schema_term = name.islower() and hints.has_literal(name)
+    if is_schema_term or _CODE.fullmatch(name):
+        return Doubt("note", f"{_unsaid(name)}, unless as a code or a synonym")
+    return _warning(name)
