@@ -23,9 +23,6 @@ class Time(NamedTuple):
     minute: int
 
 
-MIDNIGHT = Time(0, 0)
-_NOON = Time(12, 0)
-
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (  # "march", "mar", "mar."
     r"\b(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
@@ -61,7 +58,7 @@ _TIME = re.compile(
     r"| ?[点时](?P<han_minute>半|\d{1,2})?"  # 3点, 3点半, 3点15
     r"|(?<=at \d)\b|(?<=at \d\d)\b)"  # at 3, at 11
 )
-_NAMED_TIMES = {_NOON: r"\b(noon|midday)\b|中午", MIDNIGHT: r"\bmidnight\b|午夜"}
+_NOON = re.compile(r"\b(noon|midday)\b|中午")  # midnight needs no pattern, since 00:00 needs no support
 _HAN_DATE_PART = re.compile(rf"{HAN_NUMBER}(?=[年月日号点时分])")  # the 三 of 三月
 
 # Relative dates that can be worked out when the text also says what day it is.
@@ -138,7 +135,9 @@ def _month_number(name: str) -> int:
 
 def times_in(text: str) -> set[Time]:
     """Every time that a folded text can be read to state. An hour with no a.m. or p.m. is given both ways."""
-    found = {time for time, names in _NAMED_TIMES.items() if re.search(names, text)}
+    found: set[Time] = set()
+    if _NOON.search(text):
+        found.add(Time(12, 0))
     for match in _TIME.finditer(_with_digits(text)):
         hour = int(match["hour"])
         minute = _minute_of(match)

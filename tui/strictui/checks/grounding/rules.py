@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.checks.grounding.dates import MIDNIGHT, Date, Time, dates_in, has_relative_date, hour_of_day
+from strictui.checks.grounding.dates import Date, Time, dates_in, has_relative_date, hour_of_day
 from strictui.checks.grounding.numbers import exact, fold
 from strictui.checks.grounding.support import HAN, Support, words_of
 from strictui.model.findings import Severity
@@ -27,7 +27,7 @@ _MAX_DATE_LENGTH = 39
 _DATE_MARKS = r"[\d\s/.,:+tz年月日号-]*"  # digits, separators, and the T and Z of ISO 8601
 _DATE_SHAPE = re.compile(
     rf"{_DATE_MARKS}"
-    r"(?:[a-z]{3,9}\b\.?)?"  # one word at most, such as "march"
+    r"(?:[a-z]{3,9}\b)?"  # one word at most, such as "march"
     rf"{_DATE_MARKS}"
     r"(?:(?:st|nd|rd|th)[\d\s,]*)?"  # the end of "march 5th, 2027"
 )
@@ -35,7 +35,7 @@ _CLOCK = re.compile(  # 15:30, 15:30:00 and 3:30 p.m., but not the zone +02:00
     r"(?<![\d:+-])(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::\d\d)?(?: ?(?P<meridiem>[ap])\.?m)?"
 )
 # A day, a month or a year may be written as its first or last moment.
-_DAY_BOUNDS = {MIDNIGHT, Time(23, 59)}
+_DAY_BOUNDS = {Time(0, 0), Time(23, 59)}
 _MONTH_BOUNDS = {1, 28, 29, 30, 31}
 _YEAR_BOUNDS = {(1, 1), (12, 31)}  # month and day
 
@@ -64,7 +64,7 @@ def check_value(value: Any, key: str, nodes: list[Json], support: Support, *, fr
 
     `key` is the value's name, and `nodes` are its schemas. Without `free_text`, prose needs support as a name does.
     """
-    if value is None or isinstance(value, bool) or value == "":
+    if value is None or isinstance(value, bool):
         return None
     if any(same(value, choice) for choice in schemas.choices(nodes)):
         return _choice_doubt(value, support)
