@@ -16,12 +16,11 @@ WRAPPER = ['  File "core.py", line 1'] * 80 + ["RuntimeError: Engine core initia
 
 
 def concerns(*settings, known=KNOWN, memory_gb=1, env=None):
-    profile = Profile("p", "org/m", {"tool-call-parser": "hermes"}, env or {}, memory_gb).with_flags(
-        parse_settings(settings)
-    )
-    return preflight(
-        profile, build_command(profile, None, cpu=False), known, machine(gpu(memory_used=12 * GIB)), cpu=False
-    )
+    """The concerns about a small profile with these settings, on a GPU that is half full."""
+    base = Profile("p", "org/m", {"tool-call-parser": "hermes"}, env or {}, memory_gb)
+    profile = base.with_flags(parse_settings(settings))
+    command = build_command(profile, None, cpu=False)
+    return preflight(profile, command, known, machine(gpu(memory_used=12 * GIB)), cpu=False)
 
 
 def test_a_sound_profile_raises_no_concern():
@@ -77,7 +76,8 @@ def test_a_whole_flag_is_not_taken_for_the_start_of_one_that_loads_code(flag):
 def test_a_shipped_profile_asks_for_consent_only_to_remote_code(profile):
     found = preflight(profile, build_command(profile, None, cpu=False), None, None, cpu=False)
     asked = [concern.message.partition("(")[2] for concern in found if concern.severity == "consent"]
-    assert asked == ["--trust-remote-code)."] * ("trust-remote-code" in profile.flags)
+    expected = ["--trust-remote-code)."] if "trust-remote-code" in profile.flags else []
+    assert asked == expected
 
 
 def test_a_short_flag_is_checked_and_sent_by_its_long_name():
@@ -88,10 +88,8 @@ def test_a_short_flag_is_checked_and_sent_by_its_long_name():
 
 
 def test_concerns_without_the_engines_flags():
-    assert [c.code for c in concerns("tool-call-parser=gemma4", known=None, memory_gb=20)] == [
-        "not_enforced",
-        "out_of_memory",
-    ]
+    found = concerns("tool-call-parser=gemma4", known=None, memory_gb=20)
+    assert [concern.code for concern in found] == ["not_enforced", "out_of_memory"]
     assert concerns(env={"LD_PRELOAD": "x.so"})[0].severity == "consent"
 
 
@@ -102,7 +100,7 @@ def test_each_recorded_log(cli, path):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause", "cure"),
+    ("line", "cause", "fix"),
     [
         ("torch.OutOfMemoryError: CUDA out of memory.", "out_of_memory", {}),
         (
@@ -145,11 +143,11 @@ def test_each_recorded_log(cli, path):
         ("ZeroDivisionError: something new", "unknown", {}),
     ],
 )
-def test_the_cause_is_found_above_its_wrapper(line, cause, cure):
+def test_the_cause_is_found_above_its_wrapper(line, cause, fix):
     found = diagnose(
         [*HEALTHY[:3], f"\x1b[36m(EngineCore pid=1)\x1b[0m ERROR 12-25 12:14:05 [core.py:1] {line}", *WRAPPER]
     )
-    assert (found.cause, found.line, found.line_number, found.flags | found.env) == (cause, line, 4, cure)
+    assert (found.cause, found.line, found.line_number, found.flags | found.env) == (cause, line, 4, fix)
 
 
 def test_a_healthy_log_may_hold_alarming_words():
@@ -158,9 +156,8 @@ def test_a_healthy_log_may_hold_alarming_words():
 
 
 def test_a_later_crash_has_its_cause():
-    assert (
-        diagnose([*HEALTHY, "(EngineCore pid=1) torch.OutOfMemoryError: CUDA out of memory."]).cause == "out_of_memory"
-    )
+    crash = "(EngineCore pid=1) torch.OutOfMemoryError: CUDA out of memory."
+    assert diagnose([*HEALTHY, crash]).cause == "out_of_memory"
 
 
 def test_the_log_names_stages_and_counts_grammar_failures():

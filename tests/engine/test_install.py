@@ -37,10 +37,8 @@ def test_versions_stand_side_by_side(cli):
 
 
 def test_an_unfinished_install_is_never_used(cli):
-    assert (
-        cli("engine", "install", "--from", wheel("0.34.0", "Requires-Dist: no-such-package-here\n"), "--yes").status
-        == 3
-    )
+    broken = wheel("0.34.0", "Requires-Dist: no-such-package-here\n")
+    assert cli("engine", "install", "--from", broken, "--yes").status == 3
     cli("engine", "install", "--from", wheel("0.35.0"), "--yes")
     next(engines_dir().glob(f"*/{FINISHED_MARK}")).unlink()
     assert find_engine() is None and len(cli("engine", "list", "--json").json["unfinished"]) == 2

@@ -21,6 +21,8 @@ _DEFAULT_FLAGS: Json = {
 }
 _CPU_FLAGS: Json = {"max-model-len": 4096, "enforce-eager": True}
 _SMALL_MODEL_GB = 8
+_LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_SHORTEST_SECRET = 4  # hiding a shorter value would garble the log
 # Anyone on the machine can read a command line, so these flags travel in the environment.
 SECRET_FLAGS = {"api-key": "VLLM_API_KEY", "hf-token": "HF_TOKEN"}
 _SECRET_NAME = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)(_|$)")
@@ -37,6 +39,8 @@ _PLAIN_SWITCHES = (
 
 @dataclass(frozen=True)
 class Command:
+    """A command line that starts vLLM, and the variables that it adds to the environment."""
+
     program: list[str]
     model: str
     flags: Json
@@ -44,17 +48,25 @@ class Command:
 
     @property
     def argv(self) -> list[str]:
-        return [*self.program, self.model, *(word for pair in self.flags.items() for word in _words(*pair))]
+        words = [*self.program, self.model]
+        for name, value in self.flags.items():
+            words += _flag_words(name, value)
+        return words
+
+    @property
+    def full_env(self) -> dict[str, str]:
+        """The user's environment, with this command's variables laid over it."""
+        return {**os.environ, **self.env}
 
     @property
     def secrets(self) -> list[str]:
-        everything = {**os.environ, **self.env}
-        return [value for name, value in everything.items() if is_secret(name) and len(value) > 3]
+        """The values that must not appear in the log."""
+        return [value for name, value in self.full_env.items() if is_secret(name) and len(value) >= _SHORTEST_SECRET]
 
     @property
     def key(self) -> str | None:
         """The key that this server will ask for. vLLM inherits the variable, and it is sent to no other."""
-        return {**os.environ, **self.env}.get(SECRET_FLAGS["api-key"])
+        return self.full_env.get(SECRET_FLAGS["api-key"])
 
     @property
     def shown_env(self) -> dict[str, str]:
@@ -62,76 +74,109 @@ class Command:
 
     @property
     def url(self) -> str:
+        """The address at which this machine reaches the server."""
         host = str(self.flags["host"])
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.flags['port']}"
+        host = _LOOPBACK_FOR_WILDCARD.get(host, host)
+        if ":" in host:  # IPv6
+            host = f"[{host}]"
+        return f"http://{host}:{self.flags['port']}"
 
     def shell_line(self) -> str:
+        """The command as one line for a shell, without its secrets."""
         settings = [f"{name}={shlex.quote(value)}" for name, value in self.env.items() if not is_secret(name)]
         return " ".join([*settings, shlex.join(self.argv)])
 
     def differences_from(self, running: "Command") -> list[str]:
-        def settings(command: Command) -> Json:
-            return {"model": command.model, **command.flags, **command.shown_env, "port": None}
+        """A line for each setting in which this command differs from a running one. The port does not count."""
+        old = running._comparable_settings()
+        new = self._comparable_settings()
+        differences = []
+        for name in old | new:
+            if not same(old.get(name), new.get(name)):
+                before = flag_text(old.get(name)) or "unset"
+                after = flag_text(new.get(name)) or "unset"
+                differences.append(f"{name}: {before} → {after}")
+        return differences
 
-        old, new = settings(running), settings(self)
-        return [
-            f"{name}: {flag_text(old.get(name)) or 'unset'} → {flag_text(new.get(name)) or 'unset'}"
-            for name in old | new
-            if not same(old.get(name), new.get(name))
-        ]
+    def _comparable_settings(self) -> Json:
+        return {"model": self.model, **self.flags, **self.shown_env, "port": None}
 
 
 def is_secret(variable: str) -> bool:
     return bool(_SECRET_NAME.search(variable.upper()))
 
 
-def _words(name: str, value: Any) -> list[str]:
-    if isinstance(value, bool):
-        return [f"--{name}"] if value else [] if name in _PLAIN_SWITCHES or name.startswith("no-") else [f"--no-{name}"]
-    if isinstance(value, list) and name not in _JSON_LISTS:
-        return [f"--{name}", *map(flag_text, value)]
-    text = flag_text(value)
-    return [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
-
-
-def _cpu_environment() -> dict[str, str]:
-    # One core is left for the API and the scheduler: threads that share a core with them stall badly.
-    threads = max(1, (os.cpu_count() or 2) // 2 - 1)
-    wanted = {
-        "VLLM_CPU_KVCACHE_SPACE": "2",
-        "VLLM_CPU_OMP_THREADS_BIND": "nobind",
-        "OMP_NUM_THREADS": str(threads),
-    }
-    return {name: os.environ.get(name, value) for name, value in wanted.items()}
-
-
 def build_command(profile: Profile, engine: Engine | None, *, cpu: bool, port: int | None = None) -> Command:
-    """Without an engine, it is the portable `vllm serve` form."""
-    defaults = dict(_DEFAULT_FLAGS)
-    if not profile.flags.get("tool-call-parser"):
-        del defaults["enable-auto-tool-choice"]
-    env = {"VLLM_NO_USAGE_STATS": "1"}
-    if cpu:
-        # Most CPUs run bfloat16 no faster, and float32 gives the same answers on all of them.
-        defaults |= _CPU_FLAGS | ({"dtype": "float32"} if (profile.memory_gb or 99) <= _SMALL_MODEL_GB else {})
-        env |= _cpu_environment() | {"VLLM_HOST_IP": "127.0.0.1"}
-    else:
-        env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"  # NVML's order, so that GPU numbers agree
-    flags = {name: value for name, value in (defaults | profile.flags).items() if value is not None}
+    """The command that serves a profile. Without an engine, it is the portable `vllm serve` form."""
+    merged = _default_flags(profile, cpu) | profile.flags
+    flags = {name: value for name, value in merged.items() if value is not None}
     flags["host"] = flags.get("host") or _DEFAULT_FLAGS["host"]  # unset, vLLM would listen everywhere
     flags["port"] = port or flags.get("port") or DEFAULT_PORT
-    env |= profile.env
+    if isinstance(flags.get("chat-template"), str):
+        flags["chat-template"] = os.path.expanduser(flags["chat-template"])
+
+    env = _default_env(cpu) | profile.env
     for flag, variable in SECRET_FLAGS.items():
         secret = flags.pop(flag, None)
         if secret and secret is not True:
             env[variable] = flag_text(secret[0] if isinstance(secret, list) else secret)
-    if isinstance(flags.get("chat-template"), str):
-        flags["chat-template"] = os.path.expanduser(flags["chat-template"])
-    if engine is None:
-        program = ["vllm", "serve"]
-    elif engine.package == "vllm-cpu":  # its `vllm` command looks for a package of that name, and fails
-        program = [engine.python, "-m", "vllm.entrypoints.openai.api_server", "--model"]
+    return Command(_program(engine), os.path.expanduser(profile.model), flags, env)
+
+
+def _default_flags(profile: Profile, cpu: bool) -> Json:
+    flags = dict(_DEFAULT_FLAGS)
+    if not profile.flags.get("tool-call-parser"):
+        del flags["enable-auto-tool-choice"]
+    if cpu:
+        flags |= _CPU_FLAGS
+        if profile.memory_gb and profile.memory_gb <= _SMALL_MODEL_GB:
+            # Most CPUs run bfloat16 no faster, and float32 gives the same answers on all of them.
+            flags["dtype"] = "float32"
+    return flags
+
+
+def _default_env(cpu: bool) -> dict[str, str]:
+    env = {"VLLM_NO_USAGE_STATS": "1"}
+    if cpu:
+        env |= _cpu_tuning()
+        env["VLLM_HOST_IP"] = "127.0.0.1"
     else:
-        program = [engine.python, "-m", "vllm.entrypoints.cli.main", "serve"]
-    return Command(program, os.path.expanduser(profile.model), flags, env)
+        env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"  # NVML's order, so that GPU numbers agree
+    return env
+
+
+def _cpu_tuning() -> dict[str, str]:
+    """The cache size and the threads of a CPU engine. A variable that the user has set keeps its value."""
+    cores = (os.cpu_count() or 2) // 2
+    # One core is left for the API and the scheduler: threads that share a core with them stall badly.
+    threads = max(1, cores - 1)
+    defaults = {
+        "VLLM_CPU_KVCACHE_SPACE": "2",
+        "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+        "OMP_NUM_THREADS": str(threads),
+    }
+    return {name: os.environ.get(name, value) for name, value in defaults.items()}
+
+
+def _program(engine: Engine | None) -> list[str]:
+    """The words that come before the model."""
+    if engine is None:
+        return ["vllm", "serve"]
+    if engine.package == "vllm-cpu":  # its `vllm` command looks for a package of that name, and fails
+        return [engine.python, "-m", "vllm.entrypoints.openai.api_server", "--model"]
+    return [engine.python, "-m", "vllm.entrypoints.cli.main", "serve"]
+
+
+def _flag_words(name: str, value: Any) -> list[str]:
+    """One flag as the words of a command line."""
+    if value is True:
+        return [f"--{name}"]
+    if value is False:
+        has_no_negative = name in _PLAIN_SWITCHES or name.startswith("no-")
+        return [] if has_no_negative else [f"--no-{name}"]
+    if isinstance(value, list) and name not in _JSON_LISTS:
+        return [f"--{name}", *map(flag_text, value)]
+    text = flag_text(value)
+    if text.startswith("-"):  # as a word of its own, it would be read as a flag
+        return [f"--{name}={text}"]
+    return [f"--{name}", text]

@@ -10,12 +10,21 @@ from strictui.util.jsondata import Json
 
 @dataclass(frozen=True)
 class Rule:
+    """One known failure: the pattern of its line in the log, and what to tell the user."""
+
     cause: str
     pattern: str
     message: str
-    fix: str  # {value} is the value of its first flag
-    flags: Callable[[re.Match[str]], Json] = lambda match: {}
+    fix: str  # {name} and {value} are those of the first of its flags
+    flags: Callable[[re.Match[str]], Json] = lambda match: {}  # the flags that fix it, given the pattern's match
     env: dict[str, str] = field(default_factory=dict)
+
+
+def _lower_memory_share(match: re.Match[str]) -> Json:
+    """The share that fits the free memory that the log gives, or a half if it gives none."""
+    free, total = match.groups()
+    share = share_that_fits(float(free), float(total)) if free else 0.5
+    return {"gpu-memory-utilization": share}
 
 
 # The first rule that matches any line wins, so a specific cause stands before its consequences.
@@ -85,7 +94,7 @@ RULES = (
         r"(?:\((\d+\.?\d*)/([1-9]\d*\.?\d*) GiB\) on startup )?is less than desired [GC]PU memory utilization",
         "Other programs hold some of the memory that vLLM asked for.",
         "Stop them, or set --gpu-memory-utilization to {value}.",
-        lambda m: {"gpu-memory-utilization": share_that_fits(float(m[1]), float(m[2])) if m[1] else 0.5},
+        _lower_memory_share,
     ),
     Rule(
         "too_many_sequences",

@@ -6,9 +6,12 @@ import sys
 
 from strictui.util.errors import InputError
 
+MAX_PORT = 65535
+_FIRST_UNPRIVILEGED_PORT = 1024
+
 
 class PortClaim:
-    """Keeps other strictui launches off a port. The system drops it when this process ends."""
+    """A lock that keeps other strictui launches off a port. The system drops it when this process ends."""
 
     def __init__(self, port: int) -> None:
         self.port = port
@@ -25,8 +28,10 @@ class PortClaim:
 
 
 def try_claim(host: str, port: int) -> PortClaim | None:
+    """Claims a port, or returns None if it is taken. Raises InputError if nothing can listen on the host."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
+        with socket.socket(family) as listener:
             # Not SO_REUSEPORT, with which vLLM would share a busy port without a word.
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, int(sys.platform == "linux"))
             listener.bind((host, port))
@@ -39,13 +44,17 @@ def try_claim(host: str, port: int) -> PortClaim | None:
 
 
 def claim_free(host: str, first: int) -> PortClaim:
-    for port in [*range(max(1024, first), 65536), *range(1024, first)]:
+    """Claims the first free port from `first` upwards, or failing that a lower one."""
+    higher = range(max(_FIRST_UNPRIVILEGED_PORT, first), MAX_PORT + 1)
+    lower = range(_FIRST_UNPRIVILEGED_PORT, first)
+    for port in [*higher, *lower]:
         if claim := try_claim(host, port):
             return claim
     raise InputError(f"No port is free on {host}. Stop some servers.")
 
 
 def first_free(host: str, first: int) -> int:
+    """The port that `claim_free` would take, left unclaimed."""
     claim = claim_free(host, first)
     claim.release()
     return claim.port

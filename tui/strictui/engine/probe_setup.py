@@ -11,6 +11,30 @@ from strictui.probe import protocol
 
 def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str, str]:
     """Writes the plugin into `folder`, and returns `env` with the variables that load it."""
+    _write_distribution(folder)
+    sockets = folder / "sockets"
+    sockets.mkdir()
+
+    user_env = {**os.environ, **env}
+    python_path = [str(folder)]
+    if user_path := user_env.get("PYTHONPATH"):
+        python_path.append(user_path)
+    # Routes load only when VLLM_PLUGINS names them, and setting it shuts out every plugin that it omits.
+    plugins = [protocol.HOOKS_PLUGIN, protocol.ROUTES_PLUGIN]
+    if other_plugins := user_env.get("VLLM_PLUGINS", ",".join(engine.plugins)):
+        plugins.insert(0, other_plugins)
+    # vLLM's compilers look for tools such as ninja on PATH, as in an activated environment.
+    path = [str(Path(engine.python).parent), user_env.get("PATH", os.defpath)]
+    return env | {
+        "PYTHONPATH": os.pathsep.join(python_path),
+        "VLLM_PLUGINS": ",".join(plugins),
+        protocol.FOLDER_VARIABLE: str(sockets),
+        "PATH": os.pathsep.join(path),
+    }
+
+
+def _write_distribution(folder: Path) -> None:
+    """Writes the probe's package and its entry points, as an installer would."""
     source = Path(probe.__file__).parent
     shutil.copytree(source, folder / protocol.PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
     metadata = folder / f"{protocol.PACKAGE}-{__version__}.dist-info"
@@ -20,14 +44,3 @@ def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str
         f"[vllm.general_plugins]\n{protocol.HOOKS_PLUGIN} = {protocol.PACKAGE}.plugin:install\n"
         f"[vllm.endpoint_plugins]\n{protocol.ROUTES_PLUGIN} = {protocol.PACKAGE}.routes:Routes\n"
     )
-    (folder / "sockets").mkdir()
-    user = {**os.environ, **env}
-    # Routes load only when VLLM_PLUGINS names them, and setting it shuts out every plugin that it omits.
-    others = user.get("VLLM_PLUGINS", ",".join(engine.plugins))
-    return env | {
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(folder), user.get("PYTHONPATH")])),
-        "VLLM_PLUGINS": ",".join(filter(None, [others, protocol.HOOKS_PLUGIN, protocol.ROUTES_PLUGIN])),
-        protocol.FOLDER_VARIABLE: str(folder / "sockets"),
-        # vLLM's compilers look for tools such as ninja on PATH, as in an activated environment.
-        "PATH": os.pathsep.join([str(Path(engine.python).parent), user.get("PATH", os.defpath)]),
-    }

@@ -12,17 +12,24 @@ from pathlib import Path
 
 SCRIPTS = Path(__file__).parent / "scripts"
 MAX_LINE = 8000
+_READ_BYTES = 65536
+_TAIL_LINES = 20
+_MAX_TEMP_PATH = 60  # leaves room for the rest of a socket's path, which may have about 100 bytes
 _LINE_END = re.compile(r"\r\n|\r|\n")  # progress bars end their lines with CR
 OnLine = Callable[[str], None]
 
 
 def private_folder() -> Path:
-    """Short enough for a socket's path, which a long TMPDIR is not."""
+    """Makes a temporary folder whose path is short enough for a socket's, which a long TMPDIR is not."""
     parent = tempfile.gettempdir()
-    return Path(tempfile.mkdtemp(prefix="strictui-", dir=parent if len(parent) < 60 else "/tmp"))
+    if len(parent) >= _MAX_TEMP_PATH:
+        parent = "/tmp"
+    return Path(tempfile.mkdtemp(prefix="strictui-", dir=parent))
 
 
 class GuardedProcess:
+    """A command that runs under scripts/guard.py, which ends it and all its children when strictui ends."""
+
     def __init__(self, guard: asyncio.subprocess.Process, on_line: OnLine) -> None:
         self.pid: int | None = None  # of the command, and of its process group
         self._guard = guard
@@ -32,9 +39,11 @@ class GuardedProcess:
     async def start(
         cls, argv: list[str], env: Mapping[str, str], on_line: OnLine, folder: Path | None = None
     ) -> "GuardedProcess":
-        """`folder` is removed when the process ends."""
+        """Starts a command and passes each line of its output to `on_line`. `folder` is removed when it ends."""
+        guard_argv = [sys.executable, "-E", "-P", str(SCRIPTS / "guard.py"), str(folder or private_folder())]
         guard = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-E", "-P", str(SCRIPTS / "guard.py"), str(folder or private_folder()), *argv),
+            *guard_argv,
+            *argv,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
@@ -49,24 +58,31 @@ class GuardedProcess:
         return self._finished.done()
 
     async def _drain(self, on_line: OnLine) -> int:
-        """Never stops reading: a full pipe would stall the server."""
+        """Passes on the command's output until it ends, and returns its exit status.
+
+        It never stops reading, since a full pipe would stall the server.
+        """
         assert self._guard.stdout and self._guard.stderr
         announced = (await self._guard.stdout.readline()).strip()
         self.pid = int(announced) if announced.isdigit() else None
-        decoder, pending = codecs.getincrementaldecoder("utf-8")("replace"), ""
-        while chunk := await self._guard.stderr.read(65536):
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        pending = ""  # the start of a line that has not ended yet
+        while chunk := await self._guard.stderr.read(_READ_BYTES):
             *lines, pending = _LINE_END.split(pending[:MAX_LINE] + decoder.decode(chunk))
-            for line in filter(str.strip, lines):
-                on_line(line[:MAX_LINE])
+            for line in lines:
+                if line.strip():
+                    on_line(line[:MAX_LINE])
             await asyncio.sleep(0)  # a flood of lines must not hold up the screen
         if pending.strip():
             on_line(pending[:MAX_LINE])
         return await self._guard.wait()
 
     async def wait(self) -> int:
+        """Returns the exit status once the command ends. Cancelling the wait leaves the command running."""
         return await asyncio.shield(self._finished)
 
     async def stop(self) -> None:
+        """Ends the command and its children, and waits until they are gone."""
         assert self._guard.stdin
         self._guard.stdin.close()
         await self.wait()
@@ -81,7 +97,7 @@ async def run(
     argv: list[str], on_line: OnLine | None = None, env: Mapping[str, str] | None = None
 ) -> tuple[int, list[str]]:
     """Runs a command to its end. Returns its exit status and its last lines."""
-    tail: deque[str] = deque(maxlen=20)
+    tail: deque[str] = deque(maxlen=_TAIL_LINES)
 
     def take(line: str) -> None:
         tail.append(line)

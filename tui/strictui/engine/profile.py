@@ -42,66 +42,83 @@ FLAG_NAME = re.compile(r"[A-Za-z][\w.+-]*")
 
 @dataclass(frozen=True)
 class Profile:
+    """A named way to serve one model."""
+
     name: str
     model: str
     flags: Json = field(default_factory=dict)  # under vLLM's own names; None takes away a default of ours
     env: dict[str, str] = field(default_factory=dict)
     memory_gb: float | None = None
-    tested: bool | str = False
+    tested: bool | str = False  # false, or where it was run
     notes: str = ""
     needs: dict[str, str] = field(default_factory=dict)  # flags that the user must give, and what they are
     path: Path | None = None
 
     @property
     def shipped(self) -> bool:
+        """Whether it comes with strictui."""
         return self.path is not None and self.path.parent == shipped_profiles_dir()
 
     @property
     def unanswered(self) -> dict[str, str]:
+        """The entries of `needs` whose flag has not been given."""
         return {flag: what for flag, what in self.needs.items() if not self.flags.get(flag)}
 
     def with_flags(self, changes: Mapping[str, Any]) -> "Profile":
+        """A copy with these flags set, in any spelling that vLLM takes. A flag named `model` sets the model."""
         flags = dict(self.flags)
-        for name, value in changes.items():
-            name, _, key = flag_name(name).partition(".")
-            flags[name] = _merged(flags.get(name), key, value)
-        return replace(self, model=str(flags.pop("model", None) or self.model), flags=flags)
+        for spelling, value in changes.items():
+            name, _, key = flag_name(spelling).partition(".")
+            flags[name] = _with_key(flags.get(name), key, value)
+        model = flags.pop("model", None) or self.model
+        return replace(self, model=str(model), flags=flags)
 
     def with_env(self, changes: Mapping[str, str]) -> "Profile":
         return replace(self, env={**self.env, **changes})
 
 
-def _merged(current: Any, dotted: str, value: Any) -> Any:
-    """vLLM takes `--config.key value` for one key of a JSON flag."""
+def _with_key(current: Any, dotted: str, value: Any) -> Any:
+    """A flag's value with one dotted key set, as vLLM does for `--config.key value`. No key means all of it."""
     if not dotted:
         return value
     key, _, rest = dotted.partition(".")
     known = current if isinstance(current, dict) else {}
-    return known | {key: _merged(known.get(key), rest, value)}
+    return known | {key: _with_key(known.get(key), rest, value)}
 
 
 def flag_name(spelling: str) -> str:
+    """A flag's long name, with dashes between its words and none in front. A dotted key is kept as it is."""
     name, dot, key = spelling.strip().lstrip("-").partition(".")
     return _SHORT_NAMES.get(name, name.replace("_", "-")) + dot + key
 
 
 def flag_value(text: str) -> Any:
-    """A value as typed: JSON where it is JSON, and nothing for an empty one."""
-    if text.lower() in ("true", "false", ""):
-        return {"true": True, "false": False}.get(text.lower())
+    """The value that a user typed: JSON where it is JSON, None where it is empty, and otherwise the text."""
+    if not text:
+        return None
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
         return text
     # A revision such as 1e5 or 1.10 must reach vLLM as it was typed.
-    return text if isinstance(value, float) and dumps(value) != text else value
+    if isinstance(value, float) and dumps(value) != text:
+        return text
+    return value
 
 
 def flag_text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else dumps(value)
+    """A value as a user would type it."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    return dumps(value)
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
+    """The flag's name and its value, from FLAG=VALUE."""
     name, equals, text = setting.partition("=")
     if not equals or not FLAG_NAME.fullmatch(flag_name(name)):
         raise InputError(f"{name or setting} is not a setting. Write FLAG=VALUE, such as max-model-len=8192.")

@@ -2,8 +2,9 @@
 
 import io
 import re
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
@@ -17,16 +18,41 @@ from strictui.util.yamltext import parse_yaml, yaml_errors
 
 PROFILE_VERSION = 1
 MAX_PROFILE_CHARACTERS = 200_000
-_FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
-    "version": ((int,), "a whole number"),
-    "model": ((str,), "a Hub id or a folder"),
-    "flags": ((dict,), "lines of `flag: value`"),
-    "env": ((dict,), "lines of `NAME: value`"),
-    "memory_gb": ((int, float), "a number"),
-    "tested": ((bool, str), "false, or where it was run"),
-    "notes": ((str,), "text"),
-    "needs": ((dict,), "lines of `flag: what to give it`"),
+_SAVED_LINE_WIDTH = 110
+
+
+class _Field(NamedTuple):
+    """What one field of a profile may hold, as types and in words."""
+
+    types: tuple[type, ...]
+    expected: str
+
+
+_FIELDS = {
+    "version": _Field((int,), "a whole number"),
+    "model": _Field((str,), "a Hub id or a folder"),
+    "flags": _Field((dict,), "lines of `flag: value`"),
+    "env": _Field((dict,), "lines of `NAME: value`"),
+    "memory_gb": _Field((int, float), "a number"),
+    "tested": _Field((bool, str), "false, or where it was run"),
+    "notes": _Field((str,), "text"),
+    "needs": _Field((dict,), "lines of `flag: what to give it`"),
 }
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A profile's file and its text, in which the line of a fault is looked up."""
+
+    path: Path
+    text: str
+
+    def refuse(self, key: str, problem: str) -> NoReturn:
+        """Raises InputError for the first line that sets `key`, or for line 1 if none does."""
+        found = re.search(rf"^[ \t]*[\"']?{re.escape(key)}[\"']?[ \t]*:", self.text, re.MULTILINE)
+        offset = found.start() if found else 0
+        line_number = self.text.count("\n", 0, offset) + 1
+        raise InputError(f"{self.path}, line {line_number}: {problem}")
 
 
 def read_profile(path: Path) -> Profile:
@@ -34,45 +60,68 @@ def read_profile(path: Path) -> Profile:
 
 
 def parse_profile(text: str, path: Path) -> Profile:
-    def refuse(key: str, problem: str) -> NoReturn:
-        found = re.search(rf"^[ \t]*[\"']?{re.escape(key)}[\"']?[ \t]*:", text, re.MULTILINE)
-        raise InputError(f"{path}, line {text.count(chr(10), 0, found.start() if found else 0) + 1}: {problem}")
-
+    """The profile in a YAML text, named after its `path`. Raises InputError with the line of the first fault."""
     if len(text) > MAX_PROFILE_CHARACTERS:
         raise InputError(f"{path}: larger than the limit of 200 kB for a profile. Check the path.")
+    source = _Source(path, text)
     data = parse_yaml(text, path)
     if not isinstance(data, dict):
-        refuse("", "this is not a profile. It needs at least `version: 1` and `model: ...`.")
+        source.refuse("", "this is not a profile. It needs at least `version: 1` and `model: ...`.")
     refuse_newer(data.get("version", PROFILE_VERSION), PROFILE_VERSION, str(path))
-    for key, value in data.items():
-        if key not in _FIELDS:
-            refuse(
-                key,
-                f"{key} is not a profile field.{did_you_mean(key, _FIELDS) or ' Flags go under `flags:`.'}",
-            )
-        if value is not None and not isinstance(value, _FIELDS[key][0]):
-            refuse(key, f"{key} must be {_FIELDS[key][1]}.")
-    if not (data.get("model") or "").strip() or data["model"].startswith("-"):
-        refuse("model", "it names no model. Add `model:` with a Hub id or a folder.")
-    flags, env = data.get("flags") or {}, data.get("env") or {}
-    for name in flags:
-        if not FLAG_NAME.fullmatch(flag_name(name)):
-            refuse(name, f"{name} is not a flag's name. Write one `flag: value` a line.")
-    for name, value in env.items():
-        if not re.fullmatch(r"[A-Za-z_]\w*", name) or isinstance(value, dict | list):
-            refuse(name, f"{name} is not an environment variable with one value. Write `NAME: value`.")
+    _check_fields(data, source)
+
+    model = data.get("model") or ""
+    flags = data.get("flags") or {}
+    env = data.get("env") or {}
+    needs = data.get("needs") or {}
+    notes = data.get("notes") or ""
+    if not model.strip() or model.startswith("-"):
+        source.refuse("model", "it names no model. Add `model:` with a Hub id or a folder.")
+    _check_flags(flags, source)
+    _check_env(env, source)
     if "\\u0000" in dumps(data):
-        refuse("", "it holds a NUL character, which no command can take. Remove it.")
-    return Profile(
-        path.stem,
-        data["model"],
-        env={name: str(int(v)) if isinstance(v, bool) else flag_text(v) for name, v in env.items()},
+        source.refuse("", "it holds a NUL character, which no command can take. Remove it.")
+
+    profile = Profile(
+        name=path.stem,
+        model=model,
+        env={name: _variable_text(value) for name, value in env.items()},
         memory_gb=data.get("memory_gb"),
         tested=data.get("tested") or False,
-        notes=" ".join((data.get("notes") or "").split()),
-        needs={flag_name(name): str(what) for name, what in (data.get("needs") or {}).items()},
+        notes=" ".join(notes.split()),
+        needs={flag_name(name): str(what) for name, what in needs.items()},
         path=path,
-    ).with_flags(flags)
+    )
+    return profile.with_flags(flags)
+
+
+def _check_fields(data: Json, source: _Source) -> None:
+    for key, value in data.items():
+        field = _FIELDS.get(key)
+        if field is None:
+            advice = did_you_mean(key, _FIELDS) or " Flags go under `flags:`."
+            source.refuse(key, f"{key} is not a profile field.{advice}")
+        if value is not None and not isinstance(value, field.types):
+            source.refuse(key, f"{key} must be {field.expected}.")
+
+
+def _check_flags(flags: Json, source: _Source) -> None:
+    for name in flags:
+        if not FLAG_NAME.fullmatch(flag_name(name)):
+            source.refuse(name, f"{name} is not a flag's name. Write one `flag: value` a line.")
+
+
+def _check_env(env: Json, source: _Source) -> None:
+    for name, value in env.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*", name) or isinstance(value, dict | list):
+            source.refuse(name, f"{name} is not an environment variable with one value. Write `NAME: value`.")
+
+
+def _variable_text(value: Any) -> str:
+    """A YAML value as the text of an environment variable."""
+    if isinstance(value, bool):
+        return "1" if value else "0"
+    return flag_text(value)
 
 
 def user_profiles_dir() -> Path:
@@ -83,32 +132,44 @@ def save_profile(profile: Profile, name: str) -> Profile:
     """Writes a user profile, keeping the comments and order of the file that it came from."""
     if not re.fullmatch(r"\w[\w.+-]{0,100}", name):
         raise InputError(f"{name!r} cannot name a profile. Use letters, digits, dots and dashes.")
-    path = next(user_profiles_dir().glob(f"{name}.yml"), user_profiles_dir() / f"{name}.yaml")
+    path = user_profiles_dir() / f"{name}.yml"
+    if not path.exists():
+        path = user_profiles_dir() / f"{name}.yaml"
     if path.exists():
         read_profile(path)  # a broken or newer file is left as it is
+    text = _as_yaml(profile)
+    saved = parse_profile(text, path)
+    write_text(path, text)
+    return saved
+
+
+def _as_yaml(profile: Profile) -> str:
+    """The text of the profile's own file, if it has one, with the profile's changes made in it."""
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 110
+    yaml.preserve_quotes = True
+    yaml.width = _SAVED_LINE_WIDTH
     document = CommentedMap()
     if profile.path and profile.path.exists():
-        read_profile(profile.path)
+        read_profile(profile.path)  # it may have been broken since it was read
         with yaml_errors(profile.path):
             document = yaml.load(read_text(profile.path))
-    document["version"], document["model"] = PROFILE_VERSION, profile.model
-    _update(document, "flags", profile.flags)
-    _update(document, "env", profile.env)
-    for key in ("memory_gb", "notes"):
-        if key not in document and getattr(profile, key):
-            document[key] = getattr(profile, key)
+    document["version"] = PROFILE_VERSION
+    document["model"] = profile.model
+    _update_section(document, "flags", profile.flags)
+    _update_section(document, "env", profile.env)
+    if profile.memory_gb:
+        document.setdefault("memory_gb", profile.memory_gb)
+    if profile.notes:
+        document.setdefault("notes", profile.notes)
     if profile.shipped:
         document["tested"] = False
     text = io.StringIO()
     yaml.dump(document, text)
-    saved = parse_profile(text.getvalue(), path)
-    write_text(path, text.getvalue())
-    return saved
+    return text.getvalue()
 
 
-def _update(document: CommentedMap, section: str, wanted: Json) -> None:
+def _update_section(document: CommentedMap, section: str, wanted: Json) -> None:
+    """Makes a section hold `wanted`. Entries that are already right keep their spelling and their comments."""
     if document.get(section) is None:
         if not wanted:
             return

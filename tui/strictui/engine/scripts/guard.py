@@ -18,7 +18,13 @@ from contextlib import suppress
 import psutil
 
 GRACE_SECONDS = 5.0
-PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+KILL_SECONDS = 1.0
+POLL_SECONDS = 0.2
+PR_SET_PDEATHSIG = 1
+PR_SET_CHILD_SUBREAPER = 36
+# Exit statuses, as a shell gives them.
+CANNOT_RUN = 127
+SIGNAL_BASE = 128
 
 
 def prctl(option: int, value: int) -> None:
@@ -26,8 +32,11 @@ def prctl(option: int, value: int) -> None:
         ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
-def alive() -> list[psutil.Process]:
-    """As a subreaper, this process adopts orphans, so its descendants are exactly what it started."""
+def living_descendants() -> list[psutil.Process]:
+    """The processes that the command started and that still run, itself included.
+
+    As a subreaper, this process adopts orphans, so its descendants are exactly what it started.
+    """
     found = []
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
@@ -36,17 +45,43 @@ def alive() -> list[psutil.Process]:
     return found
 
 
+def signal_all(group: int, number: int) -> None:
+    """Signals the command's process group, and each descendant that has left it."""
+    with suppress(OSError):
+        os.killpg(group, number)  # its leader is not reaped yet, so the id cannot have been reused
+    for process in living_descendants():
+        with suppress(psutil.Error, OSError):
+            if os.getpgid(process.pid) != group:
+                process.send_signal(number)
+
+
+def wait_for_descendants(seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while living_descendants() and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
 def end_all(group: int) -> None:
-    for number, seconds in ((signal.SIGTERM, GRACE_SECONDS), (signal.SIGKILL, 1.0), (signal.SIGKILL, 1.0)):
-        with suppress(OSError):
-            os.killpg(group, number)  # its leader is not reaped yet, so the id cannot have been reused
-        for process in alive():
-            with suppress(psutil.Error, OSError):
-                if os.getpgid(process.pid) != group:
-                    process.send_signal(number)
-        deadline = time.monotonic() + seconds
-        while alive() and time.monotonic() < deadline:
-            time.sleep(0.05)
+    """Asks everything that the command started to end, then kills what is left."""
+    signal_all(group, signal.SIGTERM)
+    wait_for_descendants(GRACE_SECONDS)
+    for _ in range(2):  # a process may start another just before it is killed
+        signal_all(group, signal.SIGKILL)
+        wait_for_descendants(KILL_SECONDS)
+
+
+def reap_orphans() -> None:
+    with suppress(ChildProcessError):
+        while True:
+            pid, _ = os.waitpid(-1, os.WNOHANG)
+            if pid == 0:
+                return
+
+
+def stdin_closed() -> bool:
+    """Whether standard input closes within a short wait. Nothing is written to it, so readable means closed."""
+    readable, _, _ = select.select([sys.stdin], [], [], POLL_SECONDS)
+    return bool(readable)
 
 
 def main(folder: str, command: list[str]) -> int:
@@ -65,20 +100,20 @@ def main(folder: str, command: list[str]) -> int:
     except OSError as error:
         print(f"OSError: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         shutil.rmtree(folder, ignore_errors=True)
-        return 127
+        return CANNOT_RUN
     with suppress(OSError):
         os.write(1, b"%d\n" % child.pid)
     leader = psutil.Process(child.pid)
     while not asked_to_stop and leader.status() != psutil.STATUS_ZOMBIE:
-        if select.select([sys.stdin], [], [], 0.2)[0]:
+        if stdin_closed():
             break
     end_all(child.pid)
     status = child.wait()
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
+    reap_orphans()
     shutil.rmtree(folder, ignore_errors=True)
-    return status if status >= 0 else 128 - status
+    if status < 0:  # a signal ended it
+        return SIGNAL_BASE + abs(status)
+    return status
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 
 
 def serve_parser() -> Any:
+    """The argument parser of `vllm serve`."""
     sys.argv[1:] = ["--help"]  # vLLM builds its help texts only then
     from vllm import platforms
 
@@ -20,44 +21,60 @@ def serve_parser() -> Any:
     return make_arg_parser(FlexibleArgumentParser())
 
 
-def describe(action: argparse.Action) -> dict[str, Any]:
-    default = action.default
-    names = sorted(action.option_strings, key=lambda name: not name.startswith("--"))
-    text = "" if action.help in (None, argparse.SUPPRESS) else str(action.help)
+def kind_of(action: argparse.Action) -> str:
     if action.nargs == 0:
-        kind = "switch"
-    elif action.nargs in ("+", "*"):
-        kind = "list"
-    else:
-        kind = action.type.__name__ if isinstance(action.type, type) and action.type in (int, float) else "text"
+        return "switch"
+    if action.nargs in ("+", "*"):
+        return "list"
+    if action.type is int:
+        return "int"
+    if action.type is float:
+        return "float"
+    return "text"
+
+
+def describe(action: argparse.Action) -> dict[str, Any]:
+    """One flag, as `Flag` in engine/flags.py reads it. Its name is its first spelling with two dashes."""
+    default = action.default
+    spellings = sorted(action.option_strings, key=lambda spelling: not spelling.startswith("--"))
+    name, *aliases = [spelling.lstrip("-") for spelling in spellings]
+    text = "" if action.help in (None, argparse.SUPPRESS) else str(action.help)
     return {
-        "name": names[0].lstrip("-"),
-        "aliases": [name.lstrip("-") for name in names[1:]],
-        "kind": kind,
+        "name": name,
+        "aliases": aliases,
+        "kind": kind_of(action),
         "choices": [str(choice) for choice in action.choices or []],
         "default": default if isinstance(default, bool | int | float | str) else None,
         "help": " ".join(text.replace("%%", "%").split()),
     }
 
 
-def tool_parsers() -> dict[str, Any]:
+def tool_parsers() -> dict[str, bool | None]:
     """For each parser, whether it has a structural tag; None when it cannot be loaded."""
     from vllm.tool_parsers import ToolParserManager
 
-    tagged: dict[str, Any] = {}
+    tagged: dict[str, bool | None] = {}
     for name in ToolParserManager.list_registered():
         try:
-            tagged[name] = getattr(ToolParserManager.get_tool_parser(name), "structural_tag_model", None) is not None
+            parser = ToolParserManager.get_tool_parser(name)
+            tagged[name] = getattr(parser, "structural_tag_model", None) is not None
         except Exception:
             tagged[name] = None
     return tagged
 
 
-if __name__ == "__main__":
-    destination = sys.argv[1]
-    flags = [describe(action) for action in serve_parser()._actions if action.option_strings]
+def reasoning_parsers() -> list[str]:
     from vllm.reasoning import ReasoningParserManager
 
-    reasoning = ReasoningParserManager.list_registered()
+    return list(ReasoningParserManager.list_registered())
+
+
+def main(destination: str) -> None:
+    flags = [describe(action) for action in serve_parser()._actions if action.option_strings]
+    listing = {"flags": flags, "tool_parsers": tool_parsers(), "reasoning_parsers": reasoning_parsers()}
     with open(destination, "w", encoding="utf-8") as file:
-        json.dump({"flags": flags, "tool_parsers": tool_parsers(), "reasoning_parsers": reasoning}, file)
+        json.dump(listing, file)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -9,9 +9,14 @@ import signal
 import sys
 from typing import Any
 
+START_SECONDS = 120
 
-def import_without_torch() -> None:
-    """Saves eight seconds. It is unsupported, so the caller tries again without it if the import fails."""
+
+def mock_torch() -> None:
+    """Puts mocks in the place of torch and transformers, which saves eight seconds of xgrammar's import.
+
+    It is unsupported, so the caller tries again without it if the import fails.
+    """
     from unittest.mock import MagicMock
 
     sys.modules["torch"] = None  # type: ignore[assignment]
@@ -24,10 +29,10 @@ def import_without_torch() -> None:
 def main(seconds: int) -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # libraries print too
-    signal.alarm(120)
+    signal.alarm(START_SECONDS)
     if "quick" in sys.argv:
-        import_without_torch()
-    import xgrammar
+        mock_torch()
+    import xgrammar  # only here, since the mocks must be in place first
 
     compiler = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo([]), max_threads=1, cache_enabled=False)
 
@@ -40,16 +45,20 @@ def main(seconds: int) -> None:
         tag = {"type": "structural_tag", "format": {"type": "json_schema", "json_schema": schema}}
         return compiler.compile_structural_tag(json.dumps(tag))
 
-    print(json.dumps({"ready": accepts(compile_schema({"type": "integer"}), "1")}), file=answers, flush=True)
+    def try_texts(question: dict[str, Any]) -> dict[str, Any]:
+        try:
+            grammar = compile_schema(question["schema"])
+            return {"error": None, "accepted": [accepts(grammar, text) for text in question["texts"]]}
+        except Exception as error:
+            return {"error": str(error), "accepted": []}
+
+    ready = accepts(compile_schema({"type": "integer"}), "1")
+    print(json.dumps({"ready": ready}), file=answers, flush=True)
     signal.alarm(0)
     for line in sys.stdin:
         question = json.loads(line)
         signal.alarm(seconds)
-        try:
-            grammar = compile_schema(question["schema"])
-            answer: dict[str, Any] = {"error": None, "accepted": [accepts(grammar, text) for text in question["texts"]]}
-        except Exception as error:
-            answer = {"error": str(error), "accepted": []}
+        answer = try_texts(question)
         signal.alarm(0)
         print(json.dumps(answer), file=answers, flush=True)
 
