@@ -22,11 +22,11 @@ def fresh(monkeypatch):
 
 
 def manager(static, grammar_slots=("__dict__",)):
+    """A patched stand-in for StructuredOutputManager. Without slots, its grammars refuse the probe's record."""
     grammar = type("Grammar", (), {"__slots__": grammar_slots, "fill_bitmask": lambda self, mask, row: "filled"})
     create = staticmethod(lambda request, backend: grammar()) if static else lambda self, request: grammar()
-    kind = type(
-        "Manager", (), {"__init__": lambda self: None, "_create_grammar": create, "accept_tokens": lambda *_: True}
-    )
+    methods = {"__init__": lambda self: None, "_create_grammar": create, "accept_tokens": lambda *_: True}
+    kind = type("Manager", (), methods)
     scheduler_hooks._patch(Stub(StructuredOutputManager=kind))
     scheduler_hooks._patch(Stub(StructuredOutputManager=kind))  # a second load must not count twice
     return kind()
@@ -34,7 +34,7 @@ def manager(static, grammar_slots=("__dict__",)):
 
 def decode(engine, static, engine_id=ID, steps=3):
     request = Stub(request_id=engine_id, structured_output_request=Stub(structured_output_key="spec"))
-    grammar = engine._create_grammar(*([request, None] if static else [request]))
+    grammar = engine._create_grammar(request, None) if static else engine._create_grammar(request)
     apply = apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: None)
     for _ in range(steps):
         assert grammar.fill_bitmask(None, 0) == "filled"
@@ -56,9 +56,8 @@ def test_figures_for_a_request_and_for_the_server(static):
     ]
     assert [each["mask"]["compile_cached"] for each in (first, second)] == [False, True]
     whole = figures.for_server([channel.answer("")])
-    assert whole["steps"] == 5 and whole["total_ms"] == pytest.approx(
-        first["mask"]["total_ms"] + second["mask"]["total_ms"]
-    )
+    assert whole["steps"] == 5
+    assert whole["total_ms"] == pytest.approx(first["mask"]["total_ms"] + second["mask"]["total_ms"])
 
 
 def test_a_hook_that_does_not_fit_is_not_available_and_serving_goes_on():
@@ -109,15 +108,10 @@ def row(wanted, allowed):
     logits = [math.log(p) for p in (0.9, 0.04, 0.03, 0.02, 0.01)]
     after = [logit if token in allowed else -math.inf for token, logit in zip(wanted, logits, strict=True)]
     kept = sorted(zip(after, wanted, strict=True), reverse=True)
-    return [
-        *wanted,
-        *logits,
-        *after,
-        *(t for _, t in kept),
-        *(v for v, _ in kept),
-        0.0,
-        math.log(sum(map(math.exp, after))),
-    ]
+    allowed_ids = [token for _, token in kept]
+    allowed_logits = [logit for logit, _ in kept]
+    log_total_allowed = math.log(sum(map(math.exp, after)))
+    return [*wanted, *logits, *after, *allowed_ids, *allowed_logits, 0.0, log_total_allowed]
 
 
 def test_xray_rows_become_text_even_across_a_split_character():

@@ -23,12 +23,8 @@ def reader(monkeypatch):
 
 def test_every_gpu_is_read(reader):
     first, second = reader(nvml.card(), nvml.card(UUID="GPU-b", PowerUsage=UNSUPPORTED), visible="1").read()["gpus"]
-    assert (first["utilisation"], first["power"], first["memory_used"], first["visible"]) == (
-        82,
-        310,
-        18 * 2**30,
-        False,
-    )
+    assert (first["utilisation"], first["power"], first["memory_used"]) == (82, 310, 18 * 2**30)
+    assert first["visible"] is False
     assert (second["power"], second["temperature"], second["visible"]) == (None, 61, True)
 
 
@@ -64,7 +60,8 @@ def test_a_mig_slice_is_watched(reader, monkeypatch):
 
 
 def test_a_drop_out_is_stale_and_then_recovers(reader, monkeypatch):
-    machine, stale = reader(nvml.card()), []
+    machine = reader(nvml.card())
+    stale = []
     for down in [False] * 5 + [True] * 10 + [False]:
         monkeypatch.setattr(nvml, "down", down)
         stale.append(machine.read()["gpus"][0]["stale"])

@@ -16,13 +16,16 @@ Unpack = Callable[[tuple[Any, ...]], tuple[Any, Any, list[str]]]
 
 
 def unpack_v1(args: tuple[Any, ...]) -> tuple[Any, Any, list[str]]:
+    """For the V1 runner's function, whose arguments are (scheduler output, grammar output, batch, logits)."""
     return args[3], args[2], args[1].structured_output_request_ids
 
 
 def unpack_v2(args: tuple[Any, ...]) -> tuple[Any, Any, list[str]]:
+    """For the V2 runner's method, whose arguments are (self, logits, batch, request ids, bitmask)."""
     return args[1], args[2], args[3]
 
 
+# Each place that applies the mask: its module, its class if it has one, and how to read its arguments.
 _SITES = (
     ("vllm.v1.worker.gpu_model_runner", None, unpack_v1),
     ("vllm.v1.worker.gpu.structured_outputs", "StructuredOutputsWorker", unpack_v2),
@@ -43,7 +46,7 @@ def _patch(owner: str | None, unpack: Unpack, module: ModuleType) -> None:
 
 @cache
 def _is_reporting_rank() -> bool:
-    """Every tensor-parallel rank applies the same mask, and a step must count once."""
+    """Whether this worker measures. Every tensor-parallel rank applies the same mask, and a step must count once."""
     channel.serve()
     try:
         from vllm.distributed import get_tp_group
@@ -54,7 +57,8 @@ def _is_reporting_rank() -> bool:
 
 
 def _recorded_event() -> Any:
-    import torch
+    """A CUDA event that marks this point in the GPU's queue of work."""
+    import torch  # only the engine's Python has it
 
     event = torch.cuda.Event(enable_timing=True)
     event.record()
@@ -62,17 +66,20 @@ def _recorded_event() -> Any:
 
 
 def timed_apply(unpack: Unpack, original: Method) -> Method:
+    """Wraps `apply_grammar_bitmask`, which runs once for each step of a batch."""
     note = worker.applies.append
 
     def apply_grammar_bitmask(*args: Any, **kwargs: Any) -> Any:
         try:
             logits, batch, ids = unpack(args)
             measuring = ids and _is_reporting_rank()
-            # Looking for one letter is far quicker than for the prefix, and the usual ids have no x.
-            asked = measuring and "x" in (joined := "".join(ids)) and XRAY_PREFIX in joined
-            before = xray.before_mask(logits, batch, ids) if asked else None
-            # On a GPU the call only queues work, so a host clock would time the queueing.
-            first_event = _recorded_event() if measuring and logits.is_cuda else None
+            if measuring:
+                joined = "".join(ids)
+                # Looking for one letter is far quicker than for the prefix, and the usual ids have no x.
+                wants_xray = "x" in joined and XRAY_PREFIX in joined
+                saved_rows = xray.before_mask(logits, batch, ids) if wants_xray else None
+                # On a GPU the call only queues work, so a host clock would time the queueing.
+                first_event = _recorded_event() if logits.is_cuda else None
         except Exception as error:
             patching.report("apply", error)
             measuring = False
@@ -82,9 +89,12 @@ def timed_apply(unpack: Unpack, original: Method) -> Method:
         result = original(*args, **kwargs)
         seconds = perf_counter() - started
         try:
-            note((ids, seconds if first_event is None else (first_event, _recorded_event())))
-            if before:
-                xray.after_mask(logits, before, _recorded_event)
+            if first_event is None:
+                note((ids, seconds))
+            else:
+                note((ids, (first_event, _recorded_event())))
+            if saved_rows:
+                xray.after_mask(logits, saved_rows, _recorded_event)
         except Exception as error:
             patching.report("apply", error)
         return result

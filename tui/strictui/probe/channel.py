@@ -9,14 +9,27 @@ import os
 import socket
 import threading
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from . import ledger, patching
 from .protocol import FOLDER_VARIABLE
 
 DRAIN_SECONDS = 0.5
 ANSWER_SECONDS = 3.0
+_BACKLOG = 512
+_MAX_KEY_BYTES = 1000
+_QUESTION_BYTES = 1024  # enough for a key and its newline
 _serving_pid: int | None = None
+
+
+class Answer(TypedDict):
+    """What one process says, about one request or about the whole server."""
+
+    fitted: list[str]
+    faults: dict[str, str]
+    schedules: bool
+    scheduler: ledger.SchedulerRequest | ledger.SchedulerSummary | None
+    worker: ledger.WorkerRequest | ledger.WorkerSummary | None
 
 
 def serve() -> None:
@@ -28,7 +41,7 @@ def serve() -> None:
     try:
         listener = socket.socket(socket.AF_UNIX)
         listener.bind(os.path.join(os.environ[FOLDER_VARIABLE], f"{os.getpid()}.sock"))
-        listener.listen(512)
+        listener.listen(_BACKLOG)
         listener.settimeout(DRAIN_SECONDS)
         threading.Thread(target=_answer_forever, args=(listener,), name="strictui-probe", daemon=True).start()
     except Exception:
@@ -39,13 +52,13 @@ def _answer_forever(listener: socket.socket) -> None:
     while True:
         try:
             connection, _ = listener.accept()
-        except OSError:
+        except OSError:  # nobody asked in time
             _drain()
             continue
         try:
             with connection:
                 connection.settimeout(ANSWER_SECONDS)
-                key = connection.recv(1024).decode().strip()
+                key = connection.recv(_QUESTION_BYTES).decode().strip()
                 connection.sendall(json.dumps(answer(key)).encode())
         except Exception:
             continue  # the asker left
@@ -59,32 +72,38 @@ def _drain() -> None:
             patching.report(hook, error)
 
 
-def answer(key: str) -> dict[str, Any]:
+def answer(key: str) -> Answer:
     """This process's figures: for one reply id, or for the whole server when `key` is empty."""
     _drain()
-    scheduler, worker = ledger.scheduler, ledger.worker
     return {
         "fitted": sorted(patching.fitted),
         "faults": dict(patching.faults),
-        "schedules": scheduler.running,
-        "scheduler": scheduler.request(key) if key else scheduler.summary() if scheduler.running else None,
-        "worker": worker.request(key) if key else worker.summary() if worker.clock else None,
+        "schedules": ledger.scheduler.running,
+        "scheduler": ledger.scheduler.request(key) if key else ledger.scheduler.summary(),
+        "worker": ledger.worker.request(key) if key else ledger.worker.summary(),
     }
 
 
-async def ask_all(key: str = "") -> list[dict[str, Any]]:
-    paths = sorted(Path(os.environ.get(FOLDER_VARIABLE, "/nonexistent")).glob("*.sock"))
-    replies = await asyncio.gather(
-        *(asyncio.wait_for(_ask(path, key), ANSWER_SECONDS) for path in paths), return_exceptions=True
-    )
-    own = {"fitted": sorted(patching.fitted), "faults": dict(patching.faults)}
-    return [own, *(reply for reply in replies if isinstance(reply, dict))]
+async def ask_all(key: str = "") -> list[Answer]:
+    """The answer of every process that gives one in time, after the state of this process's own hooks."""
+    folder = Path(os.environ.get(FOLDER_VARIABLE, "/nonexistent"))
+    questions = [asyncio.wait_for(_ask(path, key), ANSWER_SECONDS) for path in sorted(folder.glob("*.sock"))]
+    replies = await asyncio.gather(*questions, return_exceptions=True)
+    own: Answer = {
+        "fitted": sorted(patching.fitted),
+        "faults": dict(patching.faults),
+        "schedules": False,
+        "scheduler": None,
+        "worker": None,
+    }
+    return [own] + [reply for reply in replies if isinstance(reply, dict)]
 
 
-async def _ask(path: Path, key: str) -> Any:
+async def _ask(path: Path, key: str) -> Answer:
     reader, writer = await asyncio.open_unix_connection(str(path))
     try:
-        writer.write(key.encode()[:1000] + b"\n")
-        return json.loads(await reader.read())
+        writer.write(key.encode()[:_MAX_KEY_BYTES] + b"\n")
+        reply: Answer = json.loads(await reader.read())
+        return reply
     finally:
         writer.close()

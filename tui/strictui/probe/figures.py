@@ -1,18 +1,40 @@
 """Merges the processes' answers into what the routes serve. An unknown figure is None, with its reason."""
 
-from typing import Any
+from typing import Any, TypedDict
 
+from .channel import Answer
+from .ledger import SchedulerRequest, SchedulerSummary, WorkerRequest, WorkerSummary
 from .protocol import HOOKS
-from .quantiles import quantile
+from .quantiles import Spread, quantile
 
-Answers = list[dict[str, Any]]
+_MS_PER_SECOND = 1e3
+_US_PER_SECOND = 1e6
 
 
-def unavailable(answers: Answers) -> dict[str, str]:
-    """For each hook that gives no figure, why."""
-    faults = {hook: why for answer in answers for hook, why in answer["faults"].items()}
-    fitted = {hook for answer in answers for hook in answer["fitted"]}
-    if not any(answer.get("schedules") for answer in answers):
+class RequestFigures(TypedDict):
+    """What the mask cost one request."""
+
+    masked: bool | None  # None if the probe cannot tell
+    mask: dict[str, Any] | None
+    unavailable: dict[str, str]
+
+
+class _StageFigures(TypedDict):
+    """What one of fill, accept and apply costs the server: for a recent token, and in all."""
+
+    us_p50: float | None
+    us_p99: float | None
+    total_ms: float | None
+
+
+def unavailable(answers: list[Answer]) -> dict[str, str]:
+    """The reason for each hook that gives no figure."""
+    faults: dict[str, str] = {}
+    fitted: set[str] = set()
+    for answer in answers:
+        faults.update(answer["faults"])
+        fitted.update(answer["fitted"])
+    if not any(answer["schedules"] for answer in answers):
         fitted -= {"compile", "accept"}
     missing = {hook: f"no vLLM process here reported the {hook} hook" for hook in HOOKS if hook not in fitted}
     reasons = missing | faults
@@ -23,59 +45,31 @@ def unavailable(answers: Answers) -> dict[str, str]:
     return reasons
 
 
-def _parts(answers: Answers, role: str) -> list[dict[str, Any]]:
-    return [answer[role] for answer in answers if answer.get(role)]
-
-
-def _scaled(seconds: float | None, unit: float) -> float | None:
-    return None if seconds is None else seconds * unit
-
-
-def _sum_if_known(values: list[float | None]) -> float | None:
-    return None if None in values else sum(value or 0.0 for value in values)
-
-
-def _missing(answers: Answers, steps: float, applied: bool) -> dict[str, str]:
-    reasons = unavailable(answers)
-    reasons.pop("level", None)
-    if applied and "apply" in reasons and any(a.get("worker") and "apply" not in a["faults"] for a in answers):
-        del reasons["apply"]  # the fault was in a process that does not sample
-    if steps > 1 and not applied:
-        reasons.setdefault("apply", "no worker on this machine reported the apply hook")
-    return reasons
-
-
-def for_server(answers: Answers) -> dict[str, Any]:
-    schedulers, workers = _parts(answers, "scheduler"), _parts(answers, "worker")
+def for_server(answers: list[Answer]) -> dict[str, Any]:
+    """The mask's figures for the whole server."""
+    schedulers: list[SchedulerSummary] = _scheduler_parts(answers)
+    workers: list[WorkerSummary] = _worker_parts(answers)
     steps = sum(part["steps"] for part in schedulers)
-    missing = _missing(answers, steps, bool(workers))
-    spreads = {stage: [part["recent"][stage] for part in schedulers] for stage in ("fill", "accept")}
-    spreads["apply"] = [part["recent"] for part in workers]
-    stages = {}
-    for stage, pairs in spreads.items():
-        known = [] if stage in missing else [pair for pair in pairs if pair[0] is not None]
-        total = sum(part[stage] for part in (workers if stage == "apply" else schedulers))
-        stages[stage] = {  # with data parallelism, the slowest engine's
-            "us_p50": _scaled(max((pair[0] for pair in known), default=None), 1e6),
-            "us_p99": _scaled(max((pair[1] for pair in known), default=None), 1e6),
-            "total_ms": None if stage in missing else total * 1e3,
-        }
-    compiles = {}
-    for kind in ("cold", "cached"):
-        times = [seconds for part in schedulers for seconds in part["compiles"][kind]]
-        compiles[kind] = {
-            "last_ms": _scaled(times[-1] if times else None, 1e3),
-            "ms_p50": _scaled(quantile(times, 0.5), 1e3),
-        }
-    decode = sum(part["decode"] for part in schedulers) - sum(part["xray"] for part in workers)
+    missing = _missing_timings(answers, steps)
+
+    stages = {
+        "fill": _stage([part["recent_fills"] for part in schedulers], sum(part["fill"] for part in schedulers)),
+        "accept": _stage([part["recent_accepts"] for part in schedulers], sum(part["accept"] for part in schedulers)),
+        "apply": _stage([part["recent_applies"] for part in workers], sum(part["apply"] for part in workers)),
+    }
+    for name in stages:
+        if name in missing:
+            stages[name] = {"us_p50": None, "us_p99": None, "total_ms": None}
+
+    decode_seconds = sum(part["decode"] for part in schedulers) - sum(part["xray"] for part in workers)
     return {
-        "steps": int(steps),
+        "steps": steps,
         **stages,
         "token_us_p50": _sum_if_known([stage["us_p50"] for stage in stages.values()]),
         "token_us_p99": _sum_if_known([stage["us_p99"] for stage in stages.values()]),
         "total_ms": _sum_if_known([stage["total_ms"] for stage in stages.values()]),
-        "decode_ms": max(0.0, decode) * 1e3,
-        "compile": compiles,
+        "decode_ms": _ms(max(0.0, decode_seconds)),
+        "compile": {kind: _compile_figures(schedulers, kind) for kind in ("cold", "cached")},
         "compiling": sum(part["compiling"] for part in schedulers),
         "rejections": sum(part["rejections"] for part in schedulers),
         "clock": workers[0]["clock"] if workers else None,
@@ -83,36 +77,92 @@ def for_server(answers: Answers) -> dict[str, Any]:
     }
 
 
-def for_request(answers: Answers) -> dict[str, Any]:
-    record = next(iter(_parts(answers, "scheduler")), None)
-    applied = next(iter(_parts(answers, "worker")), None)
-    missing = _missing(answers, record["steps"] if record else 0, applied is not None)
-    if record is None and "compile" in missing:
-        return {"masked": True if applied else None, "mask": None, "unavailable": missing}
-    if record is None:
+def _stage(spreads: list[Spread], total_seconds: float) -> _StageFigures:
+    """One stage's figures over every process. With data parallelism, the quantiles are the slowest engine's."""
+    medians = [spread["p50"] for spread in spreads if spread["p50"] is not None]
+    tails = [spread["p99"] for spread in spreads if spread["p99"] is not None]
+    return {
+        "us_p50": _us(max(medians, default=None)),
+        "us_p99": _us(max(tails, default=None)),
+        "total_ms": _ms(total_seconds),
+    }
+
+
+def _compile_figures(schedulers: list[SchedulerSummary], kind: str) -> dict[str, float | None]:
+    times = [seconds for part in schedulers for seconds in part["compiles"][kind]]
+    return {"last_ms": _ms(times[-1]) if times else None, "ms_p50": _ms(quantile(times, 0.5))}
+
+
+def for_request(answers: list[Answer]) -> RequestFigures:
+    """The mask's figures for the one request that the processes were asked about."""
+    schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
+    workers: list[WorkerRequest] = _worker_parts(answers)
+    missing = _missing_timings(answers, steps=schedulers[0]["steps"] if schedulers else 0)
+    if not schedulers and "compile" in missing:
+        return {"masked": True if workers else None, "mask": None, "unavailable": missing}
+    if not schedulers:
         nothing = {"steps": 0, "compile_ms": None, "fill_us_p50": None, "total_ms": 0.0}
         return {"masked": False, "mask": nothing, "unavailable": {}}
     if "fill" in missing:
         return {"masked": True, "mask": None, "unavailable": missing}
-    seconds = {
-        "fill": record["fill"],
-        "accept": record["accept"],
-        "apply": applied["apply"] if applied else 0.0,
+
+    scheduled = schedulers[0]
+    apply_seconds = workers[0]["apply"] if workers else 0.0
+    stages = {
+        "fill_ms": _ms(scheduled["fill"]),
+        "accept_ms": None if "accept" in missing else _ms(scheduled["accept"]),
+        "apply_ms": None if "apply" in missing else _ms(apply_seconds),
     }
-    stages = {f"{stage}_ms": None if stage in missing else value * 1e3 for stage, value in seconds.items()}
     mask = {
-        "steps": record["steps"],
-        "compile_ms": record["compile"] * 1e3,
-        "compile_cached": record["cached"],
-        "fill_us_p50": _scaled(record["fill_spread"][0], 1e6),
-        "fill_us_p99": _scaled(record["fill_spread"][1], 1e6),
+        "steps": scheduled["steps"],
+        "compile_ms": _ms(scheduled["compile"]),
+        "compile_cached": scheduled["cached"],
+        "fill_us_p50": _us(scheduled["fill_spread"]["p50"]),
+        "fill_us_p99": _us(scheduled["fill_spread"]["p99"]),
         **stages,
         "total_ms": _sum_if_known(list(stages.values())),
     }
     return {"masked": True, "mask": mask, "unavailable": missing}
 
 
-def xray_inputs(answers: Answers) -> tuple[list[list[float]], list[int]]:
-    rows = [part["rows"] for part in _parts(answers, "worker")]
-    token_ids = [part["token_ids"] or [] for part in _parts(answers, "scheduler")]
-    return next(iter(rows), []), next(iter(token_ids), [])
+def xray_inputs(answers: list[Answer]) -> tuple[list[list[float]], list[int]]:
+    """A request's X-ray rows, and the ids of the tokens that were sampled from them."""
+    workers: list[WorkerRequest] = _worker_parts(answers)
+    schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
+    rows = workers[0]["rows"] if workers else []
+    token_ids = schedulers[0]["token_ids"] if schedulers else None
+    return rows, token_ids or []
+
+
+def _missing_timings(answers: list[Answer], steps: int) -> dict[str, str]:
+    """The reason for each timing that is not known, given how many masks were filled."""
+    reasons = unavailable(answers)
+    reasons.pop("level", None)
+    appliers = [answer for answer in answers if answer["worker"]]
+    if any("apply" not in answer["faults"] for answer in appliers):
+        reasons.pop("apply", None)  # any fault was in a process that does not sample
+    if steps > 1 and not appliers:
+        reasons.setdefault("apply", "no worker on this machine reported the apply hook")
+    return reasons
+
+
+def _scheduler_parts(answers: list[Answer]) -> list[Any]:
+    """The schedulers' figures. The caller knows whether it asked for a summary or for a request."""
+    return [answer["scheduler"] for answer in answers if answer["scheduler"]]
+
+
+def _worker_parts(answers: list[Answer]) -> list[Any]:
+    return [answer["worker"] for answer in answers if answer["worker"]]
+
+
+def _ms(seconds: float | None) -> float | None:
+    return None if seconds is None else seconds * _MS_PER_SECOND
+
+
+def _us(seconds: float | None) -> float | None:
+    return None if seconds is None else seconds * _US_PER_SECOND
+
+
+def _sum_if_known(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return sum(known) if len(known) == len(values) else None

@@ -1,16 +1,63 @@
-"""One process's measurements. Hooks only append to its queues; its own thread does the sums."""
+"""One process's measurements, in seconds. Hooks only append to its queues; its own thread does the sums.
+
+The queues hold plain tuples, because the hooks run for every token and nothing is cheaper to make.
+"""
 
 import re
 from array import array
 from collections import OrderedDict, deque
-from typing import Any
+from typing import Any, TypedDict
 
-from .quantiles import spread
+from .quantiles import Spread, spread
 
 MAX_REQUESTS = 2048
 MAX_QUEUED = 200_000
+MAX_XRAYS = 512
 RECENT_TOKENS = 1024
+RECENT_COMPILES = 64
 _ENGINE_AFFIXES = re.compile(r"^\d+_|-[0-9a-f]{8}$")
+
+
+class SchedulerSummary(TypedDict):
+    """A scheduler's figures for all its requests."""
+
+    steps: int
+    fill: float
+    accept: float
+    decode: float  # wall time
+    recent_fills: Spread
+    recent_accepts: Spread
+    compiles: dict[str, list[float]]  # the latest cold ones, and the latest cached ones
+    compiling: int
+    rejections: int
+
+
+class SchedulerRequest(TypedDict):
+    """A scheduler's figures for one request."""
+
+    compile: float
+    cached: bool
+    steps: int
+    fill: float
+    fill_spread: Spread
+    accept: float
+    token_ids: list[int] | None  # for X-ray only
+
+
+class WorkerSummary(TypedDict):
+    """A worker's figures for all its requests."""
+
+    apply: float
+    recent_applies: Spread
+    xray: float
+    clock: str | None  # cuda_events or host
+
+
+class WorkerRequest(TypedDict):
+    """A worker's figures for one request."""
+
+    apply: float
+    rows: list[list[float]]  # for X-ray only, one for each step
 
 
 def reply_id(engine_id: str) -> str:
@@ -19,13 +66,14 @@ def reply_id(engine_id: str) -> str:
 
 
 class Recent(OrderedDict[str, Any]):
-    """The newest entries only."""
+    """A mapping that drops its oldest entry when it is full."""
 
     def __init__(self, limit: int = MAX_REQUESTS) -> None:
         super().__init__()
         self._limit = limit
 
     def keep(self, key: str, value: Any) -> Any:
+        """Stores a value and returns it."""
         self[key] = value
         if len(self) > self._limit:
             self.popitem(last=False)
@@ -45,50 +93,71 @@ class GrammarRecord:
 
 
 class SchedulerLedger:
+    """The times that this process took to compile grammars, fill masks and accept tokens."""
+
     def __init__(self) -> None:
         self.running = False  # whether this process holds a scheduler
         self.by_engine_id = Recent()
         self.by_reply_id = Recent()
         self.grammars_seen = Recent()
         self.compiling: set[str] = set()
-        self.compiles: dict[str, deque[float]] = {"cold": deque(maxlen=64), "cached": deque(maxlen=64)}
+        self.compiles: dict[str, deque[float]] = {
+            "cold": deque(maxlen=RECENT_COMPILES),
+            "cached": deque(maxlen=RECENT_COMPILES),
+        }
+        # Each fill's request, and its seconds.
         self.fills: deque[tuple[GrammarRecord, float]] = deque(maxlen=MAX_QUEUED)
+        # Each accept's request, its seconds, and when it ended.
         self.accepts: deque[tuple[GrammarRecord, float, float]] = deque(maxlen=MAX_QUEUED)
         self.rejections = 0
         self._recent_fills: deque[float] = deque(maxlen=RECENT_TOKENS)
         self._recent_accepts: deque[float] = deque(maxlen=RECENT_TOKENS)
-        self._totals = {"steps": 0.0, "fill": 0.0, "accept": 0.0, "decode": 0.0}
+        self._steps = 0
+        self._fill_seconds = 0.0
+        self._accept_seconds = 0.0
+        self._decode_seconds = 0.0
         self._last_token_at = 0.0
 
     def drain(self) -> None:
-        totals = self._totals
+        """Adds what the hooks have queued to the sums."""
         for _ in range(len(self.fills)):
             record, seconds = self.fills.popleft()
             record.fills.append(seconds)
-            totals["steps"] += 1
-            totals["fill"] += seconds
+            self._steps += 1
+            self._fill_seconds += seconds
             self._recent_fills.append(seconds)
         for _ in range(len(self.accepts)):
-            record, seconds, now = self.accepts.popleft()
+            record, seconds, ended_at = self.accepts.popleft()
             record.accept_seconds += seconds
-            totals["accept"] += seconds
+            self._accept_seconds += seconds
             if record.last_token_at is not None:  # wall time in decoding, once however many requests share it
-                totals["decode"] += now - max(record.last_token_at, self._last_token_at)
-            record.last_token_at = self._last_token_at = now
+                self._decode_seconds += ended_at - max(record.last_token_at, self._last_token_at)
+            record.last_token_at = ended_at
+            self._last_token_at = ended_at
             self._recent_accepts.append(seconds)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> SchedulerSummary | None:
+        """The figures for all requests, or None if this process holds no scheduler."""
+        if not self.running:
+            return None
         return {
-            **self._totals,
-            "recent": {"fill": spread(self._recent_fills), "accept": spread(self._recent_accepts)},
+            "steps": self._steps,
+            "fill": self._fill_seconds,
+            "accept": self._accept_seconds,
+            "decode": self._decode_seconds,
+            "recent_fills": spread(self._recent_fills),
+            "recent_accepts": spread(self._recent_accepts),
             "compiles": {kind: list(times) for kind, times in self.compiles.items()},
             "compiling": len(self.compiling),
             "rejections": self.rejections,
         }
 
-    def request(self, key: str) -> dict[str, Any] | None:
+    def request(self, key: str) -> SchedulerRequest | None:
+        """The figures for one reply id, or None if no grammar was compiled for it here."""
         record = self.by_reply_id.get(key)
-        return record and {
+        if record is None:
+            return None
+        return {
             "compile": record.compile_seconds,
             "cached": record.cached,
             "steps": len(record.fills),
@@ -100,6 +169,8 @@ class SchedulerLedger:
 
 
 class WorkerLedger:
+    """The time that this process took to apply masks, and the X-ray rows that it took."""
+
     def __init__(self) -> None:
         # Each step's request ids, and its seconds or its pair of CUDA events.
         self.applies: deque[tuple[list[str], Any]] = deque(maxlen=MAX_QUEUED)
@@ -107,42 +178,77 @@ class WorkerLedger:
         self.rows: deque[tuple[str, Any, Any]] = deque(maxlen=MAX_QUEUED)
         self.xray_seconds = 0.0
         self.clock: str | None = None
-        self._by_engine_id = Recent()
-        self._xrays = Recent(512)
-        self._recent: deque[float] = deque(maxlen=RECENT_TOKENS)
-        self._total = 0.0
+        self._seconds_by_engine_id = Recent()
+        self._rows_by_reply_id = Recent(MAX_XRAYS)
+        self._recent_applies: deque[float] = deque(maxlen=RECENT_TOKENS)
+        self._apply_seconds = 0.0
 
     def drain(self) -> None:
-        while self.applies:
-            ids, timing = self.applies[0]
-            on_gpu = not isinstance(timing, float)
-            if on_gpu and not timing[1].query():  # waiting for the GPU would end its overlap with the CPU
-                break
-            self.applies.popleft()
-            if ids[0].startswith("_"):  # vLLM's warm-up requests
-                continue
-            seconds = timing[0].elapsed_time(timing[1]) / 1000 if on_gpu else timing
-            self.clock = "cuda_events" if on_gpu else "host"
-            self._total += seconds
-            self._recent.append(seconds / len(ids))
-            for key in ids:
-                self._by_engine_id.keep(key, self._by_engine_id.get(key, 0.0) + seconds / len(ids))
-        while self.rows and (self.rows[0][2] is None or self.rows[0][2].query()):
-            engine_id, figures, _ = self.rows.popleft()
-            key = reply_id(engine_id)
-            self._xrays.keep(key, self._xrays.get(key, [])).append(array("f", figures.tolist()))
+        """Adds what the hooks have queued to the sums, as far as the GPU has finished it.
 
-    def summary(self) -> dict[str, Any]:
+        Waiting for the GPU would end its overlap with the CPU.
+        """
+        self._drain_applies()
+        self._drain_rows()
+
+    def _drain_applies(self) -> None:
+        while self.applies:
+            engine_ids, timing = self.applies[0]
+            on_gpu = not isinstance(timing, float)
+            if on_gpu:
+                start, end = timing
+                if not end.query():
+                    return
+            self.applies.popleft()
+            if engine_ids[0].startswith("_"):  # vLLM's warm-up requests
+                continue
+            if on_gpu:
+                self._add_step(engine_ids, start.elapsed_time(end) / 1000, "cuda_events")
+            else:
+                self._add_step(engine_ids, timing, "host")
+
+    def _add_step(self, engine_ids: list[str], seconds: float, clock: str) -> None:
+        """Counts one step, and shares its time equally among its requests."""
+        self.clock = clock
+        self._apply_seconds += seconds
+        share = seconds / len(engine_ids)
+        self._recent_applies.append(share)
+        for engine_id in engine_ids:
+            so_far = self._seconds_by_engine_id.get(engine_id, 0.0)
+            self._seconds_by_engine_id.keep(engine_id, so_far + share)
+
+    def _drain_rows(self) -> None:
+        while self.rows:
+            engine_id, figures, copied = self.rows[0]
+            if copied is not None and not copied.query():
+                return
+            self.rows.popleft()
+            key = reply_id(engine_id)
+            rows = self._rows_by_reply_id.keep(key, self._rows_by_reply_id.get(key, []))
+            rows.append(array("f", figures.tolist()))
+
+    def summary(self) -> WorkerSummary | None:
+        """The figures for all requests, or None if this process has applied no mask."""
+        if self.clock is None:
+            return None
         return {
-            "apply": self._total,
-            "recent": spread(self._recent),
+            "apply": self._apply_seconds,
+            "recent_applies": spread(self._recent_applies),
             "xray": self.xray_seconds,
             "clock": self.clock,
         }
 
-    def request(self, key: str) -> dict[str, Any] | None:
-        shares = [seconds for name, seconds in self._by_engine_id.items() if key in name and reply_id(name) == key]
-        return {"apply": sum(shares), "rows": [list(r) for r in self._xrays.get(key, [])]} if shares else None
+    def request(self, key: str) -> WorkerRequest | None:
+        """The figures for one reply id, over all its choices, or None if no mask was applied for it here."""
+        shares = [
+            seconds
+            for engine_id, seconds in self._seconds_by_engine_id.items()
+            if key in engine_id and reply_id(engine_id) == key  # the first test is the quick one
+        ]
+        if not shares:
+            return None
+        rows = self._rows_by_reply_id.get(key, [])
+        return {"apply": sum(shares), "rows": [list(row) for row in rows]}
 
 
 scheduler = SchedulerLedger()

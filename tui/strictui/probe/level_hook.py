@@ -20,7 +20,8 @@ def _patch(module: ModuleType) -> None:
         def apply_structural_tag(parser: Any, *args: Any, **kwargs: Any) -> Any:
             try:
                 request = args[0] if args else kwargs["request"]
-                level = (getattr(request, "vllm_xargs", None) or {}).get(LEVEL_KEY)
+                extra_arguments = getattr(request, "vllm_xargs", None) or {}
+                level = extra_arguments.get(LEVEL_KEY)
                 if level == "off":
                     return request
                 if isinstance(level, str) and level in levels:

@@ -7,12 +7,17 @@ from typing import Any
 
 import psutil
 
-Reading = dict[str, Any]
-_NO_VALUE = 2**64 - 1
+Reading = dict[str, Any]  # the JSON of a Machine, a Host or a Gpu, which model/machine.py declares
+_NO_VALUE = 2**64 - 1  # NVML's way to say that it has no figure
+_SAME_SIZE_BYTES = 2**24  # a GPU whose memory is this close to the host's in size is sharing it
+_LIVE_FIELDS = ("utilisation", "memory_used", "temperature", "power")
 
 
 class MachineReader:
-    """Every field is read alone, and is None when NVML cannot give it. No process is ever signalled."""
+    """Takes readings of the host and its GPUs. No process is ever signalled.
+
+    Every field is read alone, and is None when NVML cannot give it.
+    """
 
     def __init__(self, nvml_module: str = "pynvml", visible: str | None = None) -> None:
         self._nvml_module = nvml_module
@@ -30,13 +35,11 @@ class MachineReader:
             "ram_total": memory.total,
         }
         gpus = self._gpus(host) if self._why_none is None else []
-        return {
-            "host": host,
-            "gpus": gpus,
-            "no_gpu_because": None if gpus else self._why_none or "none is visible",
-        }
+        reason = self._why_none or "none is visible"
+        return {"host": host, "gpus": gpus, "no_gpu_because": None if gpus else reason}
 
     def _gpus(self, host: Reading) -> list[Reading]:
+        """A reading of each GPU. One that has stopped answering keeps its last reading, marked as stale."""
         try:
             if self._nvml is None:
                 nvml = importlib.import_module(self._nvml_module)
@@ -49,7 +52,7 @@ class MachineReader:
             return [gpu | {"stale": True} for gpu in self._last]
         earlier = {gpu["index"]: gpu for gpu in self._last}
         for position, gpu in enumerate(gpus):
-            silent = all(gpu[field] is None for field in ("utilisation", "memory_used", "temperature", "power"))
+            silent = all(gpu[field] is None for field in _LIVE_FIELDS)
             if silent and gpu["index"] in earlier:
                 gpus[position] = earlier[gpu["index"]] | {"stale": True}
         self._last = gpus
@@ -60,46 +63,55 @@ class MachineReader:
         handle = _field(lambda: nvml.nvmlDeviceGetHandleByIndex(index))
         uuid = _field(lambda: nvml.nvmlDeviceGetUUID(handle))
         mig = self._visible_slice(handle)
-        memory = _field(lambda: nvml.nvmlDeviceGetMemoryInfo(mig or handle))
-        used, total = (memory.used, memory.total) if memory else (None, None)
-        # A GB10 has no memory of its own: NVML refuses the question, or answers with the host's RAM.
-        shared = abs(total - host["ram_total"]) < 2**24 if total else self._memory_unsupported(mig or handle)
+        device = mig or handle  # the part that vLLM uses
+        memory = _field(lambda: nvml.nvmlDeviceGetMemoryInfo(device))
+        used = memory.used if memory else None
+        total = memory.total if memory else None
+        shared = self._shares_memory(device, total, host)
         milliwatts = _field(lambda: nvml.nvmlDeviceGetPowerUsage(handle))
         return {
             "index": index,
             "uuid": _field(lambda: nvml.nvmlDeviceGetUUID(mig)) if mig else uuid,
-            "name": _field(lambda: nvml.nvmlDeviceGetName(mig or handle)),
+            "name": _field(lambda: nvml.nvmlDeviceGetName(device)),
             "mig": mig is not None,
             "visible": mig is not None or self._is_visible(index, uuid),
             "utilisation": None if mig else _field(lambda: nvml.nvmlDeviceGetUtilizationRates(handle).gpu),
             "memory_used": host["ram_used"] if shared else used,
             "memory_total": host["ram_total"] if shared else total,
             "shared_memory": shared,
-            "server_memory": _field(lambda: self._own_memory(mig or handle)),
+            "server_memory": _field(lambda: self._own_memory(device)),
             "temperature": _field(lambda: nvml.nvmlDeviceGetTemperature(handle, nvml.NVML_TEMPERATURE_GPU)),
             "power": None if milliwatts is None else milliwatts / 1000,
             "stale": False,
         }
 
-    def _memory_unsupported(self, handle: Any) -> bool:
+    def _shares_memory(self, handle: Any, total: int | None, host: Reading) -> bool:
+        """Whether a GPU has no memory of its own, as a GB10: NVML then answers with the host's RAM, or refuses."""
+        if total:
+            return bool(abs(total - host["ram_total"]) < _SAME_SIZE_BYTES)
         try:
             self._nvml.nvmlDeviceGetMemoryInfo(handle)
         except Exception as error:
             return bool(getattr(error, "value", None) == self._nvml.NVML_ERROR_NOT_SUPPORTED)
         return False
 
-    def _listed(self) -> list[str]:
+    def _visible_names(self) -> list[str]:
+        """The entries of CUDA_VISIBLE_DEVICES, each an index or the start of a UUID."""
         return [name.strip() for name in (self._visible or "").split(",") if name.strip()]
 
     def _is_visible(self, index: int, uuid: str | None) -> bool:
-        return self._visible is None or any(n == str(index) or (uuid or "").startswith(n) for n in self._listed())
+        if self._visible is None:
+            return True
+        return any(name == str(index) or (uuid or "").startswith(name) for name in self._visible_names())
 
     def _visible_slice(self, handle: Any) -> Any:
         """The MIG slice of this GPU that CUDA_VISIBLE_DEVICES names, if any."""
         nvml = self._nvml
-        for name in self._listed():
+        for name in self._visible_names():
+            if not name.startswith("MIG-"):
+                continue
             try:
-                mig = nvml.nvmlDeviceGetHandleByUUID(name) if name.startswith("MIG-") else None
+                mig = nvml.nvmlDeviceGetHandleByUUID(name)
                 parent = mig and nvml.nvmlDeviceGetDeviceHandleFromMigDeviceHandle(mig)
                 if parent and nvml.nvmlDeviceGetUUID(parent) == nvml.nvmlDeviceGetUUID(handle):
                     return mig
@@ -108,10 +120,15 @@ class MachineReader:
         return None
 
     def _own_memory(self, handle: Any) -> int | None:
-        """What this process group holds. WSL2 gives no figure, and a container may list the host's ids."""
+        """The GPU memory that this process group holds, if it is known.
+
+        WSL2 gives no figure, and a container may list the host's process ids.
+        """
         listed = self._nvml.nvmlDeviceGetComputeRunningProcesses(handle)
         sizes = [each.usedGpuMemory for each in listed if each.pid > 0 and _group_of(each.pid) == os.getpgrp()]
-        return None if not sizes or None in sizes or _NO_VALUE in sizes else int(sum(sizes))
+        if not sizes or None in sizes or _NO_VALUE in sizes:
+            return None
+        return int(sum(sizes))
 
 
 def _group_of(pid: int) -> Any:
@@ -119,6 +136,7 @@ def _group_of(pid: int) -> Any:
 
 
 def _field(read: Callable[[], Any]) -> Any:
+    """What `read` returns, or None if it raises."""
     try:
         return read()
     except Exception:

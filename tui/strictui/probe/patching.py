@@ -10,16 +10,20 @@ from types import ModuleType
 from typing import Any
 
 Method = Callable[..., Any]
-fitted: set[str] = set()
-faults: dict[str, str] = {}
+_MAX_FAULT_CHARACTERS = 300
+
+fitted: set[str] = set()  # the hooks that are in place in this process
+faults: dict[str, str] = {}  # for each hook that failed here, why
 
 
 def report(hook: str, error: BaseException) -> None:
-    faults.setdefault(hook, f"the {hook} hook does not fit this vLLM ({type(error).__name__}: {error})"[:300])
+    """Records that a hook failed. Only its first failure is kept."""
+    reason = f"the {hook} hook does not fit this vLLM ({type(error).__name__}: {error})"
+    faults.setdefault(hook, reason[:_MAX_FAULT_CHARACTERS])
 
 
 def wrap(hook: str, owner: Any, name: str, wrapper_for: Callable[[Method], Method]) -> None:
-    """Wraps whatever `owner.name` is now, another plugin's wrapper included, once."""
+    """Wraps whatever `owner.name` is, another plugin's wrapper included. It never wraps twice, and never raises."""
     try:
         found = inspect.getattr_static(owner, name)
         is_static = isinstance(found, staticmethod)
@@ -36,10 +40,15 @@ def wrap(hook: str, owner: Any, name: str, wrapper_for: Callable[[Method], Metho
 
 
 class _AfterImport:
-    """Importing a worker's modules from here would load them, and perhaps CUDA, in every process."""
+    """An import finder that patches one module as soon as something else has imported it.
+
+    Importing a worker's modules from here would load them, and perhaps CUDA, in every process.
+    """
 
     def __init__(self, name: str, patch: Callable[[ModuleType], None]) -> None:
-        self._name, self._patch, self._searching = name, patch, False
+        self._name = name
+        self._patch = patch
+        self._searching = False  # our own search comes back through this finder
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name != self._name or self._searching:
@@ -62,6 +71,8 @@ class _AfterImport:
 
 
 def when_imported(name: str, hook: str, patch: Callable[[ModuleType], None]) -> None:
+    """Calls `patch` on a module once it is loaded, which may be at once. A failure counts against `hook`."""
+
     def guarded(module: ModuleType) -> None:
         try:
             patch(module)

@@ -4,6 +4,7 @@ from . import apply_hook, level_hook, patching, scheduler_hooks
 
 
 def install() -> None:
+    """Arranges for each hook to be fitted when vLLM imports the module that it wraps."""
     for hook, module in (("level", level_hook), ("compile", scheduler_hooks), ("apply", apply_hook)):
         try:
             module.install()

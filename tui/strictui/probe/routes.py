@@ -31,12 +31,19 @@ _REPORTED_FLAGS = (
 
 
 class Routes:
+    """The endpoint plugin. vLLM calls `attach_router` as it builds its app, and `init_state` once it has an engine.
+
+    The handlers are annotated as returning plain dicts, since FastAPI checks and filters a reply by that annotation.
+    """
+
     name = ROUTES_PLUGIN
     required_tasks = None
 
     def __init__(self) -> None:
         self._engine: Any = None
-        self._facts: dict[str, Any] = {"flags": {}, "xgrammar": None, "revision": None}
+        self._flags: dict[str, Any] = {}
+        self._xgrammar: str | None = None
+        self._revision: str | None = None
         self._machine: MachineReader | None = None
 
     def attach_router(self, app: Any) -> None:
@@ -52,9 +59,9 @@ class Routes:
         try:
             self._machine = MachineReader("vllm.third_party.pynvml")
             values = {name.replace("_", "-"): getattr(args, name, None) for name in _REPORTED_FLAGS}
-            self._facts["flags"] = {name: value for name, value in values.items() if value is not None}
-            self._facts["xgrammar"] = metadata.version("xgrammar")
-            self._facts["revision"] = _revision(engine_client.model_config)
+            self._flags = {name: value for name, value in values.items() if value is not None}
+            self._xgrammar = metadata.version("xgrammar")
+            self._revision = _read_revision(engine_client.model_config)
         except Exception as error:
             logging.getLogger(__name__).warning("The strictui probe could not read the set-up: %s", error)
 
@@ -62,7 +69,9 @@ class Routes:
         return {
             "version": VERSION,
             "unavailable": figures.unavailable(await channel.ask_all()),
-            **self._facts,
+            "flags": self._flags,
+            "xgrammar": self._xgrammar,
+            "revision": self._revision,
         }
 
     async def meters(self) -> dict[str, Any]:
@@ -72,32 +81,34 @@ class Routes:
     async def request(self, reply_id: str) -> dict[str, Any]:
         answers = await channel.ask_all(reply_id)
         found = figures.for_request(answers)
-        return found | {"xray": await self._xray(answers, found) if XRAY_PREFIX in reply_id else None}
+        tokens = await self._xray(answers, found) if XRAY_PREFIX in reply_id else None
+        return {**found, "xray": tokens}
 
-    async def _xray(self, answers: figures.Answers, found: dict[str, Any]) -> dict[str, Any]:
-        faults = [found["unavailable"].get(hook) for hook in ("xray", "compile", "accept", "apply")]
-        if self._facts["flags"].get("speculative-config"):
+    async def _xray(self, answers: list[channel.Answer], found: figures.RequestFigures) -> xray.Xray:
+        if self._flags.get("speculative-config"):
             return xray.unavailable("speculative decoding gives several rows a step")
         if found["masked"] is False:
             return xray.unavailable("no mask ran")
-        if any(faults):
-            return xray.unavailable(next(filter(None, faults)))
+        for hook in ("xray", "compile", "accept", "apply"):
+            if reason := found["unavailable"].get(hook):
+                return xray.unavailable(reason)
         try:
             tokenizer = self._engine.renderer.tokenizer
 
             def decode(ids: list[int]) -> str:
                 return str(tokenizer.decode(ids, skip_special_tokens=False))
 
-            return await asyncio.to_thread(xray.describe, *figures.xray_inputs(answers), decode)
+            rows, token_ids = figures.xray_inputs(answers)
+            return await asyncio.to_thread(xray.describe, rows, token_ids, decode)
         except Exception as error:
             return xray.unavailable(f"the tokens could not be read ({type(error).__name__}: {error})")
 
 
-def _revision(model: Any) -> str | None:
+def _read_revision(model: Any) -> str | None:
     """The commit that the weights came from: the name of their folder in the Hub cache."""
     if Path(model.model).exists():
         return None
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import try_to_load_from_cache  # only the engine's Python has it
 
     config = try_to_load_from_cache(model.model, "config.json", revision=model.revision)
     return Path(config).parent.name if isinstance(config, str) else model.revision

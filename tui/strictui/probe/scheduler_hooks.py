@@ -22,6 +22,8 @@ def _patch(module: ModuleType) -> None:
 
 
 def _announcing(original: Method) -> Method:
+    """Wraps the manager's constructor, which shows that this process holds a scheduler."""
+
     def initialise(*args: Any, **kwargs: Any) -> None:
         original(*args, **kwargs)
         scheduler.running = True
@@ -31,36 +33,36 @@ def _announcing(original: Method) -> Method:
 
 
 def timed_compile(original: Method) -> Method:
+    """Wraps the making of a request's grammar, which begins that request's record."""
+
     def create_grammar(*args: Any, **kwargs: Any) -> Any:
         try:
             # A method up to vLLM 0.32 and a static one after, so the request has no fixed position.
-            request = next(a for a in (*args, *kwargs.values()) if hasattr(a, "structured_output_request"))
+            arguments = [*args, *kwargs.values()]
+            request = next(each for each in arguments if hasattr(each, "structured_output_request"))
             engine_id = request.request_id
-            spec = str(hash(request.structured_output_request.structured_output_key))
+            grammar_key = str(hash(request.structured_output_request.structured_output_key))
         except Exception as error:
             patching.report("compile", error)
             return original(*args, **kwargs)
-        cached = spec in scheduler.grammars_seen
+        cached = grammar_key in scheduler.grammars_seen
         scheduler.compiling.add(engine_id)
         started = perf_counter()
         try:
             grammar = original(*args, **kwargs)
         finally:
             scheduler.compiling.discard(engine_id)
-        _begin_record(
-            grammar,
-            engine_id,
-            spec,
-            GrammarRecord(perf_counter() - started, cached, XRAY_PREFIX in engine_id),
-        )
+        record = GrammarRecord(perf_counter() - started, cached, xray=XRAY_PREFIX in engine_id)
+        _begin_record(grammar, engine_id, grammar_key, record)
         return grammar
 
     return create_grammar
 
 
-def _begin_record(grammar: Any, engine_id: str, spec: str, record: GrammarRecord) -> None:
+def _begin_record(grammar: Any, engine_id: str, grammar_key: str, record: GrammarRecord) -> None:
+    """Files a request's record, and fits the fill hook to its grammar's class, which is not known sooner."""
     try:
-        scheduler.grammars_seen.keep(spec, None)
+        scheduler.grammars_seen.keep(grammar_key, None)
         scheduler.compiles["cached" if record.cached else "cold"].append(record.compile_seconds)
         scheduler.by_engine_id.keep(engine_id, record)
         scheduler.by_reply_id.keep(reply_id(engine_id), record)
@@ -72,6 +74,7 @@ def _begin_record(grammar: Any, engine_id: str, spec: str, record: GrammarRecord
 
 
 def timed_fill(original: Method) -> Method:
+    """Wraps a grammar's `fill_bitmask`, which runs for every token of a masked request."""
     note = scheduler.fills.append
 
     def fill_bitmask(grammar: Any, *args: Any, **kwargs: Any) -> Any:
@@ -88,8 +91,12 @@ def timed_fill(original: Method) -> Method:
 
 
 def timed_accept(original: Method) -> Method:
-    """On the manager, which sees committed tokens only; the grammar also sees drafts that it rolls back."""
-    note, record_of = scheduler.accepts.append, scheduler.by_engine_id.get
+    """Wraps the manager's `accept_tokens(self, request, token_ids)`, which runs for every token.
+
+    The manager sees committed tokens only; the grammar also sees drafts that it rolls back.
+    """
+    note = scheduler.accepts.append
+    record_of = scheduler.by_engine_id.get
 
     def accept_tokens(*args: Any, **kwargs: Any) -> Any:
         started = perf_counter()
