@@ -36,6 +36,16 @@ def test_versions_stand_side_by_side(cli):
     assert find_engine().version == "0.30.0"
 
 
+def test_bytecode_is_compiled_where_python_may_not_write_it_and_a_bad_file_is_skipped(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.delenv("PYTHONPYCACHEPREFIX", raising=False)
+    monkeypatch.delenv("UV_COMPILE_BYTECODE", raising=False)
+    files = {"vllm/good.py": "answer = 42\n", "vllm/bad.py": "print 'Python 2'\n"}
+    assert cli("engine", "install", "--from", wheel("0.35.0", files=files), "--yes").status == 0
+    compiled = engines_dir().glob("*/lib/*/site-packages/vllm/__pycache__/*.pyc")
+    assert [path.name.partition(".")[0] for path in compiled] == ["good"]
+
+
 def test_an_unfinished_install_is_never_used(cli):
     broken = wheel("0.34.0", "Requires-Dist: no-such-package-here\n")
     assert cli("engine", "install", "--from", broken, "--yes").status == 3

@@ -44,7 +44,7 @@ def build_rig(cpu_python: str, folder: Path) -> Path:
     python = folder / "python"
     if not python.exists():
         shutil.rmtree(folder, ignore_errors=True)
-        options = ["--no-deps", "--python", cpu_python, "--target", folder]
+        options = ["--no-deps", "--compile-bytecode", "--python", cpu_python, "--target", folder]
         subprocess.run([find_uv_bin(), "pip", "install", "-q", *options, *PACKAGES.split()], check=True)
         for kernels in Path(cpu_python).parent.parent.glob("lib/*/site-packages/vllm/_C*.abi3.so"):
             (folder / "vllm" / kernels.name).unlink(missing_ok=True)  # it may be a hard link into uv's cache

@@ -133,7 +133,9 @@ async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
     await asyncio.to_thread(_delete, build.folder)
     await uv("venv", "--no-project", "--python", sys.executable, str(build.folder))
     python = python_in(build.folder)
-    options = ["--python", python, *_torch_options(build), "--verify-hashes"]
+    # Where Python may not write bytecode, every process would compile vLLM again, which doubles its import time.
+    # uv writes it even under PYTHONDONTWRITEBYTECODE, and skips a file that does not compile.
+    options = ["--python", python, *_torch_options(build), "--verify-hashes", "--compile-bytecode"]
     await uv("pip", "install", *options, *_requirement_arguments(build))
     if build.cpu:  # no text model needs these, and their usual builds do not import beside a CPU-only torch
         await uv("pip", "uninstall", "--python", python, "torchvision", "torchaudio", "torchcodec")
