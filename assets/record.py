@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from strictui.model.target import Target
+from strictui.model.target import Consent, Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 
@@ -35,7 +35,7 @@ def animation(frames: list[tuple[str, float]]) -> str:
 
 
 async def record(url: str | None) -> None:
-    app, frames = StrictuiApp(Opening(Target(url=url, install=True))), []
+    app, frames = StrictuiApp(Opening(Target(url=url, consent=Consent(install=True)))), []
     async with app.run_test(size=SIZE) as pilot:
         playground = app.screen
 
@@ -47,9 +47,9 @@ async def record(url: str | None) -> None:
                 await pilot.pause(FRAME_SECONDS)
             frames.append((picture(app), hold))
 
-        while app.link.state != "ready" or app.link.proving:
-            if app.link.state == "failed":
-                sys.exit(f"The engine did not start: {app.link.failure or app.link.problem}")
+        while app.session.state != "ready" or app.session.proving:
+            if app.session.state == "failed":
+                sys.exit(f"The engine did not start: {app.session.failure or app.session.problem}")
             await pilot.pause(1)
         await press("ctrl+n", hold=5)
         (HERE / "screenshot.svg").write_text(frames[-1][0])

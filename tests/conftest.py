@@ -11,6 +11,7 @@ from strictui.api.http import Client
 from strictui.cli.main import main
 from strictui.engine import environments
 from strictui.engine.flags import cache_path
+from strictui.session import session
 from strictui.session.server import attach
 from strictui.util import retries
 from tests.fakes.server import ScriptedServer
@@ -34,6 +35,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.001)
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture
+def quick_polling(monkeypatch):
+    monkeypatch.setattr(session, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(session, "IDLE_SECONDS", 0.2)
 
 
 @pytest.fixture

@@ -3,21 +3,14 @@ from contextlib import asynccontextmanager
 import pytest
 
 from strictui.model.target import Target
-from strictui.ui import watching
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.ui.tasks import UNEXPECTED
 from tests.ui.driver import Driver
 
 
-@pytest.fixture(autouse=True)
-def quick_polling(monkeypatch):
-    monkeypatch.setattr(watching, "BUSY_SECONDS", 0.05)
-    monkeypatch.setattr(watching, "IDLE_SECONDS", 0.2)
-
-
 @pytest.fixture
-def open_app(server):
+def open_app(server, quick_polling):
     @asynccontextmanager
     async def run(target=None, size=(80, 24), ready=True, **opening):
         app = StrictuiApp(Opening(target or Target(url=server.url), **opening))

@@ -23,9 +23,9 @@ class Driver:
         return self.app.get_screen_stack("playground")[0]
 
     async def ready(self):
-        link = self.app.link
+        session = self.app.session
         await until(
-            lambda: link.state == "ready" and not link.proving and self.playground.conversation.toolbox.tools,
+            lambda: session.state == "ready" and not session.proving and self.playground.conversation.toolbox.tools,
             self.patience,
         )
 

@@ -20,7 +20,7 @@ async def test_the_demo_honours_the_keys_that_a_failed_launch_names(open_app, fa
         await user.sees("Search the log")
         await user.press("f3", "ctrl+f")
         await user.sees("Press space to begin")
-        pid = user.app.link.launch.pid
+        pid = user.app.session.launch.pid
         await user.press("f1", "ctrl+q")
         await until(lambda: not alive(pid))
 
@@ -64,7 +64,7 @@ async def test_a_fix_is_offered_for_a_grammars_error_and_not_for_a_servers(open_
 
 async def test_the_log_wraps_its_lines(open_app, fake_engine):
     async with open_app(Target()) as user:
-        user.app.link.log.add("(APIServer pid=1) INFO " + "x" * 70 + " the point")
+        user.app.session.log.add("(APIServer pid=1) INFO " + "x" * 70 + " the point")
         await user.press("f6")
         await user.sees("the point")
 
@@ -92,4 +92,4 @@ async def test_a_search_typed_in_one_burst_presses_none_of_the_screens_keys(open
         await user.sees("qwen3-8b")
         user.burst(*"/qwen/xr")  # x is Stop, and r is Restart
         await user.sees("qwen/xr")
-        assert user.app.link.state == "ready" and "/ Search" not in user.text
+        assert user.app.session.state == "ready" and "/ Search" not in user.text

@@ -31,7 +31,7 @@ async def test_a_launch_shows_progress_and_quitting_stops_it(open_app, fake_engi
         await user.press("f6", "slash", *"fake")
         await user.sees("1 matching line", "[bold]red[/]")
         assert "\x1b" not in user.text
-        pid = user.app.link.launch.pid
+        pid = user.app.session.launch.pid
         await user.press("ctrl+q")
     assert not alive(pid)
 
@@ -41,13 +41,13 @@ async def test_a_failed_launch_is_fixed_with_one_key_and_a_crash_is_explained(op
         await user.sees("kv_cache_too_small", "18560", "Apply this fix")
         await user.press("ctrl+f")
         await user.ready()
-        psutil.Process(user.app.link.launch.pid).kill()
+        psutil.Process(user.app.session.launch.pid).kill()
         await user.sees("vLLM was killed.", "Launch again")
 
 
 async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_server(open_app, fake_engine):
     async with open_app(Target()) as user:
-        first = user.app.link.launch.pid
+        first = user.app.session.launch.pid
         await user.press("f2")
         await user.sees("in use")
         await user.press("e")
@@ -63,7 +63,7 @@ async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_serve
         await user.press("f2", "x")
         await user.sees("no server")
     async with open_app(Target()) as user:
-        assert user.app.link.name == "mine"
+        assert user.app.session.name == "mine"
 
 
 async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_engine, monkeypatch):
@@ -98,7 +98,7 @@ async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_e
         await user.sees("Did you mean --max-model-len?")
         await user.press("f")
         await user.sees("max-model-len              9")
-        assert user.app.link.state == "ready"
+        assert user.app.session.state == "ready"
 
 
 async def test_traffic_is_watched_recorded_replayed_and_opened(open_app, server):

@@ -10,9 +10,9 @@ from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
 from strictui.model.figures import MaskCost, MaskMeter
 from strictui.model.reply import Call, Reply
+from strictui.model.sample import Sample
 from strictui.session.conversation import Turn
 from strictui.session.launch import Launch
-from strictui.session.sample import Sample
 from strictui.session.server import Proof, Server
 from strictui.session.workstation import Workstation
 from strictui.ui.app import StrictuiApp
@@ -29,11 +29,11 @@ class Address:
 
 
 def ready(app, gpus=1):
-    app.link.server = Server(Address(), "org/qwen3-8b", "0.35.0", ProbeStatus({}, {}), Proof("enforced"))
-    app.link.become("ready")
+    app.session.server = Server(Address(), "org/qwen3-8b", "0.35.0", ProbeStatus({}, {}), Proof("enforced"))
+    app.session.become("ready")
     for step in range(24):
         cards = [gpu(n, utilisation=(step * 7 + n * 11) % 100) for n in range(gpus)]
-        app.link.add_sample(
+        app.session.add_sample(
             Sample(machine(*cards), MaskMeter.from_json(mask_meter()), 0.007, None, 20 + step % 6 * 4, 80, 0.03, 2, 0)
         )
 
@@ -70,21 +70,21 @@ async def light(app):
 
 async def lost(app):
     await answered(app)
-    app.link.add_sample(Sample(lost=True))
-    app.link.become("lost")
+    app.session.add_sample(Sample(lost=True))
+    app.session.become("lost")
 
 
 async def starting(app):
-    app.link.name, app.link.launch = "qwen3-8b", Launch(find_profile("qwen3-8b"), Workstation(machine(), None))
-    app.link.launch.workstation = Workstation(machine(), "an engine")
-    app.link.launch.log.stages = [Stage("Importing vLLM", 1, 13), Stage("Getting the weights", 13, 95)]
-    app.link.become("starting")
+    app.session.name, app.session.launch = "qwen3-8b", Launch(find_profile("qwen3-8b"), Workstation(machine(), None))
+    app.session.launch.workstation = Workstation(machine(), "an engine")
+    app.session.launch.log.stages = [Stage("Importing vLLM", 1, 13), Stage("Getting the weights", 13, 95)]
+    app.session.become("starting")
 
 
 async def failed(app):
-    app.link.name, app.link.profile = "qwen3-8b", find_profile("qwen3-8b")
-    app.link.failure = diagnose((DATA / "logs" / "kv_cache_too_small.log").read_text().splitlines())
-    app.link.become("failed")
+    app.session.name, app.session.profile = "qwen3-8b", find_profile("qwen3-8b")
+    app.session.failure = diagnose((DATA / "logs" / "kv_cache_too_small.log").read_text().splitlines())
+    app.session.become("failed")
 
 
 def app_in(state, monkeypatch, keys=()):

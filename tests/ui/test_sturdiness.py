@@ -38,7 +38,7 @@ def journal():
 )
 async def test_a_failing_server(open_app, server, reply, said):
     async with open_app(size=(200, 24)) as user:
-        server.script, client = lambda body: reply, user.app.link.server.client
+        server.script, client = lambda body: reply, user.app.session.server.client
         client.stall_seconds = 0.5 if reply.then == "stall" else 60
         await user.send(GARAGE)
         await user.sees(said, reply.text)
@@ -53,7 +53,7 @@ async def test_the_engine_is_killed_in_mid_stream(open_app, fake_engine):
         await user.paste(GARAGE)
         await user.press("enter")
         await user.sees("Half")
-        psutil.Process(user.app.link.launch.pid).kill()
+        psutil.Process(user.app.session.launch.pid).kill()
         await user.sees("vLLM was killed.", GARAGE)
         assert "Half" in journal()[0]
 

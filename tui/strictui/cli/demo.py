@@ -33,7 +33,7 @@ def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) ->
     from strictui.cli.signals import run_until_signalled
     from strictui.session.asking import ask_lanes
 
-    serving, tally = Serving(target, may_pick=True), Tally()
+    serving, tally = Serving(target, may_choose_profile=True), Tally()
     played: list[list[LaneResult]] = []
 
     async def play() -> None:

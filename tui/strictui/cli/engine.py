@@ -26,7 +26,7 @@ def install(version: str | None, wheel: str | None, yes: bool, as_json: bool) ->
         raise InputError("Give a version or --from, not both.")
     build = installer.choose_build(bool(read_machine().gpus), version, wheel)
     if not build.installed:
-        agree_to_install(build, given=yes)
+        agree_to_install(build.announcement, given=yes)
     installed = run_until_signalled(installer.install(build, tell))
     if as_json:
         print_json({"name": build.name, "python": installed.python, "version": installed.version})

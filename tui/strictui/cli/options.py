@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from strictui.model.case import CaseSettings
-from strictui.model.target import Target
+from strictui.model.target import Consent, Target
 from strictui.util.documents import parse_json
 
 Handler = Callable[..., Any]
@@ -39,20 +39,16 @@ def lane_options(handler: Handler) -> Handler:
 
 
 def launch_options(handler: Handler) -> Handler:
-    options = (
-        click.option(
-            "--set",
-            "settings",
-            multiple=True,
-            metavar="FLAG=VALUE",
-            help="Change a vLLM flag; empty unsets it.",
-        ),
-        click.option("--yes", "install", is_flag=True, help="Install the engine if there is none."),
-        click.option("--trust", is_flag=True, help="Allow a profile that loads code or listens beyond loopback."),
-    )
-    for option in reversed(options):
-        handler = option(handler)
-    return handler
+    """Gives the handler `settings`, and one `consent` for the other two."""
+
+    @click.option("--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it.")
+    @click.option("--yes", "install", is_flag=True, help="Install the engine if there is none.")
+    @click.option("--trust", is_flag=True, help="Allow a profile that loads code or listens beyond loopback.")
+    @functools.wraps(handler)
+    def with_consent(*args: Any, install: bool, trust: bool, **options: Any) -> Any:
+        return handler(*args, consent=Consent(install, trust), **options)
+
+    return with_consent
 
 
 def server_options(handler: Handler) -> Handler:
@@ -63,12 +59,19 @@ def server_options(handler: Handler) -> Handler:
     @click.option("--profile", metavar="P", help="Launch this profile, by name or file, for the command's length.")
     @launch_options
     @functools.wraps(handler)
-    def with_target(*args: Any, **options: Any) -> Any:
-        target = Target(*(options.pop(name) for name in ("url", "model", "profile", "settings", "install", "trust")))
-        if target.url and (target.profile or target.settings):
+    def with_target(
+        *args: Any,
+        url: str | None,
+        model: str | None,
+        profile: str | None,
+        settings: tuple[str, ...],
+        consent: Consent,
+        **options: Any,
+    ) -> Any:
+        if url and (profile or settings):
             raise click.UsageError("--url attaches to a running server, so it cannot go with --profile or --set.")
-        if target.model and not target.url:
+        if model and not url:
             raise click.UsageError("--model goes with --url. To launch another model, use --set model=NAME.")
-        return handler(*args, target=target, **options)
+        return handler(*args, target=Target(url, model, profile, settings, consent), **options)
 
     return with_target

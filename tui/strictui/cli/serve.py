@@ -1,5 +1,3 @@
-from typing import Any
-
 import click
 
 from strictui.cli.consent import approve
@@ -8,9 +6,10 @@ from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.profile import Profile
-from strictui.model.target import Target
+from strictui.model.target import Consent, Target
 from strictui.session.launch import refuse_errors
 from strictui.session.proof import prove
+from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 
 
@@ -20,15 +19,17 @@ from strictui.session.workstation import Workstation
 @launch_options
 @click.option("--dry-run", is_flag=True, help="Show what would run.")
 @json_option
-def serve(profile: str, port: int | None, dry_run: bool, as_json: bool, **launching: Any) -> None:
+def serve(
+    profile: str, port: int | None, settings: tuple[str, ...], consent: Consent, dry_run: bool, as_json: bool
+) -> None:
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
-    target = Target(profile=profile, **launching)
+    target = Target(profile=profile, settings=settings)
     workstation = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
     chosen = workstation.chosen_profile(target).with_flags({"port": port} if port else {})
     if dry_run:
         _show(chosen, workstation, as_json)
     else:
-        run_until_signalled(_serve(approve(chosen, workstation, target), workstation, as_json), signal_is_done=True)
+        run_until_signalled(_serve(approve(chosen, workstation, consent), workstation, as_json), signal_is_done=True)
 
 
 def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
@@ -44,13 +45,15 @@ def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
 
 
 async def _serve(profile: Profile, workstation: Workstation, as_json: bool) -> None:
-    async with launched(profile, workstation) as (launch, server):
+    session = Session()
+    async with launched(session, profile, workstation) as server:
+        assert session.launch
         tell("Testing whether strict is on")
         proof = await prove(server)
-        facts = {"url": server.client.url, "pid": launch.pid, "model": server.model, "vllm": server.version}
+        facts = {"url": server.client.url, "pid": session.launch.pid, "model": server.model, "vllm": server.version}
         if as_json:
             print_json(facts | {"strict": proof.strict, "reason": proof.reason, "strict_lane": proof.strict_lane})
         else:
             where = f"{server.model} at {server.client.url} (vLLM {server.version})"
             say(f"Serving {where}; {proof.summary}: {proof.reason}.")
-        raise await launch.failure()
+        raise await session.engine_failure()

@@ -12,7 +12,7 @@ from strictui.cli.serving import launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings
-from strictui.model.target import Target
+from strictui.model.target import Consent
 from strictui.runs.bench.runner import PlanOptions, Runner, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Combination, Sweep, combinations
@@ -20,6 +20,7 @@ from strictui.runs.reports import sweep_report, sweep_reports
 from strictui.runs.setup import DEFAULT_CONCURRENCY
 from strictui.runs.store.runs import open_store
 from strictui.session.server import Server
+from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
 
@@ -41,8 +42,7 @@ def sweep(
     vary: tuple[str, ...],
     loads: tuple[int, ...],
     settings: tuple[str, ...],
-    install: bool,
-    trust: bool,
+    consent: Consent,
     chosen: PlanOptions,
     name: str | None,
     resume: str | None,
@@ -52,8 +52,7 @@ def sweep(
     as_json: bool,
 ) -> None:
     """Run SUITE on each combination of profiles and flag values. Exits 1 if one misses a gate."""
-    target = Target(settings=settings, install=install, trust=trust)
-    bases = [find_profile(each).with_flags(parse_settings(target.settings)) for each in profiles]
+    bases = [find_profile(each).with_flags(parse_settings(settings)) for each in profiles]
     todo, suite = combinations(bases, vary, list(loads) or [DEFAULT_CONCURRENCY]), open_suite(source)
     if dry_run:
         _show(todo, Workstation.survey_for_dry_run(), as_json)
@@ -69,7 +68,7 @@ def sweep(
             )
         plan = make_plan(suite, chosen, earlier)
         gate, work = Gate(min_schema_accuracy, gate_lane, plan), Sweep(store, name, suite, plan, todo)
-        ask_consent([each.profile for each in todo], Workstation.survey(), target)
+        ask_consent([each.profile for each in todo], Workstation.survey(), consent)
 
         def show_progress(runner: Runner) -> None:
             bar.close()
@@ -77,7 +76,7 @@ def sweep(
 
         @asynccontextmanager
         async def launch(profile: Profile) -> AsyncIterator[Server]:
-            async with launched(profile, Workstation.survey()) as (_, server):
+            async with launched(Session(), profile, Workstation.survey()) as server:
                 with bar:
                     yield server
 

@@ -2,7 +2,8 @@ import asyncio
 import sys
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -13,7 +14,8 @@ from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.target import Target
-from strictui.session.server import Server, attach
+from strictui.session.server import Server
+from strictui.session.session import Session
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.watcher import TrafficEntry, Watcher
@@ -67,13 +69,11 @@ def tap(target: Target, port: int | None, record: Path | None, as_json: bool) ->
 @asynccontextmanager
 async def _attached(target: Target) -> AsyncIterator[Server]:
     """The agent names the model and brings the key, so the tap needs neither."""
-    client = Client(target.url or "", target.key)
-    try:
+    async with AsyncExitStack() as stack:
         try:
-            server = await attach(client, first_of_several=True)
+            server = await stack.enter_async_context(Session().attached(replace(target, model=None), any_model=True))
         except Refused as refusal:
             tell(f"Mask cost is n/a: {refusal}")
-            server = Server(client, "")
+            server = Server(Client(target.url or ""), "")
+            stack.push_async_callback(server.client.close)
         yield server
-    finally:
-        await client.close()

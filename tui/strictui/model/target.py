@@ -1,18 +1,28 @@
-"""Which server the user asked for."""
+"""Which server the user asked for, and what they have agreed to."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Consent:
+    """What the user allowed beforehand, so that a launch need not ask."""
+
+    install: bool = False  # installing an engine where there is none
+    trust: bool = False  # a profile that loads code or listens beyond loopback
 
 
 @dataclass(frozen=True)
 class Target:
+    """A running server to attach to, or a profile to launch. With neither, strictui chooses a profile."""
+
     url: str | None = None
     model: str | None = None
     profile: str | None = None
     settings: tuple[str, ...] = ()  # each FLAG=VALUE
-    install: bool = False  # consent to install a missing engine
-    trust: bool = False  # consent to a profile that loads code or listens beyond loopback
+    consent: Consent = field(default_factory=Consent)
 
     @property
     def key(self) -> str | None:
+        """The key for `url`."""
         return os.environ.get("STRICTUI_API_KEY")

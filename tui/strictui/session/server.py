@@ -33,6 +33,10 @@ class Proof:
         return summary
 
 
+class ModelNotServed(EngineError):
+    """The server answers, and does not have the model that was named."""
+
+
 class SeveralModels(InputError):
     """The server has more than one model, and none was named."""
 
@@ -77,7 +81,7 @@ async def attach(client: Client, model: str | None = None, *, first_of_several: 
     models = await _models(client, model)
     if model and model not in models:
         hint = did_you_mean(model, models) or f" It has {', '.join(models)}."
-        raise EngineError(f"{client.url} does not serve {model}.{hint}")
+        raise ModelNotServed(f"{client.url} does not serve {model}.{hint}")
     if not model and len(models) > 1 and not first_of_several:
         raise SeveralModels(models)
     return Server(client, model or models[0], await _version(client), await probe_status(client))

@@ -1,7 +1,8 @@
-"""This machine and the engine on it: what a profile would become here."""
+"""This machine and the engine on it: what a profile would become here, and what must be asked first."""
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -10,52 +11,80 @@ from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import Command, build_command
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.flags import EngineFlags, cached_flags
-from strictui.engine.hardware import read_machine
 from strictui.engine.install import Build, choose_build
 from strictui.engine.preflight import Concern, preflight
 from strictui.engine.profile import Profile, parse_settings
 from strictui.model.machine import Machine
-from strictui.model.target import Target
-from strictui.util.errors import EngineError
+from strictui.model.target import Consent, Target
+from strictui.util.errors import EngineError, StrictuiError
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the user must agree to before a launch. Each front end asks it in its own way."""
+
+    about: Literal["trust", "install"]
+    message: str
+
+    def is_answered_by(self, consent: Consent) -> bool:
+        return consent.install if self.about == "install" else consent.trust
 
 
 @dataclass(frozen=True)
 class Workstation:
-    """This machine, and the engine on it."""
+    """This machine, and the engine on it, as they were when they were surveyed."""
 
     machine: Machine
     engine: Engine | None
 
     @staticmethod
     def survey() -> "Workstation":
-        return Workstation(read_machine(), find_engine())
+        """This starts the engine's Python, so it takes a moment."""
+        return Workstation(hardware.read_machine(), find_engine())
 
     @staticmethod
     def survey_for_dry_run() -> "Workstation":
         """A dry run needs no engine, so a broken one does not stop it."""
         with suppress(EngineError):
             return Workstation.survey()
-        return Workstation(read_machine(), None)
+        return Workstation(hardware.read_machine(), None)
 
     @property
     def cpu(self) -> bool:
+        """Whether a launch here would run on the CPU."""
         return self.engine.cpu if self.engine else not self.machine.gpus
 
     @property
     def missing_build(self) -> Build | None:
+        """What a launch would have to install first."""
         return None if self.engine else choose_build(bool(self.machine.gpus))
 
-    def best_profile(self) -> Profile:
-        usable = replace(self.machine, gpus=[]) if self.cpu else self.machine
-        return hardware.best_fit(load_catalogue()[0], usable)
+    def chosen_profile(self, target: Target, last_used: str | None = None) -> Profile:
+        """The profile that was named, or else the last one used, or else one that fits, with the target's flags."""
+        return self._base_profile(target.profile, last_used).with_flags(parse_settings(target.settings))
 
-    def chosen_profile(self, target: Target) -> Profile:
-        profile = find_profile(target.profile) if target.profile else self.best_profile()
-        return profile.with_flags(parse_settings(target.settings))
+    def _base_profile(self, named: str | None, last_used: str | None) -> Profile:
+        if named:
+            return find_profile(named)
+        if last_used:
+            with suppress(StrictuiError):  # it may have been deleted since
+                return find_profile(last_used)
+        profiles, _ = load_catalogue()
+        return hardware.best_fit(profiles, replace(self.machine, gpus=[]) if self.cpu else self.machine)
 
     def command(self, profile: Profile, port: int | None = None) -> Command:
         return build_command(profile, self.engine, cpu=self.cpu, port=port)
 
     def concerns(self, profile: Profile, flags: EngineFlags | None = None) -> list[Concern]:
-        known = flags or (cached_flags(self.engine) if self.engine else None)
-        return preflight(profile, self.command(profile), known, self.machine, cpu=self.cpu)
+        """What the checks before a launch find. Without `flags`, they use the engine's cached ones, if any."""
+        if flags is None and self.engine:
+            flags = cached_flags(self.engine)
+        return preflight(profile, self.command(profile), flags, self.machine, cpu=self.cpu)
+
+    def questions(self, profiles: list[Profile]) -> list[Question]:
+        """All that must be agreed to before these profiles are launched, each once."""
+        concerns = [concern for profile in profiles for concern in self.concerns(profile)]
+        questions = [Question("trust", concern.message) for concern in concerns if concern.severity == "consent"]
+        if build := self.missing_build:
+            questions.append(Question("install", build.announcement))
+        return list(dict.fromkeys(questions))

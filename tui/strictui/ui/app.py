@@ -1,4 +1,8 @@
-"""Wires the screens together."""
+"""Wires the screens to the session, and answers their messages.
+
+The first frame shows only the playground. Every other screen brings heavy libraries, such as aiohttp, SQLite or
+Textual's tables, so each is imported when it is first opened.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +10,9 @@ import asyncio
 import gc
 import signal
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +20,10 @@ from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 
-from strictui.ui import sizes
+from strictui.session.session import Session, load_off_thread
+from strictui.ui import messages, sizes
 from strictui.ui.colours import AlwaysStyled, rich_theme
-from strictui.ui.control import ServerControl
-from strictui.ui.grammar import SharedGrammar
-from strictui.ui.keys import PLACES, action, offers
-from strictui.ui.link import ServerLink
+from strictui.ui.keys import MAIN_SCREENS, action, offers
 from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.preferences import Preferences
@@ -30,31 +32,25 @@ from strictui.util.text import printable
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
-    from strictui.session.conversation import Turn
-
+    from strictui.model.target import Consent
+    from strictui.session.server import Server
 
 _QUIT = "Quit, and stop a server that was launched here"
 
 
-def _on_first_use(module: str, name: str) -> Callable[[], Screen[Any]]:
-    return lambda: getattr(import_module(f"strictui.ui.{module}"), name)()
-
-
 class StrictuiApp(App[None]):
+    """The five main screens, each a Textual mode, around one session."""
+
     TITLE = "strictui"
     CSS_PATH = "app.tcss"
-    MODES = {
-        "playground": PlaygroundScreen,
-        "models": _on_first_use("models.screen", "ModelsScreen"),
-        "traffic": _on_first_use("traffic", "TrafficScreen"),
-        "runs": _on_first_use("runs.screen", "RunsScreen"),
-        "log": _on_first_use("log_screen", "LogScreen"),
-    }
     DEFAULT_MODE = "playground"
     HORIZONTAL_BREAKPOINTS = sizes.WIDTH_CLASSES
     VERTICAL_BREAKPOINTS = sizes.HEIGHT_CLASSES
     BINDINGS = [
-        *(action(key, f"switch_mode('{name.lower()}')", name, f"Go to {name}", show=False) for key, name in PLACES),
+        *(
+            action(key, f"switch_mode('{name.lower()}')", name, f"Go to {name}", show=False)
+            for key, name in MAIN_SCREENS
+        ),
         action(
             "ctrl+p",
             "command_palette",
@@ -70,36 +66,41 @@ class StrictuiApp(App[None]):
 
     def __init__(self, opening: Opening) -> None:
         super().__init__()
-        self.opening = opening
-        self.preferences = Preferences()
-        self.link = ServerLink(self)
-        self.control = ServerControl(self, self.link, opening.target, self.preferences)
-        self.grammar = SharedGrammar()
+        self.session = Session()
+        self._opening = opening
+        self._preferences = Preferences()
+        # --trust was given for the profile on the command line, not for one that is chosen later.
+        self._later_consent = replace(opening.target.consent, trust=False)
+        self.add_mode("playground", lambda: PlaygroundScreen(self.session, self._preferences, opening))
+        self.add_mode("models", self._models_screen)
+        self.add_mode("traffic", self._traffic_screen)
+        self.add_mode("runs", self._runs_screen)
+        self.add_mode("log", self._log_screen)
         self.animation_level = "none"
         if self.no_color:
             self._filters.insert(0, AlwaysStyled())
-        if (theme := self.preferences.get("theme")) in self.available_themes:
+        if (theme := self._preferences.get("theme")) in self.available_themes:
             self.theme = str(theme)
 
-    def on_mount(self) -> None:
-        self.theme_changed_signal.subscribe(self, lambda _: self._theme_changed())
-        if not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+    def _models_screen(self) -> Screen[None]:
+        from strictui.ui.models.screen import ModelsScreen
 
-    def on_ready(self) -> None:
-        if not gc.isenabled():  # the command line paused it for the first frame
-            gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
-            gc.enable()
-        self.stylesheet.read(Path(__file__).with_name("screens.tcss"))
-        self._share_colours()
-        self._playground.after_first_frame()
+        return ModelsScreen(self.session)
 
-    def _theme_changed(self) -> None:
-        self.preferences.remember("theme", self.theme)
-        self._share_colours()
+    def _traffic_screen(self) -> Screen[None]:
+        from strictui.ui.traffic import TrafficScreen
 
-    def _share_colours(self) -> None:
-        self.console.push_theme(rich_theme(self.get_css_variables()))
+        return TrafficScreen(self.session)
+
+    def _runs_screen(self) -> Screen[None]:
+        from strictui.ui.runs.screen import RunsScreen
+
+        return RunsScreen(self.session, self._later_consent)
+
+    def _log_screen(self) -> Screen[None]:
+        from strictui.ui.log_screen import LogScreen
+
+        return LogScreen(self.session)
 
     @property
     def _playground(self) -> PlaygroundScreen:
@@ -107,52 +108,134 @@ class StrictuiApp(App[None]):
         assert isinstance(screen, PlaygroundScreen)
         return screen
 
-    @background
-    async def connect(self) -> None:
-        """The playground calls this after the first frame."""
-        if self.preferences.problem:
-            tell(self, self.preferences.problem, "warning")
-        await self.control.open()
+    # Starting and ending
 
-    @background
-    async def launch(self, profile: Profile) -> None:
-        if await self.control.start(profile):
-            await self.switch_mode("playground")
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, lambda _: self._theme_changed())
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
-    @background
-    async def stop_server(self) -> None:
-        await self.control.stop()
-
-    @background
-    async def open_in_playground(self, turn: Turn) -> None:
-        await self._go_to("playground")
-        self._playground.open_turn(turn)
-
-    @background
-    async def replay(self, recording: Path) -> None:
-        from strictui.ui.runs.screen import RunsScreen
-
-        await self._go_to("runs")
-        if isinstance(self.screen, RunsScreen):
-            self.screen.replay(recording)
-
-    async def _go_to(self, place: str) -> None:
-        """To the place itself, past any sheet that was left open over it."""
-        await self.switch_mode(place)
-        while len(self.screen_stack) > 1:
-            await self.screen.dismiss()
+    def on_ready(self) -> None:
+        """Everything that the first frame did not have to wait for."""
+        if not gc.isenabled():  # the command line paused it for the first frame
+            gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
+            gc.enable()
+        self.stylesheet.read(Path(__file__).with_name("screens.tcss"))
+        self._share_colours()
+        if self._opening.demo:  # first, so that it cannot cover a question about the launch
+            self._playground.action_demo(self._opening.demo)
+        self._playground.open_files()
+        self.connect()
 
     async def action_quit(self) -> None:
-        await self.control.stop()
+        await self.session.stop()
         self.exit()
 
     async def on_unmount(self) -> None:
-        await self.control.stop()
-        self.grammar.close()
+        await self.session.close()
 
     def _fatal_error(self) -> None:
         """Textual's own report prints each frame's variables, which may hold a key."""
         self.panic(Text(printable(traceback.format_exc())))
+
+    # The server
+
+    @background
+    async def connect(self) -> None:
+        """Attaches to the server that the command line named, or launches a profile."""
+        if self._preferences.problem:
+            tell(self, self._preferences.problem, "warning")
+        target = self._opening.target
+        if target.url:
+            await self.session.keep_attached(target, self._choose_model, self._warn_without_probe)
+            return
+        await load_off_thread("strictui.ui.consent")
+        from strictui.session.workstation import Workstation
+
+        last_used = self._preferences.get("profile")
+        try:
+            profile = await asyncio.to_thread(lambda: Workstation.survey().chosen_profile(target, last_used))
+            if self.session.state != "connecting" or self.session.profile:
+                return  # the user has stopped it, or launched another, meanwhile
+            if not await self._launch(profile, target.consent):
+                self.session.become("stopped")
+        except Exception as error:
+            self.session.fail(error)
+
+    async def _choose_model(self, models: list[str]) -> str:
+        from strictui.ui.widgets.dialogs import Choose
+
+        return await self.push_screen_wait(Choose("Which model?", [(name, name) for name in models])) or models[0]
+
+    def _warn_without_probe(self, server: Server) -> None:
+        from strictui.session.server import WITHOUT_PROBE
+
+        if server.probe is None:
+            tell(self, WITHOUT_PROBE)
+
+    async def _launch(self, profile: Profile, consent: Consent) -> bool:
+        """Asks what must be asked, and begins the launch. False if the user declined."""
+        from strictui.ui.consent import approve
+
+        approved = await approve(self, [profile], consent)
+        if approved is None:
+            return False
+        await self.session.keep_launched(approved[0])
+        if profile.path:
+            self._preferences.remember("profile", profile.name if profile.shipped else str(profile.path.absolute()))
+        return True
+
+    # The screens' messages
+
+    @background
+    async def on_launch_requested(self, message: messages.LaunchRequested) -> None:
+        await load_off_thread("strictui.ui.consent")
+        if await self._launch(message.profile, self._later_consent):
+            await self.switch_mode("playground")
+
+    @background
+    async def on_stop_requested(self, message: messages.StopRequested) -> None:
+        await self.session.stop()
+
+    @background
+    async def on_open_in_playground(self, message: messages.OpenInPlayground) -> None:
+        await self._go_to("playground")
+        self._playground.open_turn(message.turn)
+
+    @background
+    async def on_replay_requested(self, message: messages.ReplayRequested) -> None:
+        from strictui.ui.runs.screen import RunsScreen
+
+        await self._go_to("runs")
+        if isinstance(self.screen, RunsScreen):
+            self.screen.replay(message.recording)
+
+    def on_help_requested(self, message: messages.HelpRequested) -> None:
+        from strictui.ui.help import keys_help
+
+        if self.screen is message.screen:  # a second key press may arrive before the first has opened it
+            self.push_screen(keys_help(message.screen, message.about))
+
+    def on_server_info_requested(self) -> None:
+        from strictui.ui.help import server_help
+
+        if not self.screen.is_modal:
+            self.push_screen(server_help(self.session))
+
+    async def _go_to(self, mode: str) -> None:
+        """To a main screen itself, past any sheet that was left open over it."""
+        await self.switch_mode(mode)
+        while len(self.screen_stack) > 1:
+            await self.screen.dismiss()
+
+    # Looks
+
+    def _theme_changed(self) -> None:
+        self._preferences.remember("theme", self.theme)
+        self._share_colours()
+
+    def _share_colours(self) -> None:
+        self.console.push_theme(rich_theme(self.get_css_variables()))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for offer in offers(screen):

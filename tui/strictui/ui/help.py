@@ -8,8 +8,8 @@ from textual.screen import Screen
 
 from strictui.engine.profile import flag_text
 from strictui.session.server import WITHOUT_PROBE
+from strictui.session.session import Session
 from strictui.ui.keys import offers
-from strictui.ui.link import ServerLink
 from strictui.ui.text import MUTED, WARN, lines, plain
 from strictui.ui.widgets.dialogs import Viewer
 
@@ -28,8 +28,8 @@ def keys_help(screen: Screen[Any], about: str) -> Viewer:
     return Viewer("Help", *([plain(about + "\n")] if about else []), table)
 
 
-def server_help(link: ServerLink) -> Viewer:
-    server = link.server
+def server_help(session: Session) -> Viewer:
+    server = session.server
     if server is None:
         return Viewer("This server", plain("No server is ready. Start one with F2."))
     proof = server.proof
@@ -45,5 +45,5 @@ def server_help(link: ServerLink) -> Viewer:
         parts += [
             plain(f"{name}: {flag_text(value)}", MUTED) for name, value in server.probe.flags.items() if value != ""
         ]
-    parts += [plain(f"⚠ {concern.message}", WARN) for concern in (link.launch.warnings if link.launch else [])]
+    parts += [plain(f"⚠ {concern.message}", WARN) for concern in (session.launch.warnings if session.launch else [])]
     return Viewer("This server", lines(parts))

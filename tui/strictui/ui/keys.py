@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.dom import DOMNode
 from textual.screen import Screen
 
-PLACES = (("f2", "Models"), ("f3", "Playground"), ("f4", "Traffic"), ("f5", "Runs"), ("f6", "Log"))
+MAIN_SCREENS = (("f2", "Models"), ("f3", "Playground"), ("f4", "Traffic"), ("f5", "Runs"), ("f6", "Log"))
 _KEY_NAMES = {"escape": "esc", "slash": "/", "left": "←", "right": "→", "delete": "del", "backspace": "⌫"}
 
 

@@ -9,9 +9,10 @@ from textual.app import ComposeResult
 from textual.widgets import Log, Static
 
 from strictui.engine.log import MAX_LINES, LaunchLog
+from strictui.session.session import Session
 from strictui.ui.keys import action, search_action
 from strictui.ui.text import BAD, MUTED, WARN, chopped, plain
-from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.search import Search
 from strictui.util.text import count, printable
 
@@ -25,8 +26,8 @@ class _Levels(Highlighter):
         text.highlight_regex(r"\b(ERROR|CRITICAL|Traceback)\b", BAD)
 
 
-class LogScreen(Place):
-    PLACE = "Log"
+class LogScreen(MainScreen):
+    NAME = "Log"
     AUTO_FOCUS = "Log"
     ABOUT = f"The newest {MAX_LINES:,} lines of a server that was launched here."
     BINDINGS = [
@@ -35,8 +36,8 @@ class LogScreen(Place):
         action("end", "follow", "Follow", "Go to the newest line, and stay there", priority=True),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._rows, self._search = Log(highlight=True, max_lines=MAX_ROWS), Search("Search the log")
         self._rows.highlighter = _Levels()
         self._status = Static(id="status")
@@ -68,7 +69,7 @@ class LogScreen(Place):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        source, wanted = self.strictui.link.log, self._search.value.casefold()
+        source, wanted = self.session.log, self._search.value.casefold()
         if source is None:
             self._status.update(plain("Only a server that was launched here has a log. Press F2 to start one.", MUTED))
             return

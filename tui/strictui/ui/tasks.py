@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from textual.dom import DOMNode
 from textual.notifications import SeverityLevel
 
+from strictui.session.session import Event
 from strictui.util.errors import StrictuiError
 from strictui.util.text import printable, shorten
 
@@ -16,6 +17,7 @@ UNEXPECTED = "Unexpected error"
 
 
 def tell(node: DOMNode, message: str, severity: SeverityLevel = "information", title: str = "") -> None:
+    """Shows a toast."""
     seconds = 4 if severity == "information" else 10
     node.app.notify(printable(shorten(message, 600)), title=title, severity=severity, timeout=seconds, markup=False)
 
@@ -23,7 +25,7 @@ def tell(node: DOMNode, message: str, severity: SeverityLevel = "information", t
 def background(
     method: Callable[Concatenate[Node, Arguments], Coroutine[Any, Any, None]],
 ) -> Callable[Concatenate[Node, Arguments], None]:
-    """Runs a method as a worker, named after it. Calling it again cancels the run before."""
+    """Runs a method as a worker. Calling it again cancels the run before, as `cancel` does."""
 
     def start(node: Node, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
         async def guarded() -> None:
@@ -38,3 +40,20 @@ def background(
 
     functools.update_wrapper(start, method)
     return start
+
+
+def cancel(node: DOMNode, method: Callable[..., None]) -> None:
+    """Cancels the run of one of a node's `background` methods, if there is one."""
+    node.workers.cancel_group(node, method.__name__)
+
+
+def follow(node: DOMNode, event: Event, callback: Callable[[], object]) -> None:
+    """Calls back after each of a session's events, in the node's own turn, for as long as the node is there."""
+
+    def relay() -> None:
+        if node.is_running and node.is_attached:
+            node.call_next(callback)
+        else:
+            event.unsubscribe(relay)
+
+    event.subscribe(relay)

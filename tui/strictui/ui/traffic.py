@@ -8,15 +8,17 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from strictui.session.conversation import Turn
+from strictui.session.session import Session
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.watcher import TrafficEntry, Watcher
 from strictui.ui.keys import action, search_action
+from strictui.ui.messages import OpenInPlayground, ReplayRequested
 from strictui.ui.playground.lane_text import judged
-from strictui.ui.tasks import background, tell
+from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import GOOD, MUTED, OUTCOME, WARN, cell, fitting, plain
 from strictui.ui.widgets.files import ask_to_open
-from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
@@ -25,8 +27,8 @@ from strictui.util.text import count, duration, one_line
 KEPT, KEPT_BYTES = 300, 32_000_000
 
 
-class TrafficScreen(Place):
-    PLACE = "Traffic"
+class TrafficScreen(MainScreen):
+    NAME = "Traffic"
     AUTO_FOCUS = "Table"
     ABOUT = (
         "Switch the tap on, and give its address to your agent as the base URL. To learn which tools can take "
@@ -40,8 +42,8 @@ class TrafficScreen(Place):
         search_action("Filter", "Filter by tool, verdict or finding"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.tap: Tap | None = None
         self._recording: Recording | None = None
         self._recording_on = False
@@ -59,7 +61,7 @@ class TrafficScreen(Place):
 
     def on_mount(self) -> None:
         self.while_shown(0.5, lambda: self._fill() if self._seen != self._drawn else None)
-        self.strictui.link.changed.subscribe(self, lambda _: self._follow_server())
+        follow(self, self.session.changed, self._follow_server)
 
     def on_screen_resume(self) -> None:
         self._fill()
@@ -70,7 +72,7 @@ class TrafficScreen(Place):
 
     def _follow_server(self) -> None:
         """The agent keeps its address when the server is restarted or switched."""
-        server = self.strictui.link.server
+        server = self.session.server
         if self.tap:
             self.tap.upstream = server.client.url if server else self.tap.upstream
             self.tap.watcher.probe = server.client if server and server.probe else None
@@ -125,14 +127,14 @@ class TrafficScreen(Place):
 
     def action_open(self) -> None:
         if entry := self._table.current:
-            self.strictui.open_in_playground(Turn(entry.case.with_params(temperature=0), []))
+            self.post_message(OpenInPlayground(Turn(entry.case.with_params(temperature=0), [])))
 
     @background
     async def action_toggle_tap(self) -> None:
         if running := self.tap:
             self.tap = None
             self.run_worker(running.stop())
-        elif server := self.strictui.link.server:
+        elif server := self.session.server:
             self.tap = Tap(server.client.url, Watcher(self._saw, lambda message: tell(self, message, "warning")))
             await self.tap.start()
             self._follow_server()
@@ -153,7 +155,7 @@ class TrafficScreen(Place):
 
     def action_replay(self) -> None:
         if self._recording:
-            self.strictui.replay(self._recording.path)
+            self.post_message(ReplayRequested(self._recording.path))
 
 
 def _matches(entry: TrafficEntry, word: str) -> bool:

@@ -15,6 +15,7 @@ from strictui.engine.importing import export_command, export_config
 from strictui.engine.preflight import Concern
 from strictui.engine.profile import Profile, flag_name, flag_text, flag_value
 from strictui.engine.profile_file import save_profile, user_profiles_dir
+from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, search_action
 from strictui.ui.tasks import background, tell
@@ -51,8 +52,9 @@ class FlagsSheet(Sheet[bool]):
         action("v", "variable", "Env", "Set an environment variable"),
     ]
 
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, session: Session, profile: Profile) -> None:
         super().__init__(f"Flags of {profile.name}")
+        self.session = session
         self.profile = profile
         self.saved: Profile | None = None
         self._detail = Panel()
@@ -107,13 +109,13 @@ class FlagsSheet(Sheet[bool]):
     def _describe(self) -> None:
         shown = [plain(self._waiting, MUTED)] if self._waiting else []
         if self._workstation:
-            command, launch = self._workstation.command(self.profile), self.strictui.link.launch
+            command, launch = self._workstation.command(self.profile), self.session.launch
             concerns = self._concerns = self._workstation.concerns(self.profile, self._known)
             shown += [
                 plain(f"{'✗' if c.severity == 'error' else '⚠'} {c.message}", SEVERITY[c.severity]) for c in concerns
             ]
             shown += [plain("✓ The checks found nothing.", GOOD)] if self._known and not concerns else []
-            if launch and self.strictui.link.state != "failed":
+            if launch and self.session.state != "failed":
                 differences = "; ".join(command.differences_from(launch.command))
                 shown.append(
                     plain(f"Differs from the running server: {differences}", WARN)

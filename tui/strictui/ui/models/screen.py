@@ -10,22 +10,24 @@ from strictui.engine import hardware, models
 from strictui.engine.catalogue import BrokenProfile
 from strictui.engine.profile import Profile
 from strictui.model.machine import Gpu
+from strictui.session.session import Session
 from strictui.ui.keys import action, search_action
+from strictui.ui.messages import LaunchRequested, StopRequested
 from strictui.ui.models.flags import FlagsSheet
 from strictui.ui.models.importing import ImportDialog
 from strictui.ui.models.listing import Entry, Listing
-from strictui.ui.tasks import background, tell
+from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, cell, lines, plain
 from strictui.ui.widgets.dialogs import ChooseMany
-from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import InputError
 
 
-class ModelsScreen(Place):
-    PLACE = "Models"
+class ModelsScreen(MainScreen):
+    NAME = "Models"
     AUTO_FOCUS = "Table"
     ABOUT = (
         "Type any Hub id or folder in the search box to make a profile of it. Fit goes by the memory that is free now."
@@ -40,8 +42,8 @@ class ModelsScreen(Place):
         action("i", "import", "Import", "Make a profile of a vllm serve command or config file"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self._table: Table[Entry] = Table()
         self._search = Search("Search, or type a Hub id or a folder", paths=True)
         self._detail = Panel("Reading the profiles…")
@@ -54,12 +56,12 @@ class ModelsScreen(Place):
         yield self._detail
 
     def on_mount(self) -> None:
-        self.strictui.link.changed.subscribe(self, lambda _: self._fill())
+        follow(self, self.session.changed, self._fill)
 
     @background
     async def on_screen_resume(self) -> None:
         first, self._listing = self._listing is None, await asyncio.to_thread(Listing.gather)
-        self._fill(self.strictui.link.name if first else None)
+        self._fill(self.session.name if first else None)
 
     def on_resize(self) -> None:
         self._fill()
@@ -90,8 +92,8 @@ class ModelsScreen(Place):
     def _row(self, entry: Entry, listing: Listing) -> list[Text]:
         if isinstance(entry, BrokenProfile):
             return [cell("✗", BAD), cell(entry.name, BAD), cell("broken", BAD), *[cell("")] * 4]
-        link = self.strictui.link
-        running = link.launch is not None and link.name == entry.name and link.state != "failed"
+        session = self.session
+        running = session.launch is not None and session.name == entry.name and session.state != "failed"
         fits = {True: cell("✓ yes", GOOD), False: cell("✗ no"), None: cell("?")}
         return [
             cell("●" if running else ""),
@@ -125,25 +127,25 @@ class ModelsScreen(Place):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        link, chosen = self.strictui.link, isinstance(self._table.current, Profile)
+        session, chosen = self.session, isinstance(self._table.current, Profile)
         return {
             "start": chosen,
             "edit": chosen,
             "gpus": chosen and bool(self._listing and self._listing.machine.gpus),
-            "stop": link.state not in ("stopped", "failed", "stopping"),
-            "restart": link.profile is not None,
+            "stop": session.state not in ("stopped", "failed", "stopping"),
+            "restart": session.profile is not None,
         }.get(action, True)
 
     def action_start(self) -> None:
         if isinstance(profile := self._table.current, Profile):
-            self.strictui.launch(profile)
+            self.post_message(LaunchRequested(profile))
 
     def action_stop(self) -> None:
-        self.strictui.stop_server()
+        self.post_message(StopRequested())
 
     def action_restart(self) -> None:
-        if profile := self.strictui.link.profile:
-            self.strictui.launch(profile)
+        if profile := self.session.profile:
+            self.post_message(LaunchRequested(profile))
 
     @background
     async def action_edit(self) -> None:
@@ -156,7 +158,7 @@ class ModelsScreen(Place):
             await self._edit(profile)
 
     async def _edit(self, profile: Profile) -> None:
-        sheet = FlagsSheet(profile)
+        sheet = FlagsSheet(self.session, profile)
         launch = await self.app.push_screen_wait(sheet)
         if sheet.saved:
             self._edited.pop(profile.name, None)
@@ -165,7 +167,7 @@ class ModelsScreen(Place):
         self._listing = await asyncio.to_thread(Listing.gather)
         self._fill(sheet.profile.name)
         if launch:
-            self.strictui.launch(sheet.profile)
+            self.post_message(LaunchRequested(sheet.profile))
 
     @background
     async def action_gpus(self) -> None:

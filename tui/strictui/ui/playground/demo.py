@@ -9,6 +9,7 @@ from textual.widgets import Digits, Static
 from strictui.checks.tally import LaneTally, Tally
 from strictui.model.case import Case
 from strictui.session.conversation import Turn
+from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
 from strictui.ui.tasks import background
@@ -53,8 +54,8 @@ class DemoSheet(TurnPage[None], Sheet[None]):
         REASONING,
     ]
 
-    def __init__(self, cases: list[Case]) -> None:
-        super().__init__()
+    def __init__(self, session: Session, cases: list[Case]) -> None:
+        super().__init__(session)
         self._cases = cases
         self._played: dict[int, Turn] = {}
         self._step = -1

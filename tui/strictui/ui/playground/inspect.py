@@ -7,6 +7,7 @@ from textual.widgets import OptionList
 from strictui.api.chat import as_curl, as_python
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
+from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.playground.inspect_text import finding_detail, xray_text
 from strictui.ui.playground.lane_text import finding_text, judged, verdict
@@ -33,8 +34,9 @@ class InspectSheet(Sheet[None]):
         *(action(str(n + 1), f"view({n})", name, f"Show the {name}", show=False) for n, name in enumerate(_VIEWS)),
     ]
 
-    def __init__(self, turn: Turn, lane: int, finding: int) -> None:
+    def __init__(self, session: Session, turn: Turn, lane: int, finding: int) -> None:
         super().__init__()
+        self.session = session
         self._turn, self._lane = turn, lane % len(turn.results)
         self._view, self._position, self._first_finding = FINDINGS, 0, finding
         self._findings, self._detail = OptionList(compact=True), Panel()
@@ -111,7 +113,7 @@ class InspectSheet(Sheet[None]):
         self._load_lane(0)
 
     def action_copy(self, form: str) -> None:
-        server, request = self.strictui.link.server, self._result.attempts[-1].request
+        server, request = self.session.server, self._result.attempts[-1].request
         url, with_key = (server.client.url, server.client.has_key) if server else ("http://127.0.0.1:8000", False)
         text = as_curl(url, request, with_key=with_key) if form == "curl" else as_python(url, request)
         self.app.copy_to_clipboard(text)

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
-from strictui.ui.link import ServerLink
+from strictui.session.session import Session
 from strictui.ui.playground import lane_text
 from strictui.ui.playground.stream_view import StreamView
 from strictui.ui.text import MUTED, fitting, lines, plain
@@ -61,13 +61,13 @@ class LanePane(VerticalScroll):
 class Lanes(Container):
     """It stacks its lanes when they would be too narrow."""
 
-    def __init__(self, link: ServerLink) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._panes: list[LanePane] = []
         self.rounds: list[list[LaneResult]] = []
         self.reasoning_open = False
         self.tally: Tally | None = None
-        self._link = link
+        self._session = session
         self._columns = 2
 
     async def lay_out(self, names: list[str], text: str = "", *, live: bool = False) -> None:
@@ -127,7 +127,7 @@ class Lanes(Container):
             index = next(in_turn)
             running = run.columns[index]
             if running.result is None:
-                mask = self._link.samples[-1].mask
+                mask = self._session.samples[-1].mask
                 compiling = bool(mask and mask.compiling) and labels[index] != "loose"
                 self._panes[index].stream(running.latest_reply, compiling=compiling)
 

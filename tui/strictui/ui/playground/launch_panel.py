@@ -2,43 +2,44 @@
 
 from textual.content import Content
 
-from strictui.ui.link import ServerLink
+from strictui.session.session import Session
+from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, plain
 from strictui.ui.widgets.panel import Panel
 from strictui.util.text import one_line
 
 
 class LaunchPanel(Panel, can_focus=False):
-    def __init__(self, link: ServerLink) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._link = link
+        self._session = session
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(0.5, self._redraw, pause=True)
-        self._link.changed.subscribe(self, lambda _: self._redraw())
+        follow(self, self._session.changed, self._redraw)
         self._redraw()
 
     def _redraw(self) -> None:
-        link = self._link
-        self._clock.resume() if link.state == "starting" else self._clock.pause()
-        self.set_class(link.state == "failed", "-failed")
-        titles = {"starting": f"Launching {link.name}", "failed": f"{link.name or 'The server'} failed"}
-        self.border_title = plain(titles.get(link.state, "Server"), "bold")
-        if link.state == "starting":
+        session = self._session
+        self._clock.resume() if session.state == "starting" else self._clock.pause()
+        self.set_class(session.state == "failed", "-failed")
+        titles = {"starting": f"Launching {session.name}", "failed": f"{session.name or 'The server'} failed"}
+        self.border_title = plain(titles.get(session.state, "Server"), "bold")
+        if session.state == "starting":
             self.show(lines(self._progress()))
             self.scroll_end(animate=False)
-        elif link.failure:
+        elif session.failure:
             self.show(lines(self._failure()))
             self.scroll_home(animate=False)
         else:
             idle = {"connecting": "Connecting…", "stopping": "Stopping the server…"}
-            text = link.problem or idle.get(
-                link.state, "No server is running. Press F2 to choose a model and start it."
+            text = session.problem or idle.get(
+                session.state, "No server is running. Press F2 to choose a model and start it."
             )
-            self.say(text, BAD if link.problem else "")
+            self.say(text, BAD if session.problem else "")
 
     def _progress(self) -> list[Content]:
-        launch = self._link.launch
+        launch = self._session.launch
         if launch is None:
             return [plain("Looking for the engine…", MUTED)]
         stages = launch.log.stages
@@ -55,7 +56,7 @@ class LaunchPanel(Panel, can_focus=False):
         return [*shown, plain(f"{total:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED)]
 
     def _failure(self) -> list[Content]:
-        failure = self._link.failure
+        failure = self._session.failure
         assert failure
         shown = [Content.assemble(plain(f"✗ {failure.message}", f"bold {BAD}"), plain(f" ({failure.cause})", MUTED))]
         if failure.fix:

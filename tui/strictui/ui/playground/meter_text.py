@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from textual.content import Content
 
 from strictui.model.machine import Gpu
-from strictui.session.sample import Sample
+from strictui.model.sample import Sample
 from strictui.ui.text import ACCENT, MUTED, WARN, plain
 from strictui.util.text import duration, percent
 

@@ -5,16 +5,17 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.ui.link import ServerLink
+from strictui.session.session import Session
 from strictui.ui.playground.meter_text import machine_reading, mask_reading, server_reading
 from strictui.ui.sizes import SHORT, TALL, WIDE
+from strictui.ui.tasks import follow
 from strictui.ui.text import MUTED, fitting, lines, plain
 
 
 class Meters(Container):
-    def __init__(self, link: ServerLink) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._link = link
+        self._session = session
         self._meters = [Static(id=name) for name in ("machine", "mask", "server")]
         self._shown: list[object] = [None] * 3
 
@@ -22,7 +23,7 @@ class Meters(Container):
         yield from self._meters
 
     def on_mount(self) -> None:
-        self._link.sampled.subscribe(self, lambda _: self.redraw())
+        follow(self, self._session.sampled, self.redraw)
         self.redraw()
 
     def redraw(self) -> None:
@@ -30,7 +31,7 @@ class Meters(Container):
             return
         width, height = self.app.size
         panels = width >= WIDE and height >= TALL
-        samples = list(self._link.samples)
+        samples = list(self._session.samples)
         readings = [
             read(samples, 12 if width >= 150 else 8) for read in (machine_reading, mask_reading, server_reading)
         ]

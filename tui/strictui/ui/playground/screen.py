@@ -1,4 +1,14 @@
-"""The playground: meters, a prompt, and its lanes."""
+"""The playground: meters, a prompt, and its lanes.
+
+It is the first frame. The sheets that open from it bring heavy libraries, such as aiohttp or Textual's tables and
+inputs, so each is imported when it is first opened.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
@@ -8,26 +18,44 @@ from strictui.checks.tally import Tally
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Conversation, Turn
+from strictui.session.session import Session
 from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
+from strictui.ui.opening import Opening
 from strictui.ui.playground.meters import Meters
 from strictui.ui.playground.prompt import Prompt
 from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
-from strictui.ui.tasks import background
+from strictui.ui.preferences import Preferences
+from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import fitting, plain
-from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.pages import MainScreen
+from strictui.util.errors import InputError
 from strictui.util.paths import DEMO, EXAMPLES
 from strictui.util.text import count, one_line
 
+if TYPE_CHECKING:
+    from strictui.ui.playground.tools import ToolsSheet
+
+MAX_REPEATS = 100
+TOOL_FILE_CHECK_SECONDS = 1
+
 
 def _may_have_a_fix(result: LaneResult) -> bool:
-    return result.label != "loose" and bool(
-        is_grammar_error(result.error or "") or result.findings or result.known_changes
-    )
+    if result.label == "loose":
+        return False
+    return is_grammar_error(result.error or "") or bool(result.findings or result.known_changes)
 
 
-class PlaygroundScreen(TurnPage[None], Place):
-    PLACE = "Playground"
+def _repeat_count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 4 and 2 <= int(text) <= MAX_REPEATS):
+        raise InputError(f"Give a number from 2 to {MAX_REPEATS}.")
+    return int(text)
+
+
+class PlaygroundScreen(TurnPage[None], MainScreen):
+    """Sends each prompt to every chosen lane, and shows the results side by side."""
+
+    NAME = "Playground"
     AUTO_FOCUS = "Prompt"
     ABOUT = (
         "Each prompt is tried in every lane, on the same history. A turn gets three answers: its shape (✓ or ✗), "
@@ -51,32 +79,22 @@ class PlaygroundScreen(TurnPage[None], Place):
         REASONING,
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session, preferences: Preferences, opening: Opening) -> None:
+        super().__init__(session)
         self.conversation = Conversation(Toolbox("examples", []))
         self.lane_names = ["loose", "strict"]
         self.prompt = Prompt()
         self.lanes.tally = self._tally = Tally()
-        self._meters = Meters(self.strictui.link)
+        self._preferences = preferences
+        self._opening = opening
+        self._meters = Meters(session)
+        self._tools_sheet: ToolsSheet | None = None
         self._examples_played = 0
 
     def compose_body(self) -> ComposeResult:
         yield self._meters
         yield from self.compose_turn()
         yield self.prompt
-
-    @background
-    async def after_first_frame(self) -> None:
-        from strictui.ui.playground import tool_file
-
-        opening = self.strictui.opening
-        if opening.demo:  # first, so that it cannot cover a question about the launch
-            self.action_demo(opening.demo)
-        self.strictui.connect()
-        await self.show_unsent(None)
-        await tool_file.open_and_follow(self)
-        if opening.conversation:
-            await self.show_turn(self.conversation.reopen(opening.conversation))
 
     def on_resize(self) -> None:
         self._meters.redraw()
@@ -86,45 +104,105 @@ class PlaygroundScreen(TurnPage[None], Place):
         self.on_resize()
 
     def refresh_state(self) -> None:
+        self.prompt.border_subtitle = fitting(map(plain, self._prompt_notes()), self.app.size.width - 6, " · ")
+        super().refresh_state()
+
+    def _prompt_notes(self) -> list[str]:
+        """What the next prompt will be sent with."""
         conversation = self.conversation
         toolbox = conversation.toolbox
         params = conversation.template.params
-        parts = [
-            f"after {count(len(conversation.history), 'message')}" if conversation.history else "",
-            f"tools: {one_line(toolbox.name, 24)} ({len(toolbox.offered)})" if toolbox.tools else "",
-            f"temperature {'default' if params.temperature is None else params.temperature}",
-            "one named tool" if params.tool_mode == "named" else params.tool_mode,
-            "system prompt" if conversation.system else "",
-        ]
-        self.prompt.border_subtitle = fitting(map(plain, parts), self.app.size.width - 6, " · ")
-        super().refresh_state()
+        notes = []
+        if conversation.history:
+            notes.append(f"after {count(len(conversation.history), 'message')}")
+        if toolbox.tools:
+            notes.append(f"tools: {one_line(toolbox.name, 24)} ({len(toolbox.offered)})")
+        notes.append(f"temperature {'default' if params.temperature is None else params.temperature}")
+        notes.append("one named tool" if params.tool_mode == "named" else params.tool_mode)
+        if conversation.system:
+            notes.append("system prompt")
+        return notes
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("lanes", "turns", "demo"):
-            return not self.busy
-        fixable = any(map(_may_have_a_fix, self.results))
-        return {
-            "send": self.can_ask,
-            "cancel": self.busy,
-            "next_example": self.can_ask,
-            "try_fix": self.can_ask and fixable,
-            "go_on": any(result.outcome != "error" for result in self.results),
-            "repeat": self.can_ask and self.shown is not None,
-        }.get(action, super().check_action(action, parameters))
+        match action:
+            case "send" | "next_example":
+                return self.can_ask
+            case "cancel":
+                return self.busy
+            case "lanes" | "turns" | "demo":
+                return not self.busy
+            case "try_fix":
+                return self.can_ask and any(map(_may_have_a_fix, self.results))
+            case "go_on":
+                return any(result.outcome != "error" for result in self.results)
+            case "repeat":
+                return self.can_ask and self.shown is not None
+        return super().check_action(action, parameters)
+
+    # The files that it opens with
+
+    @background
+    async def open_files(self) -> None:
+        """Reads the tools, and any saved conversation. The app calls this after the first frame."""
+        await self.show_unsent(None)
+        self.conversation.use_tools(await asyncio.to_thread(self._first_toolbox))
+        self.refresh_state()
+        self.set_interval(TOOL_FILE_CHECK_SECONDS, self._check_tool_file)
+        if self._opening.conversation:
+            await self.show_turn(self.conversation.reopen(self._opening.conversation))
+
+    def _first_toolbox(self) -> Toolbox:
+        """The tools that the command line named, or else the last ones used, or else the examples."""
+        opening = self._opening
+        if opening.tools:
+            path = opening.tools_path.absolute() if opening.tools_path else None
+            self._preferences.remember("tools", str(path) if path and path.is_file() else None)
+            return Toolbox(path.stem if path else opening.tools_name, opening.tools, path)
+        if last_used := self._preferences.get("tools"):
+            try:
+                return Toolbox.open(Path(last_used))
+            except InputError as error:
+                tell(self, f"The last tool file did not open, so the examples are in use. {error}", "warning")
+        return Toolbox.examples()
+
+    def _check_tool_file(self) -> None:
+        if self.conversation.own_toolbox.changed_on_disk():
+            self._reload_tools()
+
+    @background
+    async def _reload_tools(self) -> None:
+        from strictui.ui.widgets.dialogs import Confirm
+
+        toolbox = self.conversation.own_toolbox
+        if toolbox.edited:
+            message = f"{toolbox.path} changed on disk, and the tools have edits that are not saved."
+            if not await self.app.push_screen_wait(Confirm("Reload the tools?", message, "Reload")):
+                return
+        await asyncio.to_thread(toolbox.reload)
+        tell(self, f"Reloaded {count(len(toolbox.tools), 'tool')} from {toolbox.path}.")
+        self.refresh_state()
+        if self._tools_sheet and self._tools_sheet.is_attached:
+            self._tools_sheet.fill()
+
+    # Turns
 
     async def show_unsent(self, case: Case | None) -> None:
-        advice = (
-            "Press Enter to send this turn." if case else "Type a prompt and press Enter, or press ^n for an example."
-        )
-        await self.show_empty_lanes(self.lane_names, advice, Turn(case, []) if case else None)
+        if case:
+            await self.show_empty_lanes(self.lane_names, "Press Enter to send this turn.", Turn(case, []))
+        else:
+            await self.show_empty_lanes(self.lane_names, "Type a prompt and press Enter, or press ^n for an example.")
 
     async def show_turn(self, turn: Turn) -> None:
-        await (self.show(turn, turn.case.caption) if turn.results else self.show_unsent(turn.case))
+        if turn.results:
+            await self.show(turn, turn.case.caption)
+        else:
+            await self.show_unsent(turn.case)
 
     @background
     async def run_turn(self, case: Case, times: int = 1) -> None:
+        """Sends a case to every lane, and records the turn. A typed prompt that failed goes back into the box."""
+        self.session.ready_server()  # without one, the prompt stays where it is
         typed = self.prompt.text if self.prompt.text.strip() == case.prompt else ""
-        self.strictui.link.ready_server()
         if typed:
             self.prompt.take()
         rounds: list[list[LaneResult]] = []
@@ -134,7 +212,8 @@ class PlaygroundScreen(TurnPage[None], Place):
                 rounds.append(await self.play(case.for_repeat(number), self.lane_names, note))
                 self._tally.add(rounds[-1])
         finally:
-            if typed and not self.prompt.text and (not rounds or any(result.error for result in rounds[0])):
+            failed = not rounds or any(result.error for result in rounds[0])
+            if typed and failed and not self.prompt.text:
                 self.prompt.show(typed)
             if rounds and self.is_attached:
                 turn = Turn(case, rounds[0], rounds[1:])
@@ -143,7 +222,7 @@ class PlaygroundScreen(TurnPage[None], Place):
 
     @background
     async def open_turn(self, turn: Turn) -> None:
-        """A case from another screen, with its history. Without results, it is played at once."""
+        """Takes a turn from another screen, with its history. Without results, it is sent at once."""
         self.action_cancel()
         self.conversation.rewind(turn.case)
         self.conversation.following = None
@@ -152,30 +231,110 @@ class PlaygroundScreen(TurnPage[None], Place):
             self.run_turn(turn.case)
 
     def action_send(self) -> None:
-        conversation, prompt, shown = self.conversation, self.prompt.text.strip(), self.shown
-        # In a conversation, the followed lane's last reply joins the history before the next prompt does.
-        if prompt and shown and (reply := conversation.unfollowed_reply(shown)):
-            self.action_go_on(reply)
-        elif prompt:
-            self.run_turn(conversation.next_case(prompt))
-        elif shown:
-            self.run_turn(shown.case)
+        prompt = self.prompt.text.strip()
+        if not prompt:
+            if self.shown:
+                self.run_turn(self.shown.case)
+        elif self.shown and (reply := self.conversation.unfollowed_reply(self.shown)):
+            # In a conversation, the followed lane's last reply joins the history before the next prompt does.
+            self._go_on(self.shown, reply, prompt)
+        else:
+            self.run_turn(self.conversation.next_case(prompt))
 
     def action_cancel(self) -> None:
-        for group in ("run_turn", "try_fix"):
-            self.workers.cancel_group(self, group)
+        cancel(self, self.run_turn)
+        cancel(self, self.action_try_fix)
 
     def action_next_example(self) -> None:
         examples = list(read_cases(EXAMPLES))
         self.run_turn(examples[self._examples_played % len(examples)])
         self._examples_played += 1
 
-    # What follows loads on first use, to keep the first frame quick.
+    @background
+    async def action_repeat(self) -> None:
+        from strictui.ui.widgets.dialogs import AskText
+
+        params = self.conversation.template.params
+        hint = f"At temperature {params.temperature}. To change that, press ^o first."
+        times = await self.app.push_screen_wait(AskText("Repeat how many times?", hint, "5", use=_repeat_count))
+        if times and self.shown:
+            self.run_turn(self.shown.case.with_params(temperature=params.temperature, seed=params.seed), times)
+
+    # Going on from a reply
+
+    @background
+    async def action_go_on(self) -> None:
+        from strictui.ui.widgets.dialogs import Choose
+
+        turn = self.shown
+        if turn is None:
+            return
+        options = [(f"{each.label}  {each.verdict}", each) for each in turn.results if each.outcome != "error"]
+        if len(options) == 1:
+            _, only = options[0]
+            self._go_on(turn, only)
+        elif result := await self.app.push_screen_wait(
+            Choose("Go on from which lane?", options, start=len(options) - 1)
+        ):
+            self._go_on(turn, result)
+
+    @background
+    async def _go_on(self, turn: Turn, result: LaneResult, prompt: str = "") -> None:
+        """Adds a reply and its tools' results to the history, and sends whatever follows them."""
+        from strictui.ui.playground.tool_results import ToolResults
+
+        tool_results = await self.app.push_screen_wait(ToolResults(result.calls)) if result.calls else []
+        if tool_results is None:
+            return
+        self.conversation.follow(turn.case, result, tool_results)
+        if result.label not in self.lane_names:  # such as the "after" of a fix
+            self.conversation.following = self.lane_names[-1]
+        self.refresh_state()
+        if tool_results or prompt:
+            self.run_turn(self.conversation.next_case(prompt))
+        else:
+            tell(self, f"The next prompt follows the {result.label} reply.")
+
+    # Fixes
+
+    @background
+    async def action_try_fix(self) -> None:
+        """Tries a fix on the turn on show or, if that is already a fix on trial, offers to keep it."""
+        from strictui.session.fix_trial import find_fix
+
+        turn = self.shown
+        if turn is None:
+            return
+        if described := turn.case.settings.fixed:
+            await self._keep_fix(turn.case, described)
+            return
+        trial = await find_fix(turn, self.session.grammar)
+        if trial is None:
+            tell(self, "No change to the schema is known to cure this turn.")
+            return
+        (after,) = await self.play(trial.case, [trial.lane], trial.summary)
+        await self.show(trial.beside_before(after), f"{trial.summary}. ^f keeps it.")
+
+    async def _keep_fix(self, fixed: Case, described: list[str]) -> None:
+        from strictui.ui.widgets.dialogs import Confirm
+
+        if not await self.app.push_screen_wait(Confirm("Keep this fix?", "\n\n".join(described), "Keep")):
+            return
+        conversation = self.conversation
+        if not fixed.tools.keys() <= {tool.name for tool in conversation.toolbox.tools}:
+            conversation.rewind(fixed)
+        for tool in fixed.tools.values():
+            conversation.toolbox.replace(tool)
+        self.refresh_state()
+        tell(self, "The playground now uses the fixed tools. To write them to a file, press ^t, then s.")
+
+    # Sheets and dialogs
 
     def action_tools(self) -> None:
         from strictui.ui.playground.tools import ToolsSheet
 
-        self.app.push_screen(ToolsSheet(self.conversation))
+        self._tools_sheet = ToolsSheet(self.session, self.conversation, self._preferences)
+        self.app.push_screen(self._tools_sheet)
 
     def action_settings(self) -> None:
         from strictui.ui.playground.settings import SettingsDialog
@@ -185,29 +344,29 @@ class PlaygroundScreen(TurnPage[None], Place):
     def action_demo(self, cases: list[Case] | None = None) -> None:
         from strictui.ui.playground.demo import DemoSheet
 
-        self.app.push_screen(DemoSheet(cases or list(read_cases(DEMO))))
+        self.app.push_screen(DemoSheet(self.session, cases or list(read_cases(DEMO))))
 
-    def action_go_on(self, result: LaneResult | None = None) -> None:
-        from strictui.ui.playground.going_on import go_on
+    @background
+    async def action_lanes(self) -> None:
+        from strictui.lanes.registry import LANES
+        from strictui.ui.widgets.dialogs import ChooseMany
 
-        go_on(self, result)
+        options = [(f"{name:<9} {lane.summary}", name, name in self.lane_names) for name, lane in LANES.items()]
+        if names := await self.app.push_screen_wait(ChooseMany("Lanes", options, "Each is compared with the first.")):
+            self.lane_names = names
+            await self.show_unsent(self.shown.case if self.shown else None)
 
-    def action_try_fix(self) -> None:
-        from strictui.ui.playground.fixing import try_fix
+    @background
+    async def action_turns(self) -> None:
+        from strictui.ui.playground.turns import TurnsSheet
 
-        try_fix(self)
-
-    def action_lanes(self) -> None:
-        from strictui.ui.playground.trials import choose_lanes
-
-        choose_lanes(self)
-
-    def action_repeat(self) -> None:
-        from strictui.ui.playground.trials import repeat
-
-        repeat(self)
-
-    def action_turns(self) -> None:
-        from strictui.ui.playground.turns import pick_turn
-
-        pick_turn(self)
+        picked = await self.app.push_screen_wait(TurnsSheet(self.conversation))
+        if picked is None:
+            return
+        if picked.turn is None:
+            await self.show_unsent(None)
+            return
+        if picked.edit:
+            self.prompt.show(self.conversation.rewind(picked.turn.case))
+            self.conversation.following = None
+        await self.show_turn(picked.turn)

@@ -13,9 +13,11 @@ from strictui.audit.fixes import field_name
 from strictui.model.findings import MARKS
 from strictui.model.tools import Tool, tools_from
 from strictui.session.conversation import Conversation
+from strictui.session.session import Session
 from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
-from strictui.ui.tasks import background, tell
+from strictui.ui.preferences import Preferences
+from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
 from strictui.ui.widgets.dialogs import Confirm
 from strictui.ui.widgets.editor import Editor
@@ -56,8 +58,10 @@ class ToolsSheet(Sheet[None]):
         action("x", "examples", "Examples", "Go back to the example tools"),
     ]
 
-    def __init__(self, conversation: Conversation) -> None:
+    def __init__(self, session: Session, conversation: Conversation, preferences: Preferences) -> None:
         super().__init__()
+        self.session = session
+        self._preferences = preferences
         self._conversation = conversation
         self._ticks, self._editor, self._report = Ticks(), Editor(numbered=True), Panel(title="Audit")
         self._editing: Tool | None = None
@@ -108,7 +112,7 @@ class ToolsSheet(Sheet[None]):
             schema = parse_json(self._editor.text, "The schema")
             (edited,) = tools_from([{"name": tool.name, "parameters": schema}], "The schema")
         except InputError as error:
-            self.workers.cancel_group(self, "_audit")
+            cancel(self, self._audit)
             self._editor.add_class("-broken")
             self._report.show(lines([plain(f"✗ {error}", BAD), plain("The last valid schema stays in use.", MUTED)]))
             return
@@ -122,7 +126,7 @@ class ToolsSheet(Sheet[None]):
     async def _audit(self, tool: Tool) -> None:
         self._report.say("Testing it on the grammar…")
         await asyncio.sleep(TYPING_PAUSE * self._editor.has_focus)
-        findings, basis = await self.strictui.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
+        findings, basis = await self.session.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
         self._report.show(audit_text(findings))
         self._report.border_title = plain(f"Audit, on {basis}")
         self._mark(tool, findings)
@@ -130,7 +134,7 @@ class ToolsSheet(Sheet[None]):
     @background
     async def _mark_all(self) -> None:
         for tool in list(self._toolbox.tools):
-            self._mark(tool, await self.strictui.grammar.ask(partial(audit_tool, tool)))
+            self._mark(tool, await self.session.grammar.ask(partial(audit_tool, tool)))
 
     def _mark(self, tool: Tool, findings: list[AuditFinding]) -> None:
         if tool in self._toolbox.tools and len(self._toolbox.tools) == self._ticks.option_count:
@@ -160,7 +164,7 @@ class ToolsSheet(Sheet[None]):
 
     def _use(self, toolbox: Toolbox) -> None:
         self._conversation.use_tools(toolbox)
-        self.strictui.preferences.remember("tools", str(toolbox.path) if toolbox.path else None)
+        self._preferences.remember("tools", str(toolbox.path) if toolbox.path else None)
         self.fill()
 
     @background
@@ -187,7 +191,7 @@ class ToolsSheet(Sheet[None]):
     async def action_fix(self) -> None:
         if self._editing is None:
             return
-        fixed, fixes = await self.strictui.grammar.ask(partial(fix_tool, self._editing))
+        fixed, fixes = await self.session.grammar.ask(partial(fix_tool, self._editing))
         message = "\n".join(f"• {fix.summary}: {fix.meaning}" for fix in fixes)
         if not fixes:
             tell(self, "The audit has no fix for this tool.")

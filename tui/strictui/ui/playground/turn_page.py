@@ -8,12 +8,15 @@ from textual.widgets import Static
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
+from strictui.session.session import Session
 from strictui.ui.keys import action
+from strictui.ui.messages import LaunchRequested
 from strictui.ui.playground.lane_text import changes_text
 from strictui.ui.playground.lanes import Lanes
 from strictui.ui.playground.launch_panel import LaunchPanel
+from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, MUTED, lines, plain, within
-from strictui.ui.widgets.pages import Page, Result
+from strictui.ui.widgets.pages import Result, SessionPage
 from strictui.util.text import one_line
 
 INSPECT = action("ctrl+r", "inspect", "Inspect", "See the findings, X-ray, request and raw stream")
@@ -23,21 +26,21 @@ RELAUNCH = action(
 )
 
 
-class TurnPage(Page[Result]):
+class TurnPage(SessionPage[Result]):
     """Each screen lists the actions above among its own, in the order of its key bar."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.shown: Turn | None = None
         self.busy = False
-        self.lanes = Lanes(self.strictui.link)
-        self._launch = LaunchPanel(self.strictui.link)
+        self.lanes = Lanes(self.session)
+        self._launch = LaunchPanel(self.session)
         self._asked, self._changes = Static(id="asked"), Static()
         self._changes_box = VerticalScroll(self._changes, id="changes", can_focus=False)
 
     @property
     def can_ask(self) -> bool:
-        return self.strictui.link.has_server and not self.busy
+        return self.session.has_server and not self.busy
 
     @property
     def results(self) -> list[LaneResult]:
@@ -48,21 +51,21 @@ class TurnPage(Page[Result]):
         yield from (self._asked, self._launch, self.lanes, self._changes_box)
 
     def on_mount(self) -> None:
-        self.strictui.link.changed.subscribe(self, lambda _: self.refresh_state())
+        follow(self, self.session.changed, self.refresh_state)
         self.refresh_state()
 
     def refresh_state(self) -> None:
-        link = self.strictui.link
-        in_view = link.has_server or (link.state == "stopped" and self.shown is not None)
+        session = self.session
+        in_view = session.has_server or (session.state == "stopped" and self.shown is not None)
         self._launch.display = not in_view
         self.lanes.display = self._asked.display = in_view
         self._changes_box.display = in_view and bool(self.results)
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        link = self.strictui.link
+        session = self.session
         return {
-            "relaunch": link.state == "failed" and link.profile is not None,
+            "relaunch": session.state == "failed" and session.profile is not None,
             "inspect": bool(self.results),
             "toggle_reasoning": any(result.reasoning for result in self.results),
         }.get(action, True)
@@ -94,14 +97,10 @@ class TurnPage(Page[Result]):
         self.refresh_state()
 
     async def play(self, case: Case, lanes: list[str], note: str = "") -> list[LaneResult]:
-        from strictui.session.asking import TurnRun, lane_columns
-
-        server = self.strictui.link.ready_server()
-        run = TurnRun(case, lane_columns(server, lanes), xray=server.probe is not None)
+        run = self.session.begin_turn(case, lanes)
         self.busy = True
         self.show_question(case, note)
         self.refresh_state()
-        self.strictui.control.nudge.set()
         try:
             return await self.lanes.play(run)
         finally:
@@ -112,9 +111,11 @@ class TurnPage(Page[Result]):
                 self.refresh_state()
 
     def action_relaunch(self) -> None:
-        profile, failure = self.strictui.link.profile, self.strictui.link.failure
+        profile, failure = self.session.profile, self.session.failure
         if profile:
-            self.strictui.launch(profile.with_flags(failure.flags).with_env(failure.env) if failure else profile)
+            self.post_message(
+                LaunchRequested(profile.with_flags(failure.flags).with_env(failure.env) if failure else profile)
+            )
 
     def action_toggle_reasoning(self) -> None:
         self.lanes.reasoning_open = not self.lanes.reasoning_open
@@ -124,4 +125,4 @@ class TurnPage(Page[Result]):
         from strictui.ui.playground.inspect import InspectSheet
 
         if self.shown and lane < len(self.results):
-            self.app.push_screen(InspectSheet(self.shown, lane, finding))
+            self.app.push_screen(InspectSheet(self.session, self.shown, lane, finding))

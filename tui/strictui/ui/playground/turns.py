@@ -1,10 +1,8 @@
 """The conversation's turns: look back, edit and resend, save and reopen."""
 
-from __future__ import annotations
-
 import asyncio
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 
@@ -24,14 +22,19 @@ from strictui.util.jsondata import dumps
 from strictui.util.records import to_json
 from strictui.util.text import one_line
 
-if TYPE_CHECKING:
-    from strictui.ui.playground.screen import PlaygroundScreen
-
 _NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
 
 
-class TurnsSheet(Sheet[tuple[Turn | None, bool]]):
-    """Answers with the turn to show and whether to edit it; no turn means a new conversation."""
+@dataclass(frozen=True)
+class PickedTurn:
+    """The turn to show, and whether to edit it. No turn means a new conversation."""
+
+    turn: Turn | None
+    edit: bool = False
+
+
+class TurnsSheet(Sheet[PickedTurn]):
+    """Lists a conversation's turns, and saves or reopens it."""
 
     ABOUT = "Every finished turn is also kept in the data folder, so o finds it after a crash."
     BINDINGS = [
@@ -83,14 +86,14 @@ class TurnsSheet(Sheet[tuple[Turn | None, bool]]):
             self._detail.show(lines(shown))
 
     def action_look(self) -> None:
-        self.close((self._table.current, False))
+        self.close(PickedTurn(self._table.current))
 
     def action_edit(self) -> None:
-        self.close((self._table.current, True))
+        self.close(PickedTurn(self._table.current, edit=True))
 
     def action_new(self) -> None:
         self._conversation.restart()
-        self.close((None, False))
+        self.close(PickedTurn(None))
 
     @background
     async def action_caption(self) -> None:
@@ -120,7 +123,7 @@ class TurnsSheet(Sheet[tuple[Turn | None, bool]]):
             opened = await self.app.push_screen_wait(dialog) if picked else None
             cases = opened or []
         if cases:
-            self.close((self._conversation.reopen(cases), False))
+            self.close(PickedTurn(self._conversation.reopen(cases)))
 
     @background
     async def action_add_to_suite(self) -> None:
@@ -148,15 +151,3 @@ class TurnsSheet(Sheet[tuple[Turn | None, bool]]):
 
         if path := await self.app.push_screen_wait(ask_to_open("Add to which suite?", "", add, "suite.jsonl")):
             tell(self, f"Added. `strictui bench {path}` runs it.")
-
-
-@background
-async def pick_turn(screen: PlaygroundScreen) -> None:
-    picked = await screen.app.push_screen_wait(TurnsSheet(screen.conversation))
-    if picked is None:
-        return
-    turn, edit = picked
-    if turn and edit:
-        screen.prompt.show(screen.conversation.rewind(turn.case))
-        screen.conversation.following = None
-    await (screen.show_turn(turn) if turn else screen.show_unsent(None))

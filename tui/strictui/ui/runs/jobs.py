@@ -1,16 +1,12 @@
 """The one run, sweep or extraction that the app is working on."""
 
-from __future__ import annotations
-
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from dataclasses import replace
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from strictui.engine.log import LaunchLog
 from strictui.engine.profile import Profile
 from strictui.model.tools import Tool
 from strictui.runs.bench.counts import RunCounts
@@ -21,33 +17,28 @@ from strictui.runs.extract.runner import FIRST_BUDGET, Extraction, begin_extract
 from strictui.runs.extract.sources import open_texts
 from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
-from strictui.session.launch import Launch
 from strictui.session.server import Server
-from strictui.session.workstation import Workstation
-from strictui.ui.launching import approved
+from strictui.session.session import Session
 from strictui.ui.runs.forms import Order
 from strictui.ui.runs.reading import from_store
 from strictui.util.errors import InputError
-
-if TYPE_CHECKING:
-    from strictui.ui.app import StrictuiApp
 
 
 class Job:
     """Each method does a whole job. The screen reads the attributes while it does."""
 
-    def __init__(self, app: StrictuiApp) -> None:
+    def __init__(self, session: Session) -> None:
         self.name = ""
         self.runner: Runner | None = None
-        self.launch: Launch | None = None
-        self._app = app
+        self.launching: Session | None = None  # that of a sweep's current launch
+        self.session = session
 
     def _watch(self, runner: Runner) -> None:
         self.runner, self.name = runner, runner.run.name
-        self._app.control.nudge.set()
+        self.session.expect_requests()
 
     async def bench(self, order: Order) -> None:
-        server = self._app.link.ready_server()
+        server = self.session.ready_server()
         suite = await asyncio.to_thread(open_suite, order.source)
         await self._begin(server, suite, make_plan(suite, order.chosen))
 
@@ -68,7 +59,7 @@ class Job:
         fixed = await from_store(fixed_tools)
         if not fixed:
             raise InputError("This run's report offers no fix.")
-        server = self._app.link.ready_server()
+        server = self.session.ready_server()
         suite = await asyncio.to_thread(open_suite, run.setup.suite.source)
         plan = run.setup.plan
         tools = plan.replaced_tools() | {tool.name: tool for tool in fixed}
@@ -78,7 +69,7 @@ class Job:
         )
 
     async def resume(self, run: Run) -> None:
-        server = self._app.link.ready_server()
+        server = self.session.ready_server()
         self.name = run.name
         with open_store() as store:
             if isinstance(run, ExtractionRun):
@@ -91,7 +82,7 @@ class Job:
                 await runner.finish(server)
 
     async def extract(self, texts: str, schema: str, column: str) -> None:
-        server = self._app.link.ready_server()
+        server = self.session.ready_server()
         sources, form = await asyncio.to_thread(open_texts, texts, schema, column or None)
         with open_store() as store:
             run = await begin_extraction(store, server, Path(texts).stem, sources, form, FIRST_BUDGET)
@@ -99,27 +90,18 @@ class Job:
             await Extraction(store, run).finish(server, DEFAULT_CONCURRENCY)
 
     async def sweep(self, order: Order) -> None:
+        """The user has agreed to what its launches need."""
         suite = await asyncio.to_thread(open_suite, order.source)
-        agreed: set[str] = set()
-        launches = [
-            replace(each, profile=answered)
-            for each in order.launches
-            if (answered := await approved(self._app, each.profile, self._app.control.later_consent, agreed))
-        ]
-        if len(launches) < len(order.launches):
-            return
-        if self._app.link.launch:
-            await self._app.control.stop()
+        if self.session.launch:
+            await self.session.stop()
         with open_store() as store:
-            sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, order.chosen), launches)
+            sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, order.chosen), order.launches)
             sweep.on_runner = self._watch
             await sweep.finish(self._launched)
 
-    @asynccontextmanager
-    async def _launched(self, profile: Profile) -> AsyncIterator[Server]:
-        launch = Launch(profile, await asyncio.to_thread(Workstation.survey))
-        self.launch, self.runner, self._app.link.log = launch, None, launch.log
-        try:
-            yield await launch.start()
-        finally:
-            await launch.stop()
+    def _launched(self, profile: Profile) -> AbstractAsyncContextManager[Server]:
+        """In a session of its own, so that the playground stays off it. The Log screen shows its log all the same."""
+        self.launching = Session()
+        self.runner = None
+        self.session.log = LaunchLog()
+        return self.launching.launched(profile, log=self.session.log)

@@ -7,6 +7,7 @@ from strictui.runs.bench.report import BenchReport
 from strictui.runs.store.runs import BenchRun
 from strictui.session.conversation import Turn
 from strictui.ui.keys import action, search_action
+from strictui.ui.messages import OpenInPlayground
 from strictui.ui.runs.cases import CaseRow, case_rows, list_cases
 from strictui.ui.runs.drawing import bars, drawn
 from strictui.ui.runs.reading import from_store
@@ -94,4 +95,4 @@ class RunSheet(Sheet[None]):
     async def action_open(self) -> None:
         row = self._table.current
         if row and (found := await from_store(lambda store: store.case(self._run, row.position))):
-            self.strictui.open_in_playground(Turn(found.case, found.compared(self._run.lanes)))
+            self.post_message(OpenInPlayground(Turn(found.case, found.compared(self._run.lanes))))

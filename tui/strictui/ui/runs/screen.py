@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.widgets import Static
 
+from strictui.model.target import Consent
 from strictui.runs import reports
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.report import BenchReport, overview, sweep_section
@@ -16,6 +18,8 @@ from strictui.runs.extract.records import STATES, ExtractedTexts
 from strictui.runs.extract.report import extraction_sections
 from strictui.runs.reports import ExportChoice
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
+from strictui.session.session import Session
+from strictui.ui.consent import approve
 from strictui.ui.keys import action
 from strictui.ui.runs.drawing import bars, drawn
 from strictui.ui.runs.forms import ExtractionForm, Order, RunForm, SweepForm
@@ -23,11 +27,11 @@ from strictui.ui.runs.jobs import Job
 from strictui.ui.runs.reading import from_store
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
-from strictui.ui.tasks import background, tell
+from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import ACCENT, BAD, cell, plain
 from strictui.ui.widgets.dialogs import Choose
 from strictui.ui.widgets.files import ask_where_to_save
-from strictui.ui.widgets.pages import Place
+from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import StrictuiError
@@ -37,8 +41,8 @@ from strictui.util.tables import Section
 _EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
 
 
-class RunsScreen(Place):
-    PLACE = "Runs"
+class RunsScreen(MainScreen):
+    NAME = "Runs"
     AUTO_FOCUS = "Table"
     ABOUT = "Each result is stored as it arrives, so a run that was cancelled or killed can be resumed."
     BINDINGS = [
@@ -53,8 +57,9 @@ class RunsScreen(Place):
         action("e", "extract", "Extract", "Extract records from texts"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, session: Session, consent: Consent) -> None:
+        super().__init__(session)
+        self._consent = consent
         self.job: Job | None = None
         self._last_job: Job | None = None
         self._runs: list[Run] = []
@@ -113,9 +118,9 @@ class RunsScreen(Place):
     def _progress(self) -> str:
         job = self.job
         run = next((run for run in self._runs if job and run.name == job.name), None)
-        if job and job.launch and not job.runner:
-            stage = job.launch.log.stages[-1] if job.launch.log.stages else None
-            return f"Launching {job.launch.profile.name}" + (f": {stage.name}, {stage.seconds:.0f} s" if stage else "")
+        if job and job.launching and not job.runner:
+            stage = job.launching.log.stages[-1] if job.launching.log and job.launching.log.stages else None
+            return f"Launching {job.launching.name}" + (f": {stage.name}, {stage.seconds:.0f} s" if stage else "")
         if run is None:
             return "Preparing…" if job else ""
         filled = 24 * run.done // max(1, run.total)
@@ -155,7 +160,7 @@ class RunsScreen(Place):
 
     @background
     async def _work(self, do: Callable[[Job], Awaitable[None]], *, then_open: bool = False) -> None:
-        job = self.job = self._last_job = Job(self.strictui)
+        job = self.job = self._last_job = Job(self.session)
         self._reload()
         try:
             await do(job)
@@ -175,7 +180,7 @@ class RunsScreen(Place):
             self._work(lambda job: job.bench(Order(str(recording), PlanOptions(xray=True))), then_open=True)
 
     def action_cancel(self) -> None:
-        self.workers.cancel_group(self, "_work")
+        cancel(self, self._work)
 
     @background
     async def action_new(self) -> None:
@@ -184,9 +189,13 @@ class RunsScreen(Place):
 
     @background
     async def action_sweep(self) -> None:
-        profile = self.strictui.link.profile
-        if order := await self.app.push_screen_wait(SweepForm(profile.name if profile else "")):
-            self._work(lambda job: job.sweep(order))
+        profile = self.session.profile
+        order = await self.app.push_screen_wait(SweepForm(profile.name if profile else ""))
+        if order is None:
+            return
+        if profiles := await approve(self.app, [launch.profile for launch in order.launches], self._consent):
+            launches = [replace(launch, profile=each) for launch, each in zip(order.launches, profiles, strict=True)]
+            self._work(lambda job: job.sweep(replace(order, launches=launches)))
 
     @background
     async def action_extract(self) -> None:

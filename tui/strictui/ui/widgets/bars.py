@@ -2,8 +2,9 @@
 
 from textual.content import Content
 
-from strictui.ui.keys import PLACES, Offer, offers
-from strictui.ui.link import ServerLink
+from strictui.session.session import Session
+from strictui.ui.keys import MAIN_SCREENS, Offer, offers
+from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
 from strictui.ui.widgets.words import Words
 
@@ -21,22 +22,22 @@ _STATES = {
 class TopBar(Words):
     ALLOW_SELECT = False
 
-    def __init__(self, link: ServerLink, place: str) -> None:
+    def __init__(self, session: Session, place: str) -> None:
         super().__init__()
-        self._link, self._place = link, place
+        self._session, self._place = session, place
 
     def on_mount(self) -> None:
-        self._link.changed.subscribe(self, lambda _: self.refresh())
+        follow(self, self._session.changed, self.refresh)
 
     def render(self) -> Content:
-        link, width = self._link, self.size.width
-        server = link.server
-        state, style = _STATES[link.state]
-        name = link.name if link.launch or not server else server.model.rpartition("/")[2]
+        session, width = self._session, self.size.width
+        server = session.server
+        state, style = _STATES[session.state]
+        name = session.name if session.launch or not server else server.model.rpartition("/")[2]
         parts = [plain(state, f"bold {style}")]
-        if server and link.state == "ready":
+        if server and session.state == "ready":
             tone = GOOD if server.proof.strict == "enforced" else WARN
-            proof = plain("testing strict…", MUTED) if link.proving else plain(server.proof.summary, tone)
+            proof = plain("testing strict…", MUTED) if session.proving else plain(server.proof.summary, tone)
             parts.append(clickable(proof, "screen.about_server"))
         parts.append(plain(name, "bold"))
         if server:
@@ -52,7 +53,7 @@ class TopBar(Words):
                 ),
                 f"app.switch_mode('{title.lower()}')",
             )
-            for key, title in PLACES
+            for key, title in MAIN_SCREENS
         )
         brand = plain("strictui  ", f"bold {ACCENT}")
         room = width - brand.cell_length - tabs.cell_length

@@ -1,28 +1,27 @@
-"""What all screens share: the app, help, and the bars."""
-
-from __future__ import annotations
+"""What all screens share: help, and the bars."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from typing import Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
+from strictui.session.session import Session
 from strictui.ui import sizes
 from strictui.ui.keys import action
+from strictui.ui.messages import HelpRequested, ServerInfoRequested
 from strictui.ui.text import plain
 from strictui.ui.widgets.bars import KeyBar, TopBar
 from strictui.ui.widgets.words import Words
-
-if TYPE_CHECKING:
-    from strictui.ui.app import StrictuiApp
 
 Result = TypeVar("Result")
 
 
 class Page(Screen[Result]):
+    """A whole screen: a top line, a body and the key bar."""
+
     BINDINGS = [
         action("f1", "help", "Help", "List the keys of this screen"),
         action("f12", "about_server", "Server", "Say why strict counts as on or off here", show=False),
@@ -34,10 +33,6 @@ class Page(Screen[Result]):
         # Textual sets these too, but only once all is mounted, and then styles every widget again.
         self.add_class(*sizes.classes_for(self.app.size), update=False)
         self._clocks: list[Timer] = []
-
-    @property
-    def strictui(self) -> StrictuiApp:
-        return cast("StrictuiApp", self.app)
 
     @property
     def is_wide(self) -> bool:
@@ -70,27 +65,31 @@ class Page(Screen[Result]):
         self.set_focus(self.query_one("Search"))  # now, where focus() would wait behind the keys that follow
 
     def action_help(self) -> None:
-        from strictui.ui.help import keys_help
-
-        self.app.push_screen(keys_help(self, self.ABOUT))
+        self.post_message(HelpRequested(self, self.ABOUT))
 
     def action_about_server(self) -> None:
-        from strictui.ui.help import server_help
-
-        self.app.push_screen(server_help(self.strictui.link))
+        self.post_message(ServerInfoRequested())
 
 
-class Place(Page[None]):
+class SessionPage(Page[Result]):
+    """A page that shows or uses the server in use."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+
+class MainScreen(SessionPage[None]):
     """One of the screens that the top bar names."""
 
-    PLACE = ""
+    NAME = ""
 
     def compose_top(self) -> Words:
-        return TopBar(self.strictui.link, self.PLACE)
+        return TopBar(self.session, self.NAME)
 
 
 class Sheet(Page[Result | None], Generic[Result]):
-    """A whole screen that opens over a place, and goes back to it."""
+    """A whole screen that opens over a main screen, and goes back to it."""
 
     BINDINGS = [action("escape", "back", "Back", "Go back")]
 

@@ -1,4 +1,4 @@
-"""The app's one grammar: started on first use, and asked off the screen's thread."""
+"""A session's one grammar for audits: started on first use, and asked off the event loop's thread."""
 
 from __future__ import annotations
 
@@ -14,13 +14,15 @@ Answer = TypeVar("Answer")
 
 
 class SharedGrammar:
+    """Starting a grammar takes a second or more, so one is kept, and answers one question at a time."""
+
     def __init__(self) -> None:
         self._grammar: Grammar | None = None
         self._lock = threading.Lock()
 
     async def ask(self, question: Callable[[Grammar], Answer]) -> Answer:
         def in_turn() -> Answer:
-            from strictui.audit.grammar import best_grammar
+            from strictui.audit.grammar import best_grammar  # the first frame does not wait for the engine's modules
 
             with self._lock:
                 self._grammar = self._grammar or best_grammar()

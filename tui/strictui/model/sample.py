@@ -8,6 +8,8 @@ from strictui.model.machine import Machine
 
 @dataclass(frozen=True)
 class Sample:
+    """The machine, the mask and the server's own metrics, at one moment."""
+
     machine: Machine | None = None
     mask: MaskMeter | None = None
     mask_share: float | None = None  # of recent decode time

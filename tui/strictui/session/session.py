@@ -1,0 +1,332 @@
+"""The server in use, for either front end: it launches or attaches, supervises, and keeps the meters' samples.
+
+The app holds a Session from its first frame, which must not wait for aiohttp, psutil or ruamel.yaml. So the modules
+that bring those are imported inside the methods that need them.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Literal
+
+from strictui.model.case import Case
+from strictui.model.sample import Sample
+from strictui.model.target import Target
+from strictui.session.grammar import SharedGrammar
+from strictui.util.errors import EngineError, StrictuiError
+
+if TYPE_CHECKING:
+    from strictui.engine.diagnosis import Diagnosis
+    from strictui.engine.log import LaunchLog
+    from strictui.engine.profile import Profile
+    from strictui.session.asking import TurnRun
+    from strictui.session.launch import Launch, LaunchFailed
+    from strictui.session.server import Server
+    from strictui.session.workstation import Workstation
+
+State = Literal["stopped", "connecting", "starting", "ready", "lost", "failed", "stopping"]
+ChooseModel = Callable[[list[str]], Awaitable[str]]
+SAMPLES_KEPT = 24
+BUSY_SECONDS = 0.5  # between samples, while the server has work
+IDLE_SECONDS = 2.0
+MISSES_UNTIL_LOST = 2
+
+
+class Event:
+    """Something that a front end can ask to be told of."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], None]] = []
+
+    def subscribe(self, listener: Callable[[], None]) -> None:
+        self._listeners.append(listener)
+
+    def unsubscribe(self, listener: Callable[[], None]) -> None:
+        self._listeners.remove(listener)
+
+    def publish(self) -> None:
+        for listener in list(self._listeners):
+            listener()
+
+
+async def load_off_thread(module: str) -> None:
+    """Imports a module that brings heavy libraries, without holding up a screen."""
+    await asyncio.to_thread(import_module, module)
+
+
+class Session:
+    """One server at a time, and all that is known of it.
+
+    A command holds a server for the length of a block, with `launched` or `attached`. The app calls `keep_launched`
+    or `keep_attached`, which hold one in the background until `stop`, and supervise it meanwhile.
+    """
+
+    def __init__(self) -> None:
+        self.state: State = "connecting"
+        self.name = ""  # of the profile, or the address
+        self.server: Server | None = None
+        self.profile: Profile | None = None  # the last one launched
+        self.launch: Launch | None = None
+        self.log: LaunchLog | None = None
+        self.failure: Diagnosis | None = None  # why the launch or its engine failed
+        self.problem = ""  # why there is no server, when no launch is to blame
+        self.proving = False
+        self.samples: deque[Sample] = deque([Sample()], maxlen=SAMPLES_KEPT)
+        self.grammar = SharedGrammar()
+        self.changed = Event()  # for anything above but the samples
+        self.sampled = Event()
+        self._request_sent = asyncio.Event()
+        self._job: asyncio.Task[None] | None = None
+        self._cancelled_job: asyncio.Task[None] | None = None
+        self._stopping = asyncio.Lock()
+
+    # What a front end reads
+
+    @property
+    def has_server(self) -> bool:
+        """A lost one counts, since a request may find it back."""
+        return self.state in ("ready", "lost")
+
+    def ready_server(self) -> Server:
+        if self.server and self.has_server:
+            return self.server
+        if self.state in ("starting", "connecting"):
+            raise EngineError("The server is not ready yet.")
+        raise EngineError("No server is running. Start one with F2.")
+
+    def become(self, state: State) -> None:
+        self.state = state
+        self.changed.publish()
+
+    def add_sample(self, sample: Sample) -> None:
+        """Once every kept sample is the same, another like them changes nothing, and wakes nobody."""
+        if len(self.samples) < SAMPLES_KEPT or any(earlier != sample for earlier in self.samples):
+            self.samples.append(sample)
+            self.sampled.publish()
+
+    # Requests
+
+    def begin_turn(self, case: Case, lanes: list[str]) -> TurnRun:
+        """A turn in some lanes of the server in use, with X-ray where it has the probe."""
+        from strictui.session.asking import TurnRun, lane_columns
+
+        server = self.ready_server()
+        self.expect_requests()
+        return TurnRun(case, lane_columns(server, lanes), xray=server.probe is not None)
+
+    def expect_requests(self) -> None:
+        """Makes the meters sample soon, and not at their idle pace."""
+        self._request_sent.set()
+
+    # A server for the length of a block
+
+    @asynccontextmanager
+    async def launched(
+        self, profile: Profile, workstation: Workstation | None = None, log: LaunchLog | None = None
+    ) -> AsyncIterator[Server]:
+        """Launches a profile, and leaves no process behind. The caller has asked the workstation's questions."""
+        from strictui.session.launch import Launch
+        from strictui.session.workstation import Workstation
+
+        self.name = profile.name
+        self.profile = profile
+        self.become("starting")
+        launch = self.launch = Launch(profile, workstation or await asyncio.to_thread(Workstation.survey), log)
+        self.log = launch.log
+        try:
+            self.server = await launch.start()
+            self.become("ready")
+            yield self.server
+        finally:
+            self.server = None
+            await launch.stop()
+
+    @asynccontextmanager
+    async def attached(self, target: Target, *, any_model: bool = False) -> AsyncIterator[Server]:
+        """Attaches to the target's URL. With `any_model`, a server with several needs none named."""
+        from strictui.api.http import Client
+        from strictui.session.server import attach
+
+        client = Client(target.url or "", target.key)
+        self.name = client.url.partition("://")[2]
+        try:
+            self.server = await attach(client, target.model, first_of_several=any_model)
+            self.problem = ""
+            self.become("ready")
+            yield self.server
+        finally:
+            self.server = None
+            await client.close()
+
+    async def engine_failure(self) -> LaunchFailed:
+        """Waits for a launched engine to end by itself, and says why it did."""
+        assert self.launch
+        return await self.launch.failure()
+
+    # A server in the background
+
+    async def keep_launched(self, profile: Profile) -> None:
+        """Launches a profile in place of the server in use, and returns once the launch has begun."""
+        await load_off_thread("strictui.session.launch")
+        from strictui.session.launch import refuse_errors
+        from strictui.session.workstation import Workstation
+
+        if self.server:  # a launch that is sure to be refused must not cost the running server
+            await asyncio.to_thread(lambda: refuse_errors(Workstation.survey().concerns(profile)))
+        await self._hold(lambda: self._launch_and_supervise(profile))
+
+    async def keep_attached(
+        self, target: Target, choose_model: ChooseModel, on_attached: Callable[[Server], None]
+    ) -> None:
+        """Attaches in place of the server in use, trying until it answers. It returns at once."""
+        await self._hold(lambda: self._attach_and_supervise(target, choose_model, on_attached))
+
+    async def stop(self) -> None:
+        """Stops a server that was launched here, or leaves an attached one."""
+        async with self._stopping:
+            if self._job and not self._job.done():
+                self.become("stopping")
+                # A second cancel would cut its clean-up short. Task.cancelling() cannot tell: timeouts set it too.
+                if self._cancelled_job is not self._job:
+                    self._cancelled_job = self._job
+                    self._job.cancel()
+                await asyncio.wait([self._job])
+            self.server = None
+            self.launch = None
+            self.failure = None
+            self.problem = ""
+            self.samples.clear()
+            self.add_sample(Sample())
+            self.become("stopped")
+
+    async def close(self) -> None:
+        await self.stop()
+        self.grammar.close()
+
+    def fail(self, error: Exception) -> None:
+        """Shows that there is no server because of `error`."""
+        self.problem = str(error) if isinstance(error, StrictuiError) else repr(error)
+        self.become("failed")
+
+    async def _hold(self, job: Callable[[], Awaitable[None]]) -> None:
+        """Only one job holds a server at a time."""
+
+        async def run() -> None:
+            try:
+                # Whatever the first sample and the first turn need is loaded before there is a server to use.
+                for module in ("meters", "asking", "proof"):
+                    await load_off_thread(f"strictui.session.{module}")
+                await job()
+            except Exception as error:
+                self.fail(error)
+
+        await self.stop()
+        self.become("connecting")
+        self._job = asyncio.create_task(run())
+
+    async def _launch_and_supervise(self, profile: Profile) -> None:
+        from strictui.session.launch import LaunchFailed, LaunchRefused
+
+        sampling = asyncio.create_task(self._sample_this_machine())
+        try:
+            async with self.launched(profile) as server:
+                sampling.cancel()
+                self.proving = True  # until the supervisor has had its turn
+                supervising = asyncio.create_task(self._supervise(server))
+                try:
+                    raise await self.engine_failure()
+                finally:
+                    supervising.cancel()  # before the engine is stopped, which it would take for a loss
+        except (LaunchFailed, LaunchRefused) as failed:
+            self.failure = failed.diagnosis
+        finally:
+            sampling.cancel()
+        self.add_sample(Sample(machine=self.samples[-1].machine))
+        self.become("failed")
+
+    async def _attach_and_supervise(
+        self, target: Target, choose_model: ChooseModel, on_attached: Callable[[Server], None]
+    ) -> None:
+        from strictui.session.server import SeveralModels
+
+        while True:
+            try:
+                async with self.attached(target) as server:
+                    on_attached(server)
+                    await self._supervise(server)
+            except SeveralModels as several:
+                target = replace(target, model=await choose_model(several.models))
+            except EngineError as error:
+                self.problem = f"{error}\nTrying again every {IDLE_SECONDS:g} s."
+                self.become("connecting")
+                await asyncio.sleep(IDLE_SECONDS)
+
+    # Supervision
+
+    async def _sample_this_machine(self) -> None:
+        """Feeds the meters during a launch, until the server can tell of its own machine."""
+        from strictui.engine.hardware import read_machine
+        from strictui.probe.machine import MachineReader
+
+        reader = MachineReader()
+        await asyncio.sleep(0.2)  # CPU use is measured over the time since the reader was made
+        while True:
+            self.add_sample(Sample(machine=await asyncio.to_thread(read_machine, reader)))
+            await asyncio.sleep(1)
+
+    async def _supervise(self, server: Server) -> None:
+        """Proves a server's strictness, samples it, and finds it again when it is lost. It runs until cancelled."""
+        while True:
+            self.server = server
+            self.proving = True
+            self.become("ready")
+            proof = asyncio.create_task(self._prove(server))
+            try:
+                await self._sample_until_lost(server)
+            finally:
+                proof.cancel()
+                self.proving = False
+            self.become("lost")
+            server = await _found_again(server)
+
+    async def _prove(self, server: Server) -> None:
+        from strictui.session.proof import prove
+
+        await prove(server)
+        self.proving = False
+        self.changed.publish()
+
+    async def _sample_until_lost(self, server: Server) -> None:
+        from strictui.session.meters import Sampler
+
+        sampler = Sampler(server.client, has_probe=server.probe is not None)
+        misses = 0
+        while misses < MISSES_UNTIL_LOST:
+            request_was_sent = self._request_sent.is_set()
+            self._request_sent.clear()
+            sample = await sampler.sample()
+            self.add_sample(sample)
+            misses = misses + 1 if sample.lost else 0
+            is_busy = sample.busy or sample.lost or request_was_sent
+            with suppress(TimeoutError):
+                async with asyncio.timeout(BUSY_SECONDS if is_busy else IDLE_SECONDS):
+                    await self._request_sent.wait()
+                    await asyncio.sleep(BUSY_SECONDS)  # so that the sample shows the request at work
+
+
+async def _found_again(server: Server) -> Server:
+    """Waits for a lost server. It may come back with another model or other flags, so all is asked again."""
+    from strictui.session.server import ModelNotServed, attach
+
+    while True:
+        await asyncio.sleep(IDLE_SECONDS / 2)
+        with suppress(EngineError):
+            try:
+                return await attach(server.client, server.model)
+            except ModelNotServed:
+                return await attach(server.client, first_of_several=True)

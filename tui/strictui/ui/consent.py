@@ -1,0 +1,45 @@
+"""The questions before a launch, as dialogs."""
+
+import asyncio
+
+from textual.app import App
+
+from strictui.engine.profile import Profile
+from strictui.model.target import Consent
+from strictui.session.workstation import Question, Workstation
+from strictui.ui.widgets.dialogs import AskText, Confirm
+
+
+async def approve(app: App[None], profiles: list[Profile], consent: Consent) -> list[Profile] | None:
+    """The profiles with the user's answers, or None if they declined anything. Nothing is asked twice."""
+    workstation = await asyncio.to_thread(Workstation.survey)
+    agreed: set[Question] = set()
+    approved = []
+    for profile in profiles:
+        answered = await _with_files(app, profile)
+        if answered is None:
+            return None
+        for question in workstation.questions([answered]):
+            if question in agreed or question.is_answered_by(consent):
+                continue
+            if not await app.push_screen_wait(_dialog(answered, question)):
+                return None
+            agreed.add(question)
+        approved.append(answered)
+    return approved
+
+
+async def _with_files(app: App[None], profile: Profile) -> Profile | None:
+    for flag, what in profile.unanswered.items():
+        answer = await app.push_screen_wait(AskText(f"{profile.name} needs a file", f"Give {what}.", paths=True))
+        if not answer:
+            return None
+        profile = profile.with_flags({flag: answer})
+    return profile
+
+
+def _dialog(profile: Profile, question: Question) -> Confirm:
+    title = f"Launch {profile.name}?"
+    if question.about == "install":
+        return Confirm(title, f"No vLLM was found. {question.message}", "Install")
+    return Confirm(title, question.message, "Allow")

@@ -1,0 +1,52 @@
+"""What a screen asks of the app. Screens know the session, but never the app's class or one another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.message import Message
+from textual.screen import Screen
+
+from strictui.session.conversation import Turn
+
+if TYPE_CHECKING:
+    from strictui.engine.profile import Profile
+
+
+@dataclass
+class LaunchRequested(Message):
+    """Launch a profile in place of the server in use, once the user has agreed to what it needs."""
+
+    profile: Profile
+
+
+class StopRequested(Message):
+    """Stop the server in use, or leave an attached one."""
+
+
+@dataclass
+class OpenInPlayground(Message):
+    """Show a turn in the playground. One without results is sent at once."""
+
+    turn: Turn
+
+
+@dataclass
+class ReplayRequested(Message):
+    """Run a recording as a suite, and open its report."""
+
+    recording: Path
+
+
+@dataclass
+class HelpRequested(Message):
+    """List a screen's keys, under what it says about itself."""
+
+    screen: Screen[Any]
+    about: str
+
+
+class ServerInfoRequested(Message):
+    """Say what is known of the server in use."""
