@@ -1,3 +1,5 @@
+"""`strictui audit`: what the grammar will and will not enforce in some tools."""
+
 import sys
 from itertools import groupby
 from pathlib import Path
@@ -7,18 +9,28 @@ import click
 from strictui.audit import auditor
 from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
-from strictui.audit.grammar import open_grammar
+from strictui.audit.grammar import Grammar, open_grammar
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
 from strictui.cli.tool_source import load_tools
 from strictui.model.findings import MARKS
-from strictui.model.tools import tools_text
+from strictui.model.tools import Tool, tools_text
 from strictui.util.errors import InputError
 from strictui.util.files import write_text
 from strictui.util.jsondata import show
+from strictui.util.records import Record, to_json
 from strictui.util.text import count
 
 _FIXABLE = ("invalid_schema", "uncompilable", "overblocked", "slow", "forces_invention")
+
+
+class _Change(Record, frozen=True):
+    """One fix that was applied."""
+
+    tool: str
+    path: str
+    fix: str
+    meaning: str
 
 
 @click.command()
@@ -35,32 +47,41 @@ def audit(file: str, fix: bool, output: Path | None, only: tuple[str, ...], as_j
     if output and output.exists() and Path(file).exists() and output.samefile(file):
         raise InputError(f"{output} is the original, which stays untouched. Give -o another name.")
     with open_grammar() as grammar:
-        findings = remaining = auditor.audit(tools, grammar)
-        fixed = [auditor.fix_tool(tool, grammar, only or None) for tool in tools] if output else []
+        findings = auditor.audit(tools, grammar)
+        remaining = findings
+        changes: list[_Change] = []
         if output:
-            write_text(output, tools_text(tool for tool, _ in fixed))
-            remaining = auditor.audit([tool for tool, _ in fixed], grammar)
-    changes = [
-        {"tool": tool.name, "path": each.path, "fix": each.summary, "meaning": each.meaning}
-        for tool, fixes in fixed
-        for each in fixes
-    ]
+            fixed_tools, changes = _fixed(tools, grammar, only)
+            write_text(output, tools_text(fixed_tools))
+            remaining = auditor.audit(fixed_tools, grammar)
     if as_json:
-        print_json({"findings": [each.to_json() for each in findings], "basis": grammar.basis, "changes": changes})
+        listed = [finding.to_json() for finding in findings]
+        print_json({"findings": listed, "basis": grammar.basis, "changes": to_json(changes)})
     else:
         _say_findings(findings)
         say(f"{count(len(tools), 'tool')} tested on {grammar.basis}: {count(len(findings), 'finding')}.")
         if output:
             say(f"\nWrote {output}, with {count(len(changes), 'change')}:")
         for change in changes:
-            say(f"  {change['tool']}: {change['fix']}\n    change in meaning: {change['meaning']}")
+            say(f"  {change.tool}: {change.fix}\n    change in meaning: {change.meaning}")
     sys.exit(1 if any(finding.severity == "error" for finding in remaining) else 0)
+
+
+def _fixed(tools: list[Tool], grammar: Grammar, codes: tuple[str, ...]) -> tuple[list[Tool], list[_Change]]:
+    """The tools with the fixes of `codes` applied, or with all fixes, and what that changed."""
+    fixed_tools = []
+    changes = []
+    for tool in tools:
+        fixed, fixes = auditor.fix_tool(tool, grammar, codes or None)
+        fixed_tools.append(fixed)
+        changes += [_Change(tool.name, fix.path, fix.summary, fix.meaning) for fix in fixes]
+    return fixed_tools, changes
 
 
 def _say_findings(findings: list[AuditFinding]) -> None:
     for tool, group in groupby(findings, lambda finding: finding.tool):
         say(tool or "all tools")
-        invented = []
+        invented = []  # these are many and alike, so they share a line
         for finding in group:
             if finding.code == "forces_invention":
                 invented.append(field_name(finding.path))

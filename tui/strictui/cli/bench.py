@@ -1,3 +1,5 @@
+"""`strictui bench`: runs a suite, and scores it."""
+
 import sys
 
 import click
@@ -13,6 +15,7 @@ from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_res
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.reports import bench_report
 from strictui.runs.store.runs import open_store
+from strictui.session.server import Server
 from strictui.util.errors import EngineError
 
 
@@ -54,15 +57,9 @@ def bench(
 
         async def run() -> Runner:
             async with serving.open() as server:
-                runner = Runner(
-                    store, earlier or await begin_run(store, server, suite, plan, name), suite, plan, triggers
-                )
-                try:
-                    with progress_bar(runner.run.name, runner.run.total) as runner.on_case:
-                        await runner.finish(server, retry_errors=retry_errors)
-                finally:
-                    if runner.counts.cases < runner.run.total:
-                        tell(f"Stopped. What had arrived is stored: go on with --resume {runner.run.name}")
+                stored = earlier or await begin_run(store, server, suite, plan, name)
+                runner = Runner(store, stored, suite, plan, triggers)
+                await _finish(runner, server, retry_errors)
                 return runner
 
         runner = run_until_signalled(run())
@@ -78,3 +75,14 @@ def bench(
         sys.exit(1)
     if all(lane.errors == lane.cases for lane in report.scores.lanes.values()):
         raise EngineError("Every request failed.")
+
+
+async def _finish(runner: Runner, server: Server, retry_errors: bool) -> None:
+    """With a progress bar, and with a word on how to resume if it is stopped."""
+    try:
+        with progress_bar(runner.run.name, runner.run.total) as step:
+            runner.on_case = step
+            await runner.finish(server, retry_errors=retry_errors)
+    finally:
+        if runner.counts.cases < runner.run.total:
+            tell(f"Stopped. What had arrived is stored: go on with --resume {runner.run.name}")

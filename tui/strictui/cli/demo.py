@@ -1,3 +1,5 @@
+"""`strictui demo`: plays a story, in the app or as text."""
+
 from pathlib import Path
 
 import click
@@ -7,10 +9,12 @@ from strictui.checks.tally import Tally
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, say_lane
+from strictui.cli.signals import run_until_signalled
 from strictui.model.case import Case
-from strictui.model.result import LaneResult
 from strictui.model.target import Target
+from strictui.session.conversation import Turn
 from strictui.util.errors import EngineError
+from strictui.util.jsondata import Json
 from strictui.util.paths import DEMO
 
 
@@ -25,34 +29,41 @@ def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) ->
     if has_terminal() and not as_json:
         open_app(target, demo=cases)
     else:
-        play_as_text(target, cases, as_json=as_json)
+        _play_as_text(target, cases, as_json=as_json)
 
 
-def play_as_text(target: Target, cases: list[Case], *, as_json: bool = False) -> None:
+def _play_as_text(target: Target, cases: list[Case], *, as_json: bool) -> None:
+    # These bring aiohttp, which the app's first frame must not wait for.
     from strictui.cli.serving import Serving
-    from strictui.cli.signals import run_until_signalled
     from strictui.session.asking import ask_lanes
 
-    serving, tally = Serving(target, may_choose_profile=True), Tally()
-    played: list[list[LaneResult]] = []
+    serving = Serving(target, may_choose_profile=True)
+    tally = Tally()
 
-    async def play() -> None:
+    async def play() -> list[Turn]:
+        turns = []
         async with serving.open() as server:
             for number, case in enumerate(cases, 1):
                 results = await ask_lanes(server, case.greedy_by_default(), ["loose", "strict"], xray=True)
                 tally.add(results)
-                played.append(results)
+                turns.append(Turn(case, results))
                 if not as_json:
                     say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
                     for result in results:
                         say_lane(result, "loose")
                     say()
+        return turns
 
-    run_until_signalled(play())
+    turns = run_until_signalled(play())
     if as_json:
-        turns = zip(cases, played, strict=True)
-        print_json({"turns": [{"prompt": c.prompt, "lanes": [r.to_json() for r in results]} for c, results in turns]})
+        print_json({"turns": [_turn_json(turn) for turn in turns]})
     else:
         say("\n".join(f"{lane}: {counts}" for lane, counts in tally.lanes.items()))
-    if error := next((result.error for results in played for result in results if result.error), None):
-        raise EngineError(error)
+    for turn in turns:
+        for result in turn.results:
+            if result.error:
+                raise EngineError(result.error)
+
+
+def _turn_json(turn: Turn) -> Json:
+    return {"prompt": turn.case.prompt, "lanes": [result.to_json() for result in turn.results]}

@@ -1,3 +1,5 @@
+"""`strictui engine`: installs, lists and removes vLLM environments."""
+
 import click
 
 from strictui.cli.consent import agree_to_install
@@ -8,6 +10,14 @@ from strictui.engine import install as installer
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.engine.hardware import read_machine
 from strictui.util.errors import InputError
+from strictui.util.records import Record, to_json
+
+
+class _ListedEngine(Record, frozen=True):
+    name: str
+    version: str
+    python: str
+    in_use: bool
 
 
 @click.group()
@@ -38,27 +48,23 @@ def install(version: str | None, wheel: str | None, yes: bool, as_json: bool) ->
 @json_option
 def list_engines(as_json: bool) -> None:
     """List the engines, with the one in use marked."""
-    used = find_engine()
-    engines = list(filter(None, map(inspect_installed, installed_folders())))
-    if used and used.python not in [each.python for each in engines]:
-        engines.insert(0, used)
-    rows = [
-        {
-            "name": e.origin,
-            "version": e.version,
-            "python": e.python,
-            "in_use": bool(used and e.python == used.python),
-        }
-        for e in engines
+    in_use = find_engine()
+    finished = installed_folders()
+    engines = [found for folder in finished if (found := inspect_installed(folder))]
+    if in_use and all(each.python != in_use.python for each in engines):
+        engines.insert(0, in_use)
+    listed = [
+        _ListedEngine(each.origin, each.version, each.python, in_use is not None and each.python == in_use.python)
+        for each in engines
     ]
-    unfinished = [folder.name for folder in installer.all_folders() if folder not in installed_folders()]
+    unfinished = [folder.name for folder in installer.all_folders() if folder not in finished]
     if as_json:
-        print_json({"engines": rows, "unfinished": unfinished})
+        print_json({"engines": to_json(listed), "unfinished": unfinished})
         return
-    say_table([["*" * bool(row["in_use"]), *(str(row[key]) for key in ("name", "version", "python"))] for row in rows])
+    say_table([["*" if each.in_use else "", each.name, each.version, each.python] for each in listed])
     for name in unfinished:
         say(f"{name} is unfinished: install it again, or remove it.")
-    if not rows:
+    if not listed:
         say("No engine. Run `strictui engine install`.")
 
 
@@ -68,10 +74,14 @@ def list_engines(as_json: bool) -> None:
 def remove(name: str | None, as_json: bool) -> None:
     """Delete the installed engine NAME, or the only one."""
     names = [folder.name for folder in installer.all_folders()]
-    matching = [each for each in names if name in (None, each) or each.endswith(f"-{name}")]
-    if name is None and len(matching) != 1:
-        raise InputError(f"Name the engine to remove. {engines_dir()} holds {', '.join(names) or 'none'}.")
-    chosen = matching[0] if len(matching) == 1 else str(name)
+    if name is None:
+        if len(names) != 1:
+            raise InputError(f"Name the engine to remove. {engines_dir()} holds {', '.join(names) or 'none'}.")
+        chosen = names[0]
+    else:
+        # A version alone will do, where only one engine has it.
+        matching = [each for each in names if each == name or each.endswith(f"-{name}")]
+        chosen = matching[0] if len(matching) == 1 else name
     installer.remove(chosen)
     if as_json:
         print_json({"removed": chosen})

@@ -1,3 +1,5 @@
+"""`strictui extract`: extracts records, with their evidence, from texts."""
+
 from pathlib import Path
 
 import click
@@ -19,6 +21,8 @@ from strictui.util.retries import ATTEMPTS
 
 
 class _Extracted(Record, frozen=True):
+    """The JSON of this command."""
+
     run: str
     records: list[TextSummary]
     scores: ExtractionScores
@@ -61,7 +65,8 @@ def extract(
             async with serving.open() as server:
                 run = await begin_extraction(store, server, Path(file).stem, sources, form, max_tokens, name)
                 extraction = Extraction(store, run, attempts)
-                with progress_bar(run.name, len(extraction.task_ids)) as extraction.on_task:
+                with progress_bar(run.name, len(extraction.task_ids)) as step:
+                    extraction.on_task = step
                     await extraction.finish(server, concurrency, retry_failed=retry_failed)
                 return run
 

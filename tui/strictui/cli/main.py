@@ -9,11 +9,13 @@ from typing import Any
 import click
 
 from strictui import __version__
+from strictui.cli.opening import open_app
 from strictui.cli.options import server_options, tools_help
 from strictui.model.target import Target
 from strictui.util.errors import StrictuiError
 from strictui.util.text import printable
 
+# Each has a module of its name.
 _COMMANDS = (
     "ask",
     "audit",
@@ -28,10 +30,12 @@ _COMMANDS = (
     "serve",
     "sweep",
     "tap",
-)  # each has its module
+)
 
 
 class _LazyGroup(click.Group):
+    """Imports a command only when it is asked for, since most of them bring aiohttp."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_COMMANDS)
 
@@ -54,8 +58,6 @@ def strictui(context: click.Context, target: Target, tools: str | None, conversa
         if target != Target() or tools or conversation:
             raise click.UsageError(f"Put the options after the command: strictui {context.invoked_subcommand} ...")
         return
-    from strictui.cli.opening import open_app
-
     open_app(target, tools=tools, conversation=conversation)
 
 

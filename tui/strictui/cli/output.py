@@ -6,27 +6,26 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from rich.cells import cell_len
 
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
 from strictui.util.files import replacing
 from strictui.util.jsondata import dumps, label
-from strictui.util.tables import Section
+from strictui.util.tables import Report, Section
 from strictui.util.text import one_line, printable
-
-if TYPE_CHECKING:
-    from strictui.runs.reports import Report
 
 
 def say(text: str = "") -> None:
+    """Prints a command's answer, with nothing in it that a terminal would obey."""
     click.echo(printable(text))
 
 
 def tell(text: str) -> None:
-    """Progress and warnings, which stay out of standard output."""
+    """Prints progress or a warning, which stay out of standard output."""
     click.echo(printable(text), err=True)
 
 
@@ -35,8 +34,7 @@ def print_json(document: Any) -> None:
 
 
 def say_table(rows: Sequence[Sequence[str]]) -> None:
-    from rich.cells import cell_len
-
+    """Prints rows with their columns aligned. A Chinese character takes two cells."""
     cells = [[printable(one_line(cell, 400)) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -48,10 +46,12 @@ def say_sections(sections: Iterable[Section]) -> None:
         say(section.title)
         if section.rows:
             say_table([section.headings, *section.rows])
-        say(textwrap.fill(section.note, 100) + "\n" * bool(section.note))
+        if section.note:
+            say(textwrap.fill(section.note, 100))
+        say()
 
 
-def show_report(report: "Report", as_json: bool) -> None:
+def show_report(report: Report, as_json: bool) -> None:
     if as_json:
         print_json(report.data.to_json())
     else:
@@ -59,7 +59,7 @@ def show_report(report: "Report", as_json: bool) -> None:
 
 
 def write_pieces(pieces: Iterable[str], output: Path | None) -> None:
-    """An export, whose format has already made its text safe."""
+    """Writes an export to a file or to standard output. Its format has already made its text safe."""
     with replacing(output) if output else nullcontext(sys.stdout) as file:
         file.writelines(pieces)
         file.flush()
@@ -80,23 +80,36 @@ def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
         yield step
 
 
-def finding_line(finding: Finding) -> str:
+def _finding_line(finding: Finding) -> str:
     place = f"{label(finding.path)}: " if finding.path else ""
     return f"{MARKS[finding.severity]} {place}{finding.message} [{finding.code}]"
 
 
+def call_lines(result: LaneResult, longest_arguments: int) -> Iterator[str]:
+    """Each call with its findings beneath it, and then the findings of the whole reply."""
+    for index, call in enumerate(result.calls):
+        yield f"{call.name} {one_line(call.arguments, longest_arguments)}"
+        for finding in result.findings_of(index):
+            yield f"  {_finding_line(finding)}"
+    for finding in result.findings_of(None):
+        yield _finding_line(finding)
+
+
 def say_lane(result: LaneResult, first_lane: str, heading: str = "") -> None:
-    say(f"{result.label}{heading}: {result.verdict}  {result.value_verdict}".rstrip() + f"  ({result.cost})")
-    lines = [f"(reasoning: {len(result.reasoning):,} characters)"] if result.reasoning else []
+    """Prints one result. `heading` follows its label, and `first_lane` is the one that it was compared with."""
+    verdicts = f"{result.verdict}  {result.value_verdict}".rstrip()
+    say(f"{result.label}{heading}: {verdicts}  ({result.cost})")
+    lines = []
+    if result.reasoning:
+        lines.append(f"(reasoning: {len(result.reasoning):,} characters)")
     lines += [f"{step.name}: {one_line(step.text, 400)}" for step in result.steps]
     lines += result.text.strip().splitlines()
-    for index, call in enumerate(result.calls):
-        lines.append(f"{call.name} {one_line(call.arguments, 2000)}")
-        lines += [f"  {finding_line(finding)}" for finding in result.findings_of(index)]
-    lines += [finding_line(finding) for finding in result.findings_of(None)]
-    lines += [f"! {result.error}"] if result.error else []
+    lines += call_lines(result, 2000)
+    if result.error:
+        lines.append(f"! {result.error}")
     lines += [f"· {caveat}" for caveat in result.all_caveats]
     if result.is_compared:
-        lines.append(f"changed from {first_lane}: {'; '.join(map(str, result.known_changes)) or 'nothing'}")
+        changes = "; ".join(map(str, result.known_changes))
+        lines.append(f"changed from {first_lane}: {changes or 'nothing'}")
     for line in lines:
         say(f"  {line}")

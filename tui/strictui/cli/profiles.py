@@ -1,3 +1,5 @@
+"""`strictui profiles`: lists the profiles."""
+
 import click
 
 from strictui.cli.options import json_option
@@ -5,6 +7,26 @@ from strictui.cli.output import print_json, say, say_table, tell
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.hardware import fit, read_machine
 from strictui.engine.models import local_folder
+from strictui.util.records import Record, to_json
+
+_HEADINGS = ["profile", "model", "memory", "fits", "downloaded", "run before"]
+_ANSWERS = {True: "yes", False: "no", None: "?"}
+
+
+class _ListedProfile(Record, frozen=True):
+    name: str
+    model: str
+    memory_gb: float | None
+    fits: bool | None
+    downloaded: bool
+    tested: bool | str
+    notes: str
+    file: str
+
+    def row(self) -> list[str]:
+        memory = f"{self.memory_gb:g} GB" if self.memory_gb else "?"
+        tested = "yes" if self.tested else "never"
+        return [self.name, self.model, memory, _ANSWERS[self.fits], _ANSWERS[self.downloaded], tested]
 
 
 @click.command()
@@ -13,35 +35,24 @@ def profiles(as_json: bool) -> None:
     """List the profiles: your own, then the shipped ones."""
     found, broken = load_catalogue()
     machine = read_machine()
-    entries = [
-        {
-            "name": profile.name,
-            "model": profile.model,
-            "memory_gb": profile.memory_gb,
-            "fits": fit(profile, machine).fits,
-            "downloaded": local_folder(profile.model) is not None,
-            "tested": profile.tested,
-            "notes": profile.notes,
-            "file": str(profile.path),
-        }
+    listed = [
+        _ListedProfile(
+            name=profile.name,
+            model=profile.model,
+            memory_gb=profile.memory_gb,
+            fits=fit(profile, machine).fits,
+            downloaded=local_folder(profile.model) is not None,
+            tested=profile.tested,
+            notes=profile.notes,
+            file=str(profile.path),
+        )
         for profile in found
     ]
     if as_json:
         problems = [{"name": each.name, "file": str(each.path), "message": each.problem} for each in broken]
-        print_json({"profiles": entries, "broken": problems})
+        print_json({"profiles": to_json(listed), "broken": problems})
     else:
-        answer = {True: "yes", False: "no", None: "?"}
-        rows = [
-            [
-                p.name,
-                p.model,
-                f"{p.memory_gb:g} GB" if p.memory_gb else "?",
-                answer[fit(p, machine).fits],
-                answer[bool(e["downloaded"])],
-                "yes" if p.tested else "never",
-            ]
-            for p, e in zip(found, entries, strict=True)
-        ]
-        say_table([["profile", "model", "memory", "fits", "downloaded", "run before"], *rows])
+        say_table([_HEADINGS, *(profile.row() for profile in listed)])
+    report = tell if as_json else say
     for each in broken:
-        (tell if as_json else say)(f"Broken: {each.problem}")
+        report(f"Broken: {each.problem}")

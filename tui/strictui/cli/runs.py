@@ -1,3 +1,5 @@
+"""`strictui runs`: lists, shows, compares and exports stored runs."""
+
 from pathlib import Path
 
 import click
@@ -6,7 +8,7 @@ from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_lane, say_table, show_report, tell, write_pieces
 from strictui.runs import reports
 from strictui.runs.extract.records import STATES
-from strictui.runs.store.runs import BenchRun, ExtractionRun, RunStore, open_store
+from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
 from strictui.util.errors import InputError
 
 
@@ -24,13 +26,14 @@ def list_runs(as_json: bool) -> None:
     if as_json:
         print_json({"runs": [run.listed().to_json() for run in found]})
     elif found:
-        rows = [
-            [r.name, r.KIND, r.created[:16].replace("T", " "), f"{r.done}/{r.total}", r.state, r.setup.server.model]
-            for r in found
-        ]
-        say_table([["run", "kind", "began (UTC)", "cases", "state", "model"], *rows])
+        say_table([["run", "kind", "began (UTC)", "cases", "state", "model"], *map(_row, found)])
     else:
         say("No run is stored. Make one with `strictui bench builtin`.")
+
+
+def _row(run: Run) -> list[str]:
+    began = run.created[:16].replace("T", " ")
+    return [run.name, run.KIND, began, f"{run.done}/{run.total}", run.state, run.setup.server.model]
 
 
 @runs.command()
@@ -86,8 +89,7 @@ def export(
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
-        write_pieces(
-            reports.exported(store, run, reports.ExportChoice(form, lane, STATES if everything else states)), output
-        )
+        choice = reports.ExportChoice(form, lane, STATES if everything else states)
+        write_pieces(reports.exported(store, run, choice), output)
     if isinstance(run, ExtractionRun) and not (states or everything):
         tell("Only confirmed records were exported. Add --all or --state for more.")

@@ -1,3 +1,5 @@
+"""`strictui serve`: launches a profile with the probe, and keeps it up."""
+
 import click
 
 from strictui.cli.consent import approve
@@ -9,8 +11,22 @@ from strictui.engine.profile import Profile
 from strictui.model.target import Consent, Target
 from strictui.session.launch import refuse_errors
 from strictui.session.proof import prove
+from strictui.session.server import Strictness
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation
+from strictui.util.records import Record
+
+
+class _Ready(Record, frozen=True):
+    """The line that is printed once the server is up."""
+
+    url: str
+    pid: int | None
+    model: str
+    vllm: str | None
+    strict: Strictness
+    reason: str
+    strict_lane: Strictness
 
 
 @click.command()
@@ -23,23 +39,28 @@ def serve(
     profile: str, port: int | None, settings: tuple[str, ...], consent: Consent, dry_run: bool, as_json: bool
 ) -> None:
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
-    target = Target(profile=profile, settings=settings)
     workstation = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
-    chosen = workstation.chosen_profile(target).with_flags({"port": port} if port else {})
+    chosen = workstation.chosen_profile(Target(profile=profile, settings=settings))
+    if port:
+        chosen = chosen.with_flags({"port": port})
     if dry_run:
         _show(chosen, workstation, as_json)
     else:
-        run_until_signalled(_serve(approve(chosen, workstation, consent), workstation, as_json), signal_is_done=True)
+        chosen = approve(chosen, workstation, consent)
+        run_until_signalled(_serve(chosen, workstation, as_json), signal_is_done=True)
 
 
 def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
-    command, concerns = workstation.command(profile), workstation.concerns(profile)
+    command = workstation.command(profile)
+    concerns = workstation.concerns(profile)
     # What this machine lacks is no fault of the command, which may be meant for another.
     refuse_errors([concern for concern in concerns if concern.code in ("bad_flag", "unknown_parser")])
     for concern in concerns:
         tell(f"Warning: {concern.message}")
     if as_json:
-        print_json({"argv": command.argv, "env": command.shown_env, "warnings": [c.message for c in concerns]})
+        print_json(
+            {"argv": command.argv, "env": command.shown_env, "warnings": [concern.message for concern in concerns]}
+        )
     else:
         say(command.shell_line())
 
@@ -50,9 +71,17 @@ async def _serve(profile: Profile, workstation: Workstation, as_json: bool) -> N
         assert session.launch
         tell("Testing whether strict is on")
         proof = await prove(server)
-        facts = {"url": server.client.url, "pid": session.launch.pid, "model": server.model, "vllm": server.version}
         if as_json:
-            print_json(facts | {"strict": proof.strict, "reason": proof.reason, "strict_lane": proof.strict_lane})
+            ready = _Ready(
+                url=server.client.url,
+                pid=session.launch.pid,
+                model=server.model,
+                vllm=server.version,
+                strict=proof.strict,
+                reason=proof.reason,
+                strict_lane=proof.strict_lane,
+            )
+            print_json(ready.to_json())
         else:
             where = f"{server.model} at {server.client.url} (vLLM {server.version})"
             say(f"Serving {where}; {proof.summary}: {proof.reason}.")

@@ -11,7 +11,10 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def run_until_signalled(work: Coroutine[Any, Any, Result], *, signal_is_done: bool = False) -> Result:
-    """A signal cancels `work`, so that it cleans up. For a server, that is the usual way to end."""
+    """Runs `work` to its end. A signal cancels it, so that it cleans up, and then exits with 128 + the signal.
+
+    With `signal_is_done`, as for a server, a signal is the usual way to end, and the status is 0.
+    """
     received: list[int] = []
 
     async def guarded() -> Result:
@@ -22,7 +25,8 @@ def run_until_signalled(work: Coroutine[Any, Any, Result], *, signal_is_done: bo
             task.cancel()
 
         for number in _SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup is respected
+            under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+            if not under_nohup:
                 asyncio.get_running_loop().add_signal_handler(number, cancel, number)
         return await task
 

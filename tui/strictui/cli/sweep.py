@@ -1,3 +1,5 @@
+"""`strictui sweep`: runs a suite on each combination of profiles and flag values."""
+
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
@@ -52,37 +54,25 @@ def sweep(
     as_json: bool,
 ) -> None:
     """Run SUITE on each combination of profiles and flag values. Exits 1 if one misses a gate."""
-    bases = [find_profile(each).with_flags(parse_settings(settings)) for each in profiles]
-    todo, suite = combinations(bases, vary, list(loads) or [DEFAULT_CONCURRENCY]), open_suite(source)
+    bases = [find_profile(profile).with_flags(parse_settings(settings)) for profile in profiles]
+    launches = combinations(bases, vary, list(loads) or [DEFAULT_CONCURRENCY])
+    suite = open_suite(source)
     if dry_run:
-        _show(todo, Workstation.survey_for_dry_run(), as_json)
+        _show(launches, Workstation.survey_for_dry_run(), as_json)
         return
-    with open_store() as store, ExitStack() as bar:
+    with open_store() as store:
         name = resume or name or store.free_name("sweep")
-        earlier = next(iter(store.sweep_rows(name)), None)
-        if bool(earlier) != bool(resume):
-            raise InputError(
-                f"A sweep is already named {name}. Use --resume."
-                if earlier
-                else f"No sweep is named {name}. See `strictui runs list`."
-            )
-        plan = make_plan(suite, chosen, earlier)
-        gate, work = Gate(min_schema_accuracy, gate_lane, plan), Sweep(store, name, suite, plan, todo)
-        ask_consent([each.profile for each in todo], Workstation.survey(), consent)
-
-        def show_progress(runner: Runner) -> None:
-            bar.close()
-            runner.on_case = bar.enter_context(progress_bar(runner.run.name, runner.run.total))
-
-        @asynccontextmanager
-        async def launch(profile: Profile) -> AsyncIterator[Server]:
-            async with launched(Session(), profile, Workstation.survey()) as server:
-                with bar:
-                    yield server
-
-        work.on_runner = show_progress
+        earlier = store.sweep_rows(name)
+        if earlier and not resume:
+            raise InputError(f"A sweep is already named {name}. Use --resume.")
+        if resume and not earlier:
+            raise InputError(f"No sweep is named {name}. See `strictui runs list`.")
+        plan = make_plan(suite, chosen, earlier[0] if earlier else None)
+        gate = Gate(min_schema_accuracy, gate_lane, plan)
+        ask_consent([launch.profile for launch in launches], Workstation.survey(), consent)
+        work = Sweep(store, name, suite, plan, launches)
         tell(f"Sweep {name}. If it is stopped, run the same command with --resume {name}")
-        run_until_signalled(work.finish(launch))
+        run_until_signalled(_finish(work))
         rows = sweep_reports(store, work.rows())
     show_report(sweep_report(name, rows), as_json)
     passed = [gate.passes(row.scores) for row in rows]  # a list, so that each row's verdict is printed
@@ -92,13 +82,32 @@ def sweep(
         raise EngineError("No combination ran to its end.")
 
 
-def _show(todo: list[Combination], workstation: Workstation, as_json: bool) -> None:
-    launches = []
-    for each in todo:
-        command, problems = workstation.command(each.profile), [c.message for c in workstation.concerns(each.profile)]
-        rows = [each.label(load) for load in each.concurrencies]
-        launches.append({"rows": rows, "argv": command.argv, "env": command.shown_env, "warnings": problems})
+async def _finish(work: Sweep) -> None:
+    """With each launch's stages, and a progress bar for each row."""
+    current_bar = ExitStack()
+
+    def show_progress(runner: Runner) -> None:
+        current_bar.close()
+        runner.on_case = current_bar.enter_context(progress_bar(runner.run.name, runner.run.total))
+
+    @asynccontextmanager
+    async def launch(profile: Profile) -> AsyncIterator[Server]:
+        async with launched(Session(), profile, Workstation.survey()) as server:
+            with current_bar:
+                yield server
+
+    work.on_runner = show_progress
+    await work.finish(launch)
+
+
+def _show(launches: list[Combination], workstation: Workstation, as_json: bool) -> None:
+    listed = []
+    for launch in launches:
+        command = workstation.command(launch.profile)
+        warnings = [concern.message for concern in workstation.concerns(launch.profile)]
+        rows = [launch.label(load) for load in launch.concurrencies]
+        listed.append({"rows": rows, "argv": command.argv, "env": command.shown_env, "warnings": warnings})
         if not as_json:
-            say("\n".join([*rows, f"  $ {command.shell_line()}", *(f"  ⚠ {problem}" for problem in problems)]))
+            say("\n".join([*rows, f"  $ {command.shell_line()}", *(f"  ⚠ {warning}" for warning in warnings)]))
     if as_json:
-        print_json({"launches": launches})
+        print_json({"launches": listed})

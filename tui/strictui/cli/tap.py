@@ -1,3 +1,5 @@
+"""`strictui tap`: passes an agent's requests to a server, and judges the replies."""
+
 import asyncio
 import sys
 from collections import Counter
@@ -13,6 +15,7 @@ from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
+from strictui.model.result import LaneResult, Outcome
 from strictui.model.target import Target
 from strictui.session.server import Server
 from strictui.session.session import Session
@@ -29,41 +32,48 @@ from strictui.util.text import count
 @json_option
 def tap(target: Target, port: int | None, record: Path | None, as_json: bool) -> None:
     """Pass an agent's requests through to a server, and judge the replies, until signalled."""
-    serving, recording = Serving(target), Recording(record) if record else None
-    outcomes: Counter[str] = Counter()
-
-    def show(entry: TrafficEntry) -> None:
-        result = entry.result
-        outcomes[result.outcome] += 1
-        if sys.stderr.isatty():  # a pipe that nobody reads would fill, and stall the agent
-            names, codes = (
-                ", ".join(dict.fromkeys(each))
-                for each in ([c.name for c in result.calls], [f.code for f in result.findings])
-            )
-            tell(f"{result.verdict}  {names}  {codes}  ({result.cost})")
+    serving = Serving(target)
+    recording = Recording(record) if record else None
 
     async def run() -> None:
         async with _attached(target) if target.url else serving.open() as server:
-            passing = Tap(server.client.url, Watcher(show, tell))
-            passing.watcher.recording, passing.watcher.probe = recording, server.client if server.probe else None
-            try:
-                await passing.start(port)
-                if recording:
-                    tell(f"Recording to {recording.path}. {NOTICE}")
-                if as_json:
-                    print_json({"url": passing.url, "base_url": f"{passing.url}/v1"})
-                else:
-                    say(f"Point your agent at {passing.url}/v1, which passes to {server.client.url}.")
-                await asyncio.Event().wait()
-            finally:
-                await passing.stop()
-                tell(
-                    f"Judged {count(outcomes.total(), 'request')}"
-                    + "".join(f", {n:,} {name}" for name, n in outcomes.items())
-                    + "."
-                )
+            await _pass_requests(server, port, recording, as_json)
 
     run_until_signalled(run(), signal_is_done=True)
+
+
+async def _pass_requests(server: Server, port: int | None, recording: Recording | None, as_json: bool) -> None:
+    """Runs until it is cancelled."""
+    outcomes: Counter[Outcome] = Counter()
+
+    def show(entry: TrafficEntry) -> None:
+        outcomes[entry.result.outcome] += 1
+        if sys.stderr.isatty():  # a pipe that nobody reads would fill, and stall the agent
+            tell(_line(entry.result))
+
+    watcher = Watcher(show, tell)
+    watcher.recording = recording
+    watcher.probe = server.client if server.probe else None
+    proxy = Tap(server.client.url, watcher)
+    try:
+        await proxy.start(port)
+        if recording:
+            tell(f"Recording to {recording.path}. {NOTICE}")
+        if as_json:
+            print_json({"url": proxy.url, "base_url": f"{proxy.url}/v1"})
+        else:
+            say(f"Point your agent at {proxy.url}/v1, which passes to {server.client.url}.")
+        await asyncio.Event().wait()
+    finally:
+        await proxy.stop()
+        counts = [count(outcomes.total(), "request"), *(f"{number:,} {name}" for name, number in outcomes.items())]
+        tell(f"Judged {', '.join(counts)}.")
+
+
+def _line(result: LaneResult) -> str:
+    tools = ", ".join(result.calls_by_tool)
+    codes = ", ".join(dict.fromkeys(finding.code for finding in result.findings))
+    return f"{result.verdict}  {tools}  {codes}  ({result.cost})"
 
 
 @asynccontextmanager

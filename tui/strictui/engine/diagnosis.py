@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from strictui.engine.failure_rules import RULES, Rule
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 from strictui.util.text import one_line
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -21,8 +22,7 @@ _MAX_LINE = 4000
 _KILLED = 137  # the exit status after SIGKILL
 
 
-@dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Record, frozen=True):
     """Why vLLM failed, and what to do about it."""
 
     cause: str  # a code, such as out_of_memory
@@ -30,8 +30,8 @@ class Diagnosis:
     fix: str
     line: str = ""
     line_number: int | None = None
-    flags: Json = field(default_factory=dict)  # the fix, where it is a flag
-    env: dict[str, str] = field(default_factory=dict)
+    flags: Json = {}  # the fix, where it is a flag
+    env: dict[str, str] = {}
 
     def __str__(self) -> str:
         shown = f"\n  The log says: {one_line(self.line, 400)}" if self.line else ""

@@ -16,18 +16,9 @@ from strictui.runs.extract.scores import compare_extractions
 from strictui.runs.setup import setup_section
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
 from strictui.util.errors import InputError
-from strictui.util.records import Record
-from strictui.util.tables import Section
+from strictui.util.tables import Report, Section
 
 FORMATS = ("k2vv", "jsonl", "csv", "md", "html")
-
-
-@dataclass(frozen=True)
-class Report:
-    """One answer, in two forms."""
-
-    data: Record  # for programs
-    sections: list[Section]  # for people
 
 
 @dataclass(frozen=True)

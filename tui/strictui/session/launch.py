@@ -40,18 +40,20 @@ class LaunchFailed(EngineError):
     """The engine ended by itself, as it started or later."""
 
     def __init__(self, diagnosis: Diagnosis, log_path: Path | None) -> None:
-        super().__init__(f"{diagnosis}" + (f"\n  The whole log: {log_path}" if log_path else ""))
+        super().__init__(f"{diagnosis}\n  The whole log: {log_path}" if log_path else str(diagnosis))
         self.diagnosis = diagnosis
 
 
 def refuse_errors(concerns: list[Concern]) -> None:
+    """Raises if any of the concerns would make a launch fail."""
     if errors := [concern for concern in concerns if concern.severity == "error"]:
         raise LaunchRefused(errors)
 
 
 def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
     """The port that the user named, or else the first free one from the usual."""
-    host, port = str(command.flags["host"]), int(command.flags["port"])
+    host = str(command.flags["host"])
+    port = int(command.flags["port"])
     claim = ports.try_claim(host, port) if fixed else ports.claim_free(host, DEFAULT_PORT)
     if claim is None:
         raise LaunchRefused([busy_port(host, port)])
@@ -67,7 +69,7 @@ async def _is_healthy(client: Client) -> bool:
 
 
 class Launch:
-    """One engine's life. Its owner asks for any consent first, and always calls `stop`."""
+    """One engine's life, from its checks to its end. Its owner asks for any consent first, and always calls `stop`."""
 
     def __init__(self, profile: Profile, workstation: Workstation, log: LaunchLog | None = None) -> None:
         self.profile = profile
@@ -84,6 +86,7 @@ class Launch:
         return self._process.pid if self._process else None
 
     async def start(self) -> Server:
+        """Checks, installs an engine if there is none, starts it, and waits until it answers."""
         refuse_errors(self.workstation.concerns(self.profile))
         self._claim = claim_port(self.command, fixed=bool(self.profile.flags.get("port")))
         engine = await self._engine()
@@ -101,6 +104,7 @@ class Launch:
         return await self._until_ready(self._process, self._client)
 
     async def _engine(self) -> Engine:
+        """The workstation's engine, which is installed first if there is none."""
         if build := self.workstation.missing_build:
             self.log.begin(f"Installing {build.name}")
             self.log.add(build.announcement)
@@ -115,9 +119,10 @@ class Launch:
         return self.workstation.engine
 
     async def _flags(self, engine: Engine) -> EngineFlags | None:
-        """A shipped profile's flags are known to be right, so they are not worth the first, slow listing."""
+        """The engine's flags, to check the profile's against, or None to leave those unchecked."""
         if flags := cached_flags(engine):
             return flags
+        # A shipped profile's flags are known to be right, so they are not worth the first, slow listing.
         if self.profile.shipped and self.profile.path:
             shipped = read_profile(self.profile.path).flags
             changed = {name for name, value in self.profile.flags.items() if shipped.get(name) != value}
@@ -131,7 +136,7 @@ class Launch:
             return None
 
     async def _until_ready(self, process: GuardedProcess, client: Client) -> Server:
-        already = models.downloaded_bytes(self.profile.model)
+        downloaded = models.downloaded_bytes(self.profile.model)
         while not process.ended:
             if await _is_healthy(client):
                 server = await attach(client, first_of_several=True)
@@ -140,8 +145,8 @@ class Launch:
                 return server
             # The Hub's progress bars are silent in a worker, so watch its cache grow.
             size = await asyncio.to_thread(models.downloaded_bytes, self.profile.model)
-            if size > already:
-                already = size
+            if size > downloaded:
+                downloaded = size
                 self.log.show_progress(f"{size / hardware.GB:.2f} GB downloaded")
             await asyncio.sleep(POLL_SECONDS)
         raise await self.failure()

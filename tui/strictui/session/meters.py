@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters
@@ -14,13 +14,24 @@ from strictui.util.errors import EngineError
 SHARE_WINDOW = 20  # samples in which a masked request was decoding
 
 
+@dataclass(frozen=True)
+class _MaskTotals:
+    """The time that the mask has taken since the server started, and the decoding time that it was a part of."""
+
+    mask_ms: float
+    decode_ms: float
+
+
 class Sampler:
+    """Takes one server's samples. It keeps what it needs of the earlier ones to give rates."""
+
     def __init__(self, client: Client, *, has_probe: bool) -> None:
         self._client = client
         self._has_probe = has_probe
-        self._earlier: tuple[float, Counters] | None = None
+        self._counters = Counters()
+        self._counted_at = 0.0
         self._first_token_ms: float | None = None
-        self._mask_totals: deque[tuple[float, float]] = deque([(0.0, 0.0)], maxlen=SHARE_WINDOW)
+        self._mask_totals = deque([_MaskTotals(0.0, 0.0)], maxlen=SHARE_WINDOW)
 
     async def sample(self) -> Sample:
         try:
@@ -28,7 +39,7 @@ class Sampler:
         except Refused as refusal:
             sample = Sample(no_metrics_because=f"/metrics answered HTTP {refusal.status}")
         except EngineError:
-            self._earlier = None
+            self._counters = Counters()
             return Sample(lost=True)
         if not self._has_probe:
             return replace(sample, no_probe_because=NO_PROBE)
@@ -38,17 +49,20 @@ class Sampler:
         return replace(sample, machine=figures.machine, mask=figures.mask, mask_share=self._share(figures.mask))
 
     def _rates(self, counters: Counters) -> Sample:
-        now, rate = time.monotonic(), None
-        then, earlier = self._earlier or (now, Counters())
+        now = time.monotonic()
+        earlier = self._counters
+        tokens_per_second = None
+        # A counter that went down was reset by a restart.
         if counters.tokens is not None and earlier.tokens is not None and counters.tokens >= earlier.tokens:
-            rate = (counters.tokens - earlier.tokens) / (now - then)
-        started = (counters.first_tokens or 0) - (earlier.first_tokens or 0)
-        if started > 0 and counters.first_token_seconds is not None:
+            tokens_per_second = (counters.tokens - earlier.tokens) / (now - self._counted_at)
+        first_tokens = (counters.first_tokens or 0) - (earlier.first_tokens or 0)
+        if first_tokens > 0 and counters.first_token_seconds is not None:
             waited = counters.first_token_seconds - (earlier.first_token_seconds or 0)
-            self._first_token_ms = waited / started * 1000
-        self._earlier = now, counters
+            self._first_token_ms = waited / first_tokens * 1000
+        self._counters = counters
+        self._counted_at = now
         return Sample(
-            tokens_per_second=rate,
+            tokens_per_second=tokens_per_second,
             first_token_ms=self._first_token_ms,
             kv_cache=counters.kv_cache,
             running=counters.running,
@@ -57,10 +71,12 @@ class Sampler:
         )
 
     def _share(self, mask: MaskMeter) -> float | None:
+        """The mask's share of recent decoding time."""
         if mask.total_ms is None:
             return None
-        totals = self._mask_totals
-        if mask.decode_ms != totals[-1][1]:
-            totals.append((mask.total_ms, mask.decode_ms))
-        spent, decoding = totals[-1][0] - totals[0][0], totals[-1][1] - totals[0][1]
-        return spent / decoding if decoding > 0 else None
+        if mask.decode_ms != self._mask_totals[-1].decode_ms:
+            self._mask_totals.append(_MaskTotals(mask.total_ms, mask.decode_ms))
+        oldest = self._mask_totals[0]
+        newest = self._mask_totals[-1]
+        decoding = newest.decode_ms - oldest.decode_ms
+        return (newest.mask_ms - oldest.mask_ms) / decoding if decoding > 0 else None

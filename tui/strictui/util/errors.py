@@ -1,9 +1,12 @@
 """Failures that reach the user as one message: the cause, the place, and what to do."""
 
+import difflib
 from collections.abc import Iterable
 
 
 class StrictuiError(Exception):
+    """A failure that was foreseen. Its text is a whole message for the user."""
+
     exit_status = 2
 
 
@@ -19,23 +22,24 @@ class EngineError(StrictuiError):
 
 def near_match(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` most likely meant: the same words in another order, or a close spelling."""
-    import difflib
 
     def parts(name: str) -> list[str]:
         return sorted(name.lower().replace("-", "_").split("_"))
 
     candidates = list(choices)
     reordered = [choice for choice in candidates if parts(choice) == parts(word)]
-    return next(iter(reordered or difflib.get_close_matches(word[:200], candidates, n=1, cutoff=0.7)), None)
+    matches = reordered or difflib.get_close_matches(word[:200], candidates, n=1, cutoff=0.7)
+    return matches[0] if matches else None
 
 
 def did_you_mean(word: str, choices: Iterable[str], prefix: str = "") -> str:
+    """A question to end a message with, starting with a space, or nothing."""
     match = near_match(word, choices)
     return f" Did you mean {prefix}{match}?" if match else ""
 
 
 def refuse_newer(version: object, supported: int, place: str) -> None:
-    """Every stored format carries a version, and passes through here."""
+    """Raises unless this strictui can read a file of that version. Every stored format passes through here."""
     if not isinstance(version, int) or isinstance(version, bool) or version < 1:
         raise InputError(f"{place}: the version must be a whole number. Set it to {supported}.")
     if version > supported:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from strictui.util.records import Record
 from strictui.util.text import printable
 
 # Markdown's own marks, and the characters by which it would turn an address into a link.
@@ -36,6 +37,14 @@ class Section:
     headings: list[str]
     rows: list[list[str]]
     note: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    """One answer, in two forms."""
+
+    data: Record  # for programs
+    sections: list[Section]  # for people
 
 
 def markdown(title: str, sections: Iterable[Section]) -> Iterator[str]:
