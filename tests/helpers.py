@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from strictui.api.cases import read_cases
 from strictui.api.chat import ReplyReader, new_case
 from strictui.lanes.base import Answer
-from strictui.model.case import CaseSettings, Message
+from strictui.model.case import CaseSettings, Message, ParamChanges
 from strictui.model.figures import RequestFigures, Xray
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
@@ -32,6 +32,7 @@ def obj(*optional, **properties):
 
 
 def case_for(schema, prompt="", **params):
+    assert params.keys() <= ParamChanges.__optional_keys__
     return new_case(prompt, [Tool("tool", None, schema)]).with_params(**params)
 
 

@@ -9,7 +9,7 @@ from strictui.api.http import open_session
 from tests.benchmarks.measuring import Figure, backend, megabytes, scratch
 from tests.helpers import case_for, obj, start
 
-REQUEST = case_for(obj(text={"type": "string"}), "Say abc.", stream=True).request
+REQUEST = case_for(obj(text={"type": "string"}), "Say abc.").request | {"stream": True}
 
 
 async def load(url, requests):

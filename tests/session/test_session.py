@@ -71,6 +71,16 @@ async def test_a_server_that_returns_between_two_requests_keeps_its_model(sessio
     assert session.server.model == "other"
 
 
+async def test_a_fault_in_the_meters_or_the_proof_is_logged_and_leaves_the_server_up(session, server, monkeypatch):
+    monkeypatch.setattr("strictui.session.meters.read_counters", lambda page: 1 / 0)
+    monkeypatch.setattr("strictui.session.proof.check_shape", lambda *_: [][0])
+    await attach(session, server)
+    await until(lambda: session.samples[-1].no_metrics_because)
+    assert "ZeroDivisionError: division by zero. Its traceback is in" in session.samples[-1].no_metrics_because
+    assert session.server.proof.strict == "unverified" and "IndexError" in session.server.proof.reason
+    assert session.state == "ready"
+
+
 async def test_a_launch_ends_with_its_block(session, fake_engine):
     async with session.launched(find_profile("granite-350m")) as server:
         pid = session.launch.pid

@@ -128,7 +128,7 @@ async def test_every_view_of_a_run_draws_without_colour(open_app, server, monkey
             await user.press("4", "3")
 
 
-async def test_a_crash_report_holds_no_variables(server, monkeypatch, capsys):
+async def test_a_crash_report_holds_no_variables(server, home, monkeypatch, capsys):
     def crash(screen):
         key = os.environ["STRICTUI_API_KEY"]
         raise RuntimeError(f"a key of {len(key)} letters")
@@ -141,6 +141,18 @@ async def test_a_crash_report_holds_no_variables(server, monkeypatch, capsys):
             await pilot.press("ctrl+n")
     report = capsys.readouterr().err
     assert "a key of 9 letters" in report and "sk-secret" not in report
+    (log,) = (home / "logs").iterdir()
+    assert log.name in report.replace("\n", "") and "in crash" in log.read_text()
+
+
+async def test_an_unexpected_error_in_background_work_is_a_toast_that_names_its_log(open_app, home, monkeypatch):
+    async with open_app() as user:
+        monkeypatch.setattr(user.app.session, "begin_turn", lambda *_: 1 / 0)
+        await user.press("ctrl+n")
+        await user.told("ZeroDivisionError")
+        (log,) = (home / "logs").iterdir()
+        assert str(log) in user.toasts.pop().message and "in run_turn" in log.read_text()
+        assert user.app.session.state == "ready"
 
 
 _KEYS = (

@@ -13,7 +13,7 @@ from strictui.api.refusals import refusal
 from strictui.model.reply import Reply
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json, dumps
-from strictui.util.text import without_secrets
+from strictui.util.secrets import without_secrets
 
 CONNECT_SECONDS = 5.0
 READING_SECONDS = 5.0  # for figures and other small answers

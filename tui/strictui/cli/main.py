@@ -13,6 +13,7 @@ from strictui.cli.opening import open_app
 from strictui.cli.options import server_options, tools_help
 from strictui.model.target import Target
 from strictui.util.errors import StrictuiError
+from strictui.util.logs import log_unexpected
 from strictui.util.text import printable
 
 # Each has a module of its name.
@@ -74,3 +75,6 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         click.echo(f"Error: {printable(str(error))}. Check the path and the free disk space.", err=True)
         sys.exit(2)
+    except Exception as error:
+        click.echo(f"Unexpected error: {printable(log_unexpected(error))}", err=True)
+        sys.exit(1)  # as Python's own status for an uncaught exception

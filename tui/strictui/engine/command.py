@@ -1,7 +1,6 @@
 """The exact command and environment that a profile becomes."""
 
 import os
-import re
 import shlex
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from strictui.engine.environments import Engine
 from strictui.engine.profile import Profile, flag_text
 from strictui.util.jsondata import Json, same
-from strictui.util.text import HIDDEN
+from strictui.util.secrets import HIDDEN, is_secret, secrets_in
 
 DEFAULT_PORT = 8000
 _DEFAULT_FLAGS: Json = {
@@ -22,10 +21,8 @@ _DEFAULT_FLAGS: Json = {
 _CPU_FLAGS: Json = {"max-model-len": 4096, "enforce-eager": True}
 _SMALL_MODEL_GB = 8
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_SHORTEST_SECRET = 4  # hiding a shorter value would garble the log
 # Anyone on the machine can read a command line, so these flags travel in the environment.
 SECRET_FLAGS = {"api-key": "VLLM_API_KEY", "hf-token": "HF_TOKEN"}
-_SECRET_NAME = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)(_|$)")
 _JSON_LISTS = ("allowed-origins", "allowed-methods", "allowed-headers")  # the others take one word an item
 # These have no --no- form.
 _PLAIN_SWITCHES = (
@@ -61,7 +58,7 @@ class Command:
     @property
     def secrets(self) -> list[str]:
         """The values that must not appear in the log."""
-        return [value for name, value in self.full_env.items() if is_secret(name) and len(value) >= _SHORTEST_SECRET]
+        return secrets_in(self.full_env)
 
     @property
     def key(self) -> str | None:
@@ -100,10 +97,6 @@ class Command:
 
     def _comparable_settings(self) -> Json:
         return {"model": self.model, **self.flags, **self.shown_env, "port": None}
-
-
-def is_secret(variable: str) -> bool:
-    return bool(_SECRET_NAME.search(variable.upper()))
 
 
 def build_command(profile: Profile, engine: Engine | None, *, cpu: bool, port: int | None = None) -> Command:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from strictui.engine.command import SECRET_FLAGS, build_command, is_secret
+from strictui.engine.command import SECRET_FLAGS, build_command
 from strictui.engine.models import profile_for
 from strictui.engine.profile import Profile, flag_name, flag_value
 from strictui.util.documents import read_document
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
+from strictui.util.secrets import is_secret
 
 _OPTION = re.compile(r"--?[A-Za-z]")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")

@@ -6,7 +6,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from strictui.engine.diagnosis import without_colour
-from strictui.util.text import count, without_secrets
+from strictui.util.secrets import without_secrets
+from strictui.util.text import count
 
 MAX_LINES = 5000
 _REMEMBERED_REQUESTS = 256

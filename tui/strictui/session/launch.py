@@ -1,7 +1,6 @@
 """From a profile to a server that answers, and back to nothing."""
 
 import asyncio
-import time
 from pathlib import Path
 
 from strictui.api.http import Client
@@ -20,11 +19,10 @@ from strictui.engine.profile_file import read_profile
 from strictui.session.server import Server, attach
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
-from strictui.util.files import write_text
-from strictui.util.paths import data_dir
+from strictui.util.logs import keep_log
+from strictui.util.secrets import remember_secrets
 
 POLL_SECONDS = 0.5
-KEPT_LOGS = 20
 
 
 class LaunchRefused(InputError):
@@ -76,6 +74,7 @@ class Launch:
         self.workstation = workstation
         self.log = log or LaunchLog()
         self.command = workstation.command(profile)
+        remember_secrets(self.command.secrets)
         self.warnings: list[Concern] = []
         self._process: GuardedProcess | None = None
         self._claim: ports.PortClaim | None = None
@@ -157,17 +156,8 @@ class Launch:
         status = await self._process.wait()
         self.log.finish()
         lines = list(self.log.lines)
-        return LaunchFailed(await asyncio.to_thread(diagnose_exit, lines, status), self._keep_log(lines))
-
-    def _keep_log(self, lines: list[str]) -> Path | None:
-        path = data_dir() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{self.pid}.log"
-        try:
-            write_text(path, "\n".join(lines) + "\n")
-            for old in sorted(path.parent.glob("*.log"))[:-KEPT_LOGS]:
-                old.unlink(missing_ok=True)
-        except (InputError, OSError):
-            return None
-        return path
+        diagnosis = await asyncio.to_thread(diagnose_exit, lines, status)
+        return LaunchFailed(diagnosis, keep_log(str(self.pid), "\n".join(lines) + "\n"))
 
     async def stop(self) -> None:
         self.log.finish()

@@ -19,6 +19,7 @@ from strictui.model.sample import Sample
 from strictui.model.target import Target
 from strictui.session.grammar import SharedGrammar
 from strictui.util.errors import EngineError, StrictuiError
+from strictui.util.logs import log_unexpected
 
 if TYPE_CHECKING:
     from strictui.engine.diagnosis import Diagnosis
@@ -210,7 +211,7 @@ class Session:
 
     def fail(self, error: Exception) -> None:
         """Shows that there is no server because of `error`."""
-        self.problem = str(error) if isinstance(error, StrictuiError) else repr(error)
+        self.problem = str(error) if isinstance(error, StrictuiError) else log_unexpected(error)
         self.become("failed")
 
     async def _hold(self, job: Callable[[], Awaitable[None]]) -> None:
@@ -296,8 +297,12 @@ class Session:
 
     async def _prove(self, server: Server) -> None:
         from strictui.session.proof import prove
+        from strictui.session.server import Proof
 
-        await prove(server)
+        try:
+            await prove(server)
+        except Exception as error:  # nothing else waits for this task, so nothing else would report it
+            server.proof = Proof(reason=f"the test failed unexpectedly: {log_unexpected(error)}")
         self.proving = False
         self.changed.publish()
 
@@ -309,7 +314,11 @@ class Session:
         while misses < MISSES_UNTIL_LOST:
             request_was_sent = self._request_sent.is_set()
             self._request_sent.clear()
-            sample = await sampler.sample()
+            try:
+                sample = await sampler.sample()
+            except Exception as error:  # it must neither stop the server nor leave old figures on show
+                why = f"sampling failed: {log_unexpected(error)}"
+                sample = Sample(no_probe_because=why, no_metrics_because=why)
             self.add_sample(sample)
             misses = misses + 1 if sample.lost else 0
             is_busy = sample.busy or sample.lost or request_was_sent

@@ -9,7 +9,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
-import traceback
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -28,7 +27,7 @@ from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, tell
-from strictui.util.text import printable
+from strictui.util.logs import log_traceback, traceback_text
 
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
@@ -135,8 +134,10 @@ class StrictuiApp(App[None]):
         await self.session.close()
 
     def _fatal_error(self) -> None:
-        """Textual's own report prints each frame's variables, which may hold a key."""
-        self.panic(Text(printable(traceback.format_exc())))
+        """Reports a crash. Textual's own report prints each frame's variables, which may hold a key."""
+        error = self._exception
+        assert error
+        self.panic(Text(f"{traceback_text(error)}\nstrictui stopped on an unexpected error. {log_traceback(error)}"))
 
     # The server
 

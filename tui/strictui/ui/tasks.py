@@ -9,6 +9,7 @@ from textual.notifications import SeverityLevel
 
 from strictui.session.session import Event
 from strictui.util.errors import StrictuiError
+from strictui.util.logs import log_unexpected
 from strictui.util.text import printable, shorten
 
 Arguments = ParamSpec("Arguments")
@@ -34,7 +35,7 @@ def background(
             except StrictuiError as error:
                 tell(node, str(error), "error")
             except Exception as error:
-                tell(node, f"{type(error).__name__}: {error}", "error", UNEXPECTED)
+                tell(node, log_unexpected(error), "error", UNEXPECTED)
 
         node.run_worker(guarded, group=method.__name__, exclusive=True)  # type: ignore[arg-type]
 

@@ -2,11 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Iterable
 
 # Control characters, line separators, halves of surrogate pairs, and the overrides that reorder text.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-HIDDEN = "<hidden>"
 _READ_AHEAD = 20  # `one_line` reads only this many times its limit, so that a huge text costs no more
 
 
@@ -29,14 +27,6 @@ def one_line(text: str, limit: int = 200) -> str:
 def count(number: int, noun: str) -> str:
     """A number with its noun, such as "1 tool" or "1,200 tools"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def without_secrets(text: str, secrets: Iterable[str | None]) -> str:
-    """`text` with each of the secrets hidden."""
-    for secret in secrets:
-        if secret:
-            text = text.replace(secret, HIDDEN)
-    return text
 
 
 def duration(milliseconds: float | None) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from strictui.engine.command import SECRET_FLAGS, is_secret
+from strictui.engine.command import SECRET_FLAGS
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
 from strictui.engine.preflight import Concern
@@ -28,7 +28,7 @@ from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import EngineError, InputError
 from strictui.util.files import write_text
-from strictui.util.text import HIDDEN
+from strictui.util.secrets import HIDDEN, is_secret
 
 _EXAMPLES = {
     "structured-outputs-config": 'For example {"backend": "xgrammar"}.',
