@@ -1,4 +1,4 @@
-"""The model writes a short program that calls the tools, and a sandbox collects the calls."""
+"""The program lane: the model writes a short program that calls the tools, and a sandbox collects the calls."""
 
 import asyncio
 import re
@@ -19,49 +19,66 @@ _INSTRUCTIONS = (
     "below, with keyword arguments and the user's values. They exist already: do not define or import them. "
     "If no function is needed, answer in words, with no code."
 )
-_BLOCK = re.compile(r"```(?:python|py)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
+_FENCED_BLOCK = re.compile(r"```(?:python|py)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL)
 
 
-def _signature(spelled: str, tool: Tool) -> str:
+def _function_stub(identifier: str, tool: Tool) -> str:
+    """A tool as a Python function with no body. Its docstring holds the schema of each parameter."""
     declared = schemas.properties(tool.schema)
-    keys = python_names(declared)
-    parameters = [name if key in schemas.required(tool.schema) else f"{name}=..." for name, key in keys.items()]
-    about = [tool.description or tool.name, *(f"{name}: {dumps(declared[key])}" for name, key in keys.items())]
-    about += [f"{part}: {dumps(tool.schema[part])}" for part in ("$defs", "definitions") if part in tool.schema]
-    docstring = "\n    ".join(about)
-    return f'def {spelled}({", ".join(["*", *parameters] if parameters else [])}):\n    """{docstring}"""'
+    required = schemas.required(tool.schema)
+    parameters = []
+    doc_lines = [tool.description or tool.name]
+    for parameter, key in python_names(declared).items():
+        parameters.append(parameter if key in required else f"{parameter}=...")
+        doc_lines.append(f"{parameter}: {dumps(declared[key])}")
+    for keyword in ("$defs", "definitions"):
+        if keyword in tool.schema:
+            doc_lines.append(f"{keyword}: {dumps(tool.schema[keyword])}")
+
+    signature = ", ".join(["*", *parameters]) if parameters else ""
+    docstring = "\n    ".join(doc_lines)
+    return f'def {identifier}({signature}):\n    """{docstring}"""'
 
 
-def _prompted(case: Case) -> Case:
+def _with_tools_as_functions(case: Case) -> Case:
     """The case with its tools offered as Python functions, in the system prompt."""
-    signatures = [_signature(spelled, case.tools[name]) for spelled, name in python_names(case.tools).items()]
-    own = [message.text for message in case.messages if message.role == "system"]
-    return case.with_system_prompt("\n\n".join([*own, _INSTRUCTIONS, *signatures])).without_tools()
+    system_prompts = [message.text for message in case.messages if message.role == "system"]
+    stubs = [_function_stub(identifier, case.tools[name]) for identifier, name in python_names(case.tools).items()]
+    return case.with_system_prompt("\n\n".join([*system_prompts, _INSTRUCTIONS, *stubs])).without_tools()
 
 
 def _code_and_prose(text: str, case: Case) -> tuple[str, str]:
-    """Without a fenced block, the program is each paragraph that opens with a call to a tool."""
-    if _BLOCK.search(text):
-        return "\n".join(_BLOCK.findall(text)), _BLOCK.sub("", text)
-    names = "|".join(python_names(case.tools)) or "(?!)"
-    bare = re.compile(rf"^(?:\w+ = )?(?:{names})\(.*(?:\n.+)*", re.MULTILINE)
-    return "\n".join(bare.findall(text)), bare.sub("", text)
+    """The program in a reply's text, and the rest of that text.
+
+    Without a fenced block, the program is each paragraph that opens with a call to a tool.
+    """
+    if _FENCED_BLOCK.search(text):
+        code = _FENCED_BLOCK
+    elif case.tools:
+        any_tool = "|".join(python_names(case.tools))
+        code = re.compile(rf"^(?:\w+ = )?(?:{any_tool})\(.*(?:\n.+)*", re.MULTILINE)
+    else:
+        return "", text
+    return "\n".join(code.findall(text)), code.sub("", text)
 
 
 async def _run(requester: Requester, case: Case) -> Answer:
-    reply = await requester.send(_prompted(case), "off")
+    reply = await requester.send(_with_tools_as_functions(case), "off")
     code, prose = _code_and_prose(reply.text, case)
     if reply.error or reply.runaway or not code.strip():
         return Answer(reply)
     steps = [Step("program", code)]
     if reply.finish_reason == "length":  # part of a program is not run
         return Answer(replace(reply, text=""), steps=steps)
-    keys = {name: list(schemas.properties(tool.schema)) for name, tool in case.tools.items()}
-    calls, printed, failure = await asyncio.to_thread(run_program, code, keys, case.settings.tool_results or {})
-    if printed:
-        steps.append(Step("printed", printed))
-    findings = [Finding("program_failed", "error", f"the program failed: {failure}")] if failure else []
-    return Answer(replace(reply, calls=calls, text=prose), findings=findings, steps=steps)
+
+    keys_by_tool = {name: list(schemas.properties(tool.schema)) for name, tool in case.tools.items()}
+    execution = await asyncio.to_thread(run_program, code, keys_by_tool, case.settings.tool_results or {})
+    if execution.printed:
+        steps.append(Step("printed", execution.printed))
+    findings = []
+    if execution.failure:
+        findings.append(Finding("program_failed", "error", f"the program failed: {execution.failure}"))
+    return Answer(replace(reply, calls=execution.calls, text=prose), findings=findings, steps=steps)
 
 
 PROGRAM = Lane("program", "A program calls the tools, in a sandbox.", _run, masks=False, same_prompt=False)

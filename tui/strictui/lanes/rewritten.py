@@ -7,7 +7,7 @@ model can say that it does not know.
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -25,46 +25,71 @@ _PARTIAL = re.compile(r"(?<!/properties)/(if|then|else|not|dependentSchemas/[^/]
 
 
 def closed_schema(schema: Json, *, all_nullable: bool) -> Json:
-    """Every key required and no other allowed, at every depth. A key that may be absent may be null instead."""
+    """The schema with every key required and no other allowed, at every depth.
+
+    A key that could be absent may be null instead. With `all_nullable`, so may every other key.
+    """
 
     def close(path: str, node: Json) -> None:
         declared = schemas.properties(node)
         if not declared or _PARTIAL.search(path):
             return
+        required = schemas.required(node)
         for key, member in declared.items():
-            may_be_absent = all_nullable or key not in schemas.required(node)
-            if may_be_absent and isinstance(member, dict) and not schemas.allows_null(schema, member):
+            needs_null = all_nullable or key not in required
+            if needs_null and isinstance(member, dict) and not schemas.allows_null(schema, member):
                 schemas.admit_null(member)
-        node["required"] = list(
-            dict.fromkeys([*(k for k in declared if declared[k] is not False), *schemas.required(node)])
-        )
-        if set(node["required"]) <= set(declared):
+        allowed = [key for key, member in declared.items() if member is not False]
+        node["required"] = list(dict.fromkeys(allowed + required))
+        # Forbidding other keys would also forbid one that is required and not declared.
+        if all(key in declared for key in required):
             node["additionalProperties"] = False
 
-    return schemas.rewrite(schema or {"type": "object", "properties": {}, "additionalProperties": False}, close)
+    no_arguments = {"type": "object", "properties": {}, "additionalProperties": False}
+    return schemas.rewrite(schema or no_arguments, close)
+
+
+def _object_schemas(tool: Tool, value: Json, path: str) -> list[Json]:
+    """The parts of a tool's schema that describe the object written at `path`."""
+    nodes = schemas.describing(tool.schema, path)
+    # Of several alternatives, the one that was written declares exactly these keys.
+    with_same_keys = [node for node in nodes if schemas.properties(node).keys() == value.keys()]
+    return with_same_keys or nodes
+
+
+def _meaning_of_null(tool: Tool, owners: list[Json], key: str) -> Literal["left_out", "unknown", "null"]:
+    """What the model says by writing null for a key of the object that `owners` describe."""
+    declarations = [schemas.properties(node)[key] for node in owners if key in schemas.properties(node)]
+    if not declarations:
+        return "null"
+    if not any(key in schemas.required(node) for node in owners):
+        return "left_out"
+    if any(schemas.allows_null(tool.schema, declaration) for declaration in declarations):
+        return "null"
+    return "unknown"
 
 
 def _without_nulls(tool: Tool, value: Any, path: str, unknown: list[str]) -> Any:
-    """Drops the nulls that stand for "left out", and lists those that stand for "not known"."""
+    """The value without the nulls that stand for "left out". The paths of those for "not known" go into `unknown`."""
     if isinstance(value, list):
         return [_without_nulls(tool, member, child(path, index), unknown) for index, member in enumerate(value)]
     if not isinstance(value, dict):
         return value
-    owners = schemas.describing(tool.schema, path)
-    # Of several alternatives, the one that was written declares exactly these keys.
-    owners = [node for node in owners if schemas.properties(node).keys() == value.keys()] or owners
+    owners = _object_schemas(tool, value, path)
     kept = {}
     for key, member in value.items():
-        declared = [schemas.properties(node)[key] for node in owners if key in schemas.properties(node)]
-        if member is None and declared and not any(key in schemas.required(node) for node in owners):
-            continue
-        if member is None and declared and not any(schemas.allows_null(tool.schema, each) for each in declared):
-            unknown.append(child(path, key))
+        if member is None:
+            meaning = _meaning_of_null(tool, owners, key)
+            if meaning == "left_out":
+                continue
+            if meaning == "unknown":
+                unknown.append(child(path, key))
         kept[key] = _without_nulls(tool, member, child(path, key), unknown)
     return kept
 
 
 def _null_strings(judged: JudgedReply) -> Iterator[Finding]:
+    """A warning for each string that reads "null"."""
     for index, call in enumerate(judged.calls):
         for path, value in leaves(call.decoded):
             if isinstance(value, str) and value.strip().lower() == "null":
@@ -73,9 +98,8 @@ def _null_strings(judged: JudgedReply) -> Iterator[Finding]:
 
 
 async def _run(requester: Requester, case: Case, *, all_nullable: bool) -> Answer:
-    sent = case.with_tools(
-        tool.with_schema(closed_schema(tool.schema, all_nullable=all_nullable)) for tool in case.tools.values()
-    )
+    tools = [tool.with_schema(closed_schema(tool.schema, all_nullable=all_nullable)) for tool in case.tools.values()]
+    sent = case.with_tools(tools)
     reply = await requester.send(sent, "parameter")
     calls = list(reply.calls)
     steps = []
