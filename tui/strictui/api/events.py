@@ -3,35 +3,43 @@
 import re
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
 class EventSplitter:
+    """A reader of one event stream, which takes its bytes in chunks that may end anywhere."""
+
     def __init__(self) -> None:
-        self._line = bytearray()
-        self._data: list[bytes] = []
+        self._unfinished_line = bytearray()
+        self._data_lines: list[bytes] = []  # of the event that is being read
         self._after_cr = False
 
     def feed(self, chunk: bytes) -> list[bytes]:
         """The data of each event that `chunk` completes."""
-        if not chunk:
-            return []
-        half_a_break = self._after_cr and chunk.startswith(b"\n")
-        self._after_cr = chunk.endswith(b"\r")
-        *lines, rest = _LINE_END.split(chunk[1:] if half_a_break else chunk)
-        if lines and self._line:
-            lines[0] = bytes(self._line) + lines[0]
-            self._line.clear()
-        self._line += rest
         events = []
-        for line in lines:
-            line = line.removeprefix(b"\xef\xbb\xbf")
+        for line in self._lines(chunk):
+            line = line.removeprefix(_BYTE_ORDER_MARK)
             if line.startswith(b"data:"):
-                self._data.append(line[5:].removeprefix(b" "))
-            elif not line and self._data:
-                events.append(b"\n".join(self._data))
-                self._data = []
+                self._data_lines.append(line.removeprefix(b"data:").removeprefix(b" "))
+            elif not line and self._data_lines:
+                events.append(b"\n".join(self._data_lines))
+                self._data_lines = []
         return events
 
     def finish(self) -> list[bytes]:
-        """An event that the stream left without its blank line."""
-        return self.feed(b"\n\n\n")
+        """The data of an event that the stream left without its blank line, if there is one."""
+        return self.feed(b"\n\n\n")  # one may complete a CRLF, one ends the line, and one ends the event
+
+    def _lines(self, chunk: bytes) -> list[bytes]:
+        """The lines that `chunk` completes."""
+        if not chunk:
+            return []
+        if self._after_cr:  # a CRLF that is split between two chunks ends only one line
+            chunk = chunk.removeprefix(b"\n")
+        self._after_cr = chunk.endswith(b"\r")
+        *lines, rest = _LINE_END.split(chunk)
+        if lines and self._unfinished_line:
+            lines[0] = bytes(self._unfinished_line) + lines[0]
+            self._unfinished_line.clear()
+        self._unfinished_line += rest
+        return lines

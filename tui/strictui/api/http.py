@@ -1,4 +1,4 @@
-"""One server, over HTTP."""
+"""The HTTP client for one server, which turns each failure into a message."""
 
 import asyncio
 import json
@@ -19,6 +19,8 @@ CONNECT_SECONDS = 5.0
 READING_SECONDS = 5.0  # for figures and other small answers
 STALL_SECONDS = 300.0  # a reply may wait in a queue or for a slow compile, but not for ever
 MAX_PAGE_BYTES = 64_000_000
+# vLLM closes a connection that has idled for 5 s; letting go first avoids a race with it.
+_KEEPALIVE_SECONDS = 4
 
 
 class Refused(EngineError):
@@ -30,9 +32,12 @@ class Refused(EngineError):
 
 
 def base_url(url: str) -> str:
-    """The server's root, from a URL given with or without /v1."""
+    """The server's root, from a URL given with or without its scheme, /v1 or the chat route."""
+    url = url.strip()
+    if "://" not in url:
+        url = f"http://{url}"
     try:
-        parsed = URL(url.strip() if "://" in url else f"http://{url.strip()}")
+        parsed = URL(url)
         usable = parsed.scheme in ("http", "https") and parsed.host and parsed.port
     except ValueError:
         usable = False
@@ -41,14 +46,14 @@ def base_url(url: str) -> str:
     if parsed.user or parsed.password or parsed.query_string:
         raise InputError("--url must hold no key or query. Put the key in STRICTUI_API_KEY.")
     root = str(parsed.with_fragment(None)).rstrip("/")
-    return root.removesuffix(chat.ROUTE.removeprefix("/v1")).removesuffix("/v1")
+    route_under_v1 = chat.ROUTE.removeprefix("/v1")
+    return root.removesuffix(route_under_v1).removesuffix("/v1")
 
 
 def open_session(*, decompress: bool = True) -> aiohttp.ClientSession:
     """A session without aiohttp's limits of 100 connections and 300 s."""
     return aiohttp.ClientSession(
-        # vLLM closes a connection that has idled for 5 s; letting go first avoids a race with it.
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEPALIVE_SECONDS),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         auto_decompress=decompress,
@@ -75,24 +80,26 @@ class Client:
         await self._session.close()
 
     async def get_text(self, path: str, seconds: float = READING_SECONDS) -> str:
+        """The page at `path`. Raises Refused for any status but 200, and EngineError if no whole page comes."""
         body = bytearray()
         try:
             async with (
                 asyncio.timeout(seconds),
-                self._open().get(self.url + path, headers=self._headers, allow_redirects=False) as response,
+                self._live_session().get(self.url + path, headers=self._headers, allow_redirects=False) as response,
             ):
                 async for chunk in response.content.iter_any():
                     body += chunk
                     if len(body) > MAX_PAGE_BYTES:
                         raise EngineError(f"{self.url}{path} answered with too much. Check the URL.")
         except (aiohttp.ClientError, OSError) as error:
-            raise EngineError(self._unreachable(error, seconds)) from error
+            raise EngineError(self._failure_message(error, seconds)) from error
         text = body.decode(errors="replace")
         if response.status != 200:
             raise Refused(response.status, self._hide_key(f"{self.url}{path}: {refusal(response.status, text)}"))
         return text
 
     async def get_json(self, path: str, seconds: float = READING_SECONDS) -> Json:
+        """The JSON object at `path`. Raises as `get_text` does, and Refused for a page that is something else."""
         try:
             answer: Any = json.loads(await self.get_text(path, seconds))
         except (ValueError, RecursionError):
@@ -104,7 +111,7 @@ class Client:
     async def send(self, reader: chat.ReplyReader) -> Reply:
         """Sends the reader's request, and feeds it the reply as that arrives. A failure becomes the reply's error."""
         try:
-            async with self._open().post(
+            async with self._live_session().post(
                 self.url + chat.ROUTE,
                 data=dumps(reader.request, ascii_only=True),
                 headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": reader.request_id},
@@ -117,13 +124,14 @@ class Client:
                     if reader.done:
                         break  # leaving early closes the connection, which cancels the request
         except (aiohttp.ClientError, OSError) as error:
-            reader.connection_failed(self._unreachable(error, self.stall_seconds))
+            reader.connection_failed(self._failure_message(error, self.stall_seconds))
         reply = reader.finish()
         if reply.error:
             return replace(reply, error=self._hide_key(reply.error), raw=self._hide_key(reply.raw))
         return reply
 
-    def _open(self) -> aiohttp.ClientSession:
+    def _live_session(self) -> aiohttp.ClientSession:
+        """The session. Once it is closed, a request fails as on a broken connection."""
         if self._session.closed:  # the server was stopped under a turn or a run
             raise aiohttp.ClientConnectionError
         return self._session
@@ -131,7 +139,8 @@ class Client:
     def _hide_key(self, text: str) -> str:
         return without_secrets(text, [self._key])
 
-    def _unreachable(self, error: Exception, seconds: float) -> str:
+    def _failure_message(self, error: Exception, seconds: float) -> str:
+        """What to tell the user about a request that failed, after waiting for at most `seconds`."""
         if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             return f"Nothing answers at {self.url}. Start the server, or check the URL."
         if isinstance(error, TimeoutError):

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 
 from prometheus_client.parser import text_string_to_metric_families
+from prometheus_client.samples import Sample
 
-_NAMES = {
+_FIELD_BY_METRIC = {
     "vllm:generation_tokens_total": "tokens",
     "vllm:time_to_first_token_seconds_sum": "first_token_seconds",
     "vllm:time_to_first_token_seconds_count": "first_tokens",
@@ -15,28 +16,37 @@ _NAMES = {
     "vllm:num_requests_waiting": "waiting",
 }
 # The page has some 600 lines, and parsing them all would be most of the app's idle CPU.
-_WANTED = re.compile(rf"\n((?:{'|'.join(_NAMES)})[{{ ].*)")
+_WANTED_LINE = re.compile(rf"\n((?:{'|'.join(_FIELD_BY_METRIC)})[{{ ].*)")
 
 
 @dataclass(frozen=True)
 class Counters:
-    tokens: float | None = None
-    first_token_seconds: float | None = None
-    first_tokens: float | None = None
-    kv_cache: float | None = None
+    """One reading of the page. A figure that the page lacks is None."""
+
+    tokens: float | None = None  # generated since the server started
+    first_token_seconds: float | None = None  # the sum of every request's wait for its first token
+    first_tokens: float | None = None  # the number of waits in that sum
+    kv_cache: float | None = None  # the share that is in use
     running: float | None = None
     waiting: float | None = None
 
 
 def read_counters(page: str) -> Counters:
-    """Sums over a server's engines, but for the KV cache, which is the fullest one's."""
-    values: dict[str, list[float]] = {}
-    for line in _WANTED.findall("\n" + page):
-        try:
-            samples = [sample for family in text_string_to_metric_families(line) for sample in family.samples]
-        except (ValueError, IndexError):
-            continue
-        for sample in samples:
-            if sample.name in _NAMES and math.isfinite(sample.value):
-                values.setdefault(_NAMES[sample.name], []).append(sample.value)
-    return Counters(**{name: max(each) if name == "kv_cache" else sum(each) for name, each in values.items()})
+    """The figures on a page, each summed over the server's engines. The KV cache is the fullest engine's."""
+    values_by_field: dict[str, list[float]] = {}
+    for line in _WANTED_LINE.findall("\n" + page):
+        for sample in _samples(line):
+            if sample.name in _FIELD_BY_METRIC and math.isfinite(sample.value):
+                values_by_field.setdefault(_FIELD_BY_METRIC[sample.name], []).append(sample.value)
+    figures = {}
+    for field, values in values_by_field.items():
+        figures[field] = max(values) if field == "kv_cache" else sum(values)
+    return Counters(**figures)
+
+
+def _samples(line: str) -> list[Sample]:
+    """The samples on one line of the page, and none if the line is malformed."""
+    try:
+        return [sample for family in text_string_to_metric_families(line) for sample in family.samples]
+    except (ValueError, IndexError):
+        return []

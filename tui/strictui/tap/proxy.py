@@ -18,6 +18,7 @@ DEFAULT_PORT = 8787
 MAX_BODY_BYTES = 32 * 2**20
 _HOST = "127.0.0.1"
 _OWN_NAMES = (_HOST, "localhost")
+_BACKLOG = 1024  # connections that wait to be accepted
 # These describe one connection, so each side has its own.
 _HOP_HEADERS = frozenset(
     (
@@ -33,20 +34,65 @@ _HOP_HEADERS = frozenset(
         "expect",
     )
 )
+# aiohttp would add these to a request that lacks them.
 _NEVER_ADDED = ("User-Agent", "Accept", "Accept-Encoding", "Content-Type")
 
 
 def _passed_on(headers: "CIMultiDictProxy[str]") -> "CIMultiDict[str]":
+    """The headers that go on to the other side."""
     return CIMultiDict((name, value) for name, value in headers.items() if name.lower() not in _HOP_HEADERS)
 
 
 def _refusal(status: int, message: str) -> web.Response:
-    return web.json_response(
-        {"error": {"message": f"strictui tap: {message}", "type": "tap", "code": status}}, status=status
-    )
+    """An error of the tap's own, in the form that an OpenAI client reads."""
+    error = {"message": f"strictui tap: {message}", "type": "tap", "code": status}
+    return web.json_response({"error": error}, status=status)
+
+
+def _has_own_host(request: web.BaseRequest) -> bool:
+    """Whether the Host header, with or without a port, names this machine."""
+    host = request.headers.get("Host", "").lower()
+    before_port, _, _ = host.rpartition(":")
+    return (before_port or host) in _OWN_NAMES
+
+
+def _is_from_foreign_page(request: web.BaseRequest, port: int) -> bool:
+    """Whether a browser says that it sends the request for a page from elsewhere."""
+    origin = request.headers.get("Origin")
+    if origin is not None and origin not in [f"http://{name}:{port}" for name in _OWN_NAMES]:
+        return True
+    return request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+
+
+def _is_under_v1(request: web.BaseRequest) -> bool:
+    """Whether the path starts with /v1/, and cannot climb out of it however the server decodes it."""
+    path = unquote(request.rel_url.raw_path)
+    segments = path.replace("\\", "/").split("/")
+    return path.startswith("/v1/") and ".." not in segments
+
+
+def _is_chat(request: web.BaseRequest) -> bool:
+    """Whether a request asks for a chat completion, which is the only kind that is judged and recorded."""
+    return request.method == "POST" and request.path.rstrip("/") == chat.ROUTE
+
+
+async def _read_body(request: web.BaseRequest) -> bytes | None:
+    """The whole body, or None if it is past the limit."""
+    if (request.content_length or 0) > MAX_BODY_BYTES:
+        return None
+    if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
+        request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+    body = bytearray()
+    async for chunk in request.content.iter_any():
+        body += chunk
+        if len(body) > MAX_BODY_BYTES:
+            return None
+    return bytes(body)
 
 
 class Tap:
+    """A proxy on loopback that passes /v1 requests to one server, and shows the chat requests to a watcher."""
+
     def __init__(self, upstream: str, watcher: Watcher) -> None:
         self.upstream = upstream
         self.watcher = watcher
@@ -61,56 +107,35 @@ class Tap:
         return f"http://{_HOST}:{self.port}"
 
     async def start(self, port: int | None = None) -> None:
-        """By default, on the first free port from the usual. Port 0 takes any."""
+        """Starts listening, by default on the first free port from DEFAULT_PORT. Port 0 takes any."""
         claim = ports.claim_free(_HOST, DEFAULT_PORT) if port is None else ports.try_claim(_HOST, port)
         if claim is None:
-            raise InputError(
-                f"Port {port} is in use. Port {ports.first_free(_HOST, (port or 0) + 1)} is free: use that."
-            )
+            free_port = ports.first_free(_HOST, (port or 0) + 1)
+            raise InputError(f"Port {port} is in use. Port {free_port} is free: use that.")
         try:
             await self._runner.setup()
-            await web.TCPSite(self._runner, _HOST, claim.port, backlog=1024).start()
+            await web.TCPSite(self._runner, _HOST, claim.port, backlog=_BACKLOG).start()
         finally:
             claim.release()
-        self.port = self._runner.addresses[0][1]
+        _, self.port = self._runner.addresses[0]
 
     async def stop(self) -> None:
         await self._runner.cleanup()
         await self._session.close()
         await self.watcher.close()
 
-    def _objection(self, request: web.BaseRequest) -> web.Response | None:
-        # A web page can reach loopback, by its address or by a name of its own that resolves there.
-        host, origin = request.headers.get("Host", "").lower(), request.headers.get("Origin")
-        own_origins = [None, *(f"http://{name}:{self.port}" for name in _OWN_NAMES)]
-        from_a_page = origin not in own_origins or request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-        if (host.rpartition(":")[0] or host) not in _OWN_NAMES or from_a_page:
-            return _refusal(403, "a foreign Host or Origin is refused.")
-        path = unquote(request.rel_url.raw_path)
-        if not path.startswith("/v1/") or ".." in path.replace("\\", "/").split("/"):
-            return _refusal(404, f"only /v1 routes pass. Use {self.url}/v1 as the base URL.")
-        return None
-
-    async def _read_body(self, request: web.BaseRequest) -> bytes | None:
-        if (request.content_length or 0) > MAX_BODY_BYTES:
-            return None
-        if request.headers.get("Expect", "").lower() == "100-continue" and request.transport:
-            request.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-        body = bytearray()
-        async for chunk in request.content.iter_any():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                return None
-        return bytes(body)
-
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
-        if (objection := self._objection(request)) is not None:
-            return objection
-        body = await self._read_body(request)
+        # A web page can reach loopback, by its address or by a name of its own that resolves there.
+        if not _has_own_host(request) or _is_from_foreign_page(request, self.port):
+            return _refusal(403, "a foreign Host or Origin is refused.")
+        if not _is_under_v1(request):
+            return _refusal(404, f"only /v1 routes pass. Use {self.url}/v1 as the base URL.")
+        body = await _read_body(request)
         if body is None:
             return _refusal(413, f"the body is past the limit of {MAX_BODY_BYTES // 2**20} MiB.")
+
         proxied = ProxiedRequest(body, request.headers.get("Content-Encoding", ""))
-        if request.method != "POST" or request.path.rstrip("/") != chat.ROUTE:
+        if not _is_chat(request):
             return await self._forward(request, proxied)
         self.watcher.began(proxied)
         try:
@@ -122,6 +147,7 @@ class Tap:
             self.watcher.ended(proxied)
 
     async def _forward(self, request: web.BaseRequest, proxied: ProxiedRequest) -> web.StreamResponse:
+        """Sends a request on to the server, and streams the reply back, with a copy of it in `proxied`."""
         response = web.StreamResponse()
         try:
             async with self._session.request(
@@ -132,11 +158,12 @@ class Tap:
                 skip_auto_headers=_NEVER_ADDED,
                 allow_redirects=False,
             ) as upstream:
-                proxied.status, proxied.reply_encoding = upstream.status, upstream.headers.get("Content-Encoding", "")
+                proxied.status = upstream.status
+                proxied.reply_encoding = upstream.headers.get("Content-Encoding", "")
                 response = web.StreamResponse(status=upstream.status, headers=_passed_on(upstream.headers))
                 await response.prepare(request)
                 async for chunk in upstream.content.iter_any():
-                    proxied.note(chunk)
+                    proxied.add_to_reply(chunk)
                     await response.write(chunk)  # this waits for a slow client, and so does the server
                 await response.write_eof()
         except (aiohttp.ClientError, OSError):

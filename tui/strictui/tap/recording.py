@@ -10,6 +10,7 @@ from strictui.util.files import append_line, within_limit, writing
 from strictui.util.text import timestamp
 
 NOTICE = "It holds the prompts and tool results in full, and only you can read it."
+_OWNER_ONLY = 0o600
 
 
 class Recording:
@@ -22,10 +23,11 @@ class Recording:
             raise InputError(f"{path}: this is not a plain file. Give the path of a .jsonl file.")
         refuse_unless_suite(path)
         with writing(path):
-            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-            path.chmod(0o600)
+            os.close(os.open(path, os.O_WRONLY | os.O_CREAT, _OWNER_ONLY))
+            path.chmod(_OWNER_ONLY)  # for a file that was already there
 
     def add(self, case: Case) -> None:
+        """Appends a case, with the time at which it was recorded."""
         line = case.with_settings(CaseSettings(recorded=timestamp())).to_line()
         append_line(self.path, within_limit(line, "A request"))
         self.count += 1

@@ -4,7 +4,7 @@ import asyncio
 import json
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,12 +25,15 @@ from strictui.util.jsondata import MAX_DEPTH, too_deep
 
 MAX_WATCHED_BYTES = 16_000_000  # of one reply; a longer one passes unjudged
 MAX_WAITING_BYTES = 256_000_000
-MAX_WAITING = 2000
+MAX_WAITING_JOBS = 2000
+_MAX_FAULTS = 20  # different ones; any more are not reported
+_DRAIN_SECONDS = 3
+_GZIP_OR_DEFLATE = zlib.MAX_WBITS | 32  # zlib tells which by the header
 
 
 @dataclass
 class ProxiedRequest:
-    """One chat request on its way through."""
+    """One request on its way through the tap, and as much of its reply as has passed."""
 
     request: bytes
     request_encoding: str = ""
@@ -38,73 +41,99 @@ class ProxiedRequest:
     status: int = 200
     reply: bytearray = field(default_factory=bytearray)
     reply_encoding: str = ""
-    cut_short: str | None = None
+    cut_short: str | None = None  # why the reply did not pass to its end
     duration_ms: float = 0.0
-    case: Case | None = None
+    case: Case | None = None  # set once the watcher has read the request
 
-    def note(self, chunk: bytes) -> None:
+    @property
+    def size(self) -> int:
+        return len(self.request) + len(self.reply)
+
+    def add_to_reply(self, chunk: bytes) -> None:
+        """Keeps a chunk of the reply, unless the reply is already too long to judge."""
         if len(self.reply) <= MAX_WATCHED_BYTES:
             self.reply += chunk
 
 
 @dataclass(frozen=True)
 class TrafficEntry:
+    """A request that passed the tap, and the evaluation of its reply."""
+
     case: Case
     result: LaneResult
-    size: int
+    size: int  # of the request and the reply, in bytes
     at: float = field(default_factory=time.time)
 
 
-def _unpacked(body: bytes, encoding: str) -> bytes:
+@dataclass(frozen=True)
+class _Job:
+    """A step that waits its turn: reading a request, or judging its reply."""
+
+    step: Callable[[ProxiedRequest], Awaitable[None]]
+    proxied: ProxiedRequest
+    size: int  # in bytes, when it was queued
+
+
+def _decompressed(body: bytes, encoding: str) -> bytes:
     if encoding in ("", "identity"):
         return body
-    return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(body, MAX_REPLY_BYTES)  # gzip or deflate
+    return zlib.decompressobj(_GZIP_OR_DEFLATE).decompress(body, MAX_REPLY_BYTES)
 
 
 class Watcher:
+    """The background worker that records each chat request and judges its reply, one at a time and in order."""
+
     def __init__(self, on_entry: Callable[[TrafficEntry], None], on_fault: Callable[[str], None]) -> None:
         self.recording: Recording | None = None
         self.probe: Client | None = None  # to read the mask's cost from, where the server has the probe
-        self._on_entry, self._on_fault = on_entry, on_fault
-        self._queue: asyncio.Queue[tuple[ProxiedRequest, bool, int]] = asyncio.Queue()
+        self._on_entry = on_entry
+        self._on_fault = on_fault
+        self._queue: asyncio.Queue[_Job] = asyncio.Queue()
         self._waiting_bytes = 0
         self._faults: set[str] = set()
         self._worker = asyncio.create_task(self._work())
 
     def began(self, proxied: ProxiedRequest) -> None:
-        self._enqueue(proxied, False, len(proxied.request))
+        """Queues a request to be read and recorded, without waiting for its reply."""
+        self._enqueue(_Job(self._record, proxied, len(proxied.request)))
 
     def ended(self, proxied: ProxiedRequest) -> None:
+        """Queues a request's reply to be judged."""
         proxied.duration_ms = (time.perf_counter() - proxied.started) * 1000
-        self._enqueue(proxied, True, len(proxied.request) + len(proxied.reply))
+        self._enqueue(_Job(self._judge, proxied, proxied.size))
 
-    def _enqueue(self, proxied: ProxiedRequest, ended: bool, size: int) -> None:
-        if self._waiting_bytes + size > MAX_WAITING_BYTES or self._queue.qsize() >= MAX_WAITING:
-            self._fault("Requests came faster than they could be judged, so some were neither judged nor recorded.")
+    def _enqueue(self, job: _Job) -> None:
+        if self._waiting_bytes + job.size > MAX_WAITING_BYTES or self._queue.qsize() >= MAX_WAITING_JOBS:
+            self._report("Requests came faster than they could be judged, so some were neither judged nor recorded.")
             return
-        self._waiting_bytes += size
-        self._queue.put_nowait((proxied, ended, size))
+        self._waiting_bytes += job.size
+        self._queue.put_nowait(job)
 
-    def _fault(self, message: str) -> None:
-        if message not in self._faults and len(self._faults) < 20:
-            self._faults.add(message)
-            self._on_fault(message)
+    def _report(self, fault: str) -> None:
+        """Reports a fault, the first time that it happens."""
+        if fault not in self._faults and len(self._faults) < _MAX_FAULTS:
+            self._faults.add(fault)
+            self._on_fault(fault)
 
     async def _work(self) -> None:
         while True:
-            proxied, ended, size = await self._queue.get()
+            job = await self._queue.get()
             try:
-                await (self._judge(proxied) if ended else asyncio.to_thread(self._read_request, proxied))
+                await job.step(job.proxied)
             except Exception as error:
-                said = str(error) if isinstance(error, StrictuiError) else type(error).__name__
-                self._fault(f"A request passed, but was not judged or not recorded: {said}")
+                reason = str(error) if isinstance(error, StrictuiError) else type(error).__name__
+                self._report(f"A request passed, but was not judged or not recorded: {reason}")
             finally:
-                self._waiting_bytes -= size
+                self._waiting_bytes -= job.size
                 self._queue.task_done()
-                del proxied
+                del job  # or its bodies would stay in memory until the next request
 
-    def _read_request(self, proxied: ProxiedRequest) -> None:
-        body: Any = json.loads(_unpacked(proxied.request, proxied.request_encoding))
+    async def _record(self, proxied: ProxiedRequest) -> None:
+        await asyncio.to_thread(self._read_and_record, proxied)
+
+    def _read_and_record(self, proxied: ProxiedRequest) -> None:
+        """Reads a request into its `case`, and adds that to the recording if there is one."""
+        body: Any = json.loads(_decompressed(proxied.request, proxied.request_encoding))
         if too_deep(body):
             raise InputError(f"it nests deeper than {MAX_DEPTH} levels.")
         proxied.case = case_from(body, "the request")
@@ -112,27 +141,29 @@ class Watcher:
             self.recording.add(proxied.case)
 
     async def _judge(self, proxied: ProxiedRequest) -> None:
-        if proxied.case is None:
+        if proxied.case is None:  # its request was not read, and that fault has been reported
             return
         reply = await asyncio.to_thread(_read_reply, proxied.case, proxied)
         if self.probe and reply.id and not reply.error:
             reply = replace(reply, figures=await request_figures(self.probe, reply.id))
         observed = Observation(Answer(reply), [reply], proxied.duration_ms)
         result = await asyncio.to_thread(evaluate, proxied.case, observed)
-        self._on_entry(TrafficEntry(proxied.case, result, len(proxied.request) + len(proxied.reply)))
+        self._on_entry(TrafficEntry(proxied.case, result, proxied.size))
 
     async def close(self) -> None:
-        """Gives what is waiting a moment to be recorded."""
-        await asyncio.wait([drained := asyncio.create_task(self._queue.join())], timeout=3)
+        """Stops the worker, after giving what is waiting a moment to be recorded."""
+        drained = asyncio.create_task(self._queue.join())
+        await asyncio.wait([drained], timeout=_DRAIN_SECONDS)
         drained.cancel()
         self._worker.cancel()
 
 
 def _read_reply(case: Case, proxied: ProxiedRequest) -> Reply:
+    """The reply in the bytes that passed. Raises InputError if they were too many to keep."""
     if len(proxied.reply) > MAX_WATCHED_BYTES:
         raise InputError(f"its reply is over {MAX_WATCHED_BYTES // 10**6} MB.")
     reader = ReplyReader(case.request, status=proxied.status)
-    reader.feed(_unpacked(bytes(proxied.reply), proxied.reply_encoding))
+    reader.feed(_decompressed(bytes(proxied.reply), proxied.reply_encoding))
     reply = reader.finish()
     if reply.error and proxied.cut_short:
         reply = replace(reply, error=proxied.cut_short)
