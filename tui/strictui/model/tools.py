@@ -14,11 +14,15 @@ from strictui.util.validation import SchemaProblem, validator_for
 TOOLS_VERSION = 1
 MAX_TOOLS = 2000
 _SCHEMA_KEYS = ("parameters", "input_schema", "inputSchema")
-_SHAPES = "Give a list of OpenAI or Anthropic tools, an MCP tools/list reply, or a chat request."
+_MISPLACED_SCHEMA_KEYS = ("properties", "schema", "params", "arguments", "args")
+_WRAPPER_KEYS = ("tools", "functions", "result")  # under which a document may hold its tools
+_SHAPES_HINT = "Give a list of OpenAI or Anthropic tools, an MCP tools/list reply, or a chat request."
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that a model may call. A field that its source left out is None."""
+
     name: str
     description: str | None = None
     parameters: Json | None = None
@@ -26,42 +30,50 @@ class Tool:
 
     @property
     def schema(self) -> Json:
+        """The schema of the arguments. A tool without one takes anything."""
         return self.parameters if self.parameters is not None else {}
 
     @cached_property
     def validator(self) -> Any:
+        """The compiled schema. Raises SchemaProblem if the schema is not valid."""
         return validator_for(self.schema)
 
     def with_schema(self, schema: Json) -> "Tool":
         return replace(self, parameters=schema)
 
     def to_json(self) -> Json:
+        """The tool in OpenAI's form."""
         fields = {"description": self.description, "parameters": self.parameters, "strict": self.strict}
         function = {"name": self.name} | {key: value for key, value in fields.items() if value is not None}
         return {"type": "function", "function": function}
 
 
 def read_tools(path: Path, *, keep_invalid: bool = False) -> list[Tool]:
+    """The tools in a file, which holds either one document or one tool a line."""
     records = [record for _, record in read_records(path)]
     if not records:
-        raise InputError(f"{path}: it is empty. {_SHAPES}")
-    return tools_from(records[0] if len(records) == 1 else records, path, keep_invalid=keep_invalid)
+        raise InputError(f"{path}: it is empty. {_SHAPES_HINT}")
+    document = records[0] if len(records) == 1 else records
+    return tools_from(document, path, keep_invalid=keep_invalid)
 
 
 def tools_from(document: Any, source: object, *, keep_invalid: bool = False) -> list[Tool]:
-    """`keep_invalid` lets a broken schema through, for an audit or an editor to report."""
+    """The tools in a decoded document, which errors name as `source`.
+
+    `keep_invalid` lets a broken schema through, for an audit or an editor to report.
+    """
     entries = _entries(document, source)
     if not entries:
-        raise InputError(f"{source}: it holds no tools. {_SHAPES}")
+        raise InputError(f"{source}: it holds no tools. {_SHAPES_HINT}")
     if len(entries) > MAX_TOOLS:
         raise InputError(f"{source}: {len(entries):,} tools is past the limit of {MAX_TOOLS:,}. Split them.")
     tools = [_tool(entry, f"{source}, tool {number}") for number, entry in enumerate(entries, 1)]
-    numbers: dict[str, int] = {}
+    number_by_name: dict[str, int] = {}
     for number, tool in enumerate(tools, 1):
-        if numbers.setdefault(tool.name, number) != number:
-            raise InputError(
-                f"{source}: tools {numbers[tool.name]} and {number} are both named {tool.name}. Rename one."
-            )
+        if tool.name in number_by_name:
+            earlier = number_by_name[tool.name]
+            raise InputError(f"{source}: tools {earlier} and {number} are both named {tool.name}. Rename one.")
+        number_by_name[tool.name] = number
         try:
             _ = tool.validator
         except SchemaProblem as problem:
@@ -71,43 +83,56 @@ def tools_from(document: Any, source: object, *, keep_invalid: bool = False) -> 
 
 
 def _entries(document: Any, source: object) -> list[Any]:
+    """The unchecked entry of each tool in a document, from inside whatever wraps them."""
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
-        raise InputError(f"{source}: this is not a set of tools. {_SHAPES}")
+        raise InputError(f"{source}: this is not a set of tools. {_SHAPES_HINT}")
     if isinstance(marker := document.get("strictui"), dict):
         refuse_newer(marker.get("version", TOOLS_VERSION), TOOLS_VERSION, str(source))
-    holders = [key for key in ("tools", "functions", "result") if document.get(key) is not None]
-    if len(holders) > 1:
-        raise InputError(f"{source}: it holds both {holders[0]} and {holders[1]}. Keep one.")
-    return _entries(document[holders[0]], source) if holders else [document]
+    wrappers = [key for key in _WRAPPER_KEYS if document.get(key) is not None]
+    if not wrappers:
+        return [document]  # a single tool
+    if len(wrappers) > 1:
+        raise InputError(f"{source}: it holds both {wrappers[0]} and {wrappers[1]}. Keep one.")
+    return _entries(document[wrappers[0]], source)
 
 
 def _tool(entry: Any, place: str) -> Tool:
+    """The tool in one entry, whose fields stand at its top or under `function`."""
     function = entry.get("function", entry) if isinstance(entry, dict) else None
     if not isinstance(function, dict):
-        raise InputError(f"{place}: this is not a tool. {_SHAPES}")
+        raise InputError(f"{place}: this is not a tool. {_SHAPES_HINT}")
     name = function.get("name")
     if not isinstance(name, str) or not name.strip():
-        raise InputError(f"{place}: it has no name, so it is not a function tool. {_SHAPES}")
+        raise InputError(f"{place}: it has no name, so it is not a function tool. {_SHAPES_HINT}")
+    description = function.get("description")
+    strict = function.get("strict")
+    return Tool(
+        name=name,
+        description=None if description is None else str(description),
+        parameters=_parameters(function, f"{place} ({name})"),
+        strict=strict if isinstance(strict, bool) else None,
+    )
+
+
+def _parameters(function: Json, place: str) -> Json | None:
+    """A tool's schema, under whichever key its API uses, or None if it has none."""
     keys = [key for key in _SCHEMA_KEYS if function.get(key) is not None]
     if len(keys) > 1:
-        raise InputError(f"{place} ({name}): it holds both {keys[0]} and {keys[1]}. Keep one.")
-    strays = [key for key in ("properties", "schema", "params", "arguments", "args") if key in function]
-    if strays and not keys:
-        raise InputError(f"{place} ({name}): it has {strays[0]} but no parameters. Put its schema there.")
-    parameters = function[keys[0]] if keys else None
-    if parameters is not None and not isinstance(parameters, dict):
-        raise InputError(f"{place} ({name}): {keys[0]} must be a JSON Schema object.")
-    description, strict = function.get("description"), function.get("strict")
-    return Tool(
-        name,
-        None if description is None else str(description),
-        parameters,
-        strict if isinstance(strict, bool) else None,
-    )
+        raise InputError(f"{place}: it holds both {keys[0]} and {keys[1]}. Keep one.")
+    if not keys:
+        for key in _MISPLACED_SCHEMA_KEYS:
+            if key in function:
+                raise InputError(f"{place}: it has {key} but no parameters. Put its schema there.")
+        return None
+    schema = function[keys[0]]
+    if not isinstance(schema, dict):
+        raise InputError(f"{place}: {keys[0]} must be a JSON Schema object.")
+    return schema
 
 
 def tools_text(tools: Iterable[Tool]) -> str:
     """A tool set as strictui saves it."""
-    return dumps({"strictui": {"version": TOOLS_VERSION}, "tools": [t.to_json() for t in tools]}, 2) + "\n"
+    document = {"strictui": {"version": TOOLS_VERSION}, "tools": [tool.to_json() for tool in tools]}
+    return dumps(document, indent=2) + "\n"
