@@ -10,7 +10,7 @@ from strictui.model.result import JudgedCall, LaneResult
 from strictui.runs.store.runs import StoredCase
 from strictui.util.jsondata import Json, too_deep
 
-_NOT_A_NUMBER = "\0NaN"
+_NOT_A_NUMBER = "\0NaN"  # stands in for NaN and Infinity, so that a violation by one can be told apart
 
 
 def triggered(result: LaneResult) -> bool:
@@ -19,7 +19,7 @@ def triggered(result: LaneResult) -> bool:
 
 
 def calls_valid(case: Case, result: LaneResult) -> bool | None:
-    """None for a turn that K2VV leaves out of its denominator."""
+    """Whether K2VV counts a turn's calls as valid, or None for a turn that it leaves out of its denominator."""
     if result.outcome == "error" or not triggered(result):
         return None
     if result.outcome == "valid" and not result.has("empty_arguments"):
@@ -28,7 +28,7 @@ def calls_valid(case: Case, result: LaneResult) -> bool | None:
 
 
 def _passes(case: Case, call: JudgedCall) -> bool:
-    """It lets NaN, repeated keys and bad formats through."""
+    """Whether a call passes K2VV's check, which lets NaN, repeated keys and bad formats through."""
     try:
         value = json.loads(call.arguments, parse_constant=lambda _: _NOT_A_NUMBER)
         if call.name not in case.tools or too_deep(value):
@@ -37,6 +37,12 @@ def _passes(case: Case, call: JudgedCall) -> bool:
     except (ValueError, RecursionError):
         return False
     return all(each.keyword == "format" or each.value == _NOT_A_NUMBER for each in broken)
+
+
+def _request_hash(request: Json) -> str:
+    """The hash by which K2VV tells one request from another."""
+    text = json.dumps(request, sort_keys=True, default=str)
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
 def result_line(stored: StoredCase, lane: str) -> Json:
@@ -53,7 +59,5 @@ def result_line(stored: StoredCase, lane: str) -> Json:
         "tool_calls_valid": calls_valid(stored.case, result),
         "last_run_at": stored.finished[lane],
         "duration_ms": round(result.duration_ms),
-        "hash": hashlib.md5(
-            json.dumps(request, sort_keys=True, default=str).encode(), usedforsecurity=False
-        ).hexdigest(),
+        "hash": _request_hash(request),
     }

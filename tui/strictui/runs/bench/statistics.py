@@ -12,18 +12,19 @@ Interval = tuple[float, float]
 
 
 def rate(part: float, whole: float) -> float | None:
+    """The part divided by the whole, or None if the whole is zero."""
     return part / whole if whole else None
 
 
 def wilson(part: int, whole: int) -> Interval | None:
-    """A 95% interval that stays honest near 0 and 1."""
+    """Wilson's 95% interval for a rate, which stays honest near 0 and 1."""
     if not whole:
         return None
     centre = (part + Z_95**2 / 2) / (whole + Z_95**2)
-    reach = Z_95 * math.sqrt(part * (whole - part) / whole + Z_95**2 / 4) / (whole + Z_95**2)
+    half_width = Z_95 * math.sqrt(part * (whole - part) / whole + Z_95**2 / 4) / (whole + Z_95**2)
     # At either end, rounding must not move the bound off 0 or 1.
-    low = max(0.0, centre - reach) if part else 0.0
-    high = min(1.0, centre + reach) if part < whole else 1.0
+    low = max(0.0, centre - half_width) if part else 0.0
+    high = min(1.0, centre + half_width) if part < whole else 1.0
     return low, high
 
 
@@ -42,9 +43,9 @@ class Paired:
     """A running count of two yes-or-no answers to the same cases."""
 
     pairs: int = 0
-    both: int = 0
-    gained: int = 0
-    lost: int = 0
+    both: int = 0  # yes before, and yes after
+    gained: int = 0  # no, then yes
+    lost: int = 0  # yes, then no
 
     def add(self, before: bool, after: bool) -> None:
         self.pairs += 1
@@ -54,20 +55,26 @@ class Paired:
 
     @property
     def f1(self) -> float | None:
+        """The F1 score of the later answers, with the earlier ones taken as the truth."""
         return rate(2 * self.both, 2 * self.both + self.gained + self.lost)
 
     @property
     def p_value(self) -> float | None:
         """McNemar's exact test: the chance of so uneven a split, were the two alike."""
+        if not self.pairs:
+            return None
         flips = self.gained + self.lost
-        term = tail = 1
+        # The tail is a sum of binomial coefficients. Each comes from the one before, which is faster than math.comb.
+        coefficient = 1
+        tail = 1
         for k in range(min(self.gained, self.lost)):
-            term = term * (flips - k) // (k + 1)
-            tail += term
-        return min(1.0, float(2 * tail / 2**flips)) if self.pairs else None
+            coefficient = coefficient * (flips - k) // (k + 1)
+            tail += coefficient
+        return min(1.0, float(2 * tail / 2**flips))
 
     def test(self) -> PairedTest:
-        return PairedTest(self.pairs, self.gained, self.lost, rate(self.gained - self.lost, self.pairs), self.p_value)
+        difference = rate(self.gained - self.lost, self.pairs)
+        return PairedTest(self.pairs, self.gained, self.lost, difference, self.p_value)
 
 
 class PairedCounts:

@@ -22,48 +22,66 @@ from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json
 
 MAX_COMBINATIONS = 500
+MAX_CONCURRENCY = 1024
 Launcher = Callable[[Profile], AbstractAsyncContextManager[Server]]
 
 
 @dataclass(frozen=True)
 class Combination:
-    """One launch of a sweep, and the loads to run it at."""
+    """One launch of a sweep, and the concurrencies to run it at."""
 
     profile: Profile
-    varied: Json
+    varied: Json  # this launch's value of each flag that the sweep varies
     concurrencies: list[int]  # they need no launch of their own
 
     def label(self, concurrency: int) -> str:
-        parts = [self.profile.name, *(f"{name}={flag_text(value)}" for name, value in self.varied.items())]
+        """The name of this launch's row at one concurrency."""
+        parts = [self.profile.name]
+        parts += [f"{name}={flag_text(value)}" for name, value in self.varied.items()]
         if len(self.concurrencies) > 1:
             parts.append(f"concurrency={concurrency}")
         return ",".join(parts)
 
 
-def combinations(profiles: list[Profile], settings: Iterable[str], concurrencies: list[int]) -> list[Combination]:
-    """Every profile with every choice of values. Each setting is FLAG=VALUE, and a flag is repeated to vary it."""
-    values: dict[str, list[Any]] = {}
-    for name, value in map(parse_setting, settings):
+def _values_by_flag(settings: Iterable[str]) -> dict[str, list[Any]]:
+    """The different values that FLAG=VALUE settings give to each flag, in order."""
+    values_by_flag: dict[str, list[Any]] = {}
+    for setting in settings:
+        name, value = parse_setting(setting)
         if name in SECRET_FLAGS:
             raise InputError(f"{name} cannot be varied, since a run's name would hold it. Give it with --set.")
-        if value not in values.setdefault(name, []):
-            values[name].append(value)
-    loads = [whole_number(value, 0) for value in values.pop("concurrency", [])] or list(dict.fromkeys(concurrencies))
-    if not all(1 <= load <= 1024 for load in loads):
-        raise InputError("concurrency must be a whole number from 1 to 1024.")
+        values = values_by_flag.setdefault(name, [])
+        if value not in values:
+            values.append(value)
+    return values_by_flag
+
+
+def combinations(profiles: list[Profile], settings: Iterable[str], concurrencies: list[int]) -> list[Combination]:
+    """Every profile with every choice of values. Each setting is FLAG=VALUE, and a flag is repeated to vary it.
+
+    Settings of `concurrency`, which is not a flag of the server's, take the place of `concurrencies`.
+    """
+    values_by_flag = _values_by_flag(settings)
+    if "concurrency" in values_by_flag:
+        concurrencies = [whole_number(value, 0) for value in values_by_flag.pop("concurrency")]
+    else:
+        concurrencies = list(dict.fromkeys(concurrencies))
+    if not all(1 <= concurrency <= MAX_CONCURRENCY for concurrency in concurrencies):
+        raise InputError(f"concurrency must be a whole number from 1 to {MAX_CONCURRENCY}.")
     if len({profile.name for profile in profiles}) < len(profiles):
         raise InputError("Two of the profiles have the same name. Give each once, or rename one.")
+
     found = []
-    for profile, *picked in product(profiles, *values.values()):
-        varied = dict(zip(values, picked, strict=True))
-        found.append(Combination(profile.with_flags(varied), varied, loads))
+    for profile, *values in product(profiles, *values_by_flag.values()):
+        varied = dict(zip(values_by_flag, values, strict=True))
+        found.append(Combination(profile.with_flags(varied), varied, concurrencies))
         if len(found) > MAX_COMBINATIONS:
             raise InputError(f"That is more than the limit of {MAX_COMBINATIONS} launches. Vary fewer flags.")
     return found
 
 
 class Sweep:
-    """Takes a sweep to its end. Each row is a run named SWEEP/LABEL, so it resumes as runs do."""
+    """A sweep's launches and their rows. Each row is a run named SWEEP/LABEL, so it resumes as runs do."""
 
     def __init__(self, store: RunStore, name: str, suite: Suite, plan: Plan, launches: list[Combination]) -> None:
         self.name = name
@@ -75,8 +93,12 @@ class Sweep:
 
     def rows(self) -> list[BenchRun]:
         """The rows that have begun, in the order of the launches."""
-        found = [self._find(each, concurrency) for each in self._launches for concurrency in each.concurrencies]
-        return [run for run in found if run]
+        rows = []
+        for combination in self._launches:
+            for concurrency in combination.concurrencies:
+                if run := self._find(combination, concurrency):
+                    rows.append(run)
+        return rows
 
     async def finish(self, launch: Launcher) -> None:
         """Runs each row that is not done. A launch that fails is recorded, and the next is tried."""
@@ -95,6 +117,7 @@ class Sweep:
         return f"{self.name}/{combination.label(concurrency)}"
 
     def _find(self, combination: Combination, concurrency: int) -> BenchRun | None:
+        """A row's run, or None if it has not begun."""
         name = self._run_name(combination, concurrency)
         return self._store.get_bench(name) if self._store.find(name) else None
 
@@ -112,6 +135,7 @@ class Sweep:
         return run
 
     async def _run_all(self, combination: Combination, server: Server) -> None:
+        """Runs each of a launch's rows that is not done, on its server."""
         proof = await prove(server)
         row = SweepRow(self.name, combination.profile.name, combination.varied, proof.strict)
         for concurrency in self._waiting(combination):
@@ -125,6 +149,7 @@ class Sweep:
             await runner.finish(server)
 
     def _record_failure(self, combination: Combination, error: Exception) -> None:
+        """Stores a failed launch as the problem of each of its rows that has not begun."""
         cause = error.diagnosis.cause if isinstance(error, LaunchFailed | LaunchRefused) else "unknown"
         failure = FailedLaunch(combination.profile.model, cause)
         row = SweepRow(self.name, combination.profile.name, combination.varied)

@@ -44,21 +44,22 @@ BUSY_SECONDS = 10
 
 
 class StoreError(InputError):
-    pass
+    """A failure to read or write the store, with what the user can do about it."""
 
 
 class Database:
-    """One connection, for one thread."""
+    """One connection to the store, for one thread. Opening it creates the file, or brings it up to date."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or data_dir() / "runs.sqlite"
         with writing(self.path):
             if not self.path.exists():
                 self.path.touch(0o600)  # it holds prompts
-        with self._explained():
+        with self._as_store_errors():
             self._connection = sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
         try:
             self._migrate()
+            self._use_write_ahead_log()
         except InputError:
             self.close()
             raise
@@ -67,43 +68,51 @@ class Database:
         self._connection.close()
 
     def _version(self) -> int:
-        version = int(self.rows("PRAGMA user_version")[0][0])
+        """The number of migrations that the file has had. Raises InputError if a later release wrote it."""
+        ((stored,),) = self.rows("PRAGMA user_version")
+        version = int(stored)
         refuse_newer(max(1, version), len(MIGRATIONS), str(self.path))
         return version
 
     def _migrate(self) -> None:
         if self._version() < len(MIGRATIONS):
             with self.transaction():
-                for statements in MIGRATIONS[self._version() :]:  # another strictui may have come first
+                version = self._version()  # read again, since another strictui may have come first
+                for statements in MIGRATIONS[version:]:
                     for statement in statements:
                         self._connection.execute(statement)
                 self._connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _use_write_ahead_log(self) -> None:
         # With a write-ahead log, readers never wait, and a commit survives a kill without a sync of its own.
         with suppress(StoreError):  # a read-only store can still be read, and a busy one is switched next time
             self.rows("PRAGMA journal_mode = WAL")
         self.rows("PRAGMA synchronous = NORMAL")
 
     def rows(self, query: str, values: Sequence[Any] = ()) -> list[Any]:
-        with self._explained():
+        """Runs one statement, and returns its rows. Raises StoreError."""
+        with self._as_store_errors():
             return self._connection.execute(query, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._explained():
+        """A block that holds the write lock, and whose statements are committed together or not at all."""
+        with self._as_store_errors():
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:
                 yield
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Around the decoding of stored JSON, which SQLite cannot vouch for."""
+        """A block that decodes stored JSON. SQLite cannot vouch for that, so a failure means a damaged store."""
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise self._damaged(error) from error
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
+        """A block in which each failure of SQLite becomes a StoreError."""
         try:
             yield
         except UnicodeEncodeError as error:

@@ -53,13 +53,15 @@ class TaskStore:
                 )
                 values = (run.id, position, encode(entry.source_id), entry.task_id, encode(entry.expected))
                 rows("INSERT OR IGNORE INTO run_tasks VALUES (?, ?, ?, ?, ?)", values)
-            self._count_done("id = ?", run.id)
+            self._recount_done("id = ?", run.id)
 
-    def _count_done(self, which: str, value: Any) -> None:
+    def _recount_done(self, condition: str, value: Any) -> None:
+        """Counts the finished entries afresh, in each run that meets an SQL condition with one parameter."""
         done = "SELECT count(*) FROM run_tasks JOIN tasks ON tasks.id = task WHERE run = runs.id AND state != 'queued'"
-        self._database.rows(f"UPDATE runs SET done = ({done}) WHERE {which}", (value,))
+        self._database.rows(f"UPDATE runs SET done = ({done}) WHERE {condition}", (value,))
 
     def entries(self, run: Run) -> list[Entry]:
+        """A run's entries, in order."""
         rows = self._database.rows(
             "SELECT source, task, expected FROM run_tasks WHERE run = ? ORDER BY position", (run.id,)
         )
@@ -67,6 +69,7 @@ class TaskStore:
             return [Entry(loads(source), task, loads(expected)) for source, task, expected in rows]
 
     def task(self, task_id: str) -> Task:
+        """A task, with its attempts and its reviews in the order in which they were made."""
         rows = self._database.rows
         with self._database.reading():
             query = "SELECT text, setup, state, error, candidates, earlier_attempts FROM tasks WHERE id = ?"
@@ -101,13 +104,18 @@ class TaskStore:
                 (state, attempt.failure, encode(to_json(candidates)), task_id),
             )
             if changed and state != "queued":
-                added = "SELECT count(*) FROM run_tasks WHERE run = runs.id AND task = ?1"
-                rows(
-                    f"UPDATE runs SET done = done + ({added}) WHERE id IN (SELECT run FROM run_tasks WHERE task = ?1)",
-                    (task_id,),
-                )
+                self._add_to_done(task_id)
+
+    def _add_to_done(self, task_id: str) -> None:
+        """Counts a task as done in each run that holds it, once for each entry that it has there."""
+        entries = "SELECT count(*) FROM run_tasks WHERE run = runs.id AND task = ?1"
+        self._database.rows(
+            f"UPDATE runs SET done = done + ({entries}) WHERE id IN (SELECT run FROM run_tasks WHERE task = ?1)",
+            (task_id,),
+        )
 
     def queue_failed_again(self, run: Run) -> None:
+        """Queues a run's failed tasks again. Their attempts are kept, and counted as earlier ones."""
         with self._database.transaction():
             self._database.rows(
                 "UPDATE tasks SET state = 'queued', "
@@ -115,7 +123,7 @@ class TaskStore:
                 "WHERE state = 'failed' AND id IN (SELECT task FROM run_tasks WHERE run = ?)",
                 (run.id,),
             )
-            self._count_done("kind = ?", ExtractionRun.KIND)
+            self._recount_done("kind = ?", ExtractionRun.KIND)  # other runs may share these tasks
 
     def add_review(self, task_id: str, review: Review) -> None:
         self._database.rows("INSERT INTO reviews (task, entry) VALUES (?, ?)", (task_id, encode(review.to_json())))
