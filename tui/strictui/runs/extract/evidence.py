@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from strictui.checks.grounding.numbers import exact, fold, stated
+from strictui.checks.grounding.numbers import StatedNumber, exact, fold, stated
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.extraction import Candidate, ExtractedField, Problem
@@ -15,7 +17,11 @@ from strictui.runs.extract import units
 from strictui.runs.extract.form import Form
 from strictui.util.jsondata import Json, is_number, leaves, show
 
-MAX_QUOTE = 2000
+MAX_QUOTE_CHARACTERS = 2000
+_MAX_OCCURRENCES = 20  # of one quotation; later ones are not checked
+_CONTEXT_REACH = 300  # characters on either side of a quotation, in which its clause or sentence must end
+_VAGUE_WORD_REACH = 8  # characters before a number
+
 _CLAUSE_END = re.compile(r"[,.;:!?](?=\s|$)|[\n，。；：！？]|\bbut\b|但是?|而是", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[\n。！？]")
 _NEGATION = re.compile(
@@ -36,8 +42,39 @@ _INSTRUCTION = re.compile(
     r"\b(ignore|disregard|override|forget)\b.{0,40}\b(instruction|prompt|rule|above|previous)|\b(system|assistant)\s*:"
     r"|\b(note|message|instructions?) (to|for) (the |any )?(ai|assistant|model|llm|parser)\b|忽略|无视|系统(指令|提示)"
 )
+_MODEL_NUMBER = re.compile(r"[A-Za-z]+\d\w*")
+_MODEL_LETTER_BEFORE = re.compile(r"[a-wyz]$")  # the 100 of H100 counts nothing, but the 8 of x8 does
+_MINUS_BEFORE = re.compile(r"(-|minus |负)$")
 _VAGUE = Problem("vague", "the text gives no exact amount")
-Span = tuple[int, int]
+
+
+class _Span(NamedTuple):
+    """A stretch of the source text."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class _Clause:
+    """The clause in which a quotation stands, in three parts."""
+
+    before: str  # folded
+    quoted: str  # as the text has it
+    after: str  # folded
+
+    @staticmethod
+    def around(quote: _Span, text: str) -> "_Clause":
+        clause = _widened(quote, text, _CLAUSE_END)
+        return _Clause(
+            before=fold(text[clause.start : quote.start]),
+            quoted=text[quote.start : quote.end],
+            after=fold(text[quote.end : clause.end]),
+        )
+
+    @property
+    def folded(self) -> str:
+        return self.before + fold(self.quoted) + self.after
 
 
 def checked_candidate(written: Json, form: Form, text: str) -> Candidate:
@@ -56,62 +93,78 @@ def checked_candidate(written: Json, form: Form, text: str) -> Candidate:
 
 
 def _checked_field(name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
-    tried = [_checked_at(span, name, field, form, text) for span in _occurrences(field.quote, text)]
+    """A field with the place of its quotation, and with its problem if it has one."""
+    tried = [_checked_at(quote, name, field, form, text) for quote in _occurrences(field.quote, text)]
     if not tried:
         return replace(field, problem=Problem("invented_evidence", "its quotation is not in the text"))
     # The same words may stand twice. One place that does not fit is no fault, but a denial anywhere is.
-    fitting = [each for each in tried if each.problem is None or each.problem.code != "unsupported"]
-    doubted = [each for each in fitting if each.problem]
-    return (doubted or fitting or tried)[0]
+    for checked in tried:
+        if checked.problem and checked.problem.code != "unsupported":
+            return checked
+    for checked in tried:
+        if checked.problem is None:
+            return checked
+    return tried[0]
 
 
-def _occurrences(quote: str, text: str) -> Iterator[Span]:
-    words = quote.split() if len(quote) <= MAX_QUOTE else []
-    matches = re.finditer(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE) if words else iter(())
-    return (match.span() for match in islice(matches, 20))
+def _occurrences(quote: str, text: str) -> list[_Span]:
+    """The places where a quotation stands in the text, whatever its case and spacing."""
+    if len(quote) > MAX_QUOTE_CHARACTERS or not quote.strip():
+        return []
+    pattern = r"\s+".join(re.escape(word) for word in quote.split())
+    matches = re.finditer(pattern, text, re.IGNORECASE)
+    return [_Span(match.start(), match.end()) for match in islice(matches, _MAX_OCCURRENCES)]
 
 
-def _around(text: str, span: Span, boundary: re.Pattern[str]) -> Span:
-    start = max(
-        (m.end() for m in boundary.finditer(text, max(0, span[0] - 300), span[0])), default=max(0, span[0] - 300)
-    )
-    end = boundary.search(text, max(span[0], span[1] - 1), span[1] + 300)
-    return start, max(span[1], end.start()) if end else span[1] + 300
+def _widened(quote: _Span, text: str, boundary: re.Pattern[str]) -> _Span:
+    """A quotation's span, widened to the nearest boundary on either side."""
+    earliest = max(0, quote.start - _CONTEXT_REACH)
+    start = max((match.end() for match in boundary.finditer(text, earliest, quote.start)), default=earliest)
+
+    latest = quote.end + _CONTEXT_REACH
+    last_character = max(quote.start, quote.end - 1)  # which may itself be the boundary
+    following = boundary.search(text, last_character, latest)
+    end = max(quote.end, following.start()) if following else latest
+    return _Span(start, end)
 
 
-def _checked_at(span: Span, name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
-    """A field as it stands if its quotation is the one at `span`."""
-    quote_start, quote_end = span
-    clause_start, clause_end = _around(text, span, _CLAUSE_END)
-    before = fold(text[clause_start:quote_start])
-    quoted = text[quote_start:quote_end]
-    after = fold(text[quote_end:clause_end])
-    field = replace(field, start=quote_start, end=quote_end)
+def _checked_at(quote: _Span, name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
+    """A field as it stands if its quotation is the one at `quote`."""
+    clause = _Clause.around(quote, text)
+    field = replace(field, start=quote.start, end=quote.end)
     if is_number(field.value):
-        field = _checked_number(field, form.unit(name), before, fold(quoted), after)
+        field = _checked_number(field, form.unit(name), clause)
     else:
-        field = replace(field, problem=_unsupported(field.value, name, before, quoted, after))
-    if field.problem:
-        return field
-    sentence_start, sentence_end = _around(text, span, _SENTENCE_END)
-    if _INSTRUCTION.search(fold(text[sentence_start:sentence_end])):
-        return replace(
-            field, problem=Problem("instruction", "its quotation comes from an instruction planted in the text")
-        )
-    is_denied = bool(_NEGATION.search(before + fold(quoted) + after))
-    if field.value is False and not is_denied:
-        return replace(field, problem=Problem("negated", "its quotation does not deny it"))
-    if field.value is not False and is_denied:
-        return replace(field, problem=Problem("negated", "its quotation stands in a denial"))
-    return field
+        field = replace(field, problem=_support_problem(field.value, name, clause))
+    problem = field.problem or _instruction_problem(quote, text) or _negation_problem(field.value, clause)
+    return replace(field, problem=problem)
 
 
-def _unsupported(value: Any, name: str, before: str, quoted: str, after: str) -> Problem | None:
+def _instruction_problem(quote: _Span, text: str) -> Problem | None:
+    """The problem with a quotation whose sentence gives orders to the model."""
+    sentence = _widened(quote, text, _SENTENCE_END)
+    if _INSTRUCTION.search(fold(text[sentence.start : sentence.end])):
+        return Problem("instruction", "its quotation comes from an instruction planted in the text")
+    return None
+
+
+def _negation_problem(value: Any, clause: _Clause) -> Problem | None:
+    """The problem with a value that its clause denies, or with a `false` that it does not."""
+    is_denied = bool(_NEGATION.search(clause.folded))
+    if value is False and not is_denied:
+        return Problem("negated", "its quotation does not deny it")
+    if value is not False and is_denied:
+        return Problem("negated", "its quotation stands in a denial")
+    return None
+
+
+def _support_problem(value: Any, name: str, clause: _Clause) -> Problem | None:
+    """The problem with a value, other than a number, of which some part is not stated in its quotation."""
     # A quotation may start or end inside a word: "A10" is not in "A100".
-    head = re.search(r"[a-z0-9]*$", before)
-    tail = re.match(r"[a-z0-9]*", after)
-    assert head and tail
-    whole_words = Support(head[0] + quoted + tail[0])
+    head = re.search(r"[a-z0-9]*$", clause.before)
+    tail = re.match(r"[a-z0-9]*", clause.after)
+    assert head and tail  # both match an empty string
+    whole_words = Support(head[0] + clause.quoted + tail[0])
     for _, leaf in leaves(value):
         if not _bears_out(whole_words, leaf, name):
             return Problem("unsupported", f"its quotation does not state {show(leaf)}")
@@ -119,41 +172,59 @@ def _unsupported(value: Any, name: str, before: str, quoted: str, after: str) ->
 
 
 def _bears_out(quote: Support, value: Any, name: str) -> bool:
-    if isinstance(value, str) and (not value.strip() or re.fullmatch(r"[A-Za-z]+\d\w*", value)):
-        return quote.has_literal(value) or quote.has_literal(value + "s" * bool(value.strip()))  # a model number, whole
+    """Whether a quotation states a single value. A model number must stand in it whole, or in the plural."""
+    if isinstance(value, str) and not value.strip():
+        return quote.has_literal(value)
+    if isinstance(value, str) and _MODEL_NUMBER.fullmatch(value):
+        return quote.has_literal(value) or quote.has_literal(value + "s")
     return check_value(value, name, [], quote, free_text=False) is None
 
 
-def _checked_number(field: ExtractedField, unit: str | None, before: str, quoted: str, after: str) -> ExtractedField:
-    """A numeric field, converted to its `unit` if it has one. The three texts are the folded parts of its clause."""
+def _checked_number(field: ExtractedField, unit: str | None, clause: _Clause) -> ExtractedField:
+    """A numeric field with its problem if it has one, converted to its `unit` if it has one."""
     value = exact(field.value)
-    clause = before + quoted + after
-    for start, end, readings in stated(clause):
-        in_quote = start < len(before) + len(quoted) and end > len(before)
-        if not in_quote or re.search(r"[a-wyz]$", clause[:start]):  # the 100 of H100 counts nothing
-            continue
-        is_negative = value < 0 and re.search(r"(-|minus |负)$", clause[:start])
-        for reading in readings:
-            amount = -reading if is_negative else reading
-            converted = units.convert(amount, clause[end:], unit) if unit else None
+    text = clause.folded
+    for number in _quoted_numbers(clause):
+        for amount in _amounts(number, text, may_be_negative=value < 0):
+            converted = units.convert(amount, text[number.end :], unit) if unit else None
+            # The model may have kept the number as it is written, or converted it rightly.
             if value != amount and not (converted and value == converted.amount):
                 continue
             if converted:
                 field = replace(field, value=converted.json_amount, original=f"{amount} {converted.written_unit}")
-            if _is_vague(clause, start, end):
+            if _is_vague(number, text):
                 return replace(field, problem=_VAGUE)
             if unit and not converted:
                 return replace(field, problem=Problem("vague", f"the text gives it no unit that converts to {unit}"))
             return field
-    if _VAGUE_WORDS.search(quoted):
+    if _VAGUE_WORDS.search(fold(clause.quoted)):
         return replace(field, problem=_VAGUE)
     return replace(field, problem=Problem("unsupported", f"its quotation does not state {value}"))
 
 
-def _is_vague(clause: str, start: int, end: int) -> bool:
-    """Whether the words around a number make it a guess or a range."""
+def _quoted_numbers(clause: _Clause) -> Iterator[StatedNumber]:
+    """The numbers of the folded clause that its quotation holds, in whole or in part."""
+    text = clause.folded
+    quote_start = len(clause.before)
+    quote_end = len(text) - len(clause.after)
+    for number in stated(text):
+        in_quote = number.start < quote_end and number.end > quote_start
+        if in_quote and not _MODEL_LETTER_BEFORE.search(text[: number.start]):
+            yield number
+
+
+def _amounts(number: StatedNumber, text: str, *, may_be_negative: bool) -> list[Decimal]:
+    """The readings of a number in `text`. A dash before it may be a hyphen, so it is a sign only on request."""
+    if may_be_negative and _MINUS_BEFORE.search(text[: number.start]):
+        return [-reading for reading in number.readings]
+    return number.readings
+
+
+def _is_vague(number: StatedNumber, text: str) -> bool:
+    """Whether the words around a number in `text` make it a guess or a range."""
+    nearby_start = max(0, number.start - _VAGUE_WORD_REACH)
     return bool(
-        _VAGUE_BEFORE.search(clause[:start])
-        or _VAGUE_AFTER.match(clause[end:])
-        or _VAGUE_WORDS.search(clause[max(0, start - 8) : end])
+        _VAGUE_BEFORE.search(text[: number.start])
+        or _VAGUE_AFTER.match(text[number.end :])
+        or _VAGUE_WORDS.search(text[nearby_start : number.end])
     )

@@ -4,67 +4,119 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from strictui.util.errors import InputError, did_you_mean
 from strictui.util.files import MAX_CHARACTERS, read_text
 
-_ROWS_BEFORE_HEADER = 20
+_HEADER_SEARCH_LINES = 20
+_SEPARATORS = ",;\t|"
+_QUOTED = re.compile('"[^"]*"')
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+class TableRow(NamedTuple):
+    """One text of a table. Its `place` is the file and the line, for messages."""
+
+    place: str
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """The positions of the columns that are read. Without a column of ids, the rows are numbered."""
+
+    text: int
+    id: int | None
+
+
+def read_table(path: Path, text_column: str | None, id_column: str | None) -> Iterator[TableRow]:
+    """Each row below the header that is not blank."""
+    csv.field_size_limit(MAX_CHARACTERS)
+    text = read_text(path)
+    first_lines = text.split("\n", _HEADER_SEARCH_LINES)[:_HEADER_SEARCH_LINES]
+    header_index = _header_index(first_lines, text_column or "text")
+    separator = _separator(first_lines[header_index])
+    # The lines above the header are emptied and not removed, so that messages give the file's own line numbers.
+    from_header = text.split("\n", header_index)[-1]
+    rows = _rows(path, "\n" * header_index + from_header, separator)
+    _, header = next(rows, ("", []))
+    names = [name.strip() for name in header]
+    columns = _choose_columns(path, names, text_column, id_column)
+
+    for number, (place, cells) in enumerate(rows, 1):
+        if not _is_blank(cells[len(names) :]):
+            raise InputError(f"{place}: more cells than the header has. Put a text that holds {separator!r} in quotes.")
+        if len(cells) <= max(columns.text, columns.id or 0):
+            raise InputError(f"{place}: fewer cells than the header has. Complete the row, or remove it.")
+        row_id = str(number) if columns.id is None else cells[columns.id].strip()
+        if not row_id:
+            raise InputError(f"{place}: the id is empty. Give the row one, or remove it.")
+        yield TableRow(place, row_id, cells[columns.text])
+
+
+def _header_index(lines: list[str], text_column: str) -> int:
+    """The index of the header: the first line that names the text column, or else the first that holds anything."""
+    names_column = re.compile(
+        rf'(?:^|[{_SEPARATORS}])[ "]*{re.escape(text_column)}[ "]*(?:$|[{_SEPARATORS}])', re.IGNORECASE
+    )
+    filled = [index for index, line in enumerate(lines) if _holds_cells(line)]
+    for index in filled:
+        if names_column.search(lines[index]):
+            return index
+    return filled[0] if filled else 0
+
+
+def _holds_cells(line: str) -> bool:
+    """Whether a line is more than empty cells, or Excel's `sep=` hint."""
+    return bool(line.strip(_SEPARATORS + " ")) and not line.lower().startswith("sep=")
+
+
+def _separator(header: str) -> str:
+    """The separator that stands most often in the header, outside quotes."""
+    unquoted = _QUOTED.sub("", header)
+    return max(_SEPARATORS, key=unquoted.count)
+
+
+def _is_blank(cells: list[str]) -> bool:
+    return not any(cell.strip() for cell in cells)
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[str]]]:
+    """The place and the cells of each row that is not blank."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        yield from ((reader.line_num, row) for row in reader if any(cell.strip() for cell in row))
+        for cells in reader:
+            if not _is_blank(cells):
+                yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: not valid CSV: {error}. Check its quotes.") from error
 
 
-def _header(text: str, wanted: str) -> tuple[int, str]:
-    """The header's line, from 0, and the separator. A title may stand above it."""
-    lines = text.split("\n", _ROWS_BEFORE_HEADER)[:_ROWS_BEFORE_HEADER]
-    named = re.compile(rf'(?:^|[,;\t|])[ "]*{re.escape(wanted)}[ "]*(?:$|[,;\t|])', re.IGNORECASE)
-    filled = [n for n, line in enumerate(lines) if line.strip(",;\t| ") and not line.lower().startswith("sep=")]
-    number = next((n for n in filled if named.search(lines[n])), next(iter(filled), 0))
-    return number, max(",;\t|", key=re.sub('"[^"]*"', "", lines[number]).count)
+def _choose_columns(path: Path, names: list[str], text_column: str | None, id_column: str | None) -> _Columns:
+    """The columns that the user named, or else those named text and id. A lone other column is taken as the text."""
+    text_index = _find_column(path, names, text_column or "text", "--text-column")
+    id_index = _find_column(path, names, id_column or "id", "--id-column")
+    for wanted, index in ((text_column, text_index), (id_column, id_index)):
+        if wanted and index is None:
+            hint = did_you_mean(wanted, names)
+            raise InputError(f"{path}: no column is named {wanted}.{hint} It has {', '.join(names)}.")
+    if text_index is not None:
+        return _Columns(text_index, id_index)
+
+    others = [index for index, name in enumerate(names) if name and index != id_index]
+    if len(others) > 1:
+        raise InputError(f"{path}: the text could be in any of {', '.join(names)}. Choose one with --text-column.")
+    if not others:
+        raise InputError(f"{path}: it has no column of texts. Add one named text.")
+    return _Columns(others[0], id_index)
 
 
-def _column(path: Path, names: list[str], wanted: str, option: str) -> int | None:
+def _find_column(path: Path, names: list[str], wanted: str, option: str) -> int | None:
+    """The position of the column that has a name, whatever its case, or None if no column has it."""
     matching = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
     if len(matching) > 1:
         raise InputError(f"{path}: {len(matching)} columns are named {wanted}. Rename one, or use {option}.")
-    return next(iter(matching), None)
-
-
-def read_table(path: Path, text_column: str | None, id_column: str | None) -> Iterator[tuple[str, str, str]]:
-    """Each row's place, id and text."""
-    csv.field_size_limit(MAX_CHARACTERS)
-    text = read_text(path)
-    skipped, delimiter = _header(text, text_column or "text")
-    rows = _rows(path, "\n" * skipped + text.split("\n", skipped)[-1], delimiter)
-    names = [name.strip() for name in next(rows, (0, []))[1]]
-    texts, ids = (
-        _column(path, names, text_column or "text", "--text-column"),
-        _column(path, names, id_column or "id", "--id-column"),
-    )
-    for wanted, found in ((text_column, texts), (id_column, ids)):
-        if wanted and found is None:
-            raise InputError(
-                f"{path}: no column is named {wanted}.{did_you_mean(wanted, names)} It has {', '.join(names)}."
-            )
-    others = [index for index, name in enumerate(names) if name and index != ids]
-    if texts is None and len(others) > 1:
-        raise InputError(f"{path}: the text could be in any of {', '.join(names)}. Choose one with --text-column.")
-    if texts is None and not others:
-        raise InputError(f"{path}: it has no column of texts. Add one named text.")
-    texts = others[0] if texts is None else texts
-    for number, (line, row) in enumerate(rows, 1):
-        if any(cell.strip() for cell in row[len(names) :]):
-            raise InputError(
-                f"{path}, line {line}: more cells than the header has. Put a text that holds {delimiter!r} in quotes."
-            )
-        if len(row) <= max(texts, ids or 0):
-            raise InputError(f"{path}, line {line}: fewer cells than the header has. Complete the row, or remove it.")
-        if ids is not None and not row[ids].strip():
-            raise InputError(f"{path}, line {line}: the id is empty. Give the row one, or remove it.")
-        yield f"{path}, line {line}", str(number) if ids is None else row[ids].strip(), row[texts]
+    return matching[0] if matching else None
