@@ -4,6 +4,7 @@ import json
 import os
 import stat
 import urllib.request
+from functools import partial
 from pathlib import Path
 
 import aiohttp
@@ -28,10 +29,11 @@ async def tap(server):
     passing.seen, passing.faults = seen, faults
     await passing.start(0)
     async with aiohttp.ClientSession(auto_decompress=False, skip_auto_headers=["User-Agent"]) as session:
-        passing.post = lambda path=CHAT, **options: session.post(
-            URL(passing.url + path, encoded=True), allow_redirects=False, **options
-        )
-        passing.get = lambda path: session.get(passing.url + path)
+
+        def send(method, path=CHAT, **options):
+            return session.request(method, URL(passing.url + path, encoded=True), allow_redirects=False, **options)
+
+        passing.send, passing.post = send, partial(send, "POST")
         yield passing
     await passing.stop()
 
@@ -63,9 +65,32 @@ async def test_a_status_passes_and_no_redirect_is_followed(tap, server, status):
     assert "Authorization" not in server.seen[0][2]
 
 
-async def test_other_routes_pass_unjudged(tap):
-    async with tap.get("/v1/models") as response:
-        assert await response.json() == {"data": [{"id": "tiny"}]} and not tap.seen
+@pytest.mark.parametrize(
+    ("method", "path", "status"), [("GET", "/v1/models", 200), ("POST", "/v1/completions", 404), ("PUT", CHAT, 200)]
+)
+async def test_other_routes_pass_unjudged(tap, server, method, path, status):
+    tap.watcher.recording = Recording(Path("r.jsonl"))
+    other = REQUEST | {"messages": [{"role": "user", "content": "Shaped like a chat request, but not sent as one."}]}
+    async with tap.send(method, path, json=other) as response:
+        await response.read()
+        assert (response.status, server.seen[0][:2]) == (status, (method, path))
+
+    # The watcher works in order, so once this one is judged, the other has had its chance.
+    async with tap.post(json=REQUEST) as response:
+        await response.read()
+    await until(lambda: any(entry.case.request["messages"] == REQUEST["messages"] for entry in tap.seen))
+    assert (len(tap.seen), tap.watcher.recording.count, tap.faults) == (1, 1, [])
+
+
+async def test_the_list_of_models_passes(tap):
+    async with tap.send("GET", "/v1/models") as response:
+        assert await response.json() == {"data": [{"id": "tiny"}]}
+
+
+async def test_the_chat_route_is_judged_with_a_slash_at_its_end_too(tap):
+    async with tap.post(CHAT + "/", json=REQUEST) as response:
+        await response.read()
+    await until(lambda: tap.seen)
 
 
 async def test_a_reply_arrives_as_it_streams_and_a_hang_up_cancels_it(tap, server):
@@ -93,13 +118,41 @@ async def test_a_broken_server_is_not_passed_off_as_a_whole_reply(tap, server):
         (CHAT, {"headers": {"Host": "127.0.0.1.page.example:80"}}, 403),
         (CHAT, {"headers": {"Origin": "http://localhost:1"}}, 403),
         (CHAT, {"headers": {"Origin": "null"}}, 403),
+        (CHAT, {"headers": {"Sec-Fetch-Site": "cross-site"}}, 403),
+        (CHAT, {"headers": {"Sec-Fetch-Site": "same-site"}}, 403),
         ("/invocations", {}, 404),
+        ("/v1beta/models", {}, 404),
+        ("/v1/..%5Cinvocations", {}, 404),
         ("/v1/%2e%2e/invocations", {}, 404),
     ],
 )
 async def test_what_is_refused_never_reaches_the_server(tap, server, path, options, status):
     async with tap.post(path, json=REQUEST, **options) as response:
         assert (response.status, server.seen) == (status, [])
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "localhost"},
+        {"Host": "LocalHost:{port}"},
+        {"Origin": "http://localhost:{port}", "Sec-Fetch-Site": "same-origin"},
+    ],
+)
+async def test_the_taps_own_host_and_origin_pass(tap, headers):
+    headers = {name: value.format(port=tap.port) for name, value in headers.items()}
+    async with tap.post(json=REQUEST, headers=headers) as response:
+        assert response.status == 200
+
+
+@pytest.mark.parametrize(("length", "status"), [(MAX_BODY_BYTES, b"100"), (MAX_BODY_BYTES + 1, b"413")])
+async def test_a_length_past_the_limit_gets_413_before_the_body_is_sent(tap, length, status):
+    reader, writer = await asyncio.open_connection("127.0.0.1", tap.port)
+    head = f"POST {CHAT} HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {length}\r\nExpect: 100-continue\r\n\r\n"
+    writer.write(head.encode())
+    status_line = await reader.readline()
+    writer.close()
+    assert status_line.startswith(b"HTTP/1.1 " + status)
 
 
 async def test_a_body_past_the_limit_gets_413_even_without_a_length(tap, server):
