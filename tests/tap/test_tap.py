@@ -182,6 +182,13 @@ async def test_a_fault_in_judging_or_recording_never_harms_the_client(tap, monke
     async with tap.post(json=REQUEST) as response:
         assert "garage" in await response.text()
     await until(lambda: len(tap.faults) == 2)
+    assert "ZeroDivisionError: division by zero. Its traceback is in" in tap.faults[1]
+
+
+async def test_a_body_that_is_not_json_passes_and_is_no_unexpected_error(tap, server, home):
+    async with tap.post(data=b"{"):
+        await until(lambda: tap.faults)
+    assert server.seen[-1][3] == b"{" and "cannot be read as JSON" in tap.faults[0] and not (home / "logs").exists()
 
 
 def test_a_recording_is_private_keyless_and_survives_a_kill(server, cli):

@@ -22,6 +22,7 @@ from strictui.session.evaluate import Observation, evaluate
 from strictui.tap.recording import Recording
 from strictui.util.errors import InputError, StrictuiError
 from strictui.util.jsondata import MAX_DEPTH, too_deep
+from strictui.util.logs import log_unexpected
 
 MAX_WATCHED_BYTES = 16_000_000  # of one reply; a longer one passes unjudged
 MAX_WAITING_BYTES = 256_000_000
@@ -121,7 +122,7 @@ class Watcher:
             try:
                 await job.step(job.proxied)
             except Exception as error:
-                reason = str(error) if isinstance(error, StrictuiError) else type(error).__name__
+                reason = str(error) if isinstance(error, StrictuiError) else log_unexpected(error)
                 self._report(f"A request passed, but was not judged or not recorded: {reason}")
             finally:
                 self._waiting_bytes -= job.size
@@ -133,7 +134,10 @@ class Watcher:
 
     def _read_and_record(self, proxied: ProxiedRequest) -> None:
         """Reads a request into its `case`, and adds that to the recording if there is one."""
-        body: Any = json.loads(_decompressed(proxied.request, proxied.request_encoding))
+        try:
+            body: Any = json.loads(_decompressed(proxied.request, proxied.request_encoding))
+        except (ValueError, RecursionError, zlib.error) as error:
+            raise InputError("its body cannot be read as JSON.") from error
         if too_deep(body):
             raise InputError(f"it nests deeper than {MAX_DEPTH} levels.")
         proxied.case = case_from(body, "the request")
