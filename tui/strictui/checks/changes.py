@@ -10,10 +10,11 @@ from strictui.model.findings import Change, Comparison, NotComparable
 from strictui.model.result import JudgedCall, JudgedReply, LaneResult
 from strictui.util.jsondata import child, same
 
-MAX_PAIRED = 64  # past this many unequal calls, they are paired in order
+MAX_PAIRED = 64  # past this many calls, they are paired in order
 
 
 def readable(result: JudgedReply) -> bool:
+    """Whether a reply arrived whole, and each of its calls decodes to an object."""
     lost = result.outcome == "error" or result.has("truncated", "runaway", "call_in_text", "program_failed")
     return not lost and all(isinstance(call.decoded, dict) for call in result.calls)
 
@@ -30,7 +31,7 @@ def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
         if before.name != after.name:
             changes.append(Change("tool", index, None, before.name, after.name))
         else:
-            changes += differences(before.decoded, after.decoded, index)
+            changes += _differences(before.decoded, after.decoded, index)
     return changes
 
 
@@ -53,13 +54,16 @@ def group_equal(results: list[LaneResult]) -> list[list[LaneResult]]:
 
 
 def _equal(one: LaneResult, other: LaneResult) -> bool:
+    """Whether two results are the same answer: by their calls' values if those can be read, or else by their text."""
     if one.outcome != other.outcome:
         return False
     if one.calls and readable(one):
         return changes_between(one, other) == []
-    return [(c.name, c.arguments) for c in one.calls] == [(c.name, c.arguments) for c in other.calls] and (
-        (one.text, one.error) == (other.text, other.error)
-    )
+    return _written_calls(one) == _written_calls(other) and one.text == other.text and one.error == other.error
+
+
+def _written_calls(result: LaneResult) -> list[tuple[str, str]]:
+    return [(call.name, call.arguments) for call in result.calls]
 
 
 def _pair(before: list[JudgedCall], after: list[JudgedCall]) -> dict[int, JudgedCall]:
@@ -68,13 +72,15 @@ def _pair(before: list[JudgedCall], after: list[JudgedCall]) -> dict[int, Judged
         return dict(enumerate(before[: len(after)]))
 
     def distance(old: int, new: int) -> tuple[int, int, int]:
-        changes = list(differences(before[old].decoded, after[new].decoded, new))
-        return before[old].name != after[new].name, len(changes), abs(old - new)
+        is_other_tool = before[old].name != after[new].name
+        changes = list(_differences(before[old].decoded, after[new].decoded, new))
+        return is_other_tool, len(changes), abs(old - new)
 
     return {new: before[old] for old, new in closest_pairs(len(before), len(after), distance)}
 
 
-def differences(before: Any, after: Any, call: int | None, path: str = "") -> Iterator[Change]:
+def _differences(before: Any, after: Any, call: int, path: str = "") -> Iterator[Change]:
+    """The changes between two values of a call. A list whose length changed is one change."""
     if isinstance(before, dict) and isinstance(after, dict):
         for key in before | after:
             if key not in after:
@@ -82,9 +88,9 @@ def differences(before: Any, after: Any, call: int | None, path: str = "") -> It
             elif key not in before:
                 yield Change("added", call, child(path, key), None, after[key])
             else:
-                yield from differences(before[key], after[key], call, child(path, key))
+                yield from _differences(before[key], after[key], call, child(path, key))
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         for index, (old, new) in enumerate(zip(before, after, strict=True)):
-            yield from differences(old, new, call, child(path, index))
+            yield from _differences(old, new, call, child(path, index))
     elif not same(before, after):
         yield Change("changed", call, path, before, after)

@@ -8,14 +8,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.case import Case
-from strictui.model.figures import Xray, XrayToken
+from strictui.model.figures import TokenChoice, Xray
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, JudgedReply
 from strictui.util import schema as schemas
@@ -23,16 +23,12 @@ from strictui.util.exact_json import BadJson, parse_exact, value_spans
 from strictui.util.jsondata import Json, child, dumps, label, lookup, show, split
 from strictui.util.text import shorten
 
-_OPENS, _CLOSES = r"""(?<=["'>=.\s\[,:(｜])""", r"""(?=["'<>\s,\]}):=]|$)"""
-
-
-@dataclass(frozen=True)
-class Span:
-    kind: str  # name, key or value
-    call: int
-    path: str | None
-    start: int
-    end: int
+# What stands on each side of a key or a value, in JSON, in XML and in Python's call syntax.
+_BEFORE_PIECE = r"""(?<=["'>=.\s\[,:(｜])"""
+_AFTER_PIECE = r"""(?=["'<>\s,\]}):=]|$)"""
+# DeepSeek's markup says string="true" before a value, which must not be taken for one.
+_NOT_AN_ATTRIBUTE = r'(?<!string=")'
+_MAX_QUOTED_LENGTH = 30  # of what the model wanted, in a message
 
 
 @dataclass(frozen=True)
@@ -43,159 +39,282 @@ class Forcing:
     xray: Xray  # with each forced token naming its finding and its place
 
 
+@dataclass(frozen=True)
+class _Piece:
+    """A call's name, or one of its keys or plain values, and where it stands in the text of the tokens."""
+
+    kind: Literal["name", "key", "value"]
+    call: int
+    path: str  # empty for a name
+    start: int  # inside its quotes, if it has any
+    end: int
+
+
+@dataclass(frozen=True)
+class _Divergence:
+    """The point at which the text parts from a token that the model wanted."""
+
+    at: int  # an offset into the text
+    wanted: str  # the part of that token which would have followed
+    probability: float
+
+    @property
+    def odds(self) -> str:
+        return f"({self.probability:.1%})"
+
+
 def check_forcing(case: Case, result: JudgedReply, xray: Xray, support: Support) -> Forcing:
+    """Explains each forced token of an X-ray. A place in the arguments gets one finding at most."""
     text = "".join(token.text for token in xray.tokens)
-    spans = _locate(text, result)
-    if spans is None:
+    pieces = _locate(text, result)
+    if pieces is None:
         return Forcing([], replace(xray, unlocated="the arguments could not be found among the tokens"))
-    by_place: dict[tuple[int | None, str | None], Finding] = {}
+
+    explainer = _Explainer(case, result.calls, support, text, pieces)
+    findings = []
     tokens = []
     offset = 0
     for token in xray.tokens:
         if not token.forced:
             tokens.append(token)
-        elif finding := _explain(case, result, support, text, offset, token, spans):
+        elif finding := explainer.explain(_divergence(text, offset, token.choices[0])):
+            findings.append(finding)
             tokens.append(replace(token, finding=finding.code, call=finding.call, path=finding.path))
-            earlier = by_place.get((finding.call, finding.path))
-            if earlier is None or (earlier.code == "steered" and finding.code != "steered"):
-                by_place[finding.call, finding.path] = finding
         else:
             tokens.append(replace(token, finding=None))
         offset += len(token.text)
-    return Forcing(list(by_place.values()), replace(xray, tokens=tokens))
+    return Forcing(_one_per_place(findings), replace(xray, tokens=tokens))
 
 
-def _locate(text: str, result: JudgedReply) -> list[Span] | None:
-    # Reasoning may rehearse the call, so the search starts after it.
-    thought = result.reasoning.strip()
-    position = text.find(thought) + len(thought) if thought and thought in text else 0
-    spans = []
+def _divergence(text: str, offset: int, wanted: TokenChoice) -> _Divergence:
+    """Where the text at `offset` parts from the wanted token. What the two share was not forced."""
+    shared = wanted.text
+    while not text.startswith(shared, offset):
+        shared = shared[:-1]
+    return _Divergence(offset + len(shared), wanted.text.removeprefix(shared), wanted.probability)
+
+
+def _one_per_place(findings: list[Finding]) -> list[Finding]:
+    """The first finding of each place, except that `steered`, the mildest, gives way to any other."""
+    by_place: dict[tuple[int | None, str | None], Finding] = {}
+    for finding in findings:
+        place = (finding.call, finding.path)
+        earlier = by_place.get(place)
+        if earlier is None or (earlier.code == "steered" and finding.code != "steered"):
+            by_place[place] = finding
+    return list(by_place.values())
+
+
+def _locate(text: str, result: JudgedReply) -> list[_Piece] | None:
+    """The pieces of every call in written order, or None if one of them is not in the text."""
+    position = 0
+    reasoning = result.reasoning.strip()
+    if reasoning in text:  # it may rehearse the call, so the search starts after it
+        position = text.index(reasoning) + len(reasoning)
+
+    pieces = []
     for index, call in enumerate(result.calls):
-        name = re.compile(rf"""(?<![\w ]){re.escape(call.name)}(?![\w ])""").search(text, position)
-        name = name or re.compile(re.escape(call.name)).search(text, position)
+        name = _find_name(call.name, text, position)
         if name is None:
             return None
-        spans.append(Span("name", index, None, *name.span()))
+        pieces.append(_Piece("name", index, "", name.start(), name.end()))
         position = name.end()
-        for kind, path, spellings in _pieces(call):
-            pattern = "|".join(map(re.escape, spellings))
-            # DeepSeek's markup says string="true" before a value, which must not be taken for one.
-            opening = _OPENS + ('(?<!string=")' if kind == "value" else "")
-            piece = re.compile(f"{opening}(?:{pattern}){_CLOSES}").search(text, position)
-            if piece is None:
+        for kind, path, written in _keys_and_values(call.arguments):
+            match = _pattern_for(kind, written).search(text, position)
+            if match is None:
                 return None
-            spans.append(Span(kind, index, path, *piece.span()))
-            position = piece.end() + (text[piece.end() : piece.end() + 1] == '"')
-    return spans
+            pieces.append(_Piece(kind, index, path, match.start(), match.end()))
+            position = match.end()
+            if text.startswith('"', position):  # a closing quote must not open the next piece
+                position += 1
+    return pieces
 
 
-def _pieces(call: JudgedCall) -> Iterator[tuple[str, str, list[str]]]:
-    """The keys and plain values of a call in written order, each with the ways it may be spelled."""
+def _find_name(name: str, text: str, position: int) -> re.Match[str] | None:
+    """A tool's name in the text. A place that is neither in prose nor in a longer name is preferred."""
+    anywhere = re.escape(name)
+    set_apart = rf"(?<![\w ]){anywhere}(?![\w ])"
+    return re.compile(set_apart).search(text, position) or re.compile(anywhere).search(text, position)
+
+
+def _keys_and_values(arguments: str) -> Iterator[tuple[Literal["key", "value"], str, str]]:
+    """The kind, path and JSON text of each key and plain value of a call, in written order."""
     try:
-        value = parse_exact(call.arguments)
+        if not isinstance(parse_exact(arguments), dict):
+            return
     except BadJson:
         return
-    for place in sorted(value_spans(call.arguments), key=lambda each: each.value) if isinstance(value, dict) else ():
-        if place.key:
-            yield "key", place.path, _spellings(call.arguments[slice(*place.key)])
-        if (written := call.arguments[slice(*place.value)])[0] not in "{[":
-            yield "value", place.path, _spellings(written)
+    for span in sorted(value_spans(arguments), key=lambda each: each.value.start):
+        if span.key:
+            yield "key", span.path, arguments[span.key.start : span.key.end]
+        written = arguments[span.value.start : span.value.end]
+        if not written.startswith(("{", "[")):
+            yield "value", span.path, written
+
+
+def _pattern_for(kind: str, written: str) -> re.Pattern[str]:
+    """What finds a key or a value among the tokens, given its JSON text."""
+    before = _BEFORE_PIECE + _NOT_AN_ATTRIBUTE if kind == "value" else _BEFORE_PIECE
+    spellings = "|".join(re.escape(spelling) for spelling in _spellings(written))
+    return re.compile(f"{before}(?:{spellings}){_AFTER_PIECE}")
 
 
 def _spellings(written: str) -> list[str]:
-    if not written.startswith('"'):
-        return [written, written.removesuffix(".0"), {"null": "None"}.get(written, written.capitalize())]
-    plain = json.loads(written)
-    return [written[1:-1], plain, dumps(plain)[1:-1], dumps(plain, ascii_only=True)[1:-1]]
+    """The ways in which the model may have spelled what the tool parser gave as this JSON text."""
+    if written.startswith('"'):
+        plain = json.loads(written)
+        return [written[1:-1], plain, dumps(plain)[1:-1], dumps(plain, ascii_only=True)[1:-1]]
+    as_python = "None" if written == "null" else written.capitalize()
+    return [written, written.removesuffix(".0"), as_python]
 
 
-def _explain(
-    case: Case, result: JudgedReply, support: Support, text: str, offset: int, token: XrayToken, spans: list[Span]
-) -> Finding | None:
-    wanted = token.choices[0]
-    # What the two tokens share was not forced; the mask acted where they part.
-    shared = next(n for n in range(len(wanted.text), -1, -1) if text.startswith(wanted.text[:n], offset))
-    at, rest = offset + shared, wanted.text[shared:]
-    span = next((each for each in spans if each.start <= at <= each.end), None)
-    span = span or next(
-        (e for e in spans if e.kind == "value" and at < e.start and not text[at : e.start].strip('" ')), None
-    )
-    if span is None:
-        return _lost_at_close(case, result, text, at, rest, spans)
-    meant = text[span.start : at] + rest
-    odds = f"({wanted.probability:.1%})"
-    call = result.calls[span.call]
-    tool = case.tools.get(call.name)
-    if span.kind == "name":
-        message = f'the model wanted another tool, "{shorten(meant, 30)}…" {odds}'
-        return Finding("forced", "warning", message, span.call) if re.match(r"[\w.-]", rest) else None
-    assert span.path is not None
-    if span.kind == "key":
-        return _lost_key(tool.schema if tool else {}, call, span, meant, odds)
-    value = lookup(call.decoded, span.path)
-    if at == span.end and _only_syntax(value, rest):
-        return _lost_at_close(case, result, text, at, rest, spans)
-    if at <= span.start and not rest.strip(" \n" + '"' * (at < span.start or not isinstance(value, str))):
-        # Spacing or a quote before the value. A quote at a string's start would have left it empty.
+@dataclass(frozen=True)
+class _Explainer:
+    """Says what came of each forced token of one reply."""
+
+    case: Case
+    calls: list[JudgedCall]
+    support: Support
+    text: str  # of all the tokens
+    pieces: list[_Piece]
+
+    def explain(self, divergence: _Divergence) -> Finding | None:
+        """The finding for one forced token, or None if no rule ties it to a name, a key or a value."""
+        piece = self._piece_at(divergence.at)
+        if piece is None:
+            return self._at_close(divergence)
+        if piece.kind == "name":
+            return self._in_name(piece, divergence)
+        if piece.kind == "key":
+            return self._in_key(piece, divergence)
+        return self._in_value(piece, divergence)
+
+    def _piece_at(self, offset: int) -> _Piece | None:
+        """The piece that holds an offset, or else the value that follows it after only spaces and quotes."""
+        for piece in self.pieces:
+            if piece.start <= offset <= piece.end:
+                return piece
+        for piece in self.pieces:
+            if piece.kind == "value" and offset < piece.start and not self.text[offset : piece.start].strip('" '):
+                return piece
         return None
-    nodes = schemas.describing(tool.schema, span.path) if tool else []
-    said = check_value(value, split(span.path)[-1], nodes, support, free_text=False) is None
-    words = re.findall(r"\w+", meant.casefold())
-    cut_short = at == span.end and (isinstance(value, str) or bool(re.match(r"\d", rest)))
-    spelled = str(value).casefold()
-    kept = said and not cut_short and all(word in spelled for word in words)
-    wish = f'the model wanted "{shorten(meant.strip(chr(34) + " ")[-30:] or meant, 30)}…" {odds}'
-    if kept:
-        return Finding("steered", "note", f"{wish}, and {show(value)} still holds what was asked", span.call, span.path)
-    return Finding("forced", "warning", wish, span.call, span.path)
+
+    def _meant(self, piece: _Piece, divergence: _Divergence) -> str:
+        """How a piece would have begun without the mask."""
+        return self.text[piece.start : divergence.at] + divergence.wanted
+
+    def _schema(self, call: int) -> Json:
+        tool = self.case.tools.get(self.calls[call].name)
+        return tool.schema if tool else {}
+
+    def _absent_keys(self, call: int, path: str) -> list[str]:
+        """The keys that the schema declares for the object at `path`, and that the call lacks."""
+        present = lookup(self.calls[call].decoded, path)
+        absent = []
+        for node in schemas.describing(self._schema(call), path):
+            absent += [key for key in schemas.properties(node) if key not in present]
+        return absent
+
+    def _in_name(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
+        if not re.match(r"[\w.-]", divergence.wanted):  # it wanted other markup, and not another name
+            return None
+        meant = shorten(self._meant(piece, divergence), _MAX_QUOTED_LENGTH)
+        return Finding("forced", "warning", f'the model wanted another tool, "{meant}…" {divergence.odds}', piece.call)
+
+    def _in_key(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
+        parent = piece.path.rpartition("/")[0]
+        prefix_match = re.match(r"[\w-]+", self._meant(piece, divergence))
+        if prefix_match is None:
+            return None
+        prefix = prefix_match[0]
+        if any(key.startswith(prefix) for key in lookup(self.calls[piece.call].decoded, parent)):
+            return None  # it only wanted another order
+
+        keys = [key for key in self._absent_keys(piece.call, parent) if key.startswith(prefix)]
+        if len(keys) == 1:
+            message = f"the model wanted this key next {divergence.odds}, but key order is fixed, and the call lacks it"
+            return Finding("dropped_key", "warning", message, piece.call, child(parent, keys[0]))
+        which = f"one of {', '.join(keys)}" if keys else "which the schema does not allow"
+        message = f'the model wanted a key "{prefix}…" {divergence.odds}, {which}'
+        return Finding("dropped_key", "warning", message, piece.call, parent)
+
+    def _in_value(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
+        value = lookup(self.calls[piece.call].decoded, piece.path)
+        if divergence.at == piece.end and _ends_value(value, divergence.wanted):
+            return self._at_close(divergence)
+        if _only_leads_up_to(value, piece, divergence):
+            return None
+
+        meant = self._meant(piece, divergence)
+        ending = meant.strip('" ')[-_MAX_QUOTED_LENGTH:]
+        wish = f'the model wanted "{ending or shorten(meant, _MAX_QUOTED_LENGTH)}…" {divergence.odds}'
+        if self._holds_what_was_asked(value, piece, divergence):
+            message = f"{wish}, and {show(value)} still holds what was asked"
+            return Finding("steered", "note", message, piece.call, piece.path)
+        return Finding("forced", "warning", wish, piece.call, piece.path)
+
+    def _holds_what_was_asked(self, value: Any, piece: _Piece, divergence: _Divergence) -> bool:
+        """Whether a value is whole, is in the conversation, and has each word that the model meant to write."""
+        would_go_on = isinstance(value, str) or re.match(r"\d", divergence.wanted)
+        if divergence.at == piece.end and would_go_on:
+            return False
+        nodes = schemas.describing(self._schema(piece.call), piece.path)
+        if check_value(value, split(piece.path)[-1], nodes, self.support, free_text=False):
+            return False
+        meant_words = re.findall(r"\w+", self._meant(piece, divergence).casefold())
+        spelled = str(value).casefold()
+        return all(word in spelled for word in meant_words)
+
+    def _at_close(self, divergence: _Divergence) -> Finding | None:
+        """The finding where the model wanted a comma, and got the end of an object or a list."""
+        at = divergence.at
+        if not divergence.wanted.startswith(",") or not self.text.startswith(("}", "]"), at):
+            return None
+        last = next((piece for piece in reversed(self.pieces) if piece.end <= at), None)
+        if last is None or last.kind != "value":
+            return None
+        path = _container_closed(last.path, self.text[last.end : at])
+        if path is None:
+            return None
+        if self.text[at] == "]":
+            message = "the model wanted another item, and the list was closed"
+            return Finding("forced", "warning", message, last.call, path)
+
+        is_offered = self.calls[last.call].name in self.case.tools
+        keys = self._absent_keys(last.call, path) if is_offered else []
+        if len(keys) == 1:
+            message = "the model wanted another key when none could follow, and the call lacks only this one"
+            return Finding("dropped_key", "warning", message, last.call, child(path, keys[0]))
+        where = f" of {label(path)}" if path else ""
+        message = f"the model wanted another key{where} when none could follow; which one cannot be known"
+        return Finding("dropped_key", "warning" if keys else "note", message, last.call, path)
 
 
-def _only_syntax(value: Any, rest: str) -> bool:
-    """Whether a token wanted at a value's end would have left the value as it is."""
-    return bool(re.match(r'["\n<]|$' if isinstance(value, str) else r"[^\d.eE]|$", rest))
+def _ends_value(value: Any, wanted: str) -> bool:
+    """Whether text that was wanted at a value's end would have left the value as it is."""
+    if not wanted:
+        return True
+    if isinstance(value, str):
+        return wanted.startswith(('"', "\n", "<"))
+    return not re.match(r"[\d.eE]", wanted)
 
 
-def _absent_keys(schema: Json, call: JudgedCall, parent: str) -> list[str]:
-    present = lookup(call.decoded, parent)
-    declared = [key for node in schemas.describing(schema, parent) for key in schemas.properties(node)]
-    return [key for key in declared if key not in present]
+def _only_leads_up_to(value: Any, piece: _Piece, divergence: _Divergence) -> bool:
+    """Whether the model wanted nothing but spacing or a quote before a value."""
+    if divergence.at > piece.start:
+        return False
+    if divergence.at == piece.start and isinstance(value, str):
+        return not divergence.wanted.strip(" \n")  # a quote at a string's start would have left it empty
+    return not divergence.wanted.strip(' \n"')
 
 
-def _lost_key(schema: Json, call: JudgedCall, span: Span, meant: str, odds: str) -> Finding | None:
-    parent = (span.path or "").rpartition("/")[0]
-    start = re.match(r"[\w-]*", meant)
-    assert start
-    if not start[0] or any(key.startswith(start[0]) for key in lookup(call.decoded, parent)):
-        return None  # it only wanted another order
-    keys = [key for key in _absent_keys(schema, call, parent) if key.startswith(start[0])]
-    if len(keys) == 1:
-        message = f"the model wanted this key next {odds}, but key order is fixed, and the call lacks it"
-        return Finding("dropped_key", "warning", message, span.call, child(parent, keys[0]))
-    which = f"one of {', '.join(keys)}" if keys else "which the schema does not allow"
-    message = f'the model wanted a key "{start[0]}…" {odds}, {which}'
-    return Finding("dropped_key", "warning", message, span.call, parent)
+def _container_closed(value_path: str, between: str) -> str | None:
+    """The path of the object or list that a bracket closes, given the last value and the text between the two.
 
-
-def _lost_at_close(case: Case, result: JudgedReply, text: str, at: int, rest: str, spans: list[Span]) -> Finding | None:
-    """The model wanted a comma, and got the end of an object or a list."""
-    last = next((span for span in reversed(spans) if span.end <= at), None)
-    closer = text[at : at + 1]
-    if last is None or last.kind != "value" or not rest.startswith(",") or closer not in ("}", "]"):
-        return None
-    between = text[last.end : at]
+    It is None if more than closing marks stand between them, or if the bracket is past the arguments.
+    """
     if between.strip('"]} \n'):
         return None
-    parts = (last.path or "").split("/")[: -1 - between.count("}") - between.count("]")]
-    if not parts:  # it is past the arguments
-        return None
-    parent, call = "/".join(parts), result.calls[last.call]
-    if closer == "]":
-        return Finding("forced", "warning", "the model wanted another item, and the list was closed", last.call, parent)
-    tool = case.tools.get(call.name)
-    keys = _absent_keys(tool.schema, call, parent) if tool else []
-    if len(keys) == 1:
-        message = "the model wanted another key when none could follow, and the call lacks only this one"
-        return Finding("dropped_key", "warning", message, last.call, child(parent, keys[0]))
-    where = f" of {label(parent)}" if parent else ""
-    message = f"the model wanted another key{where} when none could follow; which one cannot be known"
-    return Finding("dropped_key", "warning" if keys else "note", message, last.call, parent)
+    levels_up = 1 + between.count("}") + between.count("]")
+    parts = value_path.split("/")[:-levels_up]
+    return "/".join(parts) if parts else None

@@ -1,11 +1,11 @@
-"""The judge: is a reply's shape what its request asked for?"""
+"""Whether a reply's shape is what its request asked for."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from strictui.checks.call_shape import judge_call
+from strictui.checks.call_shape import check_call
 from strictui.model.case import Case
 from strictui.model.findings import Finding
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
@@ -19,6 +19,7 @@ _CALL_MARKUP = re.compile(
     r"<(?:\w+[:_])?tool_calls?>|<\|tool_calls?(?:_section)?(?:_begin|_start)?\|?>|<function[=_]\w|<invoke name="
     r"|<｜tool▁calls?▁begin｜>|<｜DSML｜|\[TOOL_CALLS\]|<\|python_tag\|>|to=functions\.\w"
 )
+# A call written as plain JSON. The group is the name of its tool.
 _BARE_CALL = re.compile(r'\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parameters)"\s*:')
 _RUNAWAY = Finding("runaway", "error", "the model looped on whitespace")
 
@@ -50,7 +51,8 @@ def _check_calls(case: Case, reply: Reply) -> tuple[list[JudgedCall], list[Findi
     findings = []
     for index, call in enumerate(reply.calls):
         is_last = index == len(reply.calls) - 1
-        judged, found = judge_call(case.tools, call, _stopped_early(case, reply, call) if is_last else None)
+        stopped = _stopped_early(case, reply, call) if is_last else None
+        judged, found = check_call(case.tools, call, stopped)
         calls.append(judged)
         findings += [replace(finding, call=index) for finding in found]
     return calls, findings
@@ -58,8 +60,10 @@ def _check_calls(case: Case, reply: Reply) -> tuple[list[JudgedCall], list[Findi
 
 def _check_whole(case: Case, reply: Reply, calls: list[JudgedCall]) -> list[Finding]:
     """The findings that no single call shows."""
-    findings = [] if calls else list(_lost_call(case, reply))
-    if not findings:  # a call that was lost has already been reported
+    findings = []
+    if not calls and (lost := _lost_call(case, reply)):
+        findings.append(lost)  # this also explains why a required call is missing
+    else:
         findings += _disobeyed_choice(case, reply)
     findings += _repeats(calls)
     findings += [Finding("stream_quirk", "note", quirk) for quirk in reply.quirks]
@@ -67,7 +71,10 @@ def _check_whole(case: Case, reply: Reply, calls: list[JudgedCall]) -> list[Find
 
 
 def _with_lane_findings(findings: list[Finding], lane_findings: Sequence[Finding]) -> list[Finding]:
-    """A null that a lane allowed, so that the model could say that it does not know, is no fault of shape."""
+    """Both lists of findings, without the schema's complaints about a null that the lane allowed.
+
+    Such a null lets the model say that it does not know, and so is no fault of shape.
+    """
     unknown = {(finding.call, finding.path) for finding in lane_findings if finding.code == "ask_user"}
     kept = [finding for finding in findings if finding.code != "schema" or (finding.call, finding.path) not in unknown]
     return [*kept, *lane_findings]
@@ -93,7 +100,9 @@ def _truncated(what: str) -> Finding:
 
 
 def _stopped_early(case: Case, reply: Reply, call: Call) -> Finding | None:
-    if reply.runaway or len(call.arguments) - len(call.arguments.rstrip()) >= RUNAWAY_WHITESPACE:
+    """Why a reply's last call was stopped before its end, or None if it was not."""
+    trailing_whitespace = len(call.arguments) - len(call.arguments.rstrip())
+    if reply.runaway or trailing_whitespace >= RUNAWAY_WHITESPACE:
         return _RUNAWAY
     if reply.finish_reason == "length":
         return _truncated("the call")
@@ -106,23 +115,28 @@ def _stopped_early(case: Case, reply: Reply, call: Call) -> Finding | None:
 
 
 def _holds_call(case: Case, text: str) -> bool:
+    """Whether a text has a call's markup, or a call to an offered tool in plain JSON."""
     return bool(_CALL_MARKUP.search(text)) or any(name in case.tools for name in _BARE_CALL.findall(text))
 
 
-def _lost_call(case: Case, reply: Reply) -> Iterator[Finding]:
-    """Why a reply without calls is still a failed attempt at one, if it is."""
-    answered = bool(reply.text.strip())
-    in_text = _holds_call(case, reply.text if answered else reply.reasoning)
+def _lost_call(case: Case, reply: Reply) -> Finding | None:
+    """Why a reply without calls is still a failed attempt at one, or None if it is not."""
     if reply.runaway:
-        yield _RUNAWAY
-    elif reply.finish_reason == "length" and (in_text or not answered):
-        yield _truncated("the call" if in_text else "the reply before any answer")
-    elif in_text:
+        return _RUNAWAY
+    answered = bool(reply.text.strip())
+    was_cut = reply.finish_reason == "length"
+    if _holds_call(case, reply.text if answered else reply.reasoning):
+        if was_cut:
+            return _truncated("the call")
         where = "text" if answered else "reasoning"
-        yield Finding("call_in_text", "error", f"a call was left in the {where}; check the tool parser")
+        return Finding("call_in_text", "error", f"a call was left in the {where}; check the tool parser")
+    if was_cut and not answered:
+        return _truncated("the reply before any answer")
+    return None
 
 
 def _disobeyed_choice(case: Case, reply: Reply) -> Iterator[Finding]:
+    """Where a reply goes against its request's `tool_choice` or `parallel_tool_calls`."""
     params = case.params
     named = params.tool_choice.name if params.tool_choice else None
     if not reply.calls and (named or params.tool_mode == "required"):
@@ -137,6 +151,7 @@ def _disobeyed_choice(case: Case, reply: Reply) -> Iterator[Finding]:
 
 
 def _repeats(calls: list[JudgedCall]) -> Iterator[Finding]:
+    """A warning for each call that is the same as an earlier one."""
     for index, call in enumerate(calls):
         for number, earlier in enumerate(calls[:index], 1):
             if call.name == earlier.name and call.decoded is not None and same(call.decoded, earlier.decoded):

@@ -1,6 +1,6 @@
 """Where a value breaks its schema, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -13,7 +13,8 @@ from strictui.util.text import count, one_line
 
 MAX_VIOLATIONS = 50
 MAX_EXPLAINING_STEPS = 50_000
-_LIMITS = {
+_MAX_OPTIONS_SHOWN = 8
+_LIMIT_SENTENCES = {
     "maximum": "is above the maximum, {}",
     "minimum": "is below the minimum, {}",
     "exclusiveMaximum": "must be less than {}",
@@ -27,77 +28,94 @@ _LIMITS = {
 
 @dataclass(frozen=True)
 class Violation:
-    path: str
+    """One place where a value breaks its schema."""
+
+    path: str  # into the value
     schema_path: str
     keyword: str
-    value: Any
+    value: Any  # what stands at `path`; None where the fault is a key that is missing or not allowed
     message: str
 
 
 def violations(tool: Tool, value: Any) -> list[Violation]:
+    """The ways in which `value` breaks a tool's schema, up to MAX_VIOLATIONS of them."""
     if tool.validator.is_valid(value):
         return []
     if _steps_to_explain(tool.schema, tool.schema, value, {}) > MAX_EXPLAINING_STEPS:
         return [Violation("", "", "anyOf", value, "fits none of the schema's alternatives, too many to list")]
-    found = (each for error in tool.validator.iter_errors(value) for each in _explain(error, tool.schema))
+    found = _explain(tool.validator.iter_errors(value), tool.schema)
     return list(islice(found, MAX_VIOLATIONS))
 
 
 def _steps_to_explain(root: Json, node: Any, value: Any, known: dict[tuple[int, int], int]) -> int:
-    """How often listing the errors would repeat itself: it is exponential on chained alternatives."""
+    """How many sets of alternatives the validator would visit to list the errors: exponentially many if they chain.
+
+    `known` holds the counts so far, by the identities of a node and a value, so that the counting itself is quick.
+    """
+    if not isinstance(node, dict):
+        return 0
     key = (id(node), id(value))
-    if not isinstance(node, dict) or key in known:
-        return known.get(key, 0)
-    known[key] = 0
-    branches = [b for keyword in schemas.COMBINERS for b in node.get(keyword, [])]
-    pairs = [(branch, value) for branch in [schemas.target(root, node), *branches]]
-    pairs += [(schemas.member_schema(node, str(name)), member) for name, member in members(value)]
+    if key in known:
+        return known[key]
+    known[key] = 0  # for a schema that leads back to itself
+
+    branches = [branch for keyword in schemas.COMBINERS for branch in node.get(keyword, [])]
+    steps = 1 if branches else 0
     try:
-        known[key] = bool(branches) + sum(_steps_to_explain(root, *pair, known) for pair in pairs)
+        for inner in [schemas.target(root, node), *branches]:
+            steps += _steps_to_explain(root, inner, value, known)
+        for name, member in members(value):
+            steps += _steps_to_explain(root, schemas.member_schema(node, str(name)), member, known)
     except RecursionError:
-        known[key] = MAX_EXPLAINING_STEPS + 1
-    return known[key]
+        steps = MAX_EXPLAINING_STEPS + 1
+    known[key] = steps
+    return steps
 
 
-def _explain(error: Any, root: Json) -> Iterator[Violation]:
-    keyword, details = error.kind.name, error.kind.as_dict()
-    path, place = pointer(error.instance_path), pointer(error.schema_path)
-    if keyword == "required":
-        yield Violation(child(path, details["property"]), place, keyword, None, "is required, and missing")
-    elif keyword in ("additionalProperties", "unevaluatedProperties"):
-        declared = [key for node in schemas.describing(root, path) for key in schemas.properties(node)]
-        for key in details["unexpected"]:
-            message = f"is not a key that the schema allows.{did_you_mean(key, declared)}".rstrip(".")
-            yield Violation(child(path, key), place, keyword, None, message)
-    elif keyword in ("anyOf", "oneOf") and len(branches := _branches_of_its_type(error, details)) == 1:
-        for inner in branches[0]:
-            yield from _explain(inner, root)
-    else:
-        message = _sentence(keyword, details, error, schemas.describing(root, path))
-        yield Violation(path, place, keyword, error.instance, message)
+def _explain(errors: Iterable[Any], root: Json) -> Iterator[Violation]:
+    """The validator's errors, each at the key or the value that is to blame."""
+    for error in errors:
+        keyword = error.kind.name
+        details = error.kind.as_dict()
+        path = pointer(error.instance_path)
+        schema_path = pointer(error.schema_path)
+        if keyword == "required":
+            yield Violation(child(path, details["property"]), schema_path, keyword, None, "is required, and missing")
+        elif keyword in ("additionalProperties", "unevaluatedProperties"):
+            declared = [key for node in schemas.describing(root, path) for key in schemas.properties(node)]
+            for key in details["unexpected"]:
+                message = f"is not a key that the schema allows.{did_you_mean(key, declared)}".rstrip(".")
+                yield Violation(child(path, key), schema_path, keyword, None, message)
+        elif keyword in ("anyOf", "oneOf") and (branch_errors := _errors_of_meant_branch(error, details)):
+            yield from _explain(branch_errors, root)
+        else:
+            message = _sentence(error, details, schemas.describing(root, path))
+            yield Violation(path, schema_path, keyword, error.instance, message)
 
 
-def _branches_of_its_type(error: Any, details: Json) -> list[list[Any]]:
-    context = details.get("context", [])
-    if not all(context):  # a oneOf that matched twice
+def _errors_of_meant_branch(error: Any, details: Json) -> list[Any]:
+    """The errors of the only alternative that has the value's type, or none if there is no single such one."""
+    errors_by_branch: list[list[Any]] = details.get("context", [])
+    if not all(errors_by_branch):  # a oneOf that matched twice
         return []
-    return [
-        branch
-        for branch in context
-        if not any(inner.kind.name == "type" and inner.instance_path == error.instance_path for inner in branch)
-    ]
+
+    def is_wrong_type(inner: Any) -> bool:
+        return bool(inner.kind.name == "type" and inner.instance_path == error.instance_path)
+
+    of_its_type = [errors for errors in errors_by_branch if not any(map(is_wrong_type, errors))]
+    return of_its_type[0] if len(of_its_type) == 1 else []
 
 
-def _sentence(keyword: str, details: Json, error: Any, nodes: list[Json]) -> str:
-    value = show(error.instance)
+def _sentence(error: Any, details: Json, nodes: list[Json]) -> str:
+    """One of the validator's errors in plain words. `nodes` are the schemas of the value."""
     if error.instance is None and any(node.get("nullable") is True for node in nodes):
         return 'null is not allowed: "nullable": true is OpenAPI, not JSON Schema. Add "null" to its type'
-    if keyword in _LIMITS:
-        return f"{value} {_LIMITS[keyword].format(details['limit'])}"
+    keyword = error.kind.name
+    value = show(error.instance)
+    if keyword in _LIMIT_SENTENCES:
+        return f"{value} {_LIMIT_SENTENCES[keyword].format(details['limit'])}"
     if keyword == "enum":
-        options = [option if isinstance(option, str) else show(option) for option in details["options"]]
-        more = f" and {count(len(options) - 8, 'other')}" if len(options) > 8 else ""
-        return f"{value} is not one of {one_line(', '.join(options[:8]))}{more}"
+        return f"{value} is not one of {_listed(details['options'])}"
     if keyword == "type":
         return f"{value} is not of type {' or '.join(details['types'])}"
     if keyword == "pattern":
@@ -109,3 +127,11 @@ def _sentence(keyword: str, details: Json, error: Any, nodes: list[Json]) -> str
     if keyword == "anyOf":
         return f"{value} fits none of the allowed forms"
     return one_line(error.message)
+
+
+def _listed(options: list[Any]) -> str:
+    """An enum's first options, and how many others it has."""
+    names = [option if isinstance(option, str) else show(option) for option in options[:_MAX_OPTIONS_SHOWN]]
+    listed = one_line(", ".join(names))
+    others = len(options) - len(names)
+    return f"{listed} and {count(others, 'other')}" if others else listed

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from strictui.checks.grounding.numbers import exact, fold, stated
@@ -13,11 +14,16 @@ from strictui.checks.grounding.support import Support
 from strictui.model.case import Case
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall
+from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, leaves, same, show, split
 
 MAX_VALUES = 2000  # of one call
-_DEFAULT = re.compile(r"(?:[^.;。]|\.(?=\S))*(?:default|默认)(?:[^.;。]|\.(?=\S))*", re.IGNORECASE)
+_MAX_DESCRIPTION_LENGTH = 2000  # a default is looked for in this much of a description
+_SENTENCE = re.compile(r"(?:[^.;。]|\.(?=\S))+")  # the point in "0.5" ends no sentence
+_SAYS_DEFAULT = re.compile(r"default|默认", re.IGNORECASE)
+_TRAILING_INDEXES = re.compile(r"(/\d+)+$")
+_NAME_IN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")  # a capital that no sentence's start explains
 
 
 class GroundingChecker:
@@ -28,18 +34,24 @@ class GroundingChecker:
 
     @cached_property
     def everything(self) -> Support:
+        """The text of every message, and the values of the calls in them."""
         texts = [message.text for message in self._case.messages]
-        return Support("\n".join(texts + [str(value) for _, value in self._earlier_values]))
+        texts += [str(value) for _, value in self._earlier_values]
+        return Support("\n".join(texts))
 
     @cached_property
     def _latest(self) -> Support:
         """The user's last message, and what followed it."""
-        messages = self._case.messages
-        start = max((i for i, message in enumerate(messages) if message.role == "user"), default=0)
-        return Support("\n".join(message.text for message in messages[start:]))
+        texts: list[str] = []
+        for message in self._case.messages:
+            if message.role == "user":
+                texts.clear()
+            texts.append(message.text)
+        return Support("\n".join(texts))
 
     @cached_property
     def _earlier_values(self) -> list[tuple[str, Any]]:
+        """The path and the value of each argument of the conversation's earlier calls."""
         values: list[tuple[str, Any]] = []
         for message in self._case.messages:
             with suppress(ValueError, RecursionError):
@@ -48,49 +60,89 @@ class GroundingChecker:
         return values
 
     def findings(self, call: JudgedCall, index: int | None) -> Iterator[Finding]:
+        """The doubts about the values of a call, which is number `index` of its reply."""
+        if not isinstance(call.decoded, dict):
+            return
         tool = self._case.tools.get(call.name)
-        values = list(leaves(call.decoded))[:MAX_VALUES] if isinstance(call.decoded, dict) else []
-        for path, value in values:
+        values = dict(islice(leaves(call.decoded), MAX_VALUES))
+        for path, value in values.items():
             nodes = schemas.describing(tool.schema, path) if tool else []
-            key = next((part for part in reversed(split(path)) if not part.isdecimal()), "")
-            found = check_value(value, key, nodes, self.everything)
-            if found and tool:
-                # A list's default and description stand on the list.
-                owners = nodes + schemas.describing(tool.schema, re.sub(r"(/\d+)+$", "", path))
-                found = None if _is_default(value, key, owners, tool.description or "") else found
-            elif not found and self._earlier_values:
-                found = self._stale(path, value, key, nodes, [other for _, other in values])
-            if found:
-                yield Finding("ungrounded", found.severity, found.message, index, path)
+            doubt = check_value(value, _key_of(path), nodes, self.everything)
+            if doubt is None:
+                doubt = self._stale(path, value, nodes, values.values())
+            elif tool and _is_default(tool, path, value):
+                continue
+            if doubt:
+                yield Finding("ungrounded", doubt.severity, doubt.message, index, path)
 
-    def _stale(self, path: str, value: Any, key: str, nodes: list[Json], used: list[Any]) -> Doubt | None:
-        if not any(p == path and same(v, value) for p, v in self._earlier_values):
+    def _stale(self, path: str, value: Any, nodes: list[Json], call_values: Iterable[Any]) -> Doubt | None:
+        """The doubt about a value that repeats an earlier call's, where the user has since given another like it."""
+        if not any(path == old_path and same(value, old) for old_path, old in self._earlier_values):
             return None
-        if check_value(value, key, nodes, self._latest) is None:
+        if check_value(value, _key_of(path), nodes, self._latest) is None:
             return None
-        prompt, taken = self._case.prompt, Support(" ".join(map(str, used)))
+        used = Support(" ".join(map(str, call_values)))
+        for newer in self._newer_values(value, nodes):
+            if newer and not used.has_literal(newer):
+                return Doubt("note", f"{show(value)} is from an earlier turn; the user now said {newer}")
+        return None
+
+    def _newer_values(self, value: Any, nodes: list[Json]) -> list[str]:
+        """What the latest turn says that is of the same sort as `value`: a choice, a number, an id or a name."""
+        prompt = self._case.prompt
         if options := schemas.choices(nodes):
-            fresh = [str(option) for option in options if self._latest.has_literal(str(option))]
-        elif is_number(value):
-            folded = fold(prompt)
-            fresh = [str(r[0]) for start, _, r in stated(folded) if not re.match(r"[a-z-]", folded[start - 1 : start])]
-        elif re.search(r"\d", value):
-            shape = re.sub(r"\d+", r"\\d+", re.escape(value))
-            fresh = re.findall(rf"{shape}|\d{{{len(max(re.findall(r'[0-9]+', value) or [''], key=len))}}}", prompt)
-        else:
-            fresh = re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", prompt) if value[0].isupper() else []
-        new = next((each for each in fresh if each and not taken.has_literal(each)), None)
-        return Doubt("note", f"{show(value)} is from an earlier turn; the user now said {new}") if new else None
+            return [str(option) for option in options if self._latest.has_literal(str(option))]
+        if is_number(value):
+            return _free_standing_numbers(prompt)
+        if re.search(r"\d", value):
+            return _ids_like(value, prompt)
+        if value[0].isupper():
+            return _NAME_IN_SENTENCE.findall(prompt)
+        return []
 
 
-def _is_default(value: Any, key: str, nodes: list[Json], tool_description: str) -> bool:
+def _key_of(path: str) -> str:
+    """The name of the value at a path. A list's items go by the list's name."""
+    keys = [part for part in split(path) if not part.isdecimal()]
+    return keys[-1] if keys else ""
+
+
+def _free_standing_numbers(text: str) -> list[str]:
+    """The numbers of a text, without those that end an id, such as "h100" or "ord-17"."""
+    folded = fold(text)
+    numbers = []
+    for number in stated(folded):
+        character_before = folded[number.start - 1 : number.start]
+        if not re.match(r"[a-z-]", character_before):
+            numbers.append(str(number.readings[0]))
+    return numbers
+
+
+def _ids_like(known_id: str, text: str) -> list[str]:
+    """What a text has that is `known_id` with other digits, or is as many digits as its longest run of them."""
+    with_other_digits = re.sub(r"\d+", r"\\d+", re.escape(known_id))
+    longest_run = max(map(len, re.findall(r"[0-9]+", known_id)), default=0)
+    return re.findall(rf"{with_other_digits}|\d{{{longest_run}}}", text)
+
+
+def _is_default(tool: Tool, path: str, value: Any) -> bool:
+    """Whether a value is its schema's only choice, its `default`, or what a description gives as the default."""
+    list_path = _TRAILING_INDEXES.sub("", path)  # a list's default and description stand on the list
+    nodes = schemas.describing(tool.schema, path) + schemas.describing(tool.schema, list_path)
     if len(schemas.choices(nodes)) == 1:
         return True
-    if any(same(value, leaf) for node in nodes if "default" in node for _, leaf in leaves(node["default"])):
+    defaults = [node["default"] for node in nodes if "default" in node]
+    if any(same(value, default) for _, default in leaves(defaults)):
         return True
-    descriptions = [str(node.get("description", ""))[:2000] for node in nodes] + [tool_description[:2000]]
-    sentences = " ".join(
-        found for text in descriptions if re.search("(?i)default|默认", text) for found in _DEFAULT.findall(text)
-    )
-    named = Support(sentences)
-    return named.has_number(exact(value)) if is_number(value) else named.has_literal(value)
+
+    descriptions = [str(node.get("description", "")) for node in nodes]
+    descriptions.append(tool.description or "")
+    described = _sentences_about_defaults(descriptions)
+    return described.has_number(exact(value)) if is_number(value) else described.has_literal(value)
+
+
+def _sentences_about_defaults(descriptions: list[str]) -> Support:
+    sentences = []
+    for description in descriptions:
+        sentences += _SENTENCE.findall(description[:_MAX_DESCRIPTION_LENGTH])
+    return Support(" ".join(sentence for sentence in sentences if _SAYS_DEFAULT.search(sentence)))
