@@ -95,9 +95,8 @@ def _explain(errors: Iterable[Any], root: Json) -> Iterator[Violation]:
 
 def _errors_of_meant_branch(error: Any, details: Json) -> list[Any]:
     """The errors of the only alternative that has the value's type, or none if there is no single such one."""
+    # Where a oneOf matched twice, both of those branches count as having the type.
     errors_by_branch: list[list[Any]] = details.get("context", [])
-    if not all(errors_by_branch):  # a oneOf that matched twice
-        return []
 
     def is_wrong_type(inner: Any) -> bool:
         return bool(inner.kind.name == "type" and inner.instance_path == error.instance_path)
