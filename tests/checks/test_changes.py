@@ -1,14 +1,14 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
-from strictui.checks.changes import changes_between, group_equal
-from strictui.checks.expectation import unexpected
+from strictui.checks.changes import MAX_PAIRED, changes_between, compared_with_first, group_equal
 from strictui.checks.shape import check_shape
-from strictui.model.findings import NotComparable
+from strictui.model.findings import Finding, NotComparable
 from strictui.model.reply import Call, Reply
 from tests.fakes.server import RECORDED
-from tests.helpers import case_for, example, found, judged, obj, settings
+from tests.helpers import case_for, evaluated, example, judged
 
 
 def plainly(changes):
@@ -63,20 +63,80 @@ def test_equal_answers_are_grouped():
     assert [len(group) for group in groups] == [2, 1, 1]
 
 
+def calling(*calls):
+    """Each call is a tool's name and its arguments."""
+    return evaluated(case_for({}, None), Reply([Call(name, json.dumps(arguments)) for name, arguments in calls]))
+
+
 @pytest.mark.parametrize(
-    ("expected", "calls", "paths"),
+    ("before", "after", "changes"),
     [
-        ([{"arguments": {"a": "New York"}}], [{"a": "new-york", "b": 5}], []),
-        ([{"arguments": {"a": "x"}}], [{"a": "y", "b": 6}], ["/a", "/b"]),
-        ([{"allowed": {"a": [1, 2], "b": ["", 7]}}], [{"a": 2}], []),
-        ([{"allowed": {"a": [{"k": [1, ""]}], "b": [7]}}], [{"a": {}}], ["/b"]),
-        ([{"allowed": {"a": [1, 2]}}, {"allowed": {"a": [1]}}], [{"a": 1}, {"a": 2}], []),
-        ([{"allowed": {"a": []}}], [{"a": "anything"}], []),
-        ([], [{"a": 1}], [None]),
-        ([], [], []),
+        ({"a": [1, {"b": 2}]}, {"a": [1, {"b": 3}]}, [("changed", "/a/1/b", 2, 3)]),
+        ({"a": [1]}, {"a": [1, 2]}, [("changed", "/a", [1], [1, 2])]),
+        ({"a": ["x"]}, {"a": "x"}, [("changed", "/a", ["x"], "x")]),
+        ({"a": "x"}, {"a": ["x"]}, [("changed", "/a", "x", ["x"])]),
+        ({"a": {}}, {"a": None}, [("changed", "/a", {}, None)]),
+        ({"a": None}, {"a": {}}, [("changed", "/a", None, {})]),
     ],
 )
-def test_expected_calls(expected, calls, paths):
-    schema = obj("a", "b", a={}, b={"default": 5})
-    case = case_for(schema).with_settings(settings(expected=[{"name": "tool"} | each for each in expected]))
-    assert found(unexpected(case, judged(schema, *calls))) == [("unexpected", path) for path in paths]
+def test_a_change_is_placed_as_deep_as_the_two_shapes_agree(before, after, changes):
+    assert plainly(changes_between(judged({}, before), judged({}, after))) == changes
+
+
+@pytest.mark.parametrize(
+    "lost",
+    [
+        judged({}, error="refused"),
+        judged({}, finish_reason="length"),
+        judged({}, runaway=True),
+        judged({}, text="<tool_call>"),
+        replace(judged({}), findings=[Finding("program_failed", "error", "")]),
+        judged({}, {}, "[1]"),
+    ],
+)
+def test_a_reply_that_cannot_be_read_is_compared_with_nothing(lost):
+    whole = judged({}, {})
+    assert changes_between(whole, lost) == changes_between(lost, whole) == NotComparable.UNREADABLE
+
+
+def test_a_call_is_paired_with_one_to_its_own_tool_before_one_with_its_values():
+    changes = changes_between(calling(("a", {"n": 1}), ("b", {"n": 2})), calling(("b", {"n": 1}), ("a", {"n": 2})))
+    assert [(each.kind, each.call, each.before) for each in changes] == [("changed", 0, 2), ("changed", 1, 1)]
+
+
+def test_equally_near_calls_are_paired_by_position_and_listed_in_order():
+    before = judged({}, {"a": 1, "b": 1}, {"a": 2, "b": 2}, {"a": 3, "b": 3})
+    after = judged({}, {"a": 3, "b": 3}, {"a": 9, "b": 9})
+    assert [change.before for change in changes_between(before, after)] == [3, 2, 2]  # the count, then the second
+    changes = changes_between(judged({}, {"a": 1, "b": 1}, {"c": 1}), judged({}, {"a": 2, "b": 2}, {"c": 2}))
+    assert [change.call for change in changes] == [0, 0, 1]
+
+
+def test_very_many_calls_are_paired_in_order():
+    calls = [{"n": n} for n in range(MAX_PAIRED)]
+    backwards = judged({}, *reversed(calls))
+    assert changes_between(judged({}, *calls), backwards) == []
+    assert len(changes_between(judged({}, *calls, {"n": -1}), backwards)) == 1 + MAX_PAIRED
+
+
+def test_each_result_is_compared_with_the_first():
+    first, second, third = compared_with_first([judged({}, {"a": n}) for n in (1, 2, 3)])
+    assert first.changes == NotComparable.NO_BASELINE
+    assert plainly(second.changes + third.changes) == [("changed", "/a", 1, 2), ("changed", "/a", 1, 3)]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "groups"),
+    [
+        (judged({}, {"a": 1}, text="Here."), judged({}, {"a": 1}, text="Done."), 1),
+        (judged({}, {"a": 1}), judged({}, json.dumps('{"a": 1}')), 2),  # only one is valid
+        (judged({}, "{"), judged({}, "{"), 1),
+        (judged({}, "{"), judged({}, "["), 2),
+        (calling(("a", [])), calling(("b", [])), 2),
+        (judged({}, text="Yes."), judged({}, text="Yes."), 1),
+        (judged({}, text="Yes."), judged({}, text="No."), 2),
+        (judged({}, error="refused"), judged({}, error="timed out"), 2),
+    ],
+)
+def test_what_counts_as_the_same_answer(one, other, groups):
+    assert len(group_equal([one, other])) == groups

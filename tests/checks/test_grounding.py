@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from strictui.api.chat import new_case
+from strictui.model.case import Message
 from strictui.model.reply import Call, Reply
+from strictui.model.tools import Tool
 from tests.helpers import case_for, evaluated, example, obj
 
 
@@ -107,3 +110,125 @@ def test_a_value_reused_from_an_earlier_turn_is_noted():
     (stale,) = doubts(case, usual | {"order_id": "ORD-100200"}, "refund_order")
     assert (stale.path, stale.severity) == ("/order_id", "note") and "482913" in stale.message
     assert doubts(case, usual | {"order_id": "ORD-482913"}, "refund_order") == []
+
+
+@pytest.mark.parametrize(
+    ("value", "schema"),
+    [
+        (["Rome"], {"items": {"const": "Rome"}}),
+        ("Rome", {"description": "Defaults to Rome"}),
+        ("Rome", {"description": "默认 Rome"}),
+        (1000, {"description": "The default is 1,000."}),
+        (["Rome"], {"default": ["Oslo", "Rome"]}),
+        (["Rome"], {"items": {"default": "Rome"}}),
+        ("Rome", {"description": "Rome by default".rjust(2000)}),
+        ([["Rome"]], {"description": "Rome by default."}),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_each_way_to_give_a_default(value, schema):
+    assert severity("Go on.", value, **schema) is None
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"default": "Oslo"},
+        {"description": "Oslo by default; Rome is far"},
+        {"description": "默认 Oslo。Rome is far"},
+        {"description": "Rome by default".rjust(2001)},  # only the start of a description is read
+    ],
+    ids=lambda schema: str(schema)[:30],
+)
+def test_what_is_not_the_default(schema):
+    assert severity("Go on.", "Rome", **schema) == "warning"
+
+
+def test_a_lists_default_does_not_reach_into_its_objects():
+    assert severity("Go on.", [{"city": "Rome"}], description="Rome by default.") == "warning"
+    assert severity("Go on.", [{"city": "Rome"}], properties={"city": {"default": "Rome"}}) == "warning"
+
+
+def test_the_tools_own_description_may_give_a_default():
+    assert doubts(new_case("Go on.", [Tool("tool", "Uses Rome by default.", {})]), {"a": "Rome"}) == []
+
+
+def test_a_lists_items_go_by_the_lists_name():
+    assert severity("Go on.", {"tags": ["Rome"]}) is None
+    assert severity("Go on.", "Rome", key="0") == "warning"
+
+
+def test_a_tool_that_was_not_offered_has_its_values_checked():
+    assert [each.path for each in doubts(case_for({}, "Go on."), {"a": "Rome"}, "other")] == ["/a"]
+
+
+def test_arguments_that_are_no_object_are_not_checked():
+    assert doubts(case_for({}, "Go on."), ["Rome"]) == []
+
+
+def test_only_a_calls_first_two_thousand_values_are_checked():
+    assert [each.path for each in doubts(case_for({}, "Go on."), {"a": [None] * 1999 + [7, 7]})] == ["/a/1999"]
+
+
+def second_turn(earlier_arguments, prompt, schema=None):
+    """A conversation in which the tool was called once, and the user then said `prompt`."""
+    return case_for(schema or {}, "Look up Bergen.").followed_by(
+        Message("assistant", calls=(Call("tool", earlier_arguments, "1"),)),
+        Message("tool", "Done.", call_id="1"),
+        Message("user", prompt),
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "prompt", "newer"),
+    [
+        (40, "make it 1,200", "1200"),
+        (40, "55 please", "55"),
+        (40, "make it 2k", "2000"),
+        (40, "on the H100 and node-7", None),
+        (40, "40 again, not 55", None),
+        ("ORD-100200", "now ORD-17", "ORD-17"),
+        ("A1-100200", "now 55 of 482913", "482913"),
+        ("ORD-100200", "now in Rome", None),
+        ("ORD-٣", "now in Rome", None),
+        ("Bergen", "now in Rome", "Rome"),
+        ("Bergen", "now, Rome", "Rome"),
+        ("Bergen", "Thanks. Again please", None),
+        ("bergen", "now in Rome", None),
+    ],
+)
+def test_an_earlier_value_is_stale_when_the_user_has_given_another_of_its_sort(value, prompt, newer):
+    found = doubts(second_turn(json.dumps({"a": value}), prompt), {"a": value})
+    expected = [f"{json.dumps(value)} is from an earlier turn; the user now said {newer}"] if newer else []
+    assert [each.message for each in found] == expected
+
+
+def test_an_earlier_choice_is_stale_when_the_user_names_another():
+    case = second_turn('{"a": "dev"}', "now prod", obj(a={"enum": ["dev", "test", "prod"], "default": "dev"}))
+    (stale,) = doubts(case, {"a": "dev"})
+    assert stale.message.endswith("now said prod")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "arguments"),
+    [
+        ('{"b": 1, "a": "Bergen"}', {"a": "Bergen", "b": "Rome"}),  # the new value is used too
+        ('{"b": "Bergen"}', {"a": "Bergen"}),
+        ('{"a": "Oslo"}', {"a": "Bergen"}),
+        ("{not JSON", {"a": "Bergen"}),
+        ("[" * 100_000, {"a": "Bergen"}),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_what_is_not_stale(earlier, arguments):
+    assert doubts(second_turn(earlier, "now in Rome"), arguments) == []
+
+
+def test_a_tools_result_after_the_last_prompt_renews_a_value():
+    case = second_turn('{"a": 40}', "now for order 55").followed_by(Message("tool", "It cost 40.", call_id="2"))
+    assert doubts(case, {"a": 40}) == []
+
+
+def test_the_last_prompt_still_counts_once_a_tool_has_answered():
+    case = second_turn('{"a": 40}', "40 again, for order 55").followed_by(Message("tool", "Done.", call_id="2"))
+    assert doubts(case, {"a": 40}) == []

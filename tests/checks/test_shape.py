@@ -7,7 +7,9 @@ from referencing import Registry
 
 from strictui.api.chat import ChatCase, new_case
 from strictui.checks.shape import check_shape
-from strictui.model.reply import Call, Reply
+from strictui.model.case import ToolChoice
+from strictui.model.findings import Finding
+from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
 from strictui.model.tools import Tool
 from tests.helpers import case_for, found, judged, obj
 from tests.strategies import json_values, schemas
@@ -135,3 +137,132 @@ def test_an_unknown_tool_gets_its_near_match():
 def test_a_repeated_call_stays_valid():
     result = judged({}, '{"a": 1}', '{"a":1.0}', '{"a": true}')
     assert (result.outcome, [(each.code, each.call) for each in result.findings]) == ("valid", [("repeated_call", 1)])
+
+
+def test_a_repeat_names_the_first_such_call_and_is_a_warning():
+    result = judged({}, {"a": 1}, {"a": 2}, {"a": 2}, {"a": 2})
+    repeats = [(each.call, each.severity, each.message) for each in result.findings]
+    assert all(call.valid for call in result.calls)
+    assert repeats == [(2, "warning", "the same as call 2"), (3, "warning", "the same as call 2")]
+
+
+@pytest.mark.parametrize("calls", [[Call("a", "{}"), Call("b", "{}")], [Call("a", "{"), Call("a", "[")]])
+def test_calls_to_other_tools_and_unreadable_ones_are_no_repeats(calls):
+    assert not check_shape(new_case("", [Tool("a"), Tool("b")]), Reply(calls)).has("repeated_call")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<tool_calls>",
+        "<minimax:tool_call>",
+        "<longcat_tool_call>",
+        "<|tool_call|>",
+        "<|tool_call>",
+        "<|tool_call_start|>",
+        "<|tool_calls_section_begin|>",
+        "<function=f>",
+        "<function_calls>",
+        '<invoke name="f">',
+        "<｜tool▁call▁begin｜>",
+        "<｜tool▁calls▁begin｜>",
+        "<｜DSML｜invoke",
+        "[TOOL_CALLS]",
+        "<|python_tag|>",
+        "to=functions.f",
+        '{ "name" : "tool" , "parameters" : {}}',
+        '{"name": "other", "arguments": {}} or {"name": "tool", "arguments": {}}',
+    ],
+)
+def test_each_familys_call_is_recognised_in_text(text):
+    assert found(judged({}, text=text).findings) == [("call_in_text", None)]
+
+
+def test_json_that_names_no_offered_tool_is_only_text():
+    assert judged({}, text='{"name": "Ann", "arguments": ["it is late"]}').outcome == "no_call"
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        (Reply(text="<tool_call>"), "a call was left in the text"),
+        (Reply(text="\n", reasoning="<tool_call>"), "a call was left in the reasoning"),
+        (Reply(text="<tool_call>", finish_reason="length"), "cut off the call"),
+        (Reply(reasoning="Hmm", finish_reason="length"), "cut off the reply before any answer"),
+        (Reply(runaway=True), "looped on whitespace"),
+    ],
+)
+def test_a_lost_call_is_reported_once_even_where_one_was_required(reply, message):
+    (finding,) = check_shape(case_for({}, tool_choice=ToolChoice("required")), reply).findings
+    assert finding.severity == "error" and message in finding.message
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reply", "codes"),
+    [
+        ("{", {"runaway": True}, ["runaway"]),
+        ("{" + " " * RUNAWAY_WHITESPACE, {}, ["runaway"]),
+        ("{" + " " * (RUNAWAY_WHITESPACE - 1), {}, ["bad_json"]),
+        ("{" + " " * RUNAWAY_WHITESPACE + "}", {}, []),
+        ("{}", {"finish_reason": "length"}, ["truncated"]),
+        ("{}", {"completion_tokens": 1}, []),  # it ended just at the limit
+        ("{", {"completion_tokens": None}, ["bad_json"]),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_call_that_was_stopped(arguments, reply, codes):
+    result = check_shape(case_for({}, max_tokens=1), Reply([Call("tool", arguments)], **reply))
+    assert [each.code for each in result.findings] == codes
+
+
+@pytest.mark.parametrize(
+    ("params", "calls", "messages"),
+    [
+        ({"tool_choice": ToolChoice("required")}, [], ["a call to a tool was required, and none was made"]),
+        ({"tool_choice": ToolChoice("required")}, ["a"], []),
+        ({"tool_choice": ToolChoice("named", "a")}, [], ["a call to a was required, and none was made"]),
+        ({"tool_choice": ToolChoice("named", "a")}, ["a", "b"], ["tool_choice named a, not b"]),
+        ({"tool_choice": ToolChoice("none")}, [], []),
+        ({"parallel_calls": False}, ["a"], []),
+        ({"parallel_calls": True}, ["a", "b"], []),
+    ],
+)
+def test_what_each_tool_choice_allows(params, calls, messages):
+    case = new_case("", [Tool("a"), Tool("b")]).with_params(**params)
+    result = check_shape(case, Reply([Call(name, "{}") for name in calls]))
+    assert [each.message for each in result.findings] == messages
+
+
+def test_the_calls_of_a_failed_request_are_kept_and_not_judged():
+    result = judged({}, "{", error="the stream broke")
+    assert (result.outcome, result.findings) == ("error", [])
+    assert [(call.arguments, call.valid) for call in result.calls] == [("{", False)]
+
+
+def test_a_quirk_of_the_stream_is_a_note():
+    result = judged({}, {}, quirks=["a call had no id"])
+    assert (result.outcome, found(result.findings, "note")) == ("valid", [("stream_quirk", None)])
+
+
+def test_a_null_that_asks_the_user_is_no_fault_and_no_call():
+    asks = Finding("ask_user", "note", "", 0, "/a")
+    result = check_shape(case_for(obj(a=TEXT)), Reply([Call("tool", '{"a": null}')]), [asks])
+    assert (result.outcome, result.findings, result.calls[0].valid) == ("no_call", [asks], False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "lane_finding", "errors"),
+    [
+        ('{"a": null}', Finding("ask_user", "note", "", 0, "/b"), [("schema", "/a")]),
+        ('{"a": null}', Finding("repaired", "note", "", 0, "/a"), [("schema", "/a")]),
+        ('{"a": "x", "a": null}', Finding("ask_user", "note", "", 0, "/a"), [("duplicate_key", "/a")]),
+    ],
+)
+def test_a_lanes_finding_excuses_nothing_else(arguments, lane_finding, errors):
+    result = check_shape(case_for(obj(a=TEXT)), Reply([Call("tool", arguments)]), [lane_finding])
+    assert found(result.findings, "error") == errors
+
+
+def test_a_very_long_name_is_shortened_in_every_message():
+    result = check_shape(case_for({}, tool_choice=ToolChoice("named", "tool")), Reply([Call("z" * 999, "{}")]))
+    assert [len(each.message) < 100 for each in result.findings] == [True, True]
