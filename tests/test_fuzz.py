@@ -27,7 +27,7 @@ from strictui.model.result import Step
 from strictui.model.tools import Tool, read_tools
 from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
-from strictui.ui.playground.inspect_text import finding_detail, xray_text
+from strictui.ui.playground.inspect import finding_detail, xray_text
 from strictui.ui.playground.lane_text import changes_text, judged, verdict
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps, leaves, pointer, split, with_value

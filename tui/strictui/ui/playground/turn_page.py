@@ -11,6 +11,7 @@ from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.messages import LaunchRequested
+from strictui.ui.playground.inspect import InspectSheet
 from strictui.ui.playground.lane_text import changes_text
 from strictui.ui.playground.lanes import Lanes
 from strictui.ui.playground.launch_panel import LaunchPanel
@@ -25,17 +26,23 @@ RELAUNCH = action(
     "ctrl+f", "relaunch", "Launch again", "After a failed launch: apply its fix, and launch again", priority=True
 )
 
+_QUESTION_MARGIN = 22  # columns of its two lines that are left for who asked, and for wrapping
+
 
 class TurnPage(SessionPage[Result]):
-    """Each screen lists the actions above among its own, in the order of its key bar."""
+    """A page that shows one turn: its question, its lanes, and what changed between them.
+
+    Each subclass lists the actions above among its own, in the order of its key bar.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.shown: Turn | None = None
-        self.busy = False
+        self.busy = False  # while a turn streams
         self.lanes = Lanes(self.session)
         self._launch = LaunchPanel(self.session)
-        self._asked, self._changes = Static(id="asked"), Static()
+        self._asked = Static(id="asked")
+        self._changes = Static()
         self._changes_box = VerticalScroll(self._changes, id="changes", can_focus=False)
 
     @property
@@ -44,42 +51,56 @@ class TurnPage(SessionPage[Result]):
 
     @property
     def results(self) -> list[LaneResult]:
-        """Of the turn on show, once it has ended."""
+        """The results of the turn on show, once it has ended."""
         return self.shown.results if self.shown and not self.busy else []
 
     def compose_turn(self) -> ComposeResult:
-        yield from (self._asked, self._launch, self.lanes, self._changes_box)
+        yield self._asked
+        yield self._launch
+        yield self.lanes
+        yield self._changes_box
 
     def on_mount(self) -> None:
         follow(self, self.session.changed, self.refresh_state)
         self.refresh_state()
 
     def refresh_state(self) -> None:
+        """Shows either the turn or the launch panel, and the keys that apply. A turn outlasts a stopped server."""
         session = self.session
-        in_view = session.has_server or (session.state == "stopped" and self.shown is not None)
-        self._launch.display = not in_view
-        self.lanes.display = self._asked.display = in_view
-        self._changes_box.display = in_view and bool(self.results)
+        turn_in_view = session.has_server or (session.state == "stopped" and self.shown is not None)
+        self._launch.display = not turn_in_view
+        self.lanes.display = turn_in_view
+        self._asked.display = turn_in_view
+        self._changes_box.display = turn_in_view and bool(self.results)
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        session = self.session
-        return {
-            "relaunch": session.state == "failed" and session.profile is not None,
-            "inspect": bool(self.results),
-            "toggle_reasoning": any(result.reasoning for result in self.results),
-        }.get(action, True)
+        match action:
+            case "relaunch":
+                return self.session.state == "failed" and self.session.profile is not None
+            case "inspect":
+                return bool(self.results)
+            case "toggle_reasoning":
+                return any(result.reasoning for result in self.results)
+        return True
 
     def show_question(self, case: Case, note: str = "") -> None:
-        last, width = case.messages[-1], self.app.size.width - 2
-        who, room = "Tool  " if last.role == "tool" else "You  ", 2 * width - 22  # two lines
-        asked = Content.assemble((who, f"bold {ACCENT}"), within(plain(one_line(last.text, room), "bold"), room))
+        """Shows a case's last message in at most two lines, with a note under it."""
+        width = self.app.size.width - 2
+        room = 2 * width - _QUESTION_MARGIN
+        message = case.messages[-1]
+        speaker = "Tool  " if message.role == "tool" else "You  "
+        text = within(plain(one_line(message.text, room), "bold"), room)
+        question = Content.assemble((speaker, f"bold {ACCENT}"), text)
         # Chinese has no spaces, so wrapping by words would leave "You" on a line by itself.
-        rows = asked.fold(width) if asked.cell_length > len(asked) else [asked]
-        notes = [within(plain(one_line(note, room), MUTED), room)] if note else []
-        self._asked.update(lines([*rows, *notes]))
+        has_wide_characters = question.cell_length > len(question)
+        rows = question.fold(width) if has_wide_characters else [question]
+        if note:
+            rows.append(within(plain(one_line(note, room), MUTED), room))
+        self._asked.update(lines(rows))
 
     async def show(self, turn: Turn, note: str = "") -> None:
+        """Shows a turn that has ended."""
         self.shown = turn
         self.show_question(turn.case, note)
         await self.lanes.show([turn.results, *turn.repeats])
@@ -87,7 +108,7 @@ class TurnPage(SessionPage[Result]):
         self.refresh_state()
 
     async def show_empty_lanes(self, names: list[str], advice: str, waiting: Turn | None = None) -> None:
-        """`waiting` is a turn that has not been sent."""
+        """Shows lanes that hold only some advice. `waiting` is a turn that has not been sent."""
         self.shown = waiting
         if waiting:
             self.show_question(waiting.case, waiting.case.caption)
@@ -97,6 +118,7 @@ class TurnPage(SessionPage[Result]):
         self.refresh_state()
 
     async def play(self, case: Case, lanes: list[str], note: str = "") -> list[LaneResult]:
+        """Sends a case to some lanes, streams their replies, and returns their results."""
         run = self.session.begin_turn(case, lanes)
         self.busy = True
         self.show_question(case, note)
@@ -105,24 +127,25 @@ class TurnPage(SessionPage[Result]):
             return await self.lanes.play(run)
         finally:
             self.busy = False
-            self.shown = Turn(case, self.lanes.rounds[0] if self.lanes.rounds else [])
+            results_so_far = self.lanes.rounds[0] if self.lanes.rounds else []
+            self.shown = Turn(case, results_so_far)
             if self.is_attached:
                 self._changes.update("")
                 self.refresh_state()
 
     def action_relaunch(self) -> None:
-        profile, failure = self.session.profile, self.session.failure
-        if profile:
-            self.post_message(
-                LaunchRequested(profile.with_flags(failure.flags).with_env(failure.env) if failure else profile)
-            )
+        profile = self.session.profile
+        if profile is None:
+            return
+        if failure := self.session.failure:
+            profile = profile.with_flags(failure.flags).with_env(failure.env)
+        self.post_message(LaunchRequested(profile))
 
     def action_toggle_reasoning(self) -> None:
         self.lanes.reasoning_open = not self.lanes.reasoning_open
         self.lanes.redraw()
 
     def action_inspect(self, lane: int = -1, finding: int = 0) -> None:
-        from strictui.ui.playground.inspect import InspectSheet
-
+        """Opens the inspector at a lane and a finding: by default, the last lane's first."""
         if self.shown and lane < len(self.results):
             self.app.push_screen(InspectSheet(self.session, self.shown, lane, finding))
