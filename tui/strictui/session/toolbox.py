@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from strictui.api.cases import read_cases
 from strictui.model.tools import Tool, read_tools, tools_text
@@ -11,20 +12,33 @@ from strictui.util.paths import EXAMPLES
 _EXAMPLE_TOOLS_ON = 6  # more would make each prompt slow on a CPU
 
 
+class _FileStamp(NamedTuple):
+    """What tells one version of a file from the next, without reading it."""
+
+    modified_ns: int
+    size: int
+
+
 @dataclass
 class Toolbox:
+    """A named list of tools, each of which is on or off. If it came from a file, it can tell when that changes."""
+
     name: str
     tools: list[Tool]
     path: Path | None = None
-    off: set[str] = field(default_factory=set)
-    edited: bool = False
+    off: set[str] = field(default_factory=set)  # the names of the tools that are not offered
+    edited: bool = False  # since it was last read or saved
 
     def __post_init__(self) -> None:
         self._stamp = self._file_stamp()
 
     @staticmethod
     def examples() -> "Toolbox":
-        tools = list({name: tool for case in read_cases(EXAMPLES) for name, tool in case.tools.items()}.values())
+        """The tools of the example cases, with the first few on."""
+        by_name: dict[str, Tool] = {}
+        for case in read_cases(EXAMPLES):
+            by_name.update(case.tools)
+        tools = list(by_name.values())
         return Toolbox("examples", tools, off={tool.name for tool in tools[_EXAMPLE_TOOLS_ON:]})
 
     @staticmethod
@@ -33,30 +47,39 @@ class Toolbox:
 
     @property
     def offered(self) -> list[Tool]:
+        """The tools that are on."""
         return [tool for tool in self.tools if tool.name not in self.off]
 
     def replace(self, tool: Tool) -> None:
+        """Puts a tool in place of the one that has its name."""
         self.tools = [tool if each.name == tool.name else each for each in self.tools]
         self.edited = True
 
     def save(self, path: Path) -> None:
+        """Writes all the tools, on or off, to a file, and follows that file from then on."""
         write_text(path, tools_text(self.tools))
-        self.name, self.path, self.edited = path.stem, path.absolute(), False
+        self.name = path.stem
+        self.path = path.absolute()
+        self.edited = False
         self._stamp = self._file_stamp()
 
     def changed_on_disk(self) -> bool:
-        """True once for each change."""
-        before, self._stamp = self._stamp, self._file_stamp()
-        return self._stamp not in (None, before)
+        """Whether the file has changed since this was last asked. A file that has gone does not count."""
+        before = self._stamp
+        self._stamp = self._file_stamp()
+        return self._stamp is not None and self._stamp != before
 
     def reload(self) -> None:
-        """A broken file raises, and leaves the tools as they were."""
+        """Reads the file again. A broken file raises, and leaves the tools as they were."""
         assert self.path
-        self.tools, self.edited = read_tools(self.path), False
+        self.tools = read_tools(self.path)
+        self.edited = False
 
-    def _file_stamp(self) -> tuple[int, int] | None:
+    def _file_stamp(self) -> _FileStamp | None:
         try:
-            status = self.path.stat() if self.path and self.path.is_file() else None
+            if self.path is None or not self.path.is_file():
+                return None
+            status = self.path.stat()
         except OSError:
             return None
-        return (status.st_mtime_ns, status.st_size) if status else None
+        return _FileStamp(status.st_mtime_ns, status.st_size)

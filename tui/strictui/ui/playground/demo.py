@@ -18,32 +18,39 @@ from strictui.ui.widgets.pages import Sheet
 from strictui.util.text import count
 
 _LANES = ["loose", "strict"]
-_SCORES = {"loose": "loose calls valid", "strict": "strict calls valid", "changed": "changed by strict"}
 
 
 class Scoreboard(Vertical):
+    """The demo's last step: how many calls were valid in each lane, and how many strict changed."""
+
     def compose(self) -> ComposeResult:
         with Horizontal():
-            for name in _SCORES:
+            for name in ("loose", "strict", "changed"):
                 yield Vertical(Digits(), Static(), id=name)
         yield Static(id="moral")
 
-    def count(self, played: Iterable[Turn]) -> None:
+    def show(self, turns: Iterable[Turn]) -> None:
         tally = Tally()
-        for turn in played:
+        for turn in turns:
             tally.add(turn.results)
-        loose, strict = (tally.lanes.get(name, LaneTally()) for name in _LANES)
-        figures = ((loose.valid, loose.calls), (strict.valid, strict.calls), (strict.changed, strict.compared))
-        for (name, title), (part, whole) in zip(_SCORES.items(), figures, strict=True):
-            self.query_one(f"#{name} Digits", Digits).update(str(part))
-            self.query_one(f"#{name} Static", Static).update(f"of {whole} {title}")
+        loose = tally.lanes.get("loose", LaneTally())
+        strict = tally.lanes.get("strict", LaneTally())
+        self._show_score("loose", loose.valid, f"of {loose.calls} loose calls valid")
+        self._show_score("strict", strict.valid, f"of {strict.calls} strict calls valid")
+        self._show_score("changed", strict.changed, f"of {strict.compared} changed by strict")
         self.query_one("#moral", Static).update(
             f"Loose turns that would be valid once decoded: {loose.once_decoded}\n"
             f"Strict turns with values to check: {strict.doubted}\n\nValid is about shape. Check the values too."
         )
 
+    def _show_score(self, name: str, score: int, caption: str) -> None:
+        self.query_one(f"#{name} Digits", Digits).update(str(score))
+        self.query_one(f"#{name} Static", Static).update(caption)
+
 
 class DemoSheet(TurnPage[None], Sheet[None]):
+    """Plays some cases one at a time, loose against strict."""
+
     ABOUT = "Every answer comes from the model, as you watch."
     AUTO_FOCUS = ""
     BINDINGS = [
@@ -57,9 +64,13 @@ class DemoSheet(TurnPage[None], Sheet[None]):
     def __init__(self, session: Session, cases: list[Case]) -> None:
         super().__init__(session)
         self._cases = cases
-        self._played: dict[int, Turn] = {}
-        self._step = -1
+        self._played: dict[int, Turn] = {}  # by step
+        self._step = -1  # the index of the case on show; the scoreboard follows the last
         self._scoreboard = Scoreboard()
+
+    @property
+    def _at_scoreboard(self) -> bool:
+        return self._step == len(self._cases)
 
     def compose_body(self) -> ComposeResult:
         yield from self.compose_turn()
@@ -72,26 +83,37 @@ class DemoSheet(TurnPage[None], Sheet[None]):
 
     def refresh_state(self) -> None:
         super().refresh_state()
-        self._scoreboard.display = self._step == len(self._cases)
-        for part in self.compose_turn() if self._scoreboard.display else ():
-            part.display = False
+        self._scoreboard.display = self._at_scoreboard
+        if self._at_scoreboard:
+            for widget in self.compose_turn():
+                widget.display = False
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "step":
-            return self.can_ask and 0 <= self._step + (1 if parameters == (1,) else -1) <= len(self._cases)
+            direction = 1 if parameters == (1,) else -1
+            return self.can_ask and 0 <= self._step + direction <= len(self._cases)
         return super().check_action(action, parameters)
 
     @background
     async def action_step(self, direction: int) -> None:
         self._step += direction
-        if self._step == len(self._cases):
-            self.shown = None
-            self.show_heading("Scoreboard")
-            self._scoreboard.count(self._played.values())
-            self.refresh_state()
-            return
-        case, earlier = self._cases[self._step], self._played.get(self._step)
+        if self._at_scoreboard:
+            self._show_scoreboard()
+        else:
+            await self._show_step()
+
+    def _show_scoreboard(self) -> None:
+        self.shown = None
+        self.show_heading("Scoreboard")
+        self._scoreboard.show(self._played.values())
+        self.refresh_state()
+
+    async def _show_step(self) -> None:
+        """Shows this step's turn. It is sent only if it has not been played yet, or if it failed."""
+        case = self._cases[self._step]
         self.show_heading(plain(f"{self._step + 1}/{len(self._cases)}  {case.caption}"))
+        earlier = self._played.get(self._step)
         if earlier is None or any(result.error for result in earlier.results):
-            self._played[self._step] = Turn(case, await self.play(case.greedy_by_default(), _LANES))
+            results = await self.play(case.greedy_by_default(), _LANES)
+            self._played[self._step] = Turn(case, results)
         await self.show(self._played[self._step])

@@ -1,4 +1,4 @@
-"""A lane's judged reply, as text."""
+"""A lane's result, as text."""
 
 from textual.content import Content
 
@@ -8,68 +8,112 @@ from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, clicka
 from strictui.util.jsondata import label
 from strictui.util.text import shorten
 
-MAX_ARGUMENTS = 1000  # so that the findings stay in view; the inspector has the rest
-_NAMED_CODES = ("forced", "steered", "repaired")
+_MAX_ARGUMENT_CHARACTERS = 1000  # so that the findings stay in view; the inspector has the rest
+_MAX_STEP_CHARACTERS = 1000
+_MAX_CHANGES = 50
+_CODES_SHOWN = ("forced", "steered", "repaired")  # other findings show only their message
 
 
 def verdict(result: LaneResult, width: int) -> Content:
-    shape = plain(result.verdict, f"bold {OUTCOME[result.outcome]}")
-    values = plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)
-    both = Content("  ").join([plain(result.label, "bold"), shape, *([values] if values else [])])
-    short = Content("  ").join(
-        [plain(result.label, "bold"), shape, *([plain(f"⚠ {result.doubts}", WARN)] if result.doubts else [])]
-    )
-    return both if both.cell_length <= width else short
+    """A result's label, and its verdicts on shape and values. If that is too wide, the doubts are only counted."""
+    gap = Content("  ")
+    shape = gap.join([plain(result.label, "bold"), plain(result.verdict, f"bold {OUTCOME[result.outcome]}")])
+    full = shape
+    if result.value_verdict:
+        full = gap.join([shape, plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)])
+    if full.cell_length <= width:
+        return full
+    if result.doubts:
+        return gap.join([shape, plain(f"⚠ {result.doubts}", WARN)])
+    return shape
 
 
 def finding_text(finding: Finding) -> Content:
+    """A finding's mark, place and message."""
     style = SEVERITY[finding.severity]
     place = plain(f"{label(finding.path)} ", f"bold {style}") if finding.path else ""
-    code = f"{finding.code}: " if finding.code in _NAMED_CODES else ""
+    code = f"{finding.code}: " if finding.code in _CODES_SHOWN else ""
     return Content.assemble((f"{MARKS[finding.severity]} ", style), place, plain(code + finding.message, style))
 
 
 def judged(result: LaneResult, lane_index: int | None = None, *, reasoning_open: bool = False) -> Content:
-    """With the index of its lane on a turn's page, the findings and the reasoning can be clicked."""
+    """A whole result: its reply, with each call's findings under that call, and then its caveats and cost.
 
-    def acting(content: Content, action: str) -> Content:
-        return content if lane_index is None else clickable(content, action)
-
-    shown = [plain(f"! {result.error}", BAD)] if result.error else []  # first, or a long reply would hide it
+    Given the index of its lane on a turn's page, the findings and the reasoning can be clicked.
+    """
+    shown = []
+    if result.error:  # first, or a long reply would hide it
+        shown.append(plain(f"! {result.error}", BAD))
     if result.reasoning:
-        heading = f"{'▾' if reasoning_open else '▸'} reasoning, {len(result.reasoning):,} characters"
-        shown.append(acting(plain(heading, MUTED), "screen.toggle_reasoning"))
-        shown += [plain(result.reasoning.strip(), f"italic {MUTED}")] if reasoning_open else []
-    shown += [plain(f"{step.name}: {shorten(step.text.strip(), 1000)}", MUTED) for step in result.steps]
-    shown += [plain(result.text.strip())] if result.text.strip() else []
-    # A value that was forced is also unsupported; one line for it says more than two.
-    forced = {(f.call, f.path) for f in result.findings if f.code == "forced"}
-    listed = [(n, f) for n, f in enumerate(result.findings) if f.code != "ungrounded" or (f.call, f.path) not in forced]
-
-    def findings(call: int | None) -> list[Content]:
-        return [acting(finding_text(f), f"screen.inspect({lane_index}, {n})") for n, f in listed if f.call == call]
-
+        shown += _reasoning_lines(result.reasoning, is_open=reasoning_open, can_click=lane_index is not None)
+    for step in result.steps:
+        shown.append(plain(f"{step.name}: {shorten(step.text.strip(), _MAX_STEP_CHARACTERS)}", MUTED))
+    if text := result.text.strip():
+        shown.append(plain(text))
+    findings = _finding_lines_by_call(result.findings, lane_index)
     for index, call in enumerate(result.calls):
-        shown += [plain(call.name, f"bold {ACCENT}"), plain(shorten(call.arguments.strip(), MAX_ARGUMENTS))]
-        shown += findings(index)
-    shown += findings(None)
+        shown.append(plain(call.name, f"bold {ACCENT}"))
+        shown.append(plain(shorten(call.arguments.strip(), _MAX_ARGUMENT_CHARACTERS)))
+        shown += findings.get(index, [])
+    shown += findings.get(None, [])
     shown += [plain(f"· {caveat}", MUTED) for caveat in result.all_caveats]
-    return lines([*shown, plain(result.cost, MUTED)])
+    shown.append(plain(result.cost, MUTED))
+    return lines(shown)
+
+
+def _reasoning_lines(reasoning: str, *, is_open: bool, can_click: bool) -> list[Content]:
+    arrow = "▾" if is_open else "▸"
+    heading = plain(f"{arrow} reasoning, {len(reasoning):,} characters", MUTED)
+    if can_click:
+        heading = clickable(heading, "screen.toggle_reasoning")
+    if not is_open:
+        return [heading]
+    return [heading, plain(reasoning.strip(), f"italic {MUTED}")]
+
+
+def _finding_lines_by_call(findings: list[Finding], lane_index: int | None) -> dict[int | None, list[Content]]:
+    """A line for each finding, under the index of its call, or under None if it is about the whole reply."""
+    forced = {(finding.call, finding.path) for finding in findings if finding.code == "forced"}
+    by_call: dict[int | None, list[Content]] = {}
+    for index, finding in enumerate(findings):
+        if finding.code == "ungrounded" and (finding.call, finding.path) in forced:
+            continue  # a value that was forced is also unsupported, and one line for it says more than two
+        line = finding_text(finding)
+        if lane_index is not None:
+            line = clickable(line, f"screen.inspect({lane_index}, {index})")
+        by_call.setdefault(finding.call, []).append(line)
+    return by_call
+
+
+def groups_text(groups: list[list[LaneResult]]) -> Content:
+    """A lane's repeats of a turn: each group of equal answers is shown once, under its size."""
+    repeats = sum(map(len, groups))
+    shown = []
+    for group in groups:
+        heading = f"{len(group)} of {repeats}  {group[0].verdict}\n"
+        shown.append(Content.assemble((heading, "bold underline"), judged(group[0])))
+    return lines(shown)
 
 
 def changes_text(results: list[LaneResult]) -> Content:
+    """A line for each lane after the first, which says how its calls differ from the first lane's."""
     shown = []
     for result in results[1:]:
         name = result.label.capitalize()
         if result.known_changes:
-            several = len(result.calls) > 1
-            each = [
-                f"call {c.call + 1}: {c}" if several and c.call is not None else str(c)
-                for c in result.known_changes[:50]
-            ]
-            shown.append(Content.assemble(plain(f"{name} changed  ", f"bold {WARN}"), plain("  ·  ".join(each))))
+            shown.append(plain(f"{name} changed  ", f"bold {WARN}") + plain(_listed_changes(result)))
         elif not result.is_compared:
             shown.append(plain(f"{name} cannot be compared with {results[0].label}: a reply cannot be read", MUTED))
         elif result.calls:
             shown.append(plain(f"{name} changed nothing", MUTED))
     return lines(shown)
+
+
+def _listed_changes(result: LaneResult) -> str:
+    described = []
+    for change in result.known_changes[:_MAX_CHANGES]:
+        if len(result.calls) > 1 and change.call is not None:
+            described.append(f"call {change.call + 1}: {change}")
+        else:
+            described.append(str(change))
+    return "  ·  ".join(described)

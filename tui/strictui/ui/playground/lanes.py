@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import cycle
 from typing import TYPE_CHECKING
 
@@ -10,134 +11,164 @@ from textual.containers import Container, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from strictui.checks.changes import group_equal
+from strictui.checks.tally import Tally
 from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
 from strictui.session.session import Session
 from strictui.ui.playground import lane_text
 from strictui.ui.playground.stream_view import StreamView
-from strictui.ui.text import MUTED, fitting, lines, plain
+from strictui.ui.text import MUTED, fitting, plain
 from strictui.ui.widgets.words import Words
 
-if TYPE_CHECKING:
-    from strictui.checks.tally import Tally
+if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
     from strictui.session.asking import TurnRun
 
-NARROWEST_LANE = 36
-ROWS_FOR_BANNERS = 28
-REDRAW_SECONDS = 1 / 15
+BORDER_LABEL_MARGIN = 6  # columns of a border that its title or subtitle cannot use
+_MIN_LANE_WIDTH = 36
+_HEIGHT_FOR_BANNERS = 28
+_MAX_ROWS_IN_VIEW = 2  # more rows of lanes than this scroll
+_REDRAW_SECONDS = 1 / 15
+
+
+def _letter_spaced(text: str) -> str:
+    return " ".join(text.upper())
 
 
 class LanePane(VerticalScroll):
+    """One lane's box. It holds a message, a reply that is streaming, or a result."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.banner, self.body = Static(classes="banner"), Words(classes="body")
-        self.live = StreamView()
+        self._banner = Static(classes="banner")
+        self._body = Words(classes="body")
+        self._stream = StreamView()
 
     def compose(self) -> ComposeResult:
-        yield self.banner
-        yield self.body
-        yield self.live
+        yield self._banner
+        yield self._body
+        yield self._stream
 
-    def wait(self, lane: str, text: str, *, live: bool) -> None:
+    def show_message(self, label: str, message: str, *, live: bool) -> None:
+        """Shows a message in place of a result. `live` means that a reply is about to stream."""
         self.set_classes("-live" if live else "-empty")
-        self.border_title = plain(lane, "bold")
-        self.body.update(plain(text, MUTED))
-        self.live.say(text)
-        self.banner.update(plain(" ".join("WORKING"), MUTED) if live else "")
+        self.border_title = plain(label, "bold")
+        self._body.update(plain(message, MUTED))
+        self._stream.show_message(message)
+        self._banner.update(plain(_letter_spaced("working"), MUTED) if live else "")
 
-    def stream(self, reply: Reply | None, *, compiling: bool) -> None:
+    def show_stream(self, reply: Reply | None, *, compiling: bool) -> None:
+        """Shows as much of a reply as has arrived, or else what it is waiting for."""
         if reply and (reply.text or reply.calls or reply.reasoning):
-            self.live.follow(reply)
+            self._stream.show_reply(reply)
         else:
-            self.live.say("compiling the grammar…" if compiling else "waiting…")
+            self._stream.show_message("compiling the grammar…" if compiling else "waiting…")
 
-    def settle(self, result: LaneResult, content: Content, width: int) -> None:
-        self.set_classes(f"-{result.outcome}" + (" -doubted" if result.doubts else ""))
-        self.border_title = lane_text.verdict(result, width - 6)
-        self.banner.update(Content.assemble((" ".join(result.verdict.upper()), "bold"), "\n", result.value_verdict))
-        self.body.update(content)
+    def show_result(self, result: LaneResult, body: Content, width: int) -> None:
+        """Shows `body`, under a result's verdicts and in its colour."""
+        classes = [f"-{result.outcome}"]
+        if result.doubts:
+            classes.append("-doubted")
+        self.set_classes(classes)
+        self.border_title = lane_text.verdict(result, width - BORDER_LABEL_MARGIN)
+        self._banner.update(Content.assemble((_letter_spaced(result.verdict), "bold"), "\n", result.value_verdict))
+        self._body.update(body)
 
 
 class Lanes(Container):
-    """It stacks its lanes when they would be too narrow."""
+    """A pane for each lane. They stand side by side, and stack when they would be too narrow."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._panes: list[LanePane] = []
-        self.rounds: list[list[LaneResult]] = []
+        self.rounds: list[list[LaneResult]] = []  # for each time that the turn was sent, a result for each lane
         self.reasoning_open = False
         self.tally: Tally | None = None
         self._session = session
+        self._panes: list[LanePane] = []
         self._columns = 2
 
-    async def lay_out(self, names: list[str], text: str = "", *, live: bool = False) -> None:
-        self.rounds = []
-        fresh = [LanePane() for _ in names[len(self._panes) :]]
-        self._panes += fresh
-        await self.mount_all(fresh)
-        for index, pane in enumerate(self._panes):
-            pane.display = index < len(names)
-            pane.wait(names[index] if pane.display else "", text, live=live)
-        self.on_resize()
+    @property
+    def _pane_width(self) -> int:
+        return self.app.size.width // self._columns
 
     def on_resize(self) -> None:
-        shown = sum(pane.display for pane in self._panes)
-        fit = max(1, self.app.size.width // NARROWEST_LANE)
-        rows = -(-shown // fit)
-        self._columns = self.styles.grid_size_columns = max(1, -(-shown // max(1, rows)))
-        self.set_class(rows > 2, "-scrolling")
-        self.set_class(rows == 1 and self.app.size.height >= ROWS_FOR_BANNERS, "-roomy")
+        self._fit_to_window()
+
+    async def lay_out(self, labels: list[str], message: str = "", *, live: bool = False) -> None:
+        """Shows an empty pane for each label. Panes that are left over are hidden, to be used again."""
+        self.rounds = []
+        new_panes = [LanePane() for _ in range(len(labels) - len(self._panes))]
+        self._panes += new_panes
+        await self.mount_all(new_panes)
+        for index, pane in enumerate(self._panes):
+            pane.display = index < len(labels)
+            pane.show_message(labels[index] if pane.display else "", message, live=live)
+        self._fit_to_window()
+
+    def _fit_to_window(self) -> None:
+        """Spreads the panes evenly over as few rows as will hold them."""
+        width, height = self.app.size
+        panes = sum(pane.display for pane in self._panes)
+        max_columns = max(1, width // _MIN_LANE_WIDTH)
+        rows = math.ceil(panes / max_columns)
+        self._columns = math.ceil(panes / rows) if panes else 1
+        self.styles.grid_size_columns = self._columns
+        self.set_class(rows > _MAX_ROWS_IN_VIEW, "-scrolling")
+        self.set_class(rows == 1 and height >= _HEIGHT_FOR_BANNERS, "-roomy")
         self.redraw()
 
     async def show(self, rounds: list[list[LaneResult]]) -> None:
+        """Shows a turn that has ended, with any repeats of it."""
         await self.lay_out([result.label for result in rounds[0]])
         self.rounds = rounds
         self.redraw()
 
     def redraw(self) -> None:
-        width = self.app.size.width // self._columns
         for index, repeats in enumerate(zip(*self.rounds, strict=True)):
-            pane, shown = self._panes[index], repeats[0]
-            content = lane_text.judged(shown, index, reasoning_open=self.reasoning_open)
-            if len(repeats) > 1:
-                from strictui.checks.changes import group_equal
+            self._draw_lane(index, list(repeats))
 
-                groups = group_equal(list(repeats))
-                shown = groups[0][0]
-                content = lines(
-                    Content.assemble(
-                        (f"{len(group)} of {len(repeats)}  {group[0].verdict}\n", "bold underline"),
-                        lane_text.judged(group[0]),
-                    )
-                    for group in groups
-                )
-            pane.settle(shown, content, width)
-            counts = self.tally.lanes.get(shown.label) if self.tally else None
-            pane.border_subtitle = fitting(map(plain, str(counts or "").split(" · ")), width - 6, " · ")
+    def _draw_lane(self, index: int, repeats: list[LaneResult]) -> None:
+        """Draws one lane's results. With repeats, the pane takes the verdict of the commonest answer."""
+        if len(repeats) == 1:
+            result = repeats[0]
+            body = lane_text.judged(result, index, reasoning_open=self.reasoning_open)
+        else:
+            groups = group_equal(repeats)
+            result = groups[0][0]
+            body = lane_text.groups_text(groups)
+        pane = self._panes[index]
+        pane.show_result(result, body, self._pane_width)
+        pane.border_subtitle = self._tally_text(result.label)
+
+    def _tally_text(self, label: str) -> Content:
+        """As much of a lane's running count as fits in its border."""
+        if self.tally is None or label not in self.tally.lanes:
+            return Content()
+        parts = str(self.tally.lanes[label]).split(" · ")
+        return fitting(map(plain, parts), self._pane_width - BORDER_LABEL_MARGIN, " · ")
 
     async def play(self, run: TurnRun) -> list[LaneResult]:
         """Streams one turn. If it is cancelled, what had arrived stays on show."""
         labels = [each.column.label for each in run.columns]
         await self.lay_out(labels, "waiting…", live=True)
-
-        def settle(index: int, result: LaneResult) -> None:
-            self._panes[index].settle(result, lane_text.judged(result, index), self.app.size.width // self._columns)
-
-        def draw() -> None:
-            index = next(in_turn)
-            running = run.columns[index]
-            if running.result is None:
-                mask = self._session.samples[-1].mask
-                compiling = bool(mask and mask.compiling) and labels[index] != "loose"
-                self._panes[index].stream(running.latest_reply, compiling=compiling)
-
         # One lane a tick, so that a key press never waits for all of them to be painted.
-        in_turn = cycle(range(len(labels)))
-        clock = self.set_interval(REDRAW_SECONDS / len(labels), draw)
+        indexes = cycle(range(len(labels)))
+        timer = self.set_interval(_REDRAW_SECONDS / len(labels), lambda: self._draw_stream(run, next(indexes)))
         try:
-            return await run.finish(settle)
+            return await run.finish(self._draw_early_result)
         finally:
-            clock.stop()
+            timer.stop()
             self.rounds = [run.results_so_far()]
             if self.is_attached:
                 self.redraw()
+
+    def _draw_stream(self, run: TurnRun, index: int) -> None:
+        running = run.columns[index]
+        if running.result is None:
+            mask = self._session.samples[-1].mask
+            compiling = bool(mask and mask.compiling) and running.column.label != "loose"
+            self._panes[index].show_stream(running.latest_reply, compiling=compiling)
+
+    def _draw_early_result(self, index: int, result: LaneResult) -> None:
+        """Draws a lane that has ended, while the others may still be streaming."""
+        self._panes[index].show_result(result, lane_text.judged(result, index), self._pane_width)

@@ -1,4 +1,8 @@
-"""What stands in place of the lanes while there is no server: progress, or the cause and the fix."""
+"""What stands in place of the lanes while there is no server."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from textual.content import Content
 
@@ -8,62 +12,91 @@ from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, lines, p
 from strictui.ui.widgets.panel import Panel
 from strictui.util.text import one_line
 
+if TYPE_CHECKING:  # the first frame must not wait for the engine package
+    from strictui.engine.diagnosis import Diagnosis
+    from strictui.engine.log import Stage
+
+_REDRAW_SECONDS = 0.5
+_COLUMNS_BEFORE_DETAIL = 46  # a stage's mark, name and time
+_MIN_DETAIL_COLUMNS = 10
+_MAX_LOG_LINE = 600
+
 
 class LaunchPanel(Panel, can_focus=False):
+    """Shows a launch's progress, or a failure's cause and fix, or else why there is no server."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
 
     def on_mount(self) -> None:
-        self._clock = self.set_interval(0.5, self._redraw, pause=True)
+        self._clock = self.set_interval(_REDRAW_SECONDS, self._redraw, pause=True)
         follow(self, self._session.changed, self._redraw)
         self._redraw()
 
     def _redraw(self) -> None:
         session = self._session
-        self._clock.resume() if session.state == "starting" else self._clock.pause()
         self.set_class(session.state == "failed", "-failed")
-        titles = {"starting": f"Launching {session.name}", "failed": f"{session.name or 'The server'} failed"}
-        self.border_title = plain(titles.get(session.state, "Server"), "bold")
+        self.border_title = plain(self._title(), "bold")
         if session.state == "starting":
-            self.show(lines(self._progress()))
+            self._clock.resume()
+            self.show(self._progress_text())
             self.scroll_end(animate=False)
-        elif session.failure:
-            self.show(lines(self._failure()))
+            return
+        self._clock.pause()
+        if session.failure:
+            self.show(_failure_text(session.failure))
             self.scroll_home(animate=False)
+        elif session.problem:
+            self.show(plain(session.problem, BAD))
         else:
-            idle = {"connecting": "Connecting…", "stopping": "Stopping the server…"}
-            text = session.problem or idle.get(
-                session.state, "No server is running. Press F2 to choose a model and start it."
-            )
-            self.say(text, BAD if session.problem else "")
+            self.show(plain(self._idle_message()))
 
-    def _progress(self) -> list[Content]:
+    def _title(self) -> str:
+        session = self._session
+        match session.state:
+            case "starting":
+                return f"Launching {session.name}"
+            case "failed":
+                return f"{session.name or 'The server'} failed"
+        return "Server"
+
+    def _idle_message(self) -> str:
+        match self._session.state:
+            case "connecting":
+                return "Connecting…"
+            case "stopping":
+                return "Stopping the server…"
+        return "No server is running. Press F2 to choose a model and start it."
+
+    def _progress_text(self) -> Content:
         launch = self._session.launch
         if launch is None:
-            return [plain("Looking for the engine…", MUTED)]
-        stages = launch.log.stages
-        shown = [plain(f"⚠ {concern.message}", WARN) for concern in launch.warnings]
+            return plain("Looking for the engine…", MUTED)
+        shown = [plain(f"⚠ {warning.message}", WARN) for warning in launch.warnings]
         if build := launch.workstation.missing_build:
             shown.append(plain(build.announcement, MUTED))
-        for stage in stages:
-            mark = ("✓ ", GOOD) if stage.ended else ("▸ ", ACCENT)
-            detail = "" if stage.ended else one_line(stage.detail, max(10, self.size.width - 46))
-            shown.append(
-                Content.assemble(mark, plain(f"{stage.name:<34}{stage.seconds:4.0f} s  "), plain(detail, MUTED))
-            )
-        total = sum(stage.seconds for stage in stages)
-        return [*shown, plain(f"{total:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED)]
+        stages = launch.log.stages
+        shown += [self._stage_text(stage) for stage in stages]
+        seconds = sum(stage.seconds for stage in stages)
+        shown.append(plain(f"{seconds:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED))
+        return lines(shown)
 
-    def _failure(self) -> list[Content]:
-        failure = self._session.failure
-        assert failure
-        shown = [Content.assemble(plain(f"✗ {failure.message}", f"bold {BAD}"), plain(f" ({failure.cause})", MUTED))]
-        if failure.fix:
-            shown.append(plain(f"Fix: {failure.fix}"))
-        offer = "Apply this fix and launch again" if failure.flags or failure.env else "Launch again"
-        shown.append(clickable(Content.assemble(("^f ", f"bold {ACCENT}"), offer), "screen.relaunch"))
-        shown.append(plain("F2 edits the flags, and F6 shows the log.", MUTED))
-        if failure.line:
-            shown.append(plain(f"\nThe log says: {one_line(failure.line, 600)}", MUTED))
-        return shown
+    def _stage_text(self, stage: Stage) -> Content:
+        name_and_time = plain(f"{stage.name:<34}{stage.seconds:4.0f} s  ")
+        if stage.ended:
+            return Content.assemble(("✓ ", GOOD), name_and_time)
+        room = max(_MIN_DETAIL_COLUMNS, self.size.width - _COLUMNS_BEFORE_DETAIL)
+        return Content.assemble(("▸ ", ACCENT), name_and_time, plain(one_line(stage.detail, room), MUTED))
+
+
+def _failure_text(failure: Diagnosis) -> Content:
+    shown = [plain(f"✗ {failure.message}", f"bold {BAD}") + plain(f" ({failure.cause})", MUTED)]
+    if failure.fix:
+        shown.append(plain(f"Fix: {failure.fix}"))
+    offer = "Apply this fix and launch again" if failure.flags or failure.env else "Launch again"
+    shown.append(clickable(Content.assemble(("^f ", f"bold {ACCENT}"), offer), "screen.relaunch"))
+    shown.append(plain("F2 edits the flags, and F6 shows the log.", MUTED))
+    if failure.line:
+        shown.append(plain(f"\nThe log says: {one_line(failure.line, _MAX_LOG_LINE)}", MUTED))
+    return lines(shown)

@@ -1,4 +1,4 @@
-"""The prompt box: Enter sends, and the arrows recall earlier prompts."""
+"""The prompt box."""
 
 from collections import deque
 
@@ -6,32 +6,35 @@ from textual import events
 
 from strictui.ui.widgets.editor import Editor
 
-_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
+_NEW_LINE_KEYS = ("ctrl+j", "shift+enter", "alt+enter")
+_MAX_HISTORY = 200
 
 
 class Prompt(Editor):
+    """The box that prompts are typed in. Enter sends, and the arrows recall earlier prompts."""
+
     def __init__(self) -> None:
         super().__init__(placeholder="Type a prompt, or press ^n for an example")
-        self._earlier: deque[str] = deque(maxlen=200)
-        self._back = 0
-        self._draft = ""
+        self._earlier: deque[str] = deque(maxlen=_MAX_HISTORY)
+        self._steps_back = 0  # which earlier prompt is in the box: 1 is the latest, and 0 is none
+        self._draft = ""  # what was being typed before one was recalled
 
     def take(self) -> None:
         """Clears the box, and keeps its text for recall."""
-        if self.text.strip() and self.text not in list(self._earlier)[-1:]:
+        latest = self._earlier[-1] if self._earlier else None
+        if self.text.strip() and self.text != latest:
             self._earlier.append(self.text)
-        self._back = 0
+        self._steps_back = 0
         self.show("")
 
     async def on_key(self, event: events.Key) -> None:
-        row = self.cursor_location[0]
-        if event.key in _NEW_LINE:
+        row, _ = self.cursor_location
+        if event.key in _NEW_LINE_KEYS:
             self.insert("\n")
-        elif event.key == "up" and row == 0 and self._back < len(self._earlier):
-            self._draft = self._draft if self._back else self.text
-            self._recall(self._back + 1)
-        elif event.key == "down" and row == self.document.line_count - 1 and self._back:
-            self._recall(self._back - 1)
+        elif event.key == "up" and row == 0 and self._steps_back < len(self._earlier):
+            self._recall(self._steps_back + 1)
+        elif event.key == "down" and row == self.document.line_count - 1 and self._steps_back > 0:
+            self._recall(self._steps_back - 1)
         elif event.key == "enter":
             # From here, and not by a priority binding, which would overtake the letters typed just before it.
             await self.run_action("screen.send")
@@ -40,6 +43,8 @@ class Prompt(Editor):
         event.stop()
         event.prevent_default()
 
-    def _recall(self, back: int) -> None:
-        self._back = back
-        self.show(self._earlier[-back] if back else self._draft)
+    def _recall(self, steps_back: int) -> None:
+        if self._steps_back == 0:
+            self._draft = self.text
+        self._steps_back = steps_back
+        self.show(self._earlier[-steps_back] if steps_back else self._draft)

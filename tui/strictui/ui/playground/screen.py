@@ -1,7 +1,7 @@
 """The playground: meters, a prompt, and its lanes.
 
-It is the first frame. The sheets that open from it bring heavy libraries, such as aiohttp or Textual's tables and
-inputs, so each is imported when it is first opened.
+It is the first frame. What opens from it is imported on first use, where it brings aiohttp, the audit, or widgets that
+the first frame has no need of, such as tables, dialogs and big digits.
 """
 
 from __future__ import annotations
@@ -22,6 +22,7 @@ from strictui.session.session import Session
 from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
 from strictui.ui.opening import Opening
+from strictui.ui.playground.lanes import BORDER_LABEL_MARGIN
 from strictui.ui.playground.meters import Meters
 from strictui.ui.playground.prompt import Prompt
 from strictui.ui.playground.turn_page import INSPECT, REASONING, RELAUNCH, TurnPage
@@ -41,13 +42,15 @@ TOOL_FILE_CHECK_SECONDS = 1
 
 
 def _may_have_a_fix(result: LaneResult) -> bool:
+    """Whether a result shows something that a change to the schema might fix."""
     if result.label == "loose":
         return False
     return is_grammar_error(result.error or "") or bool(result.findings or result.known_changes)
 
 
 def _repeat_count(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 4 and 2 <= int(text) <= MAX_REPEATS):
+    is_short_number = text.isdecimal() and len(text) <= len(str(MAX_REPEATS))
+    if not (is_short_number and 2 <= int(text) <= MAX_REPEATS):
         raise InputError(f"Give a number from 2 to {MAX_REPEATS}.")
     return int(text)
 
@@ -84,7 +87,8 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         self.conversation = Conversation(Toolbox("examples", []))
         self.lane_names = ["loose", "strict"]
         self.prompt = Prompt()
-        self.lanes.tally = self._tally = Tally()
+        self._tally = Tally()
+        self.lanes.tally = self._tally
         self._preferences = preferences
         self._opening = opening
         self._meters = Meters(session)
@@ -97,14 +101,18 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         yield self.prompt
 
     def on_resize(self) -> None:
+        self._redraw()
+
+    def on_screen_resume(self) -> None:
+        self._redraw()
+
+    def _redraw(self) -> None:
         self._meters.redraw()
         self.refresh_state()
 
-    def on_screen_resume(self) -> None:
-        self.on_resize()
-
     def refresh_state(self) -> None:
-        self.prompt.border_subtitle = fitting(map(plain, self._prompt_notes()), self.app.size.width - 6, " · ")
+        room = self.app.size.width - BORDER_LABEL_MARGIN
+        self.prompt.border_subtitle = fitting(map(plain, self._prompt_notes()), room, " · ")
         super().refresh_state()
 
     def _prompt_notes(self) -> list[str]:
@@ -223,7 +231,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
     @background
     async def open_turn(self, turn: Turn) -> None:
         """Takes a turn from another screen, with its history. Without results, it is sent at once."""
-        self.action_cancel()
+        self._cancel_turn()
         self.conversation.rewind(turn.case)
         self.conversation.following = None
         await self.show_turn(turn)
@@ -242,6 +250,9 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
             self.run_turn(self.conversation.next_case(prompt))
 
     def action_cancel(self) -> None:
+        self._cancel_turn()
+
+    def _cancel_turn(self) -> None:
         cancel(self, self.run_turn)
         cancel(self, self.action_try_fix)
 
@@ -273,9 +284,9 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         if len(options) == 1:
             _, only = options[0]
             self._go_on(turn, only)
-        elif result := await self.app.push_screen_wait(
-            Choose("Go on from which lane?", options, start=len(options) - 1)
-        ):
+            return
+        dialog = Choose("Go on from which lane?", options, start=len(options) - 1)
+        if result := await self.app.push_screen_wait(dialog):
             self._go_on(turn, result)
 
     @background

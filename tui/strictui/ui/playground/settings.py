@@ -13,10 +13,12 @@ from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps
 
 _MOST_TOKENS = 10**9
+_MOST_RETRY_REQUESTS = 20
 _LARGEST_SEED = 2**62
 
 
 def _line(value: object, placeholder: str) -> Line:
+    """A field that holds a setting as it would be typed, and is empty if it is not set."""
     if value is None:
         return Line("", placeholder)
     return Line(value if isinstance(value, str) else dumps(value), placeholder)
@@ -75,7 +77,7 @@ class SettingsDialog(Form[bool]):
         if not isinstance(results, dict):
             raise InputError("Tool results must be a JSON object, with a result for each tool's name.")
         return CaseSettings(
-            retry_requests=self.number("Retry requests", 1, 20),
+            retry_requests=self.number("Retry requests", 1, _MOST_RETRY_REQUESTS),
             retry_tokens=self.number("Retry tokens", 1, _MOST_TOKENS),
             tool_results=results or None,
         )

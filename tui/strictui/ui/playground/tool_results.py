@@ -11,9 +11,11 @@ from strictui.ui.widgets.line import Line
 from strictui.util.errors import InputError
 from strictui.util.text import one_line
 
+_MAX_CALL_CHARACTERS = 140
+
 
 class ToolResults(Dialog[list[str]]):
-    """Answers with a result for each call."""
+    """A dialog with a line to type in for each call. It answers with what was typed, in the calls' order."""
 
     def __init__(self, calls: list[JudgedCall]) -> None:
         super().__init__("Tool results", "No tool is run. Type what each call would have returned.")
@@ -22,15 +24,16 @@ class ToolResults(Dialog[list[str]]):
     def compose_body(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
             for call in self._calls:
-                yield Static(plain(one_line(f"{call.name} {call.arguments}", 140), "bold"))
+                yield Static(plain(one_line(f"{call.name} {call.arguments}", _MAX_CALL_CHARACTERS), "bold"))
                 yield Line(placeholder='for example {"status": "ok"}')
 
     def action_confirm(self) -> None:
         """Enter moves on to a call that still lacks its result."""
-        if waiting := [line for line in self.query(Line) if not line.value and not line.has_focus]:
-            waiting[0].focus()
-        else:
-            super().action_confirm()
+        for line in self.query(Line):
+            if not line.value and not line.has_focus:
+                line.focus()
+                return
+        super().action_confirm()
 
     def answer(self) -> list[str]:
         typed = [line.value for line in self.query(Line)]

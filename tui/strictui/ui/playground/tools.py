@@ -29,24 +29,45 @@ from strictui.util.documents import parse_json
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps, show
 
-TYPING_PAUSE = 0.3
-_NOT_WHILE_TYPING = ("tick", "edit", "open", "save", "fix", "examples", "all")
+_TYPING_PAUSE_SECONDS = 0.3  # an edit is audited only once the typing has stopped for this long
+_MAX_EXAMPLE_CHARACTERS = 200
 
 
-def audit_text(findings: list[AuditFinding]) -> Content:
+def _audit_text(findings: list[AuditFinding]) -> Content:
+    """A tool's audit. The fields that force invention share one line, at the end."""
+    if not findings:
+        return plain("No gap found.", GOOD)
     shown = []
+    invented = []
     for finding in findings:
-        if finding.code != "forces_invention":
-            heading = f"{MARKS[finding.severity]} {finding.code} {field_name(finding.path)}".rstrip()
-            shown.append(plain(f"{heading}: ", f"bold {SEVERITY[finding.severity]}") + plain(finding.message))
-            shown += [] if finding.example is None else [plain(f"  example: {show(finding.example, 200)}", MUTED)]
-            shown += [plain(f"  fix: {finding.fix_summary}", MUTED)] if finding.fix_summary else []
-    if invented := [field_name(each.path) for each in findings if each.code == "forces_invention"]:
+        if finding.code == "forces_invention":
+            invented.append(field_name(finding.path))
+        else:
+            shown += _finding_lines(finding)
+    if invented:
         shown.append(plain(f"· forces_invention {', '.join(invented)}: required, with no default and no null", MUTED))
-    return lines(shown) if shown else plain("No gap found.", GOOD)
+    return lines(shown)
+
+
+def _finding_lines(finding: AuditFinding) -> list[Content]:
+    heading = f"{MARKS[finding.severity]} {finding.code} {field_name(finding.path)}".rstrip()
+    shown = [plain(f"{heading}: ", f"bold {SEVERITY[finding.severity]}") + plain(finding.message)]
+    if finding.example is not None:
+        shown.append(plain(f"  example: {show(finding.example, _MAX_EXAMPLE_CHARACTERS)}", MUTED))
+    if finding.fix_summary:
+        shown.append(plain(f"  fix: {finding.fix_summary}", MUTED))
+    return shown
+
+
+def _editable_schema(tool: Tool) -> str:
+    """A tool's schema as JSON text. It is escaped to ASCII if it holds a character that cannot be shown."""
+    is_printable = dumps(tool.schema).isprintable()
+    return dumps(tool.schema, 2, ascii_only=not is_printable)
 
 
 class ToolsSheet(Sheet[None]):
+    """Lists the conversation's tools, beside the highlighted one's schema and audit."""
+
     ABOUT = "A valid edit takes effect as you type, and stays in the app until you save. No tool is ever run."
     BINDINGS = [
         action("space", "tick", "On/off", "Offer this tool, or stop offering it"),
@@ -63,8 +84,10 @@ class ToolsSheet(Sheet[None]):
         self.session = session
         self._preferences = preferences
         self._conversation = conversation
-        self._ticks, self._editor, self._report = Ticks(), Editor(numbered=True), Panel(title="Audit")
-        self._editing: Tool | None = None
+        self._ticks = Ticks()
+        self._editor = Editor(numbered=True)
+        self._report = Panel(title="Audit")
+        self._editing: Tool | None = None  # the tool whose schema is in the editor
 
     @property
     def _toolbox(self) -> Toolbox:
@@ -82,24 +105,34 @@ class ToolsSheet(Sheet[None]):
         self.fill()
 
     def fill(self) -> None:
+        """Shows the toolbox as it stands, and audits each of its tools."""
         toolbox = self._toolbox
         self.show_heading(f"Tools: {toolbox.path or toolbox.name}")
-        self._ticks.fill([(plain(f"  {t.name}"), t.name, t.name not in toolbox.off) for t in toolbox.tools])
+        self._ticks.fill([(plain(f"  {tool.name}"), tool.name, tool.name not in toolbox.off) for tool in toolbox.tools])
         self._report.say("No tools. Press o to open a file.")
         self._editing = None
-        self.on_option_list_option_highlighted()
+        self._load_highlighted_tool()
         self._mark_all()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in _NOT_WHILE_TYPING or not self._editor.has_focus
+        match action:
+            case "tick" | "edit" | "open" | "save" | "fix" | "examples" | "all":
+                return not self._editor.has_focus  # where their keys are text
+        return True
 
     def on_option_list_option_highlighted(self) -> None:
+        self._load_highlighted_tool()
+
+    def _load_highlighted_tool(self) -> None:
+        """Puts the highlighted tool's schema in the editor, whose change then starts the audit."""
+        tools = self._toolbox.tools
         index = self._ticks.highlighted
-        if index is not None and index < len(self._toolbox.tools) and self._toolbox.tools[index] != self._editing:
-            self._editing = self._toolbox.tools[index]
-            self._editor.load_text(
-                dumps(self._editing.schema, 2, ascii_only=not dumps(self._editing.schema).isprintable())
-            )
+        if index is None or index >= len(tools):
+            return
+        tool = tools[index]
+        if tool != self._editing:
+            self._editing = tool
+            self._editor.load_text(_editable_schema(tool))
 
     def on_ticks_changed(self) -> None:
         self._toolbox.off = {tool.name for tool in self._toolbox.tools} - set(self._ticks.ticked)
@@ -118,35 +151,44 @@ class ToolsSheet(Sheet[None]):
             return
         self._editor.remove_class("-broken")
         if dumps(edited.schema) != dumps(tool.schema):
-            tool = self._editing = tool.with_schema(edited.schema)
+            tool = tool.with_schema(edited.schema)
+            self._editing = tool
             self._toolbox.replace(tool)
         self._audit(tool)
 
     @background
     async def _audit(self, tool: Tool) -> None:
         self._report.say("Testing it on the grammar…")
-        await asyncio.sleep(TYPING_PAUSE * self._editor.has_focus)
+        await asyncio.sleep(_TYPING_PAUSE_SECONDS if self._editor.has_focus else 0)
         findings, basis = await self.session.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
-        self._report.show(audit_text(findings))
+        self._report.show(_audit_text(findings))
         self._report.border_title = plain(f"Audit, on {basis}")
         self._mark(tool, findings)
 
     @background
     async def _mark_all(self) -> None:
         for tool in list(self._toolbox.tools):
-            self._mark(tool, await self.session.grammar.ask(partial(audit_tool, tool)))
+            findings = await self.session.grammar.ask(partial(audit_tool, tool))
+            self._mark(tool, findings)
 
     def _mark(self, tool: Tool, findings: list[AuditFinding]) -> None:
-        if tool in self._toolbox.tools and len(self._toolbox.tools) == self._ticks.option_count:
-            worst = findings[0].severity if findings else "note"
-            mark = plain("  " if worst == "note" else f"{MARKS[worst]} ", SEVERITY[worst])
-            self._ticks.relabel(self._toolbox.tools.index(tool), mark + plain(tool.name))
+        """Marks a tool in the list with its worst finding, unless the tools changed during the audit."""
+        tools = self._toolbox.tools
+        if tool not in tools or len(tools) != self._ticks.option_count:
+            return
+        worst = findings[0].severity if findings else "note"
+        mark = " " if worst == "note" else MARKS[worst]
+        self._ticks.relabel(tools.index(tool), plain(f"{mark} ", SEVERITY[worst]) + plain(tool.name))
 
     def action_tick(self) -> None:
         self._ticks.action_select()
 
     def action_all(self) -> None:
-        self._toolbox.off = set() if self._toolbox.off else {tool.name for tool in self._toolbox.tools}
+        toolbox = self._toolbox
+        if toolbox.off:
+            toolbox.off = set()
+        else:
+            toolbox.off = {tool.name for tool in toolbox.tools}
         self.fill()
 
     def action_edit(self) -> None:
@@ -159,10 +201,14 @@ class ToolsSheet(Sheet[None]):
             super().action_back()
 
     async def _may_replace(self) -> bool:
+        """Whether the tools may be replaced. If they have edits that are not saved, the user decides."""
+        if not self._toolbox.edited:
+            return True
         question = Confirm("Replace the tools?", "They have edits that are not saved.", "Replace")
-        return not self._toolbox.edited or bool(await self.app.push_screen_wait(question))
+        return bool(await self.app.push_screen_wait(question))
 
     def _use(self, toolbox: Toolbox) -> None:
+        """Gives the conversation a toolbox, and remembers its file for the next start."""
         self._conversation.use_tools(toolbox)
         self._preferences.remember("tools", str(toolbox.path) if toolbox.path else None)
         self.fill()
@@ -181,9 +227,8 @@ class ToolsSheet(Sheet[None]):
 
     @background
     async def action_save(self) -> None:
-        if path := await ask_where_to_save(
-            self.app, "Save the tools", "tools.json", "They are written as OpenAI tools."
-        ):
+        hint = "They are written as OpenAI tools."
+        if path := await ask_where_to_save(self.app, "Save the tools", "tools.json", hint):
             self._toolbox.save(path)
             self._use(self._toolbox)
 
@@ -192,9 +237,10 @@ class ToolsSheet(Sheet[None]):
         if self._editing is None:
             return
         fixed, fixes = await self.session.grammar.ask(partial(fix_tool, self._editing))
-        message = "\n".join(f"• {fix.summary}: {fix.meaning}" for fix in fixes)
         if not fixes:
             tell(self, "The audit has no fix for this tool.")
-        elif await self.app.push_screen_wait(Confirm(f"Fix {fixed.name}?", message, "Apply")):
+            return
+        message = "\n".join(f"• {fix.summary}: {fix.meaning}" for fix in fixes)
+        if await self.app.push_screen_wait(Confirm(f"Fix {fixed.name}?", message, "Apply")):
             self._toolbox.replace(fixed)
             self.fill()

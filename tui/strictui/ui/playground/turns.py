@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from textual.app import ComposeResult
+from textual.content import Content
 
 from strictui.api.cases import read_cases, refuse_unless_suite
-from strictui.model.case import CaseSettings, ExpectedCall
+from strictui.model.case import Case, CaseSettings, ExpectedCall
 from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
@@ -22,7 +23,10 @@ from strictui.util.jsondata import dumps
 from strictui.util.records import to_json
 from strictui.util.text import one_line
 
-_NEED_A_TURN = ("look", "edit", "caption", "save", "add_to_suite")
+_MAX_MESSAGES = 50  # of a turn's history, in the panel
+_MAX_MESSAGE_CHARACTERS = 400
+_MAX_ANSWER_CHARACTERS = 200
+_MAX_RECENT_CONVERSATIONS = 20
 
 
 @dataclass(frozen=True)
@@ -61,29 +65,26 @@ class TurnsSheet(Sheet[PickedTurn]):
         self._fill(len(self._conversation.turns))
 
     def _fill(self, start: int) -> None:
-        rows = [
-            (
-                each,
-                [
-                    cell(str(n)),
-                    cell(each.case.messages[-1].text),
-                    cell(" · ".join(f"{r.label} {r.verdict}" for r in each.results)),
-                ],
-            )
-            for n, each in enumerate(self._conversation.turns, 1)
-        ]
+        """Lists the turns, with the cursor at row `start`."""
+        rows = []
+        for number, turn in enumerate(self._conversation.turns, 1):
+            last_message = turn.case.messages[-1].text
+            verdicts = " · ".join(f"{result.label} {result.verdict}" for result in turn.results)
+            rows.append((turn, [cell(str(number)), cell(last_message), cell(verdicts)]))
         self._table.fill(["#", "Last message", "Lanes"], rows, start)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in _NEED_A_TURN or bool(self._conversation.turns)
+        match action:
+            case "look" | "edit" | "caption" | "save" | "add_to_suite":
+                return bool(self._conversation.turns)
+        return True
 
     def on_data_table_row_highlighted(self) -> None:
+        self._show_highlighted_turn()
+
+    def _show_highlighted_turn(self) -> None:
         if turn := self._table.current:
-            shown = [plain(turn.case.caption, MUTED)] if turn.case.caption else []
-            for message in turn.case.messages[-50:]:
-                calls = "".join(f" {call.name} {call.arguments}" for call in message.calls)
-                shown.append(plain(f"{message.role:<10}", MUTED) + plain(one_line(message.text + calls, 400)))
-            self._detail.show(lines(shown))
+            self._detail.show(_history_text(turn.case))
 
     def action_look(self) -> None:
         self.close(PickedTurn(self._table.current))
@@ -97,13 +98,15 @@ class TurnsSheet(Sheet[PickedTurn]):
 
     @background
     async def action_caption(self) -> None:
-        if turn := self._table.current:
-            hint = "Say what to watch for. Another model may answer otherwise."
-            caption = await self.app.push_screen_wait(AskText("Caption", hint, turn.case.caption))
-            if caption is not None:
-                self._conversation.set_caption(self._table.cursor_row, caption)
-                self._fill(self._table.cursor_row)
-                self.on_data_table_row_highlighted()
+        turn = self._table.current
+        if turn is None:
+            return
+        hint = "Say what to watch for. Another model may answer otherwise."
+        caption = await self.app.push_screen_wait(AskText("Caption", hint, turn.case.caption))
+        if caption is not None:
+            self._conversation.set_caption(self._table.cursor_row, caption)
+            self._fill(self._table.cursor_row)
+            self._show_highlighted_turn()
 
     @background
     async def action_save(self) -> None:
@@ -113,33 +116,29 @@ class TurnsSheet(Sheet[PickedTurn]):
 
     @background
     async def action_open(self) -> None:
-        recent = sorted(conversations_dir().glob("*.jsonl"), reverse=True)[:20]
-        options: list[tuple[str, Path | bool]] = [("A file…", True), *((f"Earlier: {p.stem}", p) for p in recent)]
-        picked = await self.app.push_screen_wait(Choose("Reopen a conversation", options)) if recent else True
-        if isinstance(picked, Path):
-            cases = await asyncio.to_thread(lambda: list(read_cases(picked)))
-        else:
-            dialog = ask_to_open("Reopen a conversation", "", lambda path: list(read_cases(path)))
-            opened = await self.app.push_screen_wait(dialog) if picked else None
-            cases = opened or []
-        if cases:
+        if cases := await self._ask_for_conversation():
             self.close(PickedTurn(self._conversation.reopen(cases)))
+
+    async def _ask_for_conversation(self) -> list[Case] | None:
+        """The cases of the recent conversation or the file that the user picks, or None if they cancel."""
+        title = "Reopen a conversation"
+        newest_first = sorted(conversations_dir().glob("*.jsonl"), reverse=True)
+        if newest_first:
+            options: list[tuple[str, Path | str]] = [("A file…", "file")]
+            options += [(f"Earlier: {path.stem}", path) for path in newest_first[:_MAX_RECENT_CONVERSATIONS]]
+            picked = await self.app.push_screen_wait(Choose(title, options))
+            if picked is None:
+                return None
+            if isinstance(picked, Path):
+                return await asyncio.to_thread(_read_conversation, picked)
+        return await self.app.push_screen_wait(ask_to_open(title, "", _read_conversation))
 
     @background
     async def action_add_to_suite(self) -> None:
         turn = self._table.current
         if turn is None:
             return
-        options = [
-            ("Expect nothing: score its shape only", CaseSettings()),
-            ("Expect no call", CaseSettings(expected=[])),
-        ]
-        for result in turn.results:
-            if result.calls and all(isinstance(call.decoded, dict) for call in result.calls):
-                calls = [ExpectedCall(call.name, call.decoded) for call in result.calls]
-                text = one_line(f"Expect the {result.label} answer: {dumps(to_json(calls))}", 200)
-                options.append((text, CaseSettings(expected=calls)))
-        settings = await self.app.push_screen_wait(Choose("What is the right answer?", options))
+        settings = await self.app.push_screen_wait(Choose("What is the right answer?", _expectation_options(turn)))
         if settings is None:
             return
         line = turn.case.without_settings().with_settings(settings).to_line()
@@ -151,3 +150,33 @@ class TurnsSheet(Sheet[PickedTurn]):
 
         if path := await self.app.push_screen_wait(ask_to_open("Add to which suite?", "", add, "suite.jsonl")):
             tell(self, f"Added. `strictui bench {path}` runs it.")
+
+
+def _read_conversation(path: Path) -> list[Case]:
+    return list(read_cases(path))
+
+
+def _history_text(case: Case) -> Content:
+    """A case's caption, and a line for each of its latest messages."""
+    shown = []
+    if case.caption:
+        shown.append(plain(case.caption, MUTED))
+    for message in case.messages[-_MAX_MESSAGES:]:
+        calls = "".join(f" {call.name} {call.arguments}" for call in message.calls)
+        text = one_line(message.text + calls, _MAX_MESSAGE_CHARACTERS)
+        shown.append(plain(f"{message.role:<10}", MUTED) + plain(text))
+    return lines(shown)
+
+
+def _expectation_options(turn: Turn) -> list[tuple[str, CaseSettings]]:
+    """What a suite could expect of a turn: nothing, no call, or the calls of any lane that can be read."""
+    options = [
+        ("Expect nothing: score its shape only", CaseSettings()),
+        ("Expect no call", CaseSettings(expected=[])),
+    ]
+    for result in turn.results:
+        if result.calls and all(isinstance(call.decoded, dict) for call in result.calls):
+            calls = [ExpectedCall(call.name, call.decoded) for call in result.calls]
+            text = one_line(f"Expect the {result.label} answer: {dumps(to_json(calls))}", _MAX_ANSWER_CHARACTERS)
+            options.append((text, CaseSettings(expected=calls)))
+    return options
