@@ -21,6 +21,18 @@ async def test_a_prompt_gets_its_verdicts_changes_and_meters(open_app, server):
         assert user.playground.prompt.text == GARAGE
 
 
+async def test_the_arrows_recall_prompts_and_keep_the_draft(open_app):
+    async with open_app() as user:
+        for prompt in ("one", "two", "two"):
+            await user.send(prompt)
+        await user.paste("draft")
+        recalled = []
+        for key in ("up", "up", "up", "down", "down"):
+            await user.press(key)
+            recalled.append(user.playground.prompt.text)
+        assert recalled == ["two", "one", "one", "two", "draft"]
+
+
 async def test_enter_does_not_overtake_fast_typing(open_app, server):
     async with open_app() as user:
         user.burst(*"hello", "enter")
@@ -58,14 +70,9 @@ async def test_a_conversation_with_a_typed_tool_result_is_saved_and_reopened(ope
         await user.paste("done")
         await user.finishes("enter")
         await user.send("Thanks")
-        assert [message["role"] for message in server.asked[-1]["messages"]] == [
-            "user",
-            "assistant",
-            "tool",
-            "assistant",
-            "user",
-        ]
-        assert "office" in server.asked[-1]["messages"][1]["tool_calls"][0]["function"]["arguments"]
+        messages = server.asked[-1]["messages"]
+        assert [message["role"] for message in messages] == ["user", "assistant", "tool", "assistant", "user"]
+        assert "office" in messages[1]["tool_calls"][0]["function"]["arguments"]
         (journal,) = conversations_dir().iterdir()
         await user.press("f7", "s")
         await user.answer("Save the conversation", "mine.jsonl")
@@ -78,6 +85,28 @@ async def test_a_conversation_with_a_typed_tool_result_is_saved_and_reopened(ope
         await user.paste(" Please.")
         await user.finishes("enter")
         assert server.asked[-1]["messages"] == [{"role": "user", "content": GARAGE + " Please."}]
+
+
+async def test_a_captioned_conversation_is_reopened_from_the_list_or_from_a_file(open_app):
+    async with open_app() as user:
+        await user.send(GARAGE)
+        await user.press("f7", "c")
+        await user.answer("Caption", "Watch the room")
+        await user.sees("Last message", "Watch the room")
+        await user.press("s")
+        await user.answer("Save the conversation", "mine.jsonl")
+        await user.told("Saved")
+
+        await user.press("n", "f7", "o")
+        await user.sees("A file…", "Earlier: ")
+        await user.press("down", "enter")
+        await user.sees('"garage" → "office"')
+
+        await user.press("f7", "n", "f7", "o")
+        await user.sees("A file…")
+        await user.press("enter")
+        await user.answer("Reopen a conversation", "mine.jsonl")
+        await user.sees("Watch the room", '"garage" → "office"')
 
 
 async def test_options_lanes_and_repeats(open_app, server):
@@ -94,8 +123,10 @@ async def test_options_lanes_and_repeats(open_app, server):
             "parallel_tool_calls": False,
             "chat_template_kwargs": {"enable_thinking": True, "thinking": True},
         }
-        assert sent.items() <= server.asked[0].items() and len(server.asked) == 3
-        assert user.playground.lanes.children[2].region.y > user.playground.lanes.children[0].region.y
+        assert sent.items() <= server.asked[0].items()
+        assert len(server.asked) == 3
+        panes = user.playground.lanes.children
+        assert panes[2].region.y > panes[0].region.y
         await user.press("f8")
         await user.answer("Repeat", 2)
         await user.sees("2 of 2  ✗ invalid")
@@ -120,7 +151,8 @@ async def test_inspect_xray_copy_and_reasoning(open_app, server, monkeypatch):
         await user.press("4")
         await user.sees("data: {")
         await user.press("c")
-        assert "$STRICTUI_API_KEY" in user.app.clipboard and "sk-secret" not in user.app.clipboard
+        assert "$STRICTUI_API_KEY" in user.app.clipboard
+        assert "sk-secret" not in user.app.clipboard
 
 
 async def test_one_key_tries_the_fix(open_app, server):
@@ -154,11 +186,13 @@ async def test_tools_are_switched_edited_audited_reloaded_and_remembered(open_ap
         user.app.theme = "textual-light"
         await user.pilot.pause()
     async with open_app() as user:
-        assert (user.playground.conversation.toolbox.tools, user.app.theme) == (read_tools(path), "textual-light")
+        assert user.playground.conversation.toolbox.tools == read_tools(path)
+        assert user.app.theme == "textual-light"
 
 
 async def test_an_attached_server_is_chosen_lost_and_found_again(open_app, server):
-    server.models, server.probe = ["first", "second"], False
+    server.models = ["first", "second"]
+    server.probe = False
     async with open_app(ready=False) as user:
         await user.sees("Which model?")
         await user.press("down", "enter")
@@ -171,7 +205,8 @@ async def test_an_attached_server_is_chosen_lost_and_found_again(open_app, serve
         server.start()
         await user.ready()
         await user.finishes("enter")
-        assert (server.asked[-1]["model"], server.asked[-1]["messages"][0]["content"]) == ("second", "Anyone?")
+        assert server.asked[-1]["model"] == "second"
+        assert server.asked[-1]["messages"][0]["content"] == "Anyone?"
 
 
 async def test_the_demo_steps_to_a_scoreboard(open_app):
@@ -197,7 +232,8 @@ async def test_brackets_and_escapes_are_shown_as_typed(open_app, server):
         for keys in ([], ["ctrl+r"], ["3"], ["escape", "ctrl+t"], ["escape", "f7"], ["escape", "f12"]):
             await user.press(*keys)
             await user.sees("shelf [/ [k=1, p={'r[2]'}]")
-            assert "\x1b" not in user.text and "\x07" not in user.text
+            assert "\x1b" not in user.text
+            assert "\x07" not in user.text
         await user.press("escape", "ctrl+t", "o")
         await user.answer("Open a tool file", "shelf [/")
         await user.sees("shelf [: cannot read it")
@@ -209,15 +245,16 @@ async def test_a_turn_joins_a_suite(open_app):
         await user.press("f7", "a", "down", "enter")
         await user.answer("Add to which suite?", "s.jsonl")
         await user.told("Added")
-    assert [(case.prompt, case.written_settings) for case in read_cases(Path("s.jsonl"))] == [
-        (GARAGE, {"expected": []})
-    ]
+    (case,) = read_cases(Path("s.jsonl"))
+    assert case.prompt == GARAGE
+    assert case.written_settings == {"expected": []}
 
 
 async def test_help_and_the_palette_cover_the_actions_and_the_mouse_works(open_app):
     async with open_app(size=(160, 48)) as user:
         commands = {command.title for command in user.app.get_system_commands(user.app.screen)}
-        assert {"Example", "Tools", "Demo", "Models", "Quit", "Theme"} <= commands and "Cancel" not in commands
+        assert {"Example", "Tools", "Demo", "Models", "Quit", "Theme"} <= commands
+        assert "Cancel" not in commands
         await user.press("f1")
         await user.sees("Repeat this turn", "Go to Runs")
         await user.press("escape")
