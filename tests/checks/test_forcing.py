@@ -373,3 +373,29 @@ def test_the_same_key_of_two_calls_gets_a_finding_in_each():
     tokens = [OPEN, '{"a": ', ("7", "9"), "}}"]
     result = evaluated(case_for({}, "Go on."), Reply([Call("tool", '{"a": 7}')] * 2), xray(*tokens, *tokens))
     assert [each.call for each in result.findings if each.code == "forced"] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("tokens", "found"),
+    [
+        (['{"a": ', ("7", "9"), "}"], ("forced", "/a")),
+        (['{"', ("a", "b"), '": 7}'], ("dropped_key", "/b")),
+        (['{"a": 7', ("}", ",")], ("dropped_key", "/b")),
+    ],
+)
+def test_a_call_that_was_whole_when_the_token_limit_came_is_still_traced(tokens, found):
+    reply = Reply([Call("tool", '{"a": 7}')], finish_reason="length")
+    result = evaluated(case_for(declaring("a", "b"), "Go on."), reply, xray(OPEN, *tokens))
+    assert [(each.code, each.path) for each in result.findings] == [("truncated", None), found]
+
+
+def test_a_token_forced_inside_a_double_encoded_member_is_traced():
+    reply = Reply([Call("tool", '{"a": "[7]"}')])
+    result = evaluated(case_for(obj(a={"type": "array"}), "Go on."), reply, xray(OPEN, '{"a": "[', ("7", "9"), ']"}'))
+    assert ("forced", 0, "/a") in forcings(result)
+
+
+def test_forced_tokens_have_no_one_place_in_a_call_that_repeats_a_key():
+    reply = Reply([Call("tool", '{"a": {"b": 7}, "a": 1}')])
+    result = evaluated(case_for({}, "Go on."), reply, xray(OPEN, '{"a": {"b": ', ("7", "9"), '}, "a": 1}'))
+    assert result.xray.unlocated and not result.has("forced")

@@ -66,6 +66,6 @@ def test_each_gap_on_xgrammar_itself(gap, grammar):
     check_gap(gap, grammar)
 
 
-@pytest.mark.parametrize(("schema", "expected", "cure"), FAULTS)
-def test_each_fault_on_xgrammar_itself(schema, expected, cure, grammar):
-    check_fault(schema, expected, cure, grammar)
+@pytest.mark.parametrize(("schema", "expected", "fix"), FAULTS)
+def test_each_fault_on_xgrammar_itself(schema, expected, fix, grammar):
+    check_fault(schema, expected, fix, grammar)

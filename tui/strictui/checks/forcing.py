@@ -19,7 +19,7 @@ from strictui.model.figures import TokenChoice, Xray
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, JudgedReply
 from strictui.util import schema as schemas
-from strictui.util.exact_json import BadJson, parse_exact, value_spans
+from strictui.util.exact_json import BadJson, parse_exact, repeated_keys, value_spans
 from strictui.util.jsondata import Json, child, dumps, label, lookup, show, split
 from strictui.util.text import shorten
 
@@ -66,6 +66,8 @@ class _Divergence:
 def check_forcing(case: Case, result: JudgedReply, xray: Xray, support: Support) -> Forcing:
     """Explains each forced token of an X-ray. A place in the arguments gets one finding at most."""
     text = "".join(token.text for token in xray.tokens)
+    if any(_repeats_a_key(call.arguments) for call in result.calls):
+        return Forcing([], replace(xray, unlocated="a key appears twice, so a token has no one place"))
     pieces = _locate(text, result)
     if pieces is None:
         return Forcing([], replace(xray, unlocated="the arguments could not be found among the tokens"))
@@ -84,6 +86,14 @@ def check_forcing(case: Case, result: JudgedReply, xray: Xray, support: Support)
             tokens.append(replace(token, finding=None))
         offset += len(token.text)
     return Forcing(_one_per_place(findings), replace(xray, tokens=tokens))
+
+
+def _repeats_a_key(arguments: str) -> bool:
+    try:
+        parse_exact(arguments)
+    except BadJson:
+        return False
+    return bool(repeated_keys(arguments))
 
 
 def _divergence(text: str, offset: int, wanted: TokenChoice) -> _Divergence:
@@ -207,9 +217,13 @@ class _Explainer:
         tool = self.case.tools.get(self.calls[call].name)
         return tool.schema if tool else {}
 
+    def _written(self, call: int, path: str) -> Any:
+        """The value at `path` as the tokens spell it. A call that was cut off or double-encoded decodes otherwise."""
+        return lookup(parse_exact(self.calls[call].arguments), path)
+
     def _absent_keys(self, call: int, path: str) -> list[str]:
         """The keys that the schema declares for the object at `path`, and that the call lacks."""
-        present = lookup(self.calls[call].decoded, path)
+        present = self._written(call, path)
         absent = []
         for node in schemas.describing(self._schema(call), path):
             absent += [key for key in schemas.properties(node) if key not in present]
@@ -227,7 +241,7 @@ class _Explainer:
         if prefix_match is None:
             return None
         prefix = prefix_match[0]
-        if any(key.startswith(prefix) for key in lookup(self.calls[piece.call].decoded, parent)):
+        if any(key.startswith(prefix) for key in self._written(piece.call, parent)):
             return None  # it only wanted another order
 
         keys = [key for key in self._absent_keys(piece.call, parent) if key.startswith(prefix)]
@@ -239,7 +253,7 @@ class _Explainer:
         return Finding("dropped_key", "warning", message, piece.call, parent)
 
     def _in_value(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
-        value = lookup(self.calls[piece.call].decoded, piece.path)
+        value = self._written(piece.call, piece.path)
         if divergence.at == piece.end and _ends_value(value, divergence.wanted):
             return self._at_close(divergence)
         if _only_leads_up_to(value, piece, divergence):
@@ -280,8 +294,7 @@ class _Explainer:
             message = "the model wanted another item, and the list was closed"
             return Finding("forced", "warning", message, last.call, path)
 
-        is_offered = self.calls[last.call].name in self.case.tools
-        keys = self._absent_keys(last.call, path) if is_offered else []
+        keys = self._absent_keys(last.call, path)
         if len(keys) == 1:
             message = "the model wanted another key when none could follow, and the call lacks only this one"
             return Finding("dropped_key", "warning", message, last.call, child(path, keys[0]))

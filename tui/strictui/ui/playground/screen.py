@@ -321,7 +321,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
             return
         trial = await find_fix(turn, self.session.grammar)
         if trial is None:
-            tell(self, "No change to the schema is known to cure this turn.")
+            tell(self, "No change to the schema is known to fix this turn.")
             return
         (after,) = await self.play(trial.case, [trial.lane], trial.summary)
         await self.show(trial.beside_before(after), f"{trial.summary}. ^f keeps it.")
