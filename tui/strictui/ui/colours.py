@@ -12,13 +12,19 @@ from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
 
 
 def rich_theme(variables: Mapping[str, str]) -> Theme:
-    """Lets the Rich text of tables, reports and the log use the theme's colours, by the same names."""
-    colours = {name: Color.parse(variables[name.removeprefix("$")]).rich_color for name in (GOOD, BAD, WARN, ACCENT)}
-    return Theme({name: Style(color=colour) for name, colour in colours.items()} | {MUTED: Style()})
+    """A theme that lets the Rich text of tables, reports and the log use the app's colours, by the same names."""
+    styles = {MUTED: Style()}
+    for name in (GOOD, BAD, WARN, ACCENT):
+        colour = Color.parse(variables[name.removeprefix("$")])
+        styles[name] = Style(color=colour.rich_color)
+    return Theme(styles)
 
 
 class AlwaysStyled(LineFilter):
-    """Textual's filter for NO_COLOR crashes on a segment with no style, and some widgets draw those."""
+    """A filter that gives every segment a style.
+
+    Textual's filter for NO_COLOR crashes on a segment with no style, and some widgets draw those.
+    """
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [each if each.style is not None else Segment(each.text, Style.null()) for each in segments]
+        return [Segment(segment.text, Style.null()) if segment.style is None else segment for segment in segments]

@@ -4,8 +4,10 @@ from typing import Any
 
 from rich.table import Table
 from rich.text import Text
+from textual.content import Content
 from textual.screen import Screen
 
+from strictui.api.probe import ProbeStatus
 from strictui.engine.profile import flag_text
 from strictui.session.server import WITHOUT_PROBE
 from strictui.session.session import Session
@@ -17,18 +19,20 @@ _ON_EVERY_SCREEN = ("about_server", "help", "command_palette", "quit")
 
 
 def keys_help(screen: Screen[Any], about: str) -> Viewer:
+    """A dialog that lists a screen's keys, its own first, under what the screen says about itself."""
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
-    own_first = sorted(offers(screen), key=lambda each: each.binding.action in _ON_EVERY_SCREEN)
-    for keys, text in [
-        *((" ".join(each.keys), each.binding.tooltip) for each in own_first),
-        ("tab", "Move between the panels"),
-    ]:
-        table.add_row(Text(keys), Text(text))
-    return Viewer("Help", *([plain(about + "\n")] if about else []), table)
+    own_first = sorted(offers(screen), key=lambda offer: offer.binding.action in _ON_EVERY_SCREEN)
+    for offer in own_first:
+        table.add_row(Text(" ".join(offer.keys)), Text(offer.binding.tooltip))
+    table.add_row(Text("tab"), Text("Move between the panels"))
+    if about:
+        return Viewer("Help", plain(about + "\n"), table)
+    return Viewer("Help", table)
 
 
 def server_help(session: Session) -> Viewer:
+    """A dialog that says whether strict is enforced on the server in use, why, and how that server is set up."""
     server = session.server
     if server is None:
         return Viewer("This server", plain("No server is ready. Start one with F2."))
@@ -41,9 +45,14 @@ def server_help(session: Session) -> Viewer:
     if server.probe is None:
         parts.append(plain(WITHOUT_PROBE, WARN))
     else:
-        parts += [plain(f"{hook}: n/a, because {why}", WARN) for hook, why in server.probe.unavailable.items()]
-        parts += [
-            plain(f"{name}: {flag_text(value)}", MUTED) for name, value in server.probe.flags.items() if value != ""
-        ]
-    parts += [plain(f"⚠ {concern.message}", WARN) for concern in (session.launch.warnings if session.launch else [])]
+        parts += _probe_lines(server.probe)
+    if session.launch:
+        parts += [plain(f"⚠ {concern.message}", WARN) for concern in session.launch.warnings]
     return Viewer("This server", lines(parts))
+
+
+def _probe_lines(probe: ProbeStatus) -> list[Content]:
+    """The lines that say what the probe cannot measure, and which flags it found."""
+    unavailable = [plain(f"{hook}: n/a, because {why}", WARN) for hook, why in probe.unavailable.items()]
+    flags = [plain(f"{name}: {flag_text(value)}", MUTED) for name, value in probe.flags.items() if value != ""]
+    return unavailable + flags

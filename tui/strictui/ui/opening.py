@@ -10,6 +10,8 @@ from strictui.model.tools import Tool
 
 @dataclass(frozen=True)
 class Opening:
+    """The server to use, and the tools, saved conversation or demo to show first."""
+
     target: Target = field(default_factory=Target)
     tools: list[Tool] | None = None
     tools_name: str = ""

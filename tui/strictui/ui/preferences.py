@@ -11,10 +11,12 @@ PREFERENCES_VERSION = 1
 
 
 class Preferences:
+    """The remembered values, by name. A file that is missing or damaged counts as empty."""
+
     def __init__(self) -> None:
         self._path = config_dir() / "preferences.json"
         self._values: dict[str, object] = {}
-        self.problem: str | None = None  # a newer file is left as it is
+        self.problem: str | None = None  # set for a file from a newer version, which is left as it is
         try:
             values = json.loads(self._path.read_bytes())
             refuse_newer(values["version"], PREFERENCES_VERSION, str(self._path))
@@ -29,7 +31,9 @@ class Preferences:
         return value if isinstance(value, str) else None
 
     def remember(self, name: str, value: str | None) -> None:
-        if self.problem is None and self.get(name) != value:
-            self._values |= {"version": PREFERENCES_VERSION, name: value}
-            with suppress(InputError):  # forgetting a theme is not worth an interruption
-                write_text(self._path, json.dumps(self._values, indent=2))
+        """Sets a value, and writes the file if that changed it."""
+        if self.problem is not None or self.get(name) == value:
+            return
+        self._values |= {"version": PREFERENCES_VERSION, name: value}
+        with suppress(InputError):  # forgetting a theme is not worth an interruption
+            write_text(self._path, json.dumps(self._values, indent=2))

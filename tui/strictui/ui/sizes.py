@@ -3,12 +3,19 @@
 from textual.geometry import Size
 
 WIDE = 110  # columns
-SHORT, TALL = 18, 30  # rows
+SHORT = 18  # rows
+TALL = 30  # rows
 
+# Each class applies from its length up to the next one's.
 WIDTH_CLASSES = [(0, "-narrow"), (WIDE, "-wide")]
 HEIGHT_CLASSES = [(0, "-tiny"), (SHORT, "-short"), (TALL, "-tall")]
 
 
 def classes_for(size: Size) -> list[str]:
-    steps = ((WIDTH_CLASSES, size.width), (HEIGHT_CLASSES, size.height))
-    return [max(step for step in classes if step[0] <= length)[1] for classes, length in steps]
+    """The width class and the height class of a window."""
+    return [_class_for(size.width, WIDTH_CLASSES), _class_for(size.height, HEIGHT_CLASSES)]
+
+
+def _class_for(length: int, breakpoints: list[tuple[int, str]]) -> str:
+    reached = [name for least, name in breakpoints if least <= length]
+    return reached[-1]

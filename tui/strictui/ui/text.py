@@ -9,60 +9,75 @@ from textual.style import Style
 
 from strictui.util.text import one_line, printable
 
-GOOD, BAD, WARN, MUTED, ACCENT = "$text-success", "$text-error", "$text-warning", "$foreground 70%", "$text-primary"
+GOOD = "$text-success"
+BAD = "$text-error"
+WARN = "$text-warning"
+MUTED = "$foreground 70%"
+ACCENT = "$text-primary"
 SEVERITY = {"error": BAD, "consent": WARN, "warning": WARN, "note": MUTED}
 OUTCOME = {"valid": GOOD, "invalid": BAD, "no_call": MUTED, "error": BAD}
-MAX_SHOWN = 20_000
+MAX_SHOWN = 20_000  # characters of one text
 
 
 def plain(text: str, style: str = "") -> Content:
+    """Text in one style. It is never read as markup, and holds nothing that a terminal would obey."""
     if len(text) > MAX_SHOWN:
         text = f"{text[:MAX_SHOWN]}… ({len(text) - MAX_SHOWN:,} more characters)"
     return Content.styled(printable(text).replace("\t", "    "), style)
 
 
 def lines(parts: Iterable[Content]) -> Content:
+    """The parts, one under another."""
     return Content("\n").join(parts)
 
 
 def within(content: Content, width: int) -> Content:
-    """By cells, of which a Chinese character takes two."""
+    """The content, cut with an ellipsis to `width` cells, of which a Chinese character takes two."""
     return content.truncate(max(0, width), ellipsis=True)
 
 
 def chopped(line: str, width: int) -> list[str]:
-    """Rows of at most `width` cells, with no regard for words, which would be slow."""
-    width = max(2, width)
+    """A line as rows of at most `width` cells. It ignores words, since breaking between them would be slow."""
+    width = max(2, width)  # room for the widest character
     if line.isascii():
         return [line[start : start + width] for start in range(0, len(line), width)]
     return chop_cells(line, width)
 
 
 def cell(text: str, style: str = "", *, right: bool = False) -> Text:
-    """For a DataTable, which would parse a string as markup."""
-    return Text(printable(one_line(text)), style, justify="right" if right else None, overflow="ellipsis", no_wrap=True)
+    """One line of text as a cell for a DataTable, which would parse a string as markup."""
+    line = printable(one_line(text))
+    return Text(line, style, justify="right" if right else None, overflow="ellipsis", no_wrap=True)
 
 
 def clickable(content: Content, action: str) -> Content:
+    """The content, made to run an action when it is clicked."""
     return content.stylize(Style.from_meta({"@click": action}))
 
 
 def tabs(names: Iterable[str], current: int) -> list[Content]:
-    """For a screen whose number keys, and whose `view` action, choose among views."""
-    return [
-        clickable(plain(f"{n + 1} {name}", f"bold reverse {ACCENT}" if n == current else ""), f"screen.view({n})")
-        for n, name in enumerate(names)
-    ]
+    """A numbered tab for each view of a screen whose number keys, and whose `view` action, choose among views."""
+    shown = []
+    for index, name in enumerate(names):
+        style = f"bold reverse {ACCENT}" if index == current else ""
+        shown.append(clickable(plain(f"{index + 1} {name}", style), f"screen.view({index})"))
+    return shown
 
 
 def fitting(parts: Iterable[Content], width: int, gap: str = "  ") -> Content:
-    """As many whole parts as fit, in order, so that a figure is never cut in two."""
+    """One line of as many whole parts as fit, in order, so that a figure is never cut in two.
+
+    Only a first part that is too wide by itself is cut.
+    """
     kept: list[Content] = []
-    room = width + len(gap)
+    room = width + len(gap)  # the first part needs no gap
     for part in parts:
-        if part and part.cell_length + len(gap) <= room:
+        if not part:
+            continue
+        needed = part.cell_length + len(gap)
+        if needed <= room:
             kept.append(part)
-            room -= part.cell_length + len(gap)
-        elif part and not kept:
+            room -= needed
+        elif not kept:
             return within(part, width)
     return Content(gap).join(kept)

@@ -8,6 +8,8 @@ from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
 from strictui.ui.widgets.words import Words
 
+MIN_STATUS_WIDTH = 13  # with less room beside the tabs, the status has the line to itself
+GAP = 2  # cells between the left and the right of a bar
 _STATES = {
     "stopped": ("○ no server", MUTED),
     "connecting": ("◌ connecting", WARN),
@@ -20,55 +22,60 @@ _STATES = {
 
 
 class TopBar(Words):
+    """The app's name, the state of the server, and a tab for each main screen. It has one line or two."""
+
     ALLOW_SELECT = False
 
-    def __init__(self, session: Session, place: str) -> None:
+    def __init__(self, session: Session, screen_name: str) -> None:
         super().__init__()
-        self._session, self._place = session, place
+        self._session = session
+        self._screen_name = screen_name
 
     def on_mount(self) -> None:
         follow(self, self._session.changed, self.refresh)
 
     def render(self) -> Content:
-        session, width = self._session, self.size.width
+        brand = plain("strictui  ", f"bold {ACCENT}")
+        tabs = Content("  ").join(self._tab(key, title) for key, title in MAIN_SCREENS)
+        room = self.size.width - brand.cell_length - tabs.cell_length
+        if self.size.height > 1 and room >= 0:
+            return Content.assemble(brand, " " * room, tabs, "\n", self._status(self.size.width))
+        if room >= MIN_STATUS_WIDTH:
+            status = self._status(room - GAP)
+            return Content.assemble(brand, status, " " * (room - status.cell_length), tabs)
+        return self._status(self.size.width)
+
+    def _tab(self, key: str, title: str) -> Content:
+        style = f"bold reverse {ACCENT}" if title == self._screen_name else ""
+        tab = Content.assemble((f"{key.upper()} ", MUTED), (title, style))
+        return clickable(tab, f"app.switch_mode('{title.lower()}')")
+
+    def _status(self, width: int) -> Content:
+        """As much about the server as fits in `width`, the most important first."""
+        session = self._session
         server = session.server
         state, style = _STATES[session.state]
-        name = session.name if session.launch or not server else server.model.rpartition("/")[2]
         parts = [plain(state, f"bold {style}")]
         if server and session.state == "ready":
-            tone = GOOD if server.proof.strict == "enforced" else WARN
-            proof = plain("testing strict…", MUTED) if session.proving else plain(server.proof.summary, tone)
+            if session.proving:
+                proof = plain("testing strict…", MUTED)
+            else:
+                proof = plain(server.proof.summary, GOOD if server.proof.strict == "enforced" else WARN)
             parts.append(clickable(proof, "screen.about_server"))
+        if server and not session.launch:
+            _, _, name = server.model.rpartition("/")  # an attached server has no profile to name it
+        else:
+            name = session.name
         parts.append(plain(name, "bold"))
         if server:
-            parts += [
-                plain(f"vLLM {server.version or 'n/a'}", MUTED),
-                plain(server.client.url.partition("://")[2], MUTED),
-            ]
-        status = fitting(parts, width, " · ")
-        tabs = Content("  ").join(
-            clickable(
-                Content.assemble(
-                    (f"{key.upper()} ", MUTED), (title, f"bold reverse {ACCENT}" if title == self._place else "")
-                ),
-                f"app.switch_mode('{title.lower()}')",
-            )
-            for key, title in MAIN_SCREENS
-        )
-        brand = plain("strictui  ", f"bold {ACCENT}")
-        room = width - brand.cell_length - tabs.cell_length
-        if self.size.height > 1:
-            return Content.assemble(brand, " " * room, tabs, "\n", status) if room >= 0 else status
-        status = fitting(parts, room - 2, " · ")
-        return (
-            Content.assemble(brand, status, " " * (room - status.cell_length), tabs)
-            if room > 12
-            else fitting(parts, width, " · ")
-        )
+            _, _, address = server.client.url.partition("://")
+            parts.append(plain(f"vLLM {server.version or 'n/a'}", MUTED))
+            parts.append(plain(address, MUTED))
+        return fitting(parts, width, " · ")
 
 
 class KeyBar(Words):
-    """The keys that apply now, as many as fit. Help always does, and lists the rest."""
+    """The bar of the keys that apply now, as many as fit. Help is always there, and lists the rest."""
 
     ALLOW_SELECT = False
 
@@ -76,14 +83,16 @@ class KeyBar(Words):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        def key(offer: Offer) -> Content:
-            text = Content.assemble((offer.keys[0], f"bold {ACCENT}"), f" {offer.binding.description}")
-            return clickable(text, f"{'app' if offer.owner is self.app else 'screen'}.{offer.binding.action}")
-
+        shown = {offer.binding.action: offer for offer in offers(self.screen) if offer.binding.show}
+        help_key = self._key_label(shown.pop("help"))
         # A text box that has the focus takes the letters for itself.
-        heard = {active.binding.action for active in self.screen.active_bindings.values()}
-        shown = {each.binding.action: each for each in offers(self.screen) if each.binding.show}
-        last = key(shown.pop("help"))
-        room = self.size.width - last.cell_length
-        keys = fitting((key(each) for name, each in shown.items() if name in heard), room - 2)
-        return Content.assemble(keys, " " * (room - keys.cell_length), last)
+        reachable = {active.binding.action for active in self.screen.active_bindings.values()}
+        labels = [self._key_label(offer) for action, offer in shown.items() if action in reachable]
+        room = self.size.width - help_key.cell_length
+        keys = fitting(labels, room - GAP)
+        return Content.assemble(keys, " " * (room - keys.cell_length), help_key)
+
+    def _key_label(self, offer: Offer) -> Content:
+        label = Content.assemble((offer.keys[0], f"bold {ACCENT}"), f" {offer.binding.description}")
+        namespace = "app" if offer.owner is self.app else "screen"
+        return clickable(label, f"{namespace}.{offer.binding.action}")

@@ -19,23 +19,27 @@ Answer = TypeVar("Answer")
 
 
 class Dialog(ModalScreen[Answer | None], Generic[Answer]):
+    """A box with a title, a message, a body and buttons. A subclass gives `compose_body` and `answer`."""
+
     BINDINGS = [
         ("escape", "cancel", "Cancel"),
         # With priority, or what is typed just after would still reach the field before.
         Binding("tab", "app.focus_next", "Next", priority=True),
         Binding("shift+tab", "app.focus_previous", "Before", priority=True),
     ]
-    CONFIRM: str | None = "OK"
+    CONFIRM: str | None = "OK"  # the label of the button that answers, or None for no such button
     CANCEL = "Cancel"
     HINT = "enter OK · esc Cancel"
 
     def __init__(self, title: str, message: str = "") -> None:
         super().__init__()
-        self._title, self._message = title, message
+        self._title = title
+        self._message = message
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
-            box.border_title, box.border_subtitle = plain(self._title, "bold"), self.HINT
+            box.border_title = plain(self._title, "bold")
+            box.border_subtitle = self.HINT
             if self._message:
                 yield Static(plain(self._message), id="message")
             yield from self.compose_body()
@@ -49,7 +53,7 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
         yield from ()
 
     def answer(self) -> Answer | None:
-        """May raise StrictuiError, which is shown with the dialog left open."""
+        """What the dialog closes with when it is confirmed. A StrictuiError from here is shown, and leaves it open."""
         return None
 
     def action_confirm(self) -> None:
@@ -63,18 +67,25 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
         self._close(None)
 
     def _close(self, answer: Answer | None) -> None:
-        if self.app.screen is self:
+        if self.app.screen is self:  # a second key press may arrive before the first has closed it
             self.dismiss(answer)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.action_confirm() if event.button.id == "confirm" else self.action_cancel()
+        if event.button.id == "confirm":
+            self.action_confirm()
+        else:
+            self.action_cancel()
 
     def on_input_submitted(self) -> None:
         self.action_confirm()
 
 
 class Viewer(Dialog[None]):
-    CONFIRM, CANCEL, HINT = None, "Close", "esc Close"
+    """A dialog that only shows something."""
+
+    CONFIRM = None
+    CANCEL = "Close"
+    HINT = "esc Close"
 
     def __init__(self, title: str, *parts: VisualType) -> None:
         super().__init__(title)
@@ -85,7 +96,7 @@ class Viewer(Dialog[None]):
 
 
 class Confirm(Dialog[bool]):
-    """It opens on Cancel, so that an Enter meant for something else gives no consent."""
+    """A question of yes or no. It opens on Cancel, so that an Enter meant for something else gives no consent."""
 
     AUTO_FOCUS = "#cancel"
     HINT = "y Yes · esc Cancel"
@@ -100,13 +111,14 @@ class Confirm(Dialog[bool]):
 
 
 class AskText(Dialog[Any]):
-    """`use` turns the text into the answer, and may refuse it."""
+    """A dialog that asks for one line. `use` turns the text into the answer, or refuses it with a StrictuiError."""
 
     def __init__(
         self, title: str, message: str = "", value: str = "", *, paths: bool = False, use: Callable[[str], Any] = str
     ) -> None:
         super().__init__(title, message)
-        self._line, self._use = Line(value, paths=paths), use
+        self._line = Line(value, paths=paths)
+        self._use = use
 
     def compose_body(self) -> ComposeResult:
         yield self._line
@@ -116,12 +128,15 @@ class AskText(Dialog[Any]):
 
 
 class Choose(Dialog[Answer]):
-    CONFIRM, HINT = None, "enter Choose · esc Cancel"
+    """A list from which to choose one. Each option is a label, and the value that it answers with."""
+
+    CONFIRM = None
+    HINT = "enter Choose · esc Cancel"
 
     def __init__(self, title: str, options: Sequence[tuple[str, Answer]], message: str = "", start: int = 0) -> None:
         super().__init__(title, message)
         self._values = [value for _, value in options]
-        self._list = OptionList(*(plain(text) for text, _ in options), compact=True)
+        self._list = OptionList(*(plain(label) for label, _ in options), compact=True)
         self._list.highlighted = start
 
     def compose_body(self) -> ComposeResult:
@@ -132,12 +147,14 @@ class Choose(Dialog[Answer]):
 
 
 class ChooseMany(Dialog[list[str]]):
+    """A list in which to tick one or more. Each option is a label, a value, and whether it starts ticked."""
+
     HINT = "space Tick · enter OK · esc Cancel"
     BINDINGS = [Binding("enter", "confirm", "OK", priority=True)]
 
     def __init__(self, title: str, options: Sequence[tuple[str, str, bool]], message: str = "") -> None:
         super().__init__(title, message)
-        self._ticks = Ticks([(plain(text), value, on) for text, value, on in options])
+        self._ticks = Ticks([(plain(label), value, ticked) for label, value, ticked in options])
 
     def compose_body(self) -> ComposeResult:
         yield self._ticks

@@ -8,7 +8,7 @@ from strictui.util.text import printable
 
 
 class Editor(TextArea):
-    """It holds nothing that a terminal would obey, and its cursor does not blink, which would cost idle CPU."""
+    """A text box of several lines, which holds nothing that a terminal would obey."""
 
     def __init__(self, text: str = "", *, placeholder: str = "", numbered: bool = False, id: str | None = None) -> None:
         super().__init__(
@@ -19,7 +19,7 @@ class Editor(TextArea):
             compact=True,
             highlight_cursor_line=False,
         )
-        self.cursor_blink = False
+        self.cursor_blink = False  # blinking would cost idle CPU
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in ("select_line", "select_all")  # their keys, F6 and F7, belong to the app
@@ -29,5 +29,6 @@ class Editor(TextArea):
         return super().edit(edit)
 
     def show(self, text: str) -> None:
+        """Replaces all the text, and puts the cursor at its end."""
         self.load_text(printable(text))
         self.move_cursor(self.document.end)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeVar
 
 from textual.app import ComposeResult
@@ -18,27 +20,43 @@ from strictui.util.errors import InputError
 Number = TypeVar("Number", int, float)
 
 
+@dataclass(frozen=True)
+class _Option:
+    """One position of a toggle."""
+
+    label: str
+    value: bool | None
+
+
 class Toggle(Words, can_focus=True):
-    """On or off. With `unset`, which names who decides then, it may also be neither."""
+    """A switch that is on or off. With `unset`, which names who decides then, it may also be neither."""
 
     ALLOW_SELECT = False
     BINDINGS = [("space,right", "turn(1)", "Next"), ("left", "turn(-1)", "Before"), ("enter", "screen.confirm", "OK")]
 
     def __init__(self, value: bool | None, unset: str = "") -> None:
         super().__init__()
-        self._options: list[tuple[str, bool | None]] = [("off", False), ("on", True)]
-        self._options[:0] = [(unset, None)] if unset else []
-        self._position = next((n for n, (_, each) in enumerate(self._options) if each is value), 0)
+        self._options = [_Option("off", False), _Option("on", True)]
+        if unset:
+            self._options.insert(0, _Option(unset, None))
+        self._position = 0
+        for position, option in enumerate(self._options):
+            if option.value is value:
+                self._position = position
 
     @property
     def value(self) -> bool | None:
-        return self._options[self._position][1]
+        return self._options[self._position].value
 
     def render(self) -> Content:
-        return Content("  ").join(
-            clickable(plain(f"● {name}", "bold") if n == self._position else plain(f"○ {name}", MUTED), f"pick({n})")
-            for n, (name, _) in enumerate(self._options)
-        )
+        shown = []
+        for position, option in enumerate(self._options):
+            if position == self._position:
+                label = plain(f"● {option.label}", "bold")
+            else:
+                label = plain(f"○ {option.label}", MUTED)
+            shown.append(clickable(label, f"pick({position})"))
+        return Content("  ").join(shown)
 
     def action_pick(self, position: int) -> None:
         self._position = position % len(self._options)
@@ -49,10 +67,11 @@ class Toggle(Words, can_focus=True):
 
 
 class Form(Dialog[Answer]):
+    """A dialog of fields, each under a label by which it is read, and which also names it in errors."""
+
     HINT = "tab Next · enter OK · esc Cancel"
 
     def __init__(self, title: str, fields: Mapping[str, Line | Toggle], message: str = "") -> None:
-        """`fields` are by their labels, which also name them in errors."""
         super().__init__(title, message)
         self._fields = fields
 
@@ -66,20 +85,19 @@ class Form(Dialog[Answer]):
         return str(self._fields[label].value).strip()
 
     def switch(self, label: str) -> bool | None:
+        """The value of a toggle."""
         value = self._fields[label].value
         return value if isinstance(value, bool) else None
 
     def number(self, label: str, lowest: Number, highest: Number) -> Number | None:
-        """Whole if its bounds are, and None for an empty field."""
-        if not self.text(label):
+        """The number in a field, or None if it is empty. It must lie within the bounds, and be whole if they are."""
+        text = self.text(label)
+        if not text:
             return None
-        try:
-            number = type(lowest)(self.text(label))
+        with suppress(ValueError, OverflowError):
+            number = type(lowest)(text)
             if math.isfinite(number) and lowest <= number <= highest:
                 return number
-        except (ValueError, OverflowError):
-            pass
         self._fields[label].focus()
-        raise InputError(
-            f"{label} must be a {'whole ' * isinstance(lowest, int)}number from {lowest:,} to {highest:,}."
-        )
+        kind = "whole number" if isinstance(lowest, int) else "number"
+        raise InputError(f"{label} must be a {kind} from {lowest:,} to {highest:,}.")

@@ -9,24 +9,30 @@ from strictui.util.text import printable
 
 
 class PathSuggester(Suggester):
+    """Completes a path with the first name in its folder that begins as typed."""
+
     def __init__(self) -> None:
         super().__init__(use_cache=False, case_sensitive=True)
 
     async def get_suggestion(self, value: str) -> str | None:
-        folder, start = os.path.split(os.path.expanduser(value))
+        folder, prefix = os.path.split(os.path.expanduser(value))
+        if not prefix:
+            return None
         try:
-            names = sorted(name for name in os.listdir(folder or ".") if start and name.startswith(start))
+            names = [name for name in os.listdir(folder or ".") if name.startswith(prefix)]
         except (OSError, ValueError):
             return None
-        return value + printable(names[0][len(start) :]) if names else None
+        if not names:
+            return None
+        return value + printable(min(names).removeprefix(prefix))
 
 
 class Line(Input):
-    """It holds nothing that a terminal would obey."""
+    """A text box of one line, which holds nothing that a terminal would obey. With `paths`, it completes them."""
 
     def __init__(self, value: str = "", placeholder: str = "", *, paths: bool = False) -> None:
         super().__init__(printable(value), placeholder, suggester=PathSuggester() if paths else None, compact=True)
-        self.cursor_blink = False
+        self.cursor_blink = False  # blinking would cost idle CPU
 
     def replace(self, text: str, start: int, end: int) -> None:
         super().replace(printable(text.replace("\t", " ")), start, end)

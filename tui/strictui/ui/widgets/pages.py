@@ -26,17 +26,22 @@ class Page(Screen[Result]):
         action("f1", "help", "Help", "List the keys of this screen"),
         action("f12", "about_server", "Server", "Say why strict counts as on or off here", show=False),
     ]
-    ABOUT = ""
+    ABOUT = ""  # what its help says above the keys
 
     def __init__(self) -> None:
         super().__init__()
         # Textual sets these too, but only once all is mounted, and then styles every widget again.
         self.add_class(*sizes.classes_for(self.app.size), update=False)
-        self._clocks: list[Timer] = []
+        self._shown_timers: list[Timer] = []
 
     @property
     def is_wide(self) -> bool:
         return self.app.size.width >= sizes.WIDE
+
+    @property
+    def line_width(self) -> int:
+        """The cells that a heading or a status line has: the window's, less one of padding on each side."""
+        return self.app.size.width - 2
 
     def compose(self) -> ComposeResult:
         yield self.compose_top()
@@ -50,16 +55,16 @@ class Page(Screen[Result]):
         raise NotImplementedError
 
     def while_shown(self, seconds: float, callback: Callable[[], object]) -> None:
-        """A timer that rests while another screen is in front. Textual's own run on."""
-        self._clocks.append(self.set_interval(seconds, callback))
+        """Calls back at an interval, except while another screen is in front. Textual's own timers would run on."""
+        self._shown_timers.append(self.set_interval(seconds, callback))
 
     def on_screen_resume(self) -> None:
-        for clock in self._clocks:
-            clock.resume()
+        for timer in self._shown_timers:
+            timer.resume()
 
     def on_screen_suspend(self) -> None:
-        for clock in self._clocks:
-            clock.pause()
+        for timer in self._shown_timers:
+            timer.pause()
 
     def action_search(self) -> None:
         self.set_focus(self.query_one("Search"))  # now, where focus() would wait behind the keys that follow
@@ -107,5 +112,6 @@ class Sheet(Page[Result | None], Generic[Result]):
         self.close(None)
 
     def close(self, result: Result | None) -> None:
+        """Goes back to the screen below, with a result."""
         if self.app.screen is self:  # a second key press may arrive before the first has closed it
             self.dismiss(result)

@@ -8,8 +8,9 @@ from strictui.ui.widgets.words import Words
 
 
 class Panel(VerticalScroll):
+    """A box of text that scrolls. `waiting` says why it is empty, until something is shown."""
+
     def __init__(self, waiting: str = "", *, title: str = "", id: str | None = None) -> None:
-        """`waiting` says why it is empty, until something is shown."""
         self._words = Words(plain(waiting, MUTED))
         super().__init__(self._words, id=id)
         self.border_title = title
@@ -18,4 +19,5 @@ class Panel(VerticalScroll):
         self._words.update(content)
 
     def say(self, text: str, style: str = MUTED) -> None:
+        """Shows a plain message."""
         self.show(plain(text, style))

@@ -4,7 +4,7 @@ from strictui.ui.widgets.line import Line
 
 
 class Search(Line):
-    """A screen's `search` action comes here, and Enter, Escape or Down goes back to the list."""
+    """A search box. A screen's `search` action comes here, and Enter, Escape or Down goes back to the list."""
 
     BINDINGS = [("escape,down,enter", "leave", "List")]
 

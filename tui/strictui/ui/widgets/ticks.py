@@ -1,43 +1,61 @@
 """A list with ticks. Textual's own tells ticked from unticked by colour alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import OptionList
 
 
+@dataclass(frozen=True)
+class _Row:
+    """One option of the list."""
+
+    label: Content
+    value: str
+    ticked: bool
+
+    @property
+    def prompt(self) -> Content:
+        box = Content.styled("[✓] ", "bold") if self.ticked else Content("[ ] ")
+        return box + self.label
+
+
 class Ticks(OptionList):
+    """A list in which any rows can be ticked. Each option is a label, a value, and whether it starts ticked."""
+
     BINDINGS = [("space", "select", "Tick")]
 
     class Changed(Message):
-        pass
+        """The user ticked or unticked a row."""
 
     def __init__(self, options: Sequence[tuple[Content, str, bool]] = ()) -> None:
         super().__init__(compact=True)
-        self._rows: list[tuple[Content, str, bool]] = []
+        self._rows: list[_Row] = []
         self.fill(options)
 
     @property
     def ticked(self) -> list[str]:
-        return [value for _, value, on in self._rows if on]
+        """The values of the rows that are ticked."""
+        return [row.value for row in self._rows if row.ticked]
 
     def fill(self, options: Sequence[tuple[Content, str, bool]]) -> None:
-        position, self._rows = self.highlighted or 0, list(options)
-        self.set_options(self._prompt(index) for index in range(len(options)))
+        """Replaces all the rows. The cursor stays where it is, as far as it can."""
+        position = self.highlighted or 0
+        self._rows = [_Row(label, value, ticked) for label, value, ticked in options]
+        self.set_options(row.prompt for row in self._rows)
         self.highlighted = min(position, len(options) - 1) if options else None
 
     def relabel(self, index: int, text: Content) -> None:
-        self._rows[index] = (text, *self._rows[index][1:])
-        self.replace_option_prompt_at_index(index, self._prompt(index))
+        self._set_row(index, replace(self._rows[index], label=text))
 
-    def _prompt(self, index: int) -> Content:
-        text, _, on = self._rows[index]
-        return Content.assemble(("[✓] ", "bold") if on else "[ ] ", text)
+    def _set_row(self, index: int, row: _Row) -> None:
+        self._rows[index] = row
+        self.replace_option_prompt_at_index(index, row.prompt)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        text, value, on = self._rows[event.option_index]
-        self._rows[event.option_index] = text, value, not on
-        self.relabel(event.option_index, text)
+        row = self._rows[event.option_index]
+        self._set_row(event.option_index, replace(row, ticked=not row.ticked))
         self.post_message(self.Changed())

@@ -4,7 +4,7 @@ from textual.widgets import Static
 
 
 class Words(Static):
-    """The parts keep their own colours, which Textual would replace with its link colour."""
+    """Text whose clickable parts keep their own colours, which Textual would replace with its link colour."""
 
     def on_mount(self) -> None:
         self.auto_links = False
