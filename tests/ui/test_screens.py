@@ -1,3 +1,5 @@
+"""Launching, and the Models, Traffic and Runs screens, each used from start to end."""
+
 from pathlib import Path
 
 import aiohttp
@@ -10,6 +12,24 @@ from strictui.probe.machine import MachineReader
 from tests.fakes.orders import ORDER, RIGHT, answer
 from tests.fakes.server import Reply, gpu, machine_json, recorded
 from tests.helpers import GARAGE, alive, example, until, write_lines
+
+
+async def search_for(user, text):
+    await user.press("slash", "ctrl+u")
+    await user.paste(text)
+    await user.press("enter")
+
+
+async def extract_orders(user, path):
+    """Extracts records from a file with the shipped schema, and waits for the end."""
+    await user.press("f5", "e", "ctrl+u")
+    await user.paste(path)
+    await user.press("tab", *"builtin", "enter")
+    await user.told("is done")
+
+
+def stall_on_the_office(body):
+    return Reply(then="stall") if "office to" in str(body["messages"]) else recorded(body)
 
 
 async def test_the_app_asks_before_it_installs(open_app):
@@ -47,7 +67,7 @@ async def test_a_failed_launch_is_fixed_with_one_key_and_a_crash_is_explained(op
 
 async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_server(open_app, fake_engine):
     async with open_app(Target()) as user:
-        first = user.app.session.launch.pid
+        first_pid = user.app.session.launch.pid
         await user.press("f2")
         await user.sees("in use")
         await user.press("e")
@@ -59,7 +79,8 @@ async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_serve
         await user.told("Saved")
         await user.press("l")
         await user.sees("strict not enforced", "mine")
-        assert not alive(first) and "structural tag" in find_profile("mine").path.read_text()
+        assert not alive(first_pid)
+        assert "structural tag" in find_profile("mine").path.read_text()
         await user.press("f2", "x")
         await user.sees("no server")
     async with open_app(Target()) as user:
@@ -71,24 +92,18 @@ async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_e
     user_profiles_dir().mkdir()
     (user_profiles_dir() / "bad.yaml").write_text("model: [")
     async with open_app() as user:
-
-        async def find(text):
-            await user.press("slash", "ctrl+u")
-            await user.paste(text)
-            await user.press("enter")
-
         await user.press("f2")
         await user.sees("qwen3-8b")
-        await find("bad")
+        await search_for(user, "bad")
         await user.sees("broken", "not valid YAML")
-        await find("qwen3-8b")
+        await search_for(user, "qwen3-8b")
         await user.sees("✗ no")
         await user.press("g", "space", "enter")
         await user.sees("✓ yes")
-        await find("org/Qwen3-4B")
+        await search_for(user, "org/Qwen3-4B")
         await user.sees("tool parser hermes, reasoning parser qwen3")
         for name, question in (("llama", "tool_chat_template_llama3.1"), ("qwen3.6-27b", "loads code")):
-            await find(name)
+            await search_for(user, name)
             await user.press("enter")
             await user.sees(question)
             await user.press("escape")
@@ -124,7 +139,7 @@ async def test_a_run_is_started_cancelled_resumed_compared_and_opened(open_app, 
     async with open_app() as user:
         await user.press("f5")
         await user.sees("No run is stored yet")
-        server.script = lambda body: Reply(then="stall") if "office to" in str(body["messages"]) else recorded(body)
+        server.script = stall_on_the_office
         await user.press("n")
         await user.answer("Run a suite", "s.jsonl")
         await user.sees("running", "1/2", "valid shape")
@@ -154,9 +169,11 @@ async def test_a_run_is_started_cancelled_resumed_compared_and_opened(open_app, 
 
 async def test_a_sweep_runs_from_the_app(open_app, fake_engine):
     async with open_app() as user:
-        await user.press("f5", "w", "tab", "tab", "1", "tab", "tab", "tab")
+        await user.press("f5", "w")
+        await user.press("tab", "tab", "1")  # First cases
+        await user.press("tab", "tab", "tab")  # Profiles
         await user.paste("granite-350m")
-        await user.press("tab")
+        await user.press("tab")  # Vary
         await user.paste("tool-call-parser=hermes tool-call-parser=granite4")
         await user.press("enter")
         await user.told("granite4 is done")
@@ -167,10 +184,7 @@ async def test_records_are_extracted_and_reviewed(open_app, server, cli):
     write_lines(Path("t.jsonl"), [{"id": "one", "text": ORDER.replace("8", "a few")}])
     async with open_app() as user:
         server.script = lambda body: answer(RIGHT | {"count": {"quote": "a few", "value": 3}})
-        await user.press("f5", "e", "ctrl+u")
-        await user.paste("t.jsonl")
-        await user.press("tab", *"builtin", "enter")
-        await user.told("is done")
+        await extract_orders(user, "t.jsonl")
         await user.sees("needs_review")
         await user.press("enter")
         await user.sees("needs review", "We need a few")
@@ -183,17 +197,14 @@ async def test_records_are_extracted_and_reviewed(open_app, server, cli):
         await user.answer("for null", 4)
         await user.press("c")
         await user.sees("confirmed", "set it to 4", "The model: 3")
-        await until(lambda: user.app.screen._records[0].state == "confirmed")
+        await until(lambda: user.app.screen._texts[0].state == "confirmed")
 
 
 async def test_an_extraction_offers_a_retry_only_while_a_text_has_failed(open_app, server):
     write_lines(Path("t.jsonl"), [{"id": "one", "text": ORDER}])
     async with open_app() as user:
         server.script = lambda body: Reply(status=400)
-        await user.press("f5", "e", "ctrl+u")
-        await user.paste("t.jsonl")
-        await user.press("tab", *"builtin", "enter")
-        await user.told("is done")
+        await extract_orders(user, "t.jsonl")
         await user.sees("kept for a retry", "r Resume")
         server.script = lambda body: answer(RIGHT)
         await user.press("r")

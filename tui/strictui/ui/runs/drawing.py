@@ -12,7 +12,27 @@ from strictui.util.tables import Section
 from strictui.util.text import percent, printable
 
 MAX_ROWS = 500
-BAR = 18
+BAR_WIDTH = 18
+
+
+def draw_sections(sections: Iterable[Section]) -> Group:
+    """A report's sections, each as a title, a table and a note."""
+    parts: list[RenderableType] = []
+    for section in sections:
+        parts.append(Text(printable(section.title), "bold underline"))
+        if section.rows:
+            parts.append(_table(section))
+        parts.append(_note(section))
+    return Group(*parts)
+
+
+def _table(section: Section) -> Table:
+    table = Table(box=None, pad_edge=False, padding=(0, 1))
+    for heading in section.headings:
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for row in section.rows[:MAX_ROWS]:
+        table.add_row(*map(_cell, row))
+    return table
 
 
 def _cell(text: str) -> Text:
@@ -21,26 +41,24 @@ def _cell(text: str) -> Text:
     return shown
 
 
-def drawn(sections: Iterable[Section]) -> Group:
-    parts: list[RenderableType] = []
-    for section in sections:
-        parts.append(Text(printable(section.title), "bold underline"))
-        if section.rows:
-            table = Table(box=None, pad_edge=False, padding=(0, 1))
-            for heading in section.headings:
-                table.add_column(Text(printable(heading)), overflow="fold")
-            for row in section.rows[:MAX_ROWS]:
-                table.add_row(*map(_cell, row))
-            parts.append(table)
-        more = f" {len(section.rows) - MAX_ROWS:,} more rows are in the export." * (len(section.rows) > MAX_ROWS)
-        parts.append(Text(printable(section.note + more) + "\n" * bool(section.note), "italic"))
-    return Group(*parts)
+def _note(section: Section) -> Text:
+    """The text under a section's table. An empty one is the blank line before the next section."""
+    note = section.note
+    if len(section.rows) > MAX_ROWS:
+        note += f" {len(section.rows) - MAX_ROWS:,} more rows are in the export."
+    if section.note:
+        note += "\n"
+    return Text(printable(note), "italic")
 
 
-def bars(lanes: Lanes) -> Section:
-    def bar(share: float | None) -> str:
-        filled = round((share or 0) * BAR)
-        return "n/a" if share is None else f"{'▇' * filled}{'·' * (BAR - filled)} {percent(share):>4}"
-
-    rows = [[name, bar(scores.schema_accuracy), bar(scores.task_accuracy)] for name, scores in lanes.items()]
+def accuracy_bars(lanes: Lanes) -> Section:
+    """A section with two bars for each lane: how often its shape was valid, and how often its values were right."""
+    rows = [[name, _bar(scores.schema_accuracy), _bar(scores.task_accuracy)] for name, scores in lanes.items()]
     return Section("Shape and values", ["lane", "valid shape", "right values"], rows)
+
+
+def _bar(share: float | None) -> str:
+    if share is None:
+        return "n/a"
+    filled = round(share * BAR_WIDTH)
+    return f"{'▇' * filled}{'·' * (BAR_WIDTH - filled)} {percent(share):>4}"

@@ -14,20 +14,39 @@ from strictui.ui.widgets.line import Line
 from strictui.util.errors import InputError
 from strictui.util.paths import SHIPPED_NAME
 
+MAX_CASES = 10**9
+MAX_CONCURRENCY = 1024
+
 
 @dataclass(frozen=True)
-class Order:
-    source: str
-    chosen: PlanOptions
-    launches: list[Combination] = field(default_factory=list)
+class RunOptions:
+    """What the user chose for a run or a sweep."""
+
+    suite: str  # a name or a path
+    plan: PlanOptions
+    launches: list[Combination] = field(default_factory=list)  # only a sweep has any
+
+
+@dataclass(frozen=True)
+class ExtractionOptions:
+    """What the user chose for an extraction. A field that was left empty is an empty string."""
+
+    texts: str
+    schema: str
+    text_column: str
 
 
 class _StartForm(Form[Answer]):
-    HINT, CONFIRM = "tab Next · enter Start · esc Cancel", "Start"
+    """A form whose answer starts a job."""
+
+    HINT = "tab Next · enter Start · esc Cancel"
+    CONFIRM = "Start"
 
 
-class RunForm(_StartForm[Order]):
-    def __init__(self, title: str = "Run a suite", message: str = "", **more: Line) -> None:
+class RunForm(_StartForm[RunOptions]):
+    """The form that starts a run of a suite."""
+
+    def __init__(self, title: str = "Run a suite", message: str = "", **more_fields: Line) -> None:
         fields: dict[str, Line | Toggle] = {
             "Suite": Line(SHIPPED_NAME, f"{SHIPPED_NAME}, bfcl:CATEGORY, or a file", paths=True),
             "Lanes": Line(",".join(DEFAULT_LANES)),
@@ -35,20 +54,23 @@ class RunForm(_StartForm[Order]):
             "Concurrency": Line("", str(DEFAULT_CONCURRENCY)),
             "X-ray": Toggle(False),
         }
-        super().__init__(title, fields | more, message)
+        super().__init__(title, fields | more_fields, message)
 
-    def answer(self) -> Order:
-        limit, concurrency = self.number("First cases", 1, 10**9), self.number("Concurrency", 1, 1024)
-        chosen = PlanOptions(
+    def answer(self) -> RunOptions:
+        limit = self.number("First cases", 1, MAX_CASES)
+        concurrency = self.number("Concurrency", 1, MAX_CONCURRENCY)
+        plan = PlanOptions(
             lanes=parse_lanes(self.text("Lanes")),
             concurrency=concurrency or DEFAULT_CONCURRENCY,
             limit=limit,
             xray=bool(self.switch("X-ray")),
         )
-        return Order(self.text("Suite"), chosen)
+        return RunOptions(self.text("Suite"), plan)
 
 
 class SweepForm(RunForm):
+    """The form that starts a sweep: a run's fields, then the profiles and what to vary."""
+
     def __init__(self, profile: str) -> None:
         super().__init__(
             "Sweep",
@@ -57,20 +79,23 @@ class SweepForm(RunForm):
             Vary=Line("", "FLAG=A FLAG=B concurrency=1 concurrency=16"),
         )
 
-    def answer(self) -> Order:
-        order = super().answer()
+    def answer(self) -> RunOptions:
+        options = super().answer()
         try:
-            names, varied = shlex.split(self.text("Profiles")), shlex.split(self.text("Vary"))
+            names = shlex.split(self.text("Profiles"))
+            varied = shlex.split(self.text("Vary"))
         except ValueError as error:
             raise InputError(f"{error}. Quote as you would in a shell.") from error
         if not names:
             raise InputError("Name at least one profile.")
-        return replace(
-            order, launches=combinations(list(map(find_profile, names)), varied, [order.chosen["concurrency"]])
-        )
+        profiles = [find_profile(name) for name in names]
+        launches = combinations(profiles, varied, [options.plan["concurrency"]])
+        return replace(options, launches=launches)
 
 
-class ExtractionForm(_StartForm[tuple[str, str, str]]):
+class ExtractionForm(_StartForm[ExtractionOptions]):
+    """The form that starts an extraction."""
+
     def __init__(self) -> None:
         fields = {
             "Texts": Line(SHIPPED_NAME, "JSON Lines, CSV or a folder", paths=True),
@@ -79,5 +104,5 @@ class ExtractionForm(_StartForm[tuple[str, str, str]]):
         }
         super().__init__("Extract records", fields)
 
-    def answer(self) -> tuple[str, str, str]:
-        return self.text("Texts"), self.text("Schema"), self.text("Text column")
+    def answer(self) -> ExtractionOptions:
+        return ExtractionOptions(self.text("Texts"), self.text("Schema"), self.text("Text column"))

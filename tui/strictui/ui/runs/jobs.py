@@ -1,8 +1,10 @@
-"""The one run, sweep or extraction that the app is working on."""
+"""The slow work behind the screens of runs: reading the store, and doing a run, a sweep or an extraction."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import structs
 
@@ -19,56 +21,58 @@ from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
 from strictui.session.server import Server
 from strictui.session.session import Session
-from strictui.ui.runs.forms import Order
-from strictui.ui.runs.reading import from_store
+from strictui.ui.runs.forms import ExtractionOptions, RunOptions
 from strictui.util.errors import InputError
+
+Value = TypeVar("Value")
+
+
+async def from_store(read: Callable[[RunStore], Value]) -> Value:
+    """What `read` returns from the store. It runs off the screen's thread, on a connection of its own."""
+
+    def open_and_read() -> Value:
+        with open_store() as store:
+            return read(store)
+
+    return await asyncio.to_thread(open_and_read)
 
 
 class Job:
-    """Each method does a whole job. The screen reads the attributes while it does."""
+    """The one run, sweep or extraction that the app is working on.
+
+    Each public method does a whole job. The screen reads the attributes meanwhile, to show its progress.
+    """
 
     def __init__(self, session: Session) -> None:
-        self.name = ""
-        self.runner: Runner | None = None
-        self.launching: Session | None = None  # that of a sweep's current launch
         self.session = session
+        self.name = ""  # of its run, once that is stored
+        self.runner: Runner | None = None
+        self.sweep_session: Session | None = None  # that of a sweep's current launch
 
-    def _watch(self, runner: Runner) -> None:
-        self.runner, self.name = runner, runner.run.name
-        self.session.expect_requests()
-
-    async def bench(self, order: Order) -> None:
+    async def bench(self, options: RunOptions) -> None:
+        """Runs a suite on the server in use."""
         server = self.session.ready_server()
-        suite = await asyncio.to_thread(open_suite, order.source)
-        await self._begin(server, suite, make_plan(suite, order.chosen))
-
-    async def _begin(self, server: Server, suite: Suite, plan: Plan) -> None:
-        with open_store() as store:
-            runner = Runner(store, await begin_run(store, server, suite, plan), suite, plan)
-            self._watch(runner)
-            await runner.finish(server)
+        suite = await asyncio.to_thread(open_suite, options.suite)
+        await self._run_suite(server, suite, make_plan(suite, options.plan))
 
     async def bench_fixed(self, run: BenchRun) -> None:
-        """The same run again, with the fixes that its report offers."""
-
-        def fixed_tools(store: RunStore) -> list[Tool]:
-            advisor = RunCounts.of_run(store, run).advisor
-            advisor.consult_audit()
-            return advisor.fixed_tools()
-
-        fixed = await from_store(fixed_tools)
+        """Does a run again, with the fixes that its report offers."""
+        fixed = await from_store(lambda store: _fixed_tools(store, run))
         if not fixed:
             raise InputError("This run's report offers no fix.")
         server = self.session.ready_server()
         suite = await asyncio.to_thread(open_suite, run.setup.suite.source)
-        plan = run.setup.plan
-        tools = plan.replaced_tools() | {tool.name: tool for tool in fixed}
-        written = [tool.to_json() for tool in tools.values()]
-        await self._begin(
-            server, suite, structs.replace(plan, tools=written, limit=run.total, noise=suite.is_recording)
+        tools = run.setup.plan.replaced_tools() | {tool.name: tool for tool in fixed}
+        plan = structs.replace(
+            run.setup.plan,
+            tools=[tool.to_json() for tool in tools.values()],
+            limit=run.total,
+            noise=suite.is_recording,
         )
+        await self._run_suite(server, suite, plan)
 
     async def resume(self, run: Run) -> None:
+        """Finishes a run. An extraction also retries its failed texts."""
         server = self.session.ready_server()
         self.name = run.name
         with open_store() as store:
@@ -81,27 +85,51 @@ class Job:
                 self._watch(runner)
                 await runner.finish(server)
 
-    async def extract(self, texts: str, schema: str, column: str) -> None:
+    async def extract(self, options: ExtractionOptions) -> None:
+        """Extracts records from texts, on the server in use."""
         server = self.session.ready_server()
-        sources, form = await asyncio.to_thread(open_texts, texts, schema, column or None)
+        sources, form = await asyncio.to_thread(open_texts, options.texts, options.schema, options.text_column or None)
         with open_store() as store:
-            run = await begin_extraction(store, server, Path(texts).stem, sources, form, FIRST_BUDGET)
+            run = await begin_extraction(store, server, Path(options.texts).stem, sources, form, FIRST_BUDGET)
             self.name = run.name
             await Extraction(store, run).finish(server, DEFAULT_CONCURRENCY)
 
-    async def sweep(self, order: Order) -> None:
-        """The user has agreed to what its launches need."""
-        suite = await asyncio.to_thread(open_suite, order.source)
+    async def sweep(self, options: RunOptions) -> None:
+        """Runs a suite on each launch in turn. The user must already have agreed to what the launches need."""
+        suite = await asyncio.to_thread(open_suite, options.suite)
         if self.session.launch:
             await self.session.stop()
         with open_store() as store:
-            sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, order.chosen), order.launches)
+            sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, options.plan), options.launches)
             sweep.on_runner = self._watch
             await sweep.finish(self._launched)
 
+    async def _run_suite(self, server: Server, suite: Suite, plan: Plan) -> None:
+        with open_store() as store:
+            run = await begin_run(store, server, suite, plan)
+            runner = Runner(store, run, suite, plan)
+            self._watch(runner)
+            await runner.finish(server)
+
+    def _watch(self, runner: Runner) -> None:
+        """Makes this the runner whose progress the screen shows."""
+        self.runner = runner
+        self.name = runner.run.name
+        self.session.expect_requests()
+
     def _launched(self, profile: Profile) -> AbstractAsyncContextManager[Server]:
-        """In a session of its own, so that the playground stays off it. The Log screen shows its log all the same."""
-        self.launching = Session()
+        """One launch of a sweep.
+
+        It has a session of its own, so that the playground stays off it. The Log screen shows its log all the same.
+        """
+        self.sweep_session = Session()
         self.runner = None
         self.session.log = LaunchLog()
-        return self.launching.launched(profile, log=self.session.log)
+        return self.sweep_session.launched(profile, log=self.session.log)
+
+
+def _fixed_tools(store: RunStore, run: BenchRun) -> list[Tool]:
+    """The tools for which a run's report offers a fix, with the fix applied."""
+    advisor = RunCounts.of_run(store, run).advisor
+    advisor.consult_audit()
+    return advisor.fixed_tools()

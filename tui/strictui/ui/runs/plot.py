@@ -1,4 +1,4 @@
-"""Each lane's accuracy against its time."""
+"""Each lane's accuracy against its time. This module brings numpy, so it is imported only when a plot is shown."""
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -10,29 +10,36 @@ from strictui.ui.text import MUTED, lines, plain
 
 
 class LanePlot(Vertical):
+    """A scatter plot in which each lane is a letter, under a legend."""
+
     def __init__(self, lanes: Lanes) -> None:
         super().__init__()
         self._points = {chr(ord("A") + n): point for n, point in enumerate(plot_points(lanes))}
         self._plot = PlotWidget(allow_pan_and_zoom=False)
 
     def compose(self) -> ComposeResult:
-        key = "  ".join(f"{letter}={point.lane}" for letter, point in self._points.items())
+        legend = "  ".join(f"{letter}={point.lane}" for letter, point in self._points.items())
         about = "Capitals: valid shape. Small letters: right values. One may cover another."
-        yield Static(lines([plain(key), plain(about, MUTED)]))
+        yield Static(lines([plain(legend), plain(about, MUTED)]))
         yield self._plot
 
     def on_mount(self) -> None:
-        plot = self._plot
         for letter, point in self._points.items():
-            for marker, style, share in (
-                (letter, "bold blue", point.schema_accuracy),
-                (letter.lower(), "bold magenta", point.task_accuracy),
-            ):
-                if share is not None:
-                    plot.scatter([point.seconds], [share * 100], marker=marker, marker_style=style)
-        times = [point.seconds for point in self._points.values()] or [0]
-        plot.set_xlimits(min(times) * 0.9, max(times) * 1.05 or 1)
-        plot.set_ylimits(-5, 105)
-        plot.set_yticks([0, 50, 100])
-        plot.set_xlabel("median seconds a turn")
-        plot.set_ylabel("%")
+            self._mark(point.seconds, point.schema_accuracy, letter, "bold blue")
+            self._mark(point.seconds, point.task_accuracy, letter.lower(), "bold magenta")
+        self._set_axes()
+
+    def _mark(self, seconds: float, share: float | None, marker: str, style: str) -> None:
+        if share is not None:
+            self._plot.scatter([seconds], [share * 100], marker=marker, marker_style=style)
+
+    def _set_axes(self) -> None:
+        """Labels the axes, and leaves a margin so that no letter lies on an edge."""
+        times = [point.seconds for point in self._points.values()]
+        left = min(times, default=0) * 0.9
+        right = max(times, default=0) * 1.05
+        self._plot.set_xlimits(left, right or 1)
+        self._plot.set_ylimits(-5, 105)
+        self._plot.set_yticks([0, 50, 100])
+        self._plot.set_xlabel("median seconds a turn")
+        self._plot.set_ylabel("%")

@@ -1,6 +1,7 @@
 """Review of an extraction: the source beside the fields, with the evidence marked."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rich.cells import cell_len
@@ -9,10 +10,11 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
+from strictui.model.extraction import ExtractedField, Review
 from strictui.runs.extract.records import ExtractedText, ExtractedTexts
 from strictui.runs.store.runs import ExtractionRun, open_store
 from strictui.ui.keys import action
-from strictui.ui.runs.reading import from_store
+from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, fitting, lines, plain
 from strictui.ui.widgets.dialogs import AskText
@@ -24,10 +26,24 @@ from strictui.util.exact_json import BadJson, parse_exact
 from strictui.util.jsondata import dumps, show
 
 BEFORE_EVIDENCE = 200  # characters shown above it, in a text too long for the panel
-_STYLES = {"confirmed": GOOD, "needs_review": WARN, "failed": BAD}
+MAX_QUOTATION_LENGTH = 300
+_STATE_STYLES = {"confirmed": GOOD, "needs_review": WARN, "failed": BAD}
+
+
+@dataclass(frozen=True, order=True)
+class _Position:
+    """Where a candidate stands in an extraction: the index of its text, and its index within that text."""
+
+    text: int
+    candidate: int
+
+
+_START = _Position(0, 0)
 
 
 class ReviewSheet(Sheet[None]):
+    """An extraction's candidates, one at a time, to edit and to confirm or reject."""
+
     AUTO_FOCUS = "OptionList"
     ABOUT = (
         "The model's value is kept beside each edit, with who made it and when. Only confirmed records are exported."
@@ -45,154 +61,242 @@ class ReviewSheet(Sheet[None]):
     def __init__(self, run: ExtractionRun) -> None:
         super().__init__()
         self._run = run
-        self._records: list[ExtractedText] = []
-        self._place = (0, 0)  # the text, and its candidate
-        self._fields, self._source, self._note = OptionList(), Panel("Reading…", title="Text"), Panel(title="Evidence")
+        self._texts: list[ExtractedText] = []
+        self._position = _START
+        self._fields = OptionList()
+        self._source = Panel("Reading…", title="Text")
+        self._evidence = Panel(title="Evidence")
 
     def compose_body(self) -> ComposeResult:
         with Horizontal():
             yield self._source
             with Vertical():
                 yield self._fields
-                yield self._note
+                yield self._evidence
 
     @background
     async def on_mount(self) -> None:
         self._fields.border_title = "Fields"
-        self._records = await from_store(lambda store: ExtractedTexts(store, self._run).all())
-        self._go_to(next(iter(self._doubts()), (0, 0)))
-
-    def _places(self) -> list[tuple[int, int]]:
-        return [(n, index) for n, record in enumerate(self._records) for index in range(max(1, record.size))]
-
-    def _doubts(self) -> list[tuple[int, int]]:
-        return [
-            (n, i)
-            for n, i in self._places()
-            if self._records[n].state == "needs_review" and not self._records[n].decision(i)
-        ]
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action not in ("edit", "decide", "add", "move", "next_doubt"):
-            return True
-        answered = bool(self._records) and self._records[self._place[0]].is_answered
-        return {"move": bool(self._records), "next_doubt": bool(self._doubts())}.get(action, answered)
-
-    def _go_to(self, place: tuple[int, int]) -> None:
-        """The cursor starts on the first field that is doubted."""
-        self._place = place
-        if self._records:
-            record = self._records[place[0]]
-            problems = [record.is_flagged(place[1], name) for name in record.form.fields]
-            self._show(next((row for row, problem in enumerate(problems) if problem), 0))
-
-    def _show(self, row: int) -> None:
-        record, index = self._records[self._place[0]], self._place[1]
-        state = record.decision(index) or record.task.state
-        parts = [
-            plain(f"{self._place[0] + 1}/{len(self._records)}", "bold"),
-            plain(state.replace("_", " "), f"bold {_STYLES.get(state, '')}"),
-            plain(f"candidate {index + 1} of {max(record.size, index + 1)}" if record.size else "no record found"),
-            plain(record.entry.source_id),
-            plain(f"{len(self._doubts())} to review", MUTED),
-        ]
-        self.show_heading(fitting(parts, self.app.size.width - 2, " · "))
-        own, widest = record.model_values(index), max(map(cell_len, record.form.fields))
-        rows = []
-        for name, value in record.values(index).items():
-            problem = record.is_flagged(index, name)
-            mark = ("✎ ", ACCENT) if value != own[name] else ("⚠ ", WARN) if problem else "  "
-            needed = name in schemas.required(record.form.schema)
-            shown = (
-                plain("missing" + ", required" * needed, WARN if needed else MUTED)
-                if value is None
-                else plain(show(value), "bold")
-            )
-            rows.append(Content.assemble(mark, plain(name + " " * (widest + 2 - cell_len(name))), shown))
-        self._fields.set_options(rows)
-        self._fields.highlighted = row
-        self.on_option_list_option_highlighted()
-        self.refresh_bindings()
-
-    def _field_name(self) -> str:
-        return self._records[0].form.fields[self._fields.highlighted or 0]
+        self._texts = await from_store(lambda store: ExtractedTexts(store, self._run).all())
+        doubts = self._doubts()
+        self._go_to(doubts[0] if doubts else _START)
 
     def on_option_list_option_highlighted(self) -> None:
-        record, index, name = self._records[self._place[0]], self._place[1], self._field_name()
-        field, text = record.fields(index).get(name), record.task.text
-        start, end = (field.start or 0, field.end or 0) if field else (0, 0)
-        first = max(0, start - BEFORE_EVIDENCE) if len(text) > self.app.size.area // 4 else 0
-        marked = plain(text[start:end], f"bold reverse {WARN if field and field.problem else GOOD}")
-        self._source.show(Content.assemble("…" * bool(first), plain(text[first:start]), marked, plain(text[end:])))
-        notes = [plain(f"{a.failure}: {a.reason}", BAD) for a in record.task.attempts if record.state == "failed"]
-        if field:
-            notes += [plain(f"⚠ {field.problem.message}", WARN)] if field.problem else []
-            notes.append(plain(f"Quotation: {show(field.quote, 300)}"))
-            notes.append(
-                plain(
-                    f"The model: {show(field.value)}" + (f", converted from {field.original}" if field.original else "")
-                )
-            )
-        for review in record.reviews(index):
-            if review.action != "edit" or review.field == name:
-                what = f"set it to {show(review.value)}" if review.action == "edit" else f"{review.action}ed it"
-                notes.append(plain(f"{review.who} {what}, {review.at[:16].replace('T', ' ')} UTC", MUTED))
-        self._note.show(lines(notes) if notes else plain("The model gave none.", MUTED))
-
-    def _change(self, change: Callable[[ExtractedTexts, ExtractedText, int], ExtractedText]) -> bool:
-        number, index = self._place
-        with open_store() as store:
-            changed = change(ExtractedTexts(store, self._run), self._records[number], index)
-        # Two texts that are the same share one task.
-        self._records = [
-            ExtractedText(r.entry, changed.task, r.form) if r.task.id == changed.task.id else r for r in self._records
-        ]
-        self._show(self._fields.highlighted or 0)
-        return True
-
-    def _typed_value(self, name: str, text: str) -> Any:
-        if not text or any("string" in schemas.types(node) for node in self._records[0].form.nodes(name)):
-            return text or None
-        try:
-            return parse_exact(text)
-        except BadJson:
-            return text
+        self._show_evidence()
 
     def on_option_list_option_selected(self) -> None:
         self.action_edit()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        match action:
+            case "edit" | "decide" | "add":
+                return bool(self._texts) and self._text.is_answered
+            case "move":
+                return bool(self._texts)
+            case "next_doubt":
+                return bool(self._doubts())
+        return True
+
+    # Moving among the candidates
+
+    @property
+    def _text(self) -> ExtractedText:
+        """The text that is shown."""
+        return self._texts[self._position.text]
+
+    @property
+    def _field_name(self) -> str:
+        """The name of the field under the cursor."""
+        return self._text.form.fields[self._fields.highlighted or 0]
+
+    def _positions(self) -> list[_Position]:
+        """Every candidate's position, in order. A text with no candidate has one too, so that it can be seen."""
+        positions: list[_Position] = []
+        for index, text in enumerate(self._texts):
+            positions += [_Position(index, candidate) for candidate in range(max(1, text.size))]
+        return positions
+
+    def _doubts(self) -> list[_Position]:
+        """The positions of the candidates that still need review."""
+        doubts = []
+        for position in self._positions():
+            text = self._texts[position.text]
+            if text.state == "needs_review" and not text.decision(position.candidate):
+                doubts.append(position)
+        return doubts
+
+    def _go_to(self, position: _Position) -> None:
+        """Shows a candidate, with the cursor on its first field that is doubted."""
+        self._position = position
+        if not self._texts:
+            return
+        flagged = [self._text.is_flagged(position.candidate, name) for name in self._text.form.fields]
+        self._show_candidate(flagged.index(True) if any(flagged) else 0)
+
+    def action_move(self, direction: int) -> None:
+        """Goes to the next candidate, or with a negative direction to the one before. It stops at either end."""
+        here = self._position
+        if direction > 0:
+            later = [position for position in self._positions() if position > here]
+            self._go_to(min(later, default=here))
+        else:
+            earlier = [position for position in self._positions() if position < here]
+            self._go_to(max(earlier, default=here))
+
+    def action_next_doubt(self) -> None:
+        doubts = self._doubts()
+        later = [position for position in doubts if position > self._position]
+        self._go_to(later[0] if later else doubts[0])
+
+    def action_add(self) -> None:
+        """Goes to an empty candidate after this text's last. Nothing is stored until it is reviewed."""
+        self._go_to(_Position(self._position.text, self._text.size))
+
+    # Showing a candidate
+
+    def _show_candidate(self, cursor_row: int) -> None:
+        self.show_heading(fitting(self._heading_parts(), self.line_width, " · "))
+        self._fields.set_options(_field_rows(self._text, self._position.candidate))
+        self._fields.highlighted = cursor_row
+        self._show_evidence()
+        self.refresh_bindings()
+
+    def _heading_parts(self) -> list[Content]:
+        text = self._text
+        candidate = self._position.candidate
+        state = text.decision(candidate) or text.task.state
+        which = f"candidate {candidate + 1} of {max(text.size, candidate + 1)}" if text.size else "no record found"
+        return [
+            plain(f"{self._position.text + 1}/{len(self._texts)}", "bold"),
+            plain(state.replace("_", " "), f"bold {_STATE_STYLES.get(state, '')}"),
+            plain(which),
+            plain(text.entry.source_id),
+            plain(f"{len(self._doubts())} to review", MUTED),
+        ]
+
+    def _show_evidence(self) -> None:
+        """Marks the evidence for the field under the cursor in the text, and says what is known of that field."""
+        text = self._text
+        candidate = self._position.candidate
+        field = text.fields(candidate).get(self._field_name)
+        too_long = len(text.task.text) > self.app.size.area // 4  # about what the panel can hold
+        self._source.show(_marked_source(text.task.text, field, skip_to_evidence=too_long))
+
+        notes: list[Content] = []
+        if text.state == "failed":
+            notes += [plain(f"{attempt.failure}: {attempt.reason}", BAD) for attempt in text.task.attempts]
+        if field:
+            notes += _field_notes(field)
+        for review in text.reviews(candidate):
+            if review.action != "edit" or review.field == self._field_name:
+                notes.append(_review_note(review))
+        self._evidence.show(lines(notes) if notes else plain("The model gave none.", MUTED))
+
+    # Reviewing a candidate
+
     @background
     async def action_edit(self) -> None:
-        name = self._field_name()
-        value = self._records[self._place[0]].values(self._place[1])[name]
+        name = self._field_name
+        value = self._text.values(self._position.candidate)[name]
 
-        def use(text: str) -> bool:
-            return self._change(
-                lambda records, record, index: records.edit(record, index, name, self._typed_value(name, text))
-            )
+        def store_edit(typed: str) -> None:
+            edited = self._parse_value(name, typed)
+            self._add_review(lambda texts, text, candidate: texts.edit(text, candidate, name, edited))
 
-        current = "" if value is None else value if isinstance(value, str) else dumps(value)
-        await self.app.push_screen_wait(AskText(name, "Leave it empty for null.", current, use=use))
+        await self.app.push_screen_wait(AskText(name, "Leave it empty for null.", _as_typed(value), use=store_edit))
 
     def action_decide(self, decision: str) -> None:
         try:
-            self._change(ExtractedTexts.confirm if decision == "confirm" else ExtractedTexts.reject)
+            self._add_review(ExtractedTexts.confirm if decision == "confirm" else ExtractedTexts.reject)
         except InputError as error:
             tell(self, str(error), "error")
         else:
             self.action_move(1)
 
-    def action_move(self, direction: int) -> None:
-        ahead = [
-            place
-            for place in self._places()[::direction]
-            if (place > self._place if direction > 0 else place < self._place)
-        ]
-        self._go_to(next(iter(ahead), self._place))
+    def _add_review(self, review: Callable[[ExtractedTexts, ExtractedText, int], ExtractedText]) -> None:
+        """Stores an edit or a decision on the candidate that is shown, and shows it again."""
+        with open_store() as store:
+            reviewed = review(ExtractedTexts(store, self._run), self._text, self._position.candidate)
+        # Two texts that are the same share one task.
+        for index, text in enumerate(self._texts):
+            if text.task.id == reviewed.task.id:
+                self._texts[index] = replace(text, task=reviewed.task)
+        self._show_candidate(self._fields.highlighted or 0)
 
-    def action_next_doubt(self) -> None:
-        doubts = self._doubts()
-        self._go_to(next((place for place in doubts if place > self._place), doubts[0]))
+    def _parse_value(self, name: str, typed: str) -> Any:
+        """The value that was typed for a field. It is read as JSON, unless the field may be a string."""
+        if not typed:
+            return None
+        if any("string" in schemas.types(node) for node in self._text.form.nodes(name)):
+            return typed
+        try:
+            return parse_exact(typed)
+        except BadJson:
+            return typed
 
-    def action_add(self) -> None:
-        self._go_to((self._place[0], self._records[self._place[0]].size))
+
+def _as_typed(value: Any) -> str:
+    """A field's value as a person would type it."""
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else dumps(value)
+
+
+def _field_rows(text: ExtractedText, candidate: int) -> list[Content]:
+    """A row for each field of a candidate: a mark if it is edited or doubted, its name, and its value."""
+    model_values = text.model_values(candidate)
+    required = schemas.required(text.form.schema)
+    name_width = max(map(cell_len, text.form.fields)) + 2
+    rows = []
+    for name, value in text.values(candidate).items():
+        if value != model_values[name]:
+            mark = plain("✎ ", ACCENT)
+        elif text.is_flagged(candidate, name):
+            mark = plain("⚠ ", WARN)
+        else:
+            mark = plain("  ")
+        padding = " " * (name_width - cell_len(name))
+        rows.append(Content.assemble(mark, plain(name + padding), _shown_value(value, required=name in required)))
+    return rows
+
+
+def _shown_value(value: Any, *, required: bool) -> Content:
+    if value is not None:
+        return plain(show(value), "bold")
+    if required:
+        return plain("missing, required", WARN)
+    return plain("missing", MUTED)
+
+
+def _marked_source(source: str, field: ExtractedField | None, *, skip_to_evidence: bool) -> Content:
+    """A text with a field's evidence marked in it."""
+    if field is None:
+        return plain(source)
+    start = field.start or 0
+    end = field.end or 0
+    shown_from = max(0, start - BEFORE_EVIDENCE) if skip_to_evidence else 0
+    colour = WARN if field.problem else GOOD
+    return Content.assemble(
+        "…" if shown_from else "",
+        plain(source[shown_from:start]),
+        plain(source[start:end], f"bold reverse {colour}"),
+        plain(source[end:]),
+    )
+
+
+def _field_notes(field: ExtractedField) -> list[Content]:
+    """The lines that give a field's problem, its quotation and the model's value."""
+    notes = []
+    if field.problem:
+        notes.append(plain(f"⚠ {field.problem.message}", WARN))
+    notes.append(plain(f"Quotation: {show(field.quote, MAX_QUOTATION_LENGTH)}"))
+    conversion = f", converted from {field.original}" if field.original else ""
+    notes.append(plain(f"The model: {show(field.value)}{conversion}"))
+    return notes
+
+
+def _review_note(review: Review) -> Content:
+    """The line that says who did what to a candidate, and when."""
+    what = f"set it to {show(review.value)}" if review.action == "edit" else f"{review.action}ed it"
+    when = review.at[:16].replace("T", " ")  # to the minute
+    return plain(f"{review.who} {what}, {when} UTC", MUTED)

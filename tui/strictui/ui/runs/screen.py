@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
@@ -21,10 +22,9 @@ from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
 from strictui.session.session import Session
 from strictui.ui.consent import approve
 from strictui.ui.keys import action
-from strictui.ui.runs.drawing import bars, drawn
-from strictui.ui.runs.forms import ExtractionForm, Order, RunForm, SweepForm
-from strictui.ui.runs.jobs import Job
-from strictui.ui.runs.reading import from_store
+from strictui.ui.runs.drawing import accuracy_bars, draw_sections
+from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepForm
+from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
 from strictui.ui.tasks import background, cancel, tell
@@ -38,10 +38,23 @@ from strictui.util.errors import StrictuiError
 from strictui.util.files import replacing
 from strictui.util.tables import Section
 
+RELOAD_SECONDS = 1  # while a job is in progress
+SUMMARY_DELAY_SECONDS = 0.1  # a cursor that only passes over a run should not start reading it
+PROGRESS_WIDTH = 24
 _EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
 
 
+@dataclass(frozen=True)
+class _Summary:
+    """A run's main tables, and whether it has failed texts to retry."""
+
+    sections: list[Section]
+    can_retry: bool = False
+
+
 class RunsScreen(MainScreen):
+    """The list of stored runs, over a summary of the one under the cursor. It does one job at a time."""
+
     NAME = "Runs"
     AUTO_FOCUS = "Table"
     ABOUT = "Each result is stored as it arrives, so a run that was cancelled or killed can be resumed."
@@ -60,14 +73,14 @@ class RunsScreen(MainScreen):
     def __init__(self, session: Session, consent: Consent) -> None:
         super().__init__(session)
         self._consent = consent
-        self.job: Job | None = None
-        self._last_job: Job | None = None
+        self.job: Job | None = None  # the one in progress
+        self._last_job: Job | None = None  # the newest, which may have ended
         self._runs: list[Run] = []
         self._table: Table[Run] = Table()
         self._detail = Panel("Reading the store…")
-        self._summarised: Run | None = None
-        self._retriable: Run | None = None
-        self._followed = ""
+        self._summarised: Run | None = None  # the run whose summary is shown, or is being read
+        self._retriable: Run | None = None  # the run last summarised, if it has failed texts
+        self._followed_name = ""  # of the last job's run that the cursor was moved to
 
     def compose_body(self) -> ComposeResult:
         yield self._table
@@ -75,64 +88,102 @@ class RunsScreen(MainScreen):
         yield self._detail
 
     def on_mount(self) -> None:
-        self.while_shown(1, lambda: self._reload() if self.job else None)
+        self.while_shown(RELOAD_SECONDS, self._reload_if_busy)
 
     def on_screen_resume(self) -> None:
         self._summarised = None
         self._reload()
 
+    def on_data_table_row_highlighted(self) -> None:
+        self._show_detail()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        run = self._table.current
+        idle = self.job is None
+        match action:
+            case "cancel":
+                return not idle
+            case "new" | "sweep" | "extract":
+                return idle
+            case "open" | "export":
+                return run is not None
+            case "compare":
+                return run is not None and bool(self._comparable_with(run))
+            case "resume":
+                return idle and run is not None and (run.state == "unfinished" or run == self._retriable)
+            case "fixed":
+                return idle and isinstance(run, BenchRun) and run.done > 0
+        return True
+
+    # The list and the summary
+
+    def _reload_if_busy(self) -> None:
+        if self.job:
+            self._reload()
+
     @background
     async def _reload(self) -> None:
+        """Reads the list of runs again, and shows it."""
         try:
             self._runs = await from_store(RunStore.all)
         except StrictuiError as error:
             self._detail.say(str(error), BAD)
             return
-        job, current = self.job, self._table.current
-        wanted = current.name if current else ""
-        # The cursor goes once to a job's run, as soon as that is listed, even if the job has ended by then.
-        if (
-            self._last_job
-            and (name := self._last_job.name) != self._followed
-            and any(r.name == name for r in self._runs)
-        ):
-            wanted = self._followed = name
-        rows = [
-            (
-                run,
-                [
-                    cell(run.name, "bold"),
-                    cell(run.created[5:16].replace("T", " ")),
-                    cell(f"{run.done}/{run.total}", right=True),
-                    cell("running" if job and job.name == run.name else run.state),
-                    cell(run.setup.server.model),
-                ],
-            )
-            for run in self._runs
-        ]
-        start = next((index for index, run in enumerate(self._runs) if run.name == wanted), 0)
-        self._table.fill(["Run", "Began (UTC)", "Cases", "State"] + ["Model"] * self.is_wide, rows, start)
+        headings = ["Run", "Began (UTC)", "Cases", "State"]
+        if self.is_wide:
+            headings.append("Model")
+        self._table.fill(headings, [(run, self._row(run)) for run in self._runs], self._choose_cursor_row())
         self.query_one("#status", Static).update(plain(self._progress(), ACCENT))
-        self.on_data_table_row_highlighted()
+        self._show_detail()
+
+    def _choose_cursor_row(self) -> int:
+        """The row for the cursor in a list that was just read.
+
+        The cursor goes once to a job's run, as soon as that is listed, even if the job has ended by then. Otherwise it
+        stays on the run that it was on.
+        """
+        names = [run.name for run in self._runs]
+        job = self._last_job
+        if job and job.name != self._followed_name and job.name in names:
+            self._followed_name = job.name
+            return names.index(job.name)
+        current = self._table.current
+        if current and current.name in names:
+            return names.index(current.name)
+        return 0
+
+    def _row(self, run: Run) -> list[Text]:
+        began = run.created[5:16].replace("T", " ")  # from the month to the minute
+        running = self.job is not None and self.job.name == run.name
+        return [
+            cell(run.name, "bold"),
+            cell(began),
+            cell(f"{run.done}/{run.total}", right=True),
+            cell("running" if running else run.state),
+            cell(run.setup.server.model),
+        ]
 
     def _progress(self) -> str:
+        """The line that says how far the job has got. It is empty without a job."""
         job = self.job
-        run = next((run for run in self._runs if job and run.name == job.name), None)
-        if job and job.launching and not job.runner:
-            stage = job.launching.log.stages[-1] if job.launching.log and job.launching.log.stages else None
-            return f"Launching {job.launching.name}" + (f": {stage.name}, {stage.seconds:.0f} s" if stage else "")
-        if run is None:
-            return "Preparing…" if job else ""
-        filled = 24 * run.done // max(1, run.total)
-        return f"{'█' * filled}{'·' * (24 - filled)} {run.done}/{run.total}"
+        if job is None:
+            return ""
+        if job.sweep_session and not job.runner:
+            return _launch_progress(job.sweep_session)
+        for run in self._runs:
+            if run.name == job.name:
+                return _progress_bar(run)
+        return "Preparing…"
 
-    def on_data_table_row_highlighted(self) -> None:
-        run, runner = self._table.current, self.job.runner if self.job else None
+    def _show_detail(self) -> None:
+        """Shows the scores of the run under the cursor: live if it is in progress, and otherwise from the store."""
+        run = self._table.current
+        runner = self.job.runner if self.job else None
         if run is None:
             self._detail.say(_EMPTY)
         elif runner and runner.run.name == run.name:
             lanes = runner.counts.lane_scores()
-            self._detail.show(drawn([bars(lanes), overview(lanes)]))
+            self._detail.show(draw_sections([accuracy_bars(lanes), overview(lanes)]))
         elif run != self._summarised:
             self._summarised = run
             self._summarise(run)
@@ -140,32 +191,27 @@ class RunsScreen(MainScreen):
 
     @background
     async def _summarise(self, run: Run) -> None:
-        await asyncio.sleep(0.1)  # a cursor that only passes over a run should not start reading it
-        sections, has_failures = await from_store(partial(_summary, run))
+        await asyncio.sleep(SUMMARY_DELAY_SECONDS)
+        summary = await from_store(partial(_read_summary, run))
         if self._table.current == run:
-            self._detail.show(drawn(sections))
-            self._retriable = run if has_failures else None
+            self._detail.show(draw_sections(summary.sections))
+            self._retriable = run if summary.can_retry else None
             self.refresh_bindings()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        run, idle = self._table.current, self.job is None
-        return {
-            "cancel": not idle,
-            "open": run is not None,
-            "export": run is not None,
-            "compare": run is not None and sum(type(each) is type(run) for each in self._runs) > 1,
-            "resume": idle and run is not None and (run.state == "unfinished" or run == self._retriable),
-            "fixed": idle and isinstance(run, BenchRun) and run.done > 0,
-        }.get(action, idle or action not in ("new", "sweep", "extract"))
+    # Jobs
 
     @background
-    async def _work(self, do: Callable[[Job], Awaitable[None]], *, then_open: bool = False) -> None:
-        job = self.job = self._last_job = Job(self.session)
+    async def _start_job(self, work: Callable[[Job], Awaitable[None]], *, then_open: bool = False) -> None:
+        """Does `work` as the job in progress. At its end, says so, or with `then_open` opens its run's advice."""
+        job = Job(self.session)
+        self.job = job
+        self._last_job = job
         self._reload()
         try:
-            await do(job)
+            await work(job)
         finally:
-            self.job, self._summarised = None, None
+            self.job = None
+            self._summarised = None
             if self.is_attached:
                 self._reload()
         if job.runner and then_open and self.is_current:
@@ -174,41 +220,49 @@ class RunsScreen(MainScreen):
             tell(self, f"{job.name} is done.")
 
     def replay(self, recording: Path) -> None:
+        """Runs a recording as a suite, and then opens its advice."""
         if self.job:
             tell(self, "Another run is in progress. Wait for it, or cancel it with esc.", "error")
-        else:
-            self._work(lambda job: job.bench(Order(str(recording), PlanOptions(xray=True))), then_open=True)
+            return
+        options = RunOptions(str(recording), PlanOptions(xray=True))
+        self._start_job(lambda job: job.bench(options), then_open=True)
 
     def action_cancel(self) -> None:
-        cancel(self, self._work)
+        cancel(self, self._start_job)
 
     @background
     async def action_new(self) -> None:
-        if order := await self.app.push_screen_wait(RunForm()):
-            self._work(lambda job: job.bench(order))
+        if options := await self.app.push_screen_wait(RunForm()):
+            self._start_job(lambda job: job.bench(options))
 
     @background
     async def action_sweep(self) -> None:
         profile = self.session.profile
-        order = await self.app.push_screen_wait(SweepForm(profile.name if profile else ""))
-        if order is None:
+        options = await self.app.push_screen_wait(SweepForm(profile.name if profile else ""))
+        if options is None:
             return
-        if profiles := await approve(self.app, [launch.profile for launch in order.launches], self._consent):
-            launches = [replace(launch, profile=each) for launch, each in zip(order.launches, profiles, strict=True)]
-            self._work(lambda job: job.sweep(replace(order, launches=launches)))
+        profiles = await approve(self.app, [launch.profile for launch in options.launches], self._consent)
+        if not profiles:
+            return
+        launches = [
+            replace(launch, profile=approved) for launch, approved in zip(options.launches, profiles, strict=True)
+        ]
+        self._start_job(lambda job: job.sweep(replace(options, launches=launches)))
 
     @background
     async def action_extract(self) -> None:
-        if typed := await self.app.push_screen_wait(ExtractionForm()):
-            self._work(lambda job: job.extract(*typed))
+        if options := await self.app.push_screen_wait(ExtractionForm()):
+            self._start_job(lambda job: job.extract(options))
 
     def action_resume(self) -> None:
         if run := self._table.current:
-            self._work(lambda job: job.resume(run))
+            self._start_job(lambda job: job.resume(run))
 
     def action_fixed(self) -> None:
         if isinstance(run := self._table.current, BenchRun):
-            self._work(lambda job: job.bench_fixed(run), then_open=True)
+            self._start_job(lambda job: job.bench_fixed(run), then_open=True)
+
+    # Stored runs
 
     def action_open(self) -> None:
         match self._table.current:
@@ -217,15 +271,22 @@ class RunsScreen(MainScreen):
             case BenchRun() as benchmark:
                 self.app.push_screen(RunSheet(benchmark))
 
+    def _comparable_with(self, run: Run) -> list[Run]:
+        """The other runs of the same kind."""
+        return [other for other in self._runs if type(other) is type(run) and other.id != run.id]
+
     @background
     async def action_compare(self) -> None:
         run = self._table.current
-        options = [(each.name, each) for each in self._runs if run and type(each) is type(run) and each.id != run.id]
-        other = await self.app.push_screen_wait(Choose("Compare with", options))
-        if run and other:
-            before, after = sorted([run, other], key=lambda each: each.id)
-            report = await from_store(lambda store: reports.comparison(store, before, after))
-            self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.sections))
+        if run is None:
+            return
+        options = [(other.name, other) for other in self._comparable_with(run)]
+        chosen = await self.app.push_screen_wait(Choose("Compare with", options))
+        if chosen is None:
+            return
+        before, after = sorted([run, chosen], key=lambda each: each.id)
+        report = await from_store(lambda store: reports.comparison(store, before, after))
+        self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.sections))
 
     @background
     async def action_export(self) -> None:
@@ -236,33 +297,50 @@ class RunsScreen(MainScreen):
         if choice is None:
             return
         suffix = "jsonl" if choice.form == "k2vv" else choice.form
-        if path := await ask_where_to_save(self.app, "Export", f"{run.name.replace('/', '-')}.{suffix}"):
+        suggested = f"{run.name.replace('/', '-')}.{suffix}"
+        if path := await ask_where_to_save(self.app, "Export", suggested):
             await from_store(partial(_export, run, choice, path))
             tell(self, f"Wrote {path}.")
 
 
-def _summary(run: Run, store: RunStore) -> tuple[list[Section], bool]:
-    """A run's main tables, and whether it has failed texts to retry."""
+def _launch_progress(session: Session) -> str:
+    """The line that names a sweep's launch, and the stage that it has reached."""
+    if not session.log or not session.log.stages:
+        return f"Launching {session.name}"
+    stage = session.log.stages[-1]
+    return f"Launching {session.name}: {stage.name}, {stage.seconds:.0f} s"
+
+
+def _progress_bar(run: Run) -> str:
+    filled = PROGRESS_WIDTH * run.done // max(1, run.total)
+    return f"{'█' * filled}{'·' * (PROGRESS_WIDTH - filled)} {run.done}/{run.total}"
+
+
+def _read_summary(run: Run, store: RunStore) -> _Summary:
     if isinstance(run, ExtractionRun):
         texts = ExtractedTexts(store, run).all()
-        return extraction_sections(texts), any(text.state == "failed" for text in texts)
+        return _Summary(extraction_sections(texts), can_retry=any(text.state == "failed" for text in texts))
     assert isinstance(run, BenchRun)
     scores = RunCounts.of_run(store, run).scores(run)
     if run.problem:
-        return BenchReport(run, scores).score_sections, False
-    sections = [bars(scores.lanes), overview(scores.lanes)]
+        return _Summary(BenchReport(run, scores).score_sections)
+    sections = [accuracy_bars(scores.lanes), overview(scores.lanes)]
     if run.setup.sweep:
-        sections.append(sweep_section(reports.sweep_reports(store, store.sweep_rows(run.setup.sweep.sweep))))
-    return sections, False
+        sweep_runs = store.sweep_rows(run.setup.sweep.sweep)
+        sections.append(sweep_section(reports.sweep_reports(store, sweep_runs)))
+    return _Summary(sections)
 
 
 def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
+    """The ways in which a run can be exported, each with its label."""
     forms = [form for form in reports.FORMATS if form != "k2vv"]
     if isinstance(run, BenchRun):
-        whole = [(form, ExportChoice(form)) for form in reversed(forms)]
-        return whole + [(f"k2vv, {lane} lane", ExportChoice("k2vv", lane)) for lane in run.lanes]
+        whole_run = [(form, ExportChoice(form)) for form in reversed(forms)]
+        one_lane = [(f"k2vv, {lane} lane", ExportChoice("k2vv", lane)) for lane in run.lanes]
+        return whole_run + one_lane
     confirmed = [(f"{form}, confirmed", ExportChoice(form)) for form in forms]
-    return confirmed + [(f"{form}, all", ExportChoice(form, states=STATES)) for form in forms]
+    every_state = [(f"{form}, all", ExportChoice(form, states=STATES)) for form in forms]
+    return confirmed + every_state
 
 
 def _export(run: Run, choice: ExportChoice, path: Path, store: RunStore) -> None:
