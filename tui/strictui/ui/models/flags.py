@@ -3,13 +3,13 @@
 import asyncio
 import re
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
+from rich.text import Text
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine.command import SECRET_FLAGS
+from strictui.engine.command import SECRET_FLAGS, Command
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.importing import export_command, export_config
 from strictui.engine.preflight import Concern
@@ -28,8 +28,11 @@ from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import EngineError, InputError
 from strictui.util.files import write_text
+from strictui.util.jsondata import Json
 from strictui.util.secrets import HIDDEN, is_secret
 
+HELP_ABOVE_CHOICES = 300  # characters of a flag's help, from its start
+HELP_ABOVE_TEXT = 600  # from its end, where the example is
 _EXAMPLES = {
     "structured-outputs-config": 'For example {"backend": "xgrammar"}.',
     "speculative-config": 'For example {"method": "ngram", "num_speculative_tokens": 3}.',
@@ -37,7 +40,10 @@ _EXAMPLES = {
 
 
 class FlagsSheet(Sheet[bool]):
-    """Answers True to launch. `profile` holds the edits, and `saved` what was last written."""
+    """The editor of one profile's flags, which closes with True if the user asks for a launch.
+
+    `profile` holds the edits, and `saved` what was last written.
+    """
 
     AUTO_FOCUS = "Table"
     ABOUT = "Flags, choices, defaults and help come from the installed vLLM. A bold value is set by this profile."
@@ -63,7 +69,7 @@ class FlagsSheet(Sheet[bool]):
         self._workstation: Workstation | None = None
         self._known: EngineFlags | None = None
         self._concerns: list[Concern] = []
-        self._waiting = "Looking for the engine…"
+        self._notice = "Looking for the engine…"  # why the engine's flags are not known
 
     def compose_body(self) -> ComposeResult:
         yield self._search
@@ -75,79 +81,106 @@ class FlagsSheet(Sheet[bool]):
     async def on_mount(self) -> None:
         self._fill()
         try:
-            workstation = self._workstation = await asyncio.to_thread(Workstation.survey)
-            self._waiting = "No engine is installed yet, so flags are not listed or checked."
-            if workstation.engine:
-                self._waiting = f"Asking vLLM {workstation.engine.version} for its flags, once. It takes half a minute."
-                self._fill()
-                self._known, self._waiting = await load_flags(workstation.engine), ""
+            await self._load_known_flags()
         except EngineError as error:
-            self._waiting = str(error)
+            self._notice = str(error)
         self._fill()
 
+    async def _load_known_flags(self) -> None:
+        """Finds the installed engine, and asks it for its flags."""
+        self._workstation = await asyncio.to_thread(Workstation.survey)
+        engine = self._workstation.engine
+        if engine is None:
+            self._notice = "No engine is installed yet, so flags are not listed or checked."
+            return
+        self._notice = f"Asking vLLM {engine.version} for its flags, once. It takes half a minute."
+        self._fill()
+        self._known = await load_flags(engine)
+        self._notice = ""
+
     def on_input_changed(self) -> None:
-        self._fill(0)
-
-    def _fill(self, start: int | None = None) -> None:
-        known = self._known.flags if self._known else {}
-        effective = self._workstation.command(self.profile).flags if self._workstation else {}
-        typed = flag_name(self._search.value)
-        names = [
-            n for n in dict.fromkeys([*FIRST_FLAGS, *self.profile.flags, *effective, *sorted(known)]) if typed in n
-        ]
-        if typed and not self._known and typed not in names:
-            names.append(typed)
-        rows = []
-        for name in names:
-            value = flag_text(self.profile.flags.get(name, effective.get(name)))
-            shown = cell(HIDDEN if name in SECRET_FLAGS and value else value, "bold" * (name in self.profile.flags))
-            default = flag_text(known[name].default) if name in known else ""
-            rows.append((name, [cell(name), shown, cell(default)]))
-        self._table.fill(["Flag", "Value", "vLLM's default"], rows, start)
-        self._describe()
-
-    def _describe(self) -> None:
-        shown = [plain(self._waiting, MUTED)] if self._waiting else []
-        if self._workstation:
-            command, launch = self._workstation.command(self.profile), self.session.launch
-            concerns = self._concerns = self._workstation.concerns(self.profile, self._known)
-            shown += [
-                plain(f"{'✗' if c.severity == 'error' else '⚠'} {c.message}", SEVERITY[c.severity]) for c in concerns
-            ]
-            shown += [plain("✓ The checks found nothing.", GOOD)] if self._known and not concerns else []
-            if launch and self.session.state != "failed":
-                differences = "; ".join(command.differences_from(launch.command))
-                shown.append(
-                    plain(f"Differs from the running server: {differences}", WARN)
-                    if differences
-                    else plain("The same as the running server.", MUTED)
-                )
-            shown.append(plain(f"$ {command.shell_line()}"))
-        self._detail.show(lines(shown))
-        self.refresh_bindings()
-
-    def _help(self, name: str) -> str:
-        flag = self._known.find(name) if self._known else None
-        return f"{flag.help if flag else ''} {_EXAMPLES.get(name, '')}".strip()
+        self._fill(start=0)
 
     def on_data_table_row_highlighted(self) -> None:
         self.query_one("#flag-help", Static).update(plain(self._help(self._table.current or ""), MUTED))
         self.refresh_bindings()
 
-    def _cure(self) -> dict[str, Any]:
-        return next((concern.flags for concern in self._concerns if concern.flags), {})
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "fix":
-            return bool(self._cure())
-        return action != "unset" or self._table.current in self.profile.flags
+        match action:
+            case "fix":
+                return bool(self._first_fix())
+            case "unset":
+                return self._table.current in self.profile.flags
+        return True
 
-    def _change(self, changes: dict[str, Any]) -> None:
+    # The list and the checks
+
+    def _fill(self, start: int | None = None) -> None:
+        """Fills the table, and checks the profile again. The cursor stays on its row unless `start` is given."""
+        effective = self._workstation.command(self.profile).flags if self._workstation else {}
+        rows = [(name, self._row(name, effective)) for name in self._listed_names(effective)]
+        self._table.fill(["Flag", "Value", "vLLM's default"], rows, start)
+        self._check_profile()
+
+    def _listed_names(self, effective: Json) -> list[str]:
+        """The flags that match the search: those that matter most, then those that are set, then the rest."""
+        known = sorted(self._known.flags) if self._known else []
+        every_name = dict.fromkeys([*FIRST_FLAGS, *self.profile.flags, *effective, *known])
+        typed = flag_name(self._search.value)
+        names = [name for name in every_name if typed in name]
+        if typed and not self._known and typed not in names:
+            names.append(typed)  # without the engine's list, any name may be a flag
+        return names
+
+    def _row(self, name: str, effective: Json) -> list[Text]:
+        """A flag's cells. `effective` holds the flags that a launch would pass, with those that strictui adds."""
+        value = flag_text(self.profile.flags.get(name, effective.get(name)))
+        if value and name in SECRET_FLAGS:
+            value = HIDDEN
+        style = "bold" if name in self.profile.flags else ""
+        flag = self._known.flags.get(name) if self._known else None
+        default = flag_text(flag.default) if flag else ""
+        return [cell(name), cell(value, style), cell(default)]
+
+    def _check_profile(self) -> None:
+        """Finds the concerns about the profile, and shows them above its command line."""
+        shown = []
+        if self._notice:
+            shown.append(plain(self._notice, MUTED))
+        if self._workstation:
+            command = self._workstation.command(self.profile)
+            self._concerns = self._workstation.concerns(self.profile, self._known)
+            shown += [_concern_line(concern) for concern in self._concerns]
+            if self._known and not self._concerns:
+                shown.append(plain("✓ The checks found nothing.", GOOD))
+            if self.session.launch and self.session.state != "failed":
+                shown.append(_difference_line(command, self.session.launch.command))
+            shown.append(plain(f"$ {command.shell_line()}"))
+        self._detail.show(lines(shown))
+        self.refresh_bindings()
+
+    def _help(self, name: str) -> str:
+        """What vLLM says of a flag, followed by our example if there is one."""
+        flag = self._known.find(name) if self._known else None
+        described = flag.help if flag else ""
+        example = _EXAMPLES.get(name, "")
+        return f"{described} {example}".strip()
+
+    def _first_fix(self) -> Json:
+        """The change of flags that fixes the first concern that has one. It is empty if none has."""
+        for concern in self._concerns:
+            if concern.flags:
+                return concern.flags
+        return {}
+
+    # Editing
+
+    def _set_flags(self, changes: Json) -> None:
+        """Changes flags of the profile. A value of None takes its flag out."""
         changed = self.profile.with_flags(changes)
-        self.profile = replace(
-            changed,
-            flags={name: value for name, value in changed.flags.items() if value is not None or name not in changes},
-        )
+        unset = {name for name in changes if changed.flags.get(name) is None}
+        kept = {name: value for name, value in changed.flags.items() if name not in unset}
+        self.profile = replace(changed, flags=kept)
         self._fill()
 
     @background
@@ -157,51 +190,69 @@ class FlagsSheet(Sheet[bool]):
             return
         if name in SECRET_FLAGS:
             raise InputError(f"Keys stay out of profiles. Set {SECRET_FLAGS[name]} in the environment instead.")
-        flag, current = self._known.find(name) if self._known else None, flag_text(self.profile.flags.get(name))
-        choices = (
-            ["true", "false"] if flag and flag.kind == "switch" else self._known.choices(name) if self._known else []
-        )
-        if choices and self._known:
-            untagged = self._known.tool_parsers if name == "tool-call-parser" else {}
-            options = [("(unset)", "")] + [
-                (c + "  (no structural tag)" * (untagged.get(c) is False), c) for c in choices
-            ]
-            start = choices.index(current) + 1 if current in choices else 0
-            text = await self.app.push_screen_wait(Choose(f"--{name}", options, self._help(name)[:300], start))
-        else:
-            text = await self.app.push_screen_wait(AskText(f"--{name}", self._help(name)[-600:], current))
+        text = await self._ask_for_value(name)
         if text is not None:
-            self._change({name: flag_value(text)})
+            self._set_flags({name: flag_value(text)})
+
+    async def _ask_for_value(self, name: str) -> str | None:
+        """The value that the user chooses or types for a flag, or None if they cancel."""
+        current = flag_text(self.profile.flags.get(name))
+        choices = self._choices(name)
+        if not choices:
+            return await self.app.push_screen_wait(AskText(f"--{name}", self._help(name)[-HELP_ABOVE_TEXT:], current))
+        options = [("(unset)", "")]
+        options += [(self._choice_label(name, choice), choice) for choice in choices]
+        start = choices.index(current) + 1 if current in choices else 0
+        dialog = Choose(f"--{name}", options, self._help(name)[:HELP_ABOVE_CHOICES], start)
+        return await self.app.push_screen_wait(dialog)
+
+    def _choices(self, name: str) -> list[str]:
+        """The values that a flag accepts, or an empty list if they are not limited or not known."""
+        if self._known is None:
+            return []
+        flag = self._known.find(name)
+        if flag and flag.kind == "switch":
+            return ["true", "false"]
+        return self._known.choices(name)
+
+    def _choice_label(self, name: str, choice: str) -> str:
+        if name == "tool-call-parser" and self._known and self._known.tool_parsers.get(choice) is False:
+            return f"{choice}  (no structural tag)"
+        return choice
 
     def action_unset(self) -> None:
-        self._change({str(self._table.current): None})
+        self._set_flags({str(self._table.current): None})
 
     def action_fix(self) -> None:
-        self._change(self._cure())
+        self._set_flags(self._first_fix())
 
-    def action_launch(self) -> None:
-        errors = [c.message for c in self._concerns if c.severity == "error" and not self.profile.unanswered]
-        if errors:
-            tell(self, errors[0], "error")
-        else:
-            self.close(True)
+    @background
+    async def action_variable(self) -> None:
+        dialog = AskText("Environment", "NAME=value sets a variable, and NAME= removes it.", use=self._with_variable)
+        if changed := await self.app.push_screen_wait(dialog):
+            self.profile = changed
+        self._fill()
 
     def _with_variable(self, setting: str) -> Profile:
+        """The profile with NAME=value in its environment, or without that variable if the value is empty."""
         name, equals, value = setting.partition("=")
         if not equals or not re.fullmatch(r"[A-Za-z_]\w*", name):
             raise InputError("Write NAME=value.")
         if is_secret(name):
             raise InputError("Keys stay out of profiles. Set it in the environment that starts strictui.")
-        return replace(
-            self.profile, env={k: v for k, v in (self.profile.env | {name: value}).items() if v or k != name}
-        )
+        env = self.profile.env | {name: value}
+        if not value:
+            del env[name]
+        return replace(self.profile, env=env)
 
-    @background
-    async def action_variable(self) -> None:
-        dialog = AskText("Environment", "NAME=value sets a variable, and NAME= removes it.", use=self._with_variable)
-        changed = await self.app.push_screen_wait(dialog)
-        self.profile = changed or self.profile
-        self._fill()
+    # Launching, saving and exporting
+
+    def action_launch(self) -> None:
+        errors = [concern.message for concern in self._concerns if concern.severity == "error"]
+        if errors and not self.profile.unanswered:  # the launch asks for what is unanswered
+            tell(self, errors[0], "error")
+        else:
+            self.close(True)
 
     @background
     async def action_save(self) -> None:
@@ -210,22 +261,34 @@ class FlagsSheet(Sheet[bool]):
         if not name:
             return
         taken = [path for path in user_profiles_dir().glob("*") if path.stem == name and path != self.profile.path]
-        agreed = (
-            await self.app.push_screen_wait(Confirm("Save as", f"{taken[0]} exists.", "Replace")) if taken else True
-        )
-        if agreed:
-            self.profile = self.saved = await asyncio.to_thread(partial(save_profile, self.profile, name))
-            self.show_heading(f"Flags of {name}")
-            tell(self, f"Saved {self.saved.path}.")
+        if taken and not await self.app.push_screen_wait(Confirm("Save as", f"{taken[0]} exists.", "Replace")):
+            return
+        self.saved = await asyncio.to_thread(save_profile, self.profile, name)
+        self.profile = self.saved
+        self.show_heading(f"Flags of {name}")
+        tell(self, f"Saved {self.saved.path}.")
 
     @background
     async def action_export(self) -> None:
-        form = await self.app.push_screen_wait(
-            Choose("Export", [("A vllm serve command", "line"), ("A --config file", "file")])
-        )
-        if form == "line":
-            self.app.copy_to_clipboard(export_command(self.profile))
-            self.app.push_screen(Viewer("Copied, if your terminal allows it", plain(export_command(self.profile))))
-        elif form and (path := await ask_where_to_save(self.app, "Export", f"{self.profile.name}.vllm.yaml")):
-            write_text(path, export_config(self.profile))
-            tell(self, f"Wrote {path}.")
+        options = [("A vllm serve command", "line"), ("A --config file", "file")]
+        match await self.app.push_screen_wait(Choose("Export", options)):
+            case "line":
+                command_line = export_command(self.profile)
+                self.app.copy_to_clipboard(command_line)
+                self.app.push_screen(Viewer("Copied, if your terminal allows it", plain(command_line)))
+            case "file":
+                if path := await ask_where_to_save(self.app, "Export", f"{self.profile.name}.vllm.yaml"):
+                    write_text(path, export_config(self.profile))
+                    tell(self, f"Wrote {path}.")
+
+
+def _concern_line(concern: Concern) -> Content:
+    mark = "✗" if concern.severity == "error" else "⚠"
+    return plain(f"{mark} {concern.message}", SEVERITY[concern.severity])
+
+
+def _difference_line(command: Command, running: Command) -> Content:
+    """The line that says how a command differs from that of the running server."""
+    if differences := command.differences_from(running):
+        return plain(f"Differs from the running server: {'; '.join(differences)}", WARN)
+    return plain("The same as the running server.", MUTED)

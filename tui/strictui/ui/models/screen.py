@@ -2,31 +2,73 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import dataclass
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.content import Content
 
 from strictui.engine import hardware, models
-from strictui.engine.catalogue import BrokenProfile
+from strictui.engine.catalogue import BrokenProfile, load_catalogue
+from strictui.engine.importing import import_profile
 from strictui.engine.profile import Profile
-from strictui.model.machine import Gpu
+from strictui.model.machine import Gpu, Machine
 from strictui.session.session import Session
 from strictui.ui.keys import action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
 from strictui.ui.models.flags import FlagsSheet
-from strictui.ui.models.importing import ImportDialog
-from strictui.ui.models.listing import Entry, Listing
 from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, cell, lines, plain
-from strictui.ui.widgets.dialogs import ChooseMany
+from strictui.ui.widgets.dialogs import ChooseMany, Dialog
+from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import InputError
 
+Entry = Profile | BrokenProfile
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The profiles to choose from, and what this machine has for them."""
+
+    entries: list[Entry]
+    downloaded: set[str]  # the models whose weights are here
+    machine: Machine
+
+
+def read_listing() -> Listing:
+    """Reads every profile, and makes a new one for each model that is here and has none."""
+    profiles, broken = load_catalogue()
+    with_a_profile = {profile.model for profile in profiles}
+    for model in models.cached_models():
+        if model not in with_a_profile:
+            with suppress(InputError):
+                profiles.append(models.profile_for(model))
+    downloaded = {profile.model for profile in profiles if models.local_folder(profile.model)}
+    return Listing([*profiles, *broken], downloaded, hardware.read_machine())
+
+
+class ImportDialog(Dialog[Profile]):
+    """A dialog that makes a profile of a pasted command line or a config file."""
+
+    HINT = "tab, enter OK · esc Cancel"
+
+    def __init__(self) -> None:
+        super().__init__("Import", "Paste a vllm serve command line, or the path of a --config file. Nothing is run.")
+
+    def compose_body(self) -> ComposeResult:
+        yield Editor()
+
+    def answer(self) -> Profile:
+        return import_profile(self.query_one(Editor).text)
+
 
 class ModelsScreen(MainScreen):
+    """The list of profiles, over a description of the one under the cursor."""
+
     NAME = "Models"
     AUTO_FOCUS = "Table"
     ABOUT = (
@@ -60,81 +102,106 @@ class ModelsScreen(MainScreen):
 
     @background
     async def on_screen_resume(self) -> None:
-        first, self._listing = self._listing is None, await asyncio.to_thread(Listing.gather)
-        self._fill(self.session.name if first else None)
+        first_visit = self._listing is None
+        self._listing = await asyncio.to_thread(read_listing)
+        self._fill(go_to=self.session.name if first_visit else None)
 
     def on_resize(self) -> None:
         self._fill()
 
     def on_input_changed(self) -> None:
-        self._fill("")
+        self._fill(go_to="")  # no profile has this name, so the cursor goes to the top
 
-    def _entries(self, listing: Listing) -> list[Entry]:
-        typed = self._search.value.strip()
-        known = {entry.name for entry in listing.entries}
-        entries = [self._edited.get(e.name, e) if isinstance(e, Profile) else e for e in listing.entries]
-        entries += [profile for name, profile in self._edited.items() if name not in known]
-        found = [e for e in entries if typed.casefold() in f"{e.name} {getattr(e, 'model', '')}".casefold()]
-        if typed and all(getattr(entry, "model", "") != typed for entry in found) and ("/" in typed or not found):
-            with suppress(InputError):
-                found.append(models.profile_for(typed))
-        return found
+    def on_data_table_row_highlighted(self) -> None:
+        self._show_detail()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        on_a_profile = isinstance(self._table.current, Profile)
+        match action:
+            case "start" | "edit":
+                return on_a_profile
+            case "gpus":
+                return on_a_profile and self._listing is not None and bool(self._listing.machine.gpus)
+            case "stop":
+                return self.session.state not in ("stopped", "failed", "stopping")
+            case "restart":
+                return self.session.profile is not None
+        return True
+
+    # The list and the description
 
     def _fill(self, go_to: str | None = None) -> None:
-        if self._listing is None:
+        """Fills the table. The cursor stays on its row, unless `go_to` names a profile."""
+        listing = self._listing
+        if listing is None:
             return
-        entries = self._entries(self._listing)
-        start = None if go_to is None else next((n for n, e in enumerate(entries) if e.name == go_to), 0)
-        headings = ["", "Profile", "Needs", "Fits", "Downloaded", "Run before"] + ["Model"] * self.is_wide
-        self._table.fill(headings, [(entry, self._row(entry, self._listing)) for entry in entries], start)
-        self.on_data_table_row_highlighted()
+        entries = _matching(self._with_edits(listing.entries), self._search.value.strip())
+        start = None
+        if go_to is not None:
+            names = [entry.name for entry in entries]
+            start = names.index(go_to) if go_to in names else 0
+        headings = ["", "Profile", "Needs", "Fits", "Downloaded", "Run before"]
+        if self.is_wide:
+            headings.append("Model")
+        self._table.fill(headings, [(entry, self._row(entry, listing)) for entry in entries], start)
+        self._show_detail()
+
+    def _with_edits(self, entries: list[Entry]) -> list[Entry]:
+        """The entries with each edited profile in place of its original, and the new ones at the end."""
+        edited: list[Entry] = []
+        for entry in entries:
+            if isinstance(entry, Profile) and entry.name in self._edited:
+                edited.append(self._edited[entry.name])
+            else:
+                edited.append(entry)
+        listed_names = {entry.name for entry in entries}
+        edited += [profile for name, profile in self._edited.items() if name not in listed_names]
+        return edited
+
+    def _is_unsaved(self, profile: Profile) -> bool:
+        return profile.name in self._edited or profile.path is None
 
     def _row(self, entry: Entry, listing: Listing) -> list[Text]:
         if isinstance(entry, BrokenProfile):
-            return [cell("✗", BAD), cell(entry.name, BAD), cell("broken", BAD), *[cell("")] * 4]
+            blanks = [cell("") for _ in range(4)]
+            return [cell("✗", BAD), cell(entry.name, BAD), cell("broken", BAD), *blanks]
         session = self.session
         running = session.launch is not None and session.name == entry.name and session.state != "failed"
-        fits = {True: cell("✓ yes", GOOD), False: cell("✗ no"), None: cell("?")}
         return [
             cell("●" if running else ""),
-            cell(entry.name + " *" * (entry.name in self._edited or entry.path is None), "bold"),
+            cell(f"{entry.name} *" if self._is_unsaved(entry) else entry.name, "bold"),
             cell(f"{entry.memory_gb:g} GB" if entry.memory_gb else "?", right=True),
-            cell("in use") if running else fits[hardware.fit(entry, listing.machine).fits],
+            cell("in use") if running else _fit_cell(entry, listing.machine),
             cell("yes" if entry.model in listing.downloaded else "no"),
             cell("yes" if entry.tested else "never"),
             cell(entry.model),
         ]
 
-    def on_data_table_row_highlighted(self) -> None:
+    def _show_detail(self) -> None:
         entry = self._table.current
         if isinstance(entry, Profile) and self._listing:
-            parsers = [
-                f"{kind} parser {entry.flags[key]}"
-                for kind, key in (("tool", "tool-call-parser"), ("reasoning", "reasoning-parser"))
-                if entry.flags.get(key)
-            ]
-            shown = [plain(entry.model, "bold") + plain(f"  {', '.join(parsers)}", MUTED), plain(entry.notes)]
-            shown.append(plain(f"Memory: {hardware.fit(entry, self._listing.machine).detail}.", MUTED))
-            if entry.name in self._edited or entry.path is None:
-                shown.append(plain("* Not saved. Press e, then s.", WARN))
+            self._detail.show(self._description(entry, self._listing.machine))
+        elif isinstance(entry, BrokenProfile):
+            self._detail.say(entry.problem, BAD)
         else:
-            shown = [
-                plain(entry.problem, BAD)
-                if isinstance(entry, BrokenProfile)
-                else plain("No profile, Hub id or folder matches.", MUTED)
-            ]
-        self._detail.show(lines(filter(None, shown)))
+            self._detail.say("No profile, Hub id or folder matches.")
         self.refresh_bindings()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        session, chosen = self.session, isinstance(self._table.current, Profile)
-        return {
-            "start": chosen,
-            "edit": chosen,
-            "gpus": chosen and bool(self._listing and self._listing.machine.gpus),
-            "stop": session.state not in ("stopped", "failed", "stopping"),
-            "restart": session.profile is not None,
-        }.get(action, True)
+    def _description(self, profile: Profile, machine: Machine) -> Content:
+        parsers = []
+        if tool_parser := profile.flags.get("tool-call-parser"):
+            parsers.append(f"tool parser {tool_parser}")
+        if reasoning_parser := profile.flags.get("reasoning-parser"):
+            parsers.append(f"reasoning parser {reasoning_parser}")
+        shown = [plain(profile.model, "bold") + plain(f"  {', '.join(parsers)}", MUTED)]
+        if notes := plain(profile.notes):
+            shown.append(notes)
+        shown.append(plain(f"Memory: {hardware.fit(profile, machine).detail}.", MUTED))
+        if self._is_unsaved(profile):
+            shown.append(plain("* Not saved. Press e, then s.", WARN))
+        return lines(shown)
+
+    # Actions
 
     def action_start(self) -> None:
         if isinstance(profile := self._table.current, Profile):
@@ -158,38 +225,64 @@ class ModelsScreen(MainScreen):
             await self._edit(profile)
 
     async def _edit(self, profile: Profile) -> None:
+        """Opens the flag editor. What it leaves unsaved is kept until the app ends."""
         sheet = FlagsSheet(self.session, profile)
         launch = await self.app.push_screen_wait(sheet)
         if sheet.saved:
             self._edited.pop(profile.name, None)
-        if sheet.profile != (sheet.saved or profile) or sheet.profile.path is None:
+        unedited = sheet.saved or profile
+        if sheet.profile != unedited or sheet.profile.path is None:
             self._edited[sheet.profile.name] = sheet.profile
-        self._listing = await asyncio.to_thread(Listing.gather)
-        self._fill(sheet.profile.name)
+        self._listing = await asyncio.to_thread(read_listing)
+        self._fill(go_to=sheet.profile.name)
         if launch:
             self.post_message(LaunchRequested(sheet.profile))
 
     @background
     async def action_gpus(self) -> None:
-        profile, listing = self._table.current, self._listing
-        if not isinstance(profile, Profile) or listing is None:
+        profile = self._table.current
+        if not isinstance(profile, Profile) or self._listing is None:
             return
-        used = hardware.usable_gpus(profile, listing.machine)
-        options = [
-            (
-                f"{gpu.index}  {gpu.name}  {_free(gpu)}",
-                gpu.uuid if gpu.mig and gpu.uuid else str(gpu.index),
-                gpu in used,
-            )
-            for gpu in listing.machine.gpus
-        ]
-        if chosen := await self.app.push_screen_wait(ChooseMany(f"GPUs for {profile.name}", options)):
-            self._edited[profile.name] = profile.with_env({"CUDA_VISIBLE_DEVICES": ",".join(chosen)})
-            self._fill()
-            if len(chosen) != hardware.gpus_needed(profile):
-                tell(self, f"It uses {hardware.gpus_needed(profile)} of them. Press e to set tensor-parallel-size.")
+        machine = self._listing.machine
+        used = hardware.usable_gpus(profile, machine)
+        options = [(_gpu_label(gpu), _device_id(gpu), gpu in used) for gpu in machine.gpus]
+        chosen = await self.app.push_screen_wait(ChooseMany(f"GPUs for {profile.name}", options))
+        if not chosen:
+            return
+        self._edited[profile.name] = profile.with_env({"CUDA_VISIBLE_DEVICES": ",".join(chosen)})
+        self._fill()
+        needed = hardware.gpus_needed(profile)
+        if len(chosen) != needed:
+            tell(self, f"It uses {needed} of them. Press e to set tensor-parallel-size.")
 
 
-def _free(gpu: Gpu) -> str:
-    free = gpu.memory_free
-    return "memory n/a" if free is None else f"{free / hardware.GB:.0f} GB free"
+def _matching(entries: list[Entry], typed: str) -> list[Entry]:
+    """The entries that a search finds, with a new profile at the end if it may name a model that has none."""
+    found = [entry for entry in entries if typed.casefold() in f"{entry.name} {_model_of(entry)}".casefold()]
+    has_a_profile = any(_model_of(entry) == typed for entry in found)
+    may_be_a_model = "/" in typed or not found
+    if typed and may_be_a_model and not has_a_profile:
+        with suppress(InputError):
+            found.append(models.profile_for(typed))
+    return found
+
+
+def _model_of(entry: Entry) -> str:
+    return entry.model if isinstance(entry, Profile) else ""
+
+
+def _fit_cell(profile: Profile, machine: Machine) -> Text:
+    fits = hardware.fit(profile, machine).fits
+    if fits is None:
+        return cell("?")
+    return cell("✓ yes", GOOD) if fits else cell("✗ no")
+
+
+def _gpu_label(gpu: Gpu) -> str:
+    free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / hardware.GB:.0f} GB free"
+    return f"{gpu.index}  {gpu.name}  {free}"
+
+
+def _device_id(gpu: Gpu) -> str:
+    """A GPU's name in CUDA_VISIBLE_DEVICES. A MIG instance goes by its UUID."""
+    return gpu.uuid if gpu.mig and gpu.uuid else str(gpu.index)
