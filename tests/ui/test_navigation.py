@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from textual.geometry import Offset
+
 from strictui.api.cases import read_cases
 from strictui.model.target import Target
 from strictui.util.paths import DEMO
@@ -10,7 +12,11 @@ from tests.helpers import GARAGE, alive, garage_with, until, write_lines
 
 
 def place_of(user, text):
-    return next((line.index(text), y) for y, line in enumerate(user.text.splitlines()) if text in line)
+    """Where a text first stands on the screen."""
+    for y, line in enumerate(user.text.splitlines()):
+        if text in line:
+            return Offset(line.index(text), y)
+    raise AssertionError(f"{text!r} is not on this screen:\n{user.text}")
 
 
 async def test_the_demo_honours_the_keys_that_a_failed_launch_names(open_app, fake_engine):
@@ -72,7 +78,7 @@ async def test_the_log_wraps_its_lines(open_app, fake_engine):
 async def test_empty_lanes_stand_side_by_side_and_a_long_chinese_prompt_is_whole(open_app):
     async with open_app() as user:
         await user.sees("loose", "Type a prompt and press Enter")
-        assert place_of(user, "─ loose")[1] == place_of(user, "─ strict ")[1]
+        assert place_of(user, "─ loose").y == place_of(user, "─ strict ").y
         await user.send("把车库调到三十五度。" * 6 + "谢谢")
         await user.sees("You  把车库", "谢谢")
 
@@ -83,7 +89,8 @@ async def test_typing_ahead_of_a_tab_fills_the_field_that_it_reaches(open_app, s
         user.burst("tab", "tab", "shift+tab", "7", "7", "enter")
         await until(lambda: user.app.screen is user.playground, 5)
         await user.send(GARAGE)
-        assert (server.asked[0]["temperature"], server.asked[0]["max_tokens"]) == (0, 77)
+        assert server.asked[0]["temperature"] == 0
+        assert server.asked[0]["max_tokens"] == 77
 
 
 async def test_a_search_typed_in_one_burst_presses_none_of_the_screens_keys(open_app, fake_engine):
@@ -92,4 +99,5 @@ async def test_a_search_typed_in_one_burst_presses_none_of_the_screens_keys(open
         await user.sees("qwen3-8b")
         user.burst(*"/qwen/xr")  # x is Stop, and r is Restart
         await user.sees("qwen/xr")
-        assert user.app.session.state == "ready" and "/ Search" not in user.text
+        assert user.app.session.state == "ready"
+        assert "/ Search" not in user.text

@@ -6,6 +6,7 @@ from itertools import islice
 from rich.highlighter import Highlighter
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.content import Content
 from textual.widgets import Log, Static
 
 from strictui.engine.log import MAX_LINES, LaunchLog
@@ -17,16 +18,21 @@ from strictui.ui.widgets.search import Search
 from strictui.util.text import count, printable
 
 MAX_ROWS = 3 * MAX_LINES  # vLLM's usual line takes two or three at 80 columns
-_INDENT = "  "
+POLL_SECONDS = 0.5
+_INDENT = "  "  # of each row of a line after its first
 
 
-class _Levels(Highlighter):
+class _LevelHighlighter(Highlighter):
+    """Colours the words that mark a warning or an error."""
+
     def highlight(self, text: Text) -> None:
         text.highlight_regex(r"\bWARNING\b", WARN)
         text.highlight_regex(r"\b(ERROR|CRITICAL|Traceback)\b", BAD)
 
 
 class LogScreen(MainScreen):
+    """The log of a launch as it grows. A *line* is vLLM's, and wraps into one or more *rows* of the screen."""
+
     NAME = "Log"
     AUTO_FOCUS = "Log"
     ABOUT = f"The newest {MAX_LINES:,} lines of a server that was launched here."
@@ -38,17 +44,21 @@ class LogScreen(MainScreen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._rows, self._search = Log(highlight=True, max_lines=MAX_ROWS), Search("Search the log")
-        self._rows.highlighter = _Levels()
+        self._search = Search("Search the log")
+        self._rows = Log(highlight=True, max_lines=MAX_ROWS)
+        self._rows.highlighter = _LevelHighlighter()
         self._status = Static(id="status")
-        self._source: LaunchLog | None = None
-        self._seen = self._matching = 0
+        self._source: LaunchLog | None = None  # the log that the rows came from
+        self._lines_read = 0
+        self._lines_matching = 0
 
     def compose_body(self) -> ComposeResult:
-        yield from (self._search, self._status, self._rows)
+        yield self._search
+        yield self._status
+        yield self._rows
 
     def on_mount(self) -> None:
-        self.while_shown(0.5, self._catch_up)
+        self.while_shown(POLL_SECONDS, self._catch_up)
 
     def on_screen_resume(self) -> None:
         self._catch_up()
@@ -60,37 +70,67 @@ class LogScreen(MainScreen):
         self._read_again()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        there = self._source is not None
-        can_follow = there and not self._search.has_focus
-        return {"search": there, "clear_search": bool(self._search.value), "follow": can_follow}.get(action, True)
+        match action:
+            case "search":
+                return self._source is not None
+            case "clear_search":
+                return bool(self._search.value)
+            case "follow":
+                return self._source is not None and not self._search.has_focus
+        return True
 
     def _read_again(self) -> None:
+        """Shows the log again from its start, for a new width or a new search."""
         self._source = None
         self._catch_up()
 
     def _catch_up(self) -> None:
-        source, wanted = self.session.log, self._search.value.casefold()
+        """Shows the lines that have arrived since the last call, or all of them if the log is another one."""
+        source = self.session.log
         if source is None:
             self._status.update(plain("Only a server that was launched here has a log. Press F2 to start one.", MUTED))
             return
         if source is not self._source:
-            self._source, self._seen, self._matching = source, 0, 0
-            self._rows.clear()
-            self.refresh_bindings()
-        fresh = islice(source.lines, max(0, len(source.lines) - (source.total - self._seen)), None)
-        matching = [line for line in fresh if wanted in line.casefold()]
-        self._seen, self._matching = source.total, self._matching + len(matching)
-        if matching:
-            self._rows.write_lines(deque((row for line in matching for row in self._wrapped(line)), MAX_ROWS))
-        counted = count(self._matching, "matching line") if wanted else count(source.total, "line")
-        self._status.update(
-            plain(f"⚠ {source.trouble}", WARN) if source.trouble else plain(counted, MUTED), layout=False
-        )
+            self._switch_to(source)
+        self._write_new_lines(source)
+        self._status.update(self._status_line(source), layout=False)
+
+    def _switch_to(self, source: LaunchLog) -> None:
+        self._source = source
+        self._lines_read = 0
+        self._lines_matching = 0
+        self._rows.clear()
+        self.refresh_bindings()
+
+    def _write_new_lines(self, source: LaunchLog) -> None:
+        unread = source.total - self._lines_read
+        first_unread = max(0, len(source.lines) - unread)  # the log may have dropped some of them already
+        wanted = self._search.value.casefold()
+        matching = [line for line in islice(source.lines, first_unread, None) if wanted in line.casefold()]
+        self._lines_read = source.total
+        self._lines_matching += len(matching)
+        if not matching:
+            return
+        rows: deque[str] = deque(maxlen=MAX_ROWS)
+        for line in matching:
+            rows.extend(self._wrapped(line))
+        self._rows.write_lines(rows)
+
+    def _status_line(self, source: LaunchLog) -> Content:
+        if source.trouble:
+            return plain(f"⚠ {source.trouble}", WARN)
+        if self._search.value:
+            return plain(count(self._lines_matching, "matching line"), MUTED)
+        return plain(count(source.total, "line"), MUTED)
 
     def _wrapped(self, line: str) -> list[str]:
-        """vLLM's prefix alone nearly fills a narrow window, so cutting a line would hide all that it says."""
-        rows = chopped(printable(line.expandtabs(4)), self.app.size.width - 1 - len(_INDENT))
-        return [*rows[:1], *(_INDENT + row for row in rows[1:])]
+        """A line as rows that fit the window.
+
+        vLLM's prefix alone nearly fills a narrow window, so cutting a line would hide all that it says.
+        """
+        width = self.app.size.width - 1 - len(_INDENT)  # the last cell is the scroll bar's
+        rows = chopped(printable(line.expandtabs(4)), width)
+        return rows[:1] + [_INDENT + row for row in rows[1:]]
 
     def action_clear_search(self) -> None:
         self._search.value = ""
