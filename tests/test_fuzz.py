@@ -28,7 +28,7 @@ from strictui.model.tools import Tool, read_tools
 from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
 from strictui.ui.playground.inspect import finding_detail, xray_text
-from strictui.ui.playground.lane_text import changes_text, judged, verdict
+from strictui.ui.playground.lane_text import changes_text, result_text, verdict
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps, leaves, pointer, split, with_value
 from strictui.util.yamltext import parse_yaml
@@ -159,7 +159,7 @@ def test_saved_conversations(text):
         assert conversation.next_case("Go on").prompt == "Go on"
         changes_text(turn.results)
         for result in turn.results:
-            verdict(result, 40), judged(result, 0), result.as_message()
+            verdict(result, 40), result_text(result, 0), result.as_message()
             for finding in result.findings:
                 finding_detail(turn.case, result, finding)
             for position in range(len(result.xray.tokens) if result.xray else 0):

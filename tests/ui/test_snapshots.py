@@ -8,9 +8,8 @@ from strictui.checks.changes import compared_with_first
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
-from strictui.model.figures import MaskCost, MaskMeter
+from strictui.model.figures import MaskCost, MaskMeter, Sample
 from strictui.model.reply import Call, Reply
-from strictui.model.sample import Sample
 from strictui.session.conversation import Turn
 from strictui.session.launch import Launch
 from strictui.session.server import Proof, Server

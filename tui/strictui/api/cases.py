@@ -6,7 +6,7 @@ from typing import Any
 
 from strictui.api import chat
 from strictui.model.case import CASE_VERSION, Case, CaseSettings
-from strictui.util.documents import read_records
+from strictui.util.documents import read_entries
 from strictui.util.errors import InputError, refuse_newer
 from strictui.util.jsondata import Json
 from strictui.util.records import BadRecord
@@ -24,7 +24,7 @@ _SETTING_RULES = {
 
 def read_cases(path: Path) -> Iterator[Case]:
     empty = True
-    for place, record in read_records(path):
+    for place, record in read_entries(path):
         empty = False
         yield case_from(record, place)
     if empty:

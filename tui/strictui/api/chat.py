@@ -262,6 +262,8 @@ def as_python(url: str, body: Json) -> str:
 
 @dataclass
 class _GrowingCall:
+    """A call whose deltas are still arriving."""
+
     name: str = ""
     arguments: str = ""
     id: str = ""

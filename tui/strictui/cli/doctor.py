@@ -26,6 +26,8 @@ _ENGINE_ROOM_GB = 12
 
 
 class _Check(Record, frozen=True):
+    """One thing about this machine, and whether it is in order."""
+
     name: str
     ok: bool
     message: str

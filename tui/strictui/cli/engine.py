@@ -2,9 +2,9 @@
 
 import click
 
-from strictui.cli.consent import agree_to_install
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.serving import agree_to_install
 from strictui.cli.signals import run_until_signalled
 from strictui.engine import install as installer
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
@@ -14,6 +14,8 @@ from strictui.util.records import Record, to_json
 
 
 class _ListedEngine(Record, frozen=True):
+    """An engine as `engine list` gives it."""
+
     name: str
     version: str
     python: str

@@ -14,6 +14,8 @@ _ANSWERS = {True: "yes", False: "no", None: "?"}
 
 
 class _ListedProfile(Record, frozen=True):
+    """A profile as this command gives it."""
+
     name: str
     model: str
     memory_gb: float | None

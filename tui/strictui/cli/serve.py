@@ -2,10 +2,9 @@
 
 import click
 
-from strictui.cli.consent import approve
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.serving import launched
+from strictui.cli.serving import approve, launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.profile import Profile
 from strictui.model.target import Consent, Target

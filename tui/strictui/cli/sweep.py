@@ -6,11 +6,10 @@ from contextlib import ExitStack, asynccontextmanager
 
 import click
 
-from strictui.cli.consent import ask_consent
 from strictui.cli.options import json_option, launch_options
 from strictui.cli.output import print_json, progress_bar, say, show_report, tell
 from strictui.cli.planning import Gate, plan_options
-from strictui.cli.serving import launched
+from strictui.cli.serving import ask_consent, launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.catalogue import find_profile
 from strictui.engine.profile import Profile, parse_settings

@@ -1,5 +1,6 @@
-"""What the probe measured: the mask's cost for one request or for a whole server, and a reply's X-ray."""
+"""What was measured: the mask's cost for a request or a server, a reply's X-ray, and the meters' samples."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field
@@ -75,10 +76,14 @@ class StageCost(Record, frozen=True):
 
 
 class CompileCost(Record, frozen=True):
+    """The time that compiling a grammar took."""
+
     last_ms: float | None
 
 
 class CompileCosts(Record, frozen=True):
+    """For a grammar that is new to the server, and for one that it has compiled before."""
+
     cold: CompileCost
     cached: CompileCost
 
@@ -104,3 +109,24 @@ class ServerFigures(Record, frozen=True):
 
     mask: MaskMeter
     machine: Machine | None
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The machine, the mask and the server's own metrics, at one moment. None is "n/a", and never zero."""
+
+    machine: Machine | None = None
+    mask: MaskMeter | None = None
+    mask_share: float | None = None  # of recent decode time
+    no_probe_because: str | None = None
+    tokens_per_second: float | None = None
+    first_token_ms: float | None = None
+    kv_cache: float | None = None
+    running: float | None = None
+    waiting: float | None = None
+    no_metrics_because: str | None = None
+    lost: bool = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.running or self.waiting or self.tokens_per_second)

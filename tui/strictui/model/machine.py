@@ -4,6 +4,8 @@ from strictui.util.records import Record
 
 
 class Host(Record, frozen=True):
+    """The processor and the memory of the machine itself."""
+
     cpu: float  # percent
     ram_used: int  # bytes, as all memory is
     ram_total: int
@@ -34,6 +36,8 @@ class Gpu(Record, frozen=True):
 
 
 class Machine(Record, frozen=True):
+    """The host, and every GPU that NVML lists."""
+
     host: Host
     gpus: list[Gpu]
     no_gpu_because: str | None = None

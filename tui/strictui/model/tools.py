@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from strictui.util.documents import read_records
+from strictui.util.documents import read_entries
 from strictui.util.errors import InputError, refuse_newer
 from strictui.util.jsondata import Json, dumps
 from strictui.util.validation import SchemaProblem, validator_for
@@ -50,7 +50,7 @@ class Tool:
 
 def read_tools(path: Path, *, keep_invalid: bool = False) -> list[Tool]:
     """The tools in a file, which holds either one document or one tool a line."""
-    records = [record for _, record in read_records(path)]
+    records = [record for _, record in read_entries(path)]
     if not records:
         raise InputError(f"{path}: it is empty. {_SHAPES_HINT}")
     document = records[0] if len(records) == 1 else records

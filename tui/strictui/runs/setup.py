@@ -25,6 +25,8 @@ Differences = dict[str, tuple[Any, Any]]  # for each key of two set-ups that dif
 
 
 class SuiteInfo(Record, frozen=True):
+    """Which suite a run ran. The digest shows whether it has changed since."""
+
     name: str = field(name="suite")
     source: str  # as `bench` takes it
     digest: str = field(name="suite_hash")
@@ -78,6 +80,8 @@ class SweepRow(Record, frozen=True):
 
 @dataclass(frozen=True)
 class BenchSetup:
+    """The set-up of a suite's run."""
+
     suite: SuiteInfo
     plan: Plan
     server: ServerInfo | FailedLaunch
@@ -98,6 +102,8 @@ class BenchSetup:
 
 
 class TextsInfo(Record, frozen=True):
+    """Which texts an extraction read, and what it looked for in them."""
+
     name: str = field(name="suite")
     digest: str = field(name="suite_hash")
     schema: Json  # of one record
@@ -115,6 +121,8 @@ class TaskSetup(Record, frozen=True):
 
 @dataclass(frozen=True)
 class ExtractionSetup:
+    """The set-up of an extraction."""
+
     texts: TextsInfo
     server: ServerInfo
     task: TaskSetup

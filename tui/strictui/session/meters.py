@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters
 from strictui.api.probe import NO_ANSWER, server_figures
-from strictui.model.figures import NO_PROBE, MaskMeter
-from strictui.model.sample import Sample
+from strictui.model.figures import NO_PROBE, MaskMeter, Sample
 from strictui.util.errors import EngineError
 
 SHARE_WINDOW = 20  # samples in which a masked request was decoding

@@ -8,7 +8,7 @@ from strictui.lanes.base import Answer
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.session.evaluate import Observation, evaluate
-from strictui.util.documents import read_records
+from strictui.util.documents import read_entries
 from strictui.util.errors import InputError
 
 _SHAPES = 'Give {"name", "arguments"}, an OpenAI tool call, an assistant message or a chat completion.'
@@ -17,7 +17,7 @@ _SHAPES = 'Give {"name", "arguments"}, an OpenAI tool call, an assistant message
 def evaluate_saved(path: Path, tools: list[Tool]) -> Iterator[tuple[str, LaneResult]]:
     """The place and the result of each entry of a file. One that has a `prompt` has its values checked too."""
     empty = True
-    for place, entry in read_records(path, exact=True):
+    for place, entry in read_entries(path, exact=True):
         empty = False
         reply = chat.read_saved_reply(entry)
         if reply is None:

@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
 from strictui.model.case import Case
-from strictui.model.sample import Sample
+from strictui.model.figures import Sample
 from strictui.model.target import Target
 from strictui.session.grammar import SharedGrammar
 from strictui.util.errors import EngineError, StrictuiError

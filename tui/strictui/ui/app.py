@@ -22,7 +22,7 @@ from textual.screen import Screen
 from strictui.session.session import Session, load_off_thread
 from strictui.ui import messages, sizes
 from strictui.ui.colours import AlwaysStyled, rich_theme
-from strictui.ui.keys import MAIN_SCREENS, action, offers
+from strictui.ui.keys import MAIN_SCREENS, action, screen_actions
 from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.preferences import Preferences
@@ -239,8 +239,8 @@ class StrictuiApp(App[None]):
         self.console.push_theme(rich_theme(self.get_css_variables()))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for offer in offers(screen):
-            if offer.applies and offer.binding.action != "command_palette":
-                run = partial(self.run_action, offer.binding.action, offer.owner)
-                yield SystemCommand(offer.binding.description, offer.binding.tooltip, run)
+        for entry in screen_actions(screen):
+            if entry.applies and entry.binding.action != "command_palette":
+                run = partial(self.run_action, entry.binding.action, entry.owner)
+                yield SystemCommand(entry.binding.description, entry.binding.tooltip, run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)

@@ -11,7 +11,7 @@ from strictui.api.probe import ProbeStatus
 from strictui.engine.profile import flag_text
 from strictui.session.server import WITHOUT_PROBE
 from strictui.session.session import Session
-from strictui.ui.keys import offers
+from strictui.ui.keys import screen_actions
 from strictui.ui.text import MUTED, WARN, lines, plain
 from strictui.ui.widgets.dialogs import Viewer
 
@@ -22,9 +22,9 @@ def keys_help(screen: Screen[Any], about: str) -> Viewer:
     """A dialog that lists a screen's keys, its own first, under what the screen says about itself."""
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
-    own_first = sorted(offers(screen), key=lambda offer: offer.binding.action in _ON_EVERY_SCREEN)
-    for offer in own_first:
-        table.add_row(Text(" ".join(offer.keys)), Text(offer.binding.tooltip))
+    own_first = sorted(screen_actions(screen), key=lambda entry: entry.binding.action in _ON_EVERY_SCREEN)
+    for entry in own_first:
+        table.add_row(Text(" ".join(entry.keys)), Text(entry.binding.tooltip))
     table.add_row(Text("tab"), Text("Move between the panels"))
     if about:
         return Viewer("Help", plain(about + "\n"), table)

@@ -26,7 +26,7 @@ def search_action(title: str, tooltip: str) -> Binding:
 
 
 @dataclass(frozen=True)
-class Offer:
+class ScreenAction:
     """One action that a screen offers, with every key that is bound to it."""
 
     binding: Binding  # the first one
@@ -35,17 +35,17 @@ class Offer:
     applies: bool  # whether it can be used at present
 
 
-def offers(screen: Screen[Any]) -> list[Offer]:
+def screen_actions(screen: Screen[Any]) -> list[ScreenAction]:
     """A screen's actions, then the app's. A dialog has only its own."""
     owners: list[DOMNode] = [screen] if screen.is_modal else [screen, screen.app]
-    by_action: dict[str, Offer] = {}
+    by_action: dict[str, ScreenAction] = {}
     for owner in owners:
         for key, binding in owner._bindings:
             if not binding.tooltip:
                 continue  # one of Textual's own
             if binding.action not in by_action:
                 applies = screen.app._check_action_state(binding.action, owner) is True
-                by_action[binding.action] = Offer(binding, owner, [], applies)
+                by_action[binding.action] = ScreenAction(binding, owner, [], applies)
             by_action[binding.action].keys.append(key_name(key))
     return list(by_action.values())
 

@@ -13,8 +13,8 @@ from strictui.engine.log import MAX_LINES, LaunchLog
 from strictui.session.session import Session
 from strictui.ui.keys import action, search_action
 from strictui.ui.text import BAD, MUTED, WARN, chopped, plain
+from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
-from strictui.ui.widgets.search import Search
 from strictui.util.text import count, printable
 
 MAX_ROWS = 3 * MAX_LINES  # vLLM's usual line takes two or three at 80 columns

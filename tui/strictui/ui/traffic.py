@@ -16,13 +16,13 @@ from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.watcher import TrafficEntry, Watcher
 from strictui.ui.keys import action, search_action
 from strictui.ui.messages import OpenInPlayground, ReplayRequested
-from strictui.ui.playground.lane_text import judged
+from strictui.ui.playground.lane_text import result_text
 from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import GOOD, MUTED, OUTCOME, WARN, cell, fitting, plain
-from strictui.ui.widgets.files import ask_to_open
+from strictui.ui.widgets.dialogs import ask_to_open
+from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.text import count, duration, one_line
 
@@ -158,7 +158,7 @@ class TrafficScreen(MainScreen):
 
     def _show_detail(self) -> None:
         if entry := self._table.current:
-            self._detail.show(plain(one_line(entry.case.prompt) + "\n", "bold") + judged(entry.result))
+            self._detail.show(plain(one_line(entry.case.prompt) + "\n", "bold") + result_text(entry.result))
         elif self._entries:
             self._detail.say("Nothing matches the filter.")
         elif self.tap:

@@ -114,7 +114,7 @@ def read_document(path: Path) -> Any:
     return parse_document(read_text(path), path)
 
 
-def read_records(path: Path, *, exact: bool = False) -> Iterator[tuple[str, Any]]:
+def read_entries(path: Path, *, exact: bool = False) -> Iterator[tuple[str, Any]]:
     """Each record of JSON Lines, of an array or of a lone document, after the words that place it in the file.
 
     JSON Lines are read one at a time, so such a file may be of any size.

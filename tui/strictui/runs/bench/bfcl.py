@@ -17,7 +17,7 @@ from strictui.audit.static_checks import unsatisfiable
 from strictui.model.case import Case, CaseSettings, ExpectedCall
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
-from strictui.util.documents import read_records
+from strictui.util.documents import read_entries
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.files import write_text
 from strictui.util.jsondata import Json
@@ -111,7 +111,7 @@ def _ground_truths(path: Path) -> list[list[Json]]:
     """Each case's answer, in order. A category that expects no call in particular has no file of them."""
     if not path.exists():
         return []
-    return [entry["ground_truth"] for _, entry in read_records(path)]
+    return [entry["ground_truth"] for _, entry in read_entries(path)]
 
 
 def convert(data: Path, category: str) -> Iterator[Case]:
@@ -119,7 +119,7 @@ def convert(data: Path, category: str) -> Iterator[Case]:
     file_name = f"BFCL_v4_{category}.json"
     # A few answers carry another id than their case, so they are paired by line.
     ground_truths = iter(_ground_truths(data / "possible_answer" / file_name))
-    for _, entry in read_records(data / file_name):
+    for _, entry in read_entries(data / file_name):
         tools = _tools(entry["function"])
         calls = _expected_calls(next(ground_truths, []))
         settings = CaseSettings(

@@ -30,6 +30,8 @@ class Flip(Record, frozen=True):
 
 
 class LaneComparison(Record, frozen=True):
+    """One lane's scores in each of two runs, and the tests of their difference."""
+
     before: LaneScores
     after: LaneScores
     shape: PairedTest
@@ -38,6 +40,8 @@ class LaneComparison(Record, frozen=True):
 
 
 class BenchComparison(Record, frozen=True):
+    """All that `runs compare` gives of two benchmarks."""
+
     runs: list[str]
     setup: Differences
     matched: int  # cases that are in both
@@ -154,7 +158,8 @@ def comparison_sections(comparison: BenchComparison) -> list[Section]:
 
 def reference_triggers(store: RunStore, reference: str, suite_digest: str) -> Triggers:
     """`reference` is RUN, for its first lane, or RUN:LANE."""
-    name, lane = reference, ""
+    name = reference
+    lane = ""
     if ":" in reference and not store.find(reference):
         name, _, lane = reference.rpartition(":")
     run = store.get_bench(name)

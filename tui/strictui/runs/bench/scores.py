@@ -61,11 +61,15 @@ class ToolScores(Scores, frozen=True):
 
 
 class AgainstFirst(Record, frozen=True):
+    """A lane's paired tests against the first lane: of being valid, and of being right."""
+
     shape: PairedTest
     task: PairedTest
 
 
 class LaneScores(Scores, frozen=True):
+    """The scores of all of one lane's turns, and of each tool's among them."""
+
     cases: int
     errors: int
     k2vv_differs: list[int]  # the numbers of the cases that K2VV scores otherwise
@@ -108,5 +112,7 @@ class RunScores(Record, frozen=True):
 
 
 class SweepScores(Record, frozen=True):
+    """All that `sweep` reports: the scores of each of its rows."""
+
     sweep: str
     runs: list[RunScores]

@@ -35,6 +35,8 @@ class ExtractionSummary(Record, frozen=True):
 
 @dataclass(frozen=True)
 class _NamedScore:
+    """A score, with the words that a report gives it."""
+
     name: str
     meaning: str
     share: Share

@@ -17,6 +17,8 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
 
 class Share(Record, frozen=True):
+    """A fraction with its counts. It is None where there was nothing to count."""
+
     share: float | None
     part: int
     whole: int
@@ -27,6 +29,8 @@ class Share(Record, frozen=True):
 
 
 class ExtractionScores(Record, frozen=True):
+    """How an extraction did against its labels. docs/extraction.md defines each score."""
+
     states: dict[str, int]  # how many texts are in each
     json_validity: Share
     field_accuracy: Share
@@ -39,12 +43,16 @@ class ExtractionScores(Record, frozen=True):
 
 
 class FieldFault(Record, frozen=True):
+    """A field of one text that was wrong, missing or invented."""
+
     id: str  # of the text
     field: str
     fault: Verdict
 
 
 class ExtractionComparison(Record, frozen=True):
+    """All that `runs compare` gives of two extractions."""
+
     runs: list[str]
     setup: Differences
     before: ExtractionScores
@@ -55,6 +63,8 @@ class ExtractionComparison(Record, frozen=True):
 
 @dataclass(frozen=True)
 class _JudgedField:
+    """One field of one candidate, against its label."""
+
     name: str
     verdict: Verdict
     flagged: bool  # whether the check of its evidence found a problem

@@ -7,7 +7,7 @@ from typing import Any
 
 from strictui.runs.extract.form import Form
 from strictui.runs.extract.spreadsheet import read_table
-from strictui.util.documents import read_records
+from strictui.util.documents import read_entries
 from strictui.util.errors import InputError
 from strictui.util.files import read_text
 from strictui.util.jsondata import Json
@@ -67,7 +67,7 @@ def _from_table(path: Path, text_column: str | None, id_column: str | None) -> I
 
 def _from_json_lines(path: Path, text_key: str, id_key: str) -> Iterator[tuple[str, Source]]:
     """The place and the source of each line. One without an id gets its number."""
-    for number, (place, record) in enumerate(read_records(path), 1):
+    for number, (place, record) in enumerate(read_entries(path), 1):
         if not isinstance(record, dict) or not isinstance(record.get(text_key), str):
             raise InputError(f'{place}: it has no "{text_key}". Add it, or name the key with --text-column.')
         expected = record.get("expected")

@@ -20,11 +20,10 @@ from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, search_action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, WARN, cell, lines, plain
-from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer
-from strictui.ui.widgets.files import ask_where_to_save
+from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer, ask_where_to_save
+from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import EngineError, InputError
 from strictui.util.files import write_text

@@ -21,9 +21,9 @@ from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, cell, lines, plain
 from strictui.ui.widgets.dialogs import ChooseMany, Dialog
 from strictui.ui.widgets.editor import Editor
+from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import InputError
 

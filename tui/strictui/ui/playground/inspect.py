@@ -16,7 +16,7 @@ from strictui.model.tools import Tool
 from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
-from strictui.ui.playground.lane_text import finding_text, judged, verdict
+from strictui.ui.playground.lane_text import finding_text, result_text, verdict
 from strictui.ui.tasks import tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet
@@ -33,6 +33,8 @@ _DEFAULT_URL = "http://127.0.0.1:8000"  # for a request that is copied while the
 
 
 class _View(IntEnum):
+    """The inspector's tabs, in order."""
+
     FINDINGS = 0
     XRAY = 1
     REQUEST = 2
@@ -138,7 +140,7 @@ class InspectSheet(Sheet[None]):
         result = self._result
         index = self._findings.highlighted
         if index is None or index >= len(result.findings):
-            return plain("No findings.\n\n") + judged(result)
+            return plain("No findings.\n\n") + result_text(result)
         return finding_detail(self._turn.case, result, result.findings[index])
 
     def _xray_view(self) -> Content:
@@ -293,7 +295,7 @@ def _first_position(tokens: list[XrayToken]) -> int:
 
 
 def _forced_status(xray: Xray, position: int) -> str:
-    """Words for whether a token was forced and, if it was, for what that led to."""
+    """ClickableText for whether a token was forced and, if it was, for what that led to."""
     token = xray.tokens[position]
     forced = _forced_positions(xray.tokens)
     if not forced:

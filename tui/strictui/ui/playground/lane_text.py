@@ -36,7 +36,7 @@ def finding_text(finding: Finding) -> Content:
     return Content.assemble((f"{MARKS[finding.severity]} ", style), place, plain(code + finding.message, style))
 
 
-def judged(result: LaneResult, lane_index: int | None = None, *, reasoning_open: bool = False) -> Content:
+def result_text(result: LaneResult, lane_index: int | None = None, *, reasoning_open: bool = False) -> Content:
     """A whole result: its reply, with each call's findings under that call, and then its caveats and cost.
 
     Given the index of its lane on a turn's page, the findings and the reasoning can be clicked.
@@ -91,7 +91,7 @@ def groups_text(groups: list[list[LaneResult]]) -> Content:
     shown = []
     for group in groups:
         heading = f"{len(group)} of {repeats}  {group[0].verdict}\n"
-        shown.append(Content.assemble((heading, "bold underline"), judged(group[0])))
+        shown.append(Content.assemble((heading, "bold underline"), result_text(group[0])))
     return lines(shown)
 
 

@@ -19,7 +19,7 @@ from strictui.session.session import Session
 from strictui.ui.playground import lane_text
 from strictui.ui.playground.stream_view import StreamView
 from strictui.ui.text import MUTED, fitting, plain
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.panel import ClickableText
 
 if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
     from strictui.session.asking import TurnRun
@@ -41,7 +41,7 @@ class LanePane(VerticalScroll):
     def __init__(self) -> None:
         super().__init__()
         self._banner = Static(classes="banner")
-        self._body = Words(classes="body")
+        self._body = ClickableText(classes="body")
         self._stream = StreamView()
 
     def compose(self) -> ComposeResult:
@@ -131,7 +131,7 @@ class Lanes(Container):
         """Draws one lane's results. With repeats, the pane takes the verdict of the commonest answer."""
         if len(repeats) == 1:
             result = repeats[0]
-            body = lane_text.judged(result, index, reasoning_open=self.reasoning_open)
+            body = lane_text.result_text(result, index, reasoning_open=self.reasoning_open)
         else:
             groups = group_equal(repeats)
             result = groups[0][0]
@@ -171,4 +171,4 @@ class Lanes(Container):
 
     def _draw_early_result(self, index: int, result: LaneResult) -> None:
         """Draws a lane that has ended, while the others may still be streaming."""
-        self._panes[index].show_result(result, lane_text.judged(result, index), self._pane_width)
+        self._panes[index].show_result(result, lane_text.result_text(result, index), self._pane_width)

@@ -12,9 +12,8 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.model.figures import MaskMeter
+from strictui.model.figures import MaskMeter, Sample
 from strictui.model.machine import Gpu, Host
-from strictui.model.sample import Sample
 from strictui.session.session import Session
 from strictui.ui.sizes import SHORT, TALL, WIDE
 from strictui.ui.tasks import follow
@@ -56,6 +55,8 @@ class Reading:
 
 
 class _Layout(Enum):
+    """How much room the meters take, which the window's size decides."""
+
     PANELS = auto()
     LINE_EACH = auto()
     ONE_LINE = auto()

@@ -19,9 +19,8 @@ from strictui.ui.keys import action
 from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
-from strictui.ui.widgets.dialogs import Confirm
+from strictui.ui.widgets.dialogs import Confirm, ask_to_open, ask_where_to_save
 from strictui.ui.widgets.editor import Editor
-from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.ticks import Ticks

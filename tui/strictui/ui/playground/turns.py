@@ -13,8 +13,7 @@ from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import MUTED, cell, lines, plain
-from strictui.ui.widgets.dialogs import AskText, Choose
-from strictui.ui.widgets.files import ask_to_open, ask_where_to_save
+from strictui.ui.widgets.dialogs import AskText, Choose, ask_to_open, ask_where_to_save
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table

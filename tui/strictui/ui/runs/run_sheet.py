@@ -16,9 +16,9 @@ from strictui.ui.runs.drawing import accuracy_bars, draw_sections
 from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background
 from strictui.ui.text import OUTCOME, WARN, cell, fitting, plain, tabs
+from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.search import Search
 from strictui.ui.widgets.table import Table
 from strictui.util.tables import Section
 from strictui.util.text import one_line

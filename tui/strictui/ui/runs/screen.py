@@ -29,8 +29,7 @@ from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
 from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import ACCENT, BAD, cell, plain
-from strictui.ui.widgets.dialogs import Choose
-from strictui.ui.widgets.files import ask_where_to_save
+from strictui.ui.widgets.dialogs import Choose, ask_where_to_save
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table

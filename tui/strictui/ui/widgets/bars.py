@@ -3,10 +3,10 @@
 from textual.content import Content
 
 from strictui.session.session import Session
-from strictui.ui.keys import MAIN_SCREENS, Offer, offers
+from strictui.ui.keys import MAIN_SCREENS, ScreenAction, screen_actions
 from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.panel import ClickableText
 
 MIN_STATUS_WIDTH = 13  # with less room beside the tabs, the status has the line to itself
 GAP = 2  # cells between the left and the right of a bar
@@ -21,7 +21,7 @@ _STATES = {
 }
 
 
-class TopBar(Words):
+class TopBar(ClickableText):
     """The app's name, the state of the server, and a tab for each main screen. It has one line or two."""
 
     ALLOW_SELECT = False
@@ -74,7 +74,7 @@ class TopBar(Words):
         return fitting(parts, width, " · ")
 
 
-class KeyBar(Words):
+class KeyBar(ClickableText):
     """The bar of the keys that apply now, as many as fit. Help is always there, and lists the rest."""
 
     ALLOW_SELECT = False
@@ -83,16 +83,16 @@ class KeyBar(Words):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        shown = {offer.binding.action: offer for offer in offers(self.screen) if offer.binding.show}
+        shown = {entry.binding.action: entry for entry in screen_actions(self.screen) if entry.binding.show}
         help_key = self._key_label(shown.pop("help"))
         # A text box that has the focus takes the letters for itself.
         reachable = {active.binding.action for active in self.screen.active_bindings.values()}
-        labels = [self._key_label(offer) for action, offer in shown.items() if action in reachable]
+        labels = [self._key_label(entry) for action, entry in shown.items() if action in reachable]
         room = self.size.width - help_key.cell_length
         keys = fitting(labels, room - GAP)
         return Content.assemble(keys, " " * (room - keys.cell_length), help_key)
 
-    def _key_label(self, offer: Offer) -> Content:
-        label = Content.assemble((offer.keys[0], f"bold {ACCENT}"), f" {offer.binding.description}")
-        namespace = "app" if offer.owner is self.app else "screen"
-        return clickable(label, f"{namespace}.{offer.binding.action}")
+    def _key_label(self, entry: ScreenAction) -> Content:
+        label = Content.assemble((entry.keys[0], f"bold {ACCENT}"), f" {entry.binding.description}")
+        namespace = "app" if entry.owner is self.app else "screen"
+        return clickable(label, f"{namespace}.{entry.binding.action}")

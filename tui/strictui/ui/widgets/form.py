@@ -14,7 +14,7 @@ from textual.widgets import Label
 from strictui.ui.text import MUTED, clickable, plain
 from strictui.ui.widgets.dialogs import Answer, Dialog
 from strictui.ui.widgets.line import Line
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.panel import ClickableText
 from strictui.util.errors import InputError
 
 Number = TypeVar("Number", int, float)
@@ -28,7 +28,7 @@ class _Option:
     value: bool | None
 
 
-class Toggle(Words, can_focus=True):
+class Toggle(ClickableText, can_focus=True):
     """A switch that is on or off. With `unset`, which names who decides then, it may also be neither."""
 
     ALLOW_SELECT = False

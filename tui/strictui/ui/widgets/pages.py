@@ -14,7 +14,7 @@ from strictui.ui.keys import action
 from strictui.ui.messages import HelpRequested, ServerInfoRequested
 from strictui.ui.text import plain
 from strictui.ui.widgets.bars import KeyBar, TopBar
-from strictui.ui.widgets.words import Words
+from strictui.ui.widgets.panel import ClickableText
 
 Result = TypeVar("Result")
 
@@ -48,7 +48,7 @@ class Page(Screen[Result]):
         yield from self.compose_body()
         yield KeyBar()
 
-    def compose_top(self) -> Words:
+    def compose_top(self) -> ClickableText:
         raise NotImplementedError
 
     def compose_body(self) -> ComposeResult:
@@ -89,7 +89,7 @@ class MainScreen(SessionPage[None]):
 
     NAME = ""
 
-    def compose_top(self) -> Words:
+    def compose_top(self) -> ClickableText:
         return TopBar(self.session, self.NAME)
 
 
@@ -100,9 +100,9 @@ class Sheet(Page[Result | None], Generic[Result]):
 
     def __init__(self, heading: str = "") -> None:
         super().__init__()
-        self._heading = Words(plain(heading, "bold"), id="heading")
+        self._heading = ClickableText(plain(heading, "bold"), id="heading")
 
-    def compose_top(self) -> Words:
+    def compose_top(self) -> ClickableText:
         return self._heading
 
     def show_heading(self, heading: str | Content) -> None:
