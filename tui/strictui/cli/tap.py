@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from strictui.api.http import Client, Refused
 from strictui.cli.options import json_option, server_options

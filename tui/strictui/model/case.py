@@ -20,8 +20,7 @@ Level = Literal["off", "function", "parameter"]  # how much of a call the mask h
 Positive = Annotated[int, Meta(ge=1)]
 
 
-@dataclass(frozen=True)
-class Message:
+class Message(Record, frozen=True):
     """One message of a conversation, whichever API carries it."""
 
     role: str  # system, user, assistant or tool
@@ -32,8 +31,7 @@ class Message:
     wire: Json | None = None
 
 
-@dataclass(frozen=True)
-class ToolChoice:
+class ToolChoice(Record, frozen=True):
     """Whether the model may or must call a tool, and which."""
 
     mode: str  # auto, required, none, or named
@@ -57,8 +55,7 @@ class ToolChoice:
         raise InputError(f"The tool choice cannot be {word}.{hint} Give auto, required, none or a tool's name.")
 
 
-@dataclass(frozen=True)
-class Params:
+class Params(Record, frozen=True):
     """The parameters of a request that strictui looks at. None leaves one to the server."""
 
     temperature: float | None = None

@@ -1,6 +1,5 @@
 """What was measured: the mask's cost for a request or a server, a reply's X-ray, and the meters' samples."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field
@@ -111,8 +110,7 @@ class ServerFigures(Record, frozen=True):
     machine: Machine | None
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Record, frozen=True):
     """The machine, the mask and the server's own metrics, at one moment. None is "n/a", and never zero."""
 
     machine: Machine | None = None

@@ -2,7 +2,9 @@
 
 import time
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters

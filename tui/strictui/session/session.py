@@ -10,9 +10,10 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
+
+from msgspec.structs import replace
 
 from strictui.model.case import Case
 from strictui.model.figures import Sample

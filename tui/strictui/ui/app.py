@@ -10,11 +10,11 @@ import asyncio
 import gc
 import signal
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import App, SystemCommand
 from textual.screen import Screen

@@ -13,7 +13,7 @@ _CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PM_HOUR = re.compile(r"\b(\d\d?) ?pm\b")
 _MEANS_ZERO = re.compile(r"\b(no|none|rest|stationary|origin|free|off|dropped)\b")  # "at rest" is a speed of 0
 
-# ClickableText that a name may gain or lose, and that its initials skip. The "s" is that of "Macy's".
+# Words that a name may gain or lose, and that its initials skip. The "s" is that of "Macy's".
 _FILLERS = frozenset(["the", "of", "and", "a", "an", "in", "at", "for", "to", "on", "de", "inc", "s"])
 # The last initial that a name may lack: the C of NYC for "New York", and the A of USA for "United States".
 _OPTIONAL_INITIALS = "ac"

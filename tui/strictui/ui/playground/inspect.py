@@ -295,7 +295,7 @@ def _first_position(tokens: list[XrayToken]) -> int:
 
 
 def _forced_status(xray: Xray, position: int) -> str:
-    """ClickableText for whether a token was forced and, if it was, for what that led to."""
+    """Words for whether a token was forced and, if it was, for what that led to."""
     token = xray.tokens[position]
     forced = _forced_positions(xray.tokens)
     if not forced:
