@@ -17,7 +17,8 @@ NO_PROBE = "this server has no probe"
 class MaskCost(Record, frozen=True, kw_only=True):
     """The time that the mask took for one request. The stages are left out where no mask ran."""
 
-    steps: Count  # tokens that a mask was filled for
+    steps: Count  # masks that were filled: none for a token of thought, and one for each draft token
+    tokens: Count | UnsetType | None = UNSET  # that were generated; an older probe does not count them
     compile_ms: float | None = None
     compile_cached: bool | UnsetType = UNSET
     fill_us_p50: float | None = None
@@ -26,6 +27,11 @@ class MaskCost(Record, frozen=True, kw_only=True):
     accept_ms: float | UnsetType | None = UNSET
     apply_ms: float | UnsetType | None = UNSET
     total_ms: Milliseconds | None  # fill, accept and apply, without compile
+
+    @property
+    def generated_tokens(self) -> int:
+        """What the time is spread over. It is 0 where no mask ran."""
+        return self.tokens or self.steps
 
 
 class TokenChoice(Record, frozen=True):
@@ -87,14 +93,15 @@ class CompileCosts(Record, frozen=True):
     cached: CompileCost
 
 
-class MaskMeter(Record, frozen=True):
+class MaskMeter(Record, frozen=True, kw_only=True):
     """The mask's cost over all of a server's requests."""
 
     steps: int
+    tokens: int = 0
     fill: StageCost
     accept: StageCost
     apply: StageCost
-    token_us_p50: float | None  # of the three stages together
+    token_us_p50: float | None  # of the three stages together, for a generated token
     token_us_p99: float | None
     total_ms: float | None
     decode_ms: float  # wall time in which masked requests were decoding

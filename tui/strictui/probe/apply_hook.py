@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from . import channel, patching, xray
+from .cuda_events import recorded_event
 from .ledger import worker
 from .patching import Method
 from .protocol import XRAY_PREFIX
@@ -56,13 +57,12 @@ def _is_reporting_rank() -> bool:
         return True
 
 
-def _recorded_event() -> Any:
-    """A CUDA event that marks this point in the GPU's queue of work."""
-    import torch  # only the engine's Python has it
-
-    event = torch.cuda.Event(enable_timing=True)
-    event.record()
-    return event
+def _is_warm_up(ids: list[str]) -> bool:
+    """Whether a batch holds only vLLM's own warm-up requests, which come just before it captures CUDA graphs."""
+    for engine_id in ids:  # noqa: SIM110 - all() over a generator would double the cost of the hook
+        if engine_id[0] != "_":
+            return False
+    return True
 
 
 def timed_apply(unpack: Unpack, original: Method) -> Method:
@@ -72,14 +72,14 @@ def timed_apply(unpack: Unpack, original: Method) -> Method:
     def apply_grammar_bitmask(*args: Any, **kwargs: Any) -> Any:
         try:
             logits, batch, ids = unpack(args)
-            measuring = ids and _is_reporting_rank()
+            measuring = ids and not _is_warm_up(ids) and _is_reporting_rank()
             if measuring:
                 joined = "".join(ids)
                 # Looking for one letter is far quicker than for the prefix, and the usual ids have no x.
                 wants_xray = "x" in joined and XRAY_PREFIX in joined
                 saved_rows = xray.before_mask(logits, batch, ids) if wants_xray else None
                 # On a GPU the call only queues work, so a host clock would time the queueing.
-                first_event = _recorded_event() if logits.is_cuda else None
+                first_event = recorded_event() if logits.is_cuda else None
         except Exception as error:
             patching.report("apply", error)
             measuring = False
@@ -92,9 +92,9 @@ def timed_apply(unpack: Unpack, original: Method) -> Method:
             if first_event is None:
                 note((ids, seconds))
             else:
-                note((ids, (first_event, _recorded_event())))
+                note((ids, (first_event, recorded_event())))
             if saved_rows:
-                xray.after_mask(logits, saved_rows, _recorded_event)
+                xray.after_mask(logits, saved_rows)
         except Exception as error:
             patching.report("apply", error)
         return result

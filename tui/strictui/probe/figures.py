@@ -27,6 +27,9 @@ class _StageFigures(TypedDict):
     total_ms: float | None
 
 
+_UNKNOWN_STAGE: _StageFigures = {"us_p50": None, "us_p99": None, "total_ms": None}
+
+
 def unavailable(answers: list[Answer]) -> dict[str, str]:
     """The reason for each hook that gives no figure."""
     faults: dict[str, str] = {}
@@ -50,7 +53,8 @@ def for_server(answers: list[Answer]) -> dict[str, Any]:
     schedulers: list[SchedulerSummary] = _scheduler_parts(answers)
     workers: list[WorkerSummary] = _worker_parts(answers)
     steps = sum(part["steps"] for part in schedulers)
-    missing = _missing_timings(answers, steps)
+    tokens = sum(part["tokens"] for part in schedulers)
+    missing = _missing_timings(answers, max(steps, tokens))
 
     stages = {
         "fill": _stage([part["recent_fills"] for part in schedulers], sum(part["fill"] for part in schedulers)),
@@ -59,14 +63,18 @@ def for_server(answers: list[Answer]) -> dict[str, Any]:
     }
     for name in stages:
         if name in missing:
-            stages[name] = {"us_p50": None, "us_p99": None, "total_ms": None}
+            stages[name] = _UNKNOWN_STAGE
+    scheduling = _stage([part["recent_tokens"] for part in schedulers], 0.0)
+    if "fill" in missing or "accept" in missing:
+        scheduling = _UNKNOWN_STAGE
 
     decode_seconds = sum(part["decode"] for part in schedulers) - sum(part["xray"] for part in workers)
     return {
         "steps": steps,
+        "tokens": tokens,
         **stages,
-        "token_us_p50": _sum_if_known([stage["us_p50"] for stage in stages.values()]),
-        "token_us_p99": _sum_if_known([stage["us_p99"] for stage in stages.values()]),
+        "token_us_p50": _sum_if_known([scheduling["us_p50"], stages["apply"]["us_p50"]]),
+        "token_us_p99": _sum_if_known([scheduling["us_p99"], stages["apply"]["us_p99"]]),
         "total_ms": _sum_if_known([stage["total_ms"] for stage in stages.values()]),
         "decode_ms": _ms(max(0.0, decode_seconds)),
         "compile": {kind: _compile_figures(schedulers, kind) for kind in ("cold", "cached")},
@@ -97,11 +105,12 @@ def for_request(answers: list[Answer]) -> RequestFigures:
     """The mask's figures for the one request that the processes were asked about."""
     schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
     workers: list[WorkerRequest] = _worker_parts(answers)
-    missing = _missing_timings(answers, steps=schedulers[0]["steps"] if schedulers else 0)
+    steps = max(schedulers[0]["steps"], schedulers[0]["tokens"]) if schedulers else 0
+    missing = _missing_timings(answers, steps)
     if not schedulers and "compile" in missing:
         return {"masked": True if workers else None, "mask": None, "unavailable": missing}
     if not schedulers:
-        nothing = {"steps": 0, "compile_ms": None, "fill_us_p50": None, "total_ms": 0.0}
+        nothing = {"steps": 0, "tokens": 0, "compile_ms": None, "fill_us_p50": None, "total_ms": 0.0}
         return {"masked": False, "mask": nothing, "unavailable": {}}
     if "fill" in missing:
         return {"masked": True, "mask": None, "unavailable": missing}
@@ -115,6 +124,7 @@ def for_request(answers: list[Answer]) -> RequestFigures:
     }
     mask = {
         "steps": scheduled["steps"],
+        "tokens": None if "accept" in missing else scheduled["tokens"],
         "compile_ms": _ms(scheduled["compile"]),
         "compile_cached": scheduled["cached"],
         "fill_us_p50": _us(scheduled["fill_spread"]["p50"]),
@@ -135,7 +145,7 @@ def xray_inputs(answers: list[Answer]) -> tuple[list[list[float]], list[int]]:
 
 
 def _missing_timings(answers: list[Answer], steps: int) -> dict[str, str]:
-    """The reason for each timing that is not known, given how many masks were filled."""
+    """The reason for each timing that is not known, given for how many steps the scheduler has decoded."""
     reasons = unavailable(answers)
     reasons.pop("level", None)
     appliers = [answer for answer in answers if answer["worker"]]

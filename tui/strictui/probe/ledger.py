@@ -8,6 +8,7 @@ from array import array
 from collections import OrderedDict, deque
 from typing import Any, TypedDict
 
+from .cuda_events import has_happened
 from .quantiles import Spread, spread
 
 MAX_REQUESTS = 2048
@@ -22,11 +23,13 @@ class SchedulerSummary(TypedDict):
     """A scheduler's figures for all its requests."""
 
     steps: int
+    tokens: int
     fill: float
     accept: float
     decode: float  # wall time
     recent_fills: Spread
     recent_accepts: Spread
+    recent_tokens: Spread  # fill and accept together, for each generated token
     compiles: dict[str, list[float]]  # the latest cold ones, and the latest cached ones
     compiling: int
     rejections: int
@@ -38,6 +41,7 @@ class SchedulerRequest(TypedDict):
     compile: float
     cached: bool
     steps: int
+    tokens: int
     fill: float
     fill_spread: Spread
     accept: float
@@ -88,6 +92,8 @@ class GrammarRecord:
         self.cached = cached
         self.token_ids: list[int] | None = [] if xray else None
         self.fills = array("f")
+        self.fill_since_token = 0.0
+        self.tokens = 0
         self.accept_seconds = 0.0
         self.last_token_at: float | None = None
 
@@ -105,14 +111,14 @@ class SchedulerLedger:
             "cold": deque(maxlen=RECENT_COMPILES),
             "cached": deque(maxlen=RECENT_COMPILES),
         }
-        # Each fill's request, and its seconds.
-        self.fills: deque[tuple[GrammarRecord, float]] = deque(maxlen=MAX_QUEUED)
-        # Each accept's request, its seconds, and when it ended.
-        self.accepts: deque[tuple[GrammarRecord, float, float]] = deque(maxlen=MAX_QUEUED)
+        # Fills and accepts in the order that they ran: the request, the start, the end, and an accept's tokens.
+        self.timings: deque[tuple[GrammarRecord, float, float, int | None]] = deque(maxlen=MAX_QUEUED)
         self.rejections = 0
         self._recent_fills: deque[float] = deque(maxlen=RECENT_TOKENS)
         self._recent_accepts: deque[float] = deque(maxlen=RECENT_TOKENS)
+        self._recent_tokens: deque[float] = deque(maxlen=RECENT_TOKENS)
         self._steps = 0
+        self._tokens = 0
         self._fill_seconds = 0.0
         self._accept_seconds = 0.0
         self._decode_seconds = 0.0
@@ -120,21 +126,34 @@ class SchedulerLedger:
 
     def drain(self) -> None:
         """Adds what the hooks have queued to the sums."""
-        for _ in range(len(self.fills)):
-            record, seconds = self.fills.popleft()
-            record.fills.append(seconds)
-            self._steps += 1
-            self._fill_seconds += seconds
-            self._recent_fills.append(seconds)
-        for _ in range(len(self.accepts)):
-            record, seconds, ended_at = self.accepts.popleft()
-            record.accept_seconds += seconds
-            self._accept_seconds += seconds
-            if record.last_token_at is not None:  # wall time in decoding, once however many requests share it
-                self._decode_seconds += ended_at - max(record.last_token_at, self._last_token_at)
-            record.last_token_at = ended_at
-            self._last_token_at = ended_at
-            self._recent_accepts.append(seconds)
+        for _ in range(len(self.timings)):
+            record, started, ended, tokens = self.timings.popleft()
+            if tokens is None:
+                self._add_fill(record, ended - started)
+            else:
+                self._add_accept(record, ended - started, ended, tokens)
+
+    def _add_fill(self, record: GrammarRecord, seconds: float) -> None:
+        record.fills.append(seconds)
+        record.fill_since_token += seconds
+        self._steps += 1
+        self._fill_seconds += seconds
+        self._recent_fills.append(seconds)
+
+    def _add_accept(self, record: GrammarRecord, seconds: float, ended_at: float, tokens: int) -> None:
+        record.accept_seconds += seconds
+        self._accept_seconds += seconds
+        self._recent_accepts.append(seconds)
+        if record.last_token_at is not None:  # wall time in decoding, once however many requests share it
+            self._decode_seconds += ended_at - max(record.last_token_at, self._last_token_at)
+        record.last_token_at = ended_at
+        self._last_token_at = ended_at
+        if tokens:
+            # Fills are no count of tokens: a token of thought has none, and a rejected draft has one.
+            self._recent_tokens.append((record.fill_since_token + seconds) / tokens)
+            record.fill_since_token = 0.0
+            record.tokens += tokens
+            self._tokens += tokens
 
     def summary(self) -> SchedulerSummary | None:
         """The figures for all requests, or None if this process holds no scheduler."""
@@ -142,11 +161,13 @@ class SchedulerLedger:
             return None
         return {
             "steps": self._steps,
+            "tokens": self._tokens,
             "fill": self._fill_seconds,
             "accept": self._accept_seconds,
             "decode": self._decode_seconds,
             "recent_fills": spread(self._recent_fills),
             "recent_accepts": spread(self._recent_accepts),
+            "recent_tokens": spread(self._recent_tokens),
             "compiles": {kind: list(times) for kind, times in self.compiles.items()},
             "compiling": len(self.compiling),
             "rejections": self.rejections,
@@ -161,6 +182,7 @@ class SchedulerLedger:
             "compile": record.compile_seconds,
             "cached": record.cached,
             "steps": len(record.fills),
+            "tokens": record.tokens,
             "fill": sum(record.fills),
             "fill_spread": spread(record.fills),
             "accept": record.accept_seconds,
@@ -197,11 +219,9 @@ class WorkerLedger:
             on_gpu = not isinstance(timing, float)
             if on_gpu:
                 start, end = timing
-                if not end.query():
+                if not has_happened(end):
                     return
             self.applies.popleft()
-            if engine_ids[0].startswith("_"):  # vLLM's warm-up requests
-                continue
             if on_gpu:
                 self._add_step(engine_ids, start.elapsed_time(end) / 1000, "cuda_events")
             else:
@@ -220,7 +240,7 @@ class WorkerLedger:
     def _drain_rows(self) -> None:
         while self.rows:
             engine_id, figures, copied = self.rows[0]
-            if copied is not None and not copied.query():
+            if copied is not None and not has_happened(copied):
                 return
             self.rows.popleft()
             key = reply_id(engine_id)

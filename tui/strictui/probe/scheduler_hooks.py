@@ -74,15 +74,14 @@ def _begin_record(grammar: Any, engine_id: str, grammar_key: str, record: Gramma
 
 
 def timed_fill(original: Method) -> Method:
-    """Wraps a grammar's `fill_bitmask`, which runs for every token of a masked request."""
-    note = scheduler.fills.append
+    """Wraps a grammar's `fill_bitmask`, which runs for every token of a masked request after its reasoning."""
+    note = scheduler.timings.append
 
     def fill_bitmask(grammar: Any, *args: Any, **kwargs: Any) -> Any:
         started = perf_counter()
         result = original(grammar, *args, **kwargs)
-        seconds = perf_counter() - started
         try:
-            note((grammar._strictui_record, seconds))
+            note((grammar._strictui_record, started, perf_counter(), None))
         except Exception as error:
             patching.report("fill", error)
         return result
@@ -95,7 +94,7 @@ def timed_accept(original: Method) -> Method:
 
     The manager sees committed tokens only; the grammar also sees drafts that it rolls back.
     """
-    note = scheduler.accepts.append
+    note = scheduler.timings.append
     record_of = scheduler.by_engine_id.get
 
     def accept_tokens(*args: Any, **kwargs: Any) -> Any:
@@ -105,7 +104,7 @@ def timed_accept(original: Method) -> Method:
         try:
             record = record_of(args[1].request_id)
             if record is not None:
-                note((record, now - started, now))
+                note((record, started, now, len(args[2])))
                 if record.token_ids is not None:
                     record.token_ids += args[2]
                 if accepted is False:

@@ -6,6 +6,7 @@ from time import perf_counter
 from typing import Any, NamedTuple, TypedDict
 
 from . import patching
+from .cuda_events import recorded_event
 from .ledger import worker
 from .protocol import XRAY_PREFIX
 
@@ -109,7 +110,7 @@ def before_mask(logits: Any, batch: Any, masked_ids: list[str]) -> list[SavedRow
     return saved
 
 
-def after_mask(logits: Any, saved: list[SavedRow], recorded_event: Callable[[], Any]) -> None:
+def after_mask(logits: Any, saved: list[SavedRow]) -> None:
     """Queues one flat row of figures for each saved request, in the order of `_Step`'s fields."""
     started = perf_counter()
     try:
