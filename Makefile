@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test test-engine lint fuzz bench assets
+.PHONY: run test test-engine test-models test-gpu lint fuzz bench assets
 
 run: .venv/run
 	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes --limit 3; fi
@@ -11,6 +11,14 @@ test: .venv/dev
 
 test-engine: .venv/dev
 	$(BIN)/pytest -q --timeout 1800 --durations=5 tests/engine_real
+
+test-models: .venv/dev
+	$(BIN)/pytest -q -s --timeout 3600 --durations=5 tests/models
+
+# A Python that has torch is used as it is, so nothing is downloaded. In ours, the tests say why they are skipped.
+test-gpu:
+	@if $(PYTHON) -c 'import pytest, torch' 2>/dev/null; then $(PYTHON) -m pytest -q tests/gpu; \
+	else $(MAKE) -s .venv/dev && $(BIN)/pytest -q tests/gpu; fi
 
 lint: .venv/dev
 	$(BIN)/ruff check .
