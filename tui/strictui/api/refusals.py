@@ -44,6 +44,11 @@ def is_grammar_error(message: str) -> bool:
     return "Invalid structural tag" in message or "Invalid grammar specification" in message
 
 
+def refuses_thinking_switch(message: str) -> bool:
+    """Mistral's tokenizers have no chat template, and vLLM refuses any request that has arguments for one."""
+    return "chat_template is not supported for Mistral" in message
+
+
 def explain(message: str) -> str:
     message = one_line(message, 600)
     if "'triggers'" in message or "Invalid grammar specification" in message:

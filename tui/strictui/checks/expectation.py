@@ -32,7 +32,7 @@ def unexpected(case: Case, result: JudgedReply) -> list[Finding]:
     Shape is judged elsewhere, so a double-encoded call with the right values is expected.
     """
     expected = case.settings.expected
-    if expected is None:
+    if expected is None or result.cut_in_thought:
         return []
     if not readable(result):
         return [_warning("the reply cannot be read, so it is not the expected one")]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from strictui.checks.call_shape import check_call
+from strictui.checks.thinking import answer_text, was_cut_in_thought
 from strictui.model.case import Case
 from strictui.model.findings import Finding
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
@@ -22,11 +23,23 @@ _CALL_MARKUP = re.compile(
 # A call written as plain JSON. The group is the name of its tool.
 _BARE_CALL = re.compile(r'\{\s*"name"\s*:\s*"([^"]+)"\s*,\s*"(?:arguments|parameters)"\s*:')
 _RUNAWAY = Finding("runaway", "error", "the model looped on whitespace")
+_CUT_IN_THOUGHT = Finding(
+    "truncated", "error", "the model ran out of tokens while thinking; raise the limit, or turn thinking off"
+)
 
 
-def check_shape(case: Case, reply: Reply, lane_findings: Sequence[Finding] = ()) -> JudgedReply:
-    """Judges a reply against its request. `lane_findings` are what its lane found, and count with the rest."""
-    if reply.error is None:
+def check_shape(
+    case: Case, reply: Reply, lane_findings: Sequence[Finding] = (), *, begins_in_thought: bool = False
+) -> JudgedReply:
+    """Judges a reply against its request. `lane_findings` are what its lane found, and count with the rest.
+
+    `begins_in_thought` says that the model is known to think first, with no parser to set the thought apart.
+    """
+    cut_in_thought = reply.error is None and was_cut_in_thought(reply, begins_in_thought=begins_in_thought)
+    if cut_in_thought:
+        calls: list[JudgedCall] = []
+        findings = [_CUT_IN_THOUGHT, *lane_findings]
+    elif reply.error is None:
         calls, findings = _check_calls(case, reply)
         findings += _check_whole(case, reply, calls)
         findings = _with_lane_findings(findings, lane_findings)
@@ -43,6 +56,7 @@ def check_shape(case: Case, reply: Reply, lane_findings: Sequence[Finding] = ())
         reasoning=reply.reasoning,
         error=reply.error,
         finish_reason=reply.finish_reason,
+        cut_in_thought=cut_in_thought,
     )
 
 
@@ -123,9 +137,10 @@ def _lost_call(case: Case, reply: Reply) -> Finding | None:
     """Why a reply without calls is still a failed attempt at one, or None if it is not."""
     if reply.runaway:
         return _RUNAWAY
-    answered = bool(reply.text.strip())
+    answer = answer_text(reply)
+    answered = bool(answer.strip())
     was_cut = reply.finish_reason == "length"
-    if _holds_call(case, reply.text if answered else reply.reasoning):
+    if _holds_call(case, answer if answered else reply.reasoning or reply.text):
         if was_cut:
             return _truncated("the call")
         where = "text" if answered else "reasoning"

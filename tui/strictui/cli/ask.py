@@ -7,13 +7,21 @@ import click
 from strictui.api import chat
 from strictui.api.cases import read_cases
 from strictui.checks.changes import group_equal
-from strictui.cli.options import json_option, lane_options, lanes_option, server_options, tools_help, xray_option
+from strictui.cli.options import (
+    json_option,
+    lane_options,
+    lanes_option,
+    server_options,
+    thinking_option,
+    tools_help,
+    xray_option,
+)
 from strictui.cli.output import print_json, say_lane
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.cli.tool_source import load_tools
 from strictui.lanes.registry import parse_lanes
-from strictui.model.case import Case, CaseSettings, Message, ToolChoice
+from strictui.model.case import Case, CaseSettings, Message, Thinking, ToolChoice
 from strictui.model.result import LaneResult
 from strictui.model.target import Target
 from strictui.session.asking import ask_lanes
@@ -31,6 +39,7 @@ from strictui.util.errors import EngineError, InputError
 @click.option("--temperature", type=click.FloatRange(0, 2), help="By default 0.")
 @click.option("--seed", type=int)
 @click.option("--max-tokens", type=click.IntRange(1))
+@thinking_option
 @click.option("--repeat", type=click.IntRange(1, 1000), default=1, help="Ask this many times.")
 @lane_options
 @xray_option
@@ -46,6 +55,7 @@ def ask(
     temperature: float | None,
     seed: int | None,
     max_tokens: int | None,
+    thinking: Thinking | None,
     repeat: int,
     lane_settings: CaseSettings,
     xray: bool,
@@ -61,14 +71,15 @@ def ask(
         case = case.with_params(temperature=temperature)
     if seed is not None:
         case = case.with_params(seed=seed)
-    if max_tokens is not None:
-        case = case.with_params(max_tokens=max_tokens)
     names = parse_lanes(lanes)
     serving = Serving(target)
 
     async def run() -> list[list[LaneResult]]:
         async with serving.open() as server:
-            return [await ask_lanes(server, case.for_repeat(number), names, xray=xray) for number in range(repeat)]
+            sent = case.with_thinking(thinking, server.thinking_room)
+            if max_tokens is not None:
+                sent = sent.with_params(max_tokens=max_tokens)
+            return [await ask_lanes(server, sent.for_repeat(number), names, xray=xray) for number in range(repeat)]
 
     rounds = run_until_signalled(run())
     if as_json:

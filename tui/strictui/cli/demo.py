@@ -7,10 +7,10 @@ import click
 from strictui.api.cases import read_cases
 from strictui.checks.tally import Tally
 from strictui.cli.opening import has_terminal, open_app
-from strictui.cli.options import json_option, server_options
+from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, say, say_lane
 from strictui.cli.signals import run_until_signalled
-from strictui.model.case import Case
+from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.session.conversation import Turn
 from strictui.util.errors import EngineError
@@ -22,12 +22,13 @@ from strictui.util.paths import DEMO
 @click.argument("file", required=False, type=click.Path(path_type=Path))
 @server_options
 @click.option("--limit", type=click.IntRange(1), help="Play only this many steps.")
+@thinking_option
 @json_option
-def demo(file: Path | None, target: Target, limit: int | None, as_json: bool) -> None:
+def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinking | None, as_json: bool) -> None:
     """Play the shipped story, or FILE: in the app, or as plain text without a terminal."""
-    cases = list(read_cases(file or DEMO))[:limit]
+    cases = [case.with_thinking(thinking) for case in read_cases(file or DEMO)][:limit]
     if has_terminal() and not as_json:
-        open_app(target, demo=cases)
+        open_app(target, demo=cases, thinking=thinking)
     else:
         _play_as_text(target, cases, as_json=as_json)
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
-from strictui.cli.options import json_option, server_options
+from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
+from strictui.model.case import Thinking
 from strictui.model.target import Target
 from strictui.runs.extract.records import ExtractedTexts, TextSummary
 from strictui.runs.extract.report import extraction_sections
@@ -39,6 +40,7 @@ class _Extracted(Record, frozen=True):
 @click.option(
     "--max-tokens", type=click.IntRange(1), default=FIRST_BUDGET, show_default=True, help="It doubles on a retry."
 )
+@thinking_option
 @click.option("--attempts", type=click.IntRange(1, 10), default=ATTEMPTS, show_default=True)
 @click.option("--retry-failed", is_flag=True, help="Ask again for the texts that failed before.")
 @click.option("--name", metavar="RUN", help="What to store it as.")
@@ -51,6 +53,7 @@ def extract(
     id_column: str | None,
     concurrency: int,
     max_tokens: int,
+    thinking: Thinking | None,
     attempts: int,
     retry_failed: bool,
     name: str | None,
@@ -63,7 +66,8 @@ def extract(
 
         async def work() -> ExtractionRun:
             async with serving.open() as server:
-                run = await begin_extraction(store, server, Path(file).stem, sources, form, max_tokens, name)
+                stem = Path(file).stem
+                run = await begin_extraction(store, server, stem, sources, form, max_tokens, name, thinking)
                 extraction = Extraction(store, run, attempts)
                 with progress_bar(run.name, len(extraction.task_ids)) as step:
                     extraction.on_task = step

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from strictui.api.cases import read_cases
 from strictui.cli.tool_source import is_import, load_tools
-from strictui.model.case import Case
+from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.ui.opening import Opening
 from strictui.util.errors import InputError
@@ -22,6 +22,7 @@ def open_app(
     tools: str | None = None,
     conversation: Path | None = None,
     demo: list[Case] | None = None,
+    thinking: Thinking | None = None,
 ) -> None:
     """Bad input is refused here, as a plain message, before the app takes over the terminal."""
     opening = Opening(
@@ -31,6 +32,7 @@ def open_app(
         tools_path=Path(tools) if tools and not is_import(tools) else None,
         conversation=list(read_cases(conversation)) if conversation else None,
         demo=demo,
+        thinking=thinking,
     )
     if target.profile or target.settings:
         _check_profile(target)

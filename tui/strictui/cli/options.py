@@ -15,6 +15,9 @@ Handler = Callable[..., Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 lanes_option = click.option("--lanes", default="loose,strict", show_default=True, metavar="A,B", help="Lanes to run.")
 xray_option = click.option("--xray", is_flag=True, help="Show which tokens the mask forced. It needs the probe.")
+thinking_option = click.option(
+    "--thinking", type=click.Choice(["on", "off"]), help="Set the chat template's switch for thinking."
+)
 tools_help = "A tool file, or module:Name for pydantic models."
 
 

@@ -6,15 +6,16 @@ from typing import Any
 
 import click
 
-from strictui.cli.options import Handler, lane_options, xray_option
+from strictui.cli.options import Handler, lane_options, thinking_option, xray_option
 from strictui.cli.output import tell
 from strictui.cli.tool_source import load_tools
 from strictui.lanes.registry import parse_lanes
-from strictui.model.case import CaseSettings
+from strictui.model.case import CaseSettings, Thinking
 from strictui.runs.bench.runner import PlanOptions
 from strictui.runs.bench.scores import RunScores
 from strictui.runs.setup import Plan
 from strictui.util.errors import InputError
+from strictui.util.text import count
 
 
 def plan_options(handler: Handler) -> Handler:
@@ -27,6 +28,7 @@ def plan_options(handler: Handler) -> Handler:
     @click.option("--temperature", type=click.FloatRange(0, 2), help="In place of each request's own.")
     @click.option("--own-sampling", is_flag=True, help="Do not make a recording, or an unset temperature, greedy.")
     @click.option("--max-tokens", type=click.IntRange(1), help="In place of each request's own.")
+    @thinking_option
     @click.option("--tools", metavar="F", help="Tools, such as fixed ones, in place of those of the same names.")
     @lane_options
     @click.option("--name", metavar="RUN", help="What to store it as.")
@@ -43,6 +45,7 @@ def plan_options(handler: Handler) -> Handler:
         temperature: float | None,
         own_sampling: bool,
         max_tokens: int | None,
+        thinking: Thinking | None,
         tools: str | None,
         lane_settings: CaseSettings,
         **options: Any,
@@ -62,6 +65,8 @@ def plan_options(handler: Handler) -> Handler:
             chosen["own_sampling"] = True
         if max_tokens is not None:
             chosen["max_tokens"] = max_tokens
+        if thinking is not None:
+            chosen["thinking"] = thinking
         if tools is not None:
             chosen["tools"] = [tool.to_json() for tool in load_tools(tools)]
         if lane_settings != CaseSettings():
@@ -91,12 +96,14 @@ class Gate:
         return failure is None
 
     def _failure(self, scores: RunScores, least: float) -> str | None:
-        """Why a run misses the gate, or None. It cannot pass on errors, or on nothing."""
+        """Why a run misses the gate, or None. It cannot pass on turns that were not scored, or on nothing."""
         if scores.state != "done":
             return "it did not finish"
         lane = scores.lanes[self._lane]
         if lane.errors:
             return f"the {self._lane} lane had {lane.errors} server errors"
+        if turns := lane.cut_in_thought_turns:
+            return f"the {self._lane} lane ran out of tokens while thinking in {count(turns, 'turn')}"
         if lane.schema_accuracy is None:
             return f"the {self._lane} lane made no call to score"
         if lane.schema_accuracy < least:

@@ -24,12 +24,13 @@ class _Family(NamedTuple):
     pattern: str
     tool_parser: str
     reasoning_parser: str | None = None
+    begins_in_thought: bool = False  # its chat template opens the thought, so the reply has no marker at its start
 
 
 # The first match wins.
 _FAMILIES = (
     _Family(r"qwen-?3.?coder", "qwen3_xml"),
-    _Family(r"qwen-?3[._][5-9](?!b)", "qwen3_coder", "qwen3"),
+    _Family(r"qwen-?3[._][5-9](?!b)", "qwen3_coder", "qwen3", begins_in_thought=True),
     _Family(r"qwen-?3.*instruct", "hermes"),
     _Family(r"qwen-?3|qwq", "hermes", "qwen3"),
     _Family(r"qwen|hermes|granite|smollm", "hermes"),
@@ -126,6 +127,18 @@ def profile_for(model: str) -> Profile:
         memory_gb=_estimate_memory_gb(folder) if folder else None,
         notes=f"The {tool_parser} parser is suggested by {basis}.",
     )
+
+
+def suggested_reasoning_parser(model: str) -> str | None:
+    """The reasoning parser of a model's family, if it has one."""
+    family = _find_family(Path(model).name)
+    return family.reasoning_parser if family else None
+
+
+def begins_in_thought(model: str) -> bool:
+    """Whether a model's reply is a thought from its first word, unless thinking is off."""
+    family = _find_family(Path(model).name)
+    return family is not None and family.begins_in_thought
 
 
 def _find_family(name: str) -> _Family | None:

@@ -10,11 +10,14 @@ from msgspec.structs import replace
 from strictui.api import chat
 from strictui.api.http import Client
 from strictui.api.probe import request_figures
+from strictui.api.refusals import refuses_thinking_switch
 from strictui.model.case import Case, Level
 from strictui.model.findings import Finding
 from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.probe.protocol import XRAY_PREFIX
+
+NO_THINKING_SWITCH = "This model has no switch for thinking, so the request went without one."
 
 
 class Requester:
@@ -23,6 +26,7 @@ class Requester:
     def __init__(self, client: Client, model: str, *, has_probe: bool, sets_level: bool, xray: bool = False) -> None:
         self.sets_level = sets_level  # whether the probe can choose a request's level
         self.xray = xray
+        self.caveats: list[str] = []  # how its requests had to differ from what was asked
         self._client = client
         self._model = model
         self._has_probe = has_probe
@@ -38,6 +42,15 @@ class Requester:
 
     async def send(self, case: Case, level: Level | None, *, stream: bool = True) -> Reply:
         """With no level, the request goes as it is."""
+        reply = await self._send_once(case, level, stream)
+        if reply.error and refuses_thinking_switch(reply.error) and case.params.thinking is not None:
+            self._finished.pop()
+            if NO_THINKING_SWITCH not in self.caveats:
+                self.caveats.append(NO_THINKING_SWITCH)
+            return await self._send_once(case.with_params(thinking=None), level, stream)
+        return reply
+
+    async def _send_once(self, case: Case, level: Level | None, stream: bool) -> Reply:
         prefix = XRAY_PREFIX if self.xray and level != "off" else "strictui-"
         body = self._at_level(case, level).body_for(self._model, stream=stream)
         reader = self._reader = chat.ReplyReader(body, prefix + uuid.uuid4().hex)

@@ -39,9 +39,17 @@ def _failed_attempt(number: int, judged: JudgedReply) -> Step:
     return Step(f"attempt {number}", f"{written}\n✗ {'; '.join(filter(None, errors))}")
 
 
+def _usual_budget(case: Case, most_requests: int) -> int:
+    """With thinking on, every request has its whole token limit, so that no thought is cut shorter than in loose."""
+    limit = case.params.max_tokens
+    if case.params.thinking and limit:
+        return max(TOKEN_BUDGET, limit * most_requests)
+    return TOKEN_BUDGET
+
+
 async def _run(requester: Requester, case: Case) -> Answer:
-    tokens_left = case.settings.retry_tokens or TOKEN_BUDGET
     most_requests = case.settings.retry_requests or MOST_REQUESTS
+    tokens_left = case.settings.retry_tokens or _usual_budget(case, most_requests)
     sent = case
     failures: list[Step] = []
     while True:

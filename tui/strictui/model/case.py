@@ -17,6 +17,7 @@ from strictui.util.records import Record
 
 CASE_VERSION = 1
 Level = Literal["off", "function", "parameter"]  # how much of a call the mask holds, in vLLM's words
+Thinking = Literal["on", "off"]  # the chat template's switch, as a user gives it
 Positive = Annotated[int, Meta(ge=1)]
 
 
@@ -187,6 +188,16 @@ class Case(ABC):
 
     def greedy_by_default(self) -> Self:
         return self.with_params(temperature=self.params.temperature or 0)
+
+    def with_thinking(self, thinking: Thinking | None, room: int = 0) -> Self:
+        """A copy with the switch set, unless it is None. Turning it on raises a lower token limit to `room`."""
+        if thinking is None:
+            return self
+        case = self.with_params(thinking=thinking == "on")
+        limit = case.params.max_tokens
+        if thinking == "on" and limit is not None and limit < room:
+            return case.with_params(max_tokens=room)
+        return case
 
     def for_repeat(self, number: int) -> Self:
         """The case for one repeat of a turn. One seed would give one answer, so each repeat takes the next."""

@@ -50,14 +50,17 @@ class JudgedReply(Record, frozen=True, kw_only=True):
     reasoning: str = ""
     error: str | None = None
     finish_reason: str | None = None
+    cut_in_thought: bool = False  # the token limit came before the model's thought ended, so it shows nothing of calls
 
     @property
     def verdict(self) -> str:
+        if self.cut_in_thought:
+            return "✗ ran out while thinking"
         return "? ask the user" if self.only_asks_user else _VERDICTS[self.outcome]
 
     @property
     def tried_to_call(self) -> bool:
-        return self.outcome in ("valid", "invalid")
+        return self.outcome in ("valid", "invalid") and not self.cut_in_thought
 
     @property
     def only_asks_user(self) -> bool:
@@ -161,7 +164,7 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
             parts.append(count(tokens, "token"))
         parts.append(duration(self.duration_ms))
         if self.mask:
-            parts.append(f"mask {duration(self.mask.total_ms)}" if self.mask.steps else "no mask")
+            parts.append(f"mask {duration(self.mask.total_ms)}" if self.mask.generated_tokens else "no mask")
         return " · ".join(parts)
 
     def to_json(self, *, with_wire: bool = False) -> Json:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType, field
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from strictui import __version__
 from strictui.api.probe import server_figures
 from strictui.engine.profile import flag_text
-from strictui.model.case import CaseSettings
+from strictui.model.case import CaseSettings, Thinking
 from strictui.model.tools import Tool, tools_from
 from strictui.session.server import Server
 from strictui.util.errors import InputError
@@ -43,6 +43,7 @@ class Plan(Record, frozen=True):
     temperature: float | None = None
     own_sampling: bool = False
     max_tokens: int | None = None
+    thinking: Thinking | None = None  # None leaves it to each request
     tools: list[Json] = []  # in place of the suite's tools of the same names
     lane_settings: CaseSettings = field(name="meta", default_factory=CaseSettings)
 
@@ -117,6 +118,7 @@ class TaskSetup(Record, frozen=True):
     max_tokens: int
     prompt_version: int
     schema_version: str
+    thinking: Literal["on"] | UnsetType = UNSET  # left out when it is off, so that such a task keeps its id
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Asking a case in some columns, and evaluating what comes back."""
 
 import asyncio
+import dataclasses
 import time
 from collections.abc import Callable, Iterable
 
@@ -44,6 +45,7 @@ class ColumnRun:
         started = time.perf_counter()
         answer = await self.column.lane.run(self._requester, self._case)
         duration_ms = (time.perf_counter() - started) * 1000
+        answer = dataclasses.replace(answer, caveats=[*answer.caveats, *self._requester.caveats])
         observed = Observation(answer, self._requester.replies, duration_ms, self.column, self._requester.xray)
         result = evaluate(self._case, observed)
         if result.error and is_grammar_error(result.error):  # vLLM's own message names no tool

@@ -10,6 +10,8 @@ from strictui.checks.expectation import unexpected
 from strictui.checks.forcing import check_forcing
 from strictui.checks.grounding.checker import GroundingChecker
 from strictui.checks.shape import check_shape
+from strictui.checks.thinking import thought_in_text
+from strictui.engine.models import begins_in_thought, suggested_reasoning_parser
 from strictui.lanes.base import Answer, Lane
 from strictui.model.case import Case
 from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
@@ -46,7 +48,8 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
     """Judges an answer's shape and values, and adds what the probe measured. It sends no request."""
     answer = observed.answer
     column = observed.column
-    judged = check_shape(answer.shape_case or case, answer.reply, answer.findings)
+    in_thought = column is not None and _text_begins_in_thought(case, column.server)
+    judged = check_shape(answer.shape_case or case, answer.reply, answer.findings, begins_in_thought=in_thought)
 
     figures = [attempt.figures or RequestFigures() for attempt in observed.attempts]
     masked = _mask_ran(figures)
@@ -61,11 +64,12 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
         label=column.label if column else "as_is",
         outcome=judged.outcome,
         calls=judged.calls,
-        findings=judged.findings + value_findings,
+        findings=judged.findings + value_findings + _thought_notes(judged, column),
         text=judged.text,
         reasoning=judged.reasoning,
         error=judged.error,
         finish_reason=judged.finish_reason,
+        cut_in_thought=judged.cut_in_thought,
         masked=masked,
         same_prompt=column is None or _keeps_prompt(case, column),
         mask=_mask_cost(figures),
@@ -75,6 +79,23 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
         duration_ms=observed.duration_ms,
         attempts=observed.attempts,
     )
+
+
+def _text_begins_in_thought(case: Case, server: Server) -> bool:
+    return case.params.thinking is not False and server.lacks_reasoning_parser and begins_in_thought(server.model)
+
+
+def _thought_notes(judged: JudgedReply, column: Column | None) -> list[Finding]:
+    """A note that names a reasoning parser, if the model thought in its text."""
+    found = thought_in_text(judged.text)
+    is_unmarked = judged.cut_in_thought and not judged.reasoning
+    if not is_unmarked and (found is None or not found.thought.strip()):
+        return []
+    parser = suggested_reasoning_parser(column.server.model) if column else None
+    if parser is None and found:
+        parser = found.parser
+    message = f"the model thought in its text; launch it with --reasoning-parser {parser or 'NAME'}"
+    return [Finding("thought_in_text", "note", message)]
 
 
 def _check_values(case: Case, judged: JudgedReply, xray: Xray | None) -> tuple[list[Finding], Xray | None]:
@@ -107,12 +128,13 @@ def _mask_cost(figures: Sequence[RequestFigures]) -> MaskCost | None:
     costs = [request.mask for request in figures if request.mask]
     if not costs or len(costs) < len(figures):
         return None
-    counted = [cost for cost in costs if cost.steps] or costs
+    counted = [cost for cost in costs if cost.generated_tokens] or costs
     if len(counted) == 1:
         return counted[0]
     return replace(
         counted[-1],  # quantiles do not add up, so the last request's stand
         steps=sum(cost.steps for cost in counted),
+        tokens=sum(cost.generated_tokens for cost in counted),
         compile_ms=_sum_if_known([cost.compile_ms for cost in counted]),
         fill_ms=_sum_if_known([cost.fill_ms for cost in counted]),
         accept_ms=_sum_if_known([cost.accept_ms for cost in counted]),

@@ -5,9 +5,11 @@ proof by itself, since a model may do so unmasked. Proof is a mask seen in that 
 control that disobeys.
 """
 
+import re
+
 from strictui.api import chat
 from strictui.checks.shape import check_shape
-from strictui.model.case import Level
+from strictui.model.case import Case, Level, ToolChoice
 from strictui.model.reply import Reply
 from strictui.model.result import JudgedReply
 from strictui.model.tools import Tool
@@ -15,6 +17,7 @@ from strictui.session.server import Proof, Server, Strictness
 
 ODD_WORD = "zqxvorp"
 MASKED_LOGPROB = -9000  # vLLM writes minus infinity as -9999
+_TOKEN_LIMIT = 512
 _SCHEMA = {
     "type": "object",
     "properties": {"word": {"type": "string", "enum": [ODD_WORD]}},
@@ -22,8 +25,11 @@ _SCHEMA = {
 }
 _PROMPT = 'Save the word "apple". The word must be exactly "apple".'
 _TEST = chat.new_case(_PROMPT, [Tool("save_word", "Save a word", _SCHEMA)]).with_params(
-    temperature=0, max_tokens=512, thinking=False
+    temperature=0, max_tokens=_TOKEN_LIMIT, thinking=False
 )
+_REQUIRED = _TEST.with_params(tool_choice=ToolChoice("required"))
+# How vLLM's own schema for a required call begins. It uses that where the parser has no structural tag.
+_GENERIC_CALL = re.compile(r'\[\s*\{\s*"name"')
 
 
 async def prove(server: Server) -> Proof:
@@ -38,18 +44,44 @@ async def prove(server: Server) -> Proof:
 
 async def _test(server: Server, level: Level | None) -> tuple[Strictness, str]:
     """How strict the server is at one level, and the evidence for that."""
+    reply = await _send(server, _TEST, level)
+    if not _made_no_call(check_shape(_TEST, reply)) or (reply.figures and reply.figures.masked is False):
+        return await _judge(server, _TEST, reply)
+
+    # A capable model declines in words, and one that cannot stop thinking runs out of tokens.
+    case = _REQUIRED
+    if reply.finish_reason == "length":
+        case = case.with_params(max_tokens=max(_TOKEN_LIMIT, server.thinking_room))
+    probe_saw_mask = bool(reply.figures and reply.figures.masked)
+    reply = await _send(server, case, level)
+    strictness, reason = await _judge(server, case, reply)
+    if strictness == "enforced" and not probe_saw_mask and _GENERIC_CALL.search(_written(reply)):
+        return "unverified", "the model declined to call, and the mask on a required call is not the one on others"
+    return strictness, f"{reason}, with a call required"
+
+
+async def _send(server: Server, case: Case, level: Level | None) -> Reply:
     # Not streamed, because a stream leaves out the logprobs of tokens that the parser holds back.
-    reply = await server.requester().send(_TEST.with_params(top_logprobs=20), level, stream=False)
+    reply = await server.requester().send(case.with_params(top_logprobs=20), level, stream=False)
     if reply.status == 400:  # a server may refuse logprobs
-        reply = await server.requester().send(_TEST, level, stream=False)
-    judged = check_shape(_TEST, reply)
+        reply = await server.requester().send(case, level, stream=False)
+    return reply
+
+
+def _made_no_call(judged: JudgedReply) -> bool:
+    """Whether the server answered, and the model did not make a whole call."""
+    return judged.outcome != "error" and (not judged.calls or judged.has("truncated", "runaway"))
+
+
+async def _judge(server: Server, case: Case, reply: Reply) -> tuple[Strictness, str]:
+    judged = check_shape(case, reply)
     probe_saw_mask = reply.figures.masked if reply.figures else None
     masked_tokens = _masked_tokens(reply)
     if judged.outcome == "error":
         return "unverified", f"the test request failed: {judged.error}"
     if probe_saw_mask is False:
         return "not_enforced", "the probe saw no mask run on a test request"
-    if judged.outcome == "no_call" or judged.has("truncated", "runaway"):
+    if _made_no_call(judged):
         return "unverified", "the model made no complete call in the test"
     if judged.outcome == "invalid":
         if (probe_saw_mask or masked_tokens) and not judged.has("unknown_tool", "call_in_text"):
@@ -59,13 +91,13 @@ async def _test(server: Server, level: Level | None) -> tuple[Strictness, str]:
         return "enforced", "a test call's logprobs show its value masked to the schema"
     if masked_tokens:
         return "envelope_only", "a test call's logprobs show a mask on its markup, and none on its value"
-    if probe_saw_mask and server.sets_level and await _differs_without_mask(server, judged):
+    if probe_saw_mask and server.sets_level and await _differs_without_mask(server, case, judged):
         return "enforced", "a test call obeyed its schema, and broke it once the mask was lifted"
     return "unverified", "the test call was valid, but nothing shows that a mask made it so"
 
 
-async def _differs_without_mask(server: Server, masked: JudgedReply) -> bool:
-    control = check_shape(_TEST, await server.requester().send(_TEST, "off", stream=False))
+async def _differs_without_mask(server: Server, case: Case, masked: JudgedReply) -> bool:
+    control = check_shape(case, await server.requester().send(case, "off", stream=False))
     return bool(control.calls) and control.calls[0].decoded not in (None, masked.calls[0].decoded)
 
 
@@ -78,9 +110,14 @@ def _masked_tokens(reply: Reply) -> set[int]:
     }
 
 
+def _written(reply: Reply) -> str:
+    """The reply as the model wrote it, before any parser."""
+    return "".join(token.text for token in reply.logprobs)
+
+
 def _tokens_of_word(reply: Reply) -> set[int]:
     """The positions of the tokens that begin inside the odd word."""
-    start = "".join(token.text for token in reply.logprobs).rfind(ODD_WORD)
+    start = _written(reply).rfind(ODD_WORD)
     found = set()
     offset = 0
     for index, token in enumerate(reply.logprobs):

@@ -10,6 +10,8 @@ from strictui.lanes.base import Requester
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
+USUAL_THINKING_ROOM = 2048  # where the context is not known
+MOST_THINKING_ROOM = 8192
 Strictness = Literal["enforced", "envelope_only", "not_enforced", "unverified"]
 WITHOUT_PROBE = (
     "This server has no probe, so mask cost, X-ray, GPU readings and the envelope lane are unavailable, and "
@@ -55,6 +57,19 @@ class Server:
     probe: ProbeStatus | None = None
     proof: Proof = field(default_factory=Proof)
     launch_flags: Json = field(default_factory=dict)  # of one that was launched here; never a key
+    context: int | None = None  # the most tokens of a prompt and its reply together
+
+    @property
+    def thinking_room(self) -> int:
+        """A token limit for a reply that thinks. vLLM refuses one that does not fit the context beside its prompt."""
+        if self.context is None:
+            return USUAL_THINKING_ROOM
+        return min(MOST_THINKING_ROOM, self.context // 2)
+
+    @property
+    def lacks_reasoning_parser(self) -> bool:
+        """Whether it is known to leave a model's thought in the text. Without the probe, that is not known."""
+        return self.probe is not None and not self.probe.flags.get("reasoning-parser")
 
     @property
     def sets_level(self) -> bool:
@@ -78,13 +93,15 @@ class Server:
 
 async def attach(client: Client, model: str | None = None, *, first_of_several: bool = False) -> Server:
     """Asks a running server for its model, its version and its probe."""
-    models = await _models(client, model)
+    contexts = await _models(client, model)
+    models = list(contexts)
     if model and model not in models:
         hint = did_you_mean(model, models) or f" It has {', '.join(models)}."
         raise ModelNotServed(f"{client.url} does not serve {model}.{hint}")
     if not model and len(models) > 1 and not first_of_several:
         raise SeveralModels(models)
-    return Server(client, model or models[0], await _version(client), await probe_status(client))
+    model = model or models[0]
+    return Server(client, model, await _version(client), await probe_status(client), context=contexts[model])
 
 
 async def _version(client: Client) -> str | None:
@@ -95,15 +112,20 @@ async def _version(client: Client) -> str | None:
     return None
 
 
-async def _models(client: Client, named: str | None) -> list[str]:
+async def _models(client: Client, named: str | None) -> dict[str, int | None]:
+    """The name of each of the server's models, with its context if the server gives that."""
     try:
         listed = (await client.get_json("/v1/models")).get("data")
     except Refused as refusal:
         if named and refusal.status in (404, 405):  # a proxy may pass on chat requests only
-            return [named]
+            return {named: None}
         raise
     entries = listed if isinstance(listed, list) else []
-    models = [str(entry["id"]) for entry in entries if isinstance(entry, dict) and "id" in entry]
+    models = {}
+    for entry in entries:
+        if isinstance(entry, dict) and "id" in entry:
+            context = entry.get("max_model_len")
+            models[str(entry["id"])] = context if isinstance(context, int) and context > 1 else None
     if not models:
         raise EngineError(f"{client.url} lists no model. Check that it is a vLLM server.")
     return models

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from strictui.model.case import Case
+from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.model.tools import Tool
 
@@ -18,3 +18,4 @@ class Opening:
     tools_path: Path | None = None
     conversation: list[Case] | None = None
     demo: list[Case] | None = None
+    thinking: Thinking | None = None

@@ -232,4 +232,4 @@ def _row(entry: TrafficEntry) -> list[Text]:
 def _mask_time(mask: MaskCost | None) -> str:
     if mask is None:
         return "n/a"
-    return duration(mask.total_ms) if mask.steps else "none"
+    return duration(mask.total_ms) if mask.generated_tokens else "none"

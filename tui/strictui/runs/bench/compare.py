@@ -56,13 +56,14 @@ class _Standing:
     outcome: Outcome
     right: bool | None
     triggered: bool
+    tried_to_call: bool
 
     @staticmethod
     def of(stored: StoredCase, lane: str) -> "_Standing | None":
         result = stored.results.get(lane)
         if result is None:
             return None
-        return _Standing(result.outcome, is_right(stored.case, result), k2vv.triggered(result))
+        return _Standing(result.outcome, is_right(stored.case, result), k2vv.triggered(result), result.tried_to_call)
 
     def __str__(self) -> str:
         if self.right is None:
@@ -86,11 +87,10 @@ def _lane_pairs(first: BenchRun, second: BenchRun) -> dict[str, str]:
 
 
 def _add_pair(counts: PairedCounts, before: _Standing, after: _Standing) -> None:
-    outcomes = (before.outcome, after.outcome)
-    if "error" in outcomes:
+    if "error" in (before.outcome, after.outcome):
         return
     counts.trigger.add(before.triggered, after.triggered)
-    if "no_call" not in outcomes:
+    if before.tried_to_call and after.tried_to_call:
         counts.shape.add(before.outcome == "valid", after.outcome == "valid")
     if before.right is not None and after.right is not None:
         counts.task.add(before.right, after.right)

@@ -30,8 +30,8 @@ Triggers = dict[int, bool]  # by a case's position, whether a reference run's tu
 
 
 def is_right(case: Case, result: LaneResult) -> bool | None:
-    """None where the case expects nothing in particular, or the server failed."""
-    if case.settings.expected is None or result.error:
+    """None where the case expects nothing in particular, the server failed, or the model never got past its thought."""
+    if case.settings.expected is None or result.error or result.cut_in_thought:
         return None
     return not result.has("unexpected")
 
@@ -45,6 +45,8 @@ class TurnCounts:
         self.valid = 0
         self.valid_once_decoded = 0
         self.asks_user = 0
+        self.cut_in_thought = 0
+        self.thought_in_text = 0
         self.failures: Counter[str] = Counter()
         self.k2vv_tried = 0
         self.k2vv_valid = 0
@@ -65,6 +67,7 @@ class TurnCounts:
         self.latencies = array("f")
         self.with_mask_cost = 0
         self.mask_steps = 0
+        self.mask_tokens = 0
         self.mask_ms = 0.0
         self.compile_ms = 0.0
 
@@ -82,6 +85,10 @@ class TurnCounts:
         self._add_cost(result)
 
     def _add_shape(self, case: Case, result: LaneResult, findings: list[Finding]) -> None:
+        self.thought_in_text += result.has("thought_in_text")
+        if result.cut_in_thought:
+            self.cut_in_thought += 1
+            return
         errors = {finding.code for finding in findings if finding.severity == "error"}
         self.tried += result.tried_to_call
         self.valid += result.tried_to_call and not errors
@@ -113,11 +120,13 @@ class TurnCounts:
         if result.mask and result.mask.total_ms is not None:
             self.with_mask_cost += 1
             self.mask_steps += result.mask.steps
+            self.mask_tokens += result.mask.generated_tokens
             self.mask_ms += result.mask.total_ms
             self.compile_ms += result.mask.compile_ms or 0
 
     def scores(self, *, is_first_lane: bool) -> Scores:
-        mask = MaskTotals(self.mask_steps, self.mask_ms, self.compile_ms, rate(self.mask_ms, self.mask_steps))
+        ms_per_token = rate(self.mask_ms, self.mask_tokens)
+        mask = MaskTotals(self.mask_steps, self.mask_tokens, self.mask_ms, self.compile_ms, ms_per_token)
         return Scores(
             turns=self.turns,
             tool_call_turns=self.tried,
@@ -127,6 +136,8 @@ class TurnCounts:
             k2vv_schema_accuracy=rate(self.k2vv_valid, self.k2vv_tried),
             valid_once_decoded_turns=self.valid_once_decoded,
             ask_user_turns=self.asks_user,
+            cut_in_thought_turns=self.cut_in_thought,
+            thought_in_text_turns=self.thought_in_text,
             task_accuracy=rate(self.right, self.with_expectation),
             task_accuracy_interval=wilson(self.right, self.with_expectation),
             valid_and_right=rate(self.valid_and_right, self.with_expectation),
@@ -164,8 +175,10 @@ class LaneCounts:
     def pair(self, case: Case, first: LaneResult, result: LaneResult) -> None:
         if first.tried_to_call and result.tried_to_call:
             self.paired.shape.add(first.outcome == "valid", result.outcome == "valid")
-        if (right := is_right(case, result)) is not None:
-            self.paired.task.add(bool(is_right(case, first)), right)
+        first_right = is_right(case, first)
+        right = is_right(case, result)
+        if first_right is not None and right is not None:
+            self.paired.task.add(first_right, right)
 
 
 class RunCounts:

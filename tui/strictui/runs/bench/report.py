@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from strictui.engine.models import suggested_reasoning_parser
 from strictui.runs.bench import advice, bfcl
 from strictui.runs.bench.scores import LaneScores, Recommendation, RunScores, ToolAdvice, TurnKind
 from strictui.runs.bench.statistics import Interval
@@ -40,6 +41,8 @@ class BenchReport:
         if scores.problem:
             return [Section("The launch failed", [], [], scores.problem)]
         sections = [overview(scores.lanes)]
+        if note := _thinking_note(self.run, scores.lanes):
+            sections.append(Section("Thinking", [], [], note))
         if numbers := scores.unsatisfiable_cases:
             note = f"{len(numbers)} offer a field that no value can fit, so no lane can fill it validly"
             sections.append(Section("Unsatisfiable cases", [], [], f"{note}: {_listed(numbers)}."))
@@ -101,8 +104,22 @@ def overview(lanes: Lanes) -> Section:
     return Section("Lanes", ["lane", "valid shape", "right values", "both", "tokens", "median", "errors"], rows, note)
 
 
+def _thinking_note(run: BenchRun, lanes: Lanes) -> str:
+    """What the model's thinking did to a run's scores, and what to change. It is empty if it did nothing."""
+    sentences = []
+    cut = [f"{lane.cut_in_thought_turns} in {name}" for name, lane in lanes.items() if lane.cut_in_thought_turns]
+    if cut:
+        plan = run.setup.plan
+        fix = "Raise --max-tokens" if plan.max_tokens or plan.thinking == "on" else "Give it room with --thinking on"
+        sentences.append(f"Turns that ran out of tokens while thinking count in no accuracy: {', '.join(cut)}. {fix}.")
+    if any(lane.thought_in_text_turns for lane in lanes.values()):
+        parser = suggested_reasoning_parser(run.setup.server.model) or "NAME"
+        sentences.append(f"The model thought in its text. Launch it with --reasoning-parser {parser}.")
+    return " ".join(sentences)
+
+
 def sweep_section(reports: list[BenchReport]) -> Section:
-    headings = ["combination", "strict", "lane", "valid shape", "right", "tok/s", "mask a token"]
+    headings = ["combination", "strict", "lane", "valid shape", "right", "tok/s", "mask/token"]
     return Section("Sweep", headings, [row for report in reports for row in _sweep_rows(report)])
 
 
@@ -176,7 +193,7 @@ def _cost(scores: RunScores) -> Section:
         for name, lane in scores.lanes.items()
     ]
     note = f"All requests together made {_number(scores.tokens_per_second, 1)} tokens a second."
-    return Section("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask a token"], rows, note)
+    return Section("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask/token"], rows, note)
 
 
 def _against_first(lanes: Lanes) -> Section:
@@ -249,4 +266,4 @@ def _listed(numbers: Sequence[int]) -> str:
 def _mask_time(lane: LaneScores) -> str:
     if lane.mask is None:
         return "n/a"
-    return duration(lane.mask.ms_per_token) if lane.mask.steps else "none"
+    return duration(lane.mask.ms_per_token) if lane.mask.tokens else "none"

@@ -7,7 +7,7 @@ from typing import TypedDict
 from msgspec.structs import replace
 
 from strictui.lanes.levels import LOOSE
-from strictui.model.case import Case, CaseSettings
+from strictui.model.case import Case, CaseSettings, Thinking
 from strictui.model.result import LaneResult
 from strictui.runs.bench.counts import NOISE_LABEL, RunCounts, Triggers
 from strictui.runs.bench.suite import Suite
@@ -32,6 +32,7 @@ class PlanOptions(TypedDict, total=False):
     temperature: float
     own_sampling: bool
     max_tokens: int
+    thinking: Thinking
     tools: list[Json]
     lane_settings: CaseSettings
 
@@ -40,7 +41,10 @@ def make_plan(suite: Suite, options: PlanOptions, resumed: BenchRun | None = Non
     """The plan of a new run, or of one that is resumed, for which only the concurrency may change."""
     if resumed is None:
         # A recording has no right answers, so its replay needs all the other evidence that it can get.
-        return replace(Plan(noise=suite.is_recording, xray=suite.is_recording), **options)
+        plan = Plan(noise=suite.is_recording, xray=suite.is_recording)
+        if suite.is_shipped:  # its token limits leave no room for a thought
+            plan = replace(plan, thinking="off")
+        return replace(plan, **options)
     plan = resumed.setup.plan
     for name, value in options.items():
         if name != "concurrency" and value != getattr(plan, name):
@@ -93,7 +97,7 @@ class Runner:
 
         async def work(item: tuple[int, Case]) -> None:
             position, case = item
-            await self._finish_case(position, self._prepared(case), columns, retry_errors)
+            await self._finish_case(position, self._prepared(case, server), columns, retry_errors)
 
         with self._store.claimed(self.run):
             await for_each(self._suite.cases(self.run.total), work, self._plan.concurrency)
@@ -115,7 +119,7 @@ class Runner:
         self.counts.add(position, case, results)
         self.on_case()
 
-    def _prepared(self, case: Case) -> Case:
+    def _prepared(self, case: Case, server: Server) -> Case:
         """A suite's case with the plan's tools, sampling and lane settings."""
         plan = self._plan
         if self._tools.keys() & case.tools.keys():
@@ -124,6 +128,7 @@ class Runner:
             case = case.with_params(temperature=plan.temperature)
         elif not plan.own_sampling:
             case = case.with_params(temperature=0, reply_count=None) if case.is_recorded else case.greedy_by_default()
+        case = case.with_thinking(plan.thinking, server.thinking_room)
         if plan.max_tokens:
             case = case.with_params(max_tokens=plan.max_tokens)
         return case.without_saved_results().with_settings(plan.lane_settings)

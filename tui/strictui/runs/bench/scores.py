@@ -23,6 +23,7 @@ class MaskTotals(Record, frozen=True):
     """The mask's cost, over the turns in which it was measured."""
 
     steps: int
+    tokens: int  # that were generated under a mask, thoughts included
     total_ms: float
     compile_ms: float
     ms_per_token: float | None
@@ -39,6 +40,8 @@ class Scores(Record, frozen=True):
     k2vv_schema_accuracy: float | None
     valid_once_decoded_turns: int
     ask_user_turns: int
+    cut_in_thought_turns: int  # these count in no accuracy
+    thought_in_text_turns: int
     task_accuracy: float | None
     task_accuracy_interval: Interval | None
     valid_and_right: float | None

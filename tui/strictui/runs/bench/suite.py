@@ -25,6 +25,11 @@ class Suite:
     size: int
     is_recording: bool  # whether the tap wrote any of its cases
 
+    @property
+    def is_shipped(self) -> bool:
+        """Whether strictui wrote its requests, and so chose their token limits."""
+        return self.info.source == SHIPPED_NAME or self.info.source.startswith("bfcl:")
+
     def cases(self, limit: int) -> Iterator[tuple[int, Case]]:
         """The first cases, each with its position."""
         return enumerate(islice(read_cases(self.path), limit))

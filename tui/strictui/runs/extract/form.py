@@ -146,7 +146,7 @@ class Form:
             line += f" (one of {options})"
         return line
 
-    def request(self, text: str, max_tokens: int) -> Case:
+    def request(self, text: str, max_tokens: int, *, thinking: bool = False) -> Case:
         """The request that asks for the records in a text."""
         about = f"A record is: {self.schema['description']}\n" if self.schema.get("description") else ""
         blanks = ", ".join(f'{dumps(name)}: {{"quote": ..., "value": ...}}' for name in self.fields)
@@ -157,4 +157,6 @@ class Form:
             form=f'{{"candidates": [{{{blanks}}}]}}',
         )
         case = chat.new_case(text).with_system_prompt(system)
-        return case.with_params(answer_schema=self.answer.schema, thinking=False, temperature=0, max_tokens=max_tokens)
+        return case.with_params(
+            answer_schema=self.answer.schema, thinking=thinking, temperature=0, max_tokens=max_tokens
+        )

@@ -4,7 +4,10 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from strictui.checks.violations import violations
+from strictui.model.case import Thinking
 from strictui.model.extraction import Attempt, Candidate, Failure, TaskState
 from strictui.model.reply import Reply
 from strictui.runs.extract.evidence import checked_candidate
@@ -49,10 +52,13 @@ async def begin_extraction(
     form: Form,
     max_tokens: int,
     name: str | None = None,
+    thinking: Thinking | None = None,
 ) -> ExtractionRun:
     """The same texts and settings give the same run, so starting it again goes on with it."""
     described = await describe_server(server)
     task_setup = TaskSetup(described.model, described.revision, max_tokens, PROMPT_VERSION, form.version)
+    if thinking == "on":
+        task_setup = replace(task_setup, thinking="on")
     entries = [Entry(source.id, _digest([source.text, task_setup])[:24], source.expected) for source in sources]
     digest = _digest(entries)
     name = name or f"{stem}-{digest[:8]}"
@@ -100,7 +106,10 @@ class Extraction:
         if made and made[-1].failure == "network":
             await back_off(len(made))
         budget = task.setup.max_tokens * 2 ** sum(attempt.failure == "invalid" for attempt in made)
-        reply = await server.requester().send(self._form.request(task.text, budget), None)
+        thinks = task.setup.thinking == "on"
+        if thinks:
+            budget += server.thinking_room
+        reply = await server.requester().send(self._form.request(task.text, budget, thinking=thinks), None)
         outcome = self._outcome(reply, task.text)
         may_retry = (reply.error is None or reply.is_retryable) and len(made) + 1 < self._most_attempts
         state = _state_after(outcome.failure, may_retry)

@@ -255,13 +255,13 @@ def mask_reading(samples: Samples, trend_length: int) -> Reading:
     if mask.unavailable:
         return _partial_mask_reading(mask)
     compile_status = _compile_status(mask)
-    if not mask.steps:
+    if not (mask.steps or mask.tokens):
         if mask.compiling:
             return Reading("Mask", rows=[[compile_status]], line=[compile_status])
         return _message_reading("Mask", "no mask has run yet")
 
     history = [_milliseconds(each.mask.token_us_p50) if each.mask else None for each in samples]
-    median = _figure(f"{duration(_milliseconds(mask.token_us_p50))}/token")
+    median = _figure("n/a" if mask.token_us_p50 is None else f"{duration(mask.token_us_p50 / 1000)}/token")
     p99 = _figure(duration(_milliseconds(mask.token_us_p99)), "p99")
     share = Content.assemble(_figure(percent(sample.mask_share, 1)), (" of decode", MUTED))
     cached = _figure(duration(mask.compile.cached.last_ms), "cached")

@@ -53,6 +53,7 @@ class RunForm(_StartForm[RunOptions]):
             "First cases": Line("", "all"),
             "Concurrency": Line("", str(DEFAULT_CONCURRENCY)),
             "X-ray": Toggle(False),
+            "Thinking": Toggle(None, "default"),
         }
         super().__init__(title, fields | more_fields, message)
 
@@ -65,6 +66,8 @@ class RunForm(_StartForm[RunOptions]):
             limit=limit,
             xray=bool(self.switch("X-ray")),
         )
+        if (thinking := self.switch("Thinking")) is not None:
+            plan["thinking"] = "on" if thinking else "off"
         return RunOptions(self.text("Suite"), plan)
 
 
