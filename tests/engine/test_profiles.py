@@ -28,7 +28,7 @@ def argv(profile, **options):
 def test_strict_is_chosen_for_each_model():
     profiles, broken = load_catalogue()
     levels = {p.name: build_command(p, None, cpu=False).flags["tool-strict-level"] for p in profiles}
-    assert not broken and len({profile.model for profile in profiles}) == 13
+    assert not broken and len({profile.model for profile in profiles}) == 14
     assert {name for name, level in levels.items() if level == "auto"} == {
         "gpt-oss-20b",
         "qwen3.6-27b",
