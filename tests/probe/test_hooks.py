@@ -1,6 +1,7 @@
 """The hooks on stand-ins for vLLM's classes. tests/engine_real runs them on vLLM itself."""
 
 import importlib
+import itertools
 import math
 import sys
 from types import SimpleNamespace as Stub
@@ -84,6 +85,33 @@ def test_cuda_events_are_read_once_they_are_done_and_never_waited_for(monkeypatc
     done.append(True)
     assert channel.answer("chatcmpl-a")["worker"]["apply"] == 0.00025
     assert channel.answer("")["worker"]["clock"] == "cuda_events"
+
+
+def test_warm_up_requests_get_no_cuda_event_that_could_break_graph_capture(monkeypatch):
+    made = []
+    monkeypatch.setitem(sys.modules, "torch", Stub(cuda=Stub(Event=lambda enable_timing: made.append(1))))
+    apply = apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: "applied")
+    assert apply(None, Stub(is_cuda=True), None, ["_warmup_0_", "_warmup_1_"], None) == "applied"
+    assert (made, list(ledger.worker.applies), patching.faults) == ([], [], {})
+
+
+def test_time_is_per_generated_token_though_a_thought_has_no_fills(monkeypatch):
+    clock = itertools.count(step=1e-4)  # every stage takes 100 µs
+    for module in (scheduler_hooks, apply_hook):
+        monkeypatch.setattr(module, "perf_counter", lambda: next(clock))
+    engine = manager(False)
+    request = Stub(request_id=ID, structured_output_request=Stub(structured_output_key="spec"))
+    grammar = engine._create_grammar(request)
+    apply = apply_hook.timed_apply(apply_hook.unpack_v2, lambda *_: None)
+    for token in range(330):
+        if token >= 300:
+            grammar.fill_bitmask(None, 0)
+        apply(None, Stub(is_cuda=False), None, [ID], None)
+        engine.accept_tokens(request, [7])
+    mask = figures.for_request([channel.answer("chatcmpl-a")])["mask"]
+    assert (mask["steps"], mask["tokens"], mask["total_ms"]) == (30, 330, pytest.approx(69))
+    whole = figures.for_server([channel.answer("")])
+    assert (whole["token_us_p50"], whole["token_us_p99"]) == pytest.approx((200, 300))
 
 
 def test_the_level_is_set_on_one_parser_only():

@@ -28,8 +28,8 @@ def decode_one_token():
     record.token_ids.append(ord("a"))
     scheduler.by_reply_id.keep(REPLY, record)
     scheduler.compiles["cold"].append(0.5)
-    scheduler.fills.append((record, 0.25))
-    scheduler.accepts.append((record, 0.125, 1.0))
+    scheduler.timings.append((record, 0.0, 0.25, None))
+    scheduler.timings.append((record, 0.875, 1.0, 1))
     worker.applies.append(([ENGINE_ID], 0.0625))
     worker.rows.append((ENGINE_ID, array("f", ROW), None))
 

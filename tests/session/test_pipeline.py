@@ -62,9 +62,13 @@ def test_whether_a_mask_ran_in_any_request(figures, masked):
         ([costing(2, 1), None], None),
         ([costing(2, UNSET, compile_ms=None, total_ms=1)], costing(2, UNSET, compile_ms=None, total_ms=1)),
         ([costing(2, 1, fill_us_p50=5), costing(0, None)], costing(2, 1, fill_us_p50=5)),
-        ([costing(0, 0), costing(0, 0)], costing(0, 0)),
-        ([costing(2, 1, fill_us_p50=5), costing(3, 2, fill_us_p50=9)], costing(5, 3, fill_us_p50=9)),
-        ([costing(2, 1), costing(3, 2, fill_ms=UNSET, apply_ms=None)], costing(5, 3, fill_ms=None, apply_ms=None)),
+        ([costing(0, 0), costing(0, 0)], costing(0, 0, tokens=0)),
+        ([costing(2, 1, fill_us_p50=5), costing(3, 2, fill_us_p50=9)], costing(5, 3, tokens=5, fill_us_p50=9)),
+        ([costing(0, 1, tokens=200), costing(3, 2, tokens=40)], costing(3, 3, tokens=240)),
+        (
+            [costing(2, 1), costing(3, 2, fill_ms=UNSET, apply_ms=None)],
+            costing(5, 3, tokens=5, fill_ms=None, apply_ms=None),
+        ),
     ],
 )
 def test_the_masks_cost_adds_up_over_the_requests_that_had_one(costs, total):

@@ -262,3 +262,21 @@ async def test_help_and_the_palette_cover_the_actions_and_the_mouse_works(open_a
         await user.sees("✗ invalid")
         await user.pilot.click(offset=(user.text.splitlines()[0].index("Models"), 0))
         await user.sees("granite-350m")
+
+
+async def test_the_switch_for_thinking_reaches_prompts_examples_and_the_demo(open_app, server):
+    async with open_app(thinking="on") as user:
+        await user.sees("thinking on")
+        await user.send(GARAGE)
+        await user.finishes("ctrl+n")
+        await user.press("f9", "space")
+        await until(lambda: len(server.asked) == 6)
+        assert all(body["chat_template_kwargs"]["enable_thinking"] for body in server.asked)
+
+
+async def test_an_example_does_not_think_unless_asked_and_a_prompt_is_left_to_the_model(open_app, server):
+    async with open_app() as user:
+        await user.send(GARAGE)
+        await user.finishes("ctrl+n")
+        switches = [body.get("chat_template_kwargs", {}).get("enable_thinking") for body in server.asked]
+        assert switches == [None, None, False, False]

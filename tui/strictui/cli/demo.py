@@ -26,14 +26,14 @@ from strictui.util.paths import DEMO
 @json_option
 def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinking | None, as_json: bool) -> None:
     """Play the shipped story, or FILE: in the app, or as plain text without a terminal."""
-    cases = [case.with_thinking(thinking) for case in read_cases(file or DEMO)][:limit]
+    cases = list(read_cases(file or DEMO))[:limit]
     if has_terminal() and not as_json:
         open_app(target, demo=cases, thinking=thinking)
     else:
-        _play_as_text(target, cases, as_json=as_json)
+        _play_as_text(target, cases, thinking, as_json=as_json)
 
 
-def _play_as_text(target: Target, cases: list[Case], *, as_json: bool) -> None:
+def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp, which the app's first frame must not wait for.
     from strictui.cli.serving import Serving
     from strictui.session.asking import ask_lanes
@@ -45,7 +45,8 @@ def _play_as_text(target: Target, cases: list[Case], *, as_json: bool) -> None:
         turns = []
         async with serving.open() as server:
             for number, case in enumerate(cases, 1):
-                results = await ask_lanes(server, case.greedy_by_default(), ["loose", "strict"], xray=True)
+                sent = case.greedy_by_default().with_thinking(thinking, server.thinking_room)
+                results = await ask_lanes(server, sent, ["loose", "strict"], xray=True)
                 tally.add(results)
                 turns.append(Turn(case, results))
                 if not as_json:

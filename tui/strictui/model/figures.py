@@ -107,6 +107,7 @@ class MaskMeter(Record, frozen=True, kw_only=True):
     decode_ms: float  # wall time in which masked requests were decoding
     compile: CompileCosts
     compiling: int  # grammars that are being compiled now
+    clock: str | None = None  # what timed apply: cuda_events or host
     unavailable: dict[str, str]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from strictui.api import chat
-from strictui.model.case import Case, CaseSettings, Message
+from strictui.model.case import Case, CaseSettings, Message, Thinking
 from strictui.model.result import LaneResult
 from strictui.session.toolbox import Toolbox
 from strictui.util.errors import InputError
@@ -65,16 +65,25 @@ def _after_system_prompt(case: Case) -> list[Message]:
 class Conversation:
     """The tools, the parameters and the history that the next prompt is sent with. Each turn goes into a journal."""
 
-    def __init__(self, toolbox: Toolbox) -> None:
+    def __init__(self, toolbox: Toolbox, thinking: Thinking | None = None) -> None:
         self.own_toolbox = toolbox  # the user's
         self.toolbox = toolbox  # the one in use, which a reopened turn may have brought
         self.system = ""
-        self.template = chat.new_case().with_params(temperature=0)  # only its parameters count
+        # Only its parameters count.
+        self.template = chat.new_case().with_params(temperature=0).with_thinking(thinking)
         self.lane_settings = CaseSettings()
         self.history: list[Message] = []
         self.following: str | None = None  # the label of the column whose replies join the history
         self.turns: deque[Turn] = deque(maxlen=TURNS_IN_MEMORY)
         self._journal = _new_journal()
+
+    @property
+    def thinking(self) -> Thinking | None:
+        """Where the switch for thinking stands. None leaves it to the model."""
+        is_on = self.template.params.thinking
+        if is_on is None:
+            return None
+        return "on" if is_on else "off"
 
     def use_tools(self, toolbox: Toolbox) -> None:
         self.own_toolbox = self.toolbox = toolbox

@@ -7,7 +7,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Digits, Static
 
 from strictui.checks.tally import LaneTally, Tally
-from strictui.model.case import Case
+from strictui.model.case import Case, Thinking
 from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
@@ -61,9 +61,10 @@ class DemoSheet(TurnPage[None], Sheet[None]):
         REASONING,
     ]
 
-    def __init__(self, session: Session, cases: list[Case]) -> None:
+    def __init__(self, session: Session, cases: list[Case], thinking: Thinking | None = None) -> None:
         super().__init__(session)
         self._cases = cases
+        self._thinking = thinking
         self._played: dict[int, Turn] = {}  # by step
         self._step = -1  # the index of the case on show; the scoreboard follows the last
         self._scoreboard = Scoreboard()
@@ -114,6 +115,7 @@ class DemoSheet(TurnPage[None], Sheet[None]):
         self.show_heading(plain(f"{self._step + 1}/{len(self._cases)}  {case.caption}"))
         earlier = self._played.get(self._step)
         if earlier is None or any(result.error for result in earlier.results):
-            results = await self.play(case.greedy_by_default(), _LANES)
+            room = self.session.ready_server().thinking_room
+            results = await self.play(case.greedy_by_default().with_thinking(self._thinking, room), _LANES)
             self._played[self._step] = Turn(case, results)
         await self.show(self._played[self._step])

@@ -84,7 +84,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
 
     def __init__(self, session: Session, preferences: Preferences, opening: Opening) -> None:
         super().__init__(session)
-        self.conversation = Conversation(Toolbox("examples", []))
+        self.conversation = Conversation(Toolbox("examples", []), opening.thinking)
         self.lane_names = ["loose", "strict"]
         self.prompt = Prompt()
         self._tally = Tally()
@@ -127,6 +127,8 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
             notes.append(f"tools: {one_line(toolbox.name, 24)} ({len(toolbox.offered)})")
         notes.append(f"temperature {'default' if params.temperature is None else params.temperature}")
         notes.append("one named tool" if params.tool_mode == "named" else params.tool_mode)
+        if conversation.thinking:
+            notes.append(f"thinking {conversation.thinking}")
         if conversation.system:
             notes.append("system prompt")
         return notes
@@ -258,7 +260,8 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
 
     def action_next_example(self) -> None:
         examples = list(read_cases(EXAMPLES))
-        self.run_turn(examples[self._examples_played % len(examples)])
+        example = examples[self._examples_played % len(examples)]
+        self.run_turn(example.with_thinking(self.conversation.thinking or "off"))
         self._examples_played += 1
 
     @background
@@ -355,7 +358,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
     def action_demo(self, cases: list[Case] | None = None) -> None:
         from strictui.ui.playground.demo import DemoSheet
 
-        self.app.push_screen(DemoSheet(self.session, cases or list(read_cases(DEMO))))
+        self.app.push_screen(DemoSheet(self.session, cases or list(read_cases(DEMO)), self.conversation.thinking))
 
     @background
     async def action_lanes(self) -> None:
