@@ -106,7 +106,7 @@ def wheel(version, requires="", files=None):
     path = Path(f"vllm-{version}-py3-none-any.whl")
     folder = f"vllm-{version}.dist-info"
     with zipfile.ZipFile(path, "w") as archive:
-        for name, text in (files or {}).items():
+        for name, text in ({"vllm/__init__.py": ""} | (files or {})).items():
             archive.writestr(name, text)
         archive.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: vllm\nVersion: {version}\n{requires}")
         archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")

@@ -43,7 +43,7 @@ def test_bytecode_is_compiled_where_python_may_not_write_it_and_a_bad_file_is_sk
     files = {"vllm/good.py": "answer = 42\n", "vllm/bad.py": "print 'Python 2'\n"}
     assert cli("engine", "install", "--from", wheel("0.35.0", files=files), "--yes").status == 0
     compiled = engines_dir().glob("*/lib/*/site-packages/vllm/__pycache__/*.pyc")
-    assert [path.name.partition(".")[0] for path in compiled] == ["good"]
+    assert {path.name.partition(".")[0] for path in compiled} == {"__init__", "good"}
 
 
 def test_an_unfinished_install_is_never_used(cli):

@@ -8,6 +8,7 @@ GIB = 2**30
 gpus = []
 slices = {}
 down = False
+driver = {"CudaDriverVersion": 13_000, "DriverVersion": "580.95.05"}
 
 
 class NVMLError(Exception):
@@ -17,6 +18,7 @@ class NVMLError(Exception):
 
 def card(**fields):
     usual = {"UUID": "GPU-a", "Name": "RTX", "PowerUsage": 310_000, "Temperature": 61, "ComputeRunningProcesses": []}
+    usual |= {"CudaComputeCapability": (8, 9)}
     return usual | {"UtilizationRates": SimpleNamespace(gpu=82), "MemoryInfo": memory(18, 40)} | fields
 
 
@@ -42,14 +44,15 @@ def nvmlDeviceGetHandleByUUID(uuid):
     return slices[uuid]
 
 
+def _given(value):
+    if isinstance(value, Exception):
+        raise value
+    return value
+
+
 def __getattr__(name):
-    if not name.startswith("nvmlDeviceGet"):
-        raise AttributeError(name)
-
-    def read(handle, *_):
-        value = handle[name.removeprefix("nvmlDeviceGet")]
-        if isinstance(value, Exception):
-            raise value
-        return value
-
-    return read
+    if name.startswith("nvmlDeviceGet"):
+        return lambda handle, *_: _given(handle[name.removeprefix("nvmlDeviceGet")])
+    if name.startswith("nvmlSystemGet"):
+        return lambda: _given(driver[name.removeprefix("nvmlSystemGet")])
+    raise AttributeError(name)

@@ -1,5 +1,6 @@
 """Finding the Python that has vLLM."""
 
+import asyncio
 import json
 import os
 import re
@@ -13,14 +14,17 @@ from pathlib import Path
 import msgspec
 from packaging.version import InvalidVersion, Version
 
-from strictui.engine.process import SCRIPTS
+from strictui.engine.diagnosis import diagnose_exit
+from strictui.engine.process import SCRIPTS, run
 from strictui.util.errors import EngineError
 from strictui.util.paths import data_dir
 from strictui.util.records import Record
+from strictui.util.text import one_line
 
 OLDEST = (0, 31)  # the first vLLM that has --tool-strict-level
 FINISHED_MARK = "strictui-installed"  # written last, so that an interrupted install is never used
 _DESCRIBE_SECONDS = 60
+_IMPORT_SECONDS = 600  # a first import from a network disk takes minutes
 _SHEBANG_BYTES = 512
 
 
@@ -33,11 +37,25 @@ class _Versions(Record, frozen=True):
     torch: str | None
 
 
+class Interpreter(Record, frozen=True):
+    """A Python, and what it has that vLLM needs."""
+
+    path: str
+    release: tuple[int, int, int]
+    has_headers: bool
+    has_stable_abi: bool  # which vLLM's kernels are built for
+
+    @property
+    def version(self) -> str:
+        return ".".join(map(str, self.release))
+
+
 class _Description(Record, frozen=True):
     """The JSON that scripts/describe.py prints."""
 
     versions: _Versions
     plugins: tuple[str, ...]
+    interpreter: Interpreter
 
 
 @dataclass(frozen=True)
@@ -88,6 +106,25 @@ def _describe(python: str) -> _Description | None:
         return _Description.from_json(json.loads(last_line))
     except (OSError, subprocess.TimeoutExpired, ValueError, IndexError):
         return None
+
+
+def describe_interpreter(python: str) -> Interpreter | None:
+    """What a Python is, or None if it does not run."""
+    description = _describe(python)
+    return description.interpreter if description else None
+
+
+async def import_failure(python: str) -> str | None:
+    """Why a Python cannot import vLLM and its compiled kernels, or None if it can. Raises TimeoutError if it hangs."""
+    async with asyncio.timeout(_IMPORT_SECONDS):
+        status, tail = await run([python, str(SCRIPTS / "try_import.py")])
+    if status == 0:
+        return None
+    diagnosis = diagnose_exit(tail, status)
+    said = f"It says: {one_line(diagnosis.line, 300)}" if diagnosis.line else diagnosis.message
+    if diagnosis.cause == "unknown":
+        return f"{said}\n  Install it afresh, or install another version."
+    return f"{said}\n  {diagnosis.message} {diagnosis.fix}"
 
 
 def inspect_python(python: str, origin: str) -> Engine | None:

@@ -4,20 +4,28 @@ import asyncio
 import os
 import re
 import shutil
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from uv import find_uv_bin
 
-from strictui.engine.environments import FINISHED_MARK, Engine, engines_dir, inspect_installed, python_in
+from strictui.engine import pythons
+from strictui.engine.environments import (
+    FINISHED_MARK,
+    Engine,
+    engines_dir,
+    import_failure,
+    inspect_installed,
+    python_in,
+)
 from strictui.engine.process import OnLine, run
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.files import writing
 
 GPU_VERSION = "0.35.0"
 CPU_VERSION = "0.32.0"
+OFFICIAL_CUDA = 13  # the major version that the official build links
 _CPU_HASHES = (
     "ad44bdad85566b1532aa95066d6c92a5f6715867efe7df9cf2178f182af814c6",  # x86_64
     "a7f68369d80b3e2fb609f032fd53481fd706f82b4986f62aab6b102c88c975b7",  # aarch64
@@ -35,6 +43,14 @@ class Build:
     cpu: bool
     description: str  # in words, for the user to consent to
     hashes: tuple[str, ...] = ()
+    official: bool = False
+
+    @property
+    def cuda(self) -> int | None:
+        """The major version of CUDA that it needs, if that is known."""
+        if tagged := tagged_cuda(self.name):
+            return tagged[0]
+        return OFFICIAL_CUDA if self.official else None
 
     @property
     def folder(self) -> Path:
@@ -47,6 +63,12 @@ class Build:
     @property
     def announcement(self) -> str:
         return f"This downloads {self.description}, with PyTorch and its other dependencies, into {self.folder}."
+
+
+def tagged_cuda(version: str) -> tuple[int, int] | None:
+    """The version of CUDA that a build is tagged with, as 0.35.0+cu129 is with 12.9."""
+    tag = re.search(r"cu(\d\d)(\d)\b", version)
+    return (int(tag[1]), int(tag[2])) if tag else None
 
 
 def choose_build(has_gpu: bool, version: str | None = None, wheel: str | None = None) -> Build:
@@ -73,7 +95,7 @@ def _wheel_build(wheel: str, has_gpu: bool) -> Build:
 
 def _official_build(version: str) -> Build:
     description = f"vllm {version}, the vLLM project's official build (about 9 GB installed)"
-    return Build(f"vllm-{version}", f"vllm=={version}", cpu=False, description=description)
+    return Build(f"vllm-{version}", f"vllm=={version}", cpu=False, description=description, official=True)
 
 
 def _cpu_build(version: str) -> Build:
@@ -114,24 +136,41 @@ async def install(build: Build, on_line: OnLine) -> Engine:
                 engine = await asyncio.to_thread(inspect_installed, build.folder)
             if engine is None:
                 engine = await _install_afresh(build, on_line)
+            await _require_importable(build, engine, on_line)
             (build.folder / FINISHED_MARK).touch()
             return engine
         finally:
             lock.release()
 
 
+async def _require_importable(build: Build, engine: Engine, on_line: OnLine) -> None:
+    """Raises unless an engine imports. One that was marked as finished and does not import loses its mark."""
+    on_line("Importing vLLM, to see that it works.")
+    try:
+        failure = await import_failure(engine.python)
+    except TimeoutError as error:
+        raise EngineError(f"Importing {build.name} did not end in time. Check the disk, then try again.") from error
+    if failure:
+        (build.folder / FINISHED_MARK).unlink(missing_ok=True)
+        raise EngineError(
+            f"{build.name} cannot be imported, so it will not be used. {failure}\n"
+            "  `strictui engine install` starts afresh, and `strictui engine remove` gives the space back."
+        )
+
+
 async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
-    async def uv(*arguments: str) -> None:
+    async def uv(*arguments: str, fix: str = "Check the network and the free disk space, then try again.") -> None:
         status, tail = await run([find_uv_bin(), *arguments], on_line, {"NO_COLOR": "1"})
         if status != 0:
             words = " ".join(tail[-_ERROR_LINES:]).split()
-            raise EngineError(
-                f"Installing {build.name} failed: {' '.join(words)} "
-                "Check the network and the free disk space, then try again."
-            )
+            raise EngineError(f"Installing {build.name} failed: {' '.join(words)} {fix}")
 
     await asyncio.to_thread(_delete, build.folder)
-    await uv("venv", "--no-project", "--python", sys.executable, str(build.folder))
+    venv = ["venv", "--no-project", str(build.folder)]
+    if base := await asyncio.to_thread(pythons.fitting_python, cpu=build.cpu):
+        await uv(*venv, "--python", base.path)
+    else:
+        await uv(*venv, "--managed-python", "--python", pythons.TO_DOWNLOAD, fix=pythons.HOW_TO_GET_ONE)
     python = python_in(build.folder)
     # Where Python may not write bytecode, every process would compile vLLM again, which doubles its import time.
     # uv writes it even under PYTHONDONTWRITEBYTECODE, and skips a file that does not compile.
@@ -153,7 +192,11 @@ def _torch_options(build: Build) -> list[str]:
         options += ["--find-links", link]
     if options:
         return options
-    return ["--torch-backend", "cpu" if build.cpu else "auto"]
+    if build.cpu:
+        return ["--torch-backend", "cpu"]
+    # PyTorch must have vLLM's CUDA, as the one that it depends on does. uv's `auto` would follow the driver's instead.
+    tagged = tagged_cuda(build.name)
+    return ["--torch-backend", "cu{}{}".format(*tagged)] if tagged else []
 
 
 def _requirement_arguments(build: Build) -> list[str]:
