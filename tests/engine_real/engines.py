@@ -22,9 +22,9 @@ def environment(python, **more):
 
 
 @contextmanager
-def serving(python, *settings, **variables):
+def serving(python, *settings, profile="granite-350m", **variables):
     """Gives `serve`'s ready line."""
-    with start("serve", "granite-350m", "--json", *settings, env=environment(python, **variables)) as process:
+    with start("serve", profile, "--json", *settings, env=environment(python, **variables)) as process:
         try:
             yield json.loads(process.stdout.readline())
         finally:

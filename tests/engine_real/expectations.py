@@ -1,6 +1,10 @@
+import asyncio
 import json
 import urllib.request
 
+from strictui.api.http import Client
+from strictui.session.selfcheck import Expected, check_server
+from strictui.session.server import attach
 from tests.release.golden import assert_as_released, shape_of
 
 
@@ -13,12 +17,28 @@ def probe(served, route):
         return json.load(response)
 
 
+def self_check(served):
+    """The self-check's findings that are not "ok", by name."""
+
+    async def run():
+        client = Client(served["url"])
+        try:
+            return await check_server(await attach(client), Expected(on_gpu=False, level="parameter", speculates=False))
+        finally:
+            await client.close()
+
+    checks = asyncio.run(run())
+    print(*checks, sep="\n")
+    return {check.name: check.state for check in checks if check.state != "ok"}
+
+
 def check_garage(ask, served):
     loose, strict = ask(served, "Make the garage", "--xray")
     assert (loose["outcome"], strict["outcome"]) == ("invalid", "valid")
     assert loose["usage"]["prompt_tokens"] == strict["usage"]["prompt_tokens"] and strict["same_prompt"]
     assert (loose["mask"]["steps"], loose["masked"]) == (0, False)
     assert strict["mask"]["steps"] == strict["usage"]["completion_tokens"] == len(strict["xray"]["tokens"])
+    assert strict["mask"]["tokens"] == strict["usage"]["completion_tokens"]
     assert all(strict["mask"][f"{stage}_ms"] > 0 for stage in ("compile", "fill", "accept", "apply"))
     assert codes(strict, "forced") == [("forced", "/room"), ("forced", "/degrees")]
     meters = probe(served, "meters")

@@ -15,7 +15,7 @@ from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.util.paths import EXAMPLES
 from tests.engine_real.engines import serving
-from tests.engine_real.expectations import check_garage, codes, probe
+from tests.engine_real.expectations import check_garage, codes, probe, self_check
 from tests.helpers import GARAGE, example, found, obj, start, write_lines
 from tests.ui.driver import Driver
 
@@ -33,6 +33,10 @@ def test_it_is_enforced(served):
 
 def test_the_garage(ask, served):
     check_garage(ask, served)
+
+
+def test_the_self_check_passes_all_but_the_gpu(served):
+    assert self_check(served) == {"readings": "unknown"}
 
 
 async def test_xray_stays_right_in_a_batch(served):

@@ -19,7 +19,7 @@ from strictui.engine.profile import Profile
 from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap
 from tests.engine_real import rig
 from tests.engine_real.engines import serving
-from tests.engine_real.expectations import check_garage
+from tests.engine_real.expectations import check_garage, self_check
 
 _PARSE = """
 import json, sys
@@ -35,6 +35,7 @@ def test_the_garage(ask, rig_python):
     with serving(rig_python, *rig.SETTINGS) as served:
         assert (served["strict"], served["vllm"]) == ("enforced", "0.35.0")
         check_garage(ask, served)
+        assert self_check(served) == {"readings": "unknown"}
 
 
 async def test_every_shipped_profile_passes_vllms_own_parser(rig_python):

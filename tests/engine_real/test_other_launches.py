@@ -9,7 +9,7 @@ from uv import find_uv_bin
 
 from strictui.util.paths import EXAMPLES
 from tests.engine_real.engines import environment, serving, with_plugin
-from tests.engine_real.expectations import probe
+from tests.engine_real.expectations import probe, self_check
 from tests.helpers import ROOT
 
 # As if a later vLLM gave its grammar __slots__, which leaves the fill hook nowhere to note a request.
@@ -33,6 +33,7 @@ def test_a_broken_hook_gives_its_reason_and_the_server_still_answers(ask, cpu_py
         assert "n/a, because the fill hook does not fit" in strict["caveats"][0]
         meters = probe(served, "meters")["mask"]
         assert meters["fill"]["us_p50"] is None and meters["apply"]["us_p50"] > 0
+        assert {"probe": "failed", "fill": "failed", "meter": "failed"}.items() <= self_check(served).items()
 
 
 def installed(source, folder):

@@ -1,34 +1,114 @@
-"""`strictui doctor`: checks this machine, or explains a log."""
+"""`strictui doctor`: checks this machine or a profile's launch, or explains a log."""
 
+import asyncio
+import sys
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import click
 
-from strictui.cli.options import json_option
-from strictui.cli.output import print_json, say
+from strictui.cli.options import json_option, launch_options
+from strictui.cli.output import print_json, say, tell
+from strictui.cli.serving import approve, launched
+from strictui.cli.signals import run_until_signalled
 from strictui.engine import hardware
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.diagnosis import diagnose
+from strictui.engine.profile import Profile
 from strictui.engine.requirements import Check, check_machine
-from strictui.util.errors import InputError
+from strictui.model.target import Consent, Target
+from strictui.session.launch import LaunchRefused
+from strictui.session.selfcheck import Expected, check_server
+from strictui.session.session import Session
+from strictui.session.ticket import Ticket, write_ticket
+from strictui.session.workstation import Workstation
+from strictui.util.errors import EngineError, InputError
 from strictui.util.files import open_text
+from strictui.util.jsondata import Json
 
 _GLYPHS = {"ok": "✓", "failed": "✗", "unknown": "?"}
+_EXIT_SECONDS = 30  # for an engine that has died to end, so that its log can be explained
 
 
 @click.command()
 @click.option("--log", type=click.Path(path_type=Path), help="Explain this vLLM log instead.")
+@click.option("--profile", metavar="P", help="Launch this profile, check each reading, and report for a bug ticket.")
+@launch_options
 @json_option
-def doctor(log: Path | None, as_json: bool) -> None:
-    """Check this machine, or explain a vLLM log."""
+def doctor(log: Path | None, profile: str | None, settings: tuple[str, ...], consent: Consent, as_json: bool) -> None:
+    """Check this machine or a profile's launch, or explain a vLLM log."""
+    if log and profile:
+        raise click.UsageError("--log explains a log, and --profile launches. Give one of them.")
+    if not profile and (settings or consent != Consent()):
+        raise click.UsageError("--set, --yes and --trust go with --profile.")
     if log:
         _explain(log, as_json)
+    elif profile:
+        _check_profile(Target(profile=profile, settings=settings, consent=consent), as_json)
     elif as_json:
-        print_json({"checks": [check.to_json() | {"ok": check.state == "ok"} for check in _checks()]})
+        print_json({"checks": _checks_json(_checks())})
     else:
-        for check in _checks():
-            say(f"{_GLYPHS[check.state]} {check.name:<9} {check.message}")
+        _say_checks(_checks())
+
+
+def _checks_json(checks: list[Check]) -> list[Json]:
+    return [check.to_json() | {"ok": check.state == "ok"} for check in checks]
+
+
+def _say_checks(checks: list[Check]) -> None:
+    for check in checks:
+        say(f"{_GLYPHS[check.state]} {check.name:<9} {check.message}")
+
+
+def _check_profile(target: Target, as_json: bool) -> None:
+    """Prints the report whatever happened. The status is 3 if the launch failed, and 1 if another check did."""
+    workstation = Workstation.survey()
+    profile = approve(workstation.chosen_profile(target), workstation, target.consent)
+    ticket = run_until_signalled(_launch_and_check(profile, workstation))
+    if as_json:
+        print_json({"setup": ticket.setup.to_json(), "checks": _checks_json(ticket.checks)})
+    else:
+        for name, value in ticket.setup.to_json().items():
+            say(f"{name:<11} {value or 'n/a'}")
+        say()
+        _say_checks(ticket.checks)
+        say(f"\n{_conclusion(ticket.checks)}")
+    failed = {check.name for check in ticket.checks if check.state == "failed"}
+    if failed:
+        sys.exit(EngineError.exit_status if "launch" in failed else 1)
+
+
+async def _launch_and_check(profile: Profile, workstation: Workstation) -> Ticket:
+    session = Session()
+    server = None
+    checks = []
+    try:
+        async with launched(session, profile, workstation) as server:
+            assert session.launch
+            seconds = sum(stage.seconds for stage in session.launch.log.stages)
+            warnings = [concern.message for concern in session.launch.warnings]
+            checks.append(Check("launch", "ok", " ".join([f"It was ready in {seconds:.0f} s.", *warnings])))
+            tell("Checking each hook and reading")
+            checks += await check_server(server, Expected.of(session.launch))
+            if not await server.answers():
+                with suppress(TimeoutError):
+                    raise await asyncio.wait_for(session.engine_failure(), _EXIT_SECONDS)
+                raise EngineError("The server stopped answering during the checks.")
+    except (EngineError, LaunchRefused) as error:
+        checks.append(Check("launch", "failed", str(error)))
+    # After the launch, which may have installed the engine, and whose memory is now free.
+    machine_checks = await asyncio.to_thread(check_machine, hardware.read_machine())
+    command = session.launch.command if session.launch else workstation.command(profile)
+    return write_ticket(profile.name, command, server, machine_checks + checks)
+
+
+def _conclusion(checks: list[Check]) -> str:
+    sentences = [f"{sum(check.state == 'ok' for check in checks)} of {len(checks)} checks passed."]
+    for state, heading in (("failed", "These failed"), ("unknown", "These could not be checked")):
+        if names := dict.fromkeys(check.name for check in checks if check.state == state):
+            sentences.append(f"{heading}: {', '.join(names)}.")
+    return " ".join(sentences)
 
 
 def _explain(log: Path, as_json: bool) -> None:

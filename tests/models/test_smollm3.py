@@ -1,0 +1,74 @@
+"""SmolLM3-3B, which thinks unless it is told not to, on the real engine. It needs about 12 GB, and is slow."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from strictui.api.chat import new_case
+from strictui.model.tools import Tool
+from tests.engine_real.engines import environment, serving
+from tests.engine_real.expectations import codes
+from tests.helpers import STRICTUI, obj
+
+PROFILE = "smollm3-3b"
+# The model reads the schema as it thinks, and may decline a value that is out of range. It cannot know that the
+# grammar refuses a quotation mark in a string with a length bound, so the mask has to force that one.
+NOTE = Tool("add_note", "Add a note", obj(author={"type": "string"}, text={"type": "string", "minLength": 1}))
+CASE = new_case('Add a note by Ana with this exact text: Say "hi" to Bo', [NOTE])
+
+
+def ask(cli, served, *options):
+    Path("request.json").write_text(json.dumps(CASE.request))
+    done = cli("ask", "--request", "request.json", "--url", served["url"], "--lanes", "strict", "--json", *options)
+    assert done.status == 0, done.err
+    return done.json["lanes"][0]
+
+
+def ms_per_token(lane):
+    return lane["mask"]["total_ms"] / lane["mask"]["tokens"]
+
+
+class TestWithAReasoningParser:
+    @pytest.fixture(scope="class")
+    def served(self, cpu_python):
+        with serving(cpu_python, profile=PROFILE) as ready:
+            yield ready
+
+    def test_it_is_enforced(self, served):
+        assert served["strict"] == "enforced"
+
+    def test_xray_ties_a_forced_token_to_its_argument_after_a_thought(self, cli, served):
+        lane = ask(cli, served, "--thinking", "on", "--xray")
+        assert lane["outcome"] == "valid" and lane["reasoning"].strip()
+        assert len(lane["xray"]["tokens"]) == lane["usage"]["completion_tokens"]
+        assert codes(lane, "forced") == [("forced", "/text")]
+        assert {token["path"] for token in lane["xray"]["tokens"] if token.get("finding") == "forced"} == {"/text"}
+
+    def test_the_masks_time_is_spread_over_the_thought_too(self, cli, served):
+        thinking, plain = (ask(cli, served, "--thinking", switch) for switch in ("on", "off"))
+        assert not plain["reasoning"].strip()
+        for lane in (thinking, plain):
+            assert lane["mask"]["tokens"] == lane["usage"]["completion_tokens"]
+        assert thinking["mask"]["steps"] < thinking["mask"]["tokens"] / 2
+        for name, lane in (("on", thinking), ("off", plain)):
+            print(f"\nThinking {name}: {ms_per_token(lane):.2f} ms per token, from {lane['mask']}")
+
+    def test_a_reply_that_runs_out_while_thinking_says_so(self, cli, served):
+        lane = ask(cli, served, "--thinking", "on", "--max-tokens", 12)
+        assert lane["cut_in_thought"] and not codes(lane, "thought_in_text")
+
+
+def test_without_a_reasoning_parser_one_is_suggested(cli, cpu_python):
+    with serving(cpu_python, "--set", "reasoning-parser=", profile=PROFILE) as served:
+        lane = ask(cli, served, "--max-tokens", 12)
+    assert lane["cut_in_thought"] and lane["text"].startswith("<think>")
+    assert any("--reasoning-parser qwen3" in finding["message"] for finding in lane["findings"])
+
+
+def test_the_self_check_passes_all_but_the_gpu(cpu_python):
+    command = [*STRICTUI, "doctor", "--profile", PROFILE, "--json"]
+    done = subprocess.run(command, env=environment(cpu_python), stdout=subprocess.PIPE, text=True)
+    others = {check["name"]: check for check in json.loads(done.stdout)["checks"] if not check["ok"]}
+    assert (done.returncode, others.keys()) == (0, {"gpu", "readings"}), others
