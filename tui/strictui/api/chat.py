@@ -11,6 +11,7 @@ from typing import Any, Self, Unpack
 
 from strictui.api.events import EventSplitter
 from strictui.api.refusals import error_message, error_status, refusal
+from strictui.checks.blanks import trailing_blanks, trailing_json_blanks
 from strictui.model.case import Case, Level, Message, ParamChanges, Params, ToolChoice
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply, ScoredToken
 from strictui.model.result import LaneResult
@@ -305,8 +306,11 @@ class ReplyReader:
         elif self.status == 200:
             self._take_events(self._splitter.feed(chunk))
 
-    def connection_failed(self, message: str) -> None:
+    def connection_failed(self, message: str, *, stalled: bool = False) -> None:
+        """`stalled` says that the server went silent, as it also does while its parser holds back blanks."""
         self._error = message
+        if stalled and self._calls:
+            self._error += " Or the model loops on whitespace that the tool parser holds back: set a token limit."
 
     def so_far(self, raw: str = "") -> Reply:
         """The reply as it stands, for showing while it streams."""
@@ -412,6 +416,7 @@ class ReplyReader:
 
     def _take_delta(self, delta: Json) -> None:
         written = self._take_text(delta)
+        blanks_in_call = 0
         for part in delta.get("tool_calls") or []:
             call = self._call_for(part)
             function = part.get("function") or {}
@@ -421,14 +426,13 @@ class ReplyReader:
                 call.name += name
             call.arguments += arguments
             written += name + arguments
+            blanks_in_call = trailing_json_blanks(call.arguments)
         if not written:
             return
         if self._first_token_ms is None:
             self._first_token_ms = self._elapsed_ms()
-        if written.isspace():
-            self._blank_run += len(written)
-        else:
-            self._blank_run = len(written) - len(written.rstrip())
+        blanks = self._blank_run + len(written) if written.isspace() else trailing_blanks(written)
+        self._blank_run = max(blanks, blanks_in_call)
         if self._blank_run >= RUNAWAY_WHITESPACE:
             self.done = True
 

@@ -124,7 +124,8 @@ class Client:
                     if reader.done:
                         break  # leaving early closes the connection, which cancels the request
         except (aiohttp.ClientError, OSError) as error:
-            reader.connection_failed(self._failure_message(error, self.stall_seconds))
+            message = self._failure_message(error, self.stall_seconds)
+            reader.connection_failed(message, stalled=isinstance(error, TimeoutError))
         reply = reader.finish()
         if reply.error:
             return replace(reply, error=self._hide_key(reply.error), raw=self._hide_key(reply.raw))

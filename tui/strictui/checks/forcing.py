@@ -1,34 +1,35 @@
-"""Ties the tokens that the mask forced to the arguments that they stand in.
+"""Says what came of each token that the mask forced.
 
 It works on the text of the tokens, so JSON and XML-style call formats take the same path. No threshold on
 the removed probability separates help from harm, so a finding goes by where the token stood, and what came of it.
+A token goes without a finding only where a rule shows that it changed nothing but syntax.
 """
 
-import json
+import dataclasses
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import replace
 
-from strictui.checks.grounding.rules import check_value
+from strictui.checks import markup
 from strictui.checks.grounding.support import Support
+from strictui.checks.layout import CallLayout, Piece, locate_calls
+from strictui.checks.steering import is_supported, keeps_meaning
 from strictui.model.case import Case
 from strictui.model.figures import TokenChoice, Xray
-from strictui.model.findings import Finding
-from strictui.model.result import JudgedCall, JudgedReply
+from strictui.model.findings import Finding, Severity
+from strictui.model.reply import Call
+from strictui.model.result import JudgedReply
 from strictui.util import schema as schemas
-from strictui.util.exact_json import BadJson, parse_exact, repeated_keys, value_spans
-from strictui.util.jsondata import Json, child, dumps, label, lookup, show, split
+from strictui.util.exact_json import BadJson, parse_exact, repeated_keys
+from strictui.util.jsondata import Json, child, label, lookup, show
 from strictui.util.text import shorten
 
-# What stands on each side of a key or a value, in JSON, in XML and in Python's call syntax.
-_BEFORE_PIECE = r"""(?<=["'>=.\s\[,:(｜])"""
-_AFTER_PIECE = r"""(?=["'<>\s,\]}):=]|$)"""
-# DeepSeek's markup says string="true" before a value, which must not be taken for one.
-_NOT_AN_ATTRIBUTE = r'(?<!string=")'
 _MAX_QUOTED_LENGTH = 30  # of what the model wanted, in a message
+_FILLER = re.compile(r"""(?:[\s"']|\\[nt"]?)*""")  # spacing and quotes, also as double encoding escapes them
+_KEY = re.compile(r"[\w-]+")
+_NEXT_KEY = re.compile(r"""(?:,?\s*["']|<parameter=|<arg_key>|<[^<>]* name=")([\w-]+.*)""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -40,46 +41,43 @@ class Forcing:
 
 
 @dataclass(frozen=True)
-class _Piece:
-    """A call's name, or one of its keys or plain values, and where it stands in the text of the tokens."""
-
-    kind: Literal["name", "key", "value"]
-    call: int
-    path: str  # empty for a name
-    start: int  # inside its quotes, if it has any
-    end: int
-
-
-@dataclass(frozen=True)
 class _Divergence:
     """The point at which the text parts from a token that the model wanted."""
 
-    at: int  # an offset into the text
+    token: TokenChoice
+    token_start: int  # an offset into the text, as is the next
+    at: int
     wanted: str  # the part of that token which would have followed
-    probability: float
 
     @property
     def odds(self) -> str:
-        return f"({self.probability:.1%})"
+        return f"({self.token.probability:.1%})"
+
+    @property
+    def wish(self) -> str:
+        return f"the model wanted {show(self.token.text, _MAX_QUOTED_LENGTH)} {self.odds}"
 
 
-def check_forcing(case: Case, result: JudgedReply, xray: Xray, support: Support) -> Forcing:
-    """Explains each forced token of an X-ray. A place in the arguments gets one finding at most."""
+def check_forcing(case: Case, result: JudgedReply, written: list[Call], xray: Xray, support: Support) -> Forcing:
+    """Explains each forced token of an X-ray. A place in the arguments gets one finding at most.
+
+    `written` has the result's calls as the model wrote them, before any lane rewrote them.
+    """
     text = "".join(token.text for token in xray.tokens)
-    if any(_repeats_a_key(call.arguments) for call in result.calls):
+    if any(_repeats_a_key(call.arguments) for call in written):
         return Forcing([], replace(xray, unlocated="a key appears twice, so a token has no one place"))
-    pieces = _locate(text, result)
-    if pieces is None:
+    layouts = locate_calls(text, written, reasoning=result.reasoning, prose=result.text)
+    if layouts is None:
         return Forcing([], replace(xray, unlocated="the arguments could not be found among the tokens"))
 
-    explainer = _Explainer(case, result.calls, support, text, pieces)
+    calls = [_CallExplainer(case, support, text, index, layout) for index, layout in enumerate(layouts)]
     findings = []
     tokens = []
     offset = 0
     for token in xray.tokens:
         if not token.forced:
             tokens.append(token)
-        elif finding := explainer.explain(_divergence(text, offset, token.choices[0])):
+        elif finding := _explain(case, text, calls, _divergence(text, offset, token.choices[0])):
             findings.append(finding)
             tokens.append(replace(token, finding=finding.code, call=finding.call, path=finding.path))
         else:
@@ -101,233 +99,299 @@ def _divergence(text: str, offset: int, wanted: TokenChoice) -> _Divergence:
     shared = wanted.text
     while not text.startswith(shared, offset):
         shared = shared[:-1]
-    return _Divergence(offset + len(shared), wanted.text.removeprefix(shared), wanted.probability)
+    return _Divergence(wanted, offset, offset + len(shared), wanted.text.removeprefix(shared))
 
 
 def _one_per_place(findings: list[Finding]) -> list[Finding]:
-    """The first finding of each place, except that `steered`, the mildest, gives way to any other."""
+    """The first finding of each place, except that a note gives way to a warning, and `unexplained` to a reason."""
+
+    def weight(finding: Finding) -> tuple[bool, bool]:
+        return finding.severity == "warning", finding.code != "unexplained"
+
     by_place: dict[tuple[int | None, str | None], Finding] = {}
     for finding in findings:
         place = (finding.call, finding.path)
-        earlier = by_place.get(place)
-        if earlier is None or (earlier.code == "steered" and finding.code != "steered"):
-            by_place[place] = finding
+        by_place[place] = max(by_place.get(place, finding), finding, key=weight)
     return list(by_place.values())
 
 
-def _locate(text: str, result: JudgedReply) -> list[_Piece] | None:
-    """The pieces of every call in written order, or None if one of them is not in the text."""
-    position = 0
-    reasoning = result.reasoning.strip()
-    if reasoning in text:  # it may rehearse the call, so the search starts after it
-        position = text.index(reasoning) + len(reasoning)
+def _explain(case: Case, text: str, calls: list["_CallExplainer"], divergence: _Divergence) -> Finding | None:
+    """The finding for one forced token, or None if it changed only syntax."""
+    for call in calls:
+        if call.holds(divergence):
+            return call.explain(divergence)
 
-    pieces = []
-    for index, call in enumerate(result.calls):
-        name = _find_name(call.name, text, position)
-        if name is None:
+    wanted = divergence.token.text.strip()
+    if calls and divergence.at >= calls[0].layout.end:
+        if not wanted or markup.closes(wanted):
             return None
-        pieces.append(_Piece("name", index, "", name.start(), name.end()))
-        position = name.end()
-        for kind, path, written in _keys_and_values(call.arguments):
-            match = _pattern_for(kind, written).search(text, position)
-            if match is None:
+        if markup.opens_call(wanted) and divergence.at >= calls[-1].layout.end:
+            if case.params.parallel_calls is False:  # the request asked for just this
                 return None
-            pieces.append(_Piece(kind, index, path, match.start(), match.end()))
-            position = match.end()
-            if text.startswith('"', position):  # a closing quote must not open the next piece
-                position += 1
-    return pieces
-
-
-def _find_name(name: str, text: str, position: int) -> re.Match[str] | None:
-    """A tool's name in the text. A place that is neither in prose nor in a longer name is preferred."""
-    anywhere = re.escape(name)
-    set_apart = rf"(?<![\w ]){anywhere}(?![\w ])"
-    return re.compile(set_apart).search(text, position) or re.compile(anywhere).search(text, position)
-
-
-def _keys_and_values(arguments: str) -> Iterator[tuple[Literal["key", "value"], str, str]]:
-    """The kind, path and JSON text of each key and plain value of a call, in written order."""
-    try:
-        if not isinstance(parse_exact(arguments), dict):
-            return
-    except BadJson:
-        return
-    for span in sorted(value_spans(arguments), key=lambda each: each.value.start):
-        if span.key:
-            yield "key", span.path, arguments[span.key.start : span.key.end]
-        written = arguments[span.value.start : span.value.end]
-        if not written.startswith(("{", "[")):
-            yield "value", span.path, written
-
-
-def _pattern_for(kind: str, written: str) -> re.Pattern[str]:
-    """What finds a key or a value among the tokens, given its JSON text."""
-    before = _BEFORE_PIECE + _NOT_AN_ATTRIBUTE if kind == "value" else _BEFORE_PIECE
-    spellings = "|".join(re.escape(spelling) for spelling in _spellings(written))
-    return re.compile(f"{before}(?:{spellings}){_AFTER_PIECE}")
-
-
-def _spellings(written: str) -> list[str]:
-    """The ways in which the model may have spelled what the tool parser gave as this JSON text."""
-    if written.startswith('"'):
-        plain = json.loads(written)
-        return [written[1:-1], plain, dumps(plain)[1:-1], dumps(plain, ascii_only=True)[1:-1]]
-    as_python = "None" if written == "null" else written.capitalize()
-    return [written, written.removesuffix(".0"), as_python]
+            message = f"the model wanted another call {divergence.odds}, and none could follow"
+            return Finding("forced", "warning", message, calls[-1].index)
+    return Finding("unexplained", "note", f"a token was forced outside the calls: {divergence.wish}")
 
 
 @dataclass(frozen=True)
-class _Explainer:
-    """Says what came of each forced token of one reply."""
+class _CallExplainer:
+    """Says what came of each forced token of one call. Its methods return None for a push on syntax alone."""
 
     case: Case
-    calls: list[JudgedCall]
     support: Support
     text: str  # of all the tokens
-    pieces: list[_Piece]
+    index: int
+    layout: CallLayout
+
+    def holds(self, divergence: _Divergence) -> bool:
+        """Whether a forced token is in the call, or leads straight into it."""
+        layout = self.layout
+        if divergence.at < layout.start:
+            return not re.search(r"\w", self.text[divergence.token_start : layout.start])
+        ends_last_piece = divergence.at == layout.pieces[-1].end
+        return divergence.at < layout.end or ends_last_piece
 
     def explain(self, divergence: _Divergence) -> Finding | None:
-        """The finding for one forced token, or None if no rule ties it to a name, a key or a value."""
-        piece = self._piece_at(divergence.at)
+        piece = next((each for each in self.layout.pieces if each.start <= divergence.at <= each.end), None)
         if piece is None:
-            return self._at_close(divergence)
+            return self._in_markup(divergence)
         if piece.kind == "name":
             return self._in_name(piece, divergence)
         if piece.kind == "key":
             return self._in_key(piece, divergence)
         return self._in_value(piece, divergence)
 
-    def _piece_at(self, offset: int) -> _Piece | None:
-        """The piece that holds an offset, or else the value that follows it after only spaces and quotes."""
-        for piece in self.pieces:
-            if piece.start <= offset <= piece.end:
-                return piece
-        for piece in self.pieces:
-            if piece.kind == "value" and offset < piece.start and not self.text[offset : piece.start].strip('" '):
-                return piece
-        return None
+    @property
+    def _schema(self) -> Json:
+        tool = self.case.tools.get(self.layout.name)
+        return tool.schema if tool else {}
 
-    def _meant(self, piece: _Piece, divergence: _Divergence) -> str:
+    def _finding(self, code: str, message: str, path: str | None = None, severity: Severity = "warning") -> Finding:
+        return Finding(code, severity, message, self.index, path)
+
+    def _unexplained(self, divergence: _Divergence, path: str | None = None) -> Finding:
+        message = f"a token was forced, and what that changed is not known: {divergence.wish}"
+        return self._finding("unexplained", message, path)
+
+    def _meant(self, piece: Piece, divergence: _Divergence) -> str:
         """How a piece would have begun without the mask."""
         return self.text[piece.start : divergence.at] + divergence.wanted
 
-    def _schema(self, call: int) -> Json:
-        tool = self.case.tools.get(self.calls[call].name)
-        return tool.schema if tool else {}
+    def _written(self, path: str) -> Any:
+        return lookup(self.layout.arguments, path)
 
-    def _written(self, call: int, path: str) -> Any:
-        """The value at `path` as the tokens spell it. A call that was cut off or double-encoded decodes otherwise."""
-        return lookup(parse_exact(self.calls[call].arguments), path)
-
-    def _absent_keys(self, call: int, path: str) -> list[str]:
+    def _absent_keys(self, path: str) -> list[str]:
         """The keys that the schema declares for the object at `path`, and that the call lacks."""
-        present = self._written(call, path)
-        absent = []
-        for node in schemas.describing(self._schema(call), path):
-            absent += [key for key in schemas.properties(node) if key not in present]
-        return absent
+        present = self._written(path)
+        declared = [key for node in schemas.describing(self._schema, path) for key in schemas.properties(node)]
+        return [key for key in dict.fromkeys(declared) if key not in present]
 
-    def _in_name(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
-        if not re.match(r"[\w.-]", divergence.wanted):  # it wanted other markup, and not another name
-            return None
+    # In a name, a key or a value
+
+    def _in_name(self, piece: Piece, divergence: _Divergence) -> Finding | None:
+        is_inside = piece.start < divergence.at < piece.end  # so it wanted a shorter name, if nothing else
+        if not re.match(r"[\w.-]", divergence.wanted) and not (is_inside and divergence.wanted):
+            return self._in_markup(divergence)
         meant = shorten(self._meant(piece, divergence), _MAX_QUOTED_LENGTH)
-        return Finding("forced", "warning", f'the model wanted another tool, "{meant}…" {divergence.odds}', piece.call)
+        return self._finding("forced", f'the model wanted another tool, "{meant}…" {divergence.odds}')
 
-    def _in_key(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
-        parent = piece.path.rpartition("/")[0]
-        prefix_match = re.match(r"[\w-]+", self._meant(piece, divergence))
-        if prefix_match is None:
+    def _in_key(self, piece: Piece, divergence: _Divergence) -> Finding | None:
+        if divergence.at == piece.end and not _KEY.match(divergence.wanted):
+            return self._in_markup(divergence)
+        meant = _without_filler(self._meant(piece, divergence))
+        if not meant:
             return None
-        prefix = prefix_match[0]
-        if any(key.startswith(prefix) for key in self._written(piece.call, parent)):
+        if markup.closes(meant):
+            return self._forced_member(piece.path, divergence)
+        if not _KEY.match(meant):
+            return self._unexplained(divergence, piece.path)
+        return self._lost_key(piece.path.rpartition("/")[0], meant, divergence)
+
+    def _lost_key(self, parent: str, meant: str, divergence: _Divergence) -> Finding | None:
+        """The finding for a key of the object at `parent` that would have begun as `meant` does."""
+        prefix = _KEY.findall(meant)[0]
+        is_whole = meant.startswith(('"', "'", ">", "<"), len(prefix))
+        present = self._written(parent)
+        if prefix in present or (not is_whole and any(key.startswith(prefix) for key in present)):
             return None  # it only wanted another order
 
-        keys = [key for key in self._absent_keys(piece.call, parent) if key.startswith(prefix)]
+        keys = [key for key in self._absent_keys(parent) if key.startswith(prefix)]
+        if is_whole and prefix in keys:
+            keys = [prefix]
         if len(keys) == 1:
             message = f"the model wanted this key next {divergence.odds}, but key order is fixed, and the call lacks it"
-            return Finding("dropped_key", "warning", message, piece.call, child(parent, keys[0]))
+            return self._finding("dropped_key", message, child(parent, keys[0]))
         which = f"one of {', '.join(keys)}" if keys else "which the schema does not allow"
-        message = f'the model wanted a key "{prefix}…" {divergence.odds}, {which}'
-        return Finding("dropped_key", "warning", message, piece.call, parent)
+        return self._finding("dropped_key", f'the model wanted a key "{prefix}…" {divergence.odds}, {which}', parent)
 
-    def _in_value(self, piece: _Piece, divergence: _Divergence) -> Finding | None:
-        value = self._written(piece.call, piece.path)
-        if divergence.at == piece.end and _ends_value(value, divergence.wanted):
-            return self._at_close(divergence)
-        if _only_leads_up_to(value, piece, divergence):
-            return None
+    def _in_value(self, piece: Piece, divergence: _Divergence) -> Finding | None:
+        value = self._written(piece.path)
+        is_quoted = isinstance(value, str) and self.text[piece.start - 1] in "\"'"
+        if divergence.at == piece.end and _ends_value(value, divergence.wanted, is_quoted=is_quoted):
+            return self._in_markup(divergence)
+        if divergence.at <= piece.start:
+            is_in_string = is_quoted and divergence.at == piece.start  # a quote there would have left it empty
+            lead_up = divergence.wanted.strip() if is_in_string else _without_filler(divergence.wanted)
+            if not lead_up:
+                return None
+            divergence = dataclasses.replace(divergence, wanted=lead_up)
 
+        written = self.text[piece.start : divergence.at]
+        wanted = _within_value(divergence.wanted, is_quoted=is_quoted)
+        was_cut = isinstance(value, str) and divergence.at == piece.end
+        if not was_cut and (written or wanted) and keeps_meaning(value, written, wanted, self.support):
+            return self._steered_if_supported(piece, self._wish_for(piece, divergence))
+        return self._finding("forced", self._wish_for(piece, divergence), piece.path)
+
+    def _wish_for(self, piece: Piece, divergence: _Divergence) -> str:
         meant = self._meant(piece, divergence)
         ending = meant.strip('" ')[-_MAX_QUOTED_LENGTH:]
-        wish = f'the model wanted "{ending or shorten(meant, _MAX_QUOTED_LENGTH)}…" {divergence.odds}'
-        if self._holds_what_was_asked(value, piece, divergence):
-            message = f"{wish}, and {show(value)} still holds what was asked"
-            return Finding("steered", "note", message, piece.call, piece.path)
-        return Finding("forced", "warning", wish, piece.call, piece.path)
+        return f'the model wanted "{ending or shorten(meant, _MAX_QUOTED_LENGTH)}…" {divergence.odds}'
 
-    def _holds_what_was_asked(self, value: Any, piece: _Piece, divergence: _Divergence) -> bool:
-        """Whether a value is whole, is in the conversation, and has each word that the model meant to write."""
-        would_go_on = isinstance(value, str) or re.match(r"\d", divergence.wanted)
-        if divergence.at == piece.end and would_go_on:
-            return False
-        nodes = schemas.describing(self._schema(piece.call), piece.path)
-        if check_value(value, split(piece.path)[-1], nodes, self.support, free_text=False):
-            return False
-        meant_words = re.findall(r"\w+", self._meant(piece, divergence).casefold())
-        spelled = str(value).casefold()
-        return all(word in spelled for word in meant_words)
+    def _steered_if_supported(self, piece: Piece, wish: str) -> Finding:
+        value = self._written(piece.path)
+        if is_supported(value, piece.path, self._schema, self.support):
+            return self._finding("steered", f"{wish}, and {show(value)} still holds what was asked", piece.path, "note")
+        return self._finding("forced", wish, piece.path)
 
-    def _at_close(self, divergence: _Divergence) -> Finding | None:
-        """The finding where the model wanted a comma, and got the end of an object or a list."""
-        at = divergence.at
-        if not divergence.wanted.startswith(",") or not self.text.startswith(("}", "]"), at):
-            return None
-        last = next((piece for piece in reversed(self.pieces) if piece.end <= at), None)
-        if last is None or last.kind != "value":
-            return None
-        path = _container_closed(last.path, self.text[last.end : at])
-        if path is None:
-            return None
-        if self.text[at] == "]":
-            message = "the model wanted another item, and the list was closed"
-            return Finding("forced", "warning", message, last.call, path)
+    # Between them
 
-        keys = self._absent_keys(last.call, path)
+    def _in_markup(self, divergence: _Divergence) -> Finding | None:
+        pieces = self.layout.pieces
+        previous = next((piece for piece in reversed(pieces) if piece.end <= divergence.at), None)
+        if previous is None:
+            return self._before_name(divergence)
+        following = next((piece for piece in pieces if piece.start >= divergence.at and piece is not previous), None)
+        aligned = _aligned(self.text, divergence, following.start if following else self.layout.end)
+        if following and aligned.at == following.start and aligned.wanted:
+            if following.kind == "key":
+                return self._in_key(following, aligned)
+            return self._in_value(following, aligned)
+
+        # A token may start in the middle of a tag, so tags are compared from their starts.
+        start = _start_of_tag(self.text, previous.end, aligned.at)
+        got = self.text[start : self.layout.end]
+        meant = self.text[start : aligned.at] + aligned.wanted
+        if start in self.layout.closers:
+            path = self.layout.closers[start]
+            if not self._written(path):  # in an empty one, even a quote opens a member
+                meant = meant or divergence.wanted.strip()
+            if meant.startswith(",") or markup.opens_key(meant) or (self._is_member(path, meant)):
+                return self._closed_early(path, meant, divergence)
+        if not meant or (not aligned.wanted and markup.is_tag(meant)):
+            return None
+        if markup.closes(meant) and (
+            got.startswith(",") or markup.opens_key(got) or start in self.layout.member_starts
+        ):
+            return self._forced_next(start, divergence)
+        if following and self.text.endswith(' string="', 0, aligned.at):
+            return self._other_type(following, aligned)
+        if (markup.is_tag(meant) and got.startswith("<")) or (markup.closes(meant) and markup.closes(got)):
+            return None
+        return self._stray(previous, divergence, meant)
+
+    def _is_member(self, path: str, meant: str) -> bool:
+        """Whether what was wanted just inside the empty object or list at `path` would have been its first member."""
+        return bool(meant) and not self._written(path) and not markup.closes(meant)
+
+    def _before_name(self, divergence: _Divergence) -> Finding | None:
+        opens_call = divergence.token_start <= self.layout.start
+        is_required = self.case.params.tool_mode in ("required", "named")
+        if self.index == 0 and (opens_call or is_required):  # only the request's tool_choice makes a model call
+            return None
+        wanted = divergence.token.text.strip()
+        if opens_call and wanted and not markup.opens_call(wanted) and not wanted.startswith("</"):
+            return self._finding("forced", f"{divergence.wish}, and this call was forced in")
+        start = _start_of_tag(self.text, self.layout.start, divergence.at)
+        meant = (self.text[start : divergence.at] + divergence.wanted).strip()
+        if markup.END_OF_TURN.match(meant) or not (markup.is_tag(meant) or markup.is_envelope(wanted)):
+            return self._unexplained(divergence)
+        return None
+
+    def _stray(self, previous: Piece, divergence: _Divergence, meant: str) -> Finding | None:
+        """The finding for something wanted after `previous` that neither opens nor closes anything there."""
+        since = self.text[previous.end : divergence.at]
+        if previous.kind == "value" and not since.strip():  # the value would have gone on
+            return self._finding("forced", self._wish_for(previous, divergence), previous.path)
+        in_envelope = previous.kind == "name" and "{" not in since
+        if in_envelope and markup.is_envelope(divergence.token.text) and not markup.END_OF_TURN.match(meant):
+            return None
+        return self._unexplained(divergence, previous.path if previous.kind == "key" else None)
+
+    def _other_type(self, piece: Piece, divergence: _Divergence) -> Finding | None:
+        """DeepSeek's string="true" does the work of JSON's opening quote."""
+        if not isinstance(self._written(piece.path), str):
+            return None
+        return self._steered_if_supported(piece, f"the model wanted a value that is no string {divergence.odds}")
+
+    def _forced_next(self, offset: int, divergence: _Divergence) -> Finding | None:
+        """The finding where the model wanted to close, and got the way to the member that follows `offset`."""
+        path = next((path for start, path in self.layout.member_starts.items() if start >= offset), None)
+        if path is not None:
+            return self._forced_member(path, divergence)
+        return self._unexplained(divergence) if self.layout.arguments is None else None
+
+    def _forced_member(self, path: str, divergence: _Divergence) -> Finding:
+        what = "item" if isinstance(self._written(path.rpartition("/")[0]), list) else "key"
+        message = f"the model wanted to stop {divergence.odds}, and this {what} was forced in"
+        if what == "key" and self._written(path) is None:
+            return self._finding("steered", f"{message}, but it is null", path, "note")
+        return self._finding("forced", message, path)
+
+    def _closed_early(self, path: str, meant: str, divergence: _Divergence) -> Finding:
+        """The finding where the model wanted another member, and got the end of the object or list at `path`."""
+        present = self._written(path)
+        if isinstance(present, list):
+            return self._finding("forced", "the model wanted another item, and the list was closed", path)
+        named = _NEXT_KEY.match(meant)
+        if named and (lost := self._lost_key(path, named[1], divergence)):
+            return lost
+
+        keys = self._absent_keys(path)
         if len(keys) == 1:
             message = "the model wanted another key when none could follow, and the call lacks only this one"
-            return Finding("dropped_key", "warning", message, last.call, child(path, keys[0]))
+            return self._finding("dropped_key", message, child(path, keys[0]))
         where = f" of {label(path)}" if path else ""
         message = f"the model wanted another key{where} when none could follow; which one cannot be known"
-        return Finding("dropped_key", "warning" if keys else "note", message, last.call, path)
+        was_emptied = bool(path) and not present
+        return self._finding("dropped_key", message, path, "warning" if keys or was_emptied else "note")
 
 
-def _ends_value(value: Any, wanted: str) -> bool:
+def _without_filler(text: str) -> str:
+    return text[_filler_end(text, 0, len(text)) :]
+
+
+def _filler_end(text: str, start: int, end: int) -> int:
+    filler = _FILLER.match(text, start, end)
+    return filler.end() if filler else start
+
+
+def _aligned(text: str, divergence: _Divergence, end: int) -> _Divergence:
+    """A divergence moved on, as far as `end`, past all that the two sides share but for spacing and quotes."""
+    at = divergence.at
+    wanted = divergence.wanted
+    while True:
+        at = _filler_end(text, at, end)
+        wanted = _without_filler(wanted)
+        if at >= end or not wanted or text[at] != wanted[0]:
+            return dataclasses.replace(divergence, at=at, wanted=wanted)
+        at += 1
+        wanted = wanted[1:]
+
+
+def _start_of_tag(text: str, earliest: int, offset: int) -> int:
+    """The start of the tag that `offset` is inside, or else `offset` itself."""
+    start = text.rfind("<", earliest, offset)
+    return offset if start < 0 or ">" in text[start:offset] else start
+
+
+def _ends_value(value: Any, wanted: str, *, is_quoted: bool) -> bool:
     """Whether text that was wanted at a value's end would have left the value as it is."""
-    if not wanted:
-        return True
-    if isinstance(value, str):
-        return wanted.startswith(('"', "\n", "<"))
-    return not re.match(r"[\d.eE]", wanted)
+    if not isinstance(value, str):
+        return not re.match(r"[\w.]", wanted)
+    return not wanted or wanted.startswith("\n") or markup.is_tag(wanted) or (is_quoted and wanted[0] in "\"'")
 
 
-def _only_leads_up_to(value: Any, piece: _Piece, divergence: _Divergence) -> bool:
-    """Whether the model wanted nothing but spacing or a quote before a value."""
-    if divergence.at > piece.start:
-        return False
-    if divergence.at == piece.start and isinstance(value, str):
-        return not divergence.wanted.strip(" \n")  # a quote at a string's start would have left it empty
-    return not divergence.wanted.strip(' \n"')
-
-
-def _container_closed(value_path: str, between: str) -> str | None:
-    """The path of the object or list that a bracket closes, given the last value and the text between the two.
-
-    It is None if more than closing marks stand between them, or if the bracket is past the arguments.
-    """
-    if between.strip('"]} \n'):
-        return None
-    levels_up = 1 + between.count("}") + between.count("]")
-    parts = value_path.split("/")[:-levels_up]
-    return "/".join(parts) if parts else None
+def _within_value(wanted: str, *, is_quoted: bool) -> str:
+    """Wanted text, up to where it would have closed its value. An escaped quote leaves its backslash."""
+    return re.split('"' if is_quoted else r'\n?</|\n\Z|"(?=[,}\]]|\Z)', wanted)[0]

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from strictui.checks.blanks import ends_in_loop, may_hide_loop
 from strictui.checks.call_shape import check_call
 from strictui.checks.thinking import answer_text, was_cut_in_thought
 from strictui.model.case import Case
 from strictui.model.findings import Finding
-from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
+from strictui.model.reply import Call, Reply
 from strictui.model.result import JudgedCall, JudgedReply, Outcome
 from strictui.util.exact_json import BadJson, parse_exact
 from strictui.util.jsondata import same
@@ -35,6 +36,8 @@ def check_shape(
 
     `begins_in_thought` says that the model is known to think first, with no parser to set the thought apart.
     """
+    if ends_in_loop(reply, hit_limit=reply.finish_reason == "length" or _hit_limit(case, reply)):
+        reply = replace(reply, runaway=True)
     cut_in_thought = reply.error is None and was_cut_in_thought(reply, begins_in_thought=begins_in_thought)
     if cut_in_thought:
         calls: list[JudgedCall] = []
@@ -109,22 +112,25 @@ def _hit_limit(case: Case, reply: Reply) -> bool:
     return limit is not None and (reply.completion_tokens or 0) >= limit
 
 
-def _truncated(what: str) -> Finding:
-    return Finding("truncated", "error", f"the token limit cut off {what}; raise the limit")
+def _truncated(what: str, reply: Reply) -> Finding:
+    if may_hide_loop(reply):
+        advice = "the parser held many tokens back, so raise the limit only if X-ray shows no loop on whitespace"
+    else:
+        advice = "raise the limit"
+    return Finding("truncated", "error", f"the token limit cut off {what}; {advice}")
 
 
 def _stopped_early(case: Case, reply: Reply, call: Call) -> Finding | None:
     """Why a reply's last call was stopped before its end, or None if it was not."""
-    trailing_whitespace = len(call.arguments) - len(call.arguments.rstrip())
-    if reply.runaway or trailing_whitespace >= RUNAWAY_WHITESPACE:
+    if reply.runaway:
         return _RUNAWAY
     if reply.finish_reason == "length":
-        return _truncated("the call")
+        return _truncated("the call", reply)
     if _hit_limit(case, reply):  # some releases say "tool_calls" of a call that they cut
         try:
             parse_exact(call.arguments)
         except BadJson:
-            return _truncated("the call")
+            return _truncated("the call", reply)
     return None
 
 
@@ -142,11 +148,11 @@ def _lost_call(case: Case, reply: Reply) -> Finding | None:
     was_cut = reply.finish_reason == "length"
     if _holds_call(case, answer if answered else reply.reasoning or reply.text):
         if was_cut:
-            return _truncated("the call")
+            return _truncated("the call", reply)
         where = "text" if answered else "reasoning"
         return Finding("call_in_text", "error", f"a call was left in the {where}; check the tool parser")
     if was_cut and not answered:
-        return _truncated("the reply before any answer")
+        return _truncated("the reply before any answer", reply)
     return None
 
 

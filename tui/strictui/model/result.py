@@ -136,6 +136,8 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         """What the checks of values found. It never says that the values are right."""
         if self.doubts:
             return f"⚠ check {count(self.doubts, 'value')}"
+        if self.has("unexplained"):
+            return "forced outside a call"
         if self.calls and self.xray and self.xray.tokens and not self.xray.unlocated:
             return "nothing forced"
         return ""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from strictui.api.refusals import is_grammar_error
 from strictui.audit.blame import blame_grammar
-from strictui.checks.changes import compared_with_first
+from strictui.checks.added_keys import compare_lanes
 from strictui.lanes.base import Answer
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case
@@ -67,6 +67,7 @@ class TurnRun:
     """One case on its way through several columns at once. Each result is compared with the first."""
 
     def __init__(self, case: Case, columns: list[Column], *, xray: bool = False) -> None:
+        self._case = case
         self.columns = [ColumnRun(case, column, xray=xray) for column in columns]
 
     async def finish(self, on_result: Callable[[int, LaneResult], None] | None = None) -> list[LaneResult]:
@@ -81,7 +82,7 @@ class TurnRun:
         return self.results_so_far()
 
     def results_so_far(self) -> list[LaneResult]:
-        return compared_with_first([column.result_so_far() for column in self.columns])
+        return compare_lanes(self._case, [column.result_so_far() for column in self.columns])
 
 
 async def ask_lanes(server: Server, case: Case, lanes: Iterable[str], *, xray: bool = False) -> list[LaneResult]:

@@ -16,7 +16,7 @@ from strictui.lanes.base import Answer, Lane
 from strictui.model.case import Case
 from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
 from strictui.model.findings import Finding
-from strictui.model.reply import Reply
+from strictui.model.reply import Call, Reply
 from strictui.model.result import JudgedReply, LaneResult
 from strictui.session.server import Server
 
@@ -59,7 +59,7 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
         masked = _inferred_from_proof(column, masked)
         caveats += _mask_caveats(case, column, masked)
 
-    value_findings, xray = _check_values(case, judged, xray)
+    value_findings, xray = _check_values(case, judged, _as_written(judged, observed.attempts), xray)
     return LaneResult(
         label=column.label if column else "as_is",
         outcome=judged.outcome,
@@ -98,14 +98,23 @@ def _thought_notes(judged: JudgedReply, column: Column | None) -> list[Finding]:
     return [Finding("thought_in_text", "note", message)]
 
 
-def _check_values(case: Case, judged: JudgedReply, xray: Xray | None) -> tuple[list[Finding], Xray | None]:
+def _as_written(judged: JudgedReply, attempts: list[Reply]) -> list[Call]:
+    """A reply's calls as the last request's tokens spell them, which a lane may have rewritten since."""
+    if attempts and [call.name for call in attempts[-1].calls] == [call.name for call in judged.calls]:
+        return attempts[-1].calls
+    return list(judged.calls)
+
+
+def _check_values(
+    case: Case, judged: JudgedReply, written: list[Call], xray: Xray | None
+) -> tuple[list[Finding], Xray | None]:
     """The doubts about a reply's values, and its X-ray with the forced tokens tied to them."""
     if judged.outcome == "error" or not case.messages:  # a saved call may come with no conversation
         return [], xray
     grounding = GroundingChecker(case)
     findings = []
     if xray and xray.tokens:
-        forcing = check_forcing(case, judged, xray, grounding.everything)
+        forcing = check_forcing(case, judged, written, xray, grounding.everything)
         findings += forcing.findings
         xray = forcing.xray
     for index, call in enumerate(judged.calls):

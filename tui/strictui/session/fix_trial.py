@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from strictui.audit.fixes import Fix
 from strictui.audit.turn_fixes import fixes_for_values, fixes_from_audit, with_fixes
+from strictui.checks.added_keys import baseline_of, with_added_keys
 from strictui.checks.changes import compared_with_first
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, CaseSettings
@@ -22,6 +23,7 @@ class FixTrial:
     case: Case
     fixes: list[Fix]
     before: LaneResult
+    baseline: LaneResult  # of the same turn, to tell whether a key is still made up
 
     @property
     def lane(self) -> str:
@@ -34,6 +36,7 @@ class FixTrial:
 
     def beside_before(self, after: LaneResult) -> Turn:
         before = replace(self.before, label="before", changes=NotComparable.NO_BASELINE)
+        after = with_added_keys(self.case, self.baseline, after)
         return Turn(self.case, compared_with_first([before, replace(after, label="after")]))
 
 
@@ -47,4 +50,5 @@ async def find_fix(turn: Turn, grammar: SharedGrammar) -> FixTrial | None:
         return None
     fixes = [fix for tool_fixes in by_tool.values() for fix in tool_fixes]
     described = CaseSettings(fixed=[f"{fix.summary}: {fix.meaning}" for fix in fixes])
-    return FixTrial(with_fixes(turn.case, by_tool).without_settings().with_settings(described), fixes, before)
+    fixed = with_fixes(turn.case, by_tool).without_settings().with_settings(described)
+    return FixTrial(fixed, fixes, before, baseline_of(turn.results))

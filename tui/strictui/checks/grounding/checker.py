@@ -67,10 +67,10 @@ class GroundingChecker:
         values = dict(islice(leaves(call.decoded), MAX_VALUES))
         for path, value in values.items():
             nodes = schemas.describing(tool.schema, path) if tool else []
-            doubt = check_value(value, _key_of(path), nodes, self.everything)
+            doubt = check_value(value, key_of(path), nodes, self.everything)
             if doubt is None:
                 doubt = self._stale(path, value, nodes, values.values())
-            elif tool and _is_default(tool, path, value):
+            elif tool and is_default(tool, path, value):
                 continue
             if doubt:
                 yield Finding("ungrounded", doubt.severity, doubt.message, index, path)
@@ -79,7 +79,7 @@ class GroundingChecker:
         """The doubt about a value that repeats an earlier call's, where the user has since given another like it."""
         if not any(path == old_path and same(value, old) for old_path, old in self._earlier_values):
             return None
-        if check_value(value, _key_of(path), nodes, self._latest) is None:
+        if check_value(value, key_of(path), nodes, self._latest) is None:
             return None
         used = Support(" ".join(map(str, call_values)))
         for newer in self._newer_values(value, nodes):
@@ -101,7 +101,7 @@ class GroundingChecker:
         return []
 
 
-def _key_of(path: str) -> str:
+def key_of(path: str) -> str:
     """The name of the value at a path. A list's items go by the list's name."""
     keys = [part for part in split(path) if not part.isdecimal()]
     return keys[-1] if keys else ""
@@ -125,7 +125,7 @@ def _ids_like(known_id: str, text: str) -> list[str]:
     return re.findall(rf"{with_other_digits}|\d{{{longest_run}}}", text)
 
 
-def _is_default(tool: Tool, path: str, value: Any) -> bool:
+def is_default(tool: Tool, path: str, value: Any) -> bool:
     """Whether a value is its schema's only choice, its `default`, or what a description gives as the default."""
     list_path = _TRAILING_INDEXES.sub("", path)  # a list's default and description stand on the list
     nodes = schemas.describing(tool.schema, path) + schemas.describing(tool.schema, list_path)

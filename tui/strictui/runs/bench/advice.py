@@ -7,6 +7,7 @@ from typing import get_args
 from strictui.audit.auditor import audit_tool
 from strictui.audit.fixes import Fix, apply_fixes, fixes_for_value
 from strictui.audit.grammar import open_grammar
+from strictui.checks.added_keys import with_added_keys
 from strictui.checks.changes import changes_between
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding, NotComparable
@@ -76,6 +77,7 @@ class Advisor:
         """Adds case `number`. `noise` is how loose differed from itself, when it was asked twice."""
         if strict.outcome == "error":
             return
+        strict = with_added_keys(case, loose, strict)
         all_changes = _known_changes(loose, strict)
         noisy_paths = {change.path for change in noise}
         real_changes = [change for change in all_changes if change.path not in noisy_paths]
@@ -158,7 +160,7 @@ def _harms(tool: Tool | None, findings: list[Finding], changes: list[Change]) ->
     for finding in findings:
         if finding.severity == "error":
             harms["invalid"] = finding
-        elif finding.code == "forced":
+        elif finding.code in ("forced", "unexplained"):
             harms["forced"] = finding
         elif finding.code == "dropped_key" and finding.severity == "warning":
             harms["lost_key"] = finding

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import asdict
 
-from strictui.checks.changes import changes_between, compared_with_first
+from strictui.checks.added_keys import compare_lanes
+from strictui.checks.changes import changes_between
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding, NotComparable
 from strictui.model.result import LaneResult, Usage
@@ -207,7 +208,7 @@ class RunCounts:
         number = position + 1
         if case.settings.unsatisfiable:
             self._unsatisfiable.append(number)
-        compared = compared_with_first([results[name] for name in self._lanes])
+        compared = compare_lanes(case, [results[name] for name in self._lanes])
         for lane, result in zip(self._lanes.values(), compared, strict=True):
             if result.outcome == "error":
                 lane.errors += 1

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 from filelock import FileLock, Timeout
 
 from strictui.api.cases import stored_case
-from strictui.checks.changes import compared_with_first
+from strictui.checks.added_keys import compare_lanes
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.runs.setup import BenchSetup, ExtractionSetup, Setup
@@ -118,7 +118,7 @@ class StoredCase:
     def compared(self, lanes: list[str]) -> list[LaneResult]:
         """Its results in the order of `lanes`, with their changes from the first, which are not stored."""
         results = [self.results[lane] for lane in lanes if lane in self.results]
-        return compared_with_first(results) if lanes[0] in self.results else results
+        return compare_lanes(self.case, results) if lanes[0] in self.results else results
 
 
 def _read_run(row: Any) -> Run:

@@ -11,7 +11,7 @@ from strictui.util.text import shorten
 _MAX_ARGUMENT_CHARACTERS = 1000  # so that the findings stay in view; the inspector has the rest
 _MAX_STEP_CHARACTERS = 1000
 _MAX_CHANGES = 50
-_CODES_SHOWN = ("forced", "steered", "repaired")  # other findings show only their message
+_CODES_SHOWN = ("forced", "steered", "unexplained", "repaired")  # other findings show only their message
 
 
 def verdict(result: LaneResult, width: int) -> Content:
