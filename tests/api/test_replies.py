@@ -108,10 +108,23 @@ async def chat(server, reply, key=None, stall_seconds=60):
     return turn
 
 
-async def test_a_whitespace_loop_is_cancelled(server):
-    turn = await chat(server, Reply([("tool", "\t" * 3000)], then="stall"))
+@pytest.mark.parametrize("piece", [2, 3])  # these cut the escapes in two, always or at times
+@pytest.mark.parametrize("arguments", ["\t" * 3000, '{"a": "xy' + r"\n" * 1100, '{"a": "' + r"\r\n \t" * 300], ids=len)
+async def test_a_whitespace_loop_is_cancelled(server, arguments, piece):
+    turn = await chat(server, Reply([("tool", arguments)], then="stall", piece=piece))
     assert found(check_shape(case_for({}), turn).findings) == [("runaway", None)]
     await until(lambda: server.hung_up)
+
+
+@pytest.mark.parametrize("value", [("pass\n\n\n" + "\t" * 8 + " " * 60) * 100, r"\n" * 1100, "\n" * 900], ids=len)
+async def test_a_long_value_with_many_blanks_is_no_loop(server, value):
+    turn = await chat(server, Reply([("tool", {"a": value, "b": value})], piece=7))
+    assert check_shape(case_for({}), turn).outcome == "valid"
+
+
+async def test_silence_in_the_middle_of_a_call_may_be_a_loop(server):
+    turn = await chat(server, Reply([("tool", '{"n": ')], then="stall"), stall_seconds=1)
+    assert "sent nothing" in turn.error and "loops on whitespace" in turn.error
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_where_it_cannot_know_it_says_so():
 
 
 OPEN = '{"name": "tool", "arguments": '
-CODES = ("forced", "steered", "dropped_key")
+CODES = ("forced", "steered", "dropped_key")  # those that give a reason
 
 
 def run(arguments, *tokens, prompt="Go on.", schema=None, name="tool", reasoning=""):
@@ -353,7 +353,6 @@ def test_an_unknown_key_that_was_lost_is_placed_in_its_object(arguments, written
     ("arguments", "tokens"),
     [
         ({"a": 1}, [OPEN, '{"a": 1', ("}", "\n")]),
-        ({"a": 1}, [OPEN, '{"a": 1', (" ", ","), "}"]),
         ({"a": 1}, [OPEN, '{"a": 1}', ("}", ",")]),
         ({"a": 1}, ["tool(a=1) or {x", ("}", ",")]),
         ({"a": 1}, ["{x", ("}", ","), "tool(a=1)"]),

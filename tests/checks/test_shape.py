@@ -11,7 +11,8 @@ from strictui.model.case import ToolChoice
 from strictui.model.findings import Finding
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply
 from strictui.model.tools import Tool
-from tests.helpers import case_for, found, judged, obj
+from tests.fakes.xray import xray
+from tests.helpers import case_for, evaluated, found, judged, obj
 from tests.strategies import json_values, schemas
 
 TEXT = {"type": "string"}
@@ -213,6 +214,38 @@ def test_a_lost_call_is_reported_once_even_where_one_was_required(reply, message
 def test_a_call_that_was_stopped(arguments, reply, codes):
     result = check_shape(case_for({}, max_tokens=1), Reply([Call("tool", arguments)], **reply))
     assert [each.code for each in result.findings] == codes
+
+
+@pytest.mark.parametrize(
+    ("arguments", "finish", "codes"),
+    [
+        ('{"a": "x' + r"\n\t" * 500, None, ["runaway"]),
+        ('{"a": "x' + r"\n" * 999, None, ["bad_json"]),
+        ('{"a": "x' + r"\n" * 170, "length", ["runaway"]),
+        ('{"a": "x' + r"\r\n" * 85 + '"}', "length", ["runaway"]),  # the parser closed it
+        ('{"a": "x' + r"\n" * 1000 + '"}', "tool_calls", []),  # the model did
+        ('{"a": "x' + r"\\n" * 1000, "length", ["truncated"]),
+        ('{"a": "x' + (r"x\n\n\n" + " " * 60) * 100, "length", ["truncated"]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_blanks_that_an_xml_parser_escaped(arguments, finish, codes):
+    assert [each.code for each in judged({}, arguments, finish_reason=finish).findings] == codes
+
+
+@pytest.mark.parametrize("calls", [[Call("tool", '{"n": ')], [Call("tool", "{}")], []])
+@pytest.mark.parametrize(("held", "code"), [("\n", "runaway"), ("1, ", "truncated")])
+def test_xray_shows_what_the_parser_held_back(calls, held, code):
+    reply = Reply(calls, finish_reason="length", completion_tokens=200)
+    result = evaluated(case_for({}), reply, xray("<tool_call>\n<function=tool>\n<parameter=n>", *[held] * 180))
+    (finding,) = result.findings
+    assert finding.code == code and "held" not in finding.message
+
+
+@pytest.mark.parametrize(("tokens", "is_suspect"), [(200, True), (30, False), (None, False)])
+def test_without_xray_tokens_that_never_arrived_may_be_a_loop(tokens, is_suspect):
+    (finding,) = judged({}, '{"n": ', finish_reason="length", completion_tokens=tokens).findings
+    assert finding.code == "truncated" and ("loop on whitespace" in finding.message) == is_suspect
 
 
 @pytest.mark.parametrize(

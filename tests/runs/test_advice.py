@@ -76,6 +76,7 @@ def kinds(advisor, tool="weather"):
         (OSLO | {"days": 3}, OSLO, {"changed", "lost_key"}),
         (OSLO, {"city": "Lisbon"}, {"changed", "ungrounded"}),
         (OSLO, OSLO | {"days": 6}, {"changed", "ungrounded"}),
+        (OSLO, OSLO | {"subscribe": True}, {"changed", "ungrounded"}),
         (OSLO, OSLO | {"stops": ["Lisbon"]}, {"changed", "ungrounded"}),
         # A value that loose made up too is not strict's doing.
         ({"city": "Lisbon"}, {"city": "Lisbon"}, {"clean"}),
@@ -92,6 +93,8 @@ def test_what_a_turn_counts_as(loose, strict, expected):
     [
         (OSLO | {"days": 7}, ("7", "14"), {"forced"}),
         (OSLO, ("city", "days"), {"lost_key"}),
+        (OSLO | {"days": 3}, (', "days', "}"), {"forced"}),
+        (OSLO, ("arguments", "sorry"), {"forced"}),  # it is unexplained
         (OSLO, ("Oslo", "oslo"), {"clean"}),  # it was only steered
         (OSLO | {"days": 3, "unit": "C", "stops": []}, ("city", "days"), {"clean"}),  # it wanted another order
     ],

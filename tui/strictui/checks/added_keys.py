@@ -64,11 +64,11 @@ def _made_up(case: Case, baseline: LaneResult, result: LaneResult) -> Iterator[F
 
 def _is_named(tool: Tool, path: str, value: Any, support: Support) -> bool:
     """Whether the conversation or the schema gives a value. A boolean is named by a word of its key."""
-    if schemas.says_nothing(tool.schema, path, value):
-        return True
     nodes = schemas.describing(tool.schema, path)
+    if schemas.says_nothing(tool.schema, path, value) or len(schemas.choices(nodes)) == 1:
+        return True
     if isinstance(value, bool):
         words = words_of(key_of(path))
         telling_words = [word for word in words if len(word) >= _MIN_WORD_LENGTH] or words
-        return len(schemas.choices(nodes)) == 1 or any(map(support.has_word, telling_words))
+        return any(map(support.has_word, telling_words))
     return check_value(value, key_of(path), nodes, support, free_text=False) is None or is_default(tool, path, value)

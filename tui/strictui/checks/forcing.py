@@ -261,6 +261,8 @@ class _CallExplainer:
         previous = next((piece for piece in reversed(pieces) if piece.end <= divergence.at), None)
         if previous is None:
             return self._before_name(divergence)
+        if self.layout.arguments is None and not self._in_envelope(divergence):
+            return self._unexplained(divergence)  # in arguments that cannot be read, syntax is not told from values
         following = next((piece for piece in pieces if piece.start >= divergence.at and piece is not previous), None)
         aligned = _aligned(self.text, divergence, following.start if following else self.layout.end)
         if following and aligned.at == following.start and aligned.wanted:
@@ -276,7 +278,8 @@ class _CallExplainer:
             path = self.layout.closers[start]
             if not self._written(path):  # in an empty one, even a quote opens a member
                 meant = meant or divergence.wanted.strip()
-            if meant.startswith(",") or markup.opens_key(meant) or (self._is_member(path, meant)):
+            is_first_member = meant and not self._written(path) and not markup.closes(meant)
+            if meant.startswith(",") or markup.opens_key(meant) or is_first_member:
                 return self._closed_early(path, meant, divergence)
         if not meant or (not aligned.wanted and markup.is_tag(meant)):
             return None
@@ -290,9 +293,9 @@ class _CallExplainer:
             return None
         return self._stray(previous, divergence, meant)
 
-    def _is_member(self, path: str, meant: str) -> bool:
-        """Whether what was wanted just inside the empty object or list at `path` would have been its first member."""
-        return bool(meant) and not self._written(path) and not markup.closes(meant)
+    def _in_envelope(self, divergence: _Divergence) -> bool:
+        """Whether a forced token that follows the name still comes before the arguments."""
+        return not re.search("[{<(]", self.text[self.layout.pieces[0].end : divergence.at])
 
     def _before_name(self, divergence: _Divergence) -> Finding | None:
         opens_call = divergence.token_start <= self.layout.start
@@ -302,19 +305,21 @@ class _CallExplainer:
         wanted = divergence.token.text.strip()
         if opens_call and wanted and not markup.opens_call(wanted) and not wanted.startswith("</"):
             return self._finding("forced", f"{divergence.wish}, and this call was forced in")
-        start = _start_of_tag(self.text, self.layout.start, divergence.at)
-        meant = (self.text[start : divergence.at] + divergence.wanted).strip()
-        if markup.END_OF_TURN.match(meant) or not (markup.is_tag(meant) or markup.is_envelope(wanted)):
-            return self._unexplained(divergence)
-        return None
+        aligned = _aligned(self.text, divergence, self.layout.pieces[0].start)
+        if self.text.startswith(aligned.wanted, aligned.at):
+            return None
+        meant = self.text[_start_of_tag(self.text, self.layout.start, aligned.at) : aligned.at] + aligned.wanted
+        is_markup = markup.is_tag(meant) or markup.is_envelope(aligned.wanted)
+        return None if is_markup and not markup.END_OF_TURN.match(meant) else self._unexplained(divergence)
 
     def _stray(self, previous: Piece, divergence: _Divergence, meant: str) -> Finding | None:
         """The finding for something wanted after `previous` that neither opens nor closes anything there."""
         since = self.text[previous.end : divergence.at]
-        if previous.kind == "value" and not since.strip():  # the value would have gone on
+        # A word just after a string shows that the model did not mean its last quote to close it.
+        would_go_on = not since.strip() or (since == '"' and _KEY.match(meant))
+        if previous.kind == "value" and would_go_on:
             return self._finding("forced", self._wish_for(previous, divergence), previous.path)
-        in_envelope = previous.kind == "name" and "{" not in since
-        if in_envelope and markup.is_envelope(divergence.token.text) and not markup.END_OF_TURN.match(meant):
+        if self._in_envelope(divergence) and markup.is_envelope(divergence.token.text):
             return None
         return self._unexplained(divergence, previous.path if previous.kind == "key" else None)
 

@@ -23,10 +23,10 @@ def keeps_meaning(value: Any, written: str, wanted: str, support: Support) -> bo
         return _keeps_number(str(value), written, wanted.strip(), support)
     if not isinstance(value, str):
         return wanted.strip().casefold() == str(value).casefold()  # True for true
-    if not wanted:  # it wanted to stop there, so the rest is the mask's
-        return support.has_literal(value)
     if "\\" in wanted or "\n" in wanted:  # an escape is a quote, a backslash or a new line that the value then lacks
         return False
+    if not wanted.strip():  # it may have wanted to stop there, so the rest may be the mask's
+        return support.has_literal(value)
     spelled = value.casefold()
     words = re.findall(r"\w+", (written + wanted).casefold())
     marks = re.findall(r"[^\w\s]", wanted)

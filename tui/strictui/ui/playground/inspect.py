@@ -286,10 +286,10 @@ def _forced_positions(tokens: list[XrayToken]) -> list[int]:
 
 
 def _first_position(tokens: list[XrayToken]) -> int:
-    """The token to select first: a forced one that led to a finding, or else any forced one, or else the first."""
+    """The token to select first: a forced one with a finding in a call, or else any forced one, or else the first."""
     forced = _forced_positions(tokens)
     for position in forced:
-        if tokens[position].finding:
+        if tokens[position].finding and tokens[position].call is not None:
             return position
     return forced[0] if forced else 0
 
@@ -304,6 +304,8 @@ def _forced_status(xray: Xray, position: int) -> str:
         return "not forced"
     if token.finding and token.path:
         effect = f"{token.finding} {label(token.path)}"
+    elif token.finding and token.call is None:
+        effect = "outside the calls"
     elif token.finding:
         effect = token.finding
     elif xray.unlocated:
