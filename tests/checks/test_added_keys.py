@@ -49,8 +49,8 @@ def result(label, arguments, case=CASE):
 def test_a_key_that_strict_added_is_a_warning_unless_it_was_named(prompt, added, paths):
     case = case_for(SCHEMA, f"Scale checkout. {prompt}")
     _, strict = compare_lanes(case, [result("loose", LOOSE, case), result("strict", LOOSE | added, case)])
-    doubts = [each for each in strict.findings if each.code == "ungrounded"]
-    assert [(each.severity, each.path) for each in doubts] == [("warning", path) for path in paths]
+    assert found(strict.findings, "warning") == [("ungrounded", path) for path in paths]
+    assert not any(path in paths for _, path in found(strict.findings, "note"))
 
 
 def test_a_choice_that_loose_made_too_stays_a_note():

@@ -216,6 +216,11 @@ def test_a_tag_that_is_opened_with_no_slash_is_a_key(wanted, found):
     assert forcings(traced([OSLO], rows)) == found
 
 
+def test_a_key_is_lost_though_a_longer_one_starts_like_it():
+    rows = ['{"name": "tool", "arguments": {"unit', ("s", '":'), '": 1}}']
+    assert forcings(traced([{"units": 1}], rows)) == [("dropped_key", "/unit")]
+
+
 def test_another_label_for_the_arguments_is_quiet():
     rows = ['{"name": "tool", "', ("arguments", "parameters"), '": {"city": "Oslo"}}']
     assert traced([OSLO], rows).value_verdict == "nothing forced"

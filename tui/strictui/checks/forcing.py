@@ -210,9 +210,9 @@ class _CallExplainer:
     def _lost_key(self, parent: str, meant: str, divergence: _Divergence) -> Finding | None:
         """The finding for a key of the object at `parent` that would have begun as `meant` does."""
         prefix = _KEY.findall(meant)[0]
-        is_whole = meant.startswith(('"', "'", ">", "<"), len(prefix))
+        is_whole = meant != prefix
         present = self._written(parent)
-        if prefix in present or (not is_whole and any(key.startswith(prefix) for key in present)):
+        if prefix in present or any(key.startswith(meant) for key in present):
             return None  # it only wanted another order
 
         keys = [key for key in self._absent_keys(parent) if key.startswith(prefix)]
