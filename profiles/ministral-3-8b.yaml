@@ -5,8 +5,10 @@ flags:
   tokenizer-mode: mistral
   config-format: mistral
   load-format: mistral
-  max-model-len: 8192
-memory_gb: 12
+  max-model-len: auto
+  max-num-seqs: 64
+memory_gb: 16  # weights 10.4 + cache 1.1 + overhead 4
+compute_capability: 7.5  # for FP8
 tested: false
 notes: >-
   The mistral parser ignores the strict level. It holds only tools marked strict, and uses a grammar

@@ -3,8 +3,9 @@ model: Qwen/Qwen3-1.7B
 flags:
   tool-call-parser: hermes
   reasoning-parser: qwen3
-  max-model-len: 8192  # what fits beside the weights in 6 GB
-memory_gb: 6
+  max-model-len: auto
+  max-num-seqs: 64
+memory_gb: 8  # weights 3.5 + cache 0.9 + overhead 3
 tested: false
 notes: >-
-  A reasoning model for a small GPU. Strict is on for every client.
+  A small reasoning model, not quantised. Strict is on for every client.

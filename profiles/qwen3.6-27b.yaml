@@ -4,6 +4,8 @@ flags:
   tool-call-parser: qwen3_coder
   reasoning-parser: qwen3
   tool-strict-level: auto
+  max-model-len: auto
+  max-num-seqs: 64  # each sequence holds a block of Mamba state
   trust-remote-code: true
 memory_gb: 65
 tested: false

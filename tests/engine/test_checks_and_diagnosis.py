@@ -87,6 +87,30 @@ def test_a_short_flag_is_checked_and_sent_by_its_long_name():
     assert argv[argv.index("--tensor-parallel-size") + 1] == "2"
 
 
+@pytest.mark.parametrize(
+    ("settings", "fix"),
+    [
+        (["model=HuggingFaceTB/SmolLM3-3B"], "qwen3"),
+        (["model=deepseek-ai/DeepSeek-R1"], "deepseek_r1"),
+        (["model=Qwen/Qwen3-8B", "reasoning-parser=qwen3"], None),
+        (["model=Qwen/Qwen3-8B", "structured-outputs-config.reasoning_parser=qwen3"], None),
+        (["model=Qwen/Qwen3-4B-Instruct-2507"], None),
+        (["model=openai/gpt-oss-20b"], None),
+    ],
+)
+def test_a_model_that_thinks_is_told_its_reasoning_parser(settings, fix):
+    found = concerns(*settings)
+    assert [(each.severity, each.flags) for each in found] == ([("warning", {"reasoning-parser": fix})] if fix else [])
+    assert all(f"--set reasoning-parser={fix}" in each.message for each in found)
+
+
+@pytest.mark.parametrize(("backend", "warned"), [("auto", False), ("guidance", False), ("xgrammar", True)])
+def test_mistrals_grammar_needs_guidance(backend, warned):
+    found = concerns("tool-call-parser=mistral", f"structured-outputs-config.backend={backend}")
+    fixes = [concern.flags for concern in found if concern.code == "backend"]
+    assert fixes == ([{"structured-outputs-config.backend": "auto"}] if warned else [])
+
+
 def test_concerns_without_the_engines_flags():
     found = concerns("tool-call-parser=gemma4", known=None, memory_gb=20)
     assert [concern.code for concern in found] == ["not_enforced", "out_of_memory"]

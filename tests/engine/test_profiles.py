@@ -3,14 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from strictui.engine import hardware, models
+from strictui.engine import models
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.importing import export_command, export_config, import_profile
 from strictui.engine.profile import parse_settings
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.util.errors import InputError
-from tests.fakes.server import GIB, gpu, machine
 
 MINE = "# mine\nversion: 1\nmodel: org/m  # the model\nflags:\n  # why\n  max_model_len: 100  # short\n  dtype: auto\n"
 
@@ -28,7 +27,7 @@ def argv(profile, **options):
 def test_strict_is_chosen_for_each_model():
     profiles, broken = load_catalogue()
     levels = {p.name: build_command(p, None, cpu=False).flags["tool-strict-level"] for p in profiles}
-    assert not broken and len({profile.model for profile in profiles}) == 14
+    assert not broken and len({profile.model for profile in profiles}) == 19
     assert {name for name, level in levels.items() if level == "auto"} == {
         "gpt-oss-20b",
         "qwen3.6-27b",
@@ -104,7 +103,72 @@ def test_a_model_is_downloaded_once_all_its_shards_are():
 
 def test_the_suggested_parser_is_the_catalogues():
     for profile in load_catalogue()[0]:
-        assert models.profile_for(profile.model).flags["tool-call-parser"] == profile.flags["tool-call-parser"]
+        suggested = models.profile_for(profile.model).flags
+        for flag in ("tool-call-parser", "reasoning-parser"):
+            assert suggested.get(flag) == profile.flags.get(flag), profile.name
+
+
+@pytest.mark.parametrize(
+    ("model", "tool_parser", "reasoning_parser", "begins_in_thought"),
+    [
+        ("MiniMaxAI/MiniMax-M3", "minimax_m3", "minimax_m3", False),
+        ("MiniMaxAI/MiniMax-M2.7", "minimax_m2", "minimax_m2", True),
+        ("deepseek-ai/DeepSeek-V4.1-Flash", "deepseek_v41", "deepseek_v41", True),
+        ("deepseek-ai/DeepSeek-V4-Flash-0731", "deepseek_v4", "deepseek_v4", True),
+        ("deepseek-ai/DeepSeek-V3.2", "deepseek_v32", "deepseek_v3", False),
+        ("deepseek-ai/DeepSeek-V3-0324", "deepseek_v3", None, False),
+        ("deepseek-ai/DeepSeek-R1", "deepseek_v3", "deepseek_r1", True),
+        ("deepseek-ai/DeepSeek-R1-Distill-Qwen-32B", "hermes", "deepseek_r1", True),
+        ("deepseek-ai/DeepSeek-R1-Distill-Llama-8B", "llama3_json", "deepseek_r1", True),
+        ("nvidia/NVIDIA-Nemotron-3-Nano-30B-A3B-BF16", "qwen3_coder", "nemotron_v3", True),
+        ("nvidia/NVIDIA-Nemotron-3.5-Lightning-30B-A3B-NVFP4", "qwen3_coder", "nemotron_v3", True),
+        ("nvidia/Llama-3.1-Nemotron-70B-Instruct-HF", "llama3_json", None, False),
+        ("moonshotai/Kimi-K3", "kimi_k3", "kimi_k3", True),
+        ("moonshotai/Kimi-K2-Thinking", "kimi_k2", "kimi_k2", False),
+        ("moonshotai/Kimi-K2-Instruct-0905", "kimi_k2", None, False),
+        ("HuggingFaceTB/SmolLM3-3B", "hermes", "qwen3", False),
+        ("HuggingFaceTB/SmolLM-360M-Instruct", "hermes", None, False),
+        ("Qwen/QwQ-32B", "hermes", "deepseek_r1", True),
+        ("Qwen/Qwen3-4B-Thinking-2507", "hermes", "deepseek_r1", True),
+        ("Qwen/Qwen3-4B-Instruct-2507", "hermes", None, False),
+        ("Qwen/Qwen3-8B", "hermes", "qwen3", False),
+        ("Qwen/Qwen3.5-0.8B", "qwen3_coder", "qwen3", False),
+        ("Qwen/Qwen3.5-27B", "qwen3_coder", "qwen3", True),
+        ("zai-org/GLM-4.6", "glm45", "glm45", False),
+        ("zai-org/GLM-4.7-Flash", "glm47", "glm45", True),
+        ("mistralai/Ministral-3-8B-Reasoning-2512", "mistral", "mistral", False),
+        ("mistralai/Mistral-Small-4-119B-2603", "mistral", "mistral", False),
+        ("mistralai/Mistral-Large-3-675B-Instruct-2512", "mistral", None, False),
+        ("stepfun-ai/Step-3.5-Flash", "step3p5", "step3p5", True),
+        ("inclusionAI/Ling-3.0-flash", "ling3", "ling3", True),
+        ("thinkingmachines/Inkling", "inkling", "inkling", False),
+        ("openai/gpt-oss-120b", "openai", None, False),
+    ],
+)
+def test_each_family_has_its_parsers(model, tool_parser, reasoning_parser, begins_in_thought):
+    flags = models.profile_for(model).flags
+    assert (flags["tool-call-parser"], flags.get("reasoning-parser")) == (tool_parser, reasoning_parser)
+    assert models.suggested_reasoning_parser(model) == reasoning_parser
+    assert models.begins_in_thought(model) == begins_in_thought
+
+
+@pytest.mark.parametrize(("name", "backend"), [("ministral-3-8b", "auto"), ("qwen3-8b", "xgrammar")])
+def test_only_mistrals_grammar_is_left_to_find_its_backend(name, backend):
+    assert build_command(find_profile(name), None, cpu=False).flags["structured-outputs-config"] == {"backend": backend}
+
+
+def test_flashinfers_sampler_is_off_unless_the_user_says_otherwise(monkeypatch):
+    switch = "VLLM_USE_FLASHINFER_SAMPLER"
+    monkeypatch.delenv(switch, raising=False)
+    profile = find_profile("qwen3-8b")
+    assert build_command(profile, None, cpu=False).full_env[switch] == "0"
+    assert build_command(profile.with_env({switch: "1"}), None, cpu=False).full_env[switch] == "1"
+    monkeypatch.setenv(switch, "1")
+    assert build_command(profile, None, cpu=False).full_env[switch] == "1"
+
+
+def test_deepseek_v4_is_split_as_its_recipe_says():
+    assert "--tensor-parallel-size 4 --enable-expert-parallel" in shlex.join(argv(find_profile("deepseek-v4-flash")))
 
 
 def test_a_command_line_is_imported_without_its_keys():
@@ -124,11 +188,3 @@ def test_an_export_imports_as_the_same_command():
     profile = find_profile("deepseek-v4-flash")
     Path("config.yaml").write_text(export_config(profile))
     assert argv(import_profile(export_command(profile))) == argv(import_profile("config.yaml")) == argv(profile)
-
-
-@pytest.mark.parametrize(
-    ("free", "name"), [(23, "qwen3-8b"), (8, "qwen3-1.7b"), (4, "granite-350m"), (None, "granite-350m")]
-)
-def test_the_first_profile_fits_the_free_memory(free, name):
-    gpus = [gpu(memory_used=(24 - free) * GIB)] if free else []
-    assert hardware.best_fit(load_catalogue()[0], machine(*gpus)).name == name

@@ -28,6 +28,13 @@ def test_every_gpu_is_read(reader):
     assert (second["power"], second["temperature"], second["visible"]) == (None, 61, True)
 
 
+def test_a_cards_generation_and_display_are_read(reader):
+    known = nvml.card(CudaComputeCapability=(12, 0), DisplayActive=1)
+    unknown = nvml.card(CudaComputeCapability=UNSUPPORTED, DisplayActive=UNSUPPORTED)
+    gpus = reader(known, unknown).read()["gpus"]
+    assert [(gpu["compute_capability"], gpu["drives_display"]) for gpu in gpus] == [(12.0, True), (None, None)]
+
+
 def test_without_nvml_the_host_is_still_read():
     reading = MachineReader().read()
     assert reading["gpus"] == [] and "NVML" in reading["no_gpu_because"] and reading["host"]["ram_total"] == RAM

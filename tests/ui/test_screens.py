@@ -87,6 +87,17 @@ async def test_flags_are_edited_checked_saved_and_launched_in_place_of_the_serve
         assert user.app.session.name == "mine"
 
 
+async def test_models_counts_the_memory_of_the_server_that_a_launch_would_stop(open_app, fake_engine, monkeypatch):
+    card = gpu(memory_used=0, server_memory=None)
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(card))
+    async with open_app(Target(profile="granite-350m")) as user:
+        card["memory_used"] = card["memory_total"]
+        await user.press("f2")
+        await user.sees("in use")
+        await search_for(user, "qwen3-14b-awq")
+        await user.sees("✓ yes", "What stopping granite-350m")
+
+
 async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_engine, monkeypatch):
     monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(gpu(0), gpu(1, memory_used=0)))
     user_profiles_dir().mkdir()
@@ -97,9 +108,9 @@ async def test_models_search_gpus_questions_and_broken_profiles(open_app, fake_e
         await search_for(user, "bad")
         await user.sees("broken", "not valid YAML")
         await search_for(user, "qwen3-8b")
-        await user.sees("✗ no")
-        await user.press("g", "space", "enter")
-        await user.sees("✓ yes")
+        await user.sees("✓ GPU 1", "GPU 1 can give 25.7 GB")
+        await user.press("g", "space", "down", "space", "enter")
+        await user.sees("✗ no", "GPU 0 can give 5.4 GB")
         await search_for(user, "org/Qwen3-4B")
         await user.sees("tool parser hermes, reasoning parser qwen3")
         for name, question in (("llama", "tool_chat_template_llama3.1"), ("qwen3.6-27b", "loads code")):

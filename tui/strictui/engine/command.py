@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from strictui.engine.environments import Engine
+from strictui.engine.hardware import SHARE_FLAG
+from strictui.engine.placement import Placement
 from strictui.engine.profile import Profile, flag_text
 from strictui.util.jsondata import Json, same
 from strictui.util.secrets import HIDDEN, is_secret, secrets_in
@@ -42,6 +44,12 @@ class Command:
     model: str
     flags: Json
     env: dict[str, str]
+    share_is_computed: bool = False  # its gpu-memory-utilization comes from the memory that was free
+
+    @property
+    def steady_flags(self) -> Json:
+        """The flags that two launches of one profile have in common, by which servers and runs are compared."""
+        return {name: value for name, value in self.flags.items() if name != SHARE_FLAG or not self.share_is_computed}
 
     @property
     def argv(self) -> list[str]:
@@ -96,30 +104,37 @@ class Command:
         return differences
 
     def _comparable_settings(self) -> Json:
-        return {"model": self.model, **self.flags, **self.shown_env, "port": None}
+        return {"model": self.model, **self.steady_flags, **self.shown_env, "port": None}
 
 
-def build_command(profile: Profile, engine: Engine | None, *, cpu: bool, port: int | None = None) -> Command:
+def build_command(
+    profile: Profile, engine: Engine | None, *, cpu: bool, port: int | None = None, placement: Placement | None = None
+) -> Command:
     """The command that serves a profile. Without an engine, it is the portable `vllm serve` form."""
-    merged = _default_flags(profile, cpu) | profile.flags
+    placement = placement or Placement()
+    merged = _default_flags(profile, cpu) | placement.flags | profile.flags
     flags = {name: value for name, value in merged.items() if value is not None}
     flags["host"] = flags.get("host") or _DEFAULT_FLAGS["host"]  # unset, vLLM would listen everywhere
     flags["port"] = port or flags.get("port") or DEFAULT_PORT
     if isinstance(flags.get("chat-template"), str):
         flags["chat-template"] = os.path.expanduser(flags["chat-template"])
 
-    env = _default_env(cpu) | profile.env
+    env = _default_env(cpu) | placement.env | profile.env
     for flag, variable in SECRET_FLAGS.items():
         secret = flags.pop(flag, None)
         if secret and secret is not True:
             env[variable] = flag_text(secret[0] if isinstance(secret, list) else secret)
-    return Command(_program(engine), os.path.expanduser(profile.model), flags, env)
+    share_is_computed = SHARE_FLAG in placement.flags and SHARE_FLAG not in profile.flags
+    return Command(_program(engine), os.path.expanduser(profile.model), flags, env, share_is_computed)
 
 
 def _default_flags(profile: Profile, cpu: bool) -> Json:
     flags = dict(_DEFAULT_FLAGS)
     if not profile.flags.get("tool-call-parser"):
         del flags["enable-auto-tool-choice"]
+    if profile.flags.get("tool-call-parser") == "mistral":
+        # Only under auto does its grammar reach guidance. xgrammar takes it too, but then lets any call through.
+        flags["structured-outputs-config"] = {"backend": "auto"}
     if cpu:
         flags |= _CPU_FLAGS
         if profile.memory_gb and profile.memory_gb <= _SMALL_MODEL_GB:
@@ -135,6 +150,8 @@ def _default_env(cpu: bool) -> dict[str, str]:
         env["VLLM_HOST_IP"] = "127.0.0.1"
     else:
         env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"  # NVML's order, so that GPU numbers agree
+        # With any nvcc on the machine, however old, vLLM would compile this sampler as it starts.
+        env["VLLM_USE_FLASHINFER_SAMPLER"] = os.environ.get("VLLM_USE_FLASHINFER_SAMPLER", "0")
     return env
 
 

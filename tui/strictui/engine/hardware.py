@@ -1,15 +1,23 @@
-"""Whether a profile fits a machine's free memory."""
+"""Which GPUs a profile would take, and whether it fits them. docs/profiles.md gives the method."""
 
 import math
-from dataclasses import dataclass
+import os
+import re
+from dataclasses import dataclass, field
 from typing import Any
 
-from strictui.engine.profile import Profile
-from strictui.model.machine import Gpu, Host, Machine
+from strictui.engine.profile import Profile, flag_text
+from strictui.model.machine import Gpu, Machine
 from strictui.probe.machine import MachineReader
 
 GB = 10**9
-_FIRST_CHOICES = ("qwen3-8b", "qwen3-1.7b")  # for a GPU: ungated, with no remote code and no questions
+VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
+SHARE_FLAG = "gpu-memory-utilization"
+OUTSIDE_SHARE = 3 * GB // 2  # of a profile's need, CUDA's context and vLLM's margin are not counted in that share
+_DESKTOP_ROOM = GB
+_OLDEST_CAPABILITY = 7.5  # that vLLM's official build runs on
+# For a GPU, the largest first: ungated, with no remote code and no questions.
+_FIRST_CHOICES = ("qwen3-8b", "qwen3-14b-awq", "qwen3-8b-awq", "qwen3-4b-awq")
 ANYWHERE = "granite-350m"  # the profile that runs on any machine
 _CONTEXT_PERCENT = 3  # of a GPU's memory, left for CUDA's own context
 
@@ -20,6 +28,7 @@ class Fit:
 
     fits: bool | None
     detail: str
+    gpus: list[Gpu] = field(default_factory=list)  # those that it would take
 
 
 def read_machine(reader: MachineReader | None = None) -> Machine:
@@ -33,10 +42,11 @@ def whole_number(value: Any, default: int = 1) -> int:
 
 
 def gpus_needed(profile: Profile) -> int:
-    total = 1
-    for kind in ("tensor", "pipeline", "data"):
-        total *= whole_number(profile.flags.get(f"{kind}-parallel-size"))
-    return total
+    return math.prod(_parallel_size(profile, kind) for kind in ("tensor", "pipeline", "prefill-context", "data"))
+
+
+def _parallel_size(profile: Profile, kind: str) -> int:
+    return max(1, whole_number(profile.flags.get(f"{kind}-parallel-size")))
 
 
 def spans_machines(profile: Profile) -> bool:
@@ -44,45 +54,134 @@ def spans_machines(profile: Profile) -> bool:
 
 
 def usable_gpus(profile: Profile | None, machine: Machine) -> list[Gpu]:
-    """The GPUs that a launch would see, in the order that it would take them."""
-    chosen = profile.env.get("CUDA_VISIBLE_DEVICES") if profile else None
-    if chosen is None:
-        return [gpu for gpu in machine.gpus if gpu.visible]
-    names = [name.strip() for name in chosen.split(",") if name.strip()]
-    gpus = []
-    for name in names:  # an index, or the start of a UUID
-        gpus += [gpu for gpu in machine.gpus if name == str(gpu.index) or (gpu.uuid or "").startswith(name)]
+    """The GPUs that a launch may take, in the order in which CUDA would number them."""
+    if profile and VISIBLE_DEVICES in profile.env:
+        gpus = _named_gpus(profile.env[VISIBLE_DEVICES].split(","), machine.gpus)
+    else:
+        visible = [gpu for gpu in machine.gpus if gpu.visible]
+        gpus = _named_gpus(os.environ.get(VISIBLE_DEVICES, "").split(","), visible) or visible
+    if profile and (device_ids := profile.flags.get("device-ids")):
+        # In this flag, a number is a place among the visible GPUs.
+        places = {str(place): device_id(gpu) for place, gpu in enumerate(gpus)}
+        names = re.findall(r"[\w-]+", flag_text(device_ids))
+        return _named_gpus([places.get(name, name) for name in names], gpus)
     return gpus
 
 
+def _named_gpus(names: list[str], gpus: list[Gpu]) -> list[Gpu]:
+    """The GPU for each name, which is an index or the start of a UUID."""
+    named = []
+    for name in filter(None, map(str.strip, names)):
+        named += [gpu for gpu in gpus if name == str(gpu.index) or (gpu.uuid or "").startswith(name)]
+    return named
+
+
+def device_id(gpu: Gpu) -> str:
+    """A GPU's name in CUDA_VISIBLE_DEVICES. A MIG instance goes by its UUID."""
+    return gpu.uuid if gpu.mig and gpu.uuid else str(gpu.index)
+
+
+def leaves_gpus_open(profile: Profile) -> bool:
+    """Whether a profile leaves the choice of GPUs to strictui. A `config` file may hold any flag, so it does not."""
+    names_them = VISIBLE_DEVICES in profile.env or profile.flags.get("device-ids")
+    return not (names_them or profile.flags.get("config") or spans_machines(profile))
+
+
+def chosen_gpus(profile: Profile, machine: Machine) -> list[Gpu]:
+    """The GPUs that a launch would take: those that the profile names, or else the roomiest that can run it."""
+    usable = usable_gpus(profile, machine)
+    needed = gpus_needed(profile)
+    if not leaves_gpus_open(profile):
+        return usable[:needed]
+    least_capability = profile.compute_capability or _OLDEST_CAPABILITY
+
+    def rank(gpu: Gpu) -> tuple[bool, int]:
+        # In whole gigabytes, so that idle GPUs of one kind keep their order.
+        return _is_older(gpu, least_capability), -round((memory_to_give(gpu) or 0) / GB)
+
+    best = sorted(usable, key=rank)[:needed]
+    return [gpu for gpu in usable if gpu in best]
+
+
+def _is_older(gpu: Gpu, capability: float) -> bool:
+    return gpu.compute_capability is not None and gpu.compute_capability < capability
+
+
+def format_problem(profile: Profile, gpus: list[Gpu]) -> str | None:
+    """Words to follow the profile's name, if one of the GPUs is too old for the model's number format."""
+    needed = profile.compute_capability
+    for gpu in gpus:
+        if needed and _is_older(gpu, needed):
+            return f"needs compute capability {needed:.1f}, and GPU {gpu.index} has {gpu.compute_capability}"
+    return None
+
+
+def room_for_others(gpu: Gpu) -> int:
+    """The free memory to leave on a GPU, so that a desktop or other work on it can grow. An idle one needs none."""
+    total = gpu.memory_total or 0
+    if gpu.shared_memory:  # the whole system lives in it
+        return max(_DESKTOP_ROOM, total // 10)
+    driver_keeps = max(GB, total // 100)  # NVML counts this as used, even on an idle GPU
+    return _DESKTOP_ROOM if gpu.drives_display or (gpu.memory_used or 0) > driver_keeps else 0
+
+
+def memory_to_give(gpu: Gpu) -> int | None:
+    """The memory that a launch may take on a GPU, if it is known."""
+    return None if gpu.memory_free is None else max(0, gpu.memory_free - room_for_others(gpu))
+
+
 def fit(profile: Profile, machine: Machine, *, on_cpu: bool = False) -> Fit:
-    """Whether a profile fits the free memory of the GPUs that it would use, or the free RAM if there are none."""
-    gpus = [] if on_cpu else usable_gpus(profile, machine)
+    """Whether a profile fits the GPUs that it would take, or the free RAM if there are none."""
+    gpus = [] if on_cpu else chosen_gpus(profile, machine)
     needed = gpus_needed(profile)
     if spans_machines(profile):
         return Fit(None, f"needs {needed} GPUs across a cluster")
     if needed > max(1, len(gpus)):
         return Fit(False, f"needs {needed} GPUs, and has {len(gpus)}")
+    if problem := format_problem(profile, gpus):
+        return Fit(False, problem, gpus)
     if profile.memory_gb is None:
-        return Fit(None, "its memory need is not known")
-    free = _free_bytes(profile, gpus[:needed], machine.host)
-    if free is None:
-        return Fit(None, "free memory is n/a")
-    memory = "GPU memory" if gpus else "RAM"
-    detail = f"needs {profile.memory_gb:g} GB, and {free / GB:.0f} GB of {memory} is free"
-    return Fit(profile.memory_gb * GB <= free, detail)
+        return Fit(None, "its memory need is not known", gpus)
+    if gpus:
+        return _fit_on_gpus(profile, profile.memory_gb, gpus)
+    free = machine.host.ram_total - machine.host.ram_used
+    return Fit(profile.memory_gb * GB <= free, f"needs {profile.memory_gb:g} GB, and {_in_gb(free)} of RAM is free")
 
 
-def _free_bytes(profile: Profile, gpus: list[Gpu], host: Host) -> int | None:
-    """The memory that one copy of the model could take, or None if a GPU's is not known."""
-    if not gpus:
-        return host.ram_total - host.ram_used
-    sizes = [gpu.memory_free for gpu in gpus if gpu.memory_free is not None]
+def _fit_on_gpus(profile: Profile, memory_gb: float, gpus: list[Gpu]) -> Fit:
+    sizes = [size for gpu in gpus if (size := memory_to_give(gpu)) is not None]
     if len(sizes) < len(gpus):
-        return None
+        return Fit(None, "free memory is n/a", gpus)
+    limit = ""
+    if room := max(map(room_for_others, gpus)):
+        limit = f", which leaves {_in_gb(room)} for a desktop or other work"
+    share = profile.flags.get(SHARE_FLAG)
+    if isinstance(share, int | float) and 0 < share <= 1:  # the user has said how much to take
+        sizes = [min(gpu.memory_free or 0, int(share * (gpu.memory_total or 0)) + OUTSIDE_SHARE) for gpu in gpus]
+        limit = f" at {SHARE_FLAG} {share}"
     # The model is split evenly, so the fullest GPU sets the limit; data parallelism copies it instead.
-    shards = len(gpus) // whole_number(profile.flags.get("data-parallel-size"))
-    return min(sizes) * shards
+    shards = len(gpus) // _parallel_size(profile, "data")
+    size = min(sizes) * shards
+    detail = f"needs {memory_gb:g} GB, and {_gpu_names(gpus)} can give {_in_gb(size)}{limit}"
+    return Fit(memory_gb * GB <= size, detail, gpus)
+
+
+def _in_gb(size: int) -> str:
+    """Rounded down, so that too little never reads as enough."""
+    return f"{math.floor(size / GB * 10) / 10:g} GB"
+
+
+def _gpu_names(gpus: list[Gpu]) -> str:
+    """Such as "GPU 1" or "GPUs 2,3"."""
+    numbers = ",".join(str(gpu.index) for gpu in gpus)
+    return f"GPU {numbers}" if len(gpus) == 1 else f"GPUs {numbers}"
+
+
+def fitting_place(found: Fit, machine: Machine) -> str | None:
+    """The names of the GPUs that a profile fits, if they are only some of the machine's."""
+    if found.fits and 0 < len(found.gpus) < len(machine.gpus):
+        return _gpu_names(found.gpus)
+    return None
 
 
 def best_fit(profiles: list[Profile], machine: Machine) -> Profile:

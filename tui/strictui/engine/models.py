@@ -16,6 +16,7 @@ _SHARD_COUNT = re.compile(r"-of-(\d+)\.")  # as in model-00001-of-00002.safetens
 _HUB_ID = re.compile(r"\w[\w.-]{0,95}(/[\w.-]{1,96})?")
 _MAX_ID_CHARACTERS = 200  # so that a folder's name stays within the file system's limit
 _COMMONEST_TOOL_PARSER = "hermes"
+_OVERHEAD_GB = 3
 
 
 class _Family(NamedTuple):
@@ -27,27 +28,58 @@ class _Family(NamedTuple):
     begins_in_thought: bool = False  # its chat template opens the thought, so the reply has no marker at its start
 
 
-# The first match wins.
+# From vLLM 0.35's parsers, its recipes and the models' chat templates. The first match wins, so a model that is built
+# on another's stands above it. A model that always thinks gets deepseek_r1, which `enable_thinking: false` cannot fool.
 _FAMILIES = (
-    _Family(r"qwen-?3.?coder", "qwen3_xml"),
-    _Family(r"qwen-?3[._][5-9](?!b)", "qwen3_coder", "qwen3", begins_in_thought=True),
-    _Family(r"qwen-?3.*instruct", "hermes"),
-    _Family(r"qwen-?3|qwq", "hermes", "qwen3"),
-    _Family(r"qwen|hermes|granite|smollm", "hermes"),
-    _Family(r"kimi.?k3", "kimi_k3"),
-    _Family(r"kimi", "kimi_k2", "kimi_k2"),
-    _Family(r"deepseek.?v4", "deepseek_v4", "deepseek_v4"),
-    _Family(r"deepseek.?v3[._]?2", "deepseek_v32"),
-    _Family(r"deepseek.?v3[._]?1", "deepseek_v31"),
+    _Family(r"deepseek.?r1.*qwen", "hermes", "deepseek_r1", begins_in_thought=True),
+    _Family(r"deepseek.?r1.*llama", "llama3_json", "deepseek_r1", begins_in_thought=True),
+    _Family(r"deepseek.?r1", "deepseek_v3", "deepseek_r1", begins_in_thought=True),
+    _Family(r"deepseek.?v4[._]?1(?!\d*b)", "deepseek_v41", "deepseek_v41", begins_in_thought=True),
+    _Family(r"deepseek.?v4", "deepseek_v4", "deepseek_v4", begins_in_thought=True),
+    _Family(r"deepseek.?v3[._]?2", "deepseek_v32", "deepseek_v3"),
+    _Family(r"deepseek.?v3[._]?1", "deepseek_v31", "deepseek_v3"),
     _Family(r"deepseek", "deepseek_v3"),
+    _Family(r"nemotron.?3(?:[._]\d)?.(?:nano|super|ultra|light)", "qwen3_coder", "nemotron_v3", begins_in_thought=True),
+    _Family(r"qwen-?3.?coder", "qwen3_xml"),
+    _Family(r"qwen-?3[._]5-(?:0[._]8|2)b", "qwen3_coder", "qwen3"),  # these think only when they are asked to
+    _Family(r"qwen-?3[._][5-9](?!b)", "qwen3_coder", "qwen3", begins_in_thought=True),
+    _Family(r"qwen-?3.*thinking|qwq", "hermes", "deepseek_r1", begins_in_thought=True),
+    _Family(r"qwen-?3.*instruct", "hermes"),
+    _Family(r"qwen-?3|smollm-?3(?!\d)|mellum.*thinking", "hermes", "qwen3"),  # deepseek_r1 loses calls with no thought
+    _Family(r"granite.?4[._]2(?!b)", "granite_toolcall_parser", "granite_thinking_parser", begins_in_thought=True),
+    _Family(r"qwen|hermes|granite|smollm|mellum", "hermes"),
+    _Family(r"kimi.?k3", "kimi_k3", "kimi_k3", begins_in_thought=True),
+    _Family(r"kimi.?k2[._]?[5-9]", "kimi_k2", "kimi_k2", begins_in_thought=True),
+    _Family(r"kimi.*instruct", "kimi_k2"),
+    _Family(r"kimi", "kimi_k2", "kimi_k2"),
     _Family(r"glm.?4[._]?[56]", "glm45", "glm45"),
+    _Family(r"glm.?(?:4[._]?7|5)", "glm47", "glm45", begins_in_thought=True),
+    _Family(r"glm.?4-\d+b|chatglm", "glm47"),  # from before GLM thought
     _Family(r"glm", "glm47", "glm45"),
-    _Family(r"gpt.?oss", "openai"),
+    _Family(r"gpt.?oss", "openai"),  # vLLM sets its reasoning parser by itself
+    _Family(r"minimax.?m3", "minimax_m3", "minimax_m3"),
+    _Family(r"minimax.?m2", "minimax_m2", "minimax_m2", begins_in_thought=True),
     _Family(r"minimax", "minimax_m2", "minimax_m2"),
     _Family(r"llama.?4", "llama4_json"),
     _Family(r"llama", "llama3_json"),
+    _Family(r"magistral|ministral.*reasoning|mistral.?(?:small.?4|medium.?3[._]5)", "mistral", "mistral"),
     _Family(r"m[ia]\w*stral|mixtral|devstral", "mistral"),
+    _Family(r"functiongemma", "functiongemma"),
     _Family(r"gemma.?4", "gemma4", "gemma4"),
+    _Family(r"mimo.?v2[._]5", "mimo", "mimo"),
+    _Family(r"mimo.?v2", "qwen3_xml", "qwen3"),
+    _Family(r"\bstep.?3[._p][5-9]", "step3p5", "step3p5", begins_in_thought=True),
+    _Family(r"\bling.?3", "ling3", "ling3", begins_in_thought=True),
+    _Family(r"\bhy.?v?3", "hy_v3", "hy_v3"),
+    _Family(r"seed.?oss", "seed_oss", "seed_oss"),
+    _Family(r"lfm2.*thinking|lfm2[._]5-8b", "lfm2", "qwen3"),
+    _Family(r"lfm2", "lfm2"),
+    _Family(r"intern.?s1", "internlm", "deepseek_r1"),
+    _Family(r"intern.?s2", "qwen3_coder", "qwen3"),
+    _Family(r"trinity.*thinking", "qwen3_coder", "deepseek_r1"),
+    _Family(r"laguna", "poolside_v1", "poolside_v1"),
+    _Family(r"muse.?glimmer", "muse_glimmer", "muse_glimmer"),
+    _Family(r"\binkling", "inkling", "inkling"),
 )
 
 
@@ -149,9 +181,10 @@ def _find_family(name: str) -> _Family | None:
 
 
 def _estimate_memory_gb(folder: Path) -> float:
-    """The size of the weights, with a quarter more and one gigabyte for the cache and activations."""
+    """The weights, a cache of 1 GB and a tenth of the weights, and the overhead. See docs/profiles.md."""
     weights_gb = _size(_weights(folder)) / 1e9
-    return round(weights_gb * 1.25 + 1, 1)
+    cache_gb = 1 + weights_gb / 10
+    return round(weights_gb + cache_gb + _OVERHEAD_GB, 1)
 
 
 def _model_type(folder: Path) -> str:

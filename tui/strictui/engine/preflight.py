@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from strictui.engine import hardware, ports
+from strictui.engine import hardware, models, ports
 from strictui.engine.command import Command
 from strictui.engine.flags import EngineFlags, Flag
 from strictui.engine.profile import Profile, flag_text
@@ -100,6 +100,7 @@ def preflight(
     if known:
         concerns += _flag_concerns(command.flags, known)
     concerns += enforcement_concerns(command, known)
+    concerns += _thinking_concerns(command)
     if machine:
         concerns += _hardware_concerns(profile, command, machine, cpu)
     concerns += consent_concerns(profile, command)
@@ -192,7 +193,11 @@ def enforcement_concerns(command: Command, known: EngineFlags | None) -> Iterato
         yield Concern("warning", "not_enforced", message)
     config = command.flags.get("structured-outputs-config")
     backend = config.get("backend") if isinstance(config, dict) else None
-    if backend not in (None, "auto", "xgrammar"):
+    if command.flags.get("tool-call-parser") == "mistral":
+        if backend not in (None, "auto", "guidance"):
+            message = f"The {backend} backend does not hold Mistral's grammar, so strict will do nothing. Use auto."
+            yield Concern("warning", "backend", message, {"structured-outputs-config.backend": "auto"})
+    elif backend not in (None, "auto", "xgrammar"):
         message = f"The {backend} backend cannot compile tool grammars, so every strict call will fail. Use xgrammar."
         yield Concern("warning", "backend", message, {"structured-outputs-config.backend": "xgrammar"})
     switch = command.full_env.get("VLLM_ENFORCE_STRICT_TOOL_CALLING", "1")
@@ -220,9 +225,23 @@ def _parser_warning(parser: Any, known: EngineFlags | None) -> str | None:
     return None
 
 
+def _thinking_concerns(command: Command) -> Iterator[Concern]:
+    """A warning for a model that can think, served with nothing to set its thought apart."""
+    config = command.flags.get("structured-outputs-config")
+    in_config = config.get("reasoning_parser") if isinstance(config, dict) else None
+    if command.flags.get("reasoning-parser") or in_config or command.flags.get("config"):
+        return
+    if parser := models.suggested_reasoning_parser(command.model):
+        message = (
+            "This model can think, and no reasoning parser is set, so its thought will be read as its answer and "
+            f"a required call will be masked from the first token. Add --set reasoning-parser={parser}."
+        )
+        yield Concern("warning", "no_reasoning_parser", message, {"reasoning-parser": parser})
+
+
 def _hardware_concerns(profile: Profile, command: Command, machine: Machine, cpu: bool) -> Iterator[Concern]:
-    """An error for too few GPUs, or else warnings for too little free memory."""
-    gpus = [] if cpu else hardware.usable_gpus(profile, machine)
+    """An error for too few GPUs, or else warnings for an old GPU and for too little free memory."""
+    gpus = [] if cpu else hardware.chosen_gpus(profile, machine)
     needed = hardware.gpus_needed(profile)
     if gpus and needed > len(gpus) and not hardware.spans_machines(profile):
         message = f"{profile.name} needs {needed} GPUs, and has {len(gpus)}. Lower its parallelism, or choose more."
@@ -230,12 +249,15 @@ def _hardware_concerns(profile: Profile, command: Command, machine: Machine, cpu
         yield Concern("error", "too_few_gpus", message, {"tensor-parallel-size": largest_power_of_two})
         return
     fit = hardware.fit(profile, machine, on_cpu=cpu)
-    if fit.fits is False:
+    if problem := hardware.format_problem(profile, gpus):
+        message = f"{profile.name} {problem}. Choose a model in another number format, such as AWQ."
+        yield Concern("warning", "number_format", message)
+    elif fit.fits is False:
         message = f"{profile.name} {fit.detail}. Free some memory, or choose a smaller or quantised model."
         yield Concern("warning", "out_of_memory", message)
-    share = command.flags.get("gpu-memory-utilization")
+    share = command.flags.get(hardware.SHARE_FLAG)
     if isinstance(share, int | float):
-        yield from _busy_gpu_concerns(gpus[:needed], share)
+        yield from _busy_gpu_concerns(gpus, share)
 
 
 def _busy_gpu_concerns(gpus: list[Gpu], share: float) -> Iterator[Concern]:
@@ -249,7 +271,7 @@ def _busy_gpu_concerns(gpus: list[Gpu], share: float) -> Iterator[Concern]:
                 f"gpu-memory-utilization {share} is more than is free on GPU {gpu.index} "
                 f"({free / _GIB:.1f} of {total / _GIB:.1f} GiB). A share of {fitting} fits."
             )
-            yield Concern("warning", "gpu_busy", message, {"gpu-memory-utilization": fitting})
+            yield Concern("warning", "gpu_busy", message, {hardware.SHARE_FLAG: fitting})
 
 
 def consent_concerns(profile: Profile, command: Command) -> Iterator[Concern]:

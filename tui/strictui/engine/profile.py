@@ -53,6 +53,7 @@ class Profile:
     notes: str = ""
     needs: dict[str, str] = field(default_factory=dict)  # flags that the user must give, and what they are
     path: Path | None = None
+    compute_capability: float | None = None  # the least that a GPU needs for the model's number format
 
     @property
     def shipped(self) -> bool:

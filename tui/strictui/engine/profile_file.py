@@ -34,6 +34,7 @@ _FIELDS = {
     "flags": _Field((dict,), "lines of `flag: value`"),
     "env": _Field((dict,), "lines of `NAME: value`"),
     "memory_gb": _Field((int, float), "a number"),
+    "compute_capability": _Field((int, float), "a number, such as 8.0"),
     "tested": _Field((bool, str), "false, or where it was run"),
     "notes": _Field((str,), "text"),
     "needs": _Field((dict,), "lines of `flag: what to give it`"),
@@ -91,6 +92,7 @@ def parse_profile(text: str, path: Path) -> Profile:
         notes=" ".join(notes.split()),
         needs={flag_name(name): str(what) for name, what in needs.items()},
         path=path,
+        compute_capability=data.get("compute_capability"),
     )
     return profile.with_flags(flags)
 

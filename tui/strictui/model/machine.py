@@ -27,6 +27,8 @@ class Gpu(Record, frozen=True):
     temperature: float | None  # °C
     power: float | None  # watts
     stale: bool  # NVML stopped answering, so these are the last figures that it gave
+    compute_capability: float | None = None  # such as 8.9, which says what number formats it can run
+    drives_display: bool | None = None
 
     @property
     def memory_free(self) -> int | None:

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import psutil
@@ -16,10 +16,14 @@ _LIVE_FIELDS = ("utilisation", "memory_used", "temperature", "power")
 class MachineReader:
     """Takes readings of the host and its GPUs. No process is ever signalled.
 
-    Every field is read alone, and is None when NVML cannot give it.
+    Every field is read alone, and is None when NVML cannot give it. The server's memory is that of the
+    process groups in `server_groups`, or else of this process's own.
     """
 
-    def __init__(self, nvml_module: str = "pynvml", visible: str | None = None) -> None:
+    def __init__(
+        self, nvml_module: str = "pynvml", visible: str | None = None, server_groups: Collection[int] = ()
+    ) -> None:
+        self._server_groups = server_groups or [os.getpgrp()]
         self._nvml_module = nvml_module
         self._visible = visible if visible is not None else os.environ.get("CUDA_VISIBLE_DEVICES")
         self._nvml: Any = None
@@ -69,6 +73,7 @@ class MachineReader:
         total = memory.total if memory else None
         shared = self._shares_memory(device, total, host)
         milliwatts = _field(lambda: nvml.nvmlDeviceGetPowerUsage(handle))
+        capability = _field(lambda: nvml.nvmlDeviceGetCudaComputeCapability(handle))
         return {
             "index": index,
             "uuid": _field(lambda: nvml.nvmlDeviceGetUUID(mig)) if mig else uuid,
@@ -83,6 +88,8 @@ class MachineReader:
             "temperature": _field(lambda: nvml.nvmlDeviceGetTemperature(handle, nvml.NVML_TEMPERATURE_GPU)),
             "power": None if milliwatts is None else milliwatts / 1000,
             "stale": False,
+            "compute_capability": float("{}.{}".format(*capability)) if capability else None,
+            "drives_display": _field(lambda: bool(nvml.nvmlDeviceGetDisplayActive(handle))),
         }
 
     def _shares_memory(self, handle: Any, total: int | None, host: Reading) -> bool:
@@ -120,12 +127,12 @@ class MachineReader:
         return None
 
     def _own_memory(self, handle: Any) -> int | None:
-        """The GPU memory that this process group holds, if it is known.
+        """The GPU memory that the server holds, if it is known.
 
         WSL2 gives no figure, and a container may list the host's process ids.
         """
         listed = self._nvml.nvmlDeviceGetComputeRunningProcesses(handle)
-        sizes = [each.usedGpuMemory for each in listed if each.pid > 0 and _group_of(each.pid) == os.getpgrp()]
+        sizes = [each.usedGpuMemory for each in listed if each.pid > 0 and _group_of(each.pid) in self._server_groups]
         if not sizes or None in sizes or _NO_VALUE in sizes:
             return None
         return int(sum(sizes))

@@ -139,7 +139,7 @@ class Launch:
         while not process.ended:
             if await _is_healthy(client):
                 server = await attach(client, first_of_several=True)
-                server.launch_flags = self.command.flags
+                server.launch_flags = self.command.steady_flags
                 self.log.finish()
                 return server
             # The Hub's progress bars are silent in a worker, so watch its cache grow.

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.log import LaunchLog
     from strictui.engine.profile import Profile
+    from strictui.model.machine import Machine
     from strictui.session.asking import TurnRun
     from strictui.session.launch import Launch, LaunchFailed
     from strictui.session.server import Server
@@ -100,6 +101,20 @@ class Session:
         if self.state in ("starting", "connecting"):
             raise EngineError("The server is not ready yet.")
         raise EngineError("No server is running. Start one with F2.")
+
+    @property
+    def running_launch(self) -> Launch | None:
+        """The launch whose engine is starting or serving, which another launch would stop."""
+        return None if self.state == "failed" else self.launch
+
+    def machine_for_launch(self) -> Machine:
+        """Reads this machine as the next launch would find it: with the memory of a server launched here free."""
+        from strictui.engine.held_memory import machine_without
+
+        launch = self.running_launch
+        if launch is None or launch.pid is None:
+            return machine_without([])
+        return machine_without([launch.pid], launch.workstation.gpus_for(launch.profile))
 
     def become(self, state: State) -> None:
         self.state = state

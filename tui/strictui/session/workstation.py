@@ -12,9 +12,10 @@ from strictui.engine.command import Command, build_command
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.flags import EngineFlags, cached_flags
 from strictui.engine.install import Build, choose_build
+from strictui.engine.placement import place
 from strictui.engine.preflight import Concern, preflight
 from strictui.engine.profile import Profile, parse_settings
-from strictui.model.machine import Machine
+from strictui.model.machine import Gpu, Machine
 from strictui.model.target import Consent, Target
 from strictui.util.errors import EngineError, StrictuiError
 
@@ -38,9 +39,9 @@ class Workstation:
     engine: Engine | None
 
     @staticmethod
-    def survey() -> "Workstation":
-        """This starts the engine's Python, so it takes a moment."""
-        return Workstation(hardware.read_machine(), find_engine())
+    def survey(machine: Machine | None = None) -> "Workstation":
+        """This starts the engine's Python, so it takes a moment. The machine is read, unless a reading is given."""
+        return Workstation(machine or hardware.read_machine(), find_engine())
 
     @staticmethod
     def survey_for_dry_run() -> "Workstation":
@@ -73,7 +74,12 @@ class Workstation:
         return hardware.best_fit(profiles, replace(self.machine, gpus=[]) if self.cpu else self.machine)
 
     def command(self, profile: Profile, port: int | None = None) -> Command:
-        return build_command(profile, self.engine, cpu=self.cpu, port=port)
+        placement = None if self.cpu else place(profile, self.machine)
+        return build_command(profile, self.engine, cpu=self.cpu, port=port, placement=placement)
+
+    def gpus_for(self, profile: Profile) -> list[Gpu]:
+        """The GPUs that a launch of the profile takes here."""
+        return [] if self.cpu else hardware.chosen_gpus(profile, self.machine)
 
     def concerns(self, profile: Profile, flags: EngineFlags | None = None) -> list[Concern]:
         """What the checks before a launch find. Without `flags`, they use the engine's cached ones, if any."""

@@ -87,7 +87,7 @@ class FlagsSheet(Sheet[bool]):
 
     async def _load_known_flags(self) -> None:
         """Finds the installed engine, and asks it for its flags."""
-        self._workstation = await asyncio.to_thread(Workstation.survey)
+        self._workstation = await asyncio.to_thread(lambda: Workstation.survey(self.session.machine_for_launch()))
         engine = self._workstation.engine
         if engine is None:
             self._notice = "No engine is installed yet, so flags are not listed or checked."

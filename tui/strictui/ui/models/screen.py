@@ -36,10 +36,10 @@ class Listing:
 
     entries: list[Entry]
     downloaded: set[str]  # the models whose weights are here
-    machine: Machine
+    machine: Machine  # as a launch would find it
 
 
-def read_listing() -> Listing:
+def read_listing(session: Session) -> Listing:
     """Reads every profile, and makes a new one for each model that is here and has none."""
     profiles, broken = load_catalogue()
     with_a_profile = {profile.model for profile in profiles}
@@ -48,7 +48,7 @@ def read_listing() -> Listing:
             with suppress(InputError):
                 profiles.append(models.profile_for(model))
     downloaded = {profile.model for profile in profiles if models.local_folder(profile.model)}
-    return Listing([*profiles, *broken], downloaded, hardware.read_machine())
+    return Listing([*profiles, *broken], downloaded, session.machine_for_launch())
 
 
 class ImportDialog(Dialog[Profile]):
@@ -72,7 +72,8 @@ class ModelsScreen(MainScreen):
     NAME = "Models"
     AUTO_FOCUS = "Table"
     ABOUT = (
-        "Type any Hub id or folder in the search box to make a profile of it. Fit goes by the memory that is free now."
+        "Type any Hub id or folder in the search box to make a profile of it. Fit goes by the GPUs with the most "
+        "free memory, and counts what stopping a server that was launched here would free."
     )
     BINDINGS = [
         action("enter", "start", "Start", "Launch this profile, in place of any running server"),
@@ -103,7 +104,7 @@ class ModelsScreen(MainScreen):
     @background
     async def on_screen_resume(self) -> None:
         first_visit = self._listing is None
-        self._listing = await asyncio.to_thread(read_listing)
+        self._listing = await asyncio.to_thread(read_listing, self.session)
         self._fill(go_to=self.session.name if first_visit else None)
 
     def on_resize(self) -> None:
@@ -165,8 +166,7 @@ class ModelsScreen(MainScreen):
         if isinstance(entry, BrokenProfile):
             blanks = [cell("") for _ in range(4)]
             return [cell("✗", BAD), cell(entry.name, BAD), cell("broken", BAD), *blanks]
-        session = self.session
-        running = session.launch is not None and session.name == entry.name and session.state != "failed"
+        running = self.session.running_launch is not None and self.session.name == entry.name
         return [
             cell("●" if running else ""),
             cell(f"{entry.name} *" if self._is_unsaved(entry) else entry.name, "bold"),
@@ -196,7 +196,10 @@ class ModelsScreen(MainScreen):
         shown = [plain(profile.model, "bold") + plain(f"  {', '.join(parsers)}", MUTED)]
         if notes := plain(profile.notes):
             shown.append(notes)
-        shown.append(plain(f"Memory: {hardware.fit(profile, machine).detail}.", MUTED))
+        memory = f"Memory: {hardware.fit(profile, machine).detail}."
+        if self.session.running_launch:
+            memory += f" What stopping {self.session.name} would free is counted."
+        shown.append(plain(memory, MUTED))
         if self._is_unsaved(profile):
             shown.append(plain("* Not saved. Press e, then s.", WARN))
         return lines(shown)
@@ -233,7 +236,7 @@ class ModelsScreen(MainScreen):
         unedited = sheet.saved or profile
         if sheet.profile != unedited or sheet.profile.path is None:
             self._edited[sheet.profile.name] = sheet.profile
-        self._listing = await asyncio.to_thread(read_listing)
+        self._listing = await asyncio.to_thread(read_listing, self.session)
         self._fill(go_to=sheet.profile.name)
         if launch:
             self.post_message(LaunchRequested(sheet.profile))
@@ -244,12 +247,12 @@ class ModelsScreen(MainScreen):
         if not isinstance(profile, Profile) or self._listing is None:
             return
         machine = self._listing.machine
-        used = hardware.usable_gpus(profile, machine)
-        options = [(_gpu_label(gpu), _device_id(gpu), gpu in used) for gpu in machine.gpus]
+        used = hardware.chosen_gpus(profile, machine)
+        options = [(_gpu_label(gpu), hardware.device_id(gpu), gpu in used) for gpu in machine.gpus]
         chosen = await self.app.push_screen_wait(ChooseMany(f"GPUs for {profile.name}", options))
         if not chosen:
             return
-        self._edited[profile.name] = profile.with_env({"CUDA_VISIBLE_DEVICES": ",".join(chosen)})
+        self._edited[profile.name] = profile.with_env({hardware.VISIBLE_DEVICES: ",".join(chosen)})
         self._fill()
         needed = hardware.gpus_needed(profile)
         if len(chosen) != needed:
@@ -272,17 +275,14 @@ def _model_of(entry: Entry) -> str:
 
 
 def _fit_cell(profile: Profile, machine: Machine) -> Text:
-    fits = hardware.fit(profile, machine).fits
-    if fits is None:
+    fit = hardware.fit(profile, machine)
+    if fit.fits is None:
         return cell("?")
-    return cell("✓ yes", GOOD) if fits else cell("✗ no")
+    if not fit.fits:
+        return cell("✗ no")
+    return cell(f"✓ {hardware.fitting_place(fit, machine) or 'yes'}", GOOD)
 
 
 def _gpu_label(gpu: Gpu) -> str:
     free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / hardware.GB:.0f} GB free"
     return f"{gpu.index}  {gpu.name}  {free}"
-
-
-def _device_id(gpu: Gpu) -> str:
-    """A GPU's name in CUDA_VISIBLE_DEVICES. A MIG instance goes by its UUID."""
-    return gpu.uuid if gpu.mig and gpu.uuid else str(gpu.index)
