@@ -77,6 +77,8 @@ _FAMILIES = (
     _Family(r"intern.?s1", "internlm", "deepseek_r1"),
     _Family(r"intern.?s2", "qwen3_coder", "qwen3"),
     _Family(r"trinity.*thinking", "qwen3_coder", "deepseek_r1"),
+    _Family(r"\bdots.?3", "dots", "qwen3"),
+    _Family(r"minicpm.?v.?4[._]6", "qwen3_coder"),
     _Family(r"laguna", "poolside_v1", "poolside_v1"),
     _Family(r"muse.?glimmer", "muse_glimmer", "muse_glimmer"),
     _Family(r"\binkling", "inkling", "inkling"),
