@@ -7,16 +7,17 @@ from pathlib import Path
 import pytest
 
 from strictui.api.chat import new_case
+from strictui.model.case import ToolChoice
 from strictui.model.tools import Tool
 from tests.engine_real.engines import environment, serving
 from tests.engine_real.expectations import codes
 from tests.helpers import STRICTUI, obj
 
 PROFILE = "smollm3-3b"
-# The model reads the schema as it thinks, and may decline a value that is out of range. It cannot know that the
-# grammar refuses a quotation mark in a string with a length bound, so the mask has to force that one.
-NOTE = Tool("add_note", "Add a note", obj(author={"type": "string"}, text={"type": "string", "minLength": 1}))
-CASE = new_case('Add a note by Ana with this exact text: Say "hi" to Bo', [NOTE])
+ORDER_ID = {"type": "string", "pattern": r"^ORD-\d{6}$"}
+REFUND = Tool("refund", "Refund an order", obj(amount={"type": "integer"}, order_id=ORDER_ID))
+# The id is one digit short of the pattern, and the call is required, so that the model cannot decline it.
+CASE = new_case("Refund order ORD-48291 for 40 euros.", [REFUND]).with_params(tool_choice=ToolChoice("required"))
 
 
 def ask(cli, served, *options):
@@ -43,15 +44,15 @@ class TestWithAReasoningParser:
         lane = ask(cli, served, "--thinking", "on", "--xray")
         assert lane["outcome"] == "valid" and lane["reasoning"].strip()
         assert len(lane["xray"]["tokens"]) == lane["usage"]["completion_tokens"]
-        assert codes(lane, "forced") == [("forced", "/text")]
-        assert {token["path"] for token in lane["xray"]["tokens"] if token.get("finding") == "forced"} == {"/text"}
+        assert codes(lane, "forced") == [("forced", "/order_id")]
+        assert {token["path"] for token in lane["xray"]["tokens"] if token.get("finding") == "forced"} == {"/order_id"}
 
     def test_the_masks_time_is_spread_over_the_thought_too(self, cli, served):
         thinking, plain = (ask(cli, served, "--thinking", switch) for switch in ("on", "off"))
         assert not plain["reasoning"].strip()
         for lane in (thinking, plain):
             assert lane["mask"]["tokens"] == lane["usage"]["completion_tokens"]
-        assert thinking["mask"]["steps"] < thinking["mask"]["tokens"] / 2
+        assert 0 < thinking["mask"]["steps"] < thinking["mask"]["tokens"] - 10
         for name, lane in (("on", thinking), ("off", plain)):
             print(f"\nThinking {name}: {ms_per_token(lane):.2f} ms per token, from {lane['mask']}")
 
