@@ -21,7 +21,6 @@ from tests.helpers import ROOT
 
 IN_THE_ENGINE = {"vllm", "torch", "xgrammar", "huggingface_hub"}  # the probe and the scripts run in its Python
 NOT_IMPORTED_BY_NAME = {
-    "nvidia-ml-py",  # the probe is told which NVML module to load
     "pydantic",  # a user's module imports it, for --tools module:Name
 }
 

@@ -91,3 +91,10 @@ def test_the_probe_does_not_shut_out_other_plugins(tmp_path):
     assert (
         lay_out_probe(tmp_path / "b", engine, {"VLLM_PLUGINS": ""})["VLLM_PLUGINS"] == "strictui_hooks,strictui_routes"
     )
+
+
+def test_only_the_user_lets_vllm_download_adapters(tmp_path):
+    engine = Engine("python", "0.35.0", "vllm", None, False, ("lora_filesystem_resolver", "lora_hf_hub_resolver"), "")
+    assert lay_out_probe(tmp_path / "a", engine, {})["VLLM_PLUGINS"].startswith("lora_filesystem_resolver,strictui_")
+    asked = lay_out_probe(tmp_path / "b", engine, {"VLLM_PLUGINS": "lora_hf_hub_resolver"})
+    assert asked["VLLM_PLUGINS"].startswith("lora_hf_hub_resolver,")

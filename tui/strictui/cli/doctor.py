@@ -9,7 +9,7 @@ from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
 from strictui.engine import hardware
 from strictui.engine.catalogue import load_catalogue
-from strictui.engine.diagnosis import diagnose
+from strictui.engine.diagnosis import read_log
 from strictui.engine.requirements import Check, check_machine
 from strictui.util.errors import InputError
 from strictui.util.files import open_text
@@ -37,8 +37,11 @@ def _explain(log: Path, as_json: bool) -> None:
         first = next(lines, None)
         if first is None:
             raise InputError(f"{log}: it is empty. Give vLLM's output, with its standard error.")
-        diagnosis = diagnose(chain([first], lines))
+        reading = read_log(chain([first], lines))
+    diagnosis = reading.failure
     healthy = "This log shows no failure."
+    if not reading.became_ready:
+        healthy += " Nor does it show a server that became ready: give all of vLLM's output, with its standard error."
     if as_json:
         print_json(diagnosis.to_json() if diagnosis else {"cause": None, "message": healthy, "fix": None})
     else:

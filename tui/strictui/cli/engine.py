@@ -9,6 +9,7 @@ from strictui.cli.signals import run_until_signalled
 from strictui.engine import install as installer
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.engine.hardware import read_machine
+from strictui.engine.requirements import require_installable
 from strictui.util.errors import InputError
 from strictui.util.records import Record, to_json
 
@@ -30,14 +31,20 @@ def engine() -> None:
 @engine.command()
 @click.argument("version", required=False)
 @click.option("--from", "wheel", metavar="WHEEL", help="A wheel of your choice, by path or URL.")
+@click.option("--cpu", is_flag=True, help="Install the CPU build, even beside a GPU.")
+@click.option("--skip-checks", is_flag=True, help="Download it even if this machine fails a check.")
 @click.option("--yes", is_flag=True, help="Do not ask before downloading.")
 @json_option
-def install(version: str | None, wheel: str | None, yes: bool, as_json: bool) -> None:
+def install(version: str | None, wheel: str | None, cpu: bool, skip_checks: bool, yes: bool, as_json: bool) -> None:
     """Install VERSION, by default the newest that is tested, and use it from now on."""
     if version and wheel:
         raise InputError("Give a version or --from, not both.")
-    build = installer.choose_build(bool(read_machine().gpus), version, wheel)
+    machine = read_machine()
+    build = installer.choose_build(bool(machine.gpus) and not cpu, version, wheel)
     if not build.installed:
+        if not skip_checks:
+            for doubt in require_installable(build, machine):
+                tell(f"Warning: {doubt}")
         agree_to_install(build.announcement, given=yes)
     installed = run_until_signalled(installer.install(build, tell))
     if as_json:

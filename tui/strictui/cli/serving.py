@@ -9,6 +9,7 @@ import click
 from strictui.cli.output import tell
 from strictui.engine.log import LaunchLog
 from strictui.engine.profile import Profile
+from strictui.engine.requirements import require_installable
 from strictui.model.target import Consent, Target
 from strictui.session.launch import refuse_errors
 from strictui.session.server import WITHOUT_PROBE, Server
@@ -95,6 +96,9 @@ def agree_to_install(announcement: str, *, given: bool) -> None:
 
 def ask_consent(profiles: list[Profile], workstation: Workstation, consent: Consent) -> None:
     """Raises unless the user agrees to all that these launches need."""
+    if build := workstation.missing_build:
+        for doubt in require_installable(build, workstation.machine):
+            tell(f"Warning: {doubt}")
     for question in workstation.questions(profiles):
         given = question.is_answered_by(consent)
         if question.about == "install":

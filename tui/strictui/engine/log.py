@@ -5,7 +5,7 @@ import time
 from collections import deque
 from dataclasses import dataclass
 
-from strictui.engine.diagnosis import without_colour
+from strictui.engine.log_lines import without_colour
 from strictui.util.secrets import without_secrets
 from strictui.util.text import count
 

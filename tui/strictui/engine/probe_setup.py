@@ -8,6 +8,9 @@ from strictui import __version__, probe
 from strictui.engine.environments import Engine
 from strictui.probe import protocol
 
+# vLLM takes its name in VLLM_PLUGINS as consent to download adapters, so only the user may put it there.
+_NEEDS_CONSENT = "lora_hf_hub_resolver"
+
 
 def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str, str]:
     """Writes the plugin into `folder`, and returns `env` with the variables that load it."""
@@ -21,7 +24,8 @@ def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str
         python_path.append(user_path)
     # Routes load only when VLLM_PLUGINS names them, and setting it shuts out every plugin that it omits.
     plugins = [protocol.HOOKS_PLUGIN, protocol.ROUTES_PLUGIN]
-    if other_plugins := user_env.get("VLLM_PLUGINS", ",".join(engine.plugins)):
+    usual = [name for name in engine.plugins if name != _NEEDS_CONSENT]
+    if other_plugins := user_env.get("VLLM_PLUGINS", ",".join(usual)):
         plugins.insert(0, other_plugins)
     # vLLM's compilers look for tools such as ninja on PATH, as in an activated environment.
     path = [str(Path(engine.python).parent), user_env.get("PATH", os.defpath)]

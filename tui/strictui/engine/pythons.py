@@ -30,7 +30,7 @@ def ask_uv(*arguments: str) -> str | None:
     return done.stdout.strip() if done.returncode == 0 else None
 
 
-def unfit_because(python: Interpreter, *, cpu: bool) -> str | None:
+def _unfit_because(python: Interpreter, *, cpu: bool) -> str | None:
     """Why vLLM cannot run in a Python, as the end of a sentence about it, or None if it can."""
     if not OLDEST <= python.release < TOO_NEW:
         return "is not one of 3.11 to 3.14, which vLLM needs"
@@ -53,11 +53,20 @@ def fitting_python(*, cpu: bool) -> Interpreter | None:
     """The first Python on this machine that vLLM can run in, if there is one."""
     for path in _installed():
         python = describe_interpreter(path)
-        if python and unfit_because(python, cpu=cpu) is None:
+        if python and _unfit_because(python, cpu=cpu) is None:
             return python
     return None
 
 
+def why_none_fits(*, cpu: bool) -> str:
+    """A sentence on what is wrong with the first Python, for when `fitting_python` finds none."""
+    first = describe_interpreter(next(iter(_installed())))
+    if first is None:
+        return "No Python here could be examined."
+    return f"Python {first.version} {_unfit_because(first, cpu=cpu)}, and no other Python here fits."
+
+
 def can_download_python() -> bool:
     """Whether uv has a Python for this platform, and its settings let it fetch one."""
-    return bool(ask_uv("python", "list", "--only-downloads", f"cpython@{TO_DOWNLOAD}"))
+    listed = ask_uv("python", "list", "--output-format", "json", f"cpython@{TO_DOWNLOAD}")
+    return any(entry["url"] for entry in json.loads(listed or "[]"))

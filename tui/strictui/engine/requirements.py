@@ -146,9 +146,7 @@ def _python_for(build: Build) -> Check:
     """Whether there is a Python to install a build into."""
     if python := pythons.fitting_python(cpu=build.cpu):
         return _fitting(python)
-    ours = describe_interpreter(sys.executable)
-    problem = f"Python {ours.version} {pythons.unfit_because(ours, cpu=build.cpu)}" if ours else "Python did not answer"
-    found = f"{problem}, and no other Python here fits."
+    found = pythons.why_none_fits(cpu=build.cpu)
     if pythons.can_download_python():
         return Check("python", "unknown", f"{found} An install begins by trying to download {pythons.TO_DOWNLOAD}.")
     return Check("python", "failed", f"{found} {pythons.HOW_TO_GET_ONE}")

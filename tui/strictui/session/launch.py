@@ -16,6 +16,7 @@ from strictui.engine.probe_setup import lay_out_probe
 from strictui.engine.process import GuardedProcess, private_folder
 from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile
+from strictui.engine.requirements import require_installable
 from strictui.session.server import Server, attach
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
@@ -106,6 +107,8 @@ class Launch:
         """The workstation's engine, which is installed first if there is none."""
         if build := self.workstation.missing_build:
             self.log.begin(f"Installing {build.name}")
+            for doubt in await asyncio.to_thread(require_installable, build, self.workstation.machine):
+                self.log.add(f"Warning: {doubt}")
             self.log.add(build.announcement)
 
             def show(line: str) -> None:

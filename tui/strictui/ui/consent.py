@@ -5,6 +5,7 @@ import asyncio
 from textual.app import App
 
 from strictui.engine.profile import Profile
+from strictui.engine.requirements import require_installable
 from strictui.model.target import Consent
 from strictui.session.workstation import Question, Workstation
 from strictui.ui.widgets.dialogs import AskText, Confirm
@@ -13,6 +14,9 @@ from strictui.ui.widgets.dialogs import AskText, Confirm
 async def approve(app: App[None], profiles: list[Profile], consent: Consent) -> list[Profile] | None:
     """The profiles with the user's answers, or None if they declined anything. Nothing is asked twice."""
     workstation = await asyncio.to_thread(Workstation.survey)
+    doubts: list[str] = []
+    if build := workstation.missing_build:
+        doubts = await asyncio.to_thread(require_installable, build, workstation.machine)
     agreed: set[Question] = set()
     approved = []
     for profile in profiles:
@@ -22,7 +26,7 @@ async def approve(app: App[None], profiles: list[Profile], consent: Consent) -> 
         for question in workstation.questions([answered]):
             if question in agreed or question.is_answered_by(consent):
                 continue
-            if not await app.push_screen_wait(_dialog(answered, question)):
+            if not await app.push_screen_wait(_dialog(answered, question, doubts)):
                 return None
             agreed.add(question)
         approved.append(answered)
@@ -38,8 +42,9 @@ async def _with_files(app: App[None], profile: Profile) -> Profile | None:
     return profile
 
 
-def _dialog(profile: Profile, question: Question) -> Confirm:
+def _dialog(profile: Profile, question: Question, doubts: list[str]) -> Confirm:
+    """`doubts` are the checks of an install that could not be made."""
     title = f"Launch {profile.name}?"
     if question.about == "install":
-        return Confirm(title, f"No vLLM was found. {question.message}", "Install")
+        return Confirm(title, "\n\n".join([f"No vLLM was found. {question.message}", *doubts]), "Install")
     return Confirm(title, question.message, "Allow")
