@@ -16,6 +16,7 @@ from strictui.checks.shape import check_shape
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.flags import parse_flags
+from strictui.engine.importing import import_profile
 from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import parse_profile
@@ -177,6 +178,13 @@ def test_profiles(text):
         command = build_command(profile, None, cpu=False)
         preflight(profile, command, _FLAGS, machine(gpu()), cpu=False)
         assert all(isinstance(word, str) and "\0" not in word for word in command.argv)
+
+
+@given(damaged(*texts(DATA / "imports", "*")))
+def test_imports(text):
+    with suppress(InputError):
+        command = build_command(import_profile(text), None, cpu=False)
+        assert all("\0" not in word for word in [*command.argv, *command.env.values()])
 
 
 @given(damaged(*texts(DATA / "logs", "*.log")))

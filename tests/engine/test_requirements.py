@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -173,7 +174,7 @@ async def test_pytorch_follows_the_wheel_and_never_the_driver(monkeypatch, versi
     with pytest.raises(EngineError):
         await installer.install(choose_build(True, wheel=version and str(wheel(version))), print)
     argv = commands[-1]
-    assert dict(zip(argv, argv[1:], strict=False)).get("--torch-backend") == backend and "install" in argv
+    assert dict(pairwise(argv)).get("--torch-backend") == backend and "install" in argv
 
 
 @pytest.mark.parametrize(

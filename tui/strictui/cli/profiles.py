@@ -1,4 +1,8 @@
-"""`strictui profiles`: lists the profiles."""
+"""`strictui profiles`: lists the profiles, and imports one."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
 
 import click
 
@@ -6,7 +10,13 @@ from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_table, tell
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.hardware import fit, read_machine
+from strictui.engine.importing import import_file
 from strictui.engine.models import local_folder
+from strictui.engine.profile import Profile, flag_text
+from strictui.engine.profile_file import save_profile, user_profiles_dir
+from strictui.util.errors import InputError
+from strictui.util.jsondata import Json
+from strictui.util.paths import shipped_profiles_dir
 from strictui.util.records import Record, to_json
 
 _HEADINGS = ["profile", "model", "memory", "fits", "downloaded", "run before"]
@@ -31,10 +41,24 @@ class _ListedProfile(Record, frozen=True):
         return [self.name, self.model, memory, _ANSWERS[self.fits], _ANSWERS[self.downloaded], tested]
 
 
-@click.command()
+class _ImportedProfile(Record, frozen=True):
+    """A profile as `profiles import` gives it."""
+
+    name: str
+    model: str
+    flags: Json
+    env: dict[str, str]
+
+
+@click.group(invoke_without_command=True)
 @json_option
-def profiles(as_json: bool) -> None:
+@click.pass_context
+def profiles(context: click.Context, as_json: bool) -> None:
     """List the profiles: your own, then the shipped ones."""
+    if context.invoked_subcommand:
+        if as_json:
+            raise click.UsageError(f"Put --json after the command: profiles {context.invoked_subcommand} ... --json")
+        return
     found, broken = load_catalogue()
     machine = read_machine()
     listed = [
@@ -58,3 +82,42 @@ def profiles(as_json: bool) -> None:
     report = tell if as_json else say
     for each in broken:
         report(f"Broken: {each.problem}")
+
+
+@profiles.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--name", metavar="N", help="The profile's name; by default its model's.")
+@click.option("--dry-run", is_flag=True, help="Show the profile, and save nothing.")
+@json_option
+def import_command(file: Path, name: str | None, dry_run: bool, as_json: bool) -> None:
+    """Make a profile of a script, a docker run command, a Compose file or a --config file. Nothing is run."""
+    profile = import_file(file)
+    profile = replace(profile, name=_name_beside_shipped(profile.name) if name is None else name)
+    if not dry_run:
+        if taken := [path for path in user_profiles_dir().glob("*") if path.stem == profile.name]:
+            raise InputError(f"{taken[0]} exists. Give another name with --name, or delete that file.")
+        profile = save_profile(profile, profile.name)
+    if as_json:
+        imported = _ImportedProfile(profile.name, profile.model, profile.flags, profile.env)
+        saved_to = str(profile.path) if profile.path else None
+        print_json({"profile": imported.to_json(), "notes": profile.notes, "file": saved_to})
+    else:
+        _show(profile)
+
+
+def _name_beside_shipped(name: str) -> str:
+    """A name that hides no shipped profile."""
+    return f"my-{name}" if (shipped_profiles_dir() / f"{name}.yaml").exists() else name
+
+
+def _show(profile: Profile) -> None:
+    say(f"{profile.name}: {profile.model}")
+    for name, value in profile.flags.items():
+        say(f"  {name}: {flag_text(value)}")
+    for name, value in profile.env.items():
+        say(f"  {name}={shlex.quote(value)}")
+    say(profile.notes)
+    if profile.path:
+        say(f"Saved {profile.path}. Launch it with `strictui --profile {profile.name}`.")
+    else:
+        say("Nothing was saved.")

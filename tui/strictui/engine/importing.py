@@ -1,78 +1,159 @@
-"""Profiles from, and back to, a `vllm serve` command line or a --config file."""
+"""Profiles from the ways that people start vLLM, and back to a `vllm serve` command line or a --config file."""
 
 import io
 import os
 import re
-import shlex
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
 
 from strictui.engine.command import SECRET_FLAGS, build_command
+from strictui.engine.containers import Container, compose_services, docker_run
 from strictui.engine.models import profile_for
-from strictui.engine.profile import Profile, flag_name, flag_value
-from strictui.util.documents import read_document
+from strictui.engine.profile import FLAG_NAME, Profile, flag_name, flag_value
+from strictui.engine.shell_script import MAX_CHARACTERS, ShellCommand, ShellReader, assignments, first_unknown
+from strictui.util.documents import parse_document, read_document
 from strictui.util.errors import InputError
+from strictui.util.files import read_text
 from strictui.util.jsondata import Json
 from strictui.util.secrets import is_secret
 
 _OPTION = re.compile(r"--?[A-Za-z]")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SHELL_OPERATOR = re.compile(r"[|&;]|\d?>")
-_EXAMPLE = "Give a line like `vllm serve Qwen/Qwen3-8B --tool-call-parser hermes`, or a config file's path."
+_VLLM = re.compile(r"(.*/)?vllm(\.entrypoints\.cli\.main)?|\0[^\0]*\0")  # or a variable that stands for it
+_ONLY_MENTION = ("echo", "printf", "pkill", "pgrep", "grep")  # programs whose arguments are not run
+_DOCUMENT_START = re.compile(r"""---|\{\s*["/]|["']?[\w.-]+["']? *:(\s|$)""")
+_UNIT_SETTING = re.compile(r"(ExecStart|EnvironmentFile|Environment) *= *[-+@]?")
+_AS_SHELL = {"ExecStart": "", "EnvironmentFile": "source ", "Environment": "export "}
+# Beside the names that `is_secret` knows. In a flag, "token" alone is more often one of a model's.
+_SECRET_NAME = re.compile(r"(?i)secret|passw(or)?d|credential|authorization|api.?key|access.?key|(^|hf.|auth.)token$")
+_SECRET_VALUE = re.compile(r"://[^/\s@]+@|\bhf_[A-Za-z0-9]{20}|\bsk-[\w-]{16}|(?i:bearer |[?&](sig\w*|token|key)=)")
+_SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by chance
+_EXAMPLE = (
+    "Give a `vllm serve` or `docker run` command, a script or systemd unit that has one, a Compose service, "
+    "or a --config file."
+)
+
+
+@dataclass(frozen=True)
+class _Start:
+    """One start of vLLM that a text describes."""
+
+    flags: Json  # with its model among them
+    env: dict[str, str]
+    place: str
+    container: Container | None = None
 
 
 def import_profile(source: str) -> Profile:
-    """The profile for a command line, or for the path of a config file. Nothing is run, and keys are left out."""
+    """The profile for pasted text, or for the file whose path it is. Nothing is run, and keys are left out."""
     path = os.path.expanduser(source.strip())
-    env: dict[str, str] = {}
     if os.path.isfile(path):
-        flags = _read_config(Path(path))
+        return import_file(Path(path))
+    return _import(source, None)
+
+
+def import_file(path: Path) -> Profile:
+    """The profile for a script, a Compose file or a --config file. Its notes say all that was left out."""
+    return _import(read_text(path), path)
+
+
+def _import(text: str, path: Path | None) -> Profile:
+    name = str(path or "The text")
+    try:
+        return _read_profile(text, path, name)
+    except RecursionError as error:
+        raise InputError(f"{name}: its variables are nested too deeply. Give the command alone.") from error
+    except InputError as error:
+        if str(error).startswith(name):
+            raise
+        raise InputError(f"{name}: {error}") from error
+
+
+def _read_profile(text: str, path: Path | None, name: str) -> Profile:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError("larger than the limit of 200 kB for an import. Give the command or the service alone.")
+    if "\0" in text:
+        raise InputError(f"it holds a NUL character, so it is not text. {_EXAMPLE}")
+    text = re.sub(r"(?m)^[ \t]*```.*", "", re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")))
+    folder = path.absolute().parent if path else Path.cwd()
+    notes: list[str] = []
+    if _is_document(text):
+        starts = _starts_in_document(parse_document(text, name), folder if path else None, notes)
     else:
-        flags, env = _parse_command_line(source)
-    if "config" in flags:
-        config_path = Path(str(flags.pop("config"))).expanduser()
-        flags = _read_config(config_path) | flags
-    model = flags.pop("model", None)
-    if not isinstance(model, str):
-        raise InputError(f"That names no model. {_EXAMPLE}")
-
-    secrets = [name for name in SECRET_FLAGS if flags.get(name)]
-    secrets += [name for name in env if is_secret(name)]
-    flags = {name: value for name, value in flags.items() if name not in SECRET_FLAGS}
-    env = {name: value for name, value in env.items() if not is_secret(name)}
-    notes = f"Imported without its keys ({', '.join(secrets)})." if secrets else "Imported."
-
-    try:
-        base = profile_for(model)
-    except InputError:  # a folder on another machine
-        base = replace(profile_for("imported"), model=model)
-    return replace(base, flags={}, env=env, notes=notes).with_flags(flags)
+        starts = _starts_in_script(text, notes)
+    if not starts:
+        raise InputError(f"it does not start vLLM. {_EXAMPLE}")
+    if len(starts) > 1:
+        others = ", ".join(start.place for start in starts[1:])
+        notes.append(f"Of {len(starts)} starts of vLLM, this is {starts[0].place}. Left out: {others}.")
+    return _as_profile(starts[0], folder, notes)
 
 
-def _read_config(path: Path) -> Json:
-    document = read_document(path)
+# Finding where vLLM is started
+
+
+def _is_document(text: str) -> bool:
+    """Whether a text is YAML or JSON, and not for a shell."""
+    return bool(_DOCUMENT_START.match(re.sub(r"(?m)^[ \t]*#.*", "", text).lstrip()))
+
+
+def _starts_in_document(document: Any, folder: Path | None, notes: list[str]) -> list[_Start]:
     if not isinstance(document, dict):
-        raise InputError(f"{path}: this is not a vLLM config file. It needs one `flag: value` a line.")
-    return {flag_name(name): value for name, value in document.items()}
+        return []
+    if "apiVersion" in document:
+        raise InputError("Kubernetes manifests are not read. Write the container's arguments after `vllm serve`.")
+    if isinstance(document.get("flags"), dict):
+        raise InputError("this is a profile already. Launch it by its path, or copy it among your profiles.")
+    containers = compose_services(document, folder)
+    if containers or "services" in document:
+        return [start for container in containers for start in _starts_in_container(container, notes)]
+    return [_Start(_config_flags(document), {}, "the file")]
 
 
-def _parse_command_line(line: str) -> tuple[Json, dict[str, str]]:
-    """The flags of a command line, with its model among them, and the variables that it sets."""
-    joined = re.sub(r"\\\s*\n", " ", line).strip().removeprefix("$ ")
-    try:
-        words = shlex.split(joined, comments=True)
-    except ValueError as error:
-        raise InputError(f"The command cannot be read: {error}. Check its quotes.") from error
-    env: dict[str, str] = {}
+def _starts_in_script(text: str, notes: list[str]) -> list[_Start]:
+    if re.search(r"(?m)^\[Service\]", text):
+        text = _unit_as_script(text)
+    starts = []
+    for command in ShellReader(notes).read(re.sub(r"(?m)^[ \t]*\$ ", "", text)):  # without a pasted prompt
+        if command.words and command.words[0] in _ONLY_MENTION:
+            continue
+        if container := docker_run(command, command.env | assignments(command.words[:1])):
+            starts += _starts_in_container(container, notes)
+        elif start := _start_of(command):
+            starts.append(start)
+    return starts
+
+
+def _unit_as_script(unit: str) -> str:
+    """A systemd unit's environment and then its command, as a shell would write them."""
+    settings = []
+    for line in re.sub(r"\\\n", " ", unit).splitlines():
+        if setting := _UNIT_SETTING.match(line.strip()):
+            settings.append((setting[1] == "ExecStart", _AS_SHELL[setting[1]] + line.strip()[setting.end() :]))
+    return "\n".join(line for _, line in sorted(settings, key=lambda setting: setting[0]))
+
+
+def _starts_in_container(container: Container, notes: list[str]) -> list[_Start]:
+    starts = [_start_of(command) for command in container.commands(notes) if command.words[0] not in _ONLY_MENTION]
+    return [replace(start, place=container.place, container=container) for start in starts if start]
+
+
+def _start_of(command: ShellCommand) -> _Start | None:
+    """The start of vLLM that a command is, whatever wraps it, such as `nohup` or `uv run`."""
+    words = command.words
     for index, word in enumerate(words):
-        if word == "serve" or word.endswith(".api_server"):
-            return _parse_arguments(words[index + 1 :]), env
-        if _ASSIGNMENT.match(word):
-            name, _, value = word.partition("=")
-            env[name] = value
-    raise InputError(f"That is neither a vllm serve command nor a file. {_EXAMPLE}")
+        is_serve = word == "serve" and (index == 0 or _VLLM.fullmatch(words[index - 1]))
+        if is_serve or re.search(r"vllm.*[./]api_server(\.py)?$", word):
+            env = command.env | assignments(words[:index])
+            return _Start(_parse_arguments(words[index + 1 :]), env, f"line {command.line}")
+    return None
+
+
+def _config_flags(document: Json) -> Json:
+    return {flag_name(name): value for name, value in document.items()}
 
 
 def _parse_arguments(words: list[str]) -> Json:
@@ -93,15 +174,115 @@ def _group_by_flag(words: list[str]) -> list[tuple[str, list[str]]]:
     texts: list[str] = []
     groups = [("model", texts)]
     for word in words:
-        if _SHELL_OPERATOR.match(word):  # the rest is for the shell
-            break
+        if word.startswith(("–", "—", "“", "‘")):
+            raise InputError(f"a word begins with {word[0]}, as a word processor writes it. Use plain - and quotes.")
         if _OPTION.match(word):
-            name, equals, text = word.partition("=")
-            texts = [text] if equals else []
+            name, *texts = re.split(r"=| +", word, maxsplit=1)  # an item of a Compose list may hold both
             groups.append((flag_name(name), texts))
         else:
             texts.append(word)
     return groups
+
+
+# From a start to a profile
+
+
+def _as_profile(start: _Start, folder: Path, notes: list[str]) -> Profile:
+    flags, env = start.flags, start.env
+    if container := start.container:
+        flags = _with_texts(flags, lambda text: container.on_host(text, folder))
+        env = _with_texts(container.host_env(env), lambda text: container.on_host(text, folder))
+        if container.left_out:
+            notes.append(f"A profile has no place for the container's {', '.join(dict.fromkeys(container.left_out))}.")
+    if "config" in flags:
+        _require_known({"config": flags["config"]})
+        flags = _read_config(str(flags.pop("config")), folder) | flags
+    # A variable after a key is no second key, but may hold more flags.
+    _require_known({name: value[1:] for name, value in flags.items() if isinstance(value, list)})
+    flags, env = _without_keys(flags, env, notes)
+    _require_known(flags)
+    env = _known_variables(env, notes)
+
+    model = flags.pop("model", None)
+    if not isinstance(model, str) or not model.strip():
+        raise InputError("it does not name one model. Give the model right after `vllm serve`, or with --model.")
+    if model.startswith(("/", "~", ".")) and not os.path.isdir(os.path.expanduser(model)):
+        notes.append(f"The model's folder, {model}, is not on this machine.")
+    try:
+        base = profile_for(model)
+    except InputError:  # a folder on another machine
+        base = replace(profile_for("imported"), model=model)
+    return replace(base, flags={}, env=env, notes=" ".join(dict.fromkeys(["Imported.", *notes]))).with_flags(flags)
+
+
+def _read_config(name: str, folder: Path) -> Json:
+    """The flags of a --config file, which is looked for beside what names it, and then in the working folder."""
+    path = Path(os.path.expanduser(name))
+    if os.path.isfile(folder / path):
+        path = folder / path
+    document = read_document(path)
+    if not isinstance(document, dict):
+        raise InputError(f"{path}: this is not a vLLM config file. It needs one `flag: value` a line.")
+    return _config_flags(document)
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A value with each text within it changed."""
+    if isinstance(value, dict):
+        return {key: _with_texts(member, change) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_with_texts(member, change) for member in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _named_texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Each text within a value, with the key that it stands under."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from _named_texts(key, member)
+    elif isinstance(value, list):
+        for member in value:
+            yield from _named_texts(name, member)
+    elif isinstance(value, str):
+        yield name, value
+
+
+def _without_keys(flags: Json, env: dict[str, str], notes: list[str]) -> tuple[Json, dict[str, str]]:
+    """The flags and variables that hold no key: by their name, by their look, or as a copy of one that does."""
+    # vLLM takes the start of a flag's name for the flag.
+    secret = [name for name in flags if len(name) > 3 and any(flag.startswith(name) for flag in SECRET_FLAGS)]
+    secret += [name for name in env if is_secret(name)]
+    settings = flags | env
+    keys = [text for name in secret for _, text in _named_texts(name, settings[name]) if len(text) >= _SHORTEST_KEY]
+    for name, value in settings.items():
+        for key, text in _named_texts(name, value):
+            if _SECRET_NAME.search(key) or _SECRET_VALUE.search(text) or any(each in text for each in keys):
+                secret.append(name)
+    if secret:
+        names = ", ".join(dict.fromkeys(secret))
+        notes.append(f"Keys are left out ({names}): set them in the environment that starts strictui.")
+    kept_flags = {name: value for name, value in flags.items() if name not in secret}
+    return kept_flags, {name: value for name, value in env.items() if name not in secret}
+
+
+def _require_known(flags: Json) -> None:
+    """Raises InputError for a flag that has no usable name, or a value that only running the script would give."""
+    for name, value in flags.items():
+        for _, text in [("", name), *_named_texts(name, value)]:
+            if written := first_unknown(text):
+                raise InputError(f"the value of {written} is not known, since nothing is run. Write it in its place.")
+        if not FLAG_NAME.fullmatch(name):
+            raise InputError(f"{name[:40]} is not a flag's name. Correct it.")
+
+
+def _known_variables(env: dict[str, str], notes: list[str]) -> dict[str, str]:
+    known = {name: value for name, value in env.items() if re.fullmatch(r"[A-Za-z_]\w*", name) and "\0" not in value}
+    if others := [first_unknown(name) or name.split(" ")[0] for name in env if name not in known]:
+        notes.append(f"Variables whose values are not in the text are left out ({', '.join(others)}).")
+    return known
+
+
+# Exporting
 
 
 def export_command(profile: Profile) -> str:

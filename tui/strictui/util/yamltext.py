@@ -48,6 +48,7 @@ def yaml_errors(source: object) -> Iterator[None]:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        problem = problem.partition(" with value ")[0]  # of a repeated key, which may be a secret
         advice = "Correct it there."
         if "cannot start any token" in problem:
             advice = "Is it a tab, or a ``` fence? Remove it."

@@ -57,7 +57,7 @@ class ImportDialog(Dialog[Profile]):
     HINT = "tab, enter OK · esc Cancel"
 
     def __init__(self) -> None:
-        super().__init__("Import", "Paste a vllm serve command line, or the path of a --config file. Nothing is run.")
+        super().__init__("Import", "Paste a command, a script or a Compose service, or a file's path. Nothing is run.")
 
     def compose_body(self) -> ComposeResult:
         yield Editor()
@@ -81,7 +81,7 @@ class ModelsScreen(MainScreen):
         action("x", "stop", "Stop", "Stop the server, or leave an attached one"),
         action("r", "restart", "Restart", "Launch the last profile again"),
         action("g", "gpus", "GPUs", "Choose the GPUs for this profile"),
-        action("i", "import", "Import", "Make a profile of a vllm serve command or config file"),
+        action("i", "import", "Import", "Make a profile of a command, script or Compose file"),
     ]
 
     def __init__(self, session: Session) -> None:
