@@ -52,6 +52,7 @@ def test_a_dry_run_saves_nothing_and_no_profile_is_replaced_or_hidden(cli):
         "docker run --entrypoint /bin/bash -e X=1 own/image -c 'pip list && vllm serve a/b -tp 2; echo ended'",
         "```bash\nX=1 vllm serve a/b \\ \n  -tp 2\n```",
         "X=1 vllm serve a/b\n  # two cards\n  -tp 2\necho started",
+        "X=1 \x1b[32mvllm\x1b[0m\u00a0serve a/b -tp 2",
         "X=1 vllm serve a/b -tp 2;echo started",
         "X=1 vllm serve a/b -tp 2>log -tp 2|tee log",
         "cd /srv && export X=1 && exec uv run vllm serve a/b -tp 2 # two cards",
@@ -82,7 +83,7 @@ def test_a_value_is_kept_whole():
 
 def test_a_containers_paths_and_gpus_become_the_hosts(tmp_path):
     (tmp_path / "stack/models/tiny").mkdir(parents=True)
-    Path("stack/models/more.yaml").write_text("seed: 7")
+    Path("stack/models/more.yaml").write_text("tokenizer: /models/tiny\nseed: '7'")
     Path("stack/.env").write_text(f"MODEL=tiny # ours\nAPI_KEY='{KEY}'\n")
     Path("stack/compose.yaml").write_text(
         compose(
@@ -93,10 +94,12 @@ def test_a_containers_paths_and_gpus_become_the_hosts(tmp_path):
         )
     )
     profile = import_profile("stack/compose.yaml")
-    assert (profile.model, profile.flags) == (str(tmp_path / "stack/models/tiny"), {"seed": 7})
+    tiny = str(tmp_path / "stack/models/tiny")
+    assert (profile.model, profile.flags) == (tiny, {"tokenizer": tiny, "seed": 7})
     assert profile.env == {"CUDA_VISIBLE_DEVICES": "3"}
     run = import_profile("""docker run --gpus '"device=1,2"' -v /data:/m vllm/vllm-openai /m/x --a /more""")
     assert (run.model, run.flags, run.env) == ("/data/x", {"a": "/more"}, {"CUDA_VISIBLE_DEVICES": "1,2"})
+    assert "not on this machine (model, a)" in run.notes
 
 
 @pytest.mark.parametrize(
@@ -139,7 +142,7 @@ def test_a_key_is_left_out_wherever_it_stands(text):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("", "does not start vLLM"),
+        ("", "it is empty"),
         ("ollama serve", "does not start vLLM"),
         ("docker run ghcr.io/ggml-org/llama.cpp:server --model a.gguf", "does not start vLLM"),
         ("services:\n  db:\n    image: postgres", "does not start vLLM"),

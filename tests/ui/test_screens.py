@@ -39,6 +39,25 @@ async def test_the_app_asks_before_it_installs(open_app):
         await user.sees("No server is running")
 
 
+async def test_the_app_does_not_offer_an_install_that_could_not_run(open_app, monkeypatch):
+    monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(gpu(memory_used=0)))
+    monkeypatch.setenv("CC", "gcc-99")
+    async with open_app(Target(), ready=False) as user:
+        await user.sees("nothing was downloaded", "CC is gcc-99")
+        assert "No vLLM was found" not in user.text
+
+
+async def test_a_pasted_container_opens_in_the_editor_with_what_was_left_out(open_app):
+    async with open_app() as user:
+        await user.press("f2")
+        await user.sees("granite-350m")
+        await user.press("i")
+        await user.sees("Nothing is run")
+        await user.paste("docker run -e HF_TOKEN=hunter2 vllm/vllm-openai --model a/b -tp 2")
+        await user.press("tab", "enter")
+        await user.sees("Flags of b", "Keys are left out (HF_TOKEN)")
+
+
 async def test_on_a_gpu_the_first_launch_asks_nothing(open_app, fake_engine, monkeypatch):
     monkeypatch.setattr(MachineReader, "read", lambda self: machine_json(gpu(memory_used=0)))
     async with open_app(Target()) as user:

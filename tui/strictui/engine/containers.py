@@ -9,7 +9,15 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from strictui.engine.profile import flag_text
-from strictui.engine.shell_script import ShellCommand, ShellReader, parameter_value, unknown, usual_variables
+from strictui.engine.shell_script import (
+    ShellCommand,
+    ShellReader,
+    assignments,
+    first_unknown,
+    parameter_value,
+    unknown,
+    usual_variables,
+)
 from strictui.util.errors import InputError
 from strictui.util.files import read_text
 from strictui.util.jsondata import Json
@@ -24,6 +32,10 @@ _SWITCHES = (
 _SHORT_OPTION = re.compile(r"-[ditPq]*(?:(?P<letter>\w)=?(?P<value>.*))?", re.DOTALL)  # after any short switches
 _LONG_NAMES = {"e": "--env", "v": "--volume", "p": "--publish"}
 _COMPOSE_VARIABLE = re.compile(r"\$(\$|[A-Za-z_]\w*|\{(?:[^{}]|\{[^{}]*\})*\})")
+_DOT_ENV_LINE = re.compile(r"""\s*(?:export +)?(\w+) *= *(?:'(.*?)'|"(.*?)"|(.*?))(?:\s+#.*|\s*)""")
+_MAX_VALUE = 4000  # characters of a variable in a .env file
+_PROGRAM_IN_IMAGE = re.compile(r"vllm|(ba|da|z)?sh|python[\d.]*|uv|env|serve")
+_VLLM_FLAG = re.compile(r"--(tensor.parallel.size|max.model.len|gpu.memory.utilization|tool.call.parser)")
 
 
 @dataclass
@@ -40,14 +52,19 @@ class Container:
     left_out: list[str] = field(default_factory=list)  # the settings that a profile has no place for
 
     def commands(self, notes: list[str]) -> list[ShellCommand]:
-        """What it runs. Without an entry point of its own, one that is given flags or a model is vLLM's image."""
+        """What it runs. The entry point of vLLM's image is `vllm serve`."""
         words = self.entrypoint + self.command
         first = PurePosixPath(words[0]).name if words else ""
-        names_program = bool(re.fullmatch(r"vllm|(ba|da|z)?sh|python[\d.]*|uv|env|serve", first))
-        is_vllm = "vllm" in self.image.lower() or (not self.image and bool(words)) or _has_vllm_flags(words)
-        if is_vllm and not self.entrypoint and not names_program:
+        if self._seems_to_be_vllm() and not self.entrypoint and not _PROGRAM_IN_IMAGE.fullmatch(first):
             words = ["vllm", "serve", *words]
         return ShellReader(notes, self.env).read_words(words, line=1)
+
+    def _seems_to_be_vllm(self) -> bool:
+        """Whether its image is vLLM's, by name or by its flags. Other model servers take --model too."""
+        if "vllm" in self.image.lower() or any(map(_VLLM_FLAG.match, self.command)):
+            return True
+        image_is_unknown = not self.image or first_unknown(self.image) is not None
+        return image_is_unknown and any(word.partition("=")[0] == "--model" for word in self.command)
 
     def on_host(self, text: str, folder: Path) -> str:
         """A path inside the container as the host has it. Relative mounts start at `folder`. Other text is kept."""
@@ -81,11 +98,6 @@ class Container:
             self.mounts[target] = source
 
 
-def _has_vllm_flags(words: list[str]) -> bool:
-    """Whether the arguments of an image with another name are vLLM's, and not those of some other model server."""
-    return any(re.match(r"--(tensor.parallel.size|max.model.len|gpu.memory.util|tool.call.parser)", w) for w in words)
-
-
 def _gpu_names(text: str) -> list[str]:
     """The numbers or UUIDs in a list of devices, which may also be `all`."""
     names = [name.strip() for name in text.split(",")]
@@ -95,11 +107,12 @@ def _gpu_names(text: str) -> list[str]:
 # docker run
 
 
-def docker_run(command: ShellCommand, env: dict[str, str]) -> Container | None:
-    """The container that a command starts, or None if it starts none. `env` is the command's environment."""
+def docker_run(command: ShellCommand) -> Container | None:
+    """The container that a command starts, or None if it starts none."""
     programs = [index for index, word in enumerate(command.words) if Path(word).name in _PROGRAMS]
     if not programs or "run" not in command.words[programs[0] :]:
         return None
+    env = command.env | assignments(command.words[: programs[0]])
     container = Container(f"line {command.line}")
     words = iter(command.words[command.words.index("run", programs[0]) + 1 :])
     for word in words:
@@ -171,11 +184,9 @@ def _read_dot_env(path: Path) -> dict[str, str]:
         return {}
     variables = usual_variables()
     for line in read_text(path).splitlines():
-        if setting := re.fullmatch(
-            r"""\s*(?:export +)?(\w+) *= *(?:'(.*?)'|"(.*?)"|(.*?))(?:\s+#.*|\s*)""", line[:4000]
-        ):
+        if setting := _DOT_ENV_LINE.fullmatch(line[:_MAX_VALUE]):
             name, literal, quoted, plain = setting.groups()
-            variables[name] = literal or _interpolate(quoted or plain or "", variables)[:4000]
+            variables[name] = literal or _interpolate(quoted or plain or "", variables)[:_MAX_VALUE]
     return variables
 
 
@@ -212,10 +223,8 @@ def _service(name: str, service: Json, variables: dict[str, str]) -> Container:
     container.entrypoint = words_of("entrypoint")
     container.command = words_of("command")
 
-    if isinstance(service.get("environment"), dict):
-        settings = [
-            key if value is None else f"{key}={flag_text(value)}" for key, value in service["environment"].items()
-        ]
+    if isinstance(environment := service.get("environment"), dict):
+        settings = [key if value is None else f"{key}={flag_text(value)}" for key, value in environment.items()]
     else:
         settings = listed("environment")
     for setting in settings:

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 
 from strictui.engine.command import SECRET_FLAGS, build_command
 from strictui.engine.containers import Container, compose_services, docker_run
+from strictui.engine.log_lines import without_colour
 from strictui.engine.models import profile_for
 from strictui.engine.profile import FLAG_NAME, Profile, flag_name, flag_value
 from strictui.engine.shell_script import MAX_CHARACTERS, ShellCommand, ShellReader, assignments, first_unknown
@@ -23,7 +24,6 @@ from strictui.util.secrets import is_secret
 
 _OPTION = re.compile(r"--?[A-Za-z]")
 _VLLM = re.compile(r"(.*/)?vllm(\.entrypoints\.cli\.main)?|\0[^\0]*\0")  # or a variable that stands for it
-_ONLY_MENTION = ("echo", "printf", "pkill", "pgrep", "grep")  # programs whose arguments are not run
 _DOCUMENT_START = re.compile(r"""---|\{\s*["/]|["']?[\w.-]+["']? *:(\s|$)""")
 _UNIT_SETTING = re.compile(r"(ExecStart|EnvironmentFile|Environment) *= *[-+@]?")
 _AS_SHELL = {"ExecStart": "", "EnvironmentFile": "source ", "Environment": "export "}
@@ -77,7 +77,9 @@ def _read_profile(text: str, path: Path | None, name: str) -> Profile:
         raise InputError("larger than the limit of 200 kB for an import. Give the command or the service alone.")
     if "\0" in text:
         raise InputError(f"it holds a NUL character, so it is not text. {_EXAMPLE}")
-    text = re.sub(r"(?m)^[ \t]*```.*", "", re.sub(r"\r\n?", "\n", text.replace("\ufeff", "")))
+    text = _as_typed(text)
+    if not text.strip():
+        raise InputError(f"it is empty. {_EXAMPLE}")
     folder = path.absolute().parent if path else Path.cwd()
     notes: list[str] = []
     if _is_document(text):
@@ -86,10 +88,18 @@ def _read_profile(text: str, path: Path | None, name: str) -> Profile:
         starts = _starts_in_script(text, notes)
     if not starts:
         raise InputError(f"it does not start vLLM. {_EXAMPLE}")
+    starts = [start for start in starts if start.flags.keys() & {"model", "config"}] or starts
     if len(starts) > 1:
         others = ", ".join(start.place for start in starts[1:])
         notes.append(f"Of {len(starts)} starts of vLLM, this is {starts[0].place}. Left out: {others}.")
     return _as_profile(starts[0], folder, notes)
+
+
+def _as_typed(text: str) -> str:
+    """A text without what a web page, a terminal or Windows adds to one that is copied."""
+    plain = without_colour(text).replace("\ufeff", "").replace("\u00a0", " ")
+    lines = re.split(r"\r\n?|\n", plain)
+    return "\n".join("" if line.lstrip().startswith("```") else line for line in lines)
 
 
 # Finding where vLLM is started
@@ -118,13 +128,18 @@ def _starts_in_script(text: str, notes: list[str]) -> list[_Start]:
         text = _unit_as_script(text)
     starts = []
     for command in ShellReader(notes).read(re.sub(r"(?m)^[ \t]*\$ ", "", text)):  # without a pasted prompt
-        if command.words and command.words[0] in _ONLY_MENTION:
+        if _only_mentions(command):
             continue
-        if container := docker_run(command, command.env | assignments(command.words[:1])):
+        if container := docker_run(command):
             starts += _starts_in_container(container, notes)
         elif start := _start_of(command):
             starts.append(start)
     return starts
+
+
+def _only_mentions(command: ShellCommand) -> bool:
+    """Whether a command's arguments are text, and not another command to run."""
+    return bool(command.words) and command.words[0] in ("echo", "printf", "pkill", "pgrep", "grep")
 
 
 def _unit_as_script(unit: str) -> str:
@@ -137,7 +152,7 @@ def _unit_as_script(unit: str) -> str:
 
 
 def _starts_in_container(container: Container, notes: list[str]) -> list[_Start]:
-    starts = [_start_of(command) for command in container.commands(notes) if command.words[0] not in _ONLY_MENTION]
+    starts = [_start_of(command) for command in container.commands(notes) if not _only_mentions(command)]
     return [replace(start, place=container.place, container=container) for start in starts if start]
 
 
@@ -153,7 +168,10 @@ def _start_of(command: ShellCommand) -> _Start | None:
 
 
 def _config_flags(document: Json) -> Json:
-    return {flag_name(name): value for name, value in document.items()}
+    """The flags of a --config file. vLLM makes a command line of it, so "2" is the same as 2."""
+    flags = {flag_name(name): value for name, value in document.items()}
+    written = {name: value for name, value in flags.items() if isinstance(value, str) and name != "model"}
+    return flags | {name: flag_value(text) for name, text in written.items()}
 
 
 def _parse_arguments(words: list[str]) -> Json:
@@ -188,31 +206,42 @@ def _group_by_flag(words: list[str]) -> list[tuple[str, list[str]]]:
 
 
 def _as_profile(start: _Start, folder: Path, notes: list[str]) -> Profile:
-    flags, env = start.flags, start.env
+    def on_host(text: str) -> str:
+        return start.container.on_host(text, folder) if start.container else text
+
+    flags = dict(start.flags)
+    if "config" in flags:
+        config = on_host(str(flags.pop("config")))
+        _require_known({"config": config})
+        flags = _read_config(config, folder) | flags
+    flags = _with_texts(flags, on_host)
+    env = start.env
     if container := start.container:
-        flags = _with_texts(flags, lambda text: container.on_host(text, folder))
-        env = _with_texts(container.host_env(env), lambda text: container.on_host(text, folder))
+        env = _with_texts(container.host_env(env), on_host)
         if container.left_out:
             notes.append(f"A profile has no place for the container's {', '.join(dict.fromkeys(container.left_out))}.")
-    if "config" in flags:
-        _require_known({"config": flags["config"]})
-        flags = _read_config(str(flags.pop("config")), folder) | flags
     # A variable after a key is no second key, but may hold more flags.
     _require_known({name: value[1:] for name, value in flags.items() if isinstance(value, list)})
     flags, env = _without_keys(flags, env, notes)
     _require_known(flags)
     env = _known_variables(env, notes)
 
+    if missing := [name for name, value in (flags | env).items() if _is_missing_path(value)]:
+        notes.append(f"Some paths are not on this machine ({', '.join(missing)}).")
+
     model = flags.pop("model", None)
     if not isinstance(model, str) or not model.strip():
         raise InputError("it does not name one model. Give the model right after `vllm serve`, or with --model.")
-    if model.startswith(("/", "~", ".")) and not os.path.isdir(os.path.expanduser(model)):
-        notes.append(f"The model's folder, {model}, is not on this machine.")
     try:
         base = profile_for(model)
     except InputError:  # a folder on another machine
         base = replace(profile_for("imported"), model=model)
     return replace(base, flags={}, env=env, notes=" ".join(dict.fromkeys(["Imported.", *notes]))).with_flags(flags)
+
+
+def _is_missing_path(value: Any) -> bool:
+    is_path = isinstance(value, str) and value.startswith(("/", "~/", "./", "../")) and ":" not in value
+    return is_path and not os.path.exists(os.path.expanduser(value))
 
 
 def _read_config(name: str, folder: Path) -> Json:

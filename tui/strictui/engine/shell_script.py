@@ -12,9 +12,7 @@ from strictui.util.secrets import is_secret
 MAX_CHARACTERS = 200_000  # of a script, and of what its variables expand to
 _MAX_NESTING = 5  # of `sh -c`
 ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_]\w*)(?P<adds>\+?)=")
-_PARAMETER = re.compile(
-    r"(?P<name>\w+|[@*])(?:\[[@*]\])?(?:(?P<colon>:?)(?P<operator>[-=?+])(?P<other>.*))?", re.DOTALL
-)
+_PARAMETER = re.compile(r"(?s)(?P<name>\w+)(?:\[[@*]\])?(?:(?P<colon>:?)(?P<operator>[-=?+])(?P<other>.*))?")
 _WHOLE_ARRAY = re.compile(r'"\$(?:@|\{(?:@|\w+\[@\])\})"')
 _UNKNOWN = re.compile("\0([^\0]*)\0")
 _SHELLS = ("sh", "bash", "dash", "zsh")

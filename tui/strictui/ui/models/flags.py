@@ -144,6 +144,8 @@ class FlagsSheet(Sheet[bool]):
     def _check_profile(self) -> None:
         """Finds the concerns about the profile, and shows them above its command line."""
         shown = []
+        if self.profile.path is None and self.profile.notes:  # how it was made, and what an import left out
+            shown.append(plain(self.profile.notes))
         if self._notice:
             shown.append(plain(self._notice, MUTED))
         if self._workstation:
