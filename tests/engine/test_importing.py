@@ -126,6 +126,7 @@ def test_what_is_not_followed_is_said(text, noted):
     [
         f"vllm serve a/b --api-key {KEY} other --hf_token={KEY}",
         f"vllm serve a/b --api-k {KEY}",
+        "docker run -e HF_TOKEN=<token> vllm/vllm-openai a/b",
         f"export K={KEY}\nvllm serve a/b --api-key $K",
         f"HF_TOKEN={KEY}\nCOPY=$HF_TOKEN vllm serve a/b --api-key $(cat key)",
         f"HTTPS_PROXY=http://me:{KEY}@proxy:3128 OPENAI_APIKEY={KEY} vllm serve a/b",
@@ -147,6 +148,7 @@ def test_a_key_is_left_out_wherever_it_stands(text):
         ("docker run ghcr.io/ggml-org/llama.cpp:server --model a.gguf", "does not start vLLM"),
         ("services:\n  db:\n    image: postgres", "does not start vLLM"),
         ("docker run vllm/vllm-openai", "does not name one model"),
+        ("vllm serve a/b -tp <your GPUs> --seed 1", "<your GPUs> is not known"),
         ("vllm serve $MODEL", "$MODEL is not known"),
         ("vllm serve a/b -tp $(nvidia-smi -L | wc -l)", "$(…) is not known"),
         (f"vllm serve a/b --api-key {KEY} $MORE_FLAGS", "$MORE_FLAGS is not known"),

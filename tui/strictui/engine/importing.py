@@ -288,7 +288,7 @@ def _without_keys(flags: Json, env: dict[str, str], notes: list[str]) -> tuple[J
             if _SECRET_NAME.search(key) or _SECRET_VALUE.search(text) or any(each in text for each in keys):
                 secret.append(name)
     if secret:
-        names = ", ".join(dict.fromkeys(secret))
+        names = ", ".join(dict.fromkeys(SECRET_FLAGS.get(name, name) for name in secret))
         notes.append(f"Keys are left out ({names}): set them in the environment that starts strictui.")
     kept_flags = {name: value for name, value in flags.items() if name not in secret}
     return kept_flags, {name: value for name, value in env.items() if name not in secret}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from strictui.engine.shell_words import Word, WrittenCommand, pieces_of, split_commands
+from strictui.engine.shell_words import PLACEHOLDER, Word, WrittenCommand, pieces_of, split_commands
 from strictui.util.errors import InputError
 from strictui.util.secrets import is_secret
 
@@ -215,6 +215,8 @@ class ShellReader:
             return self._expand_quoted(piece[1:-1])
         if piece.startswith("\\"):
             return piece[1:].replace("\n", "")
+        if PLACEHOLDER.fullmatch(piece):
+            return unknown(piece)
         return self._substitute(piece)
 
     def _expand_quoted(self, text: str) -> str:

@@ -15,6 +15,7 @@ _BLANK = re.compile(r"(?:[^\S\n]|\\[^\S\n]*\n|#[^\n]*)+")
 _REDIRECTION = re.compile(r"(?:\d{0,2}|&)(?:<<<|<<-?|>>|[<>][&|]?)")
 _SEPARATOR = re.compile(r";;|[\n;&|()]")
 _WORD_END = re.compile(r"[\s;&|<>()]|\\[^\S\n]+\n")
+PLACEHOLDER = re.compile(r"<[A-Za-z][\w ./-]{0,60}(?<! )>")  # as a manual writes <your model>, which is no redirection
 _ARRAY_START = re.compile(r"[A-Za-z_]\w*\+?=")
 
 
@@ -46,7 +47,7 @@ def split_commands(text: str) -> list[WrittenCommand]:
     while at < len(text):
         if blank := _BLANK.match(text, at):
             at = blank.end()
-        elif redirection := _REDIRECTION.match(text, at):
+        elif (redirection := _REDIRECTION.match(text, at)) and not PLACEHOLDER.match(text, at):
             blank = _BLANK.match(text, redirection.end())
             target, at = _read_word(text, (blank or redirection).end())
             if redirection[0] in ("<<", "<<-"):
@@ -73,9 +74,12 @@ def _read_word(text: str, at: int) -> tuple[Word, int]:
     word: Word = []
     while at < len(text):
         opens_array = text[at] == "(" and len(word) == 1 and _ARRAY_START.fullmatch(word[0])
-        if _WORD_END.match(text, at) and not opens_array:
+        if placeholder := PLACEHOLDER.match(text, at):
+            end = placeholder.end()
+        elif opens_array or not _WORD_END.match(text, at):
+            end = _piece_end(text, at, _OPENER)
+        else:
             break
-        end = _piece_end(text, at, _OPENER)
         word.append(text[at:end])
         at = end
     return word, at
