@@ -109,6 +109,22 @@ def test_a_comma_that_was_wanted_when_no_key_was_left_is_no_harm():
     assert kinds(advised([OSLO], [OSLO], case=case, forced=("}", ","))) == {"clean"}
 
 
+@pytest.mark.parametrize("cut_lane", ["loose", "strict"])
+@pytest.mark.parametrize(
+    ("loose", "strict"),
+    [(OSLO, OSLO), (json.dumps(OSLO), OSLO), (OSLO, OSLO | {"days": "3"})],
+    ids=["clean", "fixed", "harmed"],
+)
+def test_a_turn_that_is_cut_off_in_thought_counts_as_nothing(loose, strict, cut_lane):
+    case = case_of()
+    results = {"loose": answer(case, loose), "strict": answer(case, strict)}
+    results[cut_lane] = replace(results[cut_lane], cut_in_thought=True)
+    advisor = advised([OSLO], [OSLO])
+    before = advisor.tools["weather"].advice()
+    advisor.add(2, case, results["strict"], results["loose"], [])
+    assert advisor.tools["weather"].advice() == before
+
+
 def test_another_number_of_calls_is_never_clean():
     found = kinds(advised([("unknown", {}), OSLO], [OSLO]))
     assert "changed" in found and "clean" not in found

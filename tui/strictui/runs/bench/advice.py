@@ -76,6 +76,8 @@ class Advisor:
         """Adds case `number`. `noise` is how loose differed from itself, when it was asked twice."""
         if strict.outcome == "error":
             return
+        if strict.cut_in_thought or (loose and loose.cut_in_thought):  # it shows the token limit, and nothing of a tool
+            return
         all_changes = _known_changes(loose, strict)
         noisy_paths = {change.path for change in noise}
         real_changes = [change for change in all_changes if change.path not in noisy_paths]
