@@ -235,7 +235,7 @@ def test_the_fixes_of_every_turn_are_applied_together():
 
 def test_a_tool_that_was_not_offered_has_evidence_and_no_fix():
     advisor = advised([("unknown", OSLO | {"days": 3})], [("unknown", {"city": "Lisbon"})])
-    advisor.consult_audit()
+    advisor.consult_audit(None)
     assert "invalid" in kinds(advisor, "unknown")
     assert advisor.tools["unknown"].advice().fixes == [] and advisor.fixed_tools() == []
 
@@ -259,7 +259,7 @@ FLAWED = obj("note", city=TEXT, note=TEXT | {"nullable": True}, seats={"type": "
 )
 def test_the_audit_is_consulted_only_for_a_harm_that_suggests_no_fix(strict, is_consulted):
     advisor = advised([{"city": "Oslo", "seats": [3]}], [strict], case=case_of(schema=FLAWED))
-    advisor.consult_audit()
+    advisor.consult_audit(None)
     advice = advisor.tools["weather"].advice()
     assert any('"nullable"' in fix for fix in advice.fixes) == is_consulted
     assert "make seats nullable" not in advice.fixes  # the audit only notes that

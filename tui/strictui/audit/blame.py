@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from strictui.audit import fixes
 from strictui.audit.findings import AuditFinding, untested
-from strictui.audit.grammar import Grammar, open_grammar
-from strictui.audit.instances import Instances
+from strictui.audit.formats import JSON, format_of
+from strictui.audit.grammar import open_grammar
+from strictui.audit.subject import Subject
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.errors import EngineError
@@ -17,11 +18,13 @@ _NEVER_TO_BLAME = ("type", "description", "title", "default")
 _MOVABLE = (*schemas.BOUNDS, "pattern")  # the keywords that a fix may move out of the grammar
 
 
-def uncompilable(tool: Tool, grammar: Grammar, instances: Instances) -> list[AuditFinding]:
+def uncompilable(subject: Subject) -> list[AuditFinding]:
     """A finding for each innermost part of the tool's schema that does not compile."""
-    whole = grammar.match(tool.schema, [])
+    tool = subject.tool
+    basis = subject.grammar.basis
+    whole = subject.match([])
     if whole.timed_out:
-        return [untested(tool.name, whole, grammar.basis)]
+        return [untested(tool.name, whole, basis)]
     if not whole.error:
         return []
 
@@ -31,10 +34,10 @@ def uncompilable(tool: Tool, grammar: Grammar, instances: Instances) -> list[Aud
             continue  # it fails because of a part that is already blamed
         if path and "$ref" in node:
             continue  # its target is tried where it is written
-        error = _compile_error(node, grammar, instances)
+        error = subject.match_part(path, node, []).error
         if not error:
             continue
-        keyword = _keyword_at_fault(node, grammar, instances)
+        keyword = _keyword_at_fault(subject, path, node)
         findings.append(
             AuditFinding(
                 tool=tool.name,
@@ -43,23 +46,19 @@ def uncompilable(tool: Tool, grammar: Grammar, instances: Instances) -> list[Aud
                 path=child(path, keyword) if keyword else path,
                 message=_message(path, keyword, error),
                 fixes=_fixes(tool.schema, path, node, keyword),
-                basis=grammar.basis,
+                basis=basis,
             )
         )
     return findings
 
 
-def _compile_error(node: Json, grammar: Grammar, instances: Instances) -> str | None:
-    return grammar.match(instances.standalone(node), []).error
-
-
-def _keyword_at_fault(node: Json, grammar: Grammar, instances: Instances) -> str | None:
+def _keyword_at_fault(subject: Subject, path: str, node: Json) -> str | None:
     """The first keyword without which `node` compiles, or None if no single one is at fault."""
     for keyword in node:
         if keyword in _NEVER_TO_BLAME:
             continue
         rest = {name: value for name, value in node.items() if name != keyword}
-        if not _compile_error(rest, grammar, instances):
+        if not subject.match_part(path, rest, []).error:
             return keyword
     return None
 
@@ -81,20 +80,23 @@ def _fixes(root: Json, path: str, node: Json, keyword: str | None) -> tuple[fixe
     return ()
 
 
-def blame_grammar(tools: list[Tool]) -> str:
+def blame_grammar(tools: list[Tool], parser: str | None) -> str:
     """A sentence that names the tool at fault, for a request that failed on its grammar."""
-    return _cached_blame(dumps([[tool.name, tool.schema] for tool in tools]))
+    return _cached_blame(dumps([[tool.name, tool.schema] for tool in tools]), parser)
 
 
 @lru_cache(maxsize=64)
-def _cached_blame(named_schemas: str) -> str:
+def _cached_blame(named_schemas: str, parser: str | None) -> str:
     """The sentence of `blame_grammar`. The tools come as JSON text, because a cache's key must be hashable."""
     tools = [Tool(name, None, schema) for name, schema in json.loads(named_schemas)]
+    call_format = format_of(parser)
+    # Most schemas that fail in one format fail in all, so JSON is a fair guess for a format that cannot be tested.
+    caveat = "" if call_format else f" The tools were tested as JSON, and not as the {parser} parser writes calls."
     with suppress(EngineError), open_grammar() as grammar:
         for tool in tools:
-            findings = uncompilable(tool, grammar, Instances(tool.schema))
+            findings = uncompilable(Subject(tool, grammar, call_format or JSON))
             if findings:
                 first = findings[0]
                 advice = f" Fix: {first.fix_summary}." if first.fix_summary else ""
-                return f"Tool {tool.name} is {first.code}: {first.message}.{advice}"
-    return "No single tool was found at fault here; run `strictui audit` with the server's own engine."
+                return f"Tool {tool.name} is {first.code}: {first.message}.{advice}{caveat}"
+    return f"No single tool was found at fault here; run `strictui audit` with the server's own engine.{caveat}"

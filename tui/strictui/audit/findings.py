@@ -1,6 +1,6 @@
 """What a grammar did with some instances, and what an audit makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from strictui.audit.fixes import Fix
@@ -16,6 +16,27 @@ class MatchResult:
     accepted: list[bool]
     error: str | None = None  # why the schema did not compile
     timed_out: bool = False
+    # Whether it let each through to the end of its call, and yet does not take the call for finished.
+    runs_on: list[bool] = field(default_factory=list)
+
+    @property
+    def passed(self) -> list[bool]:
+        """Whether the mask would block no token of each call, so that the parser hands it over."""
+        return [accepted or runs_on for accepted, runs_on in zip(self.accepted, self.runs_on, strict=True)]
+
+    def answered(self) -> "MatchResult":
+        """This result. Raises NoAnswer if it holds an error."""
+        if self.error:
+            raise NoAnswer(self)
+        return self
+
+
+class NoAnswer(Exception):
+    """The grammar gave an error where answers were needed."""
+
+    def __init__(self, result: MatchResult) -> None:
+        super().__init__(result.error)
+        self.result = result
 
 
 class AuditFindingJson(Record, frozen=True):
@@ -30,6 +51,7 @@ class AuditFindingJson(Record, frozen=True):
     basis: str
     call: None  # a finding about a turn names its call here, and an audit has no calls
     fix: str | None
+    example_text: str | None
 
 
 @dataclass(frozen=True)
@@ -44,6 +66,7 @@ class AuditFinding:
     example: Any = None  # whole arguments on which the schema and the grammar disagree
     fixes: tuple[Fix, ...] = ()
     basis: str = "the schema"  # what the finding rests on, such as a version of xgrammar
+    example_text: str | None = None  # the example as it was put to the grammar, where that is not its JSON
 
     @property
     def fix_summary(self) -> str | None:
@@ -61,6 +84,7 @@ class AuditFinding:
             basis=self.basis,
             call=None,
             fix=self.fix_summary,
+            example_text=self.example_text,
         ).to_json()
 
 

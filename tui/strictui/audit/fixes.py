@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from strictui.audit import parts
 from strictui.model.findings import Finding
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
@@ -126,11 +127,11 @@ def apply_fixes(tool: Tool, fixes: Iterable[Fix]) -> Tool:
 def field_name(path: str | None) -> str:
     """The name of the field that a path into a schema describes: `box.w` for `/properties/box/properties/w`."""
     names = []
-    parts = split(path or "")
-    while parts:
-        part = parts.pop(0)
-        if part in ("properties", "$defs", "definitions") and parts:
-            names.append(parts.pop(0))
+    steps = split(path or "")
+    while steps:
+        step = steps.pop(0)
+        if step in ("properties", "$defs", "definitions") and steps:
+            names.append(steps.pop(0))
     return ".".join(names)
 
 
@@ -217,11 +218,11 @@ def fixes_for_value(tool: Tool, finding: Finding) -> list[Fix]:
         return []
     root = tool.schema
     parent_path = finding.path.rpartition("/")[0]
-    owners = [owner for owner in _describing(root, parent_path) if schemas.properties(owner.node)]
+    owners = [owner for owner in parts.describing(root, parent_path) if schemas.properties(owner.node)]
     if finding.code == "dropped_key":
         return [require_keys(root, path, node) for path, node in owners if _optional_keys(node)]
 
-    members = _describing(root, finding.path)
+    members = parts.describing(root, finding.path)
     if finding.code == "forced":
         moves: list[Fix] = []
         for path, node in members:
@@ -236,10 +237,3 @@ def fixes_for_value(tool: Tool, finding: Finding) -> list[Fix]:
     if is_required and not schemas.allows_null(root, members[0].node):
         return [make_nullable(members[0].path)]
     return []
-
-
-def _describing(root: Json, value_path: str) -> list[schemas.Subschema]:
-    """The schemas that may describe the value at a path of an instance, of those that a fix can reach."""
-    paths = {id(node): path for path, node in schemas.walk(root)}
-    nodes = schemas.describing(root, value_path)
-    return [schemas.Subschema(paths[id(node)], node) for node in nodes if id(node) in paths]

@@ -1,17 +1,18 @@
 """Where the schema and the grammar disagree, each shown by an instance."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from strictui.audit import fixes
-from strictui.audit.findings import AuditFinding, untested
-from strictui.audit.grammar import Grammar
-from strictui.audit.instances import KEY_ORDER, Blame, Candidate, Instances
+from strictui.audit.findings import AuditFinding, NoAnswer, untested
+from strictui.audit.instances import KEY_ORDER, Blame, Candidate
+from strictui.audit.open_strings import OpenStrings
+from strictui.audit.subject import Subject
 from strictui.checks.violations import violations
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, label, lookup
+from strictui.util.jsondata import Json, child, dumps, label, lookup, same
 
 MAX_BROKEN_KEYWORDS = 2  # an instance that breaks more is too muddled to prove any one of them
 _MOVABLE = (*schemas.BOUNDS, "pattern", "format")  # the keywords that a fix may move out of the grammar
@@ -21,6 +22,10 @@ _WHY_BLOCKED = {
     "maxLength": _NO_ESCAPES,
     "minLength": _NO_ESCAPES,
     "nullable": '"nullable": true is OpenAPI, not JSON Schema, so the grammar never allows null',
+}
+_WHY_BLOCKED_IN_TAG = {  # there a string has no quotes and needs no escapes
+    "pattern": "the grammar matches the pattern against the whole value, so it blocks valid values",
+    "nullable": '"nullable": true is OpenAPI, not JSON Schema, so null is blocked, or arrives as the text "null"',
 }
 
 
@@ -39,42 +44,74 @@ class _FixedOrder:
         return [key for key in all_but_last if key not in schemas.required(self.node)]
 
 
-def gaps(tool: Tool, grammar: Grammar, instances: Instances) -> Iterator[AuditFinding]:
+def gaps(subject: Subject) -> list[AuditFinding]:
     """The findings for invalid arguments that the grammar accepts, and for valid ones that it blocks."""
-    candidates = _distinct_candidates(instances)
-    result = grammar.match(tool.schema, [candidate.value for candidate in candidates])
-    if result.error:
-        yield untested(tool.name, result, grammar.basis)
-        return
+    try:
+        return list(_gaps(subject))
+    except NoAnswer as failure:
+        return [untested(subject.tool.name, failure.result, subject.grammar.basis)]
+
+
+def _gaps(subject: Subject) -> Iterator[AuditFinding]:
+    tool = subject.tool
+    candidates = _distinct_candidates(subject)
+    values = [candidate.value for candidate in candidates]
+    result = subject.match(values).answered()
     outcomes = list(zip(candidates, result.accepted, strict=True))
 
     blocked_texts = {dumps(candidate.value) for candidate, accepted in outcomes if not accepted}
-    if dumps(instances.ordinary.get("")) in blocked_texts:
-        yield _blocked_ordinary_value(tool, grammar, instances)
+    if dumps(_ordinary_arguments(subject)) in blocked_texts:
+        yield _blocked_ordinary_value(subject)
         # Every other blocked instance holds the same blocked part, and proves nothing.
         outcomes = [(candidate, accepted) for candidate, accepted in outcomes if accepted]
 
-    findings: list[AuditFinding] = []
+    open_strings = OpenStrings(subject)
+    findings = list(open_strings.findings(values, result))
+    let_in = [candidate.value for candidate, accepted in outcomes if accepted]
+    explained = {dumps(value) for value in open_strings.let_through(let_in)}
+
     fixed_orders: list[_FixedOrder] = []
     for candidate, accepted in outcomes:
         valid = tool.validator.is_valid(candidate.value)
         blame = candidate.blame
+        if _is_meant_null(candidate):
+            accepted = accepted and same(_as_read(subject, candidate.value), candidate.value)  # or it arrives as text
         if accepted and not valid:
-            findings += _unenforced(tool, candidate.value, grammar.basis)
+            if dumps(candidate.value) not in explained:
+                findings += _unenforced(subject, candidate.value)
         elif blame and not accepted:
             if valid and blame.keyword == KEY_ORDER:
                 fixed_orders.append(_FixedOrder(blame.path, _node_at(tool, blame.path), candidate.value))
-            elif valid or blame.keyword == "nullable":  # the author meant null to be valid
-                findings.append(_overblocked(tool, candidate.value, blame, grammar.basis))
+            elif valid or _is_meant_null(candidate):
+                findings.append(_overblocked(subject, candidate.value, blame))
     yield from _first_of_each(findings)
     if fixed_orders:
-        yield _key_order(tool, fixed_orders, grammar.basis)
+        yield _key_order(subject, fixed_orders)
 
 
-def _distinct_candidates(instances: Instances) -> list[Candidate]:
-    """Each candidate value once, the shortest first, since the smallest proof reads best."""
+def _is_meant_null(candidate: Candidate) -> bool:
+    """Whether a candidate tries a null that the schema's author meant to be valid."""
+    return candidate.blame is not None and candidate.blame.keyword == "nullable"
+
+
+def _as_read(subject: Subject, arguments: Json) -> Json:
+    return subject.call_format.as_read(subject.tool.schema, arguments)
+
+
+def _ordinary_arguments(subject: Subject) -> Any:
+    """The tool's most ordinary valid arguments, if it has any."""
+    ordinary = subject.instances.ordinary.get("")
+    return _as_read(subject, ordinary) if isinstance(ordinary, dict) else ordinary
+
+
+def _distinct_candidates(subject: Subject) -> list[Candidate]:
+    """Each candidate value once, as the parser would read it, the shortest first, since that proof reads best."""
+    candidates = [
+        candidate if _is_meant_null(candidate) else replace(candidate, value=_as_read(subject, candidate.value))
+        for candidate in subject.instances.of_arguments()
+    ]
     # Among candidates with the same value the last one is kept, so that a blame is not lost.
-    blamed_last = sorted(instances.of_arguments(), key=lambda candidate: candidate.blame is not None)
+    blamed_last = sorted(candidates, key=lambda candidate: candidate.blame is not None)
     by_text = {dumps(candidate.value): candidate for candidate in blamed_last}
     return [by_text[text] for text in sorted(by_text, key=len)]
 
@@ -96,23 +133,25 @@ def _node_at(tool: Tool, path: str) -> Json:
     return node if isinstance(node, dict) else {}
 
 
-def _unenforced(tool: Tool, example: Any, basis: str) -> Iterator[AuditFinding]:
+def _unenforced(subject: Subject, example: Any) -> Iterator[AuditFinding]:
     """A finding for each keyword that `example` breaks, although the grammar accepted it."""
+    tool = subject.tool
     broken = violations(tool, example)
     if len({violation.schema_path for violation in broken}) > MAX_BROKEN_KEYWORDS:
         return
     for violation in broken:
         on_purpose = _was_moved_out_of_grammar(tool, violation.schema_path)
         state = "left to be checked afterwards" if on_purpose else "not enforced"
-        subject = label(violation.path) or "the arguments"
+        place = label(violation.path) or "the arguments"
         yield AuditFinding(
             tool=tool.name,
             code="unenforced",
             severity="note" if on_purpose else "warning",
             path=violation.schema_path,
-            message=f"`{violation.keyword}` is {state} ({subject}: {violation.message})",
+            message=f"`{violation.keyword}` is {state} ({place}: {violation.message})",
             example=example,
-            basis=basis,
+            example_text=subject.written(example),
+            basis=subject.grammar.basis,
         )
 
 
@@ -124,17 +163,20 @@ def _was_moved_out_of_grammar(tool: Tool, keyword_path: str) -> bool:
     return _node_at(tool, owner_path).get("if") == {}
 
 
-def _overblocked(tool: Tool, example: Any, blame: Blame, basis: str) -> AuditFinding:
+def _overblocked(subject: Subject, example: Any, blame: Blame) -> AuditFinding:
     """The finding for a keyword under which the grammar blocks `example`, which the schema means to allow."""
+    tool = subject.tool
+    reasons = _WHY_BLOCKED_IN_TAG if subject.is_tag_body(blame.path) else _WHY_BLOCKED
     return AuditFinding(
         tool=tool.name,
         code="overblocked",
         severity="warning",
         path=child(blame.path, blame.keyword),
-        message=_WHY_BLOCKED.get(blame.keyword, f"the grammar blocks a value that its {blame.keyword} allows"),
+        message=reasons.get(blame.keyword, f"the grammar blocks a value that its {blame.keyword} allows"),
         example=example,
+        example_text=subject.written(example),
         fixes=_unblocking_fixes(tool, blame),
-        basis=basis,
+        basis=subject.grammar.basis,
     )
 
 
@@ -149,9 +191,11 @@ def _unblocking_fixes(tool: Tool, blame: Blame) -> tuple[fixes.Fix, ...]:
     return ()
 
 
-def _blocked_ordinary_value(tool: Tool, grammar: Grammar, instances: Instances) -> AuditFinding:
+def _blocked_ordinary_value(subject: Subject) -> AuditFinding:
     """The finding for a tool whose most ordinary valid arguments are blocked."""
-    path = _innermost_blocked_path(tool, grammar, instances)
+    tool = subject.tool
+    example = _ordinary_arguments(subject)
+    path = _innermost_blocked_path(subject)
     node = _node_at(tool, path)
     declared = schemas.properties(node)
     undeclared = [key for key in schemas.required(node) if key not in declared]
@@ -168,23 +212,24 @@ def _blocked_ordinary_value(tool: Tool, grammar: Grammar, instances: Instances) 
         severity="warning",
         path=path,
         message=message,
-        example=instances.ordinary[""],
+        example=example,
+        example_text=subject.written(example),
         fixes=offered,
-        basis=grammar.basis,
+        basis=subject.grammar.basis,
     )
 
 
-def _innermost_blocked_path(tool: Tool, grammar: Grammar, instances: Instances) -> str:
+def _innermost_blocked_path(subject: Subject) -> str:
     """The path of the innermost schema whose own grammar blocks its ordinary value."""
-    for path, value in instances.ordinary.items():
-        schema = instances.standalone(_node_at(tool, path))
-        if grammar.match(schema, [value]).accepted == [False]:
+    for path, value in subject.instances.ordinary.items():
+        if subject.match_part(path, _node_at(subject.tool, path), [value]).accepted == [False]:
             return path
     return ""
 
 
-def _key_order(tool: Tool, fixed_orders: list[_FixedOrder], basis: str) -> AuditFinding:
+def _key_order(subject: Subject, fixed_orders: list[_FixedOrder]) -> AuditFinding:
     """The one finding about key order for a tool: a warning if it can lose a key, and otherwise a note."""
+    tool = subject.tool
     risky = [order for order in fixed_orders if order.keys_at_risk]
     if risky:
         shown = risky[0]
@@ -201,6 +246,7 @@ def _key_order(tool: Tool, fixed_orders: list[_FixedOrder], basis: str) -> Audit
         path=f"{shown.path}/properties",
         message=message,
         example=shown.example,
+        example_text=subject.written(shown.example),
         fixes=tuple(dict.fromkeys(offered)),
-        basis=basis,
+        basis=subject.grammar.basis,
     )

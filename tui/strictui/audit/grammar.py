@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from strictui.audit.findings import MatchResult
+from strictui.audit.formats import JSON, CallFormat
 from strictui.audit.known_rules import KnownRules
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.process import SCRIPTS
 from strictui.util.errors import EngineError
-from strictui.util.jsondata import Json, dumps
+from strictui.util.jsondata import Json
 from strictui.util.records import Record
 from strictui.util.text import one_line
 
@@ -29,8 +30,8 @@ class Grammar(Protocol):
 
     basis: str  # what its answers rest on, in words for the user
 
-    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
-        """Compiles the schema, and matches the JSON text of each instance against it."""
+    def match(self, schema: Json, instances: list[Any], call_format: CallFormat = JSON) -> MatchResult:
+        """Compiles the schema for a call format, and matches each instance against it, written in that format."""
 
     def close(self) -> None: ...
 
@@ -39,6 +40,8 @@ class _Question(Record, frozen=True):
     """One line of input to try_grammar.py."""
 
     schema: Json
+    style: str
+    end: str  # the markup that follows the arguments, and each of the texts
     texts: list[str]
 
 
@@ -47,6 +50,7 @@ class _Answer(Record, frozen=True):
 
     error: str | None
     accepted: list[bool]
+    runs_on: list[bool]
 
 
 class EngineGrammar:
@@ -78,16 +82,17 @@ class EngineGrammar:
             self.close()
         raise EngineError(f"xgrammar does not import in {self._python}. Install the engine again.")
 
-    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
+    def match(self, schema: Json, instances: list[Any], call_format: CallFormat = JSON) -> MatchResult:
         child = self.start()
-        answer = _ask(child, _Question(schema, [dumps(instance) for instance in instances]))
+        texts = [call_format.write(instance) for instance in instances]
+        answer = _ask(child, _Question(schema, call_format.style, call_format.end, texts))
         if answer is None:
             timed_out = child.wait() == -signal.SIGALRM
             self.close()
             error = f"it took over {self._seconds} s" if timed_out else "xgrammar crashed on it"
             return MatchResult([], error, timed_out)
         if answer.error is None:
-            return MatchResult(answer.accepted)
+            return MatchResult(answer.accepted, runs_on=answer.runs_on)
         return MatchResult(answer.accepted, one_line(_ERROR_PREFIX.sub("", answer.error)))
 
     def close(self) -> None:

@@ -1,9 +1,12 @@
 """What xgrammar 0.2.8 and 0.2.9 were seen to do, for an audit without an engine."""
 
 import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from strictui.audit import parts
 from strictui.audit.findings import MatchResult
+from strictui.audit.formats import JSON, CallFormat, XmlFormat
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, members
 from strictui.util.validation import SchemaProblem, validator_for
@@ -17,6 +20,7 @@ _INT64_MIN = -(2**63)
 _INT64_MAX = 2**63 - 1
 _DATE_PATTERN = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"  # every month has 31 days
 _NO_ESCAPES_PATTERN = r'^[^"\\\r\n]*$'
+_PATTERN_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.")  # an escape, a class of characters, or a dot
 
 
 class KnownRules:
@@ -24,20 +28,100 @@ class KnownRules:
 
     basis = "known rules (no engine was asked)"
 
-    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
+    def match(self, schema: Json, instances: list[Any], call_format: CallFormat = JSON) -> MatchResult:
         for node in _compiled_nodes(schema):
             if error := _compile_error(node):
                 return MatchResult([], error)
         if not instances:
             return MatchResult([])
-        try:
-            validator = validator_for(schemas.rewrite(schema, _rewrite_as_compiled))
-        except SchemaProblem:
-            validator = validator_for(schema)
-        return MatchResult([validator.is_valid(each) and _keys_in_order(schema, each) for each in instances])
+        if isinstance(call_format, XmlFormat):
+            return _XmlRules(schema, call_format).match(instances)
+        accepts = _acceptor(schema, _rewrite_as_compiled)
+        return MatchResult([accepts(each) for each in instances], runs_on=[False] * len(instances))
 
     def close(self) -> None:
         pass
+
+
+def _acceptor(schema: Json, change: Callable[[str, Json], None]) -> Callable[[Any], bool]:
+    """A test of whether a value is valid for the schema as `change` rewrites it, with its keys in order."""
+    try:
+        validator = validator_for(schemas.rewrite(schema, change))
+    except SchemaProblem:
+        validator = validator_for(schema)
+    return lambda value: validator.is_valid(value) and _keys_in_order(schema, value)
+
+
+class _XmlRules:
+    """The grammar of one schema in an XML format, where a string with rules may swallow the markup after it."""
+
+    def __init__(self, schema: Json, call_format: XmlFormat) -> None:
+        self._schema = schema
+        self._format = call_format
+        self._tag_bodies = {part.path for part in parts.of_parameters(schema)}
+        self._accepts = _acceptor(schema, self._rewrite)
+        self._accepts_start = _acceptor(schema, self._rewrite_for_start)
+
+    def match(self, instances: list[Json]) -> MatchResult:
+        accepted = [self._is_accepted(arguments) for arguments in instances]
+        runs_on = [not done and self._is_swallowed(each) for each, done in zip(instances, accepted, strict=True)]
+        return MatchResult(accepted, runs_on=runs_on)
+
+    def _is_accepted(self, arguments: Json) -> bool:
+        if self._accepts(self._format.as_read(self._schema, arguments)):
+            return True
+        last_tag = self._format.padding + self._format.closing
+        return any(
+            self._accepts(before | {key: rest.removesuffix(last_tag)}) for before, key, rest in self._splits(arguments)
+        )
+
+    def _is_swallowed(self, arguments: Json) -> bool:
+        """Whether all from one string to the end of the call can be the start of that string."""
+        for before, key, rest in self._splits(arguments):
+            declared = list(schemas.properties(self._schema))
+            earlier = declared[: declared.index(key)] if key in declared else declared
+            if any(name in schemas.required(self._schema) and name not in before for name in earlier):
+                continue
+            text = rest + self._format.end
+            # A pattern may need a certain ending, which the string's own value has if it is valid.
+            if any(self._accepts_start(before | {key: text + ending}) for ending in ("", arguments[key])):
+                return True
+        return False
+
+    def _splits(self, arguments: Json) -> Iterator[tuple[Json, str, str]]:
+        """For each string with rules: the parameters before it, its key, and all the text from its value on."""
+        items = list(arguments.items())
+        for index, (key, value) in enumerate(items):
+            nodes = schemas.describing(self._schema, child("", key))
+            if isinstance(value, str) and any(map(_has_string_grammar, nodes)):
+                own_end = value + self._format.padding + self._format.closing
+                later = [self._format.write({name: member}) for name, member in items[index + 1 :]]
+                yield dict(items[:index]), key, self._format.separator.join([own_end, *later])
+
+    def _rewrite(self, path: str, node: Json) -> None:
+        in_tag = path in self._tag_bodies
+        _rewrite_as_compiled(path, node, in_tag=in_tag)
+        if in_tag and "pattern" in node:  # xgrammar's dot matches a line break
+            node["pattern"] = _PATTERN_PIECE.sub(_dot_as_any_character, node["pattern"])
+        if in_tag and "minLength" in node:  # the padding counts
+            node["minLength"] = max(0, node["minLength"] - 2 * len(self._format.padding))
+
+    def _rewrite_for_start(self, path: str, node: Json) -> None:
+        """Like `_rewrite`, for arguments of which more is to come."""
+        self._rewrite(path, node)
+        if not path:
+            node.pop("required", None)
+        if path in self._tag_bodies:
+            node.pop("minLength", None)
+
+
+def _has_string_grammar(node: Json) -> bool:
+    """Whether a string's grammar is made from its limits or its pattern, and so does not stop at a closing tag."""
+    return "pattern" in node or "maxLength" in node or bool(node.get("minLength"))
+
+
+def _dot_as_any_character(piece: re.Match[str]) -> str:
+    return r"[\s\S]" if piece[0] == "." else piece[0]
 
 
 def _compiled_nodes(schema: Json) -> list[Json]:
@@ -72,8 +156,11 @@ def _compile_error(node: Json) -> str | None:
     return None
 
 
-def _rewrite_as_compiled(path: str, node: Json) -> None:
-    """Edits a schema so that it allows what its grammar does, but for the order of keys."""
+def _rewrite_as_compiled(path: str, node: Json, *, in_tag: bool = False) -> None:
+    """Edits a schema so that it allows what its grammar does, but for the order of keys.
+
+    `in_tag` says that its value stands by itself in an XML tag, where a string needs no escapes.
+    """
     for keyword in _IGNORED:
         node.pop(keyword, None)
     if "oneOf" in node:
@@ -85,14 +172,14 @@ def _rewrite_as_compiled(path: str, node: Json) -> None:
     types = schemas.types(node)
     if "number" in types:
         node.pop("multipleOf", None)
-    _rewrite_string_rules(node)
+    _rewrite_string_rules(node, in_tag=in_tag)
     if "object" in types and "required" in node and not schemas.properties(node):
         # The grammar writes declared keys only.
         del node["required"]
         node.setdefault("additionalProperties", False)
 
 
-def _rewrite_string_rules(node: Json) -> None:
+def _rewrite_string_rules(node: Json, *, in_tag: bool) -> None:
     if node.get("format") == "date":
         node["pattern"] = _DATE_PATTERN
         del node["format"]
@@ -101,7 +188,7 @@ def _rewrite_string_rules(node: Json) -> None:
         node["pattern"] = f"^(?:{LOOKAROUND.sub('', node['pattern'])})$"
         node.pop("maxLength", None)
         node.pop("minLength", None)
-    elif "maxLength" in node or "minLength" in node:
+    elif ("maxLength" in node or "minLength" in node) and not in_tag:
         node["pattern"] = _NO_ESCAPES_PATTERN
 
 

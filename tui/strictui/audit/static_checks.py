@@ -1,4 +1,4 @@
-"""The findings that follow from a schema alone, with no grammar."""
+"""The findings that follow from a schema or a parser's name alone, with no grammar."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 from strictui.audit import fixes
 from strictui.audit.findings import AuditFinding
 from strictui.audit.instances import Instances
+from strictui.engine import parsers
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
+from strictui.util.errors import did_you_mean
 from strictui.util.jsondata import Json, child, is_number
 from strictui.util.schema import Subschema
 from strictui.util.validation import SchemaProblem
@@ -27,6 +29,24 @@ def invalid(tool: Tool, problem: SchemaProblem) -> AuditFinding:
     elif keyword.startswith("exclusiveM"):
         offered = fixes.respell_old_bounds(tool.schema)
     return AuditFinding(tool.name, "invalid_schema", "error", problem.path, str(problem), fixes=offered)
+
+
+def without_format(parser: str) -> AuditFinding:
+    """The finding for a tool parser whose calls have no format that an audit can test."""
+    if parser in parsers.UNTAGGED:
+        message = (
+            f"the {parser} parser has no structural tag, so strict does nothing, and no rule of any schema is "
+            "enforced. Validate each call, or use a parser that has one"
+        )
+        return AuditFinding(None, "not_enforced", "error", None, message, basis="known rules")
+    if parser in parsers.ALL:
+        reason = f"vLLM builds the {parser} parser's grammar with code of its own, which the audit does not run"
+        hint = ""
+    else:
+        reason = f"strictui does not know the {parser} parser"
+        hint = did_you_mean(parser, parsers.ALL)
+    message = f"{reason}, so no call was tested, and what it enforces is unknown.{hint}".removesuffix(".")
+    return AuditFinding(None, "untested", "error", None, message, basis="known rules")
 
 
 def unsatisfiable(tool: Tool, instances: Instances) -> Iterator[AuditFinding]:

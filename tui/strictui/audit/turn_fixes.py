@@ -23,7 +23,7 @@ def fixes_for_values(case: Case, result: LaneResult) -> FixesByTool:
     return fixes_by_tool
 
 
-def fixes_from_audit(case: Case, result: LaneResult, grammar: Grammar) -> FixesByTool:
+def fixes_from_audit(case: Case, result: LaneResult, grammar: Grammar, parser: str | None) -> FixesByTool:
     """The audit's fixes for the tools that were called or, if the request failed, for what keeps any from compiling."""
     if result.error:
         names = set(case.tools)
@@ -36,7 +36,7 @@ def fixes_from_audit(case: Case, result: LaneResult, grammar: Grammar) -> FixesB
     for name, tool in case.tools.items():
         if name not in names:
             continue
-        findings = [finding for finding in audit_tool(tool, grammar) if finding.severity in severities]
+        findings = [finding for finding in audit_tool(tool, grammar, parser) if finding.severity in severities]
         _add_new(fixes_by_tool, name, [fix for finding in findings for fix in finding.fixes])
     return fixes_by_tool
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from strictui.engine import hardware, ports
+from strictui.engine import hardware, parsers, ports
 from strictui.engine.command import Command
 from strictui.engine.flags import EngineFlags, Flag
 from strictui.engine.profile import Profile, flag_text
@@ -23,35 +23,6 @@ _GIB = 2**30
 _MAX_LISTED_CHOICES = 8  # more are left out of a message that can suggest one
 _NOT_PLAIN_HTTP = ("uds", "grpc", "headless", "ssl-keyfile", "ssl-certfile")
 
-# vLLM 0.35's parsers that have a structural tag, for when the engine has not been asked.
-_TAGGED_PARSERS = (
-    "deepseek_v3",
-    "deepseek_v31",
-    "deepseek_v32",
-    "deepseek_v4",
-    "deepseek_v41",
-    "glm45",
-    "glm47",
-    "granite_toolcall_parser",
-    "hermes",
-    "hy_v4",
-    "kimi_k2",
-    "kimi_k3",
-    "ling3",
-    "llama3_json",
-    "llama4_json",
-    "longcat",
-    "mimo",
-    "minimax_m2",
-    "openai",
-    "plamo3",
-    "qwen3_coder",
-    "qwen3_json",
-    "qwen3_xml",
-    "ripple",
-    "step3p5",
-    "step5",
-)
 # The parsers that do not go by a structural tag, each with its drawback if it has one.
 _OWN_GRAMMAR = {
     "beam": None,
@@ -214,7 +185,7 @@ def _parser_warning(parser: Any, known: EngineFlags | None) -> str | None:
     if name in _OWN_GRAMMAR:
         drawback = _OWN_GRAMMAR[name]
         return f"The {name} parser {drawback}." if drawback else None
-    has_tag = known.tool_parsers.get(name) if known else name in _TAGGED_PARSERS
+    has_tag = known.tool_parsers.get(name) if known else name in parsers.TAGGED
     if has_tag is False:
         return f"The {name} parser cannot enforce: it has no structural tag, so strict will silently do nothing."
     return None

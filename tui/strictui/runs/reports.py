@@ -32,7 +32,7 @@ class ExportChoice:
 
 def bench_report(run: BenchRun, counts: RunCounts) -> BenchReport:
     """This may start the engine's Python, to audit the tools that need fixing."""
-    counts.advisor.consult_audit()
+    counts.advisor.consult_audit(run.setup.tool_parser)
     return BenchReport(run, counts.scores(run))
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from strictui import __version__
 from strictui.api.probe import server_figures
+from strictui.engine import parsers
 from strictui.engine.profile import flag_text
 from strictui.model.case import CaseSettings, Thinking
 from strictui.model.tools import Tool, tools_from
@@ -87,6 +88,11 @@ class BenchSetup:
     plan: Plan
     server: ServerInfo | FailedLaunch
     sweep: SweepRow | None = None
+
+    @property
+    def tool_parser(self) -> str | None:
+        """The server's tool parser, if that is known."""
+        return parsers.named_in(self.server.flags) if isinstance(self.server, ServerInfo) else None
 
     @staticmethod
     def from_json(data: Json) -> "BenchSetup":

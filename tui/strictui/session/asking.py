@@ -49,7 +49,8 @@ class ColumnRun:
         observed = Observation(answer, self._requester.replies, duration_ms, self.column, self._requester.xray)
         result = evaluate(self._case, observed)
         if result.error and is_grammar_error(result.error):  # vLLM's own message names no tool
-            blame = await asyncio.to_thread(blame_grammar, list(self._case.tools.values()))
+            tools = list(self._case.tools.values())
+            blame = await asyncio.to_thread(blame_grammar, tools, self.column.server.tool_parser)
             result = replace(result, error=f"{result.error} {blame}")
         self.result = result
         return result

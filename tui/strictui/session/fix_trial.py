@@ -37,12 +37,12 @@ class FixTrial:
         return Turn(self.case, compared_with_first([before, replace(after, label="after")]))
 
 
-async def find_fix(turn: Turn, grammar: SharedGrammar) -> FixTrial | None:
+async def find_fix(turn: Turn, grammar: SharedGrammar, parser: str | None) -> FixTrial | None:
     """The fixes for what the turn's values went through or, failing that, for what the audit finds in its tools."""
     before = turn.result("strict") or turn.results[-1]
     by_tool = fixes_for_values(turn.case, before)
     if not by_tool:
-        by_tool = await grammar.ask(lambda started: fixes_from_audit(turn.case, before, started))
+        by_tool = await grammar.ask(lambda started: fixes_from_audit(turn.case, before, started, parser))
     if not by_tool:
         return None
     fixes = [fix for tool_fixes in by_tool.values() for fix in tool_fixes]

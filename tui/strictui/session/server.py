@@ -6,6 +6,7 @@ from typing import Literal
 
 from strictui.api.http import Client, Refused
 from strictui.api.probe import ProbeStatus, probe_status
+from strictui.engine import parsers
 from strictui.lanes.base import Requester
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
@@ -70,6 +71,11 @@ class Server:
     def lacks_reasoning_parser(self) -> bool:
         """Whether it is known to leave a model's thought in the text. Without the probe, that is not known."""
         return self.probe is not None and not self.probe.flags.get("reasoning-parser")
+
+    @property
+    def tool_parser(self) -> str | None:
+        """Its tool parser's name. Of a server that was not launched here, only the probe tells it."""
+        return parsers.named_in(self.launch_flags | (self.probe.flags if self.probe else {}))
 
     @property
     def sets_level(self) -> bool:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
+from strictui.engine import parsers
 from strictui.model.case import Case
 from strictui.model.figures import Sample
 from strictui.model.target import Target
@@ -93,6 +94,13 @@ class Session:
     def has_server(self) -> bool:
         """A lost one counts, since a request may find it back."""
         return self.state in ("ready", "lost")
+
+    @property
+    def tool_parser(self) -> str | None:
+        """The tool parser of the server, or of the one that is being launched. None where that is not known."""
+        if self.server:
+            return self.server.tool_parser
+        return parsers.named_in(self.launch.profile.flags) if self.launch else None
 
     def ready_server(self) -> Server:
         if self.server and self.has_server:

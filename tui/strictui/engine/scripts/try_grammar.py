@@ -36,23 +36,33 @@ def main(seconds: int) -> None:
 
     compiler = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo([]), max_threads=1, cache_enabled=False)
 
-    def accepts(grammar: Any, text: str) -> bool:
+    def outcome(grammar: Any, text: str) -> str:
         matcher = xgrammar.GrammarMatcher(grammar, terminate_without_stop_token=True)
-        return bool(matcher.accept_string(text) and matcher.is_terminated())
+        if not matcher.accept_string(text):
+            return "blocked"
+        return "accepted" if matcher.is_terminated() else "unfinished"
 
-    def compile_schema(schema: Any) -> Any:
-        # As vLLM does for a tool: the schema goes inside a structural tag.
-        tag = {"type": "structural_tag", "format": {"type": "json_schema", "json_schema": schema}}
-        return compiler.compile_structural_tag(json.dumps(tag))
+    def compile_schema(schema: Any, style: str, end: str) -> Any:
+        # As vLLM does for a tool: the schema goes inside a structural tag, before the markup that ends a call.
+        call: dict[str, Any] = {"type": "json_schema", "json_schema": schema, "style": style}
+        if end:
+            call = {"type": "tag", "begin": "", "content": call, "end": end}
+        return compiler.compile_structural_tag(json.dumps({"type": "structural_tag", "format": call}))
 
     def try_texts(question: dict[str, Any]) -> dict[str, Any]:
+        end = question["end"]
         try:
-            grammar = compile_schema(question["schema"])
-            return {"error": None, "accepted": [accepts(grammar, text) for text in question["texts"]]}
+            grammar = compile_schema(question["schema"], question["style"], end)
+            outcomes = [outcome(grammar, text + end) for text in question["texts"]]
         except Exception as error:
-            return {"error": str(error), "accepted": []}
+            return {"error": str(error), "accepted": [], "runs_on": []}
+        return {
+            "error": None,
+            "accepted": [each == "accepted" for each in outcomes],
+            "runs_on": [each == "unfinished" and bool(end) for each in outcomes],
+        }
 
-    ready = accepts(compile_schema({"type": "integer"}), "1")
+    ready = outcome(compile_schema({"type": "integer"}, "json", ""), "1") == "accepted"
     print(json.dumps({"ready": ready}), file=answers, flush=True)
     signal.alarm(0)
     for line in sys.stdin:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from strictui.audit.auditor import audit_tool
+from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import Fix, apply_fixes, fixes_for_value
+from strictui.audit.formats import what_is_tested
 from strictui.audit.grammar import open_grammar
 from strictui.checks.changes import changes_between
 from strictui.model.case import Case
@@ -37,6 +39,7 @@ class ToolEvidence:
     distinct_clean: set[int] = field(default_factory=set)  # hashes of their conversations
     fixes: dict[Fix, None] = field(default_factory=dict)  # a set that keeps its order
     gaps: list[str] = field(default_factory=list)
+    audited_as: str | None = None
     turns: int = 0
     mask_ms: float | None = None
     added_tokens: int = 0
@@ -63,6 +66,7 @@ class ToolEvidence:
             gaps=self.gaps,
             mask_ms=None if self.mask_ms is None else self.mask_ms / self.turns,
             added_tokens=self.added_tokens / self.turns,
+            audited_as=self.audited_as,
         )
 
 
@@ -103,21 +107,29 @@ class Advisor:
                 for finding in harms.values():
                     evidence.fixes |= dict.fromkeys(fixes_for_value(evidence.tool, finding))
 
-    def consult_audit(self) -> None:
-        """Gives each tool that needs fixing the audit's view, where its turns alone suggest no fix."""
+    def consult_audit(self, parser: str | None) -> None:
+        """Gives each tool that needs fixing the audit's view for the run's parser, where its turns suggest no fix."""
         waiting = [each for each in self.tools.values() if each.recommendation == "fix_schema" and not each.fixes]
         if not waiting:
             return
         with open_grammar() as grammar:
             for evidence in waiting:
-                findings = audit_tool(evidence.tool, grammar) if evidence.tool else []
+                if evidence.tool is None:
+                    continue
+                findings = audit_tool(evidence.tool, grammar, parser)
                 serious = [finding for finding in findings if finding.severity != "note"]
                 evidence.fixes = dict.fromkeys(fix for finding in serious for fix in finding.fixes)
-                evidence.gaps = [f"{finding.code} at {finding.path}" for finding in serious if not finding.fixes]
+                evidence.gaps = [_gap(finding) for finding in serious if not finding.fixes]
+                evidence.audited_as = what_is_tested(parser)
 
     def fixed_tools(self) -> list[Tool]:
         """Each tool that has fixes, with them applied."""
         return [apply_fixes(each.tool, each.fixes) for each in self.tools.values() if each.tool and each.fixes]
+
+
+def _gap(finding: AuditFinding) -> str:
+    """A finding in short. One about the parser has no place in the schema, so it gives its reason."""
+    return f"{finding.code}: {finding.message}" if finding.path is None else f"{finding.code} at {finding.path}"
 
 
 def _known_changes(loose: LaneResult | None, strict: LaneResult) -> list[Change]:

@@ -235,6 +235,8 @@ def _cases_behind(tools: dict[str, ToolAdvice]) -> Section:
         entries = [(_KIND_WORDS.get(kind, kind), _listed(numbers)) for kind, numbers in tool.cases.items() if numbers]
         entries += [("fix", fix) for fix in tool.fixes]
         entries += [("the audit finds", gap) for gap in tool.gaps]
+        if tool.audited_as:
+            entries.append(("audited as", tool.audited_as))
         entries.append(("cost a turn", f"{tool.added_tokens:+.0f} tokens, mask {duration(tool.mask_ms)}"))
         for index, (what, detail) in enumerate(entries):
             rows.append([one_line(name, 30) if index == 0 else "", what, detail])

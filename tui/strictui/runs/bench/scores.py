@@ -98,6 +98,7 @@ class ToolAdvice(Record, frozen=True):
     gaps: list[str]  # what the audit finds, and cannot fix
     mask_ms: float | None  # this and the next are means over its turns
     added_tokens: float
+    audited_as: str | None = None  # the calls that the audit tested, in words; None where it was not consulted
 
 
 class RunScores(Record, frozen=True):

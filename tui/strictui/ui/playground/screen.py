@@ -319,7 +319,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         if described := turn.case.settings.fixed:
             await self._keep_fix(turn.case, described)
             return
-        trial = await find_fix(turn, self.session.grammar)
+        trial = await find_fix(turn, self.session.grammar, self.session.tool_parser)
         if trial is None:
             tell(self, "No change to the schema is known to fix this turn.")
             return

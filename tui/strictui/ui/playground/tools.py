@@ -10,6 +10,7 @@ from textual.content import Content
 from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
+from strictui.audit.formats import what_is_tested
 from strictui.model.findings import MARKS
 from strictui.model.tools import Tool, tools_from
 from strictui.session.conversation import Conversation
@@ -32,11 +33,11 @@ _TYPING_PAUSE_SECONDS = 0.3  # an edit is audited only once the typing has stopp
 _MAX_EXAMPLE_CHARACTERS = 200
 
 
-def _audit_text(findings: list[AuditFinding]) -> Content:
-    """A tool's audit. The fields that force invention share one line, at the end."""
+def _audit_text(findings: list[AuditFinding], parser: str | None) -> Content:
+    """A tool's audit, under a line that says what was tested. The fields that force invention share the last line."""
+    shown = [plain(f"Tested as {what_is_tested(parser)}.", MUTED)]
     if not findings:
-        return plain("No gap found.", GOOD)
-    shown = []
+        shown.append(plain("No gap found.", GOOD))
     invented = []
     for finding in findings:
         if finding.code == "forces_invention":
@@ -159,15 +160,18 @@ class ToolsSheet(Sheet[None]):
     async def _audit(self, tool: Tool) -> None:
         self._report.say("Testing it on the grammar…")
         await asyncio.sleep(_TYPING_PAUSE_SECONDS if self._editor.has_focus else 0)
-        findings, basis = await self.session.grammar.ask(lambda grammar: (audit_tool(tool, grammar), grammar.basis))
-        self._report.show(_audit_text(findings))
+        parser = self.session.tool_parser
+        findings, basis = await self.session.grammar.ask(
+            lambda grammar: (audit_tool(tool, grammar, parser), grammar.basis)
+        )
+        self._report.show(_audit_text(findings, parser))
         self._report.border_title = plain(f"Audit, on {basis}")
         self._mark(tool, findings)
 
     @background
     async def _mark_all(self) -> None:
         for tool in list(self._toolbox.tools):
-            findings = await self.session.grammar.ask(partial(audit_tool, tool))
+            findings = await self.session.grammar.ask(partial(audit_tool, tool, parser=self.session.tool_parser))
             self._mark(tool, findings)
 
     def _mark(self, tool: Tool, findings: list[AuditFinding]) -> None:
@@ -235,7 +239,7 @@ class ToolsSheet(Sheet[None]):
     async def action_fix(self) -> None:
         if self._editing is None:
             return
-        fixed, fixes = await self.session.grammar.ask(partial(fix_tool, self._editing))
+        fixed, fixes = await self.session.grammar.ask(partial(fix_tool, self._editing, parser=self.session.tool_parser))
         if not fixes:
             tell(self, "The audit has no fix for this tool.")
             return

@@ -131,5 +131,5 @@ class Job:
 def _fixed_tools(store: RunStore, run: BenchRun) -> list[Tool]:
     """The tools for which a run's report offers a fix, with the fix applied."""
     advisor = RunCounts.of_run(store, run).advisor
-    advisor.consult_audit()
+    advisor.consult_audit(run.setup.tool_parser)
     return advisor.fixed_tools()
