@@ -80,7 +80,8 @@ def test_an_invalid_schema_is_fixed_only_with_the_value_that_was_meant(member, e
 
 def test_a_finding_keeps_its_public_keys():
     (finding,) = audit_tool(Tool("t", None, obj(a=TEXT)), KnownRules())
-    assert list(finding.to_json()) == ["tool", "code", "severity", "path", "message", "example", "basis", "call", "fix"]
+    released = ["tool", "code", "severity", "path", "message", "example", "basis", "call", "fix"]
+    assert list(finding.to_json()) == [*released, "example_text"]
 
 
 def test_the_command_labels_its_basis_and_leaves_the_original(cli, tmp_path):

@@ -6,7 +6,7 @@ from typing import Any
 from strictui.engine import parsers
 from strictui.engine.parsers import FormatName
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, is_number, loads
+from strictui.util.jsondata import Json, child, dumps, is_number, loads, same
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class XmlFormat:
 
     def as_read(self, schema: Json, arguments: Json) -> Json:
         """The arguments that the parser hands over. It goes by the schema's types, so 7 for a string is "7"."""
-        return {key: _read(value, _parameter_types(schema, key)) for key, value in arguments.items()}
+        return {key: _read(value, schemas.describing(schema, child("", key))) for key, value in arguments.items()}
 
 
 CallFormat = JsonFormat | XmlFormat
@@ -139,9 +139,11 @@ def _bare(value: Any) -> str:
     return value if isinstance(value, str) else dumps(value)
 
 
-def _read(value: Any, types: set[str]) -> Any:
-    """What a parser makes of a parameter's text, given the types that its schema names."""
-    if not types:
+def _read(value: Any, nodes: list[Json]) -> Any:
+    """What a parser makes of a parameter's text, given the schemas that describe the parameter."""
+    choices = schemas.choices(nodes)
+    types = {name for node in nodes for name in schemas.types(node)}.union(*map(_types_of, choices))
+    if not types or any(same(value, choice) for choice in choices):
         return value
     text = _bare(value)
     try:
@@ -150,13 +152,6 @@ def _read(value: Any, types: set[str]) -> Any:
         return text
     is_meant_as_text = "string" in types and types.isdisjoint(_types_of(decoded))
     return text if is_meant_as_text or isinstance(decoded, str) else decoded
-
-
-def _parameter_types(schema: Json, key: str) -> set[str]:
-    """The types that a schema names for one parameter, or that its listed values have."""
-    nodes = schemas.describing(schema, child("", key))
-    named = {name for node in nodes for name in schemas.types(node)}
-    return named.union(*map(_types_of, schemas.choices(nodes)))
 
 
 def _types_of(value: Any) -> set[str]:

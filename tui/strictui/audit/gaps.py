@@ -60,7 +60,8 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
     outcomes = list(zip(candidates, result.accepted, strict=True))
 
     blocked_texts = {dumps(candidate.value) for candidate, accepted in outcomes if not accepted}
-    if dumps(_ordinary_arguments(subject)) in blocked_texts:
+    ordinary = _ordinary_arguments(subject)
+    if dumps(ordinary) in blocked_texts and tool.validator.is_valid(ordinary):
         yield _blocked_ordinary_value(subject)
         # Every other blocked instance holds the same blocked part, and proves nothing.
         outcomes = [(candidate, accepted) for candidate, accepted in outcomes if accepted]

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 
-from strictui.audit import parts
+from strictui.audit import parts, scalars
 from strictui.audit.findings import MatchResult
 from strictui.audit.formats import JSON, CallFormat, XmlFormat
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, members
 from strictui.util.validation import SchemaProblem, validator_for
 
-LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _UNSUPPORTED_ESCAPE = re.compile(r"\\[1-9bBpP]")
 _IGNORED = ("uniqueItems", "not", "if", "then", "else", "contains", "dependentRequired", "dependentSchemas")
 _NOT_COMPILED_IN_PLACE = (*_IGNORED, "$defs", "definitions")
@@ -20,6 +20,23 @@ _INT64_MIN = -(2**63)
 _INT64_MAX = 2**63 - 1
 _DATE_PATTERN = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"  # every month has 31 days
 _NO_ESCAPES_PATTERN = r'^[^"\\\r\n]*$'
+# The formats that no closing tag fits. xgrammar takes any text at all for a format that it does not know.
+_CLOSED_FORMATS = (
+    "date",
+    "date-time",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "relative-json-pointer",
+    "time",
+    "uri",
+    "uri-reference",
+    "uuid",
+)
+_KNOWN_FORMATS = (*_CLOSED_FORMATS, "json-pointer", "uri-template")
+_SPECIAL_GROUP = re.compile(r"\(\?(?!:|<\w)")  # any that is neither plain nor named
 _PATTERN_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.")  # an escape, a class of characters, or a dot
 
 
@@ -32,6 +49,10 @@ class KnownRules:
         for node in _compiled_nodes(schema):
             if error := _compile_error(node):
                 return MatchResult([], error)
+        if isinstance(call_format, XmlFormat):
+            for _, node in parts.of_parameters(schema):
+                if error := _tag_compile_error(node):
+                    return MatchResult([], error)
         if not instances:
             return MatchResult([])
         if isinstance(call_format, XmlFormat):
@@ -58,6 +79,7 @@ class _XmlRules:
     def __init__(self, schema: Json, call_format: XmlFormat) -> None:
         self._schema = schema
         self._format = call_format
+        self._owners = parts.describing(schema, "")
         self._tag_bodies = {part.path for part in parts.of_parameters(schema)}
         self._accepts = _acceptor(schema, self._rewrite)
         self._accepts_start = _acceptor(schema, self._rewrite_for_start)
@@ -68,39 +90,57 @@ class _XmlRules:
         return MatchResult(accepted, runs_on=runs_on)
 
     def _is_accepted(self, arguments: Json) -> bool:
+        """Whether the arguments fit as they are, or once one string has swallowed some of the parameters after it."""
         if self._accepts(self._format.as_read(self._schema, arguments)):
             return True
-        last_tag = self._format.padding + self._format.closing
-        return any(
-            self._accepts(before | {key: rest.removesuffix(last_tag)}) for before, key, rest in self._splits(arguments)
-        )
+        items = list(arguments.items())
+        for start, _ in self._strings_with_rules(arguments):
+            for stop in range(start + 2, len(items) + 1):
+                text = self._text_of(items[start:stop]).removesuffix(self._format.padding + self._format.closing)
+                if self._accepts(dict([*items[:start], (items[start][0], text), *items[stop:]])):
+                    return True
+        return False
 
     def _is_swallowed(self, arguments: Json) -> bool:
         """Whether all from one string to the end of the call can be the start of that string."""
-        for before, key, rest in self._splits(arguments):
-            declared = list(schemas.properties(self._schema))
-            earlier = declared[: declared.index(key)] if key in declared else declared
-            if any(name in schemas.required(self._schema) and name not in before for name in earlier):
+        items = list(arguments.items())
+        for start, node in self._strings_with_rules(arguments):
+            key = items[start][0]
+            if self._skips_required_key(dict(items[:start]), key):
                 continue
-            text = rest + self._format.end
-            # A pattern may need a certain ending, which the string's own value has if it is valid.
-            if any(self._accepts_start(before | {key: text + ending}) for ending in ("", arguments[key])):
+            text = self._text_of(items[start:]) + self._format.end
+            # A pattern may need a certain ending, which any match of it has.
+            endings = ["", *scalars.pattern_matches(node["pattern"])[:1]] if "pattern" in node else [""]
+            if any(self._accepts_start(dict([*items[:start], (key, text + ending)])) for ending in endings):
                 return True
         return False
 
-    def _splits(self, arguments: Json) -> Iterator[tuple[Json, str, str]]:
-        """For each string with rules: the parameters before it, its key, and all the text from its value on."""
-        items = list(arguments.items())
-        for index, (key, value) in enumerate(items):
-            nodes = schemas.describing(self._schema, child("", key))
-            if isinstance(value, str) and any(map(_has_string_grammar, nodes)):
-                own_end = value + self._format.padding + self._format.closing
-                later = [self._format.write({name: member}) for name, member in items[index + 1 :]]
-                yield dict(items[:index]), key, self._format.separator.join([own_end, *later])
+    def _strings_with_rules(self, arguments: Json) -> Iterator[tuple[int, Json]]:
+        """The index and the schema of each parameter whose grammar does not stop at a closing tag."""
+        for index, (key, value) in enumerate(arguments.items()):
+            if isinstance(value, str):
+                nodes = schemas.describing(self._schema, child("", key))
+                yield from ((index, node) for node in nodes if _ignores_closing_tag(node))
+
+    def _text_of(self, items: list[tuple[str, Any]]) -> str:
+        """The text of some parameters, from the first one's value on."""
+        (_, first), *later = items
+        first_end = first + self._format.padding + self._format.closing
+        return self._format.separator.join([first_end, *(self._format.write(dict([item])) for item in later)])
+
+    def _skips_required_key(self, before: Json, key: str) -> bool:
+        """Whether a required key that is declared before `key` is missing from the parameters before it."""
+        for _, owner in self._owners:
+            earlier = takewhile(lambda name: name != key, schemas.properties(owner))
+            if any(name in schemas.required(owner) and name not in before for name in earlier):
+                return True
+        return False
 
     def _rewrite(self, path: str, node: Json) -> None:
         in_tag = path in self._tag_bodies
         _rewrite_as_compiled(path, node, in_tag=in_tag)
+        if in_tag and node.get("format") not in _KNOWN_FORMATS:
+            node.pop("format", None)
         if in_tag and "pattern" in node:  # xgrammar's dot matches a line break
             node["pattern"] = _PATTERN_PIECE.sub(_dot_as_any_character, node["pattern"])
         if in_tag and "minLength" in node:  # the padding counts
@@ -109,15 +149,24 @@ class _XmlRules:
     def _rewrite_for_start(self, path: str, node: Json) -> None:
         """Like `_rewrite`, for arguments of which more is to come."""
         self._rewrite(path, node)
-        if not path:
+        if any(owner.path == path for owner in self._owners):
             node.pop("required", None)
         if path in self._tag_bodies:
             node.pop("minLength", None)
 
 
-def _has_string_grammar(node: Json) -> bool:
-    """Whether a string's grammar is made from its limits or its pattern, and so does not stop at a closing tag."""
+def _ignores_closing_tag(node: Json) -> bool:
+    """Whether a string's grammar is made from its rules, in which a closing tag is no special text."""
+    if "format" in node:
+        return node["format"] not in _CLOSED_FORMATS
     return "pattern" in node or "maxLength" in node or bool(node.get("minLength"))
+
+
+def _tag_compile_error(node: Json) -> str | None:
+    """Why xgrammar would refuse a string in an XML tag, though it compiles the same in JSON."""
+    if _SPECIAL_GROUP.search(re.sub(r"\\.", "", str(node.get("pattern", "")))):
+        return "look-arounds and flags are not supported in an XML parameter"
+    return None
 
 
 def _dot_as_any_character(piece: re.Match[str]) -> str:
@@ -173,6 +222,8 @@ def _rewrite_as_compiled(path: str, node: Json, *, in_tag: bool = False) -> None
     if "number" in types:
         node.pop("multipleOf", None)
     _rewrite_string_rules(node, in_tag=in_tag)
+    if not types and not schemas.properties(node):  # nothing tells xgrammar that it is an object
+        node.pop("required", None)
     if "object" in types and "required" in node and not schemas.properties(node):
         # The grammar writes declared keys only.
         del node["required"]
@@ -185,7 +236,7 @@ def _rewrite_string_rules(node: Json, *, in_tag: bool) -> None:
         del node["format"]
     if "pattern" in node:
         # A pattern must match the whole string, loses its look-arounds, and overrides the limits on length.
-        node["pattern"] = f"^(?:{LOOKAROUND.sub('', node['pattern'])})$"
+        node["pattern"] = f"^(?:{scalars.LOOKAROUND.sub('', node['pattern'])})$"
         node.pop("maxLength", None)
         node.pop("minLength", None)
     elif ("maxLength" in node or "minLength" in node) and not in_tag:

@@ -101,7 +101,7 @@ class OpenStrings:
         for open_key, text in self._shortest_texts(valid).items():
             for key, of_key in faults_by_key.items():
                 for fault in of_key[:PROOFS_TRIED]:
-                    yield _in_order({open_key: text} | fault.arguments, declared, key, after=open_key)
+                    yield _in_order(fault.arguments | {open_key: text}, declared, key, after=open_key)
 
     def _shortest_texts(self, valid: list[Json]) -> dict[str, str]:
         """The shortest value that some valid arguments give to each open string, which leaves most room after it."""

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from rstr.xeger import Xeger
 
-from strictui.audit.known_rules import LOOKAROUND
 from strictui.util.jsondata import Json, is_number
 from strictui.util.schema import NUMBER_BOUNDS
 
 LONGEST_STRING = 10_000
 PATTERN_SAMPLES = 12  # random strings drawn from one pattern
 MAX_STRETCHED_MATCHES = 3  # matches of a pattern that are also tried at more than maxLength
+LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _AWKWARD_TEXTS = ('a"b', "a\nb", "é北")  # with characters that need an escape, or lie outside ASCII
 _FORMAT_EXAMPLES = {  # a right value, then wrong ones
     "date": ("2027-03-15", "2027-02-31", "2027-13-01"),
@@ -52,7 +53,7 @@ def strings(node: Json) -> Iterator[Edge]:
     if right_format:
         yield Edge(right_format, "format")
 
-    matches = _matches(node["pattern"]) if "pattern" in node else []
+    matches = pattern_matches(node["pattern"]) if "pattern" in node else []
     if matches:
         yield from _around_matches(node["pattern"], matches, min_length)
 
@@ -73,7 +74,8 @@ def strings(node: Json) -> Iterator[Edge]:
             yield Edge(match + padding)
 
 
-def _matches(pattern: str) -> list[str]:
+@lru_cache(maxsize=256)
+def pattern_matches(pattern: str) -> list[str]:
     """Strings that match the pattern but for its look-arounds: the printable ones first, and the shortest first."""
     generator = Xeger(random.Random(0))
     found = set()

@@ -137,7 +137,7 @@ def _say_findings(findings: list[AuditFinding]) -> None:
             say(f"  {MARKS[finding.severity]} {finding.code}{place}: {finding.message}")
             if finding.example is not None:
                 say(f"      example: {show(finding.example, 200)}")
-            if finding.example_text is not None:
+            if finding.example_text is not None and finding.severity != "note":
                 say(f"      written: {show(finding.example_text, 200)}")
             if finding.fix_summary:
                 say(f"      fix: {finding.fix_summary}")
