@@ -204,11 +204,11 @@ def test_grounding(prompt, value):
     assert result.outcome == "valid" or result.has("bad_json")
 
 
-@given(schemas)
-def test_schema_walkers(schema):
+@given(schemas, st.sampled_from([None, "qwen3_coder", "deepseek_v4"]))
+def test_schema_walkers(schema, parser):
     tool = Tool("tool", None, obj("b", a=schema, b={"$ref": "#"}))
-    for finding in audit_tool(tool, KnownRules()):
+    for finding in audit_tool(tool, KnownRules(), parser):
         if finding.code in ("unenforced", "overblocked"):
             assert tool.validator.is_valid(finding.example) == (finding.code == "overblocked")
-    assert fix_tool(tool, KnownRules())[0].validator
+    assert fix_tool(tool, KnownRules(), parser)[0].validator
     assert tool.with_schema(closed_schema(tool.schema, all_nullable=True)).validator

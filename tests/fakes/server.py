@@ -100,6 +100,7 @@ class ScriptedServer:
         self.requests, self.seen, self.hung_up, self.sent_bytes = [], [], 0, 0
         self.moving, self.masks = False, True
         self.port = 0
+        self.tool_parser = "hermes"
         self._keep, self._replies = keep, {}
 
     @property
@@ -147,7 +148,7 @@ class ScriptedServer:
         if self.probe:
             pages["/v1/strictui/status"] = {
                 "unavailable": {},
-                "flags": {"tool-call-parser": "hermes"},
+                "flags": {"tool-call-parser": self.tool_parser},
                 "xgrammar": "0.2.9",
                 "revision": "abc",
             }

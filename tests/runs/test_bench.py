@@ -224,6 +224,25 @@ def test_the_answer_for_each_tool_of_the_examples(cli, server):
     assert tools["get_pod_logs"]["fixes"] and "uniqueItems" in tools["pick_seats"]["gaps"][0]
 
 
+@pytest.mark.parametrize(
+    ("parser", "audited_as", "fixes", "gap"),
+    [
+        ("qwen3_coder", "Qwen's XML calls", ["move maxLength of s out of the grammar"], None),
+        ("gemma4", "schemas alone", [], "not_enforced: the gemma4 parser has no structural tag"),
+    ],
+)
+def test_the_advice_audits_for_the_parser_that_the_run_had(cli, bench, server, parser, audited_as, fixes, gap):
+    server.tool_parser = parser
+    server.script = lambda body: Reply([("tool", {"s": "a", "n": "a"})])
+    schema = obj("n", s={"type": "string", "maxLength": 60}, n={"type": "integer"})
+    advice = bench(write_lines(Path("s.jsonl"), [case_for(schema, "a").to_json()]), "--name", "r").json["advice"][
+        "tool"
+    ]
+    assert advice["audited_as"].startswith(audited_as) and advice["fixes"] == fixes
+    assert [each[: len(gap)] for each in advice["gaps"]] == ([gap] if gap else [])
+    assert audited_as in cli("runs", "show", "r").out
+
+
 @pytest.mark.parametrize(("distinct", "answer"), [(19, "too_few"), (20, "turn_on")])
 def test_only_distinct_turns_count(bench, distinct, answer):
     path = suite(distinct)

@@ -55,6 +55,22 @@ async def test_a_grammar_failure_names_the_tool_and_the_field(server, attached):
 
 
 @pytest.mark.parametrize(
+    ("parser", "words"),
+    [
+        ("qwen3_coder", "Tool t is uncompilable: pattern of handle"),  # a look-ahead compiles in JSON only
+        ("hermes", "No single tool was found at fault"),
+        ("kimi_k3", "tested as JSON, and not as the kimi_k3 parser"),
+    ],
+)
+async def test_a_grammar_failure_is_blamed_in_the_servers_call_format(server, attached, parser, words):
+    server.tool_parser = parser
+    server.script = lambda body: Reply(status=400, text="Invalid structural tag specification.")
+    tool = Tool("t", None, obj(handle={"type": "string", "pattern": "^(?!_)[a-z_]+$"}))
+    (result,) = await ask_lanes(await attached(), new_case("x", [tool]), ["strict"])
+    assert words in result.error
+
+
+@pytest.mark.parametrize(
     ("reply", "verdict"),
     [
         (Reply(APPLE), "not_enforced"),

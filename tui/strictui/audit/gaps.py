@@ -69,7 +69,7 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
     open_strings = OpenStrings(subject)
     findings = list(open_strings.findings(values, result))
     let_in = [candidate.value for candidate, accepted in outcomes if accepted]
-    explained = {dumps(value) for value in open_strings.let_through(let_in)}
+    explained = {dumps(value) for value in open_strings.blocked_if_closed(let_in)}
 
     fixed_orders: list[_FixedOrder] = []
     for candidate, accepted in outcomes:

@@ -5,10 +5,11 @@ the tag for more of the string. The parser does end the value there, so the mask
 """
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from strictui.audit import fixes, parts, scalars
-from strictui.audit.findings import AuditFinding, MatchResult
+from strictui.audit.findings import AuditFinding, MatchResult, NoAnswer
 from strictui.audit.formats import XmlFormat
 from strictui.audit.subject import Subject
 from strictui.checks.violations import Violation, violations
@@ -35,8 +36,8 @@ class OpenStrings:
         self._root = subject.tool.schema
         self._parts = _open_parts(subject)
 
-    def let_through(self, invalid: list[Json]) -> list[Json]:
-        """Those of some invalid arguments that the grammar would block if no string were open."""
+    def blocked_if_closed(self, values: list[Json]) -> list[Json]:
+        """Those of some arguments that the grammar would block if no string were open."""
         if not self._parts:
             return []
         paths = {part.path for part in self._parts}
@@ -46,8 +47,8 @@ class OpenStrings:
                 for keyword in parts.STRING_RULES:
                     node.pop(keyword, None)
 
-        closed = self._subject.match(invalid, schemas.rewrite(self._root, close)).answered()
-        return [arguments for arguments, accepted in zip(invalid, closed.accepted, strict=True) if not accepted]
+        closed = self._subject.match(values, schemas.rewrite(self._root, close)).answered()
+        return [arguments for arguments, accepted in zip(values, closed.accepted, strict=True) if not accepted]
 
     def findings(self, values: list[Json], result: MatchResult) -> Iterator[AuditFinding]:
         """A finding for each parameter whose invalid value gets past an open string.
@@ -57,16 +58,13 @@ class OpenStrings:
         if not self._parts:
             return
         is_valid = self._subject.tool.validator.is_valid
-        passed = [value for value, passes in zip(values, result.passed, strict=True) if passes and not is_valid(value)]
-        running_on = [value for value, runs_on in zip(values, result.runs_on, strict=True) if runs_on]
-        blocked_if_closed = self.let_through([value for value in values if not is_valid(value)])
+        valid = [value for value in values if is_valid(value)]
+        should_be_blocked = self.blocked_if_closed([value for value in values if not is_valid(value)])
         # The candidates hold few optional keys, so each open string is also put before the other keys' faults.
-        tried = [
-            *self._after_each_string(self._faults(blocked_if_closed), [value for value in values if is_valid(value)]),
-            *self.let_through(passed),
-            *running_on,
-        ]
-        faults = self._faults(tried)
+        after_strings = self._after_each_string(self._faults(should_be_blocked), valid)
+        # An open string's own invalid value passes once it is closed too, but only an open one makes it run on.
+        running_on = compress(values, result.runs_on)
+        faults = self._faults([*after_strings, *should_be_blocked, *running_on])
         outcome = self._subject.match([fault.arguments for fault in faults]).answered()
         offered = self._closing_fixes()
         shown: set[str | None] = set()
@@ -157,8 +155,9 @@ def _open_parts(subject: Subject) -> list[Subschema]:
             continue
         probes = [{"p": text, "x": ""} for text in _first_texts(part.node)]
         result = subject.match(probes, subject.as_only_parameter("p", part.node))
-        if result.timed_out or any(result.passed):  # one that does not compile alone is not compiled in its tool
-            result.answered()
+        if result.timed_out:  # any other error is of a part that the whole grammar leaves out, since that compiled
+            raise NoAnswer(result)
+        if any(result.passed):
             found.append(part)
     return found
 
