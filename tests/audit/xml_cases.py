@@ -23,6 +23,7 @@ OPEN = {
     "open format": obj(s=TEXT | {"format": "json-pointer"}, n=INTEGER),
     "nullable": obj(s={"anyOf": [{"type": "null"}, NOT_EMPTY]}, n=INTEGER),
     "referred to": obj(s={"$ref": "#/$defs/Name"}, n=INTEGER) | {"$defs": {"Name": NOT_EMPTY}},
+    "many of them": obj(**{f"s{number}": NOT_EMPTY for number in range(8)}, n=INTEGER),
     "two of them": obj(r=NOT_EMPTY, s=NOT_EMPTY, n=INTEGER),
 }
 # In these, the grammar holds everything.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 from strictui.audit import fixes
@@ -55,6 +56,14 @@ def gaps(subject: Subject) -> list[AuditFinding]:
 def _gaps(subject: Subject) -> Iterator[AuditFinding]:
     tool = subject.tool
     candidates = _distinct_candidates(subject)
+    open_strings = OpenStrings(subject)
+    # Only an open string could let these through, so they are left to its findings.
+    invalid = [candidate.value for candidate in candidates if not tool.validator.is_valid(candidate.value)]
+    should_be_blocked = open_strings.blocked_if_closed(invalid)
+    set_aside = {id(value) for value in should_be_blocked}
+    candidates = [
+        candidate for candidate in candidates if id(candidate.value) not in set_aside or _is_meant_null(candidate)
+    ]
     values = [candidate.value for candidate in candidates]
     result = subject.match(values).answered()
     outcomes = list(zip(candidates, result.accepted, strict=True))
@@ -66,20 +75,17 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
         # Every other blocked instance holds the same blocked part, and proves nothing.
         outcomes = [(candidate, accepted) for candidate, accepted in outcomes if accepted]
 
-    open_strings = OpenStrings(subject)
-    findings = list(open_strings.findings(values, result))
-    let_in = [candidate.value for candidate, accepted in outcomes if accepted]
-    explained = {dumps(value) for value in open_strings.blocked_if_closed(let_in)}
-
+    valid_values = [value for value in values if tool.validator.is_valid(value)]
+    findings = list(open_strings.findings(valid_values, should_be_blocked, list(compress(values, result.runs_on))))
     fixed_orders: list[_FixedOrder] = []
     for candidate, accepted in outcomes:
         valid = tool.validator.is_valid(candidate.value)
         blame = candidate.blame
-        if _is_meant_null(candidate):
-            accepted = accepted and same(_as_read(subject, candidate.value), candidate.value)  # or it arrives as text
+        if accepted and _is_meant_null(candidate):  # it may have passed an open string, or arrive as text
+            arrives_as_null = same(_as_read(subject, candidate.value), candidate.value)
+            accepted = arrives_as_null and id(candidate.value) not in set_aside
         if accepted and not valid:
-            if dumps(candidate.value) not in explained:
-                findings += _unenforced(subject, candidate.value)
+            findings += _unenforced(subject, candidate.value)
         elif blame and not accepted:
             if valid and blame.keyword == KEY_ORDER:
                 fixed_orders.append(_FixedOrder(blame.path, _node_at(tool, blame.path), candidate.value))

@@ -80,6 +80,7 @@ class _XmlRules:
         self._schema = schema
         self._format = call_format
         self._owners = parts.describing(schema, "")
+        self._required = {key for _, owner in self._owners for key in schemas.required(owner)}
         self._tag_bodies = {part.path for part in parts.of_parameters(schema)}
         self._accepts = _acceptor(schema, self._rewrite)
         self._accepts_start = _acceptor(schema, self._rewrite_for_start)
@@ -94,10 +95,15 @@ class _XmlRules:
         if self._accepts(self._format.as_read(self._schema, arguments)):
             return True
         items = list(arguments.items())
+        written = [self._format.separator + self._format.write(dict([item])) for item in items]
+        value_end = self._format.padding + self._format.closing
         for start, _ in self._strings_with_rules(arguments):
-            for stop in range(start + 2, len(items) + 1):
-                text = self._text_of(items[start:stop]).removesuffix(self._format.padding + self._format.closing)
-                if self._accepts(dict([*items[:start], (items[start][0], text), *items[stop:]])):
+            key, text = items[start]
+            for last in range(start + 1, len(items)):
+                if items[last][0] in self._required:
+                    break
+                text += value_end + written[last].removesuffix(value_end)
+                if self._accepts(dict([*items[:start], (key, text), *items[last + 1 :]])):
                     return True
         return False
 
@@ -105,10 +111,11 @@ class _XmlRules:
         """Whether all from one string to the end of the call can be the start of that string."""
         items = list(arguments.items())
         for start, node in self._strings_with_rules(arguments):
-            key = items[start][0]
+            key, value = items[start]
             if self._skips_required_key(dict(items[:start]), key):
                 continue
-            text = self._text_of(items[start:]) + self._format.end
+            later = self._format.separator + self._format.write(dict(items[start + 1 :])) if items[start + 1 :] else ""
+            text = value + self._format.padding + self._format.closing + later + self._format.end
             # A pattern may need a certain ending, which any match of it has.
             endings = ["", *scalars.pattern_matches(node["pattern"])[:1]] if "pattern" in node else [""]
             if any(self._accepts_start(dict([*items[:start], (key, text + ending)])) for ending in endings):
@@ -122,17 +129,11 @@ class _XmlRules:
                 nodes = schemas.describing(self._schema, child("", key))
                 yield from ((index, node) for node in nodes if _ignores_closing_tag(node))
 
-    def _text_of(self, items: list[tuple[str, Any]]) -> str:
-        """The text of some parameters, from the first one's value on."""
-        (_, first), *later = items
-        first_end = first + self._format.padding + self._format.closing
-        return self._format.separator.join([first_end, *(self._format.write(dict([item])) for item in later)])
-
     def _skips_required_key(self, before: Json, key: str) -> bool:
         """Whether a required key that is declared before `key` is missing from the parameters before it."""
         for _, owner in self._owners:
             earlier = takewhile(lambda name: name != key, schemas.properties(owner))
-            if any(name in schemas.required(owner) and name not in before for name in earlier):
+            if any(name in self._required and name not in before for name in earlier):
                 return True
         return False
 

@@ -5,16 +5,15 @@ the tag for more of the string. The parser does end the value there, so the mask
 """
 
 from collections.abc import Iterator
-from itertools import compress
 from typing import NamedTuple
 
 from strictui.audit import fixes, parts, scalars
-from strictui.audit.findings import AuditFinding, MatchResult, NoAnswer
+from strictui.audit.findings import AuditFinding, NoAnswer
 from strictui.audit.formats import XmlFormat
 from strictui.audit.subject import Subject
 from strictui.checks.violations import Violation, violations
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, label, split
+from strictui.util.jsondata import Json, child, dumps, label, split
 from strictui.util.schema import Subschema
 
 PROOFS_TRIED = 3  # invalid values of one parameter that are tried after each open string
@@ -50,35 +49,44 @@ class OpenStrings:
         closed = self._subject.match(values, schemas.rewrite(self._root, close)).answered()
         return [arguments for arguments, accepted in zip(values, closed.accepted, strict=True) if not accepted]
 
-    def findings(self, values: list[Json], result: MatchResult) -> Iterator[AuditFinding]:
+    def findings(
+        self, valid: list[Json], should_be_blocked: list[Json], running_on: list[Json]
+    ) -> Iterator[AuditFinding]:
         """A finding for each parameter whose invalid value gets past an open string.
 
-        `values` are candidates for the arguments, and `result` is what the grammar did with them.
+        Each list holds candidates for the arguments. Those `running_on` show an open string's own invalid value,
+        which would pass if it were closed too, but would then let the reply end.
         """
         if not self._parts:
             return
-        is_valid = self._subject.tool.validator.is_valid
-        valid = [value for value in values if is_valid(value)]
-        should_be_blocked = self.blocked_if_closed([value for value in values if not is_valid(value)])
         # The candidates hold few optional keys, so each open string is also put before the other keys' faults.
         after_strings = self._after_each_string(self._faults(should_be_blocked), valid)
-        # An open string's own invalid value passes once it is closed too, but only an open one makes it run on.
-        running_on = compress(values, result.runs_on)
         faults = self._faults([*after_strings, *should_be_blocked, *running_on])
-        outcome = self._subject.match([fault.arguments for fault in faults]).answered()
         offered = self._closing_fixes()
-        shown: set[str | None] = set()
-        for fault, passes, runs_on in zip(faults, outcome.passed, outcome.runs_on, strict=True):
+        for fault, runs_on in self._first_proofs([fault for fault in faults if self._causes(fault.arguments)]):
             causes = self._causes(fault.arguments)
-            if passes and causes and fault.key not in shown:
-                shown.add(fault.key)
-                fault_fixes = tuple(fix for fix in offered if any(fix.path == cause.path for cause in causes))
-                yield self._finding(fault, causes, fault_fixes, runs_on=runs_on)
+            fault_fixes = tuple(fix for fix in offered if any(fix.path == cause.path for cause in causes))
+            yield self._finding(fault, causes, fault_fixes, runs_on=runs_on)
+
+    def _first_proofs(self, faults: list[_Invalid]) -> Iterator[tuple[_Invalid, bool]]:
+        """For each parameter, the first of its faults that passes, and whether the reply then runs on.
+
+        Open strings make a grammar ambiguous, and so slow to match. The faults are tried a few at a time.
+        """
+        waiting = _by_key(faults)
+        while waiting:
+            tried = [of_key.pop(0) for of_key in waiting.values()]
+            outcome = self._subject.match([fault.arguments for fault in tried]).answered()
+            for fault, passes, runs_on in zip(tried, outcome.passed, outcome.runs_on, strict=True):
+                if passes:
+                    yield fault, runs_on
+                if passes or not waiting[fault.key]:
+                    del waiting[fault.key]
 
     def _faults(self, values: list[Json]) -> list[_Invalid]:
         """Those of the values that are invalid in one parameter, the plainest proof first."""
         faults = []
-        for arguments in values:
+        for arguments in {dumps(value): value for value in values}.values():
             broken = violations(self._subject.tool, arguments)
             keys = {next(iter(split(violation.path)), None) for violation in broken}
             if len(keys) == 1:
@@ -92,9 +100,7 @@ class OpenStrings:
 
     def _after_each_string(self, faults: list[_Invalid], valid: list[Json]) -> Iterator[Json]:
         """A few faults of each parameter, each written after a valid value of each open string."""
-        faults_by_key: dict[str | None, list[_Invalid]] = {}
-        for fault in faults:
-            faults_by_key.setdefault(fault.key, []).append(fault)
+        faults_by_key = _by_key(faults)
         declared = [key for node in schemas.facets(self._root, self._root) for key in schemas.properties(node)]
         for open_key, text in self._shortest_texts(valid).items():
             for key, of_key in faults_by_key.items():
@@ -143,6 +149,13 @@ class OpenStrings:
             fixes=offered,
             basis=self._subject.grammar.basis,
         )
+
+
+def _by_key(faults: list[_Invalid]) -> dict[str | None, list[_Invalid]]:
+    by_key: dict[str | None, list[_Invalid]] = {}
+    for fault in faults:
+        by_key.setdefault(fault.key, []).append(fault)
+    return by_key
 
 
 def _open_parts(subject: Subject) -> list[Subschema]:
