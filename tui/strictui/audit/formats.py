@@ -27,7 +27,7 @@ class JsonFormat:
 
 @dataclass(frozen=True)
 class XmlFormat:
-    """Arguments as one tag for each *parameter*, or top-level key, spaced as the model's chat template does.
+    """Arguments as one tag for each *parameter*, or top-level key, in the format's usual spacing.
 
     A string stands in its tag as it is, with no quotes or escapes. Any other value is JSON.
     """
