@@ -189,7 +189,8 @@ def test_json_that_names_no_offered_tool_is_only_text():
         (Reply(text="<tool_call>"), "a call was left in the text"),
         (Reply(text="\n", reasoning="<tool_call>"), "a call was left in the reasoning"),
         (Reply(text="<tool_call>", finish_reason="length"), "cut off the call"),
-        (Reply(reasoning="Hmm", finish_reason="length"), "cut off the reply before any answer"),
+        (Reply(finish_reason="length"), "cut off the reply before any answer"),
+        (Reply(reasoning="Hmm", finish_reason="length"), "ran out of tokens while thinking"),
         (Reply(runaway=True), "looped on whitespace"),
     ],
 )

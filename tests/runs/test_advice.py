@@ -112,6 +112,22 @@ def test_a_comma_that_was_wanted_when_no_key_was_left_is_no_harm():
     assert kinds(advised([OSLO], [OSLO], case=case, forced=("}", ","))) == {"clean"}
 
 
+@pytest.mark.parametrize("cut_lane", ["loose", "strict"])
+@pytest.mark.parametrize(
+    ("loose", "strict"),
+    [(OSLO, OSLO), (json.dumps(OSLO), OSLO), (OSLO, OSLO | {"days": "3"})],
+    ids=["clean", "fixed", "harmed"],
+)
+def test_a_turn_that_is_cut_off_in_thought_counts_as_nothing(loose, strict, cut_lane):
+    case = case_of()
+    results = {"loose": answer(case, loose), "strict": answer(case, strict)}
+    results[cut_lane] = replace(results[cut_lane], cut_in_thought=True)
+    advisor = advised([OSLO], [OSLO])
+    before = advisor.tools["weather"].advice()
+    advisor.add(2, case, results["strict"], results["loose"], [])
+    assert advisor.tools["weather"].advice() == before
+
+
 def test_another_number_of_calls_is_never_clean():
     found = kinds(advised([("unknown", {}), OSLO], [OSLO]))
     assert "changed" in found and "clean" not in found
@@ -222,7 +238,7 @@ def test_the_fixes_of_every_turn_are_applied_together():
 
 def test_a_tool_that_was_not_offered_has_evidence_and_no_fix():
     advisor = advised([("unknown", OSLO | {"days": 3})], [("unknown", {"city": "Lisbon"})])
-    advisor.consult_audit()
+    advisor.consult_audit(None)
     assert "invalid" in kinds(advisor, "unknown")
     assert advisor.tools["unknown"].advice().fixes == [] and advisor.fixed_tools() == []
 
@@ -246,7 +262,7 @@ FLAWED = obj("note", city=TEXT, note=TEXT | {"nullable": True}, seats={"type": "
 )
 def test_the_audit_is_consulted_only_for_a_harm_that_suggests_no_fix(strict, is_consulted):
     advisor = advised([{"city": "Oslo", "seats": [3]}], [strict], case=case_of(schema=FLAWED))
-    advisor.consult_audit()
+    advisor.consult_audit(None)
     advice = advisor.tools["weather"].advice()
     assert any('"nullable"' in fix for fix in advice.fixes) == is_consulted
     assert "make seats nullable" not in advice.fixes  # the audit only notes that

@@ -201,7 +201,7 @@ async def test_a_sweep_runs_from_the_app(open_app, fake_engine):
     async with open_app() as user:
         await user.press("f5", "w")
         await user.press("tab", "tab", "1")  # First cases
-        await user.press("tab", "tab", "tab")  # Profiles
+        await user.press("tab", "tab", "tab", "tab")  # Profiles
         await user.paste("granite-350m")
         await user.press("tab")  # Vary
         await user.paste("tool-call-parser=hermes tool-call-parser=granite4")

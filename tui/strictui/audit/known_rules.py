@@ -1,14 +1,17 @@
 """What xgrammar 0.2.8 and 0.2.9 were seen to do, for an audit without an engine."""
 
 import re
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 
+from strictui.audit import parts, scalars
 from strictui.audit.findings import MatchResult
+from strictui.audit.formats import JSON, CallFormat, XmlFormat
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, members
 from strictui.util.validation import SchemaProblem, validator_for
 
-LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _UNSUPPORTED_ESCAPE = re.compile(r"\\[1-9bBpP]")
 _IGNORED = ("uniqueItems", "not", "if", "then", "else", "contains", "dependentRequired", "dependentSchemas")
 _NOT_COMPILED_IN_PLACE = (*_IGNORED, "$defs", "definitions")
@@ -17,6 +20,24 @@ _INT64_MIN = -(2**63)
 _INT64_MAX = 2**63 - 1
 _DATE_PATTERN = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"  # every month has 31 days
 _NO_ESCAPES_PATTERN = r'^[^"\\\r\n]*$'
+# The formats that no closing tag fits. xgrammar takes any text at all for a format that it does not know.
+_CLOSED_FORMATS = (
+    "date",
+    "date-time",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "relative-json-pointer",
+    "time",
+    "uri",
+    "uri-reference",
+    "uuid",
+)
+_KNOWN_FORMATS = (*_CLOSED_FORMATS, "json-pointer", "uri-template")
+_SPECIAL_GROUP = re.compile(r"\(\?(?!:|<\w)")  # any that is neither plain nor named
+_PATTERN_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\.")  # an escape, a class of characters, or a dot
 
 
 class KnownRules:
@@ -24,20 +45,133 @@ class KnownRules:
 
     basis = "known rules (no engine was asked)"
 
-    def match(self, schema: Json, instances: list[Any]) -> MatchResult:
+    def match(self, schema: Json, instances: list[Any], call_format: CallFormat = JSON) -> MatchResult:
         for node in _compiled_nodes(schema):
             if error := _compile_error(node):
                 return MatchResult([], error)
+        if isinstance(call_format, XmlFormat):
+            for _, node in parts.of_parameters(schema):
+                if error := _tag_compile_error(node):
+                    return MatchResult([], error)
         if not instances:
             return MatchResult([])
-        try:
-            validator = validator_for(schemas.rewrite(schema, _rewrite_as_compiled))
-        except SchemaProblem:
-            validator = validator_for(schema)
-        return MatchResult([validator.is_valid(each) and _keys_in_order(schema, each) for each in instances])
+        if isinstance(call_format, XmlFormat):
+            return _XmlRules(schema, call_format).match(instances)
+        accepts = _acceptor(schema, _rewrite_as_compiled)
+        return MatchResult([accepts(each) for each in instances], runs_on=[False] * len(instances))
 
     def close(self) -> None:
         pass
+
+
+def _acceptor(schema: Json, change: Callable[[str, Json], None]) -> Callable[[Any], bool]:
+    """A test of whether a value is valid for the schema as `change` rewrites it, with its keys in order."""
+    try:
+        validator = validator_for(schemas.rewrite(schema, change))
+    except SchemaProblem:
+        validator = validator_for(schema)
+    return lambda value: validator.is_valid(value) and _keys_in_order(schema, value)
+
+
+class _XmlRules:
+    """The grammar of one schema in an XML format, where a string with rules may swallow the markup after it."""
+
+    def __init__(self, schema: Json, call_format: XmlFormat) -> None:
+        self._schema = schema
+        self._format = call_format
+        self._owners = parts.describing(schema, "")
+        self._required = {key for _, owner in self._owners for key in schemas.required(owner)}
+        self._tag_bodies = {part.path for part in parts.of_parameters(schema)}
+        self._accepts = _acceptor(schema, self._rewrite)
+        self._accepts_start = _acceptor(schema, self._rewrite_for_start)
+
+    def match(self, instances: list[Json]) -> MatchResult:
+        accepted = [self._is_accepted(arguments) for arguments in instances]
+        runs_on = [not done and self._is_swallowed(each) for each, done in zip(instances, accepted, strict=True)]
+        return MatchResult(accepted, runs_on=runs_on)
+
+    def _is_accepted(self, arguments: Json) -> bool:
+        """Whether the arguments fit as they are, or once one string has swallowed some of the parameters after it."""
+        if self._accepts(self._format.as_read(self._schema, arguments)):
+            return True
+        items = list(arguments.items())
+        written = [self._format.separator + self._format.write(dict([item])) for item in items]
+        value_end = self._format.padding + self._format.closing
+        for start, _ in self._strings_with_rules(arguments):
+            key, text = items[start]
+            for last in range(start + 1, len(items)):
+                if items[last][0] in self._required:
+                    break
+                text += value_end + written[last].removesuffix(value_end)
+                if self._accepts(dict([*items[:start], (key, text), *items[last + 1 :]])):
+                    return True
+        return False
+
+    def _is_swallowed(self, arguments: Json) -> bool:
+        """Whether all from one string to the end of the call can be the start of that string."""
+        items = list(arguments.items())
+        for start, node in self._strings_with_rules(arguments):
+            key, value = items[start]
+            if self._skips_required_key(dict(items[:start]), key):
+                continue
+            later = self._format.separator + self._format.write(dict(items[start + 1 :])) if items[start + 1 :] else ""
+            text = value + self._format.padding + self._format.closing + later + self._format.end
+            # A pattern may need a certain ending, which any match of it has.
+            endings = ["", *scalars.pattern_matches(node["pattern"])[:1]] if "pattern" in node else [""]
+            if any(self._accepts_start(dict([*items[:start], (key, text + ending)])) for ending in endings):
+                return True
+        return False
+
+    def _strings_with_rules(self, arguments: Json) -> Iterator[tuple[int, Json]]:
+        """The index and the schema of each parameter whose grammar does not stop at a closing tag."""
+        for index, (key, value) in enumerate(arguments.items()):
+            if isinstance(value, str):
+                nodes = schemas.describing(self._schema, child("", key))
+                yield from ((index, node) for node in nodes if _ignores_closing_tag(node))
+
+    def _skips_required_key(self, before: Json, key: str) -> bool:
+        """Whether a required key that is declared before `key` is missing from the parameters before it."""
+        for _, owner in self._owners:
+            earlier = takewhile(lambda name: name != key, schemas.properties(owner))
+            if any(name in self._required and name not in before for name in earlier):
+                return True
+        return False
+
+    def _rewrite(self, path: str, node: Json) -> None:
+        in_tag = path in self._tag_bodies
+        _rewrite_as_compiled(path, node, in_tag=in_tag)
+        if in_tag and node.get("format") not in _KNOWN_FORMATS:
+            node.pop("format", None)
+        if in_tag and "pattern" in node:  # xgrammar's dot matches a line break
+            node["pattern"] = _PATTERN_PIECE.sub(_dot_as_any_character, node["pattern"])
+        if in_tag and "minLength" in node:  # the padding counts
+            node["minLength"] = max(0, node["minLength"] - 2 * len(self._format.padding))
+
+    def _rewrite_for_start(self, path: str, node: Json) -> None:
+        """Like `_rewrite`, for arguments of which more is to come."""
+        self._rewrite(path, node)
+        if any(owner.path == path for owner in self._owners):
+            node.pop("required", None)
+        if path in self._tag_bodies:
+            node.pop("minLength", None)
+
+
+def _ignores_closing_tag(node: Json) -> bool:
+    """Whether a string's grammar is made from its rules, in which a closing tag is no special text."""
+    if "format" in node:
+        return node["format"] not in _CLOSED_FORMATS
+    return "pattern" in node or "maxLength" in node or bool(node.get("minLength"))
+
+
+def _tag_compile_error(node: Json) -> str | None:
+    """Why xgrammar would refuse a string in an XML tag, though it compiles the same in JSON."""
+    if _SPECIAL_GROUP.search(re.sub(r"\\.", "", str(node.get("pattern", "")))):
+        return "look-arounds and flags are not supported in an XML parameter"
+    return None
+
+
+def _dot_as_any_character(piece: re.Match[str]) -> str:
+    return r"[\s\S]" if piece[0] == "." else piece[0]
 
 
 def _compiled_nodes(schema: Json) -> list[Json]:
@@ -72,8 +206,11 @@ def _compile_error(node: Json) -> str | None:
     return None
 
 
-def _rewrite_as_compiled(path: str, node: Json) -> None:
-    """Edits a schema so that it allows what its grammar does, but for the order of keys."""
+def _rewrite_as_compiled(path: str, node: Json, *, in_tag: bool = False) -> None:
+    """Edits a schema so that it allows what its grammar does, but for the order of keys.
+
+    `in_tag` says that its value stands by itself in an XML tag, where a string needs no escapes.
+    """
     for keyword in _IGNORED:
         node.pop(keyword, None)
     if "oneOf" in node:
@@ -85,23 +222,25 @@ def _rewrite_as_compiled(path: str, node: Json) -> None:
     types = schemas.types(node)
     if "number" in types:
         node.pop("multipleOf", None)
-    _rewrite_string_rules(node)
+    _rewrite_string_rules(node, in_tag=in_tag)
+    if not types and not schemas.properties(node):  # nothing tells xgrammar that it is an object
+        node.pop("required", None)
     if "object" in types and "required" in node and not schemas.properties(node):
         # The grammar writes declared keys only.
         del node["required"]
         node.setdefault("additionalProperties", False)
 
 
-def _rewrite_string_rules(node: Json) -> None:
+def _rewrite_string_rules(node: Json, *, in_tag: bool) -> None:
     if node.get("format") == "date":
         node["pattern"] = _DATE_PATTERN
         del node["format"]
     if "pattern" in node:
         # A pattern must match the whole string, loses its look-arounds, and overrides the limits on length.
-        node["pattern"] = f"^(?:{LOOKAROUND.sub('', node['pattern'])})$"
+        node["pattern"] = f"^(?:{scalars.LOOKAROUND.sub('', node['pattern'])})$"
         node.pop("maxLength", None)
         node.pop("minLength", None)
-    elif "maxLength" in node or "minLength" in node:
+    elif ("maxLength" in node or "minLength" in node) and not in_tag:
         node["pattern"] = _NO_ESCAPES_PATTERN
 
 
