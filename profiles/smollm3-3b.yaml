@@ -6,7 +6,7 @@ flags:
   max-model-len: 8192
   max-num-seqs: 64
 memory_gb: 10  # weights 6.2 + cache 0.7 + overhead 3
-tested: false
+tested: on a CPU, with vLLM 0.32
 notes: >-
   A small model that thinks unless it is told not to. It also runs on a CPU, slowly. Strict is on for
   every client.

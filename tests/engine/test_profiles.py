@@ -34,7 +34,7 @@ def test_strict_is_chosen_for_each_model():
         "qwen3.6-35b-a3b",
         "glm-5.1",
     }
-    assert [profile.name for profile in profiles if profile.tested] == ["granite-350m"]
+    assert [profile.name for profile in profiles if profile.tested] == ["granite-350m", "smollm3-3b"]
 
 
 def test_a_powershell_file_loads_and_a_cut_off_one_hides_nothing(cli):

@@ -9,6 +9,9 @@ import pytest
 
 from strictui.engine.environments import Engine
 from strictui.engine.probe_setup import lay_out_probe
+from strictui.engine.profile import Profile
+from strictui.session.launch import LaunchFailed
+from strictui.session.session import Session
 from tests.helpers import alive, start, wait_until
 
 
@@ -98,3 +101,12 @@ def test_only_the_user_lets_vllm_download_adapters(tmp_path):
     assert lay_out_probe(tmp_path / "a", engine, {})["VLLM_PLUGINS"].startswith("lora_filesystem_resolver,strictui_")
     asked = lay_out_probe(tmp_path / "b", engine, {"VLLM_PLUGINS": "lora_hf_hub_resolver"})
     assert asked["VLLM_PLUGINS"].startswith("lora_hf_hub_resolver,")
+
+
+@pytest.mark.parametrize(("sampler", "offered"), [("1", {"VLLM_USE_FLASHINFER_SAMPLER": "0"}), ("0", {})])
+async def test_a_variable_that_the_launch_already_had_is_not_offered_as_its_fix(fake_engine, sampler, offered):
+    profile = Profile("mine", "no-nvcc", {"tool-call-parser": "hermes"}, {"VLLM_USE_FLASHINFER_SAMPLER": sampler})
+    with pytest.raises(LaunchFailed) as failed:
+        async with Session().launched(profile):
+            pass
+    assert (failed.value.diagnosis.cause, failed.value.diagnosis.env) == ("missing_compiler", offered)

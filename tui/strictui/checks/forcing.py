@@ -28,6 +28,7 @@ from strictui.util.text import shorten
 
 _MAX_QUOTED_LENGTH = 30  # of what the model wanted, in a message
 _FILLER = re.compile(r"""(?:[\s"']|\\[nt"]?)*""")  # spacing and quotes, also as double encoding escapes them
+_STRING_END = re.compile(r'"[,}\]]')
 _KEY = re.compile(r"[\w-]+")
 _NEXT_KEY = re.compile(r"""(?:,?\s*["']|<parameter=|<arg_key>|<[^<>]* name=")([\w-]+.*)""", re.DOTALL)
 
@@ -244,9 +245,13 @@ class _CallExplainer:
         return self._finding("forced", self._wish_for(piece, divergence), piece.path)
 
     def _wish_for(self, piece: Piece, divergence: _Divergence) -> str:
+        written = self.text[piece.start : divergence.at]
+        if written and not written.endswith("\\") and _STRING_END.match(divergence.wanted):
+            ending = written[-_MAX_QUOTED_LENGTH:]
+            return f'the model wanted it to end at "{_with_breaks_shown(ending)}" {divergence.odds}'
         meant = self._meant(piece, divergence)
-        ending = meant.strip('" ')[-_MAX_QUOTED_LENGTH:]
-        return f'the model wanted "{ending or shorten(meant, _MAX_QUOTED_LENGTH)}…" {divergence.odds}'
+        ending = meant.strip('" ')[-_MAX_QUOTED_LENGTH:] or shorten(meant, _MAX_QUOTED_LENGTH)
+        return f'the model wanted "{_with_breaks_shown(ending)}…" {divergence.odds}'
 
     def _steered_if_supported(self, piece: Piece, wish: str) -> Finding:
         value = self._written(piece.path)
@@ -360,6 +365,10 @@ class _CallExplainer:
         message = f"the model wanted another key{where} when none could follow; which one cannot be known"
         was_emptied = bool(path) and not present
         return self._finding("dropped_key", message, path, "warning" if keys or was_emptied else "note")
+
+
+def _with_breaks_shown(text: str) -> str:
+    return text.replace("\n", "\\n")
 
 
 def _without_filler(text: str) -> str:

@@ -246,8 +246,8 @@ RULES = (
     Rule(
         "missing_compiler",
         r"Could not find nvcc|nvcc.{0,40}(not found|No such file)|No such file or directory: '[^']{0,200}nvcc'",
-        "FlashInfer's sampler needs nvcc, which is missing.",
-        "Set VLLM_USE_FLASHINFER_SAMPLER=0, or install the CUDA toolkit.",
+        "FlashInfer needs nvcc to compile a kernel, and it is missing.",
+        "Install the CUDA toolkit. If the kernel is the sampler, VLLM_USE_FLASHINFER_SAMPLER=0 does without it.",
         env={"VLLM_USE_FLASHINFER_SAMPLER": "0"},
     ),
     Rule(

@@ -15,7 +15,7 @@ VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 SHARE_FLAG = "gpu-memory-utilization"
 OUTSIDE_SHARE = 3 * GB // 2  # of a profile's need, CUDA's context and vLLM's margin are not counted in that share
 _DESKTOP_ROOM = GB
-_OLDEST_CAPABILITY = 7.5  # that vLLM's official build runs on
+OLDEST_CAPABILITY = 7.5  # the compute capability at which CUDA 13, and so vLLM's official build, begins
 # For a GPU, the largest first: ungated, with no remote code and no questions.
 _FIRST_CHOICES = ("qwen3-8b", "qwen3-14b-awq", "qwen3-8b-awq", "qwen3-4b-awq")
 ANYWHERE = "granite-350m"  # the profile that runs on any machine
@@ -93,7 +93,7 @@ def chosen_gpus(profile: Profile, machine: Machine) -> list[Gpu]:
     needed = gpus_needed(profile)
     if not leaves_gpus_open(profile):
         return usable[:needed]
-    least_capability = profile.compute_capability or _OLDEST_CAPABILITY
+    least_capability = profile.compute_capability or OLDEST_CAPABILITY
 
     def rank(gpu: Gpu) -> tuple[bool, int]:
         # In whole gigabytes, so that idle GPUs of one kind keep their order.

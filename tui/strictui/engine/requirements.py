@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from strictui.engine import pythons
 from strictui.engine.environments import Engine, Interpreter, describe_interpreter, find_engine, import_failure
-from strictui.engine.hardware import GB
+from strictui.engine.hardware import GB, OLDEST_CAPABILITY
 from strictui.engine.install import OFFICIAL_CUDA, Build, choose_build, tagged_cuda
 from strictui.model.machine import Gpu, Machine
 from strictui.util.errors import EngineError
@@ -19,7 +19,6 @@ from strictui.util.paths import data_dir
 from strictui.util.records import Record
 
 State = Literal["ok", "failed", "unknown"]
-_OLDEST_CARD = (7, 5)  # the compute capability at which CUDA 13, and so the official build, begins
 _FIRST_DRIVER = {12: 525, 13: 580}  # for each major version of CUDA
 # An install's size, with room for its bytecode and for what is unpacked on the way.
 _GPU_ROOM_GB = 12
@@ -122,16 +121,14 @@ def _no_card(machine: Machine) -> Check:
 
 
 def _card(gpu: Gpu, *, official: bool) -> Check:
-    capability = _from_nvml(
-        lambda nvml: nvml.nvmlDeviceGetCudaComputeCapability(nvml.nvmlDeviceGetHandleByIndex(gpu.index))
-    )
+    capability = gpu.compute_capability
     memory = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / GB:.0f} GB free"
     found = f"{gpu.index}: {gpu.name}, {memory}"
-    needs = "vLLM's official build needs {}.{} (an RTX 20 or a T4) or newer".format(*_OLDEST_CARD)
+    needs = f"vLLM's official build needs {OLDEST_CAPABILITY} (an RTX 20 or a T4) or newer"
     if capability is None:
         return Check("gpu", "unknown", f"{found}. Its compute capability could not be read, and {needs}.")
-    found += ", compute capability {}.{}".format(*capability)
-    if tuple(capability) >= _OLDEST_CARD:
+    found += f", compute capability {capability}"
+    if capability >= OLDEST_CAPABILITY:
         return Check("gpu", "ok", f"{found}.")
     if not official:
         return Check("gpu", "unknown", f"{found}. Your wheel may have no kernels for it: {needs}.")

@@ -3,6 +3,8 @@
 import asyncio
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from strictui.api.http import Client
 from strictui.engine import hardware, models, ports
 from strictui.engine.command import DEFAULT_PORT, Command
@@ -160,6 +162,8 @@ class Launch:
         self.log.finish()
         lines = list(self.log.lines)
         diagnosis = await asyncio.to_thread(diagnose_exit, lines, status)
+        if diagnosis.env.items() <= self.command.full_env.items():  # to set them again would change nothing
+            diagnosis = replace(diagnosis, env={})
         return LaunchFailed(diagnosis, keep_log(str(self.pid), "\n".join(lines) + "\n"))
 
     async def stop(self) -> None:

@@ -31,6 +31,8 @@ def chatty(body):
 async def serve(model):
     if model == "too-long" and flag("--max-model-len") != "18560":
         sys.exit((DATA / "logs" / "kv_cache_too_small.log").read_text())
+    if model == "no-nvcc":
+        sys.exit("RuntimeError: Could not find nvcc and default cuda_home='/usr/local/cuda' doesn't exist")
     print("Resolved architecture: Fake \x1b[31m[bold]red[/]\x1b]0;title\x07", os.environ.get("VLLM_API_KEY"))
     if model == "stubborn":  # one worker stays in the process group, and one leaves it
         for own_session in (False, True):
