@@ -34,6 +34,7 @@ def test_a_file_becomes_a_saved_profile_without_its_keys(cli, sample, encoding, 
 def test_a_dry_run_saves_nothing_and_no_profile_is_replaced_or_hidden(cli):
     Path("run.sh").write_text("vllm serve Qwen/Qwen3-8B -tp 2")
     assert "tensor-parallel-size: 2" in cli("profiles", "import", "run.sh", "--dry-run").out
+    assert "cannot name a profile" in cli("profiles", "import", "run.sh", "--dry-run", "--name", "../x").err
     assert not user_profiles_dir().exists()
     assert cli("profiles", "import", "run.sh", "--json").json["profile"]["name"] == "my-qwen3-8b"
     again = cli("profiles", "import", "run.sh")

@@ -14,7 +14,7 @@ from strictui.engine.held_memory import machine_without, server_groups
 from strictui.engine.importing import import_file
 from strictui.engine.models import local_folder
 from strictui.engine.profile import Profile, flag_text
-from strictui.engine.profile_file import save_profile, user_profiles_dir
+from strictui.engine.profile_file import require_profile_name, save_profile, user_profiles_dir
 from strictui.model.machine import Machine
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
@@ -109,6 +109,7 @@ def import_command(file: Path, name: str | None, dry_run: bool, as_json: bool) -
     """Make a profile of a script, a docker run command, a Compose file or a --config file. Nothing is run."""
     profile = import_file(file)
     profile = replace(profile, name=_name_beside_shipped(profile.name) if name is None else name)
+    require_profile_name(profile.name)
     if not dry_run:
         if taken := [path for path in user_profiles_dir().glob("*") if path.stem == profile.name]:
             raise InputError(f"{taken[0]} exists. Give another name with --name, or delete that file.")

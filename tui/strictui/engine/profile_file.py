@@ -130,10 +130,14 @@ def user_profiles_dir() -> Path:
     return config_dir() / "profiles"
 
 
-def save_profile(profile: Profile, name: str) -> Profile:
-    """Writes a user profile, keeping the comments and order of the file that it came from."""
+def require_profile_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w.+-]{0,100}", name):
         raise InputError(f"{name!r} cannot name a profile. Use letters, digits, dots and dashes.")
+
+
+def save_profile(profile: Profile, name: str) -> Profile:
+    """Writes a user profile, keeping the comments and order of the file that it came from."""
+    require_profile_name(name)
     path = user_profiles_dir() / f"{name}.yml"
     if not path.exists():
         path = user_profiles_dir() / f"{name}.yaml"
