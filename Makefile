@@ -13,7 +13,7 @@ test-engine: .venv/dev
 	$(BIN)/pytest -q --timeout 1800 --durations=5 tests/engine_real
 
 test-models: .venv/dev
-	$(BIN)/pytest -q -s --timeout 3600 --durations=5 tests/models
+	$(BIN)/pytest -q --timeout 3600 --durations=5 tests/models
 
 # A Python that has torch is used as it is, so nothing is downloaded. In ours, the tests say why they are skipped.
 test-gpu:

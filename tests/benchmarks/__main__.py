@@ -6,10 +6,11 @@ import sys
 import tempfile
 
 GROUPS = ("app", "endurance", "runner", "tap", "hooks", "grounding", "audit", "engine")
+ON_REQUEST = ("thinking",)  # it downloads a model of 6 GB
 
 for group in sys.argv[1:] or GROUPS:
-    if group not in GROUPS:
-        sys.exit(f"No benchmark is named {group}. Choose from {', '.join(GROUPS)}.")
+    if group not in GROUPS + ON_REQUEST:
+        sys.exit(f"No benchmark is named {group}. Choose from {', '.join(GROUPS + ON_REQUEST)}.")
     with tempfile.TemporaryDirectory() as home:
         os.environ["STRICTUI_HOME"] = home
         for figure in importlib.import_module(f"tests.benchmarks.{group}").measure():

@@ -20,15 +20,11 @@ REFUND = Tool("refund", "Refund an order", obj(amount={"type": "integer"}, order
 CASE = new_case("Refund order ORD-48291 for 40 euros.", [REFUND]).with_params(tool_choice=ToolChoice("required"))
 
 
-def ask(cli, served, *options):
-    Path("request.json").write_text(json.dumps(CASE.request))
+def ask(cli, served, *options, case=CASE):
+    Path("request.json").write_text(json.dumps(case.request))
     done = cli("ask", "--request", "request.json", "--url", served["url"], "--lanes", "strict", "--json", *options)
     assert done.status == 0, done.err
     return done.json["lanes"][0]
-
-
-def ms_per_token(lane):
-    return lane["mask"]["total_ms"] / lane["mask"]["tokens"]
 
 
 class TestWithAReasoningParser:
@@ -53,8 +49,6 @@ class TestWithAReasoningParser:
         for lane in (thinking, plain):
             assert lane["mask"]["tokens"] == lane["usage"]["completion_tokens"]
         assert 0 < thinking["mask"]["steps"] < thinking["mask"]["tokens"] - 10
-        for name, lane in (("on", thinking), ("off", plain)):
-            print(f"\nThinking {name}: {ms_per_token(lane):.2f} ms per token, from {lane['mask']}")
 
     def test_a_reply_that_runs_out_while_thinking_says_so(self, cli, served):
         lane = ask(cli, served, "--thinking", "on", "--max-tokens", 12)
@@ -63,7 +57,8 @@ class TestWithAReasoningParser:
 
 def test_without_a_reasoning_parser_one_is_suggested(cli, cpu_python):
     with serving(cpu_python, "--set", "reasoning-parser=", profile=PROFILE) as served:
-        lane = ask(cli, served, "--max-tokens", 12)
+        # With no parser to wait for, the mask on a required call would leave no room for a thought.
+        lane = ask(cli, served, "--max-tokens", 12, case=CASE.with_params(tool_choice=None))
     assert lane["cut_in_thought"] and lane["text"].startswith("<think>")
     assert any("--reasoning-parser qwen3" in finding["message"] for finding in lane["findings"])
 
