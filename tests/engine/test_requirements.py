@@ -113,8 +113,9 @@ def test_a_fault_is_named_before_consent_and_in_doctor(cli, monkeypatch, fault, 
     assert (shown["state"], shown["ok"]) == ("failed", False) and said[0] in shown["message"]
 
 
-def test_what_cannot_be_read_is_said_and_does_not_refuse(cli):
-    nvml.driver["CudaDriverVersion"] = nvml.gpus[0]["CudaComputeCapability"] = nvml.NVMLError(3)
+@pytest.mark.parametrize("error", [nvml.NVMLError(3), AttributeError("an old binding")])
+def test_what_cannot_be_read_is_said_and_does_not_refuse(cli, error):
+    nvml.driver["CudaDriverVersion"] = nvml.gpus[0]["CudaComputeCapability"] = error
     assert [name for name, check in checks().items() if check.state == "unknown"] == ["gpu", "driver"]
     done = cli("engine", "install")
     assert done.status == 2 and done.err.count("could not be read") == 2 and "--yes" in done.err

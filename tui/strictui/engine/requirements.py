@@ -83,12 +83,10 @@ def _from_nvml(read: Callable[[Any], Any]) -> Any:
     """What `read` gets from NVML, or None if NVML is missing or refuses."""
     try:
         import pynvml
-    except ImportError:
-        return None
-    try:
+
         pynvml.nvmlInit()
         return read(pynvml)
-    except pynvml.NVMLError:
+    except Exception:  # an old binding may lack the function altogether
         return None
 
 
