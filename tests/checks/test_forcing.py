@@ -364,6 +364,10 @@ def test_other_closes_lose_no_key(arguments, tokens):
     assert places(arguments, *tokens, schema=declaring("a", "b")) == []
 
 
+def test_a_blank_in_place_of_a_comma_loses_the_key_that_would_have_followed():
+    assert places({"a": 1}, OPEN, '{"a": 1', (" ", ","), "}", schema=declaring("a", "b")) == [("dropped_key", "/b")]
+
+
 def test_what_a_token_shares_with_the_wanted_one_was_not_forced():
     assert places({"a": 1}, OPEN, '{"a": ', ("1}", "1,"), schema=declaring("a", "b")) == [("dropped_key", "/b")]
 

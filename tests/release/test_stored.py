@@ -13,7 +13,7 @@ from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.helpers import until
-from tests.release.golden import STORED, assert_as_released, breaks
+from tests.release.golden import STORED, assert_as_released
 from tests.release.test_commands import EXTRACT, VARYING
 from tests.ui.driver import Driver
 
@@ -67,7 +67,7 @@ def test_the_tool_set_opens(cli):
     assert done.status == 0 and done.json["calls"][0]["valid"]
 
 
-async def test_the_app_opens_with_the_preferences_and_saves_the_conversation_whole(released_home, fake_engine):
+async def test_the_app_opens_with_the_preferences_and_saves_the_conversation_unchanged(released_home, fake_engine):
     shutil.copy(STORED / "tools.json", "saved-tools.json")
     app = StrictuiApp(Opening(Target()))
     async with app.run_test(size=(160, 48)) as pilot:
@@ -82,4 +82,4 @@ async def test_the_app_opens_with_the_preferences_and_saves_the_conversation_who
         await user.answer("Save the conversation", "again.jsonl")
         await until(Path("again.jsonl").exists)
     released, again = (path.read_text().splitlines() for path in (STORED / "conversation.jsonl", Path("again.jsonl")))
-    assert list(breaks(list(map(json.loads, released)), list(map(json.loads, again)))) == []
+    assert list(map(json.loads, again)) == list(map(json.loads, released))

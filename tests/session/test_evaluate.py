@@ -11,6 +11,7 @@ from tests.helpers import GARAGE, example, obj
 
 MARKED = new_case(GARAGE, [Tool("set_thermostat", None, {}, strict=True)])
 ODD, APPLE = [("save_word", {"word": "zqxvorp"})], [("save_word", {"word": "apple"})]
+PADDED = [("save_word", {"word": "  zqxvorp"})]  # as the qwen3_coder parser really gave it
 
 
 def token(text, *, masked):
@@ -79,6 +80,8 @@ async def test_a_grammar_failure_is_blamed_in_the_servers_call_format(server, at
         (Reply(ODD, logprobs=[token("save_word", masked=True), token("zqxvorp", masked=False)]), "envelope_only"),
         (Reply(APPLE, logprobs=[token("save_word", masked=True)]), "envelope_only"),
         (Reply(ODD, logprobs=[token("zq", masked=False), token("xvorp", masked=True)]), "enforced"),
+        (Reply(PADDED, logprobs=[token("  ", masked=True), token("zqxvorp", masked=True)]), "enforced"),
+        (Reply(PADDED, logprobs=[token("  ", masked=True), token("zqxvorp", masked=False)]), "envelope_only"),
         (Reply(text="No."), "unverified"),
         (Reply(status=500), "unverified"),
     ],

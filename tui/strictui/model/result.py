@@ -174,6 +174,8 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         fields: Json = {"lane": self.label} | to_json(replace(self, attempts=[]))
         if not self.is_compared:
             fields["changes"] = None
+        if with_wire and not self.cut_in_thought:  # so that a result which an earlier release stored is saved unchanged
+            del fields["cut_in_thought"]
         fields["calls"] = [self.call_json(index) for index in range(len(self.calls))]
         fields["attempts"] = [attempt.to_json(with_wire=with_wire) for attempt in self.attempts]
         fields["requests"] = len(self.attempts)

@@ -83,17 +83,27 @@ async def _judge(server: Server, case: Case, reply: Reply) -> tuple[Strictness, 
         return "not_enforced", "the probe saw no mask run on a test request"
     if _made_no_call(judged):
         return "unverified", "the model made no complete call in the test"
+    word_was_masked = bool(masked_tokens & _tokens_of_word(reply))
+    if word_was_masked and _has_padded_word(judged):
+        return "enforced", "a test call's logprobs show its value masked, though the blanks around it broke the schema"
     if judged.outcome == "invalid":
         if (probe_saw_mask or masked_tokens) and not judged.has("unknown_tool", "call_in_text"):
             return "envelope_only", "a mask ran, but a test call broke its schema"
         return "not_enforced", "a test call broke its schema"
-    if masked_tokens & _tokens_of_word(reply):
+    if word_was_masked:
         return "enforced", "a test call's logprobs show its value masked to the schema"
     if masked_tokens:
         return "envelope_only", "a test call's logprobs show a mask on its markup, and none on its value"
     if probe_saw_mask and server.sets_level and await _differs_without_mask(server, case, judged):
         return "enforced", "a test call obeyed its schema, and broke it once the mask was lifted"
     return "unverified", "the test call was valid, but nothing shows that a mask made it so"
+
+
+def _has_padded_word(judged: JudgedReply) -> bool:
+    """An XML grammar allows blanks around a value, and the parser may keep them."""
+    arguments = judged.calls[0].decoded
+    word = arguments.get("word") if isinstance(arguments, dict) else None
+    return isinstance(word, str) and word != ODD_WORD and word.strip() == ODD_WORD
 
 
 async def _differs_without_mask(server: Server, case: Case, masked: JudgedReply) -> bool:

@@ -82,7 +82,7 @@ class Server:
         """Whether a request can choose its own strict level, with its prompt left as it is."""
         if self.probe is None or "level" in self.probe.unavailable:
             return False
-        return bool(self.probe.flags.get("tool-call-parser") != "mistral")  # it obeys only a tool's own mark
+        return self.tool_parser != "mistral"  # it obeys only a tool's own mark
 
     async def answers(self) -> bool:
         """Whether it is still there. A proxy that refuses the health route counts as an answer."""
