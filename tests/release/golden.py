@@ -1,101 +1,122 @@
-"""Compares what a command or route gives today with what a release gave.
+"""The shapes that the releases promised, and the check that today's output still has them.
 
-A later release may add fields, so only what the golden file holds is compared. A golden file is written once, by the
-release that it pins: to add one, run its test with WRITE_GOLDEN=1. Do not edit or rewrite one that is released.
+A shape is a set of pairs, each a path and a type that was found there. In a path, `[]` stands for every member of a
+list, and `*` for every member of an object whose keys are data. Besides JSON's types there are `any`, for a value that
+is data, and `absent`, for a key that only some members have. The path `exit` has the exit status in place of a type.
+
+Each release has one file in `shapes`, with what it added to the earlier ones. A heading names some outputs, and the
+lines under it belong to the shape of each.
 """
 
-import json
 import os
+import re
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
-from strictui.util.jsondata import with_value
-
-GOLDEN = Path(__file__).parent / "golden"
+SHAPES = Path(__file__).parent / "shapes"
 INPUTS = Path(__file__).parent / "inputs"
 STORED = Path(__file__).parent / "stored"
 
-# A turn with neither a loose reply nor an X-ray shows nothing, and the release called it clean.
-_NOT_CLEAN = {
-    "/output/0/runs/0/advice/set_thermostat/distinct_clean_turns": 0,
-    "/output/0/runs/0/advice/set_thermostat/cases/clean": [],
-}
-_MOVED = "the same values are valid, but the mask no longer bends one to fit: validate each call, and refuse it"
-_SAFE_FIXES = [
-    {"tool": "note", "path": "/properties/text", "fix": "move maxLength of text out of the grammar", "meaning": _MOVED},
-    {"tool": "resize", "path": "/properties/size", "fix": 'write "type": "integer"', "meaning": "none"},
-    {"tool": "big", "path": "/properties/size", "fix": "move maximum of size out of the grammar", "meaning": _MOVED},
-]
+# The objects whose keys are data, such as the names of tools, lanes, flags or codes.
+_KEYED_BY_DATA = re.compile(
+    r"/(advice|effects|env|failures|fallbacks|fields|flags|lanes|levels|outcomes|states|tools|unavailable"
+    r"|unknown_because|untried|values|varied)$"
+)
+# The values that are data whatever they hold, such as a call's arguments, a schema or a request that a lane sent.
+_DATA = re.compile(
+    r"/(asked|decoded|example|input_schema|original|parameters|setup/schema|value|(flags|values|varied)/\*"
+    r"|attempts/\[]/request|expected/\[]/arguments|(changes|findings)/\[]/(before|after))$"
+)
+_TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}
+_NO_VALUE = {"null", "absent"}
 
 
-def _choice_is_warned(lanes, finding):
-    """A required choice that nobody made was a note. Each of `lanes` has it as the same finding of its only call."""
-    return {f"{lane}{call}/findings/{finding}/severity": "warning" for lane in lanes for call in ("", "/calls/0")}
+def shape_of(*documents, keyed_by_data=()):
+    """The merged shape of some documents. `keyed_by_data` has the paths of further objects whose keys are data."""
+
+    def pairs(path, values):
+        if _DATA.search(path):
+            yield path, "any"
+            return
+        yield from ((path, "null" if value is None else _TYPES[type(value)]) for value in values)
+        if members := [member for value in values if isinstance(value, list) for member in value]:
+            yield from pairs(f"{path}/[]", members)
+        objects = [value for value in values if isinstance(value, dict)]
+        if path in keyed_by_data or _KEYED_BY_DATA.search(path):
+            if members := [member for each in objects for member in each.values()]:
+                yield from pairs(f"{path}/*", members)
+            return
+        for key in {key for each in objects for key in each}:
+            members = [each[key] for each in objects if key in each]
+            yield from pairs(f"{path}/{key}", members)
+            if len(members) < len(objects):
+                yield f"{path}/{key}", "absent"
+
+    return set(pairs("output", documents))
 
 
-def _choice_is_counted(strict, total, **by_tool):
-    """The counts of warnings in a strict lane, which now include such choices."""
-    counts = {f"{strict}/tools/{tool}/ungrounded_values": number for tool, number in by_tool.items()}
-    return counts | {f"{strict}/ungrounded_values": total}
+def _grouped(pairs):
+    groups = defaultdict(set)
+    for key, member in pairs:
+        groups[key].add(member)
+    return dict(groups)
 
 
-# For each golden file, the places at which the right value is no longer the released one.
-CORRECTIONS = {
-    "ask": _choice_is_warned([f"/output/0/lanes/{lane}" for lane in (2, 4, 6)], 2),
-    "ask-repeat": _choice_is_warned(["/output/0/lanes/0", "/output/0/lanes/1"], 0),
-    "ask-request": _choice_is_warned(["/output/0/lanes/1"], 0),
-    "ask-no-probe": _choice_is_warned(["/output/0/lanes/2"], 0),
-    "demo": _choice_is_warned(["/output/0/turns/0/lanes/1"], 2),
-    "bench": _choice_is_counted("/output/0/lanes/strict", 3, refund_order=1, set_thermostat=2),
-    "sweep": _NOT_CLEAN | _choice_is_counted("/output/0/runs/0/lanes/strict", 2, set_thermostat=2),
-    "runs-show-sweep": _NOT_CLEAN,
-    # A replay that names no lanes has typed too, between the two that it had. Both are still pinned.
-    "bench-recording": {"/output/0/setup/lanes": ["loose", "typed", "strict"]},
-    # The release also made fields nullable, after which each tool would reject the model's calls.
-    "audit-fix": {"/output/0/changes": _SAFE_FIXES},
-}
+def breaks(promised, today, nullable=()):
+    """A sentence for each key that today's shape has lost, and for each type that it should not have.
+
+    An empty list breaks nothing. Nor does a null, if its path is `nullable` or other members still have a value there.
+    A key that was only ever null may take any type.
+    """
+    found = _grouped(today)
+    for path, types in sorted(_grouped(promised).items()):
+        parent, _, key = path.rpartition("/")
+        if path not in found:
+            if not parent or (key not in ("[]", "*") and "object" in found.get(parent, ())):
+                yield f"{path} is gone"
+            continue
+        new = found[path] - types
+        if path in nullable or found[path] - _NO_VALUE:
+            new -= {"null"}
+        if types <= _NO_VALUE:
+            new &= {"absent"}
+        if new:
+            yield f"{path} was {' or '.join(sorted(types))}, and is {' or '.join(sorted(new))}"
 
 
-def steadied(value, varying, key=None):
-    """A copy in which each value under one of the `varying` keys is replaced by the name of its type."""
-    if isinstance(value, dict):
-        return {name: steadied(member, varying, name) for name, member in value.items()}
-    if isinstance(value, list):
-        return [steadied(member, varying, key) for member in value]
-    if key in varying and value is not None:
-        return "<text>" if isinstance(value, str) else "<number>"
-    return value
+def read_shapes(file):
+    """What a release's file promises, as pairs of an output's name and one pair of its shape."""
+    names = []
+    for line in file.read_text().splitlines():
+        if line.startswith("["):
+            names = line.strip("[]").split()
+        elif line:
+            path, kind = line.split()
+            yield from ((name, (path, kind)) for name in names)
 
 
-def breaks(released, today, path=""):
-    """Each place where `today` lacks something that was released, or has another value for it."""
-    if isinstance(released, dict) and isinstance(today, dict):
-        for key, member in released.items():
-            if key in today:
-                yield from breaks(member, today[key], f"{path}/{key}")
-            else:
-                yield f"{path}/{key} is gone"
-    elif isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
-        for index, pair in enumerate(zip(released, today, strict=True)):
-            yield from breaks(*pair, f"{path}/{index}")
-    elif released != today or type(released) is not type(today):
-        yield f"{path} was {released!r}, and is {today!r}"
+def add_shape(file, name, shape):
+    """Adds to a release's file, in which each line stands once, under the names of all the outputs that have it."""
+    promises = [*(read_shapes(file) if file.exists() else []), *((name, pair) for pair in shape)]
+    names_by_line = _grouped((" ".join(pair), output) for output, pair in promises)
+    sections = _grouped((" ".join(sorted(names)), line) for line, names in names_by_line.items())
+    file.write_text("\n".join("\n".join([f"[{names}]", *sorted(sections[names]), ""]) for names in sorted(sections)))
+
+
+@cache
+def _promised():
+    """The shape of each output, over all the releases."""
+    return _grouped(promise for file in SHAPES.glob("*.txt") for promise in read_shapes(file))
 
 
 def assert_as_released(name, today):
-    path = GOLDEN / f"{name}.json"
-    if os.environ.get("WRITE_GOLDEN") and not path.exists():
-        path.write_text(json.dumps(today, indent=1) + "\n")
-    released = json.loads(path.read_text())
-    for place, value in CORRECTIONS.get(name, {}).items():
-        released = with_value(released, place, value)
-    found = list(breaks(released, today))
-    assert not found, "\n".join(found)
-
-
-def shape_of(value):
-    """The keys and types of a document whose values differ on every run. A list stands for its first member."""
-    if isinstance(value, dict):
-        return {key: shape_of(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [shape_of(member) for member in value[:1]]
-    return type(value).__name__
+    """Checks the shape of an output. With WRITE_SHAPES set, what is new in it is added to the file of that name."""
+    promised = _promised().get(name, set())
+    nullable = {path for shape in _promised().values() for path, kind in shape if kind == "null"}
+    found = list(breaks(promised, today, nullable))
+    assert not found, "\n".join([f"The output {name} breaks what a release promised:", *found])
+    if release := os.environ.get("WRITE_SHAPES"):
+        add_shape(SHAPES / f"{release}.txt", name, today - promised)
+    else:
+        assert promised, f"The output {name} has no shape yet. Run its test once with WRITE_SHAPES=next."

@@ -1,4 +1,4 @@
-"""What the scripted server answers while the release is pinned. The golden files depend on every line of it."""
+"""What the scripted server answers in the tests of the releases. The snapshots depend on every line of it."""
 
 from tests.fakes.orders import ORDER, RIGHT, answer, candidate
 from tests.fakes.server import Reply, is_strict, prompt_of, recorded

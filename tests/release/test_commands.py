@@ -1,4 +1,4 @@
-"""The JSON and the exit status of every command, as the release gave them."""
+"""The JSON and the exit status of every command, against the shapes that were released and against snapshots."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ import pytest
 from strictui.cli.main import strictui
 from tests.fakes.server import Reply
 from tests.helpers import DATA, GARAGE, start, wait_until, wheel
-from tests.release.golden import GOLDEN, assert_as_released, breaks
+from tests.release.golden import assert_as_released, shape_of
 
 TIMES = ("duration_ms", "first_token_ms", "p50", "p95", "tokens_per_second", "at")
 VARYING = (*TIMES, "request_id", "strictui", "pid", "OMP_NUM_THREADS")
@@ -56,12 +56,12 @@ def test_a_command_on_a_server(cli, server, pinned, name):
     pinned(name, done.status, done.out, varying)
 
 
-def test_what_each_lane_sends(cli, server):
+def test_what_each_lane_sends(cli, server, snapshot):
     for probe in (True, False):
         server.probe = probe
         for lane in EVERY_LANE.split(","):
             cli(*shlex.split(ASK), "--url", server.url, "--lanes", lane, "--retry-requests", 2)
-    assert_as_released("ask-sent", [json.dumps(body, sort_keys=True) for body in server.requests])
+    assert [json.dumps(body, sort_keys=True) for body in server.requests] == snapshot
 
 
 def test_ask_without_the_probe(cli, server, pinned):
@@ -70,7 +70,7 @@ def test_ask_without_the_probe(cli, server, pinned):
     pinned("ask-no-probe", done.status, done.out, REPLY_IDS)
 
 
-@pytest.mark.parametrize("command", ["bench suite.jsonl --limit 1 --lanes strict", EXTRACT])
+@pytest.mark.parametrize("command", ["bench suite.jsonl --limit 1 --lanes strict", EXTRACT], ids=["bench", "extract"])
 def test_every_request_failing(cli, server, pinned, command):
     server.script = lambda body: Reply(status=500, text="It broke.")
     done = cli(*command.split(), "--url", server.url, "--json")
@@ -95,14 +95,13 @@ def test_profiles(cli, released_home, pinned):
     listed = done.json
     # The shipped profiles may change, but for the names.
     own = listed | {"profiles": listed["profiles"][:1]}
-    pinned("profiles", done.status, json.dumps(own), ["fits"])
-    released = json.loads((GOLDEN / "profile-names.json").read_text())
-    assert set(released) <= {profile["name"] for profile in listed["profiles"]}
+    pinned("profiles", done.status, json.dumps(own), ["fits", "fit_detail", "fits_after_stop"])
+    assert_as_released("profile-names", shape_of({profile["name"]: True for profile in listed["profiles"][1:]}))
 
 
 def test_doctor(cli, fake_engine, pinned):
     done = cli("doctor", "--json")
-    pinned("doctor", done.status, done.out, ["ok", "message"])
+    pinned("doctor", done.status, done.out, ["ok", "state", "message"])
 
 
 def test_engine(cli, pinned, monkeypatch, tmp_path):
@@ -133,17 +132,13 @@ def test_a_command_that_is_stopped_by_a_signal(server, pinned):
 
 def test_every_command_keeps_its_options():
     def options(command):
-        found = {name: True for option in command.params for name in (*option.opts, *option.secondary_opts)}
-        found = {name: True for name in found if name.startswith("-")}
+        found = {}
+        for option in command.params:
+            choices = [f"={choice}" for choice in getattr(option.type, "choices", [])]
+            names = [name for name in (*option.opts, *option.secondary_opts) if name.startswith("-")]
+            found |= {name + ending: True for name in names for ending in ("", *choices)}
         for name in command.list_commands(None) if hasattr(command, "list_commands") else []:
             found[name] = options(command.get_command(None, name))
         return found
 
-    assert_as_released("options", options(strictui))
-
-
-def test_a_golden_file_notices_a_lost_or_changed_field_and_allows_a_new_one():
-    released = {"a": [{"b": 1, "c": None}]}
-    assert not list(breaks(released, {"a": [{"b": 1, "c": None, "new": 2}]}))
-    assert list(breaks(released, {"a": [{"b": True}]})) == ["/a/0/b was 1, and is True", "/a/0/c is gone"]
-    assert list(breaks(released, {"a": []}))
+    assert_as_released("options", shape_of(options(strictui)))

@@ -1,4 +1,4 @@
-"""The probe's routes as the release served them, on a ledger with known figures.
+"""The probe's routes as the releases served them, on a ledger with known figures.
 
 tests/engine_real checks their shape on a real vLLM.
 """
@@ -13,12 +13,18 @@ import pytest
 from strictui.probe import channel, ledger, machine, patching, routes
 from strictui.probe.protocol import HOOKS
 from tests.fakes import nvml
-from tests.release.golden import assert_as_released
+from tests.release.golden import assert_as_released, shape_of
 
 REPLY = "chatcmpl-strictui-xray-a"
 ENGINE_ID = f"{REPLY}-0123abcd"
 # The model wanted "x", and the mask left only "a".
 ROW = [*b"xabcd", -0.25, -2, -3, -4, -5, -math.inf, -2, *[-math.inf] * 3, *b"axbcd", -2, *[-math.inf] * 4, 0, -2]
+ROUTES = {
+    "status": ["/v1/strictui/status"],
+    "meters": ["/v1/strictui/meters"],
+    "request": ["/v1/strictui/requests/{reply_id}", REPLY],
+    "unmasked-request": ["/v1/strictui/requests/{reply_id}", "chatcmpl-b"],
+}
 
 
 def decode_one_token():
@@ -61,14 +67,9 @@ async def handlers(monkeypatch, tmp_path):
     return found
 
 
-@pytest.mark.parametrize(
-    ("name", "route", "arguments"),
-    [
-        ("status", "/v1/strictui/status", []),
-        ("meters", "/v1/strictui/meters", []),
-        ("request", "/v1/strictui/requests/{reply_id}", [REPLY]),
-        ("unmasked-request", "/v1/strictui/requests/{reply_id}", ["chatcmpl-b"]),
-    ],
-)
-async def test_a_route(handlers, name, route, arguments):
-    assert_as_released(f"probe-{name}", await handlers[route](*arguments))
+@pytest.mark.parametrize("name", ROUTES)
+async def test_a_route(handlers, snapshot, name):
+    route, *arguments = ROUTES[name]
+    served = await handlers[route](*arguments)
+    assert_as_released(f"probe-{name}", shape_of(served))
+    assert served == snapshot

@@ -1,0 +1,2 @@
+status: 143
+output: []

@@ -1,0 +1,3 @@
+status: 0
+output:
+- {removed: wheel-vllm-0.35.0}
