@@ -14,13 +14,13 @@ from tests.release.script import script
 
 
 class YamlSnapshot(SingleFileSnapshotExtension):
-    """A snapshot in a file of its own, as YAML, which is shorter to review than JSON."""
+    """A snapshot in a file of its own, as YAML, which is shorter to review than JSON. Its keys are sorted."""
 
     _file_extension = "yaml"
     _write_mode = WriteMode.TEXT
 
     def serialize(self, data, **options):
-        return yaml.safe_dump(data, default_flow_style=None, sort_keys=False, allow_unicode=True, width=120)
+        return yaml.safe_dump(data, default_flow_style=None, allow_unicode=True, width=120)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ _KEYED_BY_DATA = re.compile(
 )
 # The values that are data whatever they hold, such as a call's arguments, a schema or a request that a lane sent.
 _DATA = re.compile(
-    r"/(asked|decoded|example|input_schema|original|parameters|setup/schema|value|(flags|values|varied)/\*"
+    r"/(asked|decoded|example|input_schema|original|parameters|setup/schema|value|(flags|setup|values|varied)/\*"
     r"|attempts/\[]/request|expected/\[]/arguments|(changes|findings)/\[]/(before|after))$"
 )
 _TYPES = {dict: "object", list: "array", str: "string", int: "number", float: "number", bool: "boolean"}

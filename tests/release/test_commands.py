@@ -3,13 +3,18 @@
 import json
 import shlex
 import signal
+from pathlib import Path
 
 import pytest
 
 from strictui.cli.main import strictui
+from strictui.engine.policy_file import load_policy
+from strictui.probe.protocol import LOCKED_LEVELS
+from strictui.session import selfcheck
 from tests.fakes.server import Reply
 from tests.helpers import DATA, GARAGE, start, wait_until, wheel
 from tests.release.golden import assert_as_released, shape_of
+from tests.release.script import trial_script
 
 TIMES = ("duration_ms", "first_token_ms", "p50", "p95", "tokens_per_second", "at")
 VARYING = (*TIMES, "request_id", "strictui", "pid", "OMP_NUM_THREADS")
@@ -24,26 +29,38 @@ ON_A_SERVER = {
     "ask-request": ("ask --request request.json --max-tokens 50", REPLY_IDS),
     "ask-failed": ("ask Fail. --tools tools.json --xray", REPLY_IDS),
     "ask-bad-lane": (f"{ASK} --lanes tight", ()),
+    "ask-typed": (f"{ASK} --lanes loose,typed --thinking off", REPLY_IDS),
+    "ask-responses": ("ask --request responses-request.json", REPLY_IDS),
+    "ask-messages": ("ask --request messages-request.json", REPLY_IDS),
     "demo": ("demo suite.jsonl --limit 2", REPLY_IDS),
     "bench": ("bench suite.jsonl --xray --noise --concurrency 1 --retry-requests 2 --min-schema-accuracy 0.5", VARYING),
     "bench-gate-missed": ("bench suite.jsonl --limit 1 --lanes loose --min-schema-accuracy 1 --name one", VARYING),
+    "bench-harmed": ("bench suite.jsonl --limit 1 --lanes loose,typed,strict --max-harm 0", VARYING),
     "extract": (EXTRACT, VARYING),
 }
 OFFLINE = {
     "check": "check calls.jsonl --tools tools.json",
     "check-valid": "check valid-calls.jsonl --tools tools.json",
     "check-missing-file": "check nothing.jsonl --tools tools.json",
+    "check-responses": "check responses-replies.jsonl --tools tools.json",
+    "check-messages": "check messages-replies.jsonl --tools tools.json",
     "audit": "audit gaps.json",
+    "audit-parser": "audit gaps.json --parser qwen3_coder --notes",
+    "audit-all-fixes": "audit gaps.json --fix --all-fixes -o fixed.json",
     "audit-fix": "audit gaps.json --fix -o fixed.json",
     "doctor-log": f"doctor --log {DATA}/logs/kv_cache_too_small.log",
     "doctor-healthy-log": f"doctor --log {DATA}/logs/healthy.log",
     "serve-no-consent": "serve granite-350m",
     "runs-missing": "runs show nothing",
+    "runs-delete-missing": "runs delete nothing",
+    "profiles-import": "profiles import serve.sh --name imported",
+    "profiles-import-dry-run": "profiles import serve.sh --dry-run",
 }
 SWEEP = "sweep suite.jsonl --profile mine --vary tool-call-parser=hermes --vary tool-call-parser=nonesuch"
 WITH_AN_ENGINE = {
     "serve-dry-run": "serve mine --dry-run --set max-model-len=2048 --set api-key=sk-secret",
     "serve-failed": "serve mine --set model=too-long",
+    "serve-broken-policy": "serve mine --policy tools.json",
     "sweep-dry-run": f"{SWEEP} --dry-run",
     "sweep": f"{SWEEP} --limit 1 --lanes strict --name new --min-schema-accuracy 0.5",
 }
@@ -77,6 +94,50 @@ def test_every_request_failing(cli, server, pinned, command):
     pinned(f"{command.split()[0]}-failed", done.status, done.out, VARYING)
 
 
+def test_ask_under_a_policy_that_falls_back(cli, server, pinned):
+    server.policy, server.fallbacks = load_policy(Path("policy.yaml")), {"set_thermostat": "a $ref leads nowhere"}
+    done = cli(*shlex.split(ASK), "--lanes", "as_is", "--url", server.url, "--json")
+    pinned("ask-policy", done.status, done.out, REPLY_IDS)
+
+
+def test_bench_on_a_locked_server(cli, server, pinned):
+    server.locked = list(LOCKED_LEVELS)
+    done = cli("bench", "suite.jsonl", "--url", server.url, "--json")
+    pinned("bench-locked", done.status, done.out)
+
+
+def test_bench_under_a_policy_with_a_turn_that_is_too_long(cli, server, pinned):
+    server.policy = load_policy(Path("policy.yaml"))
+    server.script = lambda body: Reply(status=400, text="This model's maximum context length is 4096 tokens.")
+    done = cli("bench", "suite.jsonl", "--limit", 1, "--lanes", "loose,as_is", "--url", server.url, "--json")
+    pinned("bench-too-long", done.status, done.out, VARYING)
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [("trial", "trial --tools tools.json"), ("bench-policy-out", "bench trial.jsonl --max-harm 0 --gate-lane typed")],
+    ids=["trial", "bench"],
+)
+def test_a_run_that_writes_a_policy(cli, server, pinned, name, command):
+    server.script = trial_script(Path("tools.json"))
+    cli("trial", "--tools", "tools.json", "--dry-run", "--save", "trial.jsonl")
+    done = cli(*command.split(), "--policy-out", "found.yaml", "--concurrency", 1, "--url", server.url, "--json")
+    pinned(name, done.status, done.out, VARYING)
+    assert load_policy(Path("found.yaml")).tools == {"set_thermostat": "typed"}
+
+
+def test_a_trial_that_is_not_run(cli, pinned):
+    done = cli("trial", "--tools", "gaps.json", "--dry-run", "--json")
+    pinned("trial-dry-run", done.status, done.out, keyed_by_data=["output/tools/*"])
+
+
+@pytest.mark.parametrize("kind", ["shell", "compose", "systemd"])
+def test_export(cli, released_home, pinned, kind):
+    options = f"--policy policy.yaml --set api-key=sk-secret --format {kind} -o deploy"
+    done = cli("export", "mine", *options.split(), "--json")
+    pinned(f"export-{kind}", done.status, done.out)
+
+
 @pytest.mark.parametrize("name", OFFLINE)
 def test_a_command_with_no_server(cli, pinned, name):
     done = cli(*shlex.split(OFFLINE[name]), "--json")
@@ -104,6 +165,17 @@ def test_doctor(cli, fake_engine, pinned):
     pinned("doctor", done.status, done.out, ["ok", "state", "message"])
 
 
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [("doctor-profile", "tool-call-parser=granite4"), ("doctor-profile-failed", "model=too-long")],
+    ids=["check-failed", "launch-failed"],
+)
+def test_doctor_on_a_profile(cli, fake_engine, released_home, pinned, monkeypatch, name, setting):
+    monkeypatch.setattr(selfcheck, "BUSY_MS", 0)
+    done = cli("doctor", "--profile", "mine", "--set", setting, "--json")
+    pinned(name, done.status, done.out, ["ok", "state", "message", "strictui", "system", "command"])
+
+
 def test_engine(cli, pinned, monkeypatch, tmp_path):
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
@@ -112,13 +184,17 @@ def test_engine(cli, pinned, monkeypatch, tmp_path):
         pinned(f"engine-{command[0]}", done.status, done.out)
 
 
-@pytest.mark.parametrize("command", ["serve", "tap"])
-def test_a_command_that_runs_until_signalled(fake_engine, released_home, server, pinned, command):
-    options = {"serve": ["mine"], "tap": ["--url", server.url, "--port", 0]}[command]
-    with start(command, *options, "--json") as process:
+@pytest.mark.parametrize("name", ["serve", "serve-policy", "tap"])
+def test_a_command_that_runs_until_signalled(fake_engine, released_home, server, pinned, name):
+    commands = {
+        "serve": "serve mine",
+        "serve-policy": "serve mine --policy policy.yaml",
+        "tap": f"tap --url {server.url} --port 0",
+    }
+    with start(*commands[name].split(), "--json") as process:
         ready = process.stdout.readline()
         process.terminate()
-    pinned(command, process.returncode, ready, VARYING)
+    pinned(name, process.returncode, ready, VARYING)
 
 
 def test_a_command_that_is_stopped_by_a_signal(server, pinned):

@@ -6,11 +6,13 @@ tests/engine_real checks their shape on a real vLLM.
 import math
 import sys
 from array import array
+from pathlib import Path
 from types import SimpleNamespace as Stub
 
 import pytest
 
-from strictui.probe import channel, ledger, machine, patching, routes
+from strictui.probe import channel, held_note, ledger, machine, patching, routes
+from strictui.probe.deployment import Deployment
 from strictui.probe.protocol import HOOKS
 from tests.fakes import nvml
 from tests.release.golden import assert_as_released, shape_of
@@ -72,4 +74,23 @@ async def test_a_route(handlers, snapshot, name):
     route, *arguments = ROUTES[name]
     served = await handlers[route](*arguments)
     assert_as_released(f"probe-{name}", shape_of(served))
+    assert served == snapshot
+
+
+@pytest.mark.parametrize("name", ["status", "meters", "request"])
+async def test_a_route_of_a_locked_server_whose_policy_is_in_trouble(handlers, snapshot, monkeypatch, name):
+    monkeypatch.setenv("STRICTUI_POLICY", "policy.yaml")
+    monkeypatch.setenv("STRICTUI_LOCKED", "1")
+    monkeypatch.setattr(routes, "deployment", Deployment())
+    routes.deployment.start()
+    routes.deployment.note_fallback("note", "a $ref leads nowhere")
+    Path("policy.yaml").write_text("version: 1\ndefault: tight\n")
+    held = held_note.Held({"set_thermostat": "typed", "note": "envelope"}, {"note": "a $ref leads nowhere"})
+    request = Stub(vllm_xargs=None)
+    held_note.put(request, held)
+    ledger.scheduler.by_reply_id[REPLY].held = held_note.text_in(request.vllm_xargs)
+
+    route, *arguments = ROUTES[name]
+    served = await handlers[route](*arguments)
+    assert_as_released(f"probe-{name}-policy", shape_of(served))
     assert served == snapshot

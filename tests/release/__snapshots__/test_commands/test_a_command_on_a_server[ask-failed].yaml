@@ -1,79 +1,79 @@
-status: 3
 output:
 - lanes:
-  - lane: loose
-    outcome: error
+  - attempts:
+    - calls: []
+      completion_tokens: null
+      duration_ms: <varies>
+      error: 'HTTP 400: That is not allowed.'
+      finish_reason: null
+      first_token_ms: null
+      id: <varies>
+      prompt_tokens: null
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: 400
+      text: ''
     calls: []
-    findings: []
-    text: ''
-    reasoning: ''
-    error: 'HTTP 400: That is not allowed.'
-    finish_reason: null
-    cut_in_thought: false
+    caveats: []
     changes: null
-    masked: null
-    same_prompt: true
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: 'HTTP 400: That is not allowed.'
+    findings: []
+    finish_reason: null
+    lane: loose
     mask: null
+    masked: null
+    models_own: null
+    outcome: error
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: null, prompt_tokens: null}
     xray:
       tokens: []
       unavailable: the request failed
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
+  - attempts:
     - calls: []
-      text: ''
-      reasoning: ''
-      finish_reason: null
-      prompt_tokens: null
       completion_tokens: null
-      error: 'HTTP 400: That is not allowed.'
-      status: 400
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
       duration_ms: <varies>
+      error: 'HTTP 400: That is not allowed.'
+      finish_reason: null
       first_token_ms: null
-    requests: 1
-    usage: {prompt_tokens: null, completion_tokens: null}
-    repeat: 0
-    models_own: null
-  - lane: strict
-    outcome: error
+      id: <varies>
+      prompt_tokens: null
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: 400
+      text: ''
     calls: []
-    findings: []
-    text: ''
-    reasoning: ''
-    error: 'HTTP 400: That is not allowed.'
-    finish_reason: null
-    cut_in_thought: false
+    caveats: []
     changes: null
-    masked: null
-    same_prompt: true
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: 'HTTP 400: That is not allowed.'
+    findings: []
+    finish_reason: null
+    lane: strict
     mask: null
+    masked: null
+    models_own: null
+    outcome: error
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: null, prompt_tokens: null}
     xray:
       tokens: []
       unavailable: the request failed
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls: []
-      text: ''
-      reasoning: ''
-      finish_reason: null
-      prompt_tokens: null
-      completion_tokens: null
-      error: 'HTTP 400: That is not allowed.'
-      status: 400
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: null
-    requests: 1
-    usage: {prompt_tokens: null, completion_tokens: null}
-    repeat: 0
-    models_own: null
+status: 3

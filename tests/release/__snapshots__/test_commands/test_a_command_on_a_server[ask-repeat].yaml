@@ -1,103 +1,103 @@
-status: 0
 output:
 - lanes:
-  - lane: strict
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
-      id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
-      findings:
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes: null
-    masked: true
-    same_prompt: true
-    mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
-    xray: null
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
+  - attempts:
     - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
       completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
       duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
       first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 10}
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
+      findings:
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
+    caveats: []
+    changes: null
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: strict
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
+    masked: true
+    models_own: null
+    outcome: valid
+    reasoning: ''
     repeat: 0
-    models_own: null
-  - lane: strict
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
-      id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
-      findings:
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes: null
-    masked: true
-    same_prompt: true
-    mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
-    xray: null
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
     requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 10}
-    repeat: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: 10, prompt_tokens: 100}
+    xray: null
+  - attempts:
+    - calls:
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 10
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
+      findings:
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
+    caveats: []
+    changes: null
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: strict
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
+    masked: true
     models_own: null
+    outcome: valid
+    reasoning: ''
+    repeat: 1
+    requests: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: 10, prompt_tokens: 100}
+    xray: null
+status: 0

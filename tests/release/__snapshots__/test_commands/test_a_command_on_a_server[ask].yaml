@@ -1,762 +1,822 @@
-status: 0
 output:
 - lanes:
-  - lane: loose
-    outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+  - attempts:
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
       id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+      decoded: {degrees: 35, room: garage}
       findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-      path: '', schema_path: null}
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    text: ''
-    reasoning: It is warm.
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
+    caveats: []
     changes: null
-    masked: false
-    same_prompt: true
-    mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
-    xray:
-      tokens: []
-      unavailable: no mask ran
-    caveats: []
-    steps: []
+    cut_in_thought: false
     duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 15}
-    repeat: 0
+    error: null
+    findings:
+    - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+      severity: error}
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: tool_calls
+    lane: loose
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
+    masked: false
     models_own: null
-  - lane: envelope
     outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
-      id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
-      findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-      path: '', schema_path: null}
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    text: ''
     reasoning: It is warm.
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes: []
-    masked: false
+    repeat: 0
+    requests: 1
     same_prompt: true
-    mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
+    steps: []
+    text: ''
+    usage: {completion_tokens: 15, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: no mask ran
+  - attempts:
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+      decoded: {degrees: 35, room: garage}
+      findings:
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
     caveats: ['No mask ran, so nothing was enforced: this server''s tool parser may have no structural tag.']
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 15}
-    repeat: 0
-    models_own: []
-  - lane: strict
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
-      id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
-      findings:
-      - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-      - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-    - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes:
-    - {kind: changed, call: 0, path: /room, before: garage, after: office}
-    - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
-    masked: true
-    same_prompt: true
-    mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
-    xray:
-      tokens:
-      - text: '<tool_call>
-
-          {"name": "set_thermostat", "arguments":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '<tool_call>
-
-            {"name": "set_thermostat", "arguments":', p: 1.0, masked: false, chosen: true}
-      - text: ' {"'
-        forced: true
-        removed: 0.99
-        top:
-        - {text: ' "{', p: 0.99, masked: true, chosen: false}
-        - {text: ' {"', p: 0.01, masked: false, chosen: true}
-        finding: null
-      - text: room
-        forced: false
-        removed: 0.0
-        top:
-        - {text: room, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: office
-        forced: true
-        removed: 0.99
-        top:
-        - {text: gar, p: 0.99, masked: true, chosen: false}
-        - {text: office, p: 0.01, masked: false, chosen: true}
-        finding: forced
-        call: 0
-        path: /room
-      - text: '",'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '",', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: degrees
-        forced: false
-        removed: 0.0
-        top:
-        - {text: degrees, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' '
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' ', p: 1.0, masked: false, chosen: true}
-      - text: '20'
-        forced: true
-        removed: 0.99
-        top:
-        - {text: '35', p: 0.99, masked: true, chosen: false}
-        - {text: '20', p: 0.01, masked: false, chosen: true}
-        finding: forced
-        call: 0
-        path: /degrees
-      - text: '}}
-
-          </tool_call>'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '}}
-
-            </tool_call>', p: 1.0, masked: false, chosen: true}
-      unavailable: null
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 10}
-    repeat: 0
-    models_own: []
-  - lane: as_is
-    outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
-      id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
-      findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-      path: '', schema_path: null}
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    text: ''
-    reasoning: It is warm.
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
     changes: []
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+      severity: error}
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: tool_calls
+    lane: envelope
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
+    models_own: []
+    outcome: invalid
+    reasoning: It is warm.
+    repeat: 0
+    requests: 1
     same_prompt: true
-    mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
+    steps: []
+    text: ''
+    usage: {completion_tokens: 15, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: no mask ran
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
+  - attempts:
     - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 10
       duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
       first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 15}
-    repeat: 0
-    models_own: []
-  - lane: closed
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
       id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
       findings:
-      - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-      - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-    - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
+      - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
+    caveats: []
     changes:
-    - {kind: changed, call: 0, path: /room, before: garage, after: office}
-    - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
+    - {after: office, before: garage, call: 0, kind: changed, path: /room}
+    - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: strict
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
-    same_prompt: false
-    mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
+    models_own: []
+    outcome: valid
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: 10, prompt_tokens: 100}
     xray:
       tokens:
-      - text: '<tool_call>
+      - forced: false
+        removed: 0.0
+        text: '<tool_call>
 
           {"name": "set_thermostat", "arguments":'
-        forced: false
-        removed: 0.0
         top:
-        - {text: '<tool_call>
+        - {chosen: true, masked: false, p: 1.0, text: '<tool_call>
 
-            {"name": "set_thermostat", "arguments":', p: 1.0, masked: false, chosen: true}
-      - text: ' {"'
+            {"name": "set_thermostat", "arguments":'}
+      - finding: null
         forced: true
         removed: 0.99
+        text: ' {"'
         top:
-        - {text: ' "{', p: 0.99, masked: true, chosen: false}
-        - {text: ' {"', p: 0.01, masked: false, chosen: true}
-        finding: null
-      - text: room
-        forced: false
+        - {chosen: false, masked: true, p: 0.99, text: ' "{'}
+        - {chosen: true, masked: false, p: 0.01, text: ' {"'}
+      - forced: false
         removed: 0.0
+        text: room
         top:
-        - {text: room, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
+        - {chosen: true, masked: false, p: 1.0, text: room}
+      - forced: false
         removed: 0.0
+        text: '":'
         top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
         removed: 0.0
+        text: ' "'
         top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: office
-        forced: true
-        removed: 0.99
-        top:
-        - {text: gar, p: 0.99, masked: true, chosen: false}
-        - {text: office, p: 0.01, masked: false, chosen: true}
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - call: 0
         finding: forced
-        call: 0
+        forced: true
         path: /room
-      - text: '",'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '",', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: degrees
-        forced: false
-        removed: 0.0
-        top:
-        - {text: degrees, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' '
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' ', p: 1.0, masked: false, chosen: true}
-      - text: '20'
-        forced: true
         removed: 0.99
+        text: office
         top:
-        - {text: '35', p: 0.99, masked: true, chosen: false}
-        - {text: '20', p: 0.01, masked: false, chosen: true}
+        - {chosen: false, masked: true, p: 0.99, text: gar}
+        - {chosen: true, masked: false, p: 0.01, text: office}
+      - forced: false
+        removed: 0.0
+        text: '",'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '",'}
+      - forced: false
+        removed: 0.0
+        text: ' "'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - forced: false
+        removed: 0.0
+        text: degrees
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: degrees}
+      - forced: false
+        removed: 0.0
+        text: '":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
+        removed: 0.0
+        text: ' '
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' '}
+      - call: 0
         finding: forced
-        call: 0
+        forced: true
         path: /degrees
-      - text: '}}
+        removed: 0.99
+        text: '20'
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: '35'}
+        - {chosen: true, masked: false, p: 0.01, text: '20'}
+      - forced: false
+        removed: 0.0
+        text: '}}
 
           </tool_call>'
-        forced: false
-        removed: 0.0
         top:
-        - {text: '}}
+        - {chosen: true, masked: false, p: 1.0, text: '}}
 
-            </tool_call>', p: 1.0, masked: false, chosen: true}
+            </tool_call>'}
       unavailable: null
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
+  - attempts:
     - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
       duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
       first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 10}
-    repeat: 0
-    models_own: []
-  - lane: nullable
-    outcome: no_call
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": null, "degrees": 20}'
       id: <varies>
-      valid: false
-      decoded: {room: null, degrees: 20}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+      decoded: {degrees: 35, room: garage}
       findings:
-      - {code: ask_user, severity: warning, message: 'the model did not know this: ask the user', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: ask_user, severity: warning, message: 'the model did not know this: ask the user', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
+    caveats: []
+    changes: []
     cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+      severity: error}
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: tool_calls
+    lane: as_is
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
+    masked: false
+    models_own: []
+    outcome: invalid
+    reasoning: It is warm.
+    repeat: 0
+    requests: 1
+    same_prompt: true
+    steps: []
+    text: ''
+    usage: {completion_tokens: 15, prompt_tokens: 100}
+    xray:
+      tokens: []
+      unavailable: no mask ran
+  - attempts:
+    - calls:
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 10
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
+      findings:
+      - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
+    caveats: []
     changes:
-    - {kind: changed, call: 0, path: /room, before: garage, after: null}
-    - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
+    - {after: office, before: garage, call: 0, kind: changed, path: /room}
+    - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: closed
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
+    models_own: []
+    outcome: valid
+    reasoning: ''
+    repeat: 0
+    requests: 1
     same_prompt: false
-    mask: {steps: 9, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
+    steps: []
+    text: ''
+    usage: {completion_tokens: 10, prompt_tokens: 100}
+    xray:
+      tokens:
+      - forced: false
+        removed: 0.0
+        text: '<tool_call>
+
+          {"name": "set_thermostat", "arguments":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '<tool_call>
+
+            {"name": "set_thermostat", "arguments":'}
+      - finding: null
+        forced: true
+        removed: 0.99
+        text: ' {"'
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: ' "{'}
+        - {chosen: true, masked: false, p: 0.01, text: ' {"'}
+      - forced: false
+        removed: 0.0
+        text: room
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: room}
+      - forced: false
+        removed: 0.0
+        text: '":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
+        removed: 0.0
+        text: ' "'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - call: 0
+        finding: forced
+        forced: true
+        path: /room
+        removed: 0.99
+        text: office
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: gar}
+        - {chosen: true, masked: false, p: 0.01, text: office}
+      - forced: false
+        removed: 0.0
+        text: '",'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '",'}
+      - forced: false
+        removed: 0.0
+        text: ' "'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - forced: false
+        removed: 0.0
+        text: degrees
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: degrees}
+      - forced: false
+        removed: 0.0
+        text: '":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
+        removed: 0.0
+        text: ' '
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' '}
+      - call: 0
+        finding: forced
+        forced: true
+        path: /degrees
+        removed: 0.99
+        text: '20'
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: '35'}
+        - {chosen: true, masked: false, p: 0.01, text: '20'}
+      - forced: false
+        removed: 0.0
+        text: '}}
+
+          </tool_call>'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '}}
+
+            </tool_call>'}
+      unavailable: null
+  - attempts:
+    - calls:
+      - {arguments: '{"room": null, "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 9
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": null, "degrees": 20}'
+      decoded: {degrees: 20, room: null}
+      findings:
+      - {call: 0, code: ask_user, message: 'the model did not know this: ask the user', path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
+    caveats: []
+    changes:
+    - {after: null, before: garage, call: 0, kind: changed, path: /room}
+    - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: ask_user, message: 'the model did not know this: ask the user', path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: nullable
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 9, total_ms: 4.5}
+    masked: true
+    models_own: []
+    outcome: no_call
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: false
+    steps: []
+    text: ''
+    usage: {completion_tokens: 9, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: this server has no probe
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
+  - attempts:
     - calls:
-      - {name: set_thermostat, arguments: '{"room": null, "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 9
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
       duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
       first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 9}
-    repeat: 0
-    models_own: []
-  - lane: draft
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
       id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    - calls:
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 10
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
       findings:
-      - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-      - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-    - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes:
-    - {kind: changed, call: 0, path: /room, before: garage, after: office}
-    - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
-    masked: true
-    same_prompt: false
-    mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
-    xray:
-      tokens:
-      - text: '<tool_call>
-
-          {"name": "set_thermostat", "arguments":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '<tool_call>
-
-            {"name": "set_thermostat", "arguments":', p: 1.0, masked: false, chosen: true}
-      - text: ' {"'
-        forced: true
-        removed: 0.99
-        top:
-        - {text: ' "{', p: 0.99, masked: true, chosen: false}
-        - {text: ' {"', p: 0.01, masked: false, chosen: true}
-        finding: null
-      - text: room
-        forced: false
-        removed: 0.0
-        top:
-        - {text: room, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: office
-        forced: true
-        removed: 0.99
-        top:
-        - {text: gar, p: 0.99, masked: true, chosen: false}
-        - {text: office, p: 0.01, masked: false, chosen: true}
-        finding: forced
-        call: 0
-        path: /room
-      - text: '",'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '",', p: 1.0, masked: false, chosen: true}
-      - text: ' "'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' "', p: 1.0, masked: false, chosen: true}
-      - text: degrees
-        forced: false
-        removed: 0.0
-        top:
-        - {text: degrees, p: 1.0, masked: false, chosen: true}
-      - text: '":'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '":', p: 1.0, masked: false, chosen: true}
-      - text: ' '
-        forced: false
-        removed: 0.0
-        top:
-        - {text: ' ', p: 1.0, masked: false, chosen: true}
-      - text: '20'
-        forced: true
-        removed: 0.99
-        top:
-        - {text: '35', p: 0.99, masked: true, chosen: false}
-        - {text: '20', p: 0.01, masked: false, chosen: true}
-        finding: forced
-        call: 0
-        path: /degrees
-      - text: '}}
-
-          </tool_call>'
-        forced: false
-        removed: 0.0
-        top:
-        - {text: '}}
-
-            </tool_call>', p: 1.0, masked: false, chosen: true}
-      unavailable: null
+      - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
     caveats: []
+    changes:
+    - {after: office, before: garage, call: 0, kind: changed, path: /room}
+    - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: draft
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
+    masked: true
+    models_own: []
+    outcome: valid
+    reasoning: ''
+    repeat: 0
+    requests: 2
+    same_prompt: false
     steps:
     - [draft, 'set_thermostat {"room": "garage", "degrees": 35}']
-    duration_ms: <varies>
-    attempts:
+    text: ''
+    usage: {completion_tokens: 25, prompt_tokens: 200}
+    xray:
+      tokens:
+      - forced: false
+        removed: 0.0
+        text: '<tool_call>
+
+          {"name": "set_thermostat", "arguments":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '<tool_call>
+
+            {"name": "set_thermostat", "arguments":'}
+      - finding: null
+        forced: true
+        removed: 0.99
+        text: ' {"'
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: ' "{'}
+        - {chosen: true, masked: false, p: 0.01, text: ' {"'}
+      - forced: false
+        removed: 0.0
+        text: room
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: room}
+      - forced: false
+        removed: 0.0
+        text: '":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
+        removed: 0.0
+        text: ' "'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - call: 0
+        finding: forced
+        forced: true
+        path: /room
+        removed: 0.99
+        text: office
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: gar}
+        - {chosen: true, masked: false, p: 0.01, text: office}
+      - forced: false
+        removed: 0.0
+        text: '",'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '",'}
+      - forced: false
+        removed: 0.0
+        text: ' "'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' "'}
+      - forced: false
+        removed: 0.0
+        text: degrees
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: degrees}
+      - forced: false
+        removed: 0.0
+        text: '":'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '":'}
+      - forced: false
+        removed: 0.0
+        text: ' '
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: ' '}
+      - call: 0
+        finding: forced
+        forced: true
+        path: /degrees
+        removed: 0.99
+        text: '20'
+        top:
+        - {chosen: false, masked: true, p: 0.99, text: '35'}
+        - {chosen: true, masked: false, p: 0.01, text: '20'}
+      - forced: false
+        removed: 0.0
+        text: '}}
+
+          </tool_call>'
+        top:
+        - {chosen: true, masked: false, p: 1.0, text: '}}
+
+            </tool_call>'}
+      unavailable: null
+  - attempts:
     - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
       completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
       duration_ms: <varies>
-      first_token_ms: <varies>
-    - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
+      error: null
       finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
       first_token_ms: <varies>
-    requests: 2
-    usage: {prompt_tokens: 200, completion_tokens: 25}
-    repeat: 0
-    models_own: []
-  - lane: repair
-    outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "garage", "degrees": 35}'
       id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "garage", "degrees": 35}'
+      decoded: {degrees: 35, room: garage}
       findings:
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-      - code: repaired
-        severity: note
-        message: it was decoded once more
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      - after: {degrees: 35, room: garage}
+        before: '"{\"room\": \"garage\", \"degrees\": 35}"'
         call: 0
+        code: repaired
+        message: it was decoded once more
         path: ''
         schema_path: null
-        before: '"{\"room\": \"garage\", \"degrees\": 35}"'
-        after: {room: garage, degrees: 35}
+        severity: note
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
+    caveats: []
+    changes: []
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
     findings:
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    - code: repaired
-      severity: note
-      message: it was decoded once more
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    - after: {degrees: 35, room: garage}
+      before: '"{\"room\": \"garage\", \"degrees\": 35}"'
       call: 0
+      code: repaired
+      message: it was decoded once more
       path: ''
       schema_path: null
-      before: '"{\"room\": \"garage\", \"degrees\": 35}"'
-      after: {room: garage, degrees: 35}
-    text: ''
-    reasoning: It is warm.
-    error: null
+      severity: note
     finish_reason: tool_calls
-    cut_in_thought: false
-    changes: []
+    lane: repair
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
-    same_prompt: true
-    mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
-    xray:
-      tokens: []
-      unavailable: no mask ran
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 15}
-    repeat: 0
     models_own: []
-  - lane: retry
     outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
-      id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
-      findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-      path: '', schema_path: null}
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    text: ''
     reasoning: It is warm.
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
-    changes: []
-    masked: false
+    repeat: 0
+    requests: 1
     same_prompt: true
-    mask: {steps: 0, tokens: 0, compile_ms: 51.0, fill_us_p50: 50.0, fill_ms: null, accept_ms: null, apply_ms: null, total_ms: 0}
+    steps: []
+    text: ''
+    usage: {completion_tokens: 15, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: no mask ran
+  - attempts:
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+      decoded: {degrees: 35, room: garage}
+      findings:
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
     caveats: ['It gave up, having used its requests.']
+    changes: []
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+      severity: error}
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: tool_calls
+    lane: retry
+    mask: {accept_ms: null, apply_ms: null, compile_ms: 51.0, fill_ms: null, fill_us_p50: 50.0, steps: 0, tokens: 0, total_ms: 0}
+    masked: false
+    models_own: []
+    outcome: invalid
+    reasoning: It is warm.
+    repeat: 0
+    requests: 3
+    same_prompt: true
     steps:
     - [attempt 1, 'set_thermostat "{\"room\": \"garage\", \"degrees\": 35}"
 
@@ -766,86 +826,64 @@ output:
 
         ✗ JSON sent inside a string; it is invalid even once decoded; room "garage" is not one of kitchen, office, bedroom;
         degrees 35 is above the maximum, 28']
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 3
-    usage: {prompt_tokens: 300, completion_tokens: 45}
-    repeat: 0
-    models_own: []
-  - lane: program
-    outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "garage", "degrees": 35}'
-      id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
-      findings:
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
     text: ''
-    reasoning: ''
-    error: null
-    finish_reason: stop
-    cut_in_thought: false
-    changes: []
-    masked: false
-    same_prompt: false
-    mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
+    usage: {completion_tokens: 45, prompt_tokens: 300}
     xray:
       tokens: []
       unavailable: no mask ran
+  - attempts:
+    - calls: []
+      completion_tokens: 18
+      duration_ms: <varies>
+      error: null
+      finish_reason: stop
+      first_token_ms: <varies>
+      id: <varies>
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: '```python
+
+        set_thermostat(room=''garage'', degrees=35)
+
+        print(''done'')
+
+        ```'
+    calls:
+    - arguments: '{"room": "garage", "degrees": 35}'
+      decoded: {degrees: 35, room: garage}
+      findings:
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
     caveats: []
+    changes: []
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: stop
+    lane: program
+    mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
+    masked: false
+    models_own: []
+    outcome: invalid
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: false
     steps:
     - [program, 'set_thermostat(room=''garage'', degrees=35)
 
@@ -855,29 +893,9 @@ output:
     - [printed, 'done
 
         ']
-    duration_ms: <varies>
-    attempts:
-    - calls: []
-      text: '```python
-
-        set_thermostat(room=''garage'', degrees=35)
-
-        print(''done'')
-
-        ```'
-      reasoning: ''
-      finish_reason: stop
-      prompt_tokens: 100
-      completion_tokens: 18
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 18}
-    repeat: 0
-    models_own: []
+    text: ''
+    usage: {completion_tokens: 18, prompt_tokens: 100}
+    xray:
+      tokens: []
+      unavailable: no mask ran
+status: 0

@@ -1,290 +1,292 @@
-status: 0
 output:
 - turns:
-  - prompt: Make the garage 35 degrees.
-    lanes:
-    - lane: loose
-      outcome: invalid
-      calls:
-      - name: set_thermostat
-        arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+  - lanes:
+    - attempts:
+      - calls:
+        - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+        completion_tokens: 15
+        duration_ms: <varies>
+        error: null
+        finish_reason: tool_calls
+        first_token_ms: <varies>
         id: <varies>
-        valid: false
-        decoded: {room: garage, degrees: 35}
-        valid_once_decoded: false
+        prompt_tokens: 100
+        quirks: []
+        reasoning: It is warm.
+        request_id: <varies>
+        runaway: false
+        status: null
+        text: ''
+      calls:
+      - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+        decoded: {degrees: 35, room: garage}
         findings:
-        - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-          path: '', schema_path: null}
-        - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-          schema_path: /properties/room/enum}
-        - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-      findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-      - {code: unexpected, severity: warning, message: 'expected 0 calls, and got 1', call: null, path: null, schema_path: null}
-      text: ''
-      reasoning: It is warm.
-      error: null
-      finish_reason: tool_calls
-      cut_in_thought: false
+        - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+          severity: error}
+        - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+          severity: error}
+        - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+          severity: error}
+        id: <varies>
+        name: set_thermostat
+        valid: false
+        valid_once_decoded: false
+      caveats: []
       changes: null
+      cut_in_thought: false
+      duration_ms: <varies>
+      error: null
+      findings:
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
+      finish_reason: tool_calls
+      lane: loose
+      mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
+      outcome: invalid
+      reasoning: It is warm.
+      requests: 1
       same_prompt: true
-      mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
+      steps: []
+      text: ''
+      usage: {completion_tokens: 15, prompt_tokens: 100}
       xray:
         tokens: []
         unavailable: no mask ran
-      caveats: []
-      steps: []
-      duration_ms: <varies>
-      attempts:
+    - attempts:
       - calls:
-        - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-        text: ''
-        reasoning: It is warm.
-        finish_reason: tool_calls
-        prompt_tokens: 100
-        completion_tokens: 15
-        error: null
-        status: null
-        runaway: false
-        quirks: []
-        id: <varies>
-        request_id: <varies>
+        - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+        completion_tokens: 10
         duration_ms: <varies>
+        error: null
+        finish_reason: tool_calls
         first_token_ms: <varies>
-      requests: 1
-      usage: {prompt_tokens: 100, completion_tokens: 15}
-    - lane: strict
-      outcome: valid
-      calls:
-      - name: set_thermostat
-        arguments: '{"room": "office", "degrees": 20}'
         id: <varies>
-        valid: true
-        decoded: {room: office, degrees: 20}
-        valid_once_decoded: false
+        prompt_tokens: 100
+        quirks: []
+        reasoning: ''
+        request_id: <varies>
+        runaway: false
+        status: null
+        text: ''
+      calls:
+      - arguments: '{"room": "office", "degrees": 20}'
+        decoded: {degrees: 20, room: office}
         findings:
-        - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-        - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-        - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-            allowed values', call: 0, path: /room, schema_path: null}
-        - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-      findings:
-      - {code: forced, severity: warning, message: the model wanted "gar…" (99.0%), call: 0, path: /room, schema_path: null}
-      - {code: forced, severity: warning, message: the model wanted "35…" (99.0%), call: 0, path: /degrees, schema_path: null}
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-      - {code: unexpected, severity: warning, message: 'expected 0 calls, and got 1', call: null, path: null, schema_path: null}
-      text: ''
-      reasoning: ''
-      error: null
-      finish_reason: tool_calls
-      cut_in_thought: false
+        - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+        - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+        - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed
+            values', path: /room, schema_path: null, severity: warning}
+        - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+        id: <varies>
+        name: set_thermostat
+        valid: true
+        valid_once_decoded: false
+      caveats: []
       changes:
-      - {kind: changed, call: 0, path: /room, before: garage, after: office}
-      - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
+      - {after: office, before: garage, call: 0, kind: changed, path: /room}
+      - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+      cut_in_thought: false
+      duration_ms: <varies>
+      error: null
+      findings:
+      - {call: 0, code: forced, message: the model wanted "gar…" (99.0%), path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: forced, message: the model wanted "35…" (99.0%), path: /degrees, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
+      finish_reason: tool_calls
+      lane: strict
+      mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
+      outcome: valid
+      reasoning: ''
+      requests: 1
       same_prompt: true
-      mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
+      steps: []
+      text: ''
+      usage: {completion_tokens: 10, prompt_tokens: 100}
       xray:
         tokens:
-        - text: '<tool_call>
+        - forced: false
+          removed: 0.0
+          text: '<tool_call>
 
             {"name": "set_thermostat", "arguments":'
-          forced: false
-          removed: 0.0
           top:
-          - {text: '<tool_call>
+          - {chosen: true, masked: false, p: 1.0, text: '<tool_call>
 
-              {"name": "set_thermostat", "arguments":', p: 1.0, masked: false, chosen: true}
-        - text: ' {"'
+              {"name": "set_thermostat", "arguments":'}
+        - finding: null
           forced: true
           removed: 0.99
+          text: ' {"'
           top:
-          - {text: ' "{', p: 0.99, masked: true, chosen: false}
-          - {text: ' {"', p: 0.01, masked: false, chosen: true}
-          finding: null
-        - text: room
-          forced: false
+          - {chosen: false, masked: true, p: 0.99, text: ' "{'}
+          - {chosen: true, masked: false, p: 0.01, text: ' {"'}
+        - forced: false
           removed: 0.0
+          text: room
           top:
-          - {text: room, p: 1.0, masked: false, chosen: true}
-        - text: '":'
-          forced: false
+          - {chosen: true, masked: false, p: 1.0, text: room}
+        - forced: false
           removed: 0.0
+          text: '":'
           top:
-          - {text: '":', p: 1.0, masked: false, chosen: true}
-        - text: ' "'
-          forced: false
+          - {chosen: true, masked: false, p: 1.0, text: '":'}
+        - forced: false
           removed: 0.0
+          text: ' "'
           top:
-          - {text: ' "', p: 1.0, masked: false, chosen: true}
-        - text: office
-          forced: true
-          removed: 0.99
-          top:
-          - {text: gar, p: 0.99, masked: true, chosen: false}
-          - {text: office, p: 0.01, masked: false, chosen: true}
+          - {chosen: true, masked: false, p: 1.0, text: ' "'}
+        - call: 0
           finding: forced
-          call: 0
+          forced: true
           path: /room
-        - text: '",'
-          forced: false
-          removed: 0.0
-          top:
-          - {text: '",', p: 1.0, masked: false, chosen: true}
-        - text: ' "'
-          forced: false
-          removed: 0.0
-          top:
-          - {text: ' "', p: 1.0, masked: false, chosen: true}
-        - text: degrees
-          forced: false
-          removed: 0.0
-          top:
-          - {text: degrees, p: 1.0, masked: false, chosen: true}
-        - text: '":'
-          forced: false
-          removed: 0.0
-          top:
-          - {text: '":', p: 1.0, masked: false, chosen: true}
-        - text: ' '
-          forced: false
-          removed: 0.0
-          top:
-          - {text: ' ', p: 1.0, masked: false, chosen: true}
-        - text: '20'
-          forced: true
           removed: 0.99
+          text: office
           top:
-          - {text: '35', p: 0.99, masked: true, chosen: false}
-          - {text: '20', p: 0.01, masked: false, chosen: true}
+          - {chosen: false, masked: true, p: 0.99, text: gar}
+          - {chosen: true, masked: false, p: 0.01, text: office}
+        - forced: false
+          removed: 0.0
+          text: '",'
+          top:
+          - {chosen: true, masked: false, p: 1.0, text: '",'}
+        - forced: false
+          removed: 0.0
+          text: ' "'
+          top:
+          - {chosen: true, masked: false, p: 1.0, text: ' "'}
+        - forced: false
+          removed: 0.0
+          text: degrees
+          top:
+          - {chosen: true, masked: false, p: 1.0, text: degrees}
+        - forced: false
+          removed: 0.0
+          text: '":'
+          top:
+          - {chosen: true, masked: false, p: 1.0, text: '":'}
+        - forced: false
+          removed: 0.0
+          text: ' '
+          top:
+          - {chosen: true, masked: false, p: 1.0, text: ' '}
+        - call: 0
           finding: forced
-          call: 0
+          forced: true
           path: /degrees
-        - text: '}}
+          removed: 0.99
+          text: '20'
+          top:
+          - {chosen: false, masked: true, p: 0.99, text: '35'}
+          - {chosen: true, masked: false, p: 0.01, text: '20'}
+        - forced: false
+          removed: 0.0
+          text: '}}
 
             </tool_call>'
-          forced: false
-          removed: 0.0
           top:
-          - {text: '}}
+          - {chosen: true, masked: false, p: 1.0, text: '}}
 
-              </tool_call>', p: 1.0, masked: false, chosen: true}
+              </tool_call>'}
         unavailable: null
-      caveats: []
-      steps: []
-      duration_ms: <varies>
-      attempts:
+    prompt: Make the garage 35 degrees.
+  - lanes:
+    - attempts:
       - calls:
-        - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-        text: ''
-        reasoning: ''
-        finish_reason: tool_calls
-        prompt_tokens: 100
+        - {arguments: '{"room": "office", "degrees": 21}', id: <varies>, name: set_thermostat}
         completion_tokens: 10
-        error: null
-        status: null
-        runaway: false
-        quirks: []
-        id: <varies>
-        request_id: <varies>
         duration_ms: <varies>
+        error: null
+        finish_reason: tool_calls
         first_token_ms: <varies>
-      requests: 1
-      usage: {prompt_tokens: 100, completion_tokens: 10}
-  - prompt: Set the office to 21 degrees.
-    lanes:
-    - lane: loose
-      outcome: valid
-      calls:
-      - name: set_thermostat
-        arguments: '{"room": "office", "degrees": 21}'
         id: <varies>
-        valid: true
-        decoded: {room: office, degrees: 21}
-        valid_once_decoded: false
+        prompt_tokens: 100
+        quirks: []
+        reasoning: ''
+        request_id: <varies>
+        runaway: false
+        status: null
+        text: ''
+      calls:
+      - arguments: '{"room": "office", "degrees": 21}'
+        decoded: {degrees: 21, room: office}
         findings: []
-      findings: []
-      text: ''
-      reasoning: ''
-      error: null
-      finish_reason: tool_calls
-      cut_in_thought: false
+        id: <varies>
+        name: set_thermostat
+        valid: true
+        valid_once_decoded: false
+      caveats: []
       changes: null
+      cut_in_thought: false
+      duration_ms: <varies>
+      error: null
+      findings: []
+      finish_reason: tool_calls
+      lane: loose
+      mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
+      outcome: valid
+      reasoning: ''
+      requests: 1
       same_prompt: true
-      mask: {steps: 0, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 0.0}
+      steps: []
+      text: ''
+      usage: {completion_tokens: 10, prompt_tokens: 100}
       xray:
         tokens: []
         unavailable: no mask ran
-      caveats: []
-      steps: []
-      duration_ms: <varies>
-      attempts:
+    - attempts:
       - calls:
-        - {name: set_thermostat, arguments: '{"room": "office", "degrees": 21}', id: <varies>}
-        text: ''
-        reasoning: ''
-        finish_reason: tool_calls
-        prompt_tokens: 100
+        - {arguments: '{"room": "office", "degrees": 21}', id: <varies>, name: set_thermostat}
         completion_tokens: 10
-        error: null
-        status: null
-        runaway: false
-        quirks: []
-        id: <varies>
-        request_id: <varies>
         duration_ms: <varies>
+        error: null
+        finish_reason: tool_calls
         first_token_ms: <varies>
-      requests: 1
-      usage: {prompt_tokens: 100, completion_tokens: 10}
-    - lane: strict
-      outcome: valid
-      calls:
-      - name: set_thermostat
-        arguments: '{"room": "office", "degrees": 21}'
         id: <varies>
-        valid: true
-        decoded: {room: office, degrees: 21}
-        valid_once_decoded: false
+        prompt_tokens: 100
+        quirks: []
+        reasoning: ''
+        request_id: <varies>
+        runaway: false
+        status: null
+        text: ''
+      calls:
+      - arguments: '{"room": "office", "degrees": 21}'
+        decoded: {degrees: 21, room: office}
         findings: []
-      findings: []
-      text: ''
-      reasoning: ''
-      error: null
-      finish_reason: tool_calls
-      cut_in_thought: false
+        id: <varies>
+        name: set_thermostat
+        valid: true
+        valid_once_decoded: false
+      caveats: []
       changes: []
+      cut_in_thought: false
+      duration_ms: <varies>
+      error: null
+      findings: []
+      finish_reason: tool_calls
+      lane: strict
+      mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
+      outcome: valid
+      reasoning: ''
+      requests: 1
       same_prompt: true
-      mask: {steps: 10, compile_ms: 17.0, fill_us_p50: 50.0, total_ms: 4.5}
+      steps: []
+      text: ''
+      usage: {completion_tokens: 10, prompt_tokens: 100}
       xray:
         tokens: []
         unavailable: this server has no probe
-      caveats: []
-      steps: []
-      duration_ms: <varies>
-      attempts:
-      - calls:
-        - {name: set_thermostat, arguments: '{"room": "office", "degrees": 21}', id: <varies>}
-        text: ''
-        reasoning: ''
-        finish_reason: tool_calls
-        prompt_tokens: 100
-        completion_tokens: 10
-        error: null
-        status: null
-        runaway: false
-        quirks: []
-        id: <varies>
-        request_id: <varies>
-        duration_ms: <varies>
-        first_token_ms: <varies>
-      requests: 1
-      usage: {prompt_tokens: 100, completion_tokens: 10}
+    prompt: Set the office to 21 degrees.
+status: 0

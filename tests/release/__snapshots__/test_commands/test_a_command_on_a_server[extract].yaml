@@ -1,80 +1,80 @@
-status: 0
 output:
-- run: texts-dfd1b559
+- constraint_ignored: false
   records:
-  - task: b3c887e2394a993b177ee0df
-    id: a
-    state: candidate
-    error: null
-    reason: null
+  - attempt_log:
+    - {at: <varies>, failure: null, max_tokens: 512, reason: null, request_id: <varies>}
     attempts: 1
-    attempt_log:
-    - {request_id: <varies>, failure: null, reason: null, max_tokens: 512, at: <varies>}
     candidates:
-    - values: {gpu_model: H100, count: 8, duration_hours: 48, city: Oslo}
-      missing: []
+    - decision: null
       fields:
-        gpu_model: {value: H100, quote: H100, start: 10, end: 14, original: null, problem: null}
-        count: {value: 8, quote: 8 H100, start: 8, end: 14, original: null, problem: null}
-        duration_hours: {value: 48, quote: 2 days, start: 27, end: 33, original: 2 days, problem: null}
-        city: {value: Oslo, quote: in Oslo, start: 15, end: 22, original: null, problem: null}
-      decision: null
+        city: {end: 22, original: null, problem: null, quote: in Oslo, start: 15, value: Oslo}
+        count: {end: 14, original: null, problem: null, quote: 8 H100, start: 8, value: 8}
+        duration_hours: {end: 33, original: 2 days, problem: null, quote: 2 days, start: 27, value: 48}
+        gpu_model: {end: 14, original: null, problem: null, quote: H100, start: 10, value: H100}
+      missing: []
       reviews: []
-  - task: 1262f2ce08060ffedae49abd
-    id: b
-    state: needs_review
-    error: unreliable
-    reason: negated, vague
+      values: {city: Oslo, count: 8, duration_hours: 48, gpu_model: H100}
+    error: null
+    id: a
+    reason: null
+    state: candidate
+    task: b3c887e2394a993b177ee0df
+  - attempt_log:
+    - {at: <varies>, failure: unreliable, max_tokens: 512, reason: 'negated, vague', request_id: <varies>}
     attempts: 1
-    attempt_log:
-    - {request_id: <varies>, failure: unreliable, reason: 'negated, vague', max_tokens: 512, at: <varies>}
     candidates:
-    - values: {gpu_model: A100, count: 3, duration_hours: 1.5, city: Paris}
-      missing: []
+    - decision: null
       fields:
-        gpu_model: {value: A100, quote: A100, start: 6, end: 10, original: null, problem: null}
-        count:
-          value: 3
-          quote: A few
-          start: 0
-          end: 5
-          original: null
-          problem: {code: vague, message: the text gives no exact amount}
-        duration_hours: {value: 1.5, quote: 1.5 hours, start: 15, end: 24, original: 1.5 hours, problem: null}
         city:
-          value: Paris
-          quote: Paris
-          start: 33
           end: 38
           original: null
           problem: {code: negated, message: its quotation stands in a denial}
-      decision: null
+          quote: Paris
+          start: 33
+          value: Paris
+        count:
+          end: 5
+          original: null
+          problem: {code: vague, message: the text gives no exact amount}
+          quote: A few
+          start: 0
+          value: 3
+        duration_hours: {end: 24, original: 1.5 hours, problem: null, quote: 1.5 hours, start: 15, value: 1.5}
+        gpu_model: {end: 10, original: null, problem: null, quote: A100, start: 6, value: A100}
+      missing: []
       reviews: []
-  - task: 6922638004ddf595e92d92e6
-    id: c
-    state: failed
-    error: invalid
-    reason: The reply was cut off by its token budget.
+      values: {city: Paris, count: 3, duration_hours: 1.5, gpu_model: A100}
+    error: unreliable
+    id: b
+    reason: negated, vague
+    state: needs_review
+    task: 1262f2ce08060ffedae49abd
+  - attempt_log:
+    - {at: <varies>, failure: invalid, max_tokens: 512, reason: The reply was cut off by its token budget., request_id: <varies>}
+    - {at: <varies>, failure: invalid, max_tokens: 1024, reason: The reply was cut off by its token budget., request_id: <varies>}
     attempts: 2
-    attempt_log:
-    - {request_id: <varies>, failure: invalid, reason: The reply was cut off by its token budget., max_tokens: 512, at: <varies>}
-    - {request_id: <varies>, failure: invalid, reason: The reply was cut off by its token budget., max_tokens: 1024, at: <varies>}
     candidates: []
+    error: invalid
+    id: c
+    reason: The reply was cut off by its token budget.
+    state: failed
+    task: 6922638004ddf595e92d92e6
+  run: texts-dfd1b559
   scores:
-    states: {candidate: 1, needs_review: 1, failed: 1}
-    json_validity: {share: 0.6666666666666666, part: 2, whole: 3}
-    field_accuracy: {share: 1.0, part: 6, whole: 6}
-    missing_field_recall: {share: 0.0, part: 0, whole: 2}
-    false_fill_rate: {share: 0.25, part: 2, whole: 8}
-    bad_fields_in_review: {share: 1.0, part: 2, whole: 2}
-    bad_fields_flagged: {share: 1.0, part: 2, whole: 2}
-    right_fields_flagged: {share: 0.0, part: 0, whole: 6}
+    bad_fields_flagged: {part: 2, share: 1.0, whole: 2}
+    bad_fields_in_review: {part: 2, share: 1.0, whole: 2}
+    false_fill_rate: {part: 2, share: 0.25, whole: 8}
+    field_accuracy: {part: 6, share: 1.0, whole: 6}
     fields:
-      gpu_model: {right: 2, wrong: 0, missing: 0, invented: 0, rightly_empty: 0}
-      count: {right: 1, wrong: 0, missing: 0, invented: 1, rightly_empty: 0}
-      duration_hours: {right: 2, wrong: 0, missing: 0, invented: 0, rightly_empty: 0}
-      city: {right: 1, wrong: 0, missing: 0, invented: 1, rightly_empty: 0}
-  constraint_ignored: false
-  skipped_files: 0
+      city: {invented: 1, missing: 0, right: 1, rightly_empty: 0, wrong: 0}
+      count: {invented: 1, missing: 0, right: 1, rightly_empty: 0, wrong: 0}
+      duration_hours: {invented: 0, missing: 0, right: 2, rightly_empty: 0, wrong: 0}
+      gpu_model: {invented: 0, missing: 0, right: 2, rightly_empty: 0, wrong: 0}
+    json_validity: {part: 2, share: 0.6666666666666666, whole: 3}
+    missing_field_recall: {part: 0, share: 0.0, whole: 2}
+    right_fields_flagged: {part: 0, share: 0.0, whole: 6}
+    states: {candidate: 1, failed: 1, needs_review: 1}
   skipped_attachments: 0
+  skipped_files: 0
   warnings: []
+status: 0

@@ -1,2 +1,2 @@
-status: 143
 output: []
+status: 143

@@ -1,4 +1,4 @@
-status: 0
 output:
-- {url: 'http://<address>', pid: <varies>, model: ibm-granite/granite-4.0-350m, vllm: 0.35.0, strict: enforced, reason: a
-    test call's logprobs show its value masked to the schema, strict_lane: enforced, policy: null, held: null}
+- {held: null, model: ibm-granite/granite-4.0-350m, pid: <varies>, policy: null, reason: a test call's logprobs show its value
+    masked to the schema, strict: enforced, strict_lane: enforced, url: 'http://<address>', vllm: 0.35.0}
+status: 0

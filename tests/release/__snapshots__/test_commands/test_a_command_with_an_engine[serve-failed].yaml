@@ -1,2 +1,2 @@
-status: 3
 output: []
+status: 3

@@ -1,2 +1,2 @@
-status: 2
 output: []
+status: 2

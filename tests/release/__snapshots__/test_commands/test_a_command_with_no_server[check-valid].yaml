@@ -1,11 +1,11 @@
-status: 0
 output:
 - calls:
-  - name: set_thermostat
-    arguments: '{"room": "office", "degrees": 21}'
-    id: ''
-    valid: true
-    decoded: {room: office, degrees: 21}
-    valid_once_decoded: false
+  - arguments: '{"room": "office", "degrees": 21}'
+    decoded: {degrees: 21, room: office}
     findings: []
+    id: ''
+    name: set_thermostat
     place: valid-calls.jsonl, line 1
+    valid: true
+    valid_once_decoded: false
+status: 0

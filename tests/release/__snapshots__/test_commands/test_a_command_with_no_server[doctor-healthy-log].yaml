@@ -1,3 +1,3 @@
-status: 0
 output:
-- {cause: null, message: This log shows no failure., fix: null}
+- {cause: null, fix: null, message: This log shows no failure.}
+status: 0

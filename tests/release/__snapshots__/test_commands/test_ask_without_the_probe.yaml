@@ -1,136 +1,139 @@
-status: 3
 output:
 - lanes:
-  - lane: loose
-    outcome: invalid
-    calls:
-    - name: set_thermostat
-      arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+  - attempts:
+    - calls:
+      - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+      completion_tokens: 15
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
       id: <varies>
-      valid: false
-      decoded: {room: garage, degrees: 35}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: It is warm.
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '"{\"room\": \"garage\", \"degrees\": 35}"'
+      decoded: {degrees: 35, room: garage}
       findings:
-      - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-        path: '', schema_path: null}
-      - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room,
-        schema_path: /properties/room/enum}
-      - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    findings:
-    - {code: double_encoded, severity: error, message: JSON sent inside a string; it is invalid even once decoded, call: 0,
-      path: '', schema_path: null}
-    - {code: schema, severity: error, message: '"garage" is not one of kitchen, office, bedroom', call: 0, path: /room, schema_path: /properties/room/enum}
-    - {code: schema, severity: error, message: '35 is above the maximum, 28', call: 0, path: /degrees, schema_path: /properties/degrees/maximum}
-    text: ''
-    reasoning: It is warm.
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
+      - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+        severity: error}
+      - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+        severity: error}
+      - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+        severity: error}
+      id: <varies>
+      name: set_thermostat
+      valid: false
+      valid_once_decoded: false
+    caveats: ['It may be masked all the same: without the probe, the server''s own level applies.']
     changes: null
-    masked: null
-    same_prompt: false
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: double_encoded, message: JSON sent inside a string; it is invalid even once decoded, path: '', schema_path: null,
+      severity: error}
+    - {call: 0, code: schema, message: '"garage" is not one of kitchen, office, bedroom', path: /room, schema_path: /properties/room/enum,
+      severity: error}
+    - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
+      severity: error}
+    finish_reason: tool_calls
+    lane: loose
     mask: null
+    masked: null
+    models_own: null
+    outcome: invalid
+    reasoning: It is warm.
+    repeat: 0
+    requests: 1
+    same_prompt: false
+    steps: []
+    text: ''
+    usage: {completion_tokens: 15, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: this server has no probe
-    caveats: ['It may be masked all the same: without the probe, the server''s own level applies.']
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>}
-      text: ''
-      reasoning: It is warm.
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 15
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 15}
-    repeat: 0
-    models_own: null
-  - lane: envelope
-    outcome: error
+  - attempts: []
     calls: []
-    findings: []
-    text: ''
-    reasoning: ''
-    error: The envelope lane needs the probe. Start the server with `strictui serve`.
-    finish_reason: null
-    cut_in_thought: false
+    caveats: []
     changes: null
-    masked: null
-    same_prompt: false
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: The envelope lane needs the probe. Start the server with `strictui serve`.
+    findings: []
+    finish_reason: null
+    lane: envelope
     mask: null
+    masked: null
+    models_own: []
+    outcome: error
+    reasoning: ''
+    repeat: 0
+    requests: 0
+    same_prompt: false
+    steps: []
+    text: ''
+    usage: {completion_tokens: null, prompt_tokens: null}
     xray:
       tokens: []
       unavailable: the request failed
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts: []
-    requests: 0
-    usage: {prompt_tokens: null, completion_tokens: null}
-    repeat: 0
-    models_own: []
-  - lane: strict
-    outcome: valid
-    calls:
-    - name: set_thermostat
-      arguments: '{"room": "office", "degrees": 20}'
+  - attempts:
+    - calls:
+      - {arguments: '{"room": "office", "degrees": 20}', id: <varies>, name: set_thermostat}
+      completion_tokens: 10
+      duration_ms: <varies>
+      error: null
+      finish_reason: tool_calls
+      first_token_ms: <varies>
       id: <varies>
-      valid: true
-      decoded: {room: office, degrees: 20}
-      valid_once_decoded: false
+      prompt_tokens: 100
+      quirks: []
+      reasoning: ''
+      request_id: <varies>
+      runaway: false
+      status: null
+      text: ''
+    calls:
+    - arguments: '{"room": "office", "degrees": 20}'
+      decoded: {degrees: 20, room: office}
       findings:
-      - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the
-          allowed values', call: 0, path: /room, schema_path: null}
-      - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    findings:
-    - {code: ungrounded, severity: warning, message: '"office" is not in the conversation; the model picked it from the allowed
-        values', call: 0, path: /room, schema_path: null}
-    - {code: ungrounded, severity: warning, message: 20 is not in the conversation, call: 0, path: /degrees, schema_path: null}
-    text: ''
-    reasoning: ''
-    error: null
-    finish_reason: tool_calls
-    cut_in_thought: false
+      - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+        path: /room, schema_path: null, severity: warning}
+      - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+      id: <varies>
+      name: set_thermostat
+      valid: true
+      valid_once_decoded: false
+    caveats: []
     changes:
-    - {kind: changed, call: 0, path: /room, before: garage, after: office}
-    - {kind: changed, call: 0, path: /degrees, before: 35, after: 20}
-    masked: null
-    same_prompt: false
+    - {after: office, before: garage, call: 0, kind: changed, path: /room}
+    - {after: 20, before: 35, call: 0, kind: changed, path: /degrees}
+    cut_in_thought: false
+    duration_ms: <varies>
+    error: null
+    findings:
+    - {call: 0, code: ungrounded, message: '"office" is not in the conversation; the model picked it from the allowed values',
+      path: /room, schema_path: null, severity: warning}
+    - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
+    finish_reason: tool_calls
+    lane: strict
     mask: null
+    masked: null
+    models_own: []
+    outcome: valid
+    reasoning: ''
+    repeat: 0
+    requests: 1
+    same_prompt: false
+    steps: []
+    text: ''
+    usage: {completion_tokens: 10, prompt_tokens: 100}
     xray:
       tokens: []
       unavailable: this server has no probe
-    caveats: []
-    steps: []
-    duration_ms: <varies>
-    attempts:
-    - calls:
-      - {name: set_thermostat, arguments: '{"room": "office", "degrees": 20}', id: <varies>}
-      text: ''
-      reasoning: ''
-      finish_reason: tool_calls
-      prompt_tokens: 100
-      completion_tokens: 10
-      error: null
-      status: null
-      runaway: false
-      quirks: []
-      id: <varies>
-      request_id: <varies>
-      duration_ms: <varies>
-      first_token_ms: <varies>
-    requests: 1
-    usage: {prompt_tokens: 100, completion_tokens: 10}
-    repeat: 0
-    models_own: []
+status: 3

@@ -1,9 +1,9 @@
-status: 0
 output:
 - checks:
-  - {name: python, state: <varies>, message: <varies>, ok: <varies>}
-  - {name: gpu, state: <varies>, message: <varies>, ok: <varies>}
-  - {name: engine, state: <varies>, message: <varies>, ok: <varies>}
-  - {name: compiler, state: <varies>, message: <varies>, ok: <varies>}
-  - {name: data, state: <varies>, message: <varies>, ok: <varies>}
-  - {name: profiles, state: <varies>, message: <varies>, ok: <varies>}
+  - {message: <varies>, name: python, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: gpu, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: engine, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: compiler, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: data, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: profiles, ok: <varies>, state: <varies>}
+status: 0

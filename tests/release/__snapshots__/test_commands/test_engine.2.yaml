@@ -1,3 +1,3 @@
-status: 0
 output:
 - {removed: wheel-vllm-0.35.0}
+status: 0

@@ -1,3 +1,3 @@
-status: 0
 output:
 - {name: wheel-vllm-0.35.0, python: <folder>/home/engines/wheel-vllm-0.35.0/bin/python, version: 0.35.0}
+status: 0

@@ -1,18 +1,18 @@
-status: 0
 output:
-- profiles:
-  - name: mine
-    model: ibm-granite/granite-4.0-350m
-    memory_gb: 3
-    fits: <varies>
-    downloaded: false
-    tested: false
-    notes: My own flags.
+- broken:
+  - {file: <folder>/home/profiles/broken.yaml, message: '<folder>/home/profiles/broken.yaml, line 2: not valid YAML: did not
+      find expected node content. Correct it there.', name: broken}
+  profiles:
+  - downloaded: false
     file: <folder>/home/profiles/mine.yaml
-    gpus: []
     fit_detail: <varies>
+    fits: <varies>
     fits_after_stop: <varies>
+    gpus: []
+    memory_gb: 3
+    model: ibm-granite/granite-4.0-350m
+    name: mine
+    notes: My own flags.
     policy: null
-  broken:
-  - {name: broken, file: <folder>/home/profiles/broken.yaml, message: '<folder>/home/profiles/broken.yaml, line 2: not valid
-      YAML: did not find expected node content. Correct it there.'}
+    tested: false
+status: 0

@@ -1,8 +1,8 @@
-version: 1
-unavailable: {}
-flags: {tool-call-parser: hermes, max-model-len: 4096}
-xgrammar: 0.2.9
-revision: null
+flags: {max-model-len: 4096, tool-call-parser: hermes}
 levels: ['off', function, typed, parameter]
 locked: []
 policy: null
+revision: null
+unavailable: {}
+version: 1
+xgrammar: 0.2.9
