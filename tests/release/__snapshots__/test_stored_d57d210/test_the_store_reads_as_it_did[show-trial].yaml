@@ -1,0 +1,332 @@
+output:
+- advice:
+    set_thermostat:
+      added_tokens: 0.9
+      audited_as: null
+      basis: trial
+      cases:
+        changed: [4, 5, 6, 7, 8, 9]
+        clean: [1, 2, 3, 10]
+        fixed: []
+        forced: []
+        invalid: []
+        lost_key: []
+        noise: []
+        ungrounded: [4, 5, 6, 7, 8, 9]
+      caveat: null
+      distinct_clean_turns: 4
+      fixes: [move minimum and maximum of degrees out of the grammar, make degrees nullable, make room nullable]
+      gaps: []
+      lanes:
+        strict:
+          added_tokens: 0.9
+          harmed: [4, 5, 6, 7, 8, 9]
+          helped: []
+          mask_ms: 4.5
+          same: [1, 2, 3, 10]
+          unknown: []
+          unknown_because: {}
+          worst: {case: 4, text: room "office" → "kitchen"}
+        typed:
+          added_tokens: 0.0
+          harmed: []
+          helped: []
+          mask_ms: 4.5
+          same: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+          unknown: []
+          unknown_because: {}
+          worst: null
+      level: typed
+      mask_ms: 4.5
+      needs_agent_change: true
+      no_level: null
+      reason: Strict harmed 6 turns. Typed harmed none of 10 known turns of a whole trial.
+      recommendation: fix_schema
+      typed_gives_up: []
+      typed_gives_up_example: null
+  answer: 'Deploy typed for 1 tool: strict harmed 6 of 10 turns.'
+  effects:
+    strict:
+      added_tokens: 0.9
+      harmed: [4, 5, 6, 7, 8, 9]
+      helped: []
+      mask_ms: 4.5
+      same: [1, 2, 3, 10]
+      unknown: []
+      unknown_because: {}
+      worst: {case: 4, text: room "office" → "kitchen"}
+    typed:
+      added_tokens: 0.0
+      harmed: []
+      helped: []
+      mask_ms: 4.5
+      same: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+      unknown: []
+      unknown_because: {}
+      worst: null
+  lanes:
+    loose:
+      against_first: null
+      ask_user_turns: 0
+      cases: 10
+      changed_turns: null
+      cut_in_thought_turns: 0
+      dropped_keys: null
+      errors: 0
+      failures: {schema: 6}
+      forced_values: null
+      harmed_turns: null
+      helped_turns: null
+      k2vv_differs: []
+      k2vv_schema_accuracy: 0.4
+      latency_ms: {p50: 22.17619514465332, p95: 30.678787231445312}
+      mask: {compile_ms: 170.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
+      refused: 6
+      requests: 10
+      right: 4
+      schema_accuracy: 0.4
+      schema_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+      silently_wrong: 0
+      task_accuracy: 0.4
+      task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+      thought_in_text_turns: 0
+      tokens_per_second: 422.3078011643509
+      tool_call_turns: 10
+      tools:
+        set_thermostat:
+          ask_user_turns: 0
+          changed_turns: null
+          cut_in_thought_turns: 0
+          dropped_keys: null
+          failures: {schema: 6}
+          forced_values: null
+          harmed_turns: null
+          helped_turns: null
+          k2vv_schema_accuracy: 0.4
+          latency_ms: {p50: 22.17619514465332, p95: 30.678787231445312}
+          mask: {compile_ms: 170.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
+          recommendation: null
+          refused: 6
+          requests: 10
+          right: 4
+          schema_accuracy: 0.4
+          schema_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+          silently_wrong: 0
+          task_accuracy: 0.4
+          task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+          thought_in_text_turns: 0
+          tokens_per_second: 422.3078011643509
+          tool_call_turns: 10
+          turns: 10
+          ungrounded_values: 0
+          unknown_turns: null
+          usage: {completion_tokens: 91, prompt_tokens: 1000}
+          valid_and_right: 0.4
+          valid_once_decoded_turns: 0
+          valid_turns: 4
+      trigger_similarity: null
+      turns: 10
+      ungrounded_values: 0
+      unknown_turns: null
+      usage: {completion_tokens: 91, prompt_tokens: 1000}
+      valid_and_right: 0.4
+      valid_once_decoded_turns: 0
+      valid_turns: 4
+    strict:
+      against_first:
+        shape: {difference: 0.6, gained: 6, lost: 0, p: 0.03125, pairs: 10}
+        task: {difference: 0.0, gained: 0, lost: 0, p: 1.0, pairs: 10}
+      ask_user_turns: 0
+      cases: 10
+      changed_turns: 6
+      cut_in_thought_turns: 0
+      dropped_keys: null
+      errors: 0
+      failures: {}
+      forced_values: null
+      harmed_turns: 6
+      helped_turns: 0
+      k2vv_differs: []
+      k2vv_schema_accuracy: 1.0
+      latency_ms: {p50: 22.55561065673828, p95: 30.20631217956543}
+      mask: {compile_ms: 170.0, ms_per_token: 0.45, steps: 100, tokens: 100, total_ms: 45.0}
+      refused: 0
+      requests: 10
+      right: 4
+      schema_accuracy: 1.0
+      schema_accuracy_interval: [0.7224671969739422, 1.0]
+      silently_wrong: 6
+      task_accuracy: 0.4
+      task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+      thought_in_text_turns: 0
+      tokens_per_second: 445.18054747269304
+      tool_call_turns: 10
+      tools:
+        set_thermostat:
+          ask_user_turns: 0
+          changed_turns: 6
+          cut_in_thought_turns: 0
+          dropped_keys: null
+          failures: {}
+          forced_values: null
+          harmed_turns: 6
+          helped_turns: 0
+          k2vv_schema_accuracy: 1.0
+          latency_ms: {p50: 22.55561065673828, p95: 30.20631217956543}
+          mask: {compile_ms: 170.0, ms_per_token: 0.45, steps: 100, tokens: 100, total_ms: 45.0}
+          recommendation: fix_schema
+          refused: 0
+          requests: 10
+          right: 4
+          schema_accuracy: 1.0
+          schema_accuracy_interval: [0.7224671969739422, 1.0]
+          silently_wrong: 6
+          task_accuracy: 0.4
+          task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+          thought_in_text_turns: 0
+          tokens_per_second: 445.18054747269304
+          tool_call_turns: 10
+          turns: 10
+          ungrounded_values: 11
+          unknown_turns: 0
+          usage: {completion_tokens: 100, prompt_tokens: 1000}
+          valid_and_right: 0.4
+          valid_once_decoded_turns: 0
+          valid_turns: 10
+      trigger_similarity: 1.0
+      turns: 10
+      ungrounded_values: 11
+      unknown_turns: 0
+      usage: {completion_tokens: 100, prompt_tokens: 1000}
+      valid_and_right: 0.4
+      valid_once_decoded_turns: 0
+      valid_turns: 10
+    typed:
+      against_first:
+        shape: {difference: 0.0, gained: 0, lost: 0, p: 1.0, pairs: 10}
+        task: {difference: 0.0, gained: 0, lost: 0, p: 1.0, pairs: 10}
+      ask_user_turns: 0
+      cases: 10
+      changed_turns: 0
+      cut_in_thought_turns: 0
+      dropped_keys: null
+      errors: 0
+      failures: {schema: 6}
+      forced_values: null
+      harmed_turns: 0
+      helped_turns: 0
+      k2vv_differs: []
+      k2vv_schema_accuracy: 0.4
+      latency_ms: {p50: 22.417896270751953, p95: 29.816530227661133}
+      mask: {compile_ms: 170.0, ms_per_token: 0.4945054945054945, steps: 91, tokens: 91, total_ms: 45.0}
+      refused: 6
+      requests: 10
+      right: 4
+      schema_accuracy: 0.4
+      schema_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+      silently_wrong: 0
+      task_accuracy: 0.4
+      task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+      thought_in_text_turns: 0
+      tokens_per_second: 398.1443632788523
+      tool_call_turns: 10
+      tools:
+        set_thermostat:
+          ask_user_turns: 0
+          changed_turns: 0
+          cut_in_thought_turns: 0
+          dropped_keys: null
+          failures: {schema: 6}
+          forced_values: null
+          harmed_turns: 0
+          helped_turns: 0
+          k2vv_schema_accuracy: 0.4
+          latency_ms: {p50: 22.417896270751953, p95: 29.816530227661133}
+          mask: {compile_ms: 170.0, ms_per_token: 0.4945054945054945, steps: 91, tokens: 91, total_ms: 45.0}
+          recommendation: null
+          refused: 6
+          requests: 10
+          right: 4
+          schema_accuracy: 0.4
+          schema_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+          silently_wrong: 0
+          task_accuracy: 0.4
+          task_accuracy_interval: [0.1681803285264069, 0.6873262320788047]
+          thought_in_text_turns: 0
+          tokens_per_second: 398.1443632788523
+          tool_call_turns: 10
+          turns: 10
+          ungrounded_values: 0
+          unknown_turns: 0
+          usage: {completion_tokens: 91, prompt_tokens: 1000}
+          valid_and_right: 0.4
+          valid_once_decoded_turns: 0
+          valid_turns: 4
+      trigger_similarity: 1.0
+      turns: 10
+      ungrounded_values: 0
+      unknown_turns: 0
+      usage: {completion_tokens: 91, prompt_tokens: 1000}
+      valid_and_right: 0.4
+      valid_once_decoded_turns: 0
+      valid_turns: 4
+  noise:
+    cases: 6
+    differing: []
+  outcomes:
+    loose:
+      cut_in_thought: []
+      error: []
+      no_call: []
+      refused: [4, 5, 6, 7, 8, 9]
+      right: [1, 2, 3, 10]
+      silently_wrong: []
+      unchecked: []
+    strict:
+      cut_in_thought: []
+      error: []
+      no_call: []
+      refused: []
+      right: [1, 2, 3, 10]
+      silently_wrong: [4, 5, 6, 7, 8, 9]
+      unchecked: []
+    typed:
+      cut_in_thought: []
+      error: []
+      no_call: []
+      refused: [4, 5, 6, 7, 8, 9]
+      right: [1, 2, 3, 10]
+      silently_wrong: []
+      unchecked: []
+  problem: null
+  run: trial
+  setup:
+    concurrency: 8
+    flags: {tool-call-parser: hermes}
+    gpus: [NVIDIA GeForce RTX 4090]
+    lanes: [loose, typed, strict]
+    limit: null
+    max_tokens: null
+    meta: {}
+    model: tiny
+    noise: false
+    own_sampling: false
+    revision: abc
+    source: home/trials/89c5d492ae042ca8/trial.jsonl
+    strictui: 0.1.0
+    suite: trial
+    suite_hash: 6a1ad82ce4eff28b6276c8480212f836e64be20427c84c2e4f571ce34220b7b8
+    temperature: null
+    thinking: 'off'
+    tools: []
+    typed_if_possible: true
+    vllm: 0.35.0
+    xgrammar: 0.2.9
+    xray: true
+  state: done
+  tokens_per_second: 1944.2368600067043
+  trial_cases: 10
+  unanswered: []
+  unsatisfiable_cases: []
+  warnings: []
+status: 0

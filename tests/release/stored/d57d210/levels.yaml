@@ -1,0 +1,8 @@
+# A level is envelope, typed or strict. An exact name wins over a pattern, and among patterns the first.
+version: 1
+default: typed
+tools:
+  lookup_order: strict  # It adds the ORD- that users leave out.
+  browser_*: envelope
+  b*: strict
+  set_thermostat: typed
