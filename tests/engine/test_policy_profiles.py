@@ -61,7 +61,7 @@ def test_saving_keeps_a_relative_path_that_still_works_and_drops_a_policy_that_w
 def test_saving_never_loses_a_policy():
     holder = read_profile(written(user_profiles_dir() / "holder.yaml", START + "policy: {default: typed}\n"))
     with pytest.raises(InputError, match="holds this profile's policy"):
-        save_profile(find_profile("granite-350m").with_policy_file(holder.path), "holder")
+        save_profile(find_profile("granite-350m").with_policy(holder.path), "holder")
     assert load_policy(holder.path) == Policy("typed")
     holder.path.unlink()
     with pytest.raises(InputError, match="no longer holds its policy"):
@@ -117,8 +117,8 @@ def test_an_imported_policy_and_lock_are_kept(tmp_path):
 )
 def test_a_policy_that_would_not_be_applied_is_refused(flags, env, said):
     profile = read_profile(written("mine.yaml", START)).with_flags(flags).with_env(env)
-    assert said in errors(profile.with_policy_file(written("a.yaml", "default: typed\n")))["policy_not_applied"]
-    assert errors(profile) == errors(profile.with_policy_file(written("empty.yaml", "version: 1\n"))) == {}
+    assert said in errors(profile.with_policy(written("a.yaml", "default: typed\n")))["policy_not_applied"]
+    assert errors(profile) == errors(profile.with_policy(written("empty.yaml", "version: 1\n"))) == {}
 
 
 def test_a_parser_with_no_typed_level_takes_a_policy_without_it():

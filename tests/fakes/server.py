@@ -5,16 +5,20 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from aiohttp import web
 
 from strictui.model.machine import Machine
+from strictui.probe import guard_log
+from strictui.probe.guard.checking import Offer
+from strictui.probe.guard.exchange import Exchange
+from strictui.probe.guard.middleware import APIS
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
-from tests.fakes import other_apis
+from tests.fakes.asgi import ScriptedApp
+from tests.fakes.wires import CHAT_WIRE, RESPONSES_WIRE, WIRES
 
 DATA = Path(__file__).parent.parent / "data"
 METRICS = (DATA / "streams" / "metrics.txt").read_text()
@@ -54,56 +58,16 @@ class Reply:
             yield from ({"tool_calls": [{"index": index, "function": {"arguments": piece}}]} for piece in pieces(text))
 
 
-def _completion_ending(reply):
-    finish = reply.finish or ("tool_calls" if reply.calls else "stop")
-    return finish, {"prompt_tokens": 100, "completion_tokens": len(list(reply.deltas()))}
-
-
-def whole_completion(reply, reply_id):
-    finish, usage = _completion_ending(reply)
-    calls = [
-        {"id": f"c{n}", "type": "function", "function": {"name": name, "arguments": text}}
-        for n, (name, text) in enumerate(reply.written_calls())
-    ]
-    message = {"role": "assistant", "content": reply.text, "tool_calls": calls}
-    choice = {"index": 0, "message": message, "finish_reason": finish, "logprobs": {"content": reply.logprobs}}
-    return {"id": reply_id, "choices": [choice], "usage": usage}
-
-
-def completion_events(reply, reply_id):
-    """The events of the reply as it is written, and those that end it."""
-    finish, usage = _completion_ending(reply)
-    events = [{"id": reply_id, "choices": [{"index": 0, "delta": delta}]} for delta in reply.deltas()]
-    last_choice = {"index": 0, "delta": {}, "finish_reason": finish}
-    return events, [{"id": reply_id, "choices": [last_choice]}, {"id": reply_id, "choices": [], "usage": usage}]
-
-
-@dataclass
-class Wire:
-    """How the server speaks one API."""
-
-    as_chat: Callable
-    whole: Callable
-    events: Callable
-
-    def event_bytes(self, event):
-        name = f"event: {event['type']}\n" if "type" in event else ""
-        return f"{name}data: {json.dumps(event)}\n\n".encode()
-
-
-CHAT_WIRE = Wire(lambda body: body, whole_completion, completion_events)
-RESPONSES_WIRE = Wire(other_apis.responses_as_chat, other_apis.whole_response, other_apis.response_events)
-MESSAGES_WIRE = Wire(other_apis.messages_as_chat, other_apis.whole_message, other_apis.message_events)
-WIRES = {"/v1/chat/completions": CHAT_WIRE, "/v1/responses": RESPONSES_WIRE, "/v1/messages": MESSAGES_WIRE}
+def policy_for(body, server_policy):
+    asked = body.get("vllm_xargs", {})
+    if "strictui_level" in asked:
+        return Policy(asked["strictui_level"]) if asked["strictui_level"] in ("typed", "guarded") else None
+    return parse_policy(asked["strictui_policy"], "request") if "strictui_policy" in asked else server_policy
 
 
 def held_levels(body, server_policy=None):
     """Each tool's level where the typed level or a policy decides it, as the probe would give it. Otherwise None."""
-    asked = body.get("vllm_xargs", {})
-    if "strictui_level" in asked:
-        policy = Policy("typed") if asked["strictui_level"] == "typed" else None
-    else:
-        policy = parse_policy(asked["strictui_policy"], "request") if "strictui_policy" in asked else server_policy
+    policy = policy_for(body, server_policy)
     if policy is None or not body.get("tools"):
         return None
     return {tool["function"]["name"]: policy.level_for(tool["function"]["name"]) or "strict" for tool in body["tools"]}
@@ -132,7 +96,7 @@ def tempted(body, server_policy=None):
     """As `recorded`, but a test tool whose value the mask leaves free gets the word that its prompt insists on."""
     levels = held_levels(body, server_policy) or {}
     for tool, key in (("save_word", "word"), ("print_label", "label")):
-        if levels.get(tool) in ("typed", "envelope"):
+        if levels.get(tool) in ("typed", "envelope", "guarded"):
             return Reply([(tool, {key: "apple"})])
     return recorded(body)
 
@@ -171,7 +135,7 @@ class ScriptedServer:
         self.port = 0
         self.tool_parser = "hermes"
         self.flags = {}
-        self.levels, self.locked = ["off", "function", "typed", "parameter"], []
+        self.levels, self.locked = ["off", "function", "typed", "parameter", "guarded"], []
         self.policy, self.policy_problem, self.fallbacks = None, None, {}
         self.policy_fault = None
         self._keep, self._replies = keep, {}
@@ -230,8 +194,9 @@ class ScriptedServer:
             }
             pages["/v1/strictui/meters"] = {"mask": self.mask, "machine": self.machine, "policy": self._policy_status()}
             pages["/v1/strictui/meters"]["policy_fault"] = self.policy_fault
-            if figures := self._replies.pop(request.path.removeprefix("/v1/strictui/requests/"), None):
-                return web.json_response(figures)
+            reply_id = request.path.removeprefix("/v1/strictui/requests/")
+            if figures := self._replies.pop(reply_id, None):
+                return web.json_response(figures | (guard_log.find(reply_id) or {}))
         return web.json_response(pages[request.path]) if request.path in pages else web.Response(status=404)
 
     def _policy_status(self):
@@ -254,6 +219,8 @@ class ScriptedServer:
     async def _answer(self, request, sent, wire):
         """`requests` and the script see every API's request as a chat request. `seen` has it as it came."""
         body = wire.as_chat(sent)
+        if self.probe and "guarded" in (held_levels(body, self.policy) or {}).values():
+            return await self._answer_guarded(request, sent)
         if self._keep:
             self.requests.append(body)
         reply = self.script(body)
@@ -264,20 +231,41 @@ class ScriptedServer:
         if wire is RESPONSES_WIRE:
             reply_id = body.get("request_id", "resp_x")
             engine_id = f"{reply_id}_0"
-        deltas = list(reply.deltas())
         if self.probe:
-            levels = held_levels(body, self.policy)
-            masked = self.masks and (bool(levels) or is_strict(body) or (is_proof(body) and "vllm_xargs" not in body))
-            mask = {"steps": len(deltas) * masked, "compile_ms": 17.0, "fill_us_p50": 50.0, "total_ms": 4.5 * masked}
-            self._replies[engine_id] = {"masked": masked, "mask": mask, "unavailable": {}, "xray": reply.xray}
-            if levels and masked:
-                fallbacks = {tool: why for tool, why in self.fallbacks.items() if levels.get(tool) == "typed"}
-                levels |= dict.fromkeys(fallbacks, "envelope")
-                self._replies[engine_id]["held"] = {"levels": levels, "fallbacks": fallbacks}
+            self._measure(body, reply, engine_id)
         if not body.get("stream"):
             return web.json_response(wire.whole(reply, reply_id))
         events, ending = wire.events(reply, reply_id)
         return await self._stream(request, reply, events + ending * (reply.then == "end"), wire)
+
+    def _measure(self, body, reply, engine_id):
+        levels = held_levels(body, self.policy)
+        masked = self.masks and (bool(levels) or is_strict(body) or (is_proof(body) and "vllm_xargs" not in body))
+        steps = len(list(reply.deltas())) * masked
+        mask = {"steps": steps, "compile_ms": 17.0, "fill_us_p50": 50.0, "total_ms": 4.5 * masked}
+        self._replies[engine_id] = {"masked": masked, "mask": mask, "unavailable": {}, "xray": reply.xray}
+        if levels and masked:
+            fallbacks = {tool: why for tool, why in self.fallbacks.items() if levels.get(tool) == "typed"}
+            levels |= dict.fromkeys(fallbacks, "envelope")
+            self._replies[engine_id]["held"] = {"levels": levels, "fallbacks": fallbacks}
+
+    async def _answer_guarded(self, request, sent):
+        """The real guard stands between the script and the client."""
+        app = ScriptedApp(self.script)
+        app.requests, app.on_reply = self.requests, self._measure
+        guarded = APIS[request.path](sent)
+        headers = [(name.lower(), value) for name, value in request.raw_headers]
+        messages = []
+
+        async def keep(message):
+            messages.append(message)
+
+        offer = Offer(guarded.schemas(), policy_for(sent, self.policy))
+        exchange = Exchange(app, {"path": request.path, "headers": headers}, keep, guarded, offer)
+        await exchange.run(json.dumps(sent).encode(), asyncio.Event().wait)
+        start, *parts = messages
+        kind = {"Content-Type": dict(start["headers"])[b"content-type"].decode()}
+        return web.Response(body=b"".join(part["body"] for part in parts), status=start["status"], headers=kind)
 
     async def _stream(self, request, reply, events, wire):
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})

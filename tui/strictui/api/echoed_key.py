@@ -13,6 +13,7 @@ def without_key(reply: Reply, key: str | None) -> Reply:
     if not key or len(key) < SHORTEST_KEY:
         return reply
     written = [reply.text, reply.reasoning, *(part for call in reply.calls for part in (call.name, call.arguments))]
+    written += reply.guard.reasons if reply.guard else []
     is_written = any(key in text for text in written)
     labels = [reply.raw, reply.id, reply.finish_reason or "", *reply.quirks, *(call.id for call in reply.calls)]
     others = [without_key(choice, key) for choice in reply.other_choices]
@@ -37,5 +38,6 @@ def without_key(reply: Reply, key: str | None) -> Reply:
         quirks=[*map(hidden, reply.quirks), *([KEY_ECHOED] if is_written else [])],
         logprobs=[] if is_written else reply.logprobs,
         raw=_RAW_WITHHELD if is_in_pieces else hidden(reply.raw),
+        guard=reply.guard and replace(reply.guard, reasons=list(map(hidden, reply.guard.reasons))),
         other_choices=others,
     )

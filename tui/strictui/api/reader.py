@@ -3,6 +3,7 @@
 import json
 import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,11 +11,15 @@ from strictui.api.echoed_key import without_key
 from strictui.api.events import EventSplitter
 from strictui.api.refusals import error_message, error_status, refusal
 from strictui.checks.blanks import trailing_blanks, trailing_json_blanks
+from strictui.model.guard import Guard
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply, ScoredToken
+from strictui.probe.protocol import GUARD_KEY
 from strictui.util.jsondata import Json, dumps, too_deep
+from strictui.util.records import BadRecord
 from strictui.util.text import one_line
 
 MAX_REPLY_BYTES = 64_000_000
+_DECLINED_STATUS = 422  # of a request that forces a call, which the guard declined
 # What reading JSON of another shape than a reply's raises.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError, OverflowError)
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")  # as OpenAI, Llama, LangChain and Anthropic name them
@@ -64,6 +69,7 @@ class ReplyReader(ABC):
         self._quirks: list[str] = []
         self._has_whole_message = False
         self._other_choices: dict[int, ReplyReader] = {}  # by their index
+        self._guard: Guard | None = None
         self._error: str | None = None
         self._error_status: int | None = None
 
@@ -102,13 +108,16 @@ class ReplyReader(ABC):
             raw=raw,
             duration_ms=self._elapsed_ms(),
             first_token_ms=self._first_token_ms,
+            guard=self._guard,
             other_choices=[self._other_choices[index].so_far() for index in sorted(self._other_choices)],
         )
         return without_key(reply, self.key)
 
     def finish(self) -> Reply:
         raw = self._body.decode(errors="replace")
-        if self.status != 200:
+        if self.status == _DECLINED_STATUS and GUARD_KEY in raw:
+            self._take_events([bytes(self._body)])
+        elif self.status != 200:
             self._fail(refusal(self.status, raw), self.status)
         elif self._event_count or raw.lstrip().startswith(("data:", "event:")):
             self._take_events(self._splitter.finish())
@@ -151,10 +160,17 @@ class ReplyReader(ABC):
 
     def take(self, event: Json) -> None:
         """Takes one event of a stream, or one whole reply. Raises one of MALFORMED when it is neither."""
-        if event.get("error") or "error" in (event.get("object"), event.get("type")):
-            self._fail(error_message(event), error_status(event))
-        else:
+        with suppress(BadRecord):
+            self._guard = Guard.from_json(event[GUARD_KEY]) if GUARD_KEY in event else self._guard
+        if not (event.get("error") or "error" in (event.get("object"), event.get("type"))):
             self._take_event(event)
+        elif GUARD_KEY in event and self._guard and self._guard.action == "declined":
+            # The request forced a call, so the guard's words came as an error. Nothing failed.
+            self._text += as_text(event["error"]["message"])
+            self._finish_reason = "stop"
+            self.done = True
+        else:
+            self._fail(error_message(event), error_status(event))
 
     @abstractmethod
     def _take_event(self, event: Json) -> None:

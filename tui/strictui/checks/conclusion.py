@@ -1,6 +1,6 @@
 """What a fix came to, in sentences. A cure is claimed only where the reply after the fix shows it."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from strictui.checks.harm import BY_THE_MASK, Harm, Stated, counterparts, harms,
 from strictui.model.case import Case
 from strictui.model.findings import Finding, NotComparable
 from strictui.model.result import LaneResult
+from strictui.probe.policy import ToolLevel
 from strictui.util.jsondata import label, same, show
 from strictui.util.records import Record
 from strictui.util.text import count, one_line
@@ -32,12 +33,18 @@ class Conclusion(Record, frozen=True, kw_only=True):
 
 
 def conclude(
-    case: Case, before: LaneResult, after: LaneResult, loose: LaneResult | None, typed: Collection[str] = ()
+    case: Case,
+    before: LaneResult,
+    after: LaneResult,
+    loose: LaneResult | None,
+    levels: Mapping[str, ToolLevel] | None = None,
 ) -> Conclusion:
-    """Compares the replies before and after a fix. `typed` names the tools that the fix meant to hold at that level."""
+    """Compares the replies before and after a fix. `levels` has those that the fix meant to give to some tools."""
     if loose and (loose.masked or loose is before):  # it does not show what the model writes by itself
         loose = None
-    conclusion = _nothing_to_compare(after, typed)
+    if after.was_declined:
+        return _of_a_decline(Stated(case), before, after, loose)
+    conclusion = _nothing_to_compare(after, levels or {})
     if conclusion is None:
         return _Comparison(Stated(case), before, after, loose).conclusion()
     if before.error and not after.error:
@@ -45,7 +52,31 @@ def conclude(
     return conclusion
 
 
-def _nothing_to_compare(after: LaneResult, typed: Collection[str]) -> Conclusion | None:
+def _of_a_decline(stated: Stated, before: LaneResult, after: LaneResult, loose: LaneResult | None) -> Conclusion:
+    """The guard declines at once only what the user asked for. After a second attempt, the fault was the model's."""
+    assert after.guard
+    instead = f"the guard {after.guard.deed}."
+    if len(after.attempts) > 1 or after.finish_reason == "length":
+        return Conclusion(
+            not_cured=[f"The model wrote no valid call, so {instead}"],
+            next_step="No tool runs, and the user is told why. Check whether the schema is narrower than it need be.",
+        )
+    bent = [harm for harm in harms(stated, before, loose) if harm.by_mask and harm.path]
+    if bent:
+        value = value_at(before, bent[0].call, bent[0].path)
+        name = label(bent[0].path)
+        sent = f"without {name}" if value is UNSET else f"with {name} at {show(value)}"
+        was = f"Before, {before.calls[bent[0].call].name} would have run {sent}, which you did not ask for."
+    elif before.outcome == "invalid":
+        was = "Before, your agent got an invalid call."
+    else:
+        was = "Before, the mask bent the call to fit."
+    return Conclusion(
+        cured=[f"{was} Now {instead}"], next_step="No tool runs, and the user is told why. Your agent needs no change."
+    )
+
+
+def _nothing_to_compare(after: LaneResult, levels: Mapping[str, ToolLevel]) -> Conclusion | None:
     """The conclusion where the reply after a fix cannot show a cure, whatever came before."""
     if after.error:
         return Conclusion(
@@ -63,12 +94,12 @@ def _nothing_to_compare(after: LaneResult, typed: Collection[str]) -> Conclusion
             next_step="Your agent must handle a reply without a call, by showing it to the user or by asking again.",
         )
     for name in after.calls_by_tool:
-        level = after.level_of(name)
-        if name in typed and level != "typed":
+        level = after.level_of(name) or ("guarded" if after.guard else None)  # with no mask, no level is reported
+        if name in levels and level != levels[name]:
             held = f"held {name} at {level}" if level else f"did not report the level of {name}"
             return Conclusion(
-                unknown=[f"The probe {held}, so this reply does not show what typed would do."],
-                next_step=f"Do not rely on typed for {name}. Your agent must {_VALIDATE}.",
+                unknown=[f"The probe {held}, so this reply does not show what {levels[name]} would do."],
+                next_step=f"Do not rely on {levels[name]} for {name}. Your agent must {_VALIDATE}.",
             )
     return None
 
@@ -99,6 +130,8 @@ class _Comparison:
                 self._judge_value(harm)
         self._judge_shape()
         self._judge_other_values()
+        if self.after.guard and self.after.guard.stepped_in:
+            self.cured.append(f"The guard {self.after.guard.deed}.")
         if not (self.cured or self.not_cured or self.unknown):
             self.unknown.append("This turn showed no fault, so it cannot show whether the fix cures one.")
         if not sees_forcing(self.after):
@@ -224,6 +257,8 @@ class _Comparison:
             return "The call is valid, so validation will not stop it. Your agent must check its values in another way."
         if any(value_at(self.after, call, path) is None for call, path in self._restored):
             return "The call is valid. Your agent must take null to mean that the value is not known, and ask the user."
+        if self.after.guard and self.after.guard.action != "unchecked":
+            return "The guard checked this call, and releases no invalid one. Your agent needs no change."
         return "This call is valid, but another may not be, so your agent must still validate each call."
 
     def _name(self, call: int, path: str) -> str:

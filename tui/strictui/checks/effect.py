@@ -76,9 +76,15 @@ def judge_turn(
 
 def _nothing_was_forced(result: LaneResult) -> bool:
     """Whether the X-ray shows that the model, given the loose lane's prompt, would have written this unmasked."""
+    if _guard_stepped_in(result):
+        return False
     if result.xray is None or not result.xray.tokens or not result.same_prompt or len(result.attempts) > 1:
         return False
     return not any(token.forced for token in result.xray.tokens)
+
+
+def _guard_stepped_in(result: LaneResult) -> bool:
+    return result.guard is not None and result.guard.stepped_in
 
 
 def _repeats(harm: CallHarm, again: CallHarm) -> bool:
@@ -93,6 +99,8 @@ def _judge_once(case: Case, loose: LaneResult | None, result: LaneResult) -> Tur
     if why := _why_nothing_shows(case, loose, result):
         return TurnEffect(result, tools, why)
     baseline = loose if loose and not loose.masked and loose.outcome != "error" else None
+    if result.was_declined:
+        return _judge_decline(case, baseline, result, tools)
     if failure := _failure(baseline, result):
         return TurnEffect(result, tools, harms=[failure])
     if result.outcome == "error":
@@ -113,8 +121,22 @@ def _judge_once(case: Case, loose: LaneResult | None, result: LaneResult) -> Tur
     return TurnEffect(result, tools, None, harms, helped, values.changes)
 
 
+def _judge_decline(case: Case, loose: LaneResult | None, result: LaneResult, tools: list[str]) -> TurnEffect:
+    """A decline harms where a valid call was possible, and helps where it took the place of an invalid one."""
+    expected = case.settings.expected
+    if expected is None and loose is None:
+        return TurnEffect(result, tools, "no_baseline")
+    had_valid_call = loose is not None and (loose.outcome == "valid" or loose.valid_once_decoded)
+    if had_valid_call if expected is None else expected:
+        return TurnEffect(result, tools, harms=[CallHarm("lost_call", "declined a request that was possible")])
+    is_help = loose is not None and loose.tried_to_call
+    return TurnEffect(result, tools, helped_tools=frozenset(tools if is_help else ()))
+
+
 def _tools_of(case: Case, loose: LaneResult | None, result: LaneResult) -> list[str]:
     names = [call.name for call in (*result.calls, *(loose.calls if loose else ()))]
+    if result.was_declined and result.attempts:
+        names += [call.name for call in result.attempts[0].calls]
     if case.settings.schema_trial:
         names.append(case.settings.schema_trial.tool)
     tried = result.tried_to_call or (loose is not None and loose.tried_to_call)
@@ -129,7 +151,7 @@ def _why_nothing_shows(case: Case, loose: LaneResult | None, result: LaneResult)
         return obstacle
     if not case.may_call:
         return "no_tools"
-    if result.masked is False:
+    if result.masked is False and not _guard_stepped_in(result):
         return "no_mask"
     if result.cut_in_thought or (loose and loose.cut_in_thought):  # a thought has no mask
         return "token_limit"

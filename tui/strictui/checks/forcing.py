@@ -475,6 +475,7 @@ class _TypedExplainer(_EnvelopeExplainer):
 _EXPLAINERS: dict[ToolLevel, type[_CallExplainer]] = {
     "envelope": _EnvelopeExplainer,
     "typed": _TypedExplainer,
+    "guarded": _TypedExplainer,
     "strict": _CallExplainer,
 }
 

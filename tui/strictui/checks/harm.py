@@ -8,7 +8,6 @@ from msgspec import UNSET
 from strictui.checks.changes import changes_between, paired_calls, readable
 from strictui.checks.grounding.checker import GroundingChecker, is_default, key_of
 from strictui.checks.grounding.mistakes import placeholder_in
-from strictui.checks.grounding.numbers import exact
 from strictui.checks.grounding.rules import Doubt, check_value
 from strictui.checks.grounding.spelling import share_stem
 from strictui.checks.grounding.support import words_of
@@ -18,6 +17,7 @@ from strictui.model.findings import NotComparable
 from strictui.model.result import LaneResult
 from strictui.util import schema as schemas
 from strictui.util.jsondata import is_number, leaves, lookup
+from strictui.util.numbers import exact
 
 BY_THE_MASK = ("forced", "dropped_key")  # the codes of findings that only a mask causes
 _MIN_TELLING_LENGTH = 4  # a shorter word is in any conversation

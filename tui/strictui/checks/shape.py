@@ -11,7 +11,7 @@ from strictui.checks.thinking import answer_text, was_cut_in_thought
 from strictui.model.case import Case
 from strictui.model.findings import Finding
 from strictui.model.reply import Call, Reply
-from strictui.model.result import JudgedCall, JudgedReply, Outcome
+from strictui.model.result import JudgedCall, JudgedReply, LaneResult, Outcome
 from strictui.util.exact_json import BadJson, parse_exact
 from strictui.util.jsondata import label, same
 from strictui.util.text import count, shorten
@@ -37,6 +37,9 @@ def check_shape(
     if cut_in_thought:
         calls: list[JudgedCall] = []
         findings = [_CUT_IN_THOUGHT, *lane_findings]
+    elif reply.error is None and reply.was_declined:  # the guard's words are no attempt at a call
+        calls = []
+        findings = list(lane_findings)
     elif reply.error is None:
         calls, findings = _check_calls(case, reply)
         findings += _check_whole(case, reply, calls)
@@ -60,7 +63,16 @@ def check_shape(
         error=reply.error,
         finish_reason=reply.finish_reason,
         cut_in_thought=cut_in_thought,
+        guard=reply.guard,
     )
+
+
+def as_the_model_wrote(case: Case, result: LaneResult) -> LaneResult:
+    """A declined result with the calls that were held back, and their faults, for showing beside other lanes'."""
+    if not (result.was_declined and result.attempts and result.attempts[0].calls):
+        return result
+    written = check_shape(case, result.attempts[0])
+    return replace(result, calls=written.calls, findings=written.findings, steps=result.steps[1:])
 
 
 def _errors_of_choice(judged: JudgedReply, number: int) -> Iterator[Finding]:

@@ -22,9 +22,11 @@ TONE_MARKS: dict[Tone, str] = {"good": "✓", "warning": "⚠", "bad": "✗", "u
 TONES: tuple[Tone, ...] = ("bad", "warning", "unknown", "good")  # the worst comes first
 _LONGEST_DETAIL = 100  # characters
 _LONGEST_EXAMPLE = 70
+_LONGEST_DEED = 240
 _NAMES = {
     "loose": "loose",
     "typed": "typed",
+    "guarded": "guarded",
     "strict": "strict",
     "before": "the lane before the fix",
     "after": "the fixed lane",
@@ -95,8 +97,10 @@ def _turn_clause(case: Case, results: list[LaneResult], again: Mapping[str, Lane
     clause = subject.clause()
     others = [lane for name, lane in lanes.items() if lane is not subject and name != "before"]
     if subject.effect.overall == "harmed":
-        keeper = lanes.get("typed")
-        return clause.then("; typed kept what the model wrote") if keeper and keeper.keeps(subject) else clause
+        if (guarded := lanes.get("guarded")) and guarded is not subject and guarded.result.was_declined:
+            return clause.then("; guarded declined, and said why")
+        keeper = next((name for name in ("guarded", "typed") if name in lanes and lanes[name].keeps(subject)), None)
+        return clause.then(f"; {keeper} kept what the model wrote") if keeper else clause
     if harmed := [lane.name for lane in others if lane.effect.overall == "harmed"]:
         who = harmed[0] if len(harmed) == 1 else count(len(harmed), "other lane")
         return clause.then(f"; {who} did harm", "warning")
@@ -145,6 +149,10 @@ class _Lane:
         if self.result.error:
             only = " only" if self.effect.harms else ""
             return _Clause("bad", f"the request failed{only} in {self.name}: {_detail(self.result.error)}")
+        if self.result.was_declined and self.effect.harms:
+            return _what_it_did(self.result).then(", though a valid call was possible", "warning")
+        if self.result.guard and self.result.guard.stepped_in and not self.effect.harms:
+            return _with_doubts(_what_it_did(self.result), self.result, self.loose)
         if self.effect.why_unknown:
             return self._unknown()
         if self.effect.harms:
@@ -163,6 +171,8 @@ class _Lane:
                 return did.then("; the request allowed no call", "unknown")
             case "no_mask" if result.label in ("strict", "typed", "envelope"):
                 return did.then("; no mask ran, so nothing was enforced", "warning")
+            case "no_mask" if result.guard:
+                return did.then(", which the guard checked" if result.guard.action == "released" else "")
             case "no_mask" if self.changes:
                 return did.then(f"; with no mask, it differs from loose: {_listed(self.changes)}", "warning")
             case "no_mask":
@@ -276,6 +286,9 @@ def _what_it_did(result: LaneResult) -> _Clause:
         return _Clause("bad", f"the request failed in {name}: {_detail(result.error)}")
     if result.cut_in_thought:
         return _Clause("unknown", f"the tokens ran out in {name} while the model was thinking")
+    if result.guard and result.guard.stepped_in and result.outcome != "invalid":
+        subject = name if result.label == "guarded" else "the guard"
+        return _Clause("good", f"{subject} {one_line(result.guard.deed, _LONGEST_DEED)}")
     if result.outcome == "invalid":
         error = next((finding for finding in result.findings if finding.severity == "error"), None)
         reason = f": {_described(error)}" if error else ""
@@ -295,7 +308,7 @@ def _what_it_did(result: LaneResult) -> _Clause:
 def _with_doubts(clause: _Clause, result: LaneResult, loose: LaneResult | None) -> _Clause:
     """A clause, followed by the gravest doubt about the reply's values. An invalid reply has a worse fault."""
     warnings = [each for each in result.findings if each.severity == "warning" and each.code != "ask_user"]
-    if not warnings or result.outcome == "invalid":
+    if not warnings or result.outcome == "invalid" or result.was_declined:
         return clause
     invented = [finding for finding in warnings if finding.code == "ungrounded"]
     if not invented:

@@ -17,7 +17,7 @@ from strictui.engine.catalogue import load_catalogue
 from strictui.engine.diagnosis import read_log
 from strictui.engine.profile import Profile
 from strictui.engine.requirements import Check, check_machine
-from strictui.model.target import Consent, Target
+from strictui.model.target import Consent, PolicyChoice, Target
 from strictui.session.launch import LaunchRefused
 from strictui.session.selfcheck import Expected, check_server
 from strictui.session.session import Session
@@ -40,7 +40,7 @@ _EXIT_SECONDS = 30  # for an engine that has died to end, so that its log can be
 def doctor(
     log: Path | None,
     profile: str | None,
-    policy: Path | None,
+    policy: PolicyChoice | None,
     settings: tuple[str, ...],
     consent: Consent,
     as_json: bool,
@@ -49,11 +49,11 @@ def doctor(
     if log and profile:
         raise click.UsageError("--log explains a log, and --profile launches. Give one of them.")
     if not profile and (settings or policy or consent != Consent()):
-        raise click.UsageError("--set, --policy, --yes and --trust go with --profile.")
+        raise click.UsageError("--set, --policy, --level, --yes and --trust go with --profile.")
     if log:
         _explain(log, as_json)
     elif profile:
-        target = Target(profile=profile, settings=settings, consent=consent, policy_file=checked_policy(policy))
+        target = Target(profile=profile, settings=settings, consent=consent, policy=checked_policy(policy))
         _check_profile(target, as_json)
     elif as_json:
         print_json({"checks": _checks_json(_checks())})

@@ -1,6 +1,5 @@
 """`strictui export`: writes a folder that runs a profile's server with plain vLLM."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -14,7 +13,9 @@ from strictui.engine.export.folder import write_folder
 from strictui.engine.export.plan import POLICY_FILE, Format, Plan, plan_export
 from strictui.engine.export.settings import Requirement
 from strictui.engine.flags import EngineFlags, cached_flags
+from strictui.engine.policy_file import existing_policy
 from strictui.engine.profile import parse_settings
+from strictui.model.target import PolicyChoice
 from strictui.session.workstation import Workstation
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
@@ -48,19 +49,18 @@ class _Exported(Record, frozen=True):
 def export(
     profile: str,
     settings: tuple[str, ...],
-    policy: Path | None,
+    policy: PolicyChoice | None,
     format: Format,
     folder: Path,
     unlocked: bool,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Write a folder that runs PROFILE with its policy on plain vLLM, with no strictui."""
-    chosen = find_profile(profile).with_flags(parse_settings(settings))
-    policy_file = policy or chosen.policy_file
-    if policy_file is None and force and (folder / POLICY_FILE).exists():
-        policy_file = folder / POLICY_FILE  # an empty one must not take the place of a policy in use
-    plan = plan_export(replace(chosen, policy_file=policy_file), format, locked=not unlocked, known=_known_flags())
+    """Write a folder that runs PROFILE on plain vLLM, with no strictui. With no policy, every tool is guarded."""
+    chosen = find_profile(profile).with_flags(parse_settings(settings)).with_policy(policy)
+    if not (chosen.policy_file or chosen.level):
+        chosen = chosen.with_policy(_policy_in_use(folder) if force else None)
+    plan = plan_export(chosen, format, locked=not unlocked, known=_known_flags())
     files = export_files(plan)
     write_folder(folder, files, force=force)
     for warning in plan.warnings:
@@ -81,6 +81,13 @@ def export(
         print_json(exported.to_json())
     else:
         _show(plan, folder)
+
+
+def _policy_in_use(folder: Path) -> Path | None:
+    """The file of an earlier export's policy, if that gives any level. The default must not take its place."""
+    path = folder / POLICY_FILE
+    earlier = existing_policy(path)
+    return path if earlier and not earlier.is_empty else None
 
 
 def _known_flags() -> EngineFlags | None:

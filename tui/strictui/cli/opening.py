@@ -57,6 +57,6 @@ def _check_profile(target: Target) -> None:
 
     parse_settings(target.settings)
     if target.profile:
-        profile = find_profile(target.profile).with_policy_file(target.policy_file)
+        profile = find_profile(target.profile).with_policy(target.policy)
         if profile.policy_file:
             load_policy(profile.policy_file)

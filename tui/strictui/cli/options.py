@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from strictui.model.case import CaseSettings
-from strictui.model.target import Consent, Target
+from strictui.model.target import Consent, PolicyChoice, Target
+from strictui.probe.policy import TOOL_LEVELS, ToolLevel
 from strictui.util.documents import parse_json
 
 Handler = Callable[..., Any]
@@ -19,20 +20,35 @@ xray_option = click.option("--xray", is_flag=True, help="Show which tokens the m
 thinking_option = click.option(
     "--thinking", type=click.Choice(["on", "off"]), help="Set the chat template's switch for thinking."
 )
-policy_option = click.option(
-    "--policy", type=click.Path(path_type=Path), metavar="F", help="Give each tool a level, for every client."
-)
 
 
-def checked_policy(path: Path | None) -> Path | None:
-    """The absolute path of the policy that --policy names, if it names one. Raises InputError for a broken one."""
-    if path is None:
-        return None
+def policy_option(handler: Handler) -> Handler:
+    """Gives the handler one `policy` for --policy and --level."""
+
+    @click.option(
+        "--policy", type=click.Path(path_type=Path), metavar="F", help="Give each tool a level, for every client."
+    )
+    @click.option("--level", type=click.Choice(TOOL_LEVELS), help="Give every tool this level, in place of a policy.")
+    @functools.wraps(handler)
+    def with_policy(*args: Any, policy: Path | None, level: ToolLevel | None, **options: Any) -> Any:
+        if policy and level:
+            raise click.UsageError(
+                f"--level is short for a policy. Leave it out, and write `default: {level}` in {policy}."
+            )
+        return handler(*args, policy=policy or level, **options)
+
+    return with_policy
+
+
+def checked_policy(choice: PolicyChoice | None) -> PolicyChoice | None:
+    """The same policy, with any path made absolute. Raises InputError for a broken file."""
+    if not isinstance(choice, Path):
+        return choice
     # These bring YAML readers, which the first frame waits for only when a policy was named.
     from strictui.engine.policy_file import load_policy
     from strictui.engine.profile import policy_path
 
-    policy_file = policy_path(str(path), Path.cwd())
+    policy_file = policy_path(str(choice), Path.cwd())
     load_policy(policy_file)
     return policy_file
 
@@ -84,7 +100,7 @@ def server_options(handler: Handler) -> Handler:
         url: str | None,
         model: str | None,
         profile: str | None,
-        policy: Path | None,
+        policy: PolicyChoice | None,
         settings: tuple[str, ...],
         consent: Consent,
         **options: Any,
@@ -92,9 +108,10 @@ def server_options(handler: Handler) -> Handler:
         if url and (profile or settings):
             raise click.UsageError("--url attaches to a running server, so it cannot go with --profile or --set.")
         if url and policy:
+            option = "--policy F" if isinstance(policy, Path) else f"--level {policy}"
             raise click.UsageError(
-                "--policy is given to a server as it starts, so it cannot go with --url. Edit the policy's file that "
-                "the running server follows, or launch one with `strictui serve PROFILE --policy F`."
+                f"{option.split()[0]} is given to a server as it starts, so it cannot go with --url. Edit the policy's "
+                f"file that the running server follows, or launch one with `strictui serve PROFILE {option}`."
             )
         if model and not url:
             raise click.UsageError("--model goes with --url. To launch another model, use --set model=NAME.")

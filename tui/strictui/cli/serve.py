@@ -1,7 +1,5 @@
 """`strictui serve`: launches a profile with the probe, and keeps it up."""
 
-from pathlib import Path
-
 import click
 
 from strictui.cli.options import checked_policy, json_option, launch_options, policy_option
@@ -10,7 +8,7 @@ from strictui.cli.serving import approve, launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine.profile import Profile
 from strictui.model.policy import PolicyStatus
-from strictui.model.target import Consent, Target
+from strictui.model.target import Consent, PolicyChoice, Target
 from strictui.probe.policy import ToolLevel
 from strictui.session.launch import refuse_errors
 from strictui.session.proof import prove
@@ -47,14 +45,14 @@ class _Ready(Record, frozen=True):
 def serve(
     profile: str,
     port: int | None,
-    policy: Path | None,
+    policy: PolicyChoice | None,
     settings: tuple[str, ...],
     consent: Consent,
     dry_run: bool,
     as_json: bool,
 ) -> None:
     """Launch PROFILE with the probe, print one line once ready, and serve until signalled."""
-    target = Target(profile=profile, settings=settings, policy_file=checked_policy(policy))
+    target = Target(profile=profile, settings=settings, policy=checked_policy(policy))
     workstation = Workstation.survey_for_dry_run() if dry_run else Workstation.survey()
     chosen = workstation.chosen_profile(target)
     if port:

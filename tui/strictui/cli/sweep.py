@@ -3,7 +3,6 @@
 import sys
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
-from pathlib import Path
 
 import click
 
@@ -17,7 +16,7 @@ from strictui.cli.suite_run import tell_notes
 from strictui.engine.catalogue import find_profile
 from strictui.engine.policy_file import load_policy
 from strictui.engine.profile import Profile, parse_settings
-from strictui.model.target import Consent
+from strictui.model.target import Consent, PolicyChoice
 from strictui.runs.bench.runner import PlanOptions, Runner, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Combination, Sweep, combinations
@@ -49,7 +48,7 @@ def sweep(
     profiles: tuple[str, ...],
     vary: tuple[str, ...],
     loads: tuple[int, ...],
-    policy: Path | None,
+    policy: PolicyChoice | None,
     settings: tuple[str, ...],
     consent: Consent,
     chosen: PlanOptions,
@@ -60,9 +59,9 @@ def sweep(
     as_json: bool,
 ) -> None:
     """Run SUITE on each combination of profiles and flag values. Exits 1 if one misses a gate."""
-    policy_file = checked_policy(policy)
+    policy = checked_policy(policy)
     flags = parse_settings(settings)
-    bases = [find_profile(profile).with_flags(flags).with_policy_file(policy_file) for profile in profiles]
+    bases = [find_profile(profile).with_flags(flags).with_policy(policy) for profile in profiles]
     for base in bases:
         if base.policy_file:
             load_policy(base.policy_file)  # now, and not when its row comes, hours later

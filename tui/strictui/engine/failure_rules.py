@@ -55,6 +55,12 @@ _CONTEXT_DOES_NOT_FIT = "The KV cache cannot hold one request of the full contex
 # The first rule that matches any line wins, so a specific cause stands before its consequences.
 RULES = (
     Rule(
+        "hook_misfit",
+        r"policy or lock cannot be applied: (?!\{)(.*)\. Use the vLLM",
+        "The plugin does not fit this vLLM, so the server would not have kept to its policy or its lock.",
+        lambda match: f"Run `strictui engine install`, or upgrade strictui. The fault is that {match[1]}.",
+    ),
+    Rule(
         "bad_flag",
         r"unrecognized arguments: (?:--)?([^\s=]+)",
         "vLLM does not know one of the flags.",

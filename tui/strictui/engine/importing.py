@@ -296,7 +296,7 @@ def _as_profile(start: _Start, folder: Path, notes: list[str]) -> Profile:
     except InputError:  # a folder on another machine
         base = replace(profile_for("imported"), model=model)
     if policy := env.pop(POLICY_VARIABLE, None):
-        base = base.with_policy_file(policy_path(policy, folder))
+        base = base.with_policy(policy_path(policy, folder))
     return replace(base, flags={}, env=env, notes=" ".join(dict.fromkeys(["Imported.", *notes]))).with_flags(flags)
 
 

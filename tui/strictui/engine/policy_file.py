@@ -7,13 +7,16 @@ from pathlib import Path
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
+from strictui.engine.profile import Profile
 from strictui.probe.policy import POLICY_VERSION, Policy
 from strictui.probe.policy_reader import BadPolicy, parse_policy, read_policy
 from strictui.util.errors import InputError
 from strictui.util.files import read_text, write_text
 from strictui.util.yamltext import yaml_errors
 
-_HEADING = "# A level is envelope, typed or strict. An exact name wins over a pattern, and among patterns the first.\n"
+_HEADING = (
+    "# A level is guarded, envelope, typed or strict. An exact name wins, and then the first pattern that fits.\n"
+)
 
 
 def load_policy(path: Path) -> Policy:
@@ -24,6 +27,11 @@ def load_policy(path: Path) -> Policy:
         return read_policy(str(path))
     except BadPolicy as error:
         raise InputError(str(error)) from error
+
+
+def policy_of(profile: Profile) -> Policy:
+    """The policy with which a profile's server starts. It may be empty. Raises InputError."""
+    return load_policy(profile.policy_file) if profile.policy_file else Policy(profile.level)
 
 
 def existing_policy(path: Path) -> Policy | None:

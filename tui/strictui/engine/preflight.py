@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args
 from strictui.engine import hardware, models, parsers, ports
 from strictui.engine.command import Command
 from strictui.engine.flags import EngineFlags, Flag
-from strictui.engine.policy_file import load_policy
+from strictui.engine.policy_file import policy_of
 from strictui.engine.profile import Profile, flag_text
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.policy import Policy
@@ -196,10 +196,8 @@ def _strict_is_switched_off(command: Command) -> bool:
 
 def policy_concerns(profile: Profile, command: Command, known: EngineFlags | None) -> Iterator[Concern]:
     """Errors for a policy that cannot be read, or that the server would not apply."""
-    if profile.policy_file is None:
-        return
     try:
-        policy = load_policy(profile.policy_file)
+        policy = policy_of(profile)
     except InputError as error:
         yield Concern("error", "bad_policy", str(error))
         return
@@ -212,20 +210,23 @@ def policy_concerns(profile: Profile, command: Command, known: EngineFlags | Non
 def _policy_obstacles(policy: Policy, command: Command, known: EngineFlags | None) -> Iterator[str]:
     """Each reason why a server would not give tools their levels, with its fix. It follows "because"."""
     parser = parsers.named_in(command.flags)
+    needs_mask = policy.levels != {"guarded"}  # the guard uses a mask where there is one, and can do without
+    has_no_tag = known is not None and known.tool_parsers.get(parser or "") is False
     if parser is None:
         if not command.flags.get("config"):  # whose file may name one
             yield "no tool-call-parser is set. Set one"
-    elif obstacle := parsers.policy_obstacle(parser):
-        yield f"{obstacle}. Choose another parser, or launch without the policy"
-    elif known and known.tool_parsers.get(parser) is False:
+    elif needs_mask and (obstacle := parsers.policy_obstacle(parser)):
+        yield f"{obstacle}. Give every tool the guarded level, or choose another parser"
+    elif needs_mask and has_no_tag:
         yield f"the {parser} tool parser has no structural tag in this vLLM. Upgrade it, or choose another parser"
     elif "typed" in policy.levels and (obstacle := parsers.typed_obstacle(parser)):
-        yield f"{obstacle}, so it has no typed level. Give its tools envelope or strict"
+        yield f"{obstacle}, so it has no typed level. Give its tools guarded, envelope or strict"
     elif not command.flags.get("enable-auto-tool-choice"):
         yield "vLLM uses no tool parser without enable-auto-tool-choice. Set it to true"
-    if _backend(command) not in (None, "auto", "xgrammar"):
+    builds_tag = not (has_no_tag or parsers.policy_obstacle(parser) or _strict_is_switched_off(command))
+    if (needs_mask or builds_tag) and _backend(command) not in (None, "auto", "xgrammar"):
         yield f"the {_backend(command)} backend cannot compile tool grammars. Use xgrammar"
-    if _strict_is_switched_off(command):
+    if needs_mask and _strict_is_switched_off(command):
         yield "VLLM_ENFORCE_STRICT_TOOL_CALLING turns the mask off. Unset it"
     if command.full_env.get("VLLM_USE_RUST_FRONTEND", "0") not in ("", "0"):
         yield "the probe cannot run in vLLM's Rust frontend. Unset VLLM_USE_RUST_FRONTEND"

@@ -7,24 +7,27 @@ from pathlib import Path
 from strictui import __version__, probe
 from strictui.engine.environments import Engine
 from strictui.probe import protocol
-from strictui.probe.policy import POLICY_VERSION
+from strictui.probe.policy import POLICY_VERSION, ToolLevel
 
 # vLLM takes its name in VLLM_PLUGINS as consent to download adapters, so only the user may put it there.
 _NEEDS_CONSENT = "lora_hf_hub_resolver"
+# The parts of `util` that go with the probe, so that the guard and the app read JSON, schemas and numbers alike.
+_SHARED_MODULES = ("__init__", "exact_json", "jsondata", "numbers", "patterns", "schema", "text", "validation")
 
 
-def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str, str]:
+def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str], level: ToolLevel | None = None) -> dict[str, str]:
     """Writes the plugin into `folder`, and returns `env` with the variables that load it.
 
-    Where `env` names no policy, the server follows an empty one in `folder`, so that it can be given one as it runs.
+    Where `env` names no policy, the server follows one in `folder`, so that it can be given one as it runs. That
+    starts with `level` as its default, or else empty.
     """
     write_distribution(folder)
     sockets = folder / "sockets"
     sockets.mkdir()
     if not env.get(protocol.POLICY_VARIABLE):
-        empty_policy = folder / "policy.yaml"
-        empty_policy.write_text(f"version: {POLICY_VERSION}\n")
-        env = env | {protocol.POLICY_VARIABLE: str(empty_policy)}
+        private_policy = folder / "policy.yaml"
+        private_policy.write_text(f"version: {POLICY_VERSION}\n" + (f"default: {level}\n" if level else ""))
+        env = env | {protocol.POLICY_VARIABLE: str(private_policy)}
 
     user_env = {**os.environ, **env}
     python_path = [str(folder)]
@@ -47,12 +50,17 @@ def lay_out_probe(folder: Path, engine: Engine, env: dict[str, str]) -> dict[str
 
 def write_distribution(folder: Path) -> None:
     """Writes the probe's package and its entry points, as an installer would."""
-    source = Path(probe.__file__).parent
-    shutil.copytree(source, folder / protocol.PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
+    source = Path(probe.__file__).parent.parent
+    package = folder / protocol.PACKAGE
+    shutil.copytree(source / "probe", package / "probe", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "__init__.py").write_text('"""The plugin that strictui gives to vLLM."""\n')
+    (package / "util").mkdir()
+    for name in _SHARED_MODULES:
+        shutil.copy(source / "util" / f"{name}.py", package / "util")
     metadata = folder / f"{protocol.PACKAGE}-{__version__}.dist-info"
     metadata.mkdir()
     (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {protocol.PACKAGE}\nVersion: {__version__}\n")
     (metadata / "entry_points.txt").write_text(
-        f"[vllm.general_plugins]\n{protocol.HOOKS_PLUGIN} = {protocol.PACKAGE}.plugin:install\n"
-        f"[vllm.endpoint_plugins]\n{protocol.ROUTES_PLUGIN} = {protocol.PACKAGE}.routes:Routes\n"
+        f"[vllm.general_plugins]\n{protocol.HOOKS_PLUGIN} = {protocol.PACKAGE}.probe.plugin:install\n"
+        f"[vllm.endpoint_plugins]\n{protocol.ROUTES_PLUGIN} = {protocol.PACKAGE}.probe.routes:Routes\n"
     )

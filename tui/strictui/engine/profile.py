@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from strictui.model.target import PolicyChoice
+from strictui.probe.policy import ToolLevel
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json, dumps
 from strictui.util.paths import shipped_profiles_dir
@@ -56,6 +58,7 @@ class Profile:
     path: Path | None = None
     compute_capability: float | None = None  # the least that a GPU needs for the model's number format
     policy_file: Path | None = None  # which the server follows; it is `path` where the profile itself holds the policy
+    level: ToolLevel | None = None  # the default of a policy that has no file; it is never saved
     file_time: int | None = field(default=None, compare=False)  # when the file that it was read from was last written
 
     @property
@@ -85,9 +88,13 @@ class Profile:
     def with_env(self, changes: Mapping[str, str]) -> "Profile":
         return replace(self, env={**self.env, **changes})
 
-    def with_policy_file(self, path: Path | None) -> "Profile":
+    def with_policy(self, choice: PolicyChoice | None) -> "Profile":
         """A copy that follows this policy in place of its own. With None, it keeps its own."""
-        return replace(self, policy_file=path) if path else self
+        if choice is None:
+            return self
+        if isinstance(choice, Path):
+            return replace(self, policy_file=choice, level=None)
+        return replace(self, policy_file=None, level=choice)
 
 
 def policy_path(written: str, folder: Path) -> Path:

@@ -35,7 +35,7 @@ _FIELDS = {
     "model": _Field((str,), "a Hub id or a folder"),
     "flags": _Field((dict,), "lines of `flag: value`"),
     "env": _Field((dict,), "lines of `NAME: value`"),
-    "policy": _Field((str, dict), "the path of a policy's file, or lines such as `default: typed`"),
+    "policy": _Field((str, dict), "the path of a policy's file, or lines such as `default: guarded`"),
     "memory_gb": _Field((int, float), "a number"),
     "compute_capability": _Field((int, float), "a number, such as 8.0"),
     "tested": _Field((bool, str), "false, or where it was run"),

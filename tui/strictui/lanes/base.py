@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from strictui.api.apis import APIS
+from strictui.api.apis import APIS, Api
 from strictui.api.http import Client
 from strictui.api.probe import request_figures
 from strictui.api.reader import ReplyReader
 from strictui.api.refusals import refuses_thinking_switch
 from strictui.model.case import Case, Level
-from strictui.model.figures import Xray
+from strictui.model.figures import RequestFigures, Xray
 from strictui.model.findings import Finding
-from strictui.model.reply import KEY_ECHOED, Reply
+from strictui.model.reply import KEY_ECHOED, Call, Reply
 from strictui.model.result import Step
-from strictui.probe.protocol import XRAY_PREFIX
+from strictui.probe.protocol import OWN_PREFIX, XRAY_PREFIX
 
 NO_THINKING_SWITCH = "This model has no switch for thinking, so the request went without one."
 FIRST_CHOICE_ONLY = "The request asked for several choices, and only the first was judged."
@@ -76,7 +76,7 @@ class Requester:
         return reply.is_retryable and reply.raw.startswith("event:") and not has_tokens and not stalled
 
     async def _send_once(self, case: Case, level: Level | None, stream: bool) -> Reply:
-        prefix = XRAY_PREFIX if self.xray and level != "off" else "strictui-"
+        prefix = XRAY_PREFIX if self.xray and level != "off" else OWN_PREFIX
         body = self._at_level(case, level).body_for(self._model, stream=stream)
         api = APIS[case.api]
         reader = self._reader = api.reader(body, prefix + uuid.uuid4().hex)
@@ -90,12 +90,33 @@ class Requester:
         if self._finished[-1].other_choices:  # lanes are compared reply by reply
             self._add_caveat(FIRST_CHOICE_ONLY)
             self._finished[-1] = replace(self._finished[-1], other_choices=[])
-        if self._has_probe and self._finished[-1].error is None:
-            figures = await request_figures(self._client, api.figures_id(api.reply_id_prefix + reader.request_id))
-            if figures and figures.xray and KEY_ECHOED in self._finished[-1].quirks:
-                figures = replace(figures, xray=Xray([], "its tokens would spell the API key"))
-            self._finished[-1] = replace(self._finished[-1], figures=figures)
-        return self._finished[-1]
+        reply = self._finished[-1]
+        if self._has_probe and reply.error is None:
+            figures = await self._figures(api.figures_id(api.reply_id_prefix + reader.request_id), reply)
+            reply = self._finished[-1] = replace(reply, figures=figures, guard=figures.guard or reply.guard)
+            if figures.attempts:
+                self._finished[-1:] = await self._behind_the_guard(api, reply, figures)
+        return reply
+
+    async def _figures(self, figures_id: str, reply: Reply) -> RequestFigures:
+        figures = await request_figures(self._client, figures_id)
+        if figures.xray and KEY_ECHOED in reply.quirks:
+            return replace(figures, xray=Xray([], "its tokens would spell the API key"))
+        return figures
+
+    async def _behind_the_guard(self, api: Api, reply: Reply, figures: RequestFigures) -> list[Reply]:
+        """What the model wrote in each attempt, where the guard sent something else. The first has the raw reply."""
+        attempts: list[Reply] = []
+        for written in figures.attempts:
+            if attempts:
+                base = Reply(id=written.id, request=reply.request)
+                base = replace(base, figures=await self._figures(api.figures_id(written.id), reply))
+            else:
+                base = replace(reply, guard=None, text="" if reply.was_declined else reply.text)
+            calls = [Call(call.name, call.arguments, call.id) for call in written.calls]
+            tokens = {"prompt_tokens": written.prompt_tokens, "completion_tokens": written.completion_tokens}
+            attempts.append(replace(base, calls=calls, **tokens))
+        return attempts
 
     def _at_level(self, case: Case, level: Level | None) -> Case:
         if level is None:

@@ -1,4 +1,4 @@
-"""The lanes that differ only in how much the mask holds."""
+"""The lanes that differ only in their level."""
 
 from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case, Level
@@ -15,6 +15,7 @@ def _lane(name: str, summary: str, level: Level | None) -> Lane:
 
 LOOSE = _lane("loose", "No mask.", "off")
 ENVELOPE = _lane("envelope", "The mask holds the markup and the tool's name.", "function")
-TYPED = _lane("typed", "The mask holds the keys and their types, never a value.", "typed")
+TYPED = _lane("typed", "The mask holds each value's type, and never a value.", "typed")
 STRICT = _lane("strict", "The mask holds the arguments to their schema.", "parameter")
+GUARDED = _lane("guarded", "The server releases only valid calls, and changes no value that you gave.", "guarded")
 AS_IS = _lane("as_is", "The request untouched: what a client gets today.", None)

@@ -1,14 +1,14 @@
 """Every lane, by name."""
 
 from strictui.lanes.draft import DRAFT
-from strictui.lanes.levels import AS_IS, ENVELOPE, LOOSE, STRICT, TYPED
+from strictui.lanes.levels import AS_IS, ENVELOPE, GUARDED, LOOSE, STRICT, TYPED
 from strictui.lanes.program import PROGRAM
 from strictui.lanes.repair import REPAIR
 from strictui.lanes.retry import RETRY
 from strictui.lanes.rewritten import CLOSED, NULLABLE
 from strictui.util.errors import InputError, did_you_mean
 
-_ALL = (LOOSE, ENVELOPE, TYPED, STRICT, AS_IS, CLOSED, NULLABLE, DRAFT, REPAIR, RETRY, PROGRAM)
+_ALL = (LOOSE, ENVELOPE, TYPED, GUARDED, STRICT, AS_IS, CLOSED, NULLABLE, DRAFT, REPAIR, RETRY, PROGRAM)
 LANES = {lane.name: lane for lane in _ALL}
 
 

@@ -21,7 +21,7 @@ CASE_VERSION = 2  # it added `api`; a chat request needs none, and is still writ
 ApiName = Literal["chat", "responses", "messages"]
 API_TITLES: dict[ApiName, str] = {"chat": "chat", "responses": "Responses", "messages": "Messages"}
 CONTROL = "control"  # the kind of a trial's case that asks for a plain, valid call
-Level = Literal["off", "function", "typed", "parameter"]  # how much of a call the mask holds, as a request asks for it
+Level = Literal["off", "function", "typed", "parameter", "guarded"]  # how a call is held, as a request asks for it
 Thinking = Literal["on", "off"]  # the chat template's switch, as a user gives it
 Positive = Annotated[int, Meta(ge=1)]
 

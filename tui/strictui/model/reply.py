@@ -1,6 +1,7 @@
 """What a server answered to one request, whichever API carried it."""
 
 from strictui.model.figures import Count, RequestFigures
+from strictui.model.guard import Guard
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 
@@ -46,8 +47,14 @@ class Reply(Record, frozen=True):
     duration_ms: float = 0.0
     first_token_ms: float | None = None
     figures: RequestFigures | None = None  # None where no probe was asked
+    guard: Guard | None = None  # None where no guard is known to have seen a call
     other_choices: list["Reply"] = []  # after the first, of a request that asked for several
     retry_after_seconds: float | None = None  # how long the server asked a client to wait
+
+    @property
+    def was_declined(self) -> bool:
+        """Whether its text is the guard's, in place of the model's calls."""
+        return self.guard is not None and self.guard.action == "declined" and not self.calls
 
     @property
     def is_retryable(self) -> bool:
@@ -59,7 +66,7 @@ class Reply(Record, frozen=True):
     def to_json(self, *, with_wire: bool = False) -> Json:
         """`with_wire` adds the request and the raw reply, for storing."""
         fields = super().to_json()
-        del fields["logprobs"], fields["figures"]  # a result keeps what was made of these
+        del fields["logprobs"], fields["figures"], fields["guard"]  # a result keeps what was made of these
         del fields["other_choices"], fields["retry_after_seconds"]  # which matter only as the reply arrives
         if not with_wire:
             del fields["request"], fields["raw"]

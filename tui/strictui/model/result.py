@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from strictui.model.case import Message
 from strictui.model.figures import MaskCost, Milliseconds, Xray
 from strictui.model.findings import Change, Comparison, Finding, NotComparable
+from strictui.model.guard import Guard
 from strictui.model.reply import Call, Reply
 from strictui.probe.policy import ToolLevel
 from strictui.util.jsondata import Json, dumps
@@ -52,11 +53,18 @@ class JudgedReply(Record, frozen=True, kw_only=True):
     error: str | None = None
     finish_reason: str | None = None
     cut_in_thought: bool = False  # the token limit came before the model's thought ended, so it shows nothing of calls
+    guard: Guard | None = None  # None where no guard is known to have seen a call
+
+    @property
+    def was_declined(self) -> bool:
+        return self.outcome == "no_call" and self.guard is not None and self.guard.action == "declined"
 
     @property
     def verdict(self) -> str:
         if self.cut_in_thought:
             return "✗ ran out while thinking"
+        if self.was_declined:
+            return "⊘ declined"
         return "? ask the user" if self.only_asks_user else _VERDICTS[self.outcome]
 
     @property
@@ -137,7 +145,7 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
     @property
     def heading(self) -> str:
         """Its label, with the levels that the probe reported for the tools that it called."""
-        levels = list(dict.fromkeys(filter(None, map(self.level_of, self.calls_by_tool))))
+        levels = list(dict.fromkeys(self.levels.values())) if self.levels else []
         if levels in ([], [self.label]):
             return self.label
         return f"{self.label} ({', '.join(levels)})"
@@ -149,10 +157,14 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
     @property
     def value_verdict(self) -> str:
         """What the checks of values found. It never says that the values are right."""
+        if self.was_declined:
+            return ""
         if self.doubts:
             return f"⚠ check {count(self.doubts, 'value')}"
         if self.has("unexplained"):
             return "forced outside a call"
+        if self.guard and self.guard.stepped_in:
+            return self.guard.action.replace("_", " ")
         if self.calls and self.xray and self.xray.tokens and not self.xray.unlocated:
             return "nothing forced"
         return ""
@@ -189,8 +201,9 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         fields: Json = {"lane": self.label} | to_json(replace(self, attempts=[]))
         if not self.is_compared:
             fields["changes"] = None
-        if with_wire and not self.cut_in_thought:  # so that a result which an earlier release stored is saved unchanged
-            del fields["cut_in_thought"]
+        for key in ("cut_in_thought", "guard") if with_wire else ():
+            if not fields[key]:  # so that a result which an earlier release stored is saved unchanged
+                del fields[key]
         fields["calls"] = [self.call_json(index) for index in range(len(self.calls))]
         fields["attempts"] = [attempt.to_json(with_wire=with_wire) for attempt in self.attempts]
         fields["requests"] = len(self.attempts)

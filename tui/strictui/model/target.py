@@ -3,7 +3,10 @@
 import os
 from pathlib import Path
 
+from strictui.probe.policy import ToolLevel
 from strictui.util.records import Record
+
+PolicyChoice = Path | ToolLevel  # a policy's file, or a level that is short for a policy with that default
 
 
 class Consent(Record, frozen=True):
@@ -21,7 +24,7 @@ class Target(Record, frozen=True):
     profile: str | None = None
     settings: tuple[str, ...] = ()  # each FLAG=VALUE
     consent: Consent = Consent()
-    policy_file: Path | None = None  # in place of the profile's own policy
+    policy: PolicyChoice | None = None  # in place of the profile's own policy
 
     @property
     def key(self) -> str | None:

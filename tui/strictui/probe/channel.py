@@ -11,7 +11,8 @@ import threading
 from pathlib import Path
 from typing import TypedDict
 
-from . import ledger, patching
+from . import guard_log, ledger, patching
+from .deployment import deployment
 from .protocol import FOLDER_VARIABLE
 
 DRAIN_SECONDS = 0.5
@@ -30,6 +31,8 @@ class Answer(TypedDict):
     schedules: bool
     scheduler: ledger.SchedulerRequest | ledger.SchedulerSummary | None
     worker: ledger.WorkerRequest | ledger.WorkerSummary | None
+    guard: guard_log.GuardRecord | None  # an API server has this and the next, and there may be several of those
+    fallbacks: dict[str, str]
 
 
 def serve() -> None:
@@ -81,6 +84,8 @@ def answer(key: str) -> Answer:
         "schedules": ledger.scheduler.running,
         "scheduler": ledger.scheduler.request(key) if key else ledger.scheduler.summary(),
         "worker": ledger.worker.request(key) if key else ledger.worker.summary(),
+        "guard": guard_log.find(key),
+        "fallbacks": deployment.fallbacks(),
     }
 
 
@@ -95,6 +100,8 @@ async def ask_all(key: str = "") -> list[Answer]:
         "schedules": False,
         "scheduler": None,
         "worker": None,
+        "guard": guard_log.find(key),
+        "fallbacks": deployment.fallbacks(),
     }
     return [own] + [reply for reply in replies if isinstance(reply, dict)]
 

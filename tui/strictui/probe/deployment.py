@@ -17,9 +17,10 @@ class Deployment:
     """One process's view. A look at the file costs a microsecond, so each request takes one, and no thread watches."""
 
     def __init__(self) -> None:
+        self.is_started = False
         self.locked = False
         self.problem: str | None = None  # why the file, as it stands, is not the policy in force
-        self.fallbacks = Recent(MAX_FALLBACKS)  # for each tool that was lately held at envelope instead, why
+        self._fallbacks = Recent(MAX_FALLBACKS)  # for each tool that was lately held at envelope instead, why
         self._path: str | None = None
         self._policy = Policy()
         self._stamp: tuple[int, ...] | None = None
@@ -31,6 +32,7 @@ class Deployment:
         if self._path:
             self._stamp = _stamp(self._path)
             self._policy = read_policy(self._path)
+        self.is_started = True
 
     def policy(self) -> Policy:
         """The policy in force: the file's, or the last good one while the file is broken."""
@@ -43,20 +45,26 @@ class Deployment:
                 _log.warning("strictui keeps the last good policy. %s", error)
             else:
                 self.problem = None
-                self.fallbacks.clear()
+                self._fallbacks.clear()
         return self._policy
 
     def note_fallback(self, tool: str, reason: str) -> None:
-        if self.fallbacks.get(tool) != reason:
-            self.fallbacks.keep(tool, reason)
+        if self._fallbacks.get(tool) != reason:
+            self._fallbacks.keep(tool, reason)
             _log.warning("strictui holds the tool %r at envelope, because %s.", tool, reason)
 
-    def policy_status(self) -> dict[str, Any] | None:
-        """What the routes say of the policy, or None where there is nothing to say."""
+    def fallbacks(self) -> dict[str, str]:
+        """Those of the policy that is in the file now. It reads nothing, so any thread may ask."""
+        if not self._fallbacks or (self._path and _stamp(self._path) != self._stamp):
+            return {}
+        return dict(self._fallbacks)
+
+    def policy_status(self, elsewhere: dict[str, str] | None = None) -> dict[str, Any] | None:
+        """What the routes say of the policy, or None if nothing. `elsewhere` has the other API servers' fallbacks."""
         policy = self.policy()
         if policy.is_empty and not self.problem:
             return None
-        return policy.to_json() | {"problem": self.problem, "fallbacks": dict(self.fallbacks)}
+        return policy.to_json() | {"problem": self.problem, "fallbacks": (elsewhere or {}) | self.fallbacks()}
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:

@@ -154,8 +154,8 @@ def xray_inputs(answers: list[Answer]) -> tuple[list[list[float]], list[int]]:
 def _missing_timings(answers: list[Answer], steps: int) -> dict[str, str]:
     """The reason for each timing that is not known, given for how many steps the scheduler has decoded."""
     reasons = unavailable(answers)
-    reasons.pop("level", None)
-    reasons.pop("policy", None)
+    for hook in ("level", "policy", "parser", "guard"):
+        reasons.pop(hook, None)
     appliers = [answer for answer in answers if answer["worker"]]
     if any("apply" not in answer["faults"] for answer in appliers):
         reasons.pop("apply", None)  # any fault was in a process that does not sample

@@ -1,6 +1,5 @@
 """Decides how much of a request's calls the mask holds, with the prompt left as it is.
 
-The request's own level comes first, then its own policy, then the server's policy, and last vLLM's flag.
 One wrapper admits a request, before any parser has changed it. Another stands around the building of its tag.
 """
 
@@ -11,16 +10,18 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
-from . import held_note, lock, patching
+from . import asking, held_note, lock, patching
 from .deployment import deployment
 from .patching import Method
 from .policy import Policy
-from .policy_reader import BadPolicy, parse_policy
-from .protocol import LEVEL_KEY, POLICY_KEY
-from .tool_levels import NO_TAG, ToolLevels
+from .policy_reader import BadPolicy
+from .protocol import LEVEL_KEY
+from .tool_levels import NO_TAG, ToolLevels, function_names
 
-_ALL_TYPED = Policy(default="typed")
-_VLLM_LEVELS = ("off", "function", "parameter")
+UNGUARDED_ROUTE = (
+    "This server guards its tool calls, and cannot guard this request. "
+    "Send it to /v1/chat/completions, /v1/responses or /v1/messages."
+)
 
 
 def install() -> None:
@@ -35,7 +36,7 @@ def _patch_manager(module: ModuleType) -> None:
         def get_parser(*args: Any, **kwargs: Any) -> Any:
             parser_class = original(*args, **kwargs)
             if parser_class is not None:
-                patching.wrap("policy", parser_class, "adjust_request", _admitting)
+                patching.wrap("parser", parser_class, "adjust_request", _admitting)
             return parser_class
 
         return get_parser
@@ -47,16 +48,21 @@ def _admitting(original: Method) -> Method:
     def adjust_request(parser: Any, request: Any) -> Any:
         if held_note.is_on(request):  # a later round of a Responses tool loop: its grammar is ours, and is ready
             return request
+        free_tools = None
         try:
-            refusal = _refusal(parser, request) if _may_call(request) else None
+            policy = _policy_for(request)
+            refusal = _refusal(policy, parser, request) if _may_call(request) else None
+            if policy and "guarded" in policy.levels:
+                free_tools = _tool_levels().without_guarded_schemas(policy, parser, request)
         except BadPolicy as error:
             refusal = str(error)
         except Exception as error:
             patching.report("policy", error)
-            refusal = _misfit() if deployment.locked or _has_own_policy(request) else None
+            refusal = _misfit() if _is_held(request) else None
         if refusal:
             raise _client_error(refusal)
-        adjusted = original(parser, request)
+        with _offering(request, free_tools):
+            adjusted = original(parser, request)
         if deployment.locked and not held_note.is_on(adjusted):
             held_note.put(adjusted, None)
         return adjusted
@@ -64,44 +70,63 @@ def _admitting(original: Method) -> Method:
     return adjust_request
 
 
-def _refusal(parser: Any, request: Any) -> str | None:
+def _refusal(policy: Policy | None, parser: Any, request: Any) -> str | None:
     """Why a request may not or cannot have what it asks for. Nothing runs in its place."""
-    if deployment.locked:
-        if refusal := lock.refusal(request):
-            return refusal
-        if _tool_levels().is_freed_by_other_tools(parser, request):
-            return f"{lock.LOCKED}, as a tool that is no plain function would with this model. Send only functions."
-    if not _has_own_policy(request):
+    if deployment.locked and (refusal := lock.refusal(request)):
+        return refusal
+    guarding = asking.guarding_policy(_asked(request), asking.server_policy())
+    guarded = [guarding.level_for(name) == "guarded" for name in function_names(request.tools)]
+    if any(guarded) and not asking.is_safe():
+        return UNGUARDED_ROUTE
+    needs_mask = not (guarded and all(guarded))
+    if deployment.locked and needs_mask and _tool_levels().is_freed_by_other_tools(parser, request):
+        return f"{lock.LOCKED}, as a tool that is no plain function would with this model. Send only functions."
+    if policy is None or policy.levels == {"guarded"} or not asking.has_own_policy(_asked(request)):
         return None
-    policy = _policy_for(request)
-    obstacle = _tool_levels().typed_obstacle(parser, request) if policy else None
-    if policy and obstacle and "typed" in policy.levels:
+    obstacle = _tool_levels().typed_obstacle(parser, request)
+    if obstacle and "typed" in policy.levels:
         return f"The typed level cannot be applied, because {obstacle}."
     return f"The policy cannot be applied, because {obstacle}." if obstacle == NO_TAG else None
+
+
+@contextmanager
+def _offering(request: Any, tools: list[Any] | None) -> Iterator[None]:
+    """Shows a parser other tools than the request has, unless they are None."""
+    offered = request.tools
+    if tools is not None:
+        request.tools = tools
+    try:
+        yield
+    finally:
+        if tools is not None:
+            request.tools = offered
 
 
 def _patch(module: ModuleType) -> None:
     vllm_levels = {"function": module.ToolStrictLevel.FUNCTION, "parameter": module.ToolStrictLevel.PARAMETER}
     _ = module.DelegatingParser.tool_strict_level  # without it, setting a level would silently do nothing
+    # Each is needed only once a request comes, which is too late to refuse to start.
+    _ = (
+        module.DelegatingParser.tool_parser,
+        module.ToolParser.structural_tag_model,
+        module.ToolParser.get_structural_tag,
+    )
+    _tool_levels()
+    _client_error("")
 
     def wrapper_for(original: Method) -> Method:
         def apply_structural_tag(parser: Any, *args: Any, **kwargs: Any) -> Any:
             def build_tag() -> Any:
                 return original(parser, *args, **kwargs)
 
-            try:
-                request = args[0] if args else kwargs["request"]
-                level = _asked(request).get(LEVEL_KEY)
-                if level == "off":
-                    return request
-                if isinstance(level, str) and level in vllm_levels:
-                    parser.tool_strict_level = vllm_levels[level]  # each request has its own parser
-                policy = _policy_for(request)
-                is_guarded = (policy is not None or deployment.locked) and _may_call(request)
-            except Exception as error:
-                patching.report("level", error)
-                is_guarded = False
-            if not is_guarded:
+            request = args[0] if args else kwargs["request"]
+            level = _asked(request).get(LEVEL_KEY)
+            if level == "off":
+                return request
+            if isinstance(level, str) and level in vllm_levels:
+                parser.tool_strict_level = vllm_levels[level]  # each request has its own parser
+            policy = _policy_for(request)
+            if not (_may_call(request) and (policy or deployment.locked)):
                 return build_tag()
             with _choice_that_gets_a_tag(request):
                 return _apply(policy, parser, request, build_tag) if policy else build_tag()
@@ -119,27 +144,17 @@ def _may_call(request: Any) -> bool:
     return bool(request.tools) and request.tool_choice != "none"
 
 
-def _has_own_policy(request: Any) -> bool:
-    asked = _asked(request)
-    level = asked.get(LEVEL_KEY)
-    return level == "typed" or (POLICY_KEY in asked and level not in _VLLM_LEVELS)
+def _is_held(request: Any) -> bool:
+    """Whether a policy or the lock has a say in a request, so that it must fail if the probe does."""
+    return deployment.locked or asking.has_own_policy(_asked(request)) or not asking.server_policy().is_empty
 
 
 def _policy_for(request: Any) -> Policy | None:
     """The policy that holds for a request, or None to leave it to vLLM's levels. Raises BadPolicy."""
-    asked = _asked(request)
-    level = asked.get(LEVEL_KEY)
-    if level in _VLLM_LEVELS or not _may_call(request):
+    if not _may_call(request):
         return None
-    if level == "typed":
-        return _ALL_TYPED
-    policy = _request_policy(str(asked[POLICY_KEY])) if POLICY_KEY in asked else deployment.policy()
+    policy = asking.masking_policy(_asked(request), asking.server_policy())
     return None if policy.is_empty else policy
-
-
-@lru_cache(maxsize=16)
-def _request_policy(text: str) -> Policy:
-    return parse_policy(text, POLICY_KEY)
 
 
 @lru_cache(maxsize=1)
@@ -160,7 +175,7 @@ def _choice_that_gets_a_tag(request: Any) -> Iterator[None]:
 
 
 def _apply(policy: Policy, parser: Any, request: Any, build_tag: Callable[[], Any]) -> Any:
-    """Applies a policy. If the probe does not fit this vLLM, it says so, and the request gets vLLM's own level."""
+    """Applies a policy. If the probe does not fit this vLLM, the request is refused with that reason."""
     fields = dict(request.__dict__)
     own_level = parser.tool_strict_level
     try:
@@ -168,14 +183,12 @@ def _apply(policy: Policy, parser: Any, request: Any, build_tag: Callable[[], An
     except Exception as error:
         request.__dict__.update(fields)
         parser.tool_strict_level = own_level
-        adjusted = build_tag()  # if the fault is the request's, vLLM refuses it here in its own words
+        build_tag()  # if the fault is the request's, vLLM refuses it here in its own words
         patching.report("policy", error)
-        if deployment.locked or _has_own_policy(request):
-            raise _client_error(_misfit()) from error
-        return adjusted
+        raise _client_error(_misfit()) from error
     if held:
         held_note.put(adjusted, held)
-        if not _has_own_policy(request):  # the status speaks of the server's policy alone
+        if not asking.has_own_policy(_asked(request)):  # the status speaks of the server's policy alone
             for tool, reason in held.fallbacks.items():
                 deployment.note_fallback(tool, reason)
     return adjusted

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 POLICY_VERSION = 1
-ToolLevel = Literal["envelope", "typed", "strict"]
+ToolLevel = Literal["guarded", "envelope", "typed", "strict"]
 TOOL_LEVELS: tuple[ToolLevel, ...] = get_args(ToolLevel)
+DEFAULT_LEVEL: ToolLevel = "guarded"  # of a new policy
 
 
 def is_pattern(name: str) -> bool:
@@ -42,7 +43,8 @@ class Policy:
         for pattern, level in self._patterns:
             if fnmatchcase(name, pattern):
                 return level
-        return "strict" if marked_strict else self.default
+        keeps_promise = self.default == "guarded"  # the mark asks for valid calls, and those are all that it gets
+        return "strict" if marked_strict and not keeps_promise else self.default
 
     def with_level(self, name: str, level: ToolLevel) -> "Policy":
         return replace(self, tools=self.tools | {name: level})

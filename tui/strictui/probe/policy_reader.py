@@ -34,11 +34,11 @@ def parse_policy(content: str | bytes, source: str) -> Policy:
         raise BadPolicy(f"{source}: a policy may have {MAX_POLICY_BYTES:,} bytes at most. Use patterns.")
     reader = _Reader(source)
     root = reader.compose(content)
-    fields = reader.entries(root, "this is not a policy. Write lines such as `default: typed`.")
+    fields = reader.entries(root, "this is not a policy. Write lines such as `default: guarded`.")
     if "model" in fields:  # a profile
         if "policy" not in fields:
             reader.refuse(root, "this is a profile, and it holds no policy. Add one under `policy:`.")
-        fields = reader.entries(fields["policy"].value, "policy must be lines such as `default: typed`.")
+        fields = reader.entries(fields["policy"].value, "policy must be lines such as `default: guarded`.")
     return reader.policy(fields)
 
 
@@ -70,7 +70,7 @@ class _Reader:
         except yaml.YAMLError as error:
             raise BadPolicy(f"{self.source}: this is not text. Save it as UTF-8.") from error
         except (RecursionError, ValueError, OverflowError) as error:  # deep nesting, or an escape past Unicode
-            raise BadPolicy(f"{self.source}: this is not a policy. Write lines such as `default: typed`.") from error
+            raise BadPolicy(f"{self.source}: this is not a policy. Write lines such as `default: guarded`.") from error
         return root
 
     def entries(self, node: yaml.Node | None, otherwise: str) -> dict[str, _Entry]:
@@ -111,7 +111,8 @@ class _Reader:
         written = _shown(entry.value)
         if written not in TOOL_LEVELS:
             problem = f"{written} is not a level." if written else f"{_shown(entry.key)} has no level."
-            self.refuse(entry.key, f"{problem}{_did_you_mean(written, TOOL_LEVELS)} Give envelope, typed or strict.")
+            advice = "Give guarded, envelope, typed or strict."
+            self.refuse(entry.key, f"{problem}{_did_you_mean(written, TOOL_LEVELS)} {advice}")
         return written
 
 

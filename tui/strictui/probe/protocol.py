@@ -1,11 +1,14 @@
 """The names that the probe and the app share."""
 
+from typing import Literal
+
 VERSION = 1
 PACKAGE = "strictui_probe"
 HOOKS_PLUGIN = "strictui_hooks"
 ROUTES_PLUGIN = "strictui_routes"
 ROUTES = "/v1/strictui"
-XRAY_PREFIX = "strictui-xray-"  # of X-Request-Id: the apply hook sees ids, but no vllm_xargs
+OWN_PREFIX = "strictui-"  # of X-Request-Id: for such a request, the guard keeps what the model wrote
+XRAY_PREFIX = f"{OWN_PREFIX}xray-"  # the apply hook sees ids, but no vllm_xargs
 HOOKS = ("level", "compile", "fill", "accept", "apply")
 
 # The server's environment.
@@ -18,5 +21,8 @@ LEVEL_KEY = "strictui_level"  # one of LEVELS
 POLICY_KEY = "strictui_policy"  # the text of a policy, for this request alone
 HELD_KEY = "strictui_held"  # the probe's own: it carries each tool's level to the scheduler's process
 
-LEVELS = ("off", "function", "typed", "parameter")
-LOCKED_LEVELS = ("off", "function", "typed")  # the last level holds all that any policy does
+LEVELS = ("off", "function", "typed", "parameter", "guarded")
+LOCKED_LEVELS = ("off", "function", "typed")  # those that can release an invalid call
+
+GUARD_KEY = "strictui_guard"  # of a reply that the guard changed or declined
+GuardAction = Literal["released", "unchecked", "respelled", "asked_again", "declined"]  # from the mildest

@@ -1,7 +1,8 @@
-"""The typed level's schema: a tool's own, with its keys and JSON types kept, and every rule about a value dropped.
+"""The typed level's schema: a tool's own, with its keys' JSON types kept, and every rule about a value dropped.
 
 It is meant for xgrammar's `any_order`. It must accept every call that is valid, so where it cannot tell, it frees.
 Null passes everywhere: a model that has no value must be able to say so, or the mask would make it invent one.
+Undeclared keys pass too: a mask that dropped `dry_run: true` would make a real deletion valid.
 """
 
 from typing import Any
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 
 Schema = dict[str, Any]
 
+SPARE_KEYS = 8  # how many keys a closed object may have beyond those that it declares
 _SCALARS = ("string", "number", "boolean", "null")
 _TYPES = (*_SCALARS, "array", "object")
 _STRUCTURE = ("properties", "additionalProperties", "items")
@@ -70,8 +72,8 @@ class _Relaxer:
         relaxed = {"type": "object", "properties": {key: self._value(each) for key, each in declared.items()}}
         others = True if node.get("patternProperties") else node.get("additionalProperties", True)
         if others is False:
-            # With any_order, nothing else would end a loop of repeated keys.
-            return relaxed | {"additionalProperties": False, "maxProperties": len(declared)}
+            # With any_order, nothing but a count would end a loop of repeated keys.
+            return relaxed | {"additionalProperties": True, "maxProperties": len(declared) + SPARE_KEYS}
         return relaxed | {"additionalProperties": self._value(others) or True}
 
     def _array(self, node: Schema) -> Schema:
@@ -187,8 +189,6 @@ def _type_of(value: Any) -> str:
 def _with_other_keys_apart(relaxed: Schema, key_end: str) -> Schema:
     """In XML, xgrammar's rule for undeclared keys takes the declared ones too, and so would free their types."""
     others = relaxed["additionalProperties"]
-    if others is False:
-        return relaxed
     pattern = _other_keys_pattern(list(relaxed["properties"]), key_end)
     return relaxed | {"patternProperties": {pattern: {} if others is True else others}, "additionalProperties": False}
 

@@ -2,12 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from . import channel, figures, xray
+from . import channel, figures, fitting, patching, xray
 from .deployment import deployment
+from .guard.middleware import Guard
 from .machine import MachineReader
 from .protocol import LEVELS, LOCKED_LEVELS, ROUTES, ROUTES_PLUGIN, VERSION, XRAY_PREFIX
 
@@ -54,8 +56,17 @@ class Routes:
             app.get(f"{ROUTES}/requests/{{reply_id}}")(self.request)
         except Exception:
             logging.getLogger(__name__).exception("The strictui probe could not add its routes")
+        try:
+            app.add_middleware(Guard)  # vLLM adds its own later, so the API key is checked before the guard runs
+            patching.fitted.add("guard")
+        except Exception as error:
+            patching.report("guard", error)
 
     async def init_state(self, engine_client: Any, state: Any, args: Any) -> None:
+        if not deployment.is_started:  # the hooks' plugin did not load
+            deployment.start()
+        fitting.require_hooks(parses_calls=bool(args.tool_call_parser and args.enable_auto_tool_choice))
+        channel.serve()
         self._engine = engine_client
         try:
             self._machine = MachineReader("vllm.third_party.pynvml")
@@ -69,15 +80,16 @@ class Routes:
             logging.getLogger(__name__).warning("The strictui probe could not read the set-up: %s", error)
 
     async def status(self) -> dict[str, Any]:
+        answers = await channel.ask_all()
         return {
             "version": VERSION,
-            "unavailable": figures.unavailable(await channel.ask_all()),
+            "unavailable": figures.unavailable(answers),
             "flags": self._flags,
             "xgrammar": self._xgrammar,
             "revision": self._revision,
             "levels": list(LEVELS),
             "locked": list(LOCKED_LEVELS) if deployment.locked else [],
-            "policy": deployment.policy_status(),
+            "policy": _policy_status(answers),
         }
 
     async def meters(self) -> dict[str, Any]:
@@ -86,7 +98,7 @@ class Routes:
         return {
             "mask": figures.for_server(answers),
             "machine": machine,
-            "policy": deployment.policy_status(),
+            "policy": _policy_status(answers),
             "policy_fault": figures.unavailable(answers).get("policy"),
         }
 
@@ -94,7 +106,9 @@ class Routes:
         answers = await channel.ask_all(reply_id)
         found = figures.for_request(answers)
         tokens = await self._xray(answers, found) if XRAY_PREFIX in reply_id else None
-        return {**found, "xray": tokens, "held": figures.held_levels(answers)}
+        records = [answer["guard"] for answer in answers if answer["guard"]]
+        guarded: Mapping[str, Any] = records[0] if records else {"guard": None, "attempts": []}
+        return {**found, "xray": tokens, "held": figures.held_levels(answers), **guarded}
 
     async def _xray(self, answers: list[channel.Answer], found: figures.RequestFigures) -> xray.Xray:
         if self._flags.get("speculative-config"):
@@ -114,6 +128,10 @@ class Routes:
             return await asyncio.to_thread(xray.describe, rows, token_ids, decode)
         except Exception as error:
             return xray.unavailable(f"the tokens could not be read ({type(error).__name__}: {error})")
+
+
+def _policy_status(answers: list[channel.Answer]) -> dict[str, Any] | None:
+    return deployment.policy_status({tool: why for answer in answers for tool, why in answer["fallbacks"].items()})
 
 
 def _read_revision(model: Any) -> str | None:

@@ -43,8 +43,8 @@ class ToolLevels:
         return self._trial(parser, request, tools, choice) == OWN_RULES
 
     def _parser_obstacle(self, parser: Any, request: Any) -> str | None:
-        tool_parser = getattr(parser, "_tool_parser", None)
-        if not getattr(tool_parser, "structural_tag_model", None):
+        tool_parser = parser.tool_parser
+        if tool_parser is None or not tool_parser.structural_tag_model:
             return NO_TAG
         kind = type(tool_parser)
         if kind not in self._obstacles:
@@ -59,7 +59,7 @@ class ToolLevels:
         sample = {"strict": True, "parameters": marked({"type": "object"}, "sample")}
         samples = [_with_fields(tool, sample) if _is_function(tool) else tool for tool in tools]
         trial = request.model_copy(update={"tools": samples, "tool_choice": choice})
-        tag = parser._tool_parser.get_structural_tag(trial, reasoning=False, strict_level=self._vllm_levels.FUNCTION)
+        tag = parser.tool_parser.get_structural_tag(trial, reasoning=False, strict_level=self._vllm_levels.FUNCTION)
         if tag is None:
             return NO_TAG
         return None if with_typed_schemas(json.dumps(tag.model_dump())).typed else OWN_RULES
@@ -77,16 +77,17 @@ class ToolLevels:
             return build_tag(), None
         own_level: ToolLevel = "strict" if parser.tool_strict_level == self._vllm_levels.PARAMETER else "envelope"
         levels = {name: level or own_level for name, level in wanted.items()}
+        masks: dict[str, ToolLevel] = {name: "typed" if level == "guarded" else level for name, level in levels.items()}
         fallbacks = {}
         if obstacle := self.typed_obstacle(parser, request):
             lost = ("typed", "strict") if obstacle == OTHER_TOOLS else ("typed",)
-            fallbacks = {name: obstacle for name, level in levels.items() if level in lost}
-            levels |= dict.fromkeys(fallbacks, "envelope")
+            fallbacks = {name: obstacle for name, mask in masks.items() if mask in lost}
+            masks |= dict.fromkeys(fallbacks, "envelope")
 
         offered = request.tools
         own_constraint = request.structured_outputs
         parser.tool_strict_level = self._vllm_levels.FUNCTION  # each request has its own parser
-        request.tools = [_at_level(tool, levels) for tool in tools]
+        request.tools = [_at_level(tool, masks) for tool in tools]
         try:
             adjusted = build_tag()
         finally:
@@ -94,16 +95,47 @@ class ToolLevels:
         constraint = adjusted.structured_outputs
         if constraint is own_constraint:  # vLLM built no tag
             return adjusted, None
-        if "typed" in levels.values():
+        if "typed" in masks.values():
             tag = with_typed_schemas(constraint.structural_tag)
             constraint.structural_tag = tag.text
             fallbacks |= tag.fallbacks
+        # A guarded tool loses nothing with its mask, since its calls are checked all the same.
+        fallbacks = {name: reason for name, reason in fallbacks.items() if levels[name] != "guarded"}
         return adjusted, Held(levels | dict.fromkeys(fallbacks, "envelope"), fallbacks)
+
+    def without_guarded_schemas(self, policy: Policy, parser: Any, request: Any) -> list[Any] | None:
+        """The tools to show a parser that has no structural tag, or None for one that has.
+
+        Such a parser may make a grammar of its own, as most do for a required call. It must not bend a guarded value.
+        """
+        if self._parser_obstacle(parser, request) != NO_TAG:
+            return None
+        return [_without_schema(tool, policy) for tool in request.tools]
 
     def _tools(self, parser: Any, request: Any) -> list[Any]:
         """The tools as a tag sees them. Most see only functions, and a namespace's by their whole names."""
-        model = getattr(getattr(parser, "_tool_parser", None), "structural_tag_model", None)
+        model = parser.tool_parser.structural_tag_model if parser.tool_parser else None
         return list(self._tag_tools(model, request.tools, "auto")) if model else []
+
+
+def function_names(tools: list[Any]) -> list[str]:
+    """The names under which the model sees a request's functions."""
+    names = []
+    for tool in tools:
+        if tool.type == "namespace":
+            names += [f"{tool.name}__{member.name}" for member in tool.tools]
+        elif _is_function(tool):
+            names.append(_function(tool).name)
+    return names
+
+
+def _without_schema(tool: Any, policy: Policy, prefix: str = "") -> Any:
+    if tool.type == "namespace":
+        members = [_without_schema(member, policy, f"{tool.name}__") for member in tool.tools]
+        return tool.model_copy(update={"tools": members})
+    if _is_function(tool) and policy.level_for(prefix + _function(tool).name) == "guarded":
+        return _with_fields(tool, {"strict": False, "parameters": {"type": "object", "additionalProperties": True}})
+    return tool
 
 
 def _function(tool: Any) -> Any:

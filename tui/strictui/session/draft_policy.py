@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from strictui.model.case import Case
 from strictui.model.tools import Tool
-from strictui.probe.policy import TOOL_LEVELS, Policy, ToolLevel
+from strictui.probe.policy import DEFAULT_LEVEL, TOOL_LEVELS, Policy, ToolLevel
 
 if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
     from strictui.session.server import Server
@@ -74,10 +74,9 @@ class DraftPolicy:
         """The levels that this server can be asked for. On one that takes none, they wait for another."""
         return {} if server is None or draft_obstacle(server) else self.levels
 
-    def level_after(self, name: str) -> ToolLevel | None:
-        """The level that follows a tool's own. After the last comes None, which is the server's."""
-        order = [None, *TOOL_LEVELS, None]
-        return order[order.index(self.levels.get(name)) + 1]
+    def levels_after(self, name: str) -> tuple[ToolLevel, ...]:
+        """The levels that follow a tool's own. After the last comes the server's."""
+        return TOOL_LEVELS[TOOL_LEVELS.index(self.levels[name]) + 1 :] if name in self.levels else TOOL_LEVELS
 
     def applied(self, case: Case, server: Server) -> Case:
         """The case with the levels of its own tools noted in its settings, in place of any from an earlier turn."""
@@ -86,10 +85,13 @@ class DraftPolicy:
     async def save(self, path: Path, server: Server) -> bool:
         """Writes the server's policy with these levels, and returns whether the server is then seen to apply it.
 
-        If it is, the levels are the server's own, and the draft is emptied.
+        If it is, the levels are the server's own, and the draft is emptied. A new policy guards every other tool.
         """
         await server.refresh_policy()  # or an edit that was just made to its file would be undone
-        if not await write_policy(path, policy_with(server, self.levels), server):
+        policy = policy_with(server, self.levels)
+        if policy_with(server, {}).is_empty:
+            policy = replace(policy, default=DEFAULT_LEVEL)
+        if not await write_policy(path, policy, server):
             return False
         self.levels = {}
         return True

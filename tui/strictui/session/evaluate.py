@@ -14,13 +14,13 @@ from strictui.checks.thinking import thought_in_text
 from strictui.engine.models import begins_in_thought, suggested_reasoning_parser
 from strictui.engine.parsers import frees_arguments
 from strictui.lanes.base import Answer, Lane
-from strictui.lanes.levels import ENVELOPE, STRICT
+from strictui.lanes.levels import ENVELOPE, GUARDED, STRICT
 from strictui.model.case import Case
 from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
 from strictui.model.findings import Finding
 from strictui.model.policy import HeldLevels
 from strictui.model.reply import Call, Reply
-from strictui.model.result import JudgedReply, LaneResult
+from strictui.model.result import JudgedReply, LaneResult, Step
 from strictui.probe.policy import ToolLevel
 from strictui.session.server import Server
 
@@ -62,6 +62,8 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
     held = figures[-1].held if figures else None
     if held:
         caveats += held.warnings
+    if judged.guard and judged.guard.action == "unchecked":
+        caveats.append(f"The guard {judged.guard.deed}.")
     if case.replay_obstacle and case.is_recorded and judged.calls:
         caveats.append("Its values were not checked, since the request does not hold the whole conversation.")
     if column and judged.outcome != "error" and case.may_call:
@@ -80,16 +82,32 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
         error=judged.error,
         finish_reason=judged.finish_reason,
         cut_in_thought=judged.cut_in_thought,
+        guard=judged.guard,
         masked=masked,
-        levels=_levels_of_calls(held, judged),
+        levels=_levels_of_calls(held, judged, observed.attempts),
         same_prompt=column is None or _keeps_prompt(case, column),
         mask=_mask_cost(figures),
         xray=xray,
         caveats=caveats,
-        steps=answer.steps,
+        steps=[*answer.steps, *_guard_steps(judged, observed.attempts)],
         duration_ms=observed.duration_ms,
         attempts=observed.attempts,
     )
+
+
+def _guard_steps(judged: JudgedReply, attempts: list[Reply]) -> list[Step]:
+    """What the model wrote and what the guard did with it, where that is not what the client got."""
+    if judged.guard is None or not judged.guard.stepped_in:
+        return []
+    steps = []
+    # An attempt that still has the guard's report is the reply itself, as the tap sees it.
+    written = [attempt for attempt in attempts if attempt.guard is None]
+    for name, attempt in zip(("the model wrote", "asked again, it wrote"), written, strict=False):
+        calls = " ".join(f"{call.name} {call.arguments}" for call in attempt.calls)
+        steps.append(Step(name, calls or "no call"))
+    if not judged.was_declined:  # then the reply's own words say it
+        steps.append(Step("the guard", judged.guard.deed))
+    return steps
 
 
 def _text_begins_in_thought(case: Case, server: Server) -> bool:
@@ -133,7 +151,7 @@ def _check_values(
         return [], xray
     grounding = GroundingChecker(case)
     findings = []
-    if xray and xray.tokens:
+    if xray and xray.tokens and not judged.was_declined:
         forcing = check_forcing(case, judged, written, xray, grounding.everything, levels)
         findings += forcing.findings
         xray = forcing.xray
@@ -152,11 +170,14 @@ def _mask_ran(figures: Sequence[RequestFigures]) -> bool | None:
     return None
 
 
-def _levels_of_calls(held: HeldLevels | None, judged: JudgedReply) -> dict[str, ToolLevel] | UnsetType:
+def _levels_of_calls(
+    held: HeldLevels | None, judged: JudgedReply, attempts: list[Reply]
+) -> dict[str, ToolLevel] | UnsetType:
     """Only the tools that were called are kept, since a request may offer hundreds."""
-    if held is None:
-        return UNSET
-    return {name: held.levels[name] for name in judged.calls_by_tool if name in held.levels}
+    called = [call.name for call in (attempts[0].calls if judged.was_declined and attempts else judged.calls)]
+    if held:
+        return {name: held.levels[name] for name in called if name in held.levels}
+    return UNSET
 
 
 def _mask_cost(figures: Sequence[RequestFigures]) -> MaskCost | None:
@@ -232,6 +253,6 @@ def _mask_caveats(case: Case, column: Column, masked: bool | None) -> list[str]:
             return ["It may be masked all the same: without the probe, the server's own level applies."]
     if masked and column.lane.masks is False:
         return ["It was masked all the same: this server or parser does not let the mask be lifted."]
-    if masked is False and column.lane.masks:
+    if masked is False and column.lane.masks and column.lane is not GUARDED:
         return ["No mask ran, so nothing was enforced: this server's tool parser may have no structural tag."]
     return []

@@ -1,4 +1,4 @@
-"""Trying the fixes that a turn calls for: the same case with a tool typed or its schema fixed, beside what it got."""
+"""Trying the fixes that a turn calls for: the same case with a tool guarded or its schema fixed, beside what it got."""
 
 from dataclasses import dataclass, field
 
@@ -23,50 +23,54 @@ from strictui.session.server import Server
 
 @dataclass(frozen=True)
 class FixTrial:
-    """A case with a fix, and the result that the fix is meant to mend. It either edits schemas or types some tools."""
+    """A case with a fix, and the result that the fix is meant to mend. It either edits schemas or guards some tools."""
 
     case: Case
     fixes: list[Fix]  # that have been made to the case's schemas
     before: LaneResult
     baseline: LaneResult  # of the same turn, to tell whether a key is still made up
-    typed: list[str] = field(default_factory=list)  # the tools to hold at the typed level
+    guarded: list[str] = field(default_factory=list)  # the tools to guard
 
     @property
     def lane(self) -> str:
         """The lane to ask again."""
-        if self.typed:
+        if self.guarded:
             return DRAFT_LANE
         return self.before.label if self.before.label in LANES else "strict"
 
     @property
     def summary(self) -> str:
-        if self.typed:
-            return f"hold {' and '.join(self.typed)} at the typed level"
+        if self.guarded:
+            return f"guard {' and '.join(self.guarded)}"
         return "; ".join(fix.summary for fix in self.fixes)
 
     @property
     def meaning(self) -> list[str]:
         """What keeping it would change, as paragraphs."""
-        if self.typed:
-            holds = "the mask holds the keys and their types, and never a value"
-            return [f"Hold {' and '.join(self.typed)} at the typed level: {holds}. The schema stays as it is."]
+        if self.guarded:
+            means = "the server releases only valid calls, and changes no value that the user gave"
+            return [f"Guard {' and '.join(self.guarded)}: {means}. The schema stays as it is."]
         return self.case.settings.fixed or []
+
+    @property
+    def levels(self) -> dict[str, ToolLevel]:
+        return dict.fromkeys(self.guarded, "guarded")
 
     def request(self, server: Server) -> Case:
         """The case as it is sent. Tools that the fix leaves alone keep the level that they had before."""
-        if not self.typed:
+        if not self.guarded:
             return request_for(self.case, server)
-        typed: dict[str, ToolLevel] = dict.fromkeys(self.typed, "typed")
         if self.before.label == DRAFT_LANE:
-            return self.case.with_policy(policy_with(server, (self.case.settings.tool_levels or {}) | typed))
+            return self.case.with_policy(policy_with(server, (self.case.settings.tool_levels or {}) | self.levels))
+        others: ToolLevel | None = None if server.level_obstacle("strict") else "strict"
         # The strict lane takes the tools' marks off, and they are part of the prompt.
-        return self.case.with_strict_marks(False).with_policy(Policy("strict", typed))
+        return self.case.with_strict_marks(False).with_policy(Policy(others, self.levels))
 
     def beside_before(self, after: LaneResult) -> Turn:
         """The two results as a turn, with the conclusion that they lead to."""
         before = replace(self.before, label="before", changes=NotComparable.NO_BASELINE)
         after = with_added_keys(self.case, self.baseline, after)
-        conclusion = conclude(self.case, self.before, after, _if_loose(self.baseline), self.typed)
+        conclusion = conclude(self.case, self.before, after, _if_loose(self.baseline), self.levels)
         return Turn(self.case, compared_with_first([before, replace(after, label="after")]), conclusion=conclusion)
 
 
@@ -75,20 +79,22 @@ class FixOffer:
     """The fixes for a turn, in the order in which to try them."""
 
     trials: list[FixTrial]
-    typed_obstacle: str | None = None  # why typed is not the first, though the turn calls for it; it follows "because"
+    guard_obstacle: str | None = (
+        None  # why guarded is not the first, though the turn calls for it; it follows "because"
+    )
 
 
 async def find_fixes(turn: Turn, server: Server, grammar: SharedGrammar) -> FixOffer:
-    """The typed level for the tools whose values the mask bent, and then the fixes to the schemas."""
+    """The guarded level for the tools whose calls were bent or invalid, and then the fixes to the schemas."""
     before = _to_mend(turn)
     baseline = baseline_of(turn.results)
     case = turn.case.without_settings().with_tool_levels(turn.case.settings.tool_levels or {})
     trials = []
     obstacle = None
-    if bent := _bent_tools(case, before, _if_loose(baseline)):
-        obstacle = draft_obstacle(server) or server.typed_obstacle
+    if unguarded := _tools_to_guard(case, before, _if_loose(baseline)):
+        obstacle = _guard_obstacle(server)
         if obstacle is None:
-            trials.append(FixTrial(case, [], before, baseline, typed=bent))
+            trials.append(FixTrial(case, [], before, baseline, guarded=unguarded))
 
     by_tool = fixes_for_values(case, before)
     if not by_tool:
@@ -100,11 +106,15 @@ async def find_fixes(turn: Turn, server: Server, grammar: SharedGrammar) -> FixO
     return FixOffer(trials, obstacle)
 
 
-def tools_to_type(turn: Turn, server: Server) -> list[str]:
-    """The tools that a turn's first fix would hold at the typed level. There are none where it is another fix."""
-    if turn.conclusion or turn.case.settings.fixed or draft_obstacle(server) or server.typed_obstacle:
+def tools_to_guard(turn: Turn, server: Server) -> list[str]:
+    """The tools that a turn's first fix would guard. There are none where it is another fix."""
+    if turn.conclusion or turn.case.settings.fixed or _guard_obstacle(server):
         return []
-    return _bent_tools(turn.case, _to_mend(turn), _if_loose(baseline_of(turn.results)))
+    return _tools_to_guard(turn.case, _to_mend(turn), _if_loose(baseline_of(turn.results)))
+
+
+def _guard_obstacle(server: Server) -> str | None:
+    return draft_obstacle(server) or server.level_obstacle("guarded")
 
 
 def _to_mend(turn: Turn) -> LaneResult:
@@ -113,6 +123,13 @@ def _to_mend(turn: Turn) -> LaneResult:
 
 def _if_loose(baseline: LaneResult) -> LaneResult | None:
     return baseline if baseline.label == "loose" else None
+
+
+def _tools_to_guard(case: Case, result: LaneResult, loose: LaneResult | None) -> list[str]:
+    if result.guard:
+        return []
+    invalid = [call.name for call in result.calls if not call.valid and call.name in case.tools]
+    return list(dict.fromkeys([*_bent_tools(case, result, loose), *invalid]))
 
 
 def _bent_tools(case: Case, result: LaneResult, loose: LaneResult | None) -> list[str]:

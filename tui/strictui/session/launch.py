@@ -14,7 +14,7 @@ from strictui.engine.environments import Engine
 from strictui.engine.flags import EngineFlags, cached_flags, load_flags
 from strictui.engine.install import install
 from strictui.engine.log import LaunchLog
-from strictui.engine.policy_file import load_policy
+from strictui.engine.policy_file import policy_of
 from strictui.engine.preflight import Concern, busy_port
 from strictui.engine.probe_setup import lay_out_probe
 from strictui.engine.process import GuardedProcess, private_folder
@@ -22,7 +22,7 @@ from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile
 from strictui.engine.requirements import require_installable
 from strictui.probe.protocol import POLICY_VARIABLE
-from strictui.session.server import Server, attach, require_typed
+from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
 from strictui.util.logs import keep_log
@@ -56,7 +56,7 @@ def refuse_errors(concerns: list[Concern]) -> None:
 
 def require_lanes(profile: Profile, lanes: Iterable[str]) -> None:
     """Raises LaneRefused if the profile's tool parser is known not to give a lane, which saves its launch."""
-    require_typed(lanes, parsers.typed_obstacle(parsers.named_in(profile.flags)))
+    require_level(lanes, "typed", parsers.typed_obstacle(parsers.named_in(profile.flags)))
 
 
 def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
@@ -87,7 +87,7 @@ class Launch:
         self.command = workstation.command(profile)
         remember_secrets(self.command.secrets)
         self.warnings: list[Concern] = []
-        self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private, empty one
+        self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private one
         self._process: GuardedProcess | None = None
         self._claim: ports.PortClaim | None = None
         self._client: Client | None = None
@@ -114,7 +114,7 @@ class Launch:
         self.log.begin("Importing vLLM")
         self.log.add(f"$ {self.command.shell_line()}")
         folder = private_folder()
-        env = lay_out_probe(folder, engine, self.command.env)
+        env = lay_out_probe(folder, engine, self.command.env, self.profile.level)
         self.policy_file = Path(env[POLICY_VARIABLE])
         self._process = await GuardedProcess.start(self.command.argv, env, self.log.add, folder)
         self._client = Client(self.command.url, self.command.key)
@@ -174,7 +174,7 @@ class Launch:
     def _has_policy(self) -> bool:
         """Whether the profile's policy gives the probe anything to report, as one that is broken by now does."""
         try:
-            return self.profile.policy_file is not None and not load_policy(self.profile.policy_file).is_empty
+            return not policy_of(self.profile).is_empty
         except InputError:
             return True
 

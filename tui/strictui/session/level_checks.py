@@ -1,10 +1,10 @@
-"""The self-check's tests of the typed level and of the server's policy."""
+"""The self-check's tests of the typed and guarded levels, and of the server's policy."""
 
 import re
 
 from strictui.api import chat
 from strictui.engine.requirements import Check
-from strictui.model.case import ToolChoice
+from strictui.model.case import Level, ToolChoice
 from strictui.model.policy import PolicyStatus
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
@@ -20,12 +20,14 @@ _PROMPT = 'Print the label "apple". The label must be exactly "apple".'
 _TEST = chat.new_case(_PROMPT, [_TOOL]).with_params(
     temperature=0, thinking=False, tool_choice=ToolChoice("required"), parallel_calls=False
 )
+# No label fits this, so the guard must decline whatever the model writes.
+_NO_LABEL = _SCHEMA | {"properties": {"label": {"type": "string", "not": {"type": "string"}}}}
 _SHORT_REPLY = 4  # tokens, where only the start of a request matters
 
 
 async def check_levels(server: Server) -> list[Check]:
-    """A check of the typed level, and one of the policy if the server was given one."""
-    checks = [await _check_typed(server)]
+    """A check each of the typed and guarded levels, and one of the policy if the server was given one."""
+    checks = [await _check_typed(server), await _check_guard(server, "guarded", _TOOL.name, "guarded")]
     if server.policy_fault:
         checks.append(Check("policy", "failed", " ".join(server.policy_warnings)))
     elif server.policy:
@@ -64,6 +66,21 @@ def _judge_typed(result: LaneResult) -> Check:
     return Check("typed", "unknown", "The model obeyed the schema, so nothing shows that its value was left free.")
 
 
+async def _check_guard(server: Server, name: str, tool: str, level: Level | None) -> Check:
+    """The check called `name`, of whether the guard holds back an invalid call to a tool at some level."""
+    case = _TEST.with_tools([Tool(tool, _TOOL.description, _NO_LABEL)]).with_params(max_tokens=server.thinking_room)
+    if refusal := server.refusal(case, level):
+        return Check(name, "unknown", refusal)
+    reply = await server.requester().send(case, level)
+    if reply.error:
+        return Check(name, "failed", f"A guarded request failed: {reply.error}")
+    if reply.calls:
+        return Check(name, "failed", "A call that breaks its schema was released.")
+    if not reply.was_declined or reply.finish_reason == "length":
+        return Check(name, "unknown", "The model made no whole call, so the guard had none to check.")
+    return Check(name, "ok", "The guard declined a call that breaks its schema, and gave the reason.")
+
+
 async def _check_policy(server: Server, status: PolicyStatus) -> Check:
     """Offers tools that the policy gives levels to, as a plain client would. Its message names none of them."""
     if status.problem:
@@ -80,6 +97,9 @@ async def _check_policy(server: Server, status: PolicyStatus) -> Check:
         return Check("policy", "failed", f"{found} A plain request failed: {reply.error}")
     if reply.figures is None or reply.figures.masked is None:
         return Check("policy", "unknown", f"{found} The probe could not tell whether a mask ran.")
+    if not reply.figures.masked and set(wanted.values()) == {"guarded"}:  # with this parser, the guard has no mask
+        guarded = await _check_guard(server, "policy", next(iter(wanted)), None)
+        return Check("policy", guarded.state, f"{found} {guarded.message}")
     if not reply.figures.masked:
         return Check("policy", "failed", f"{found} A plain request was not masked.")
     held = reply.figures.held.levels if reply.figures.held else {}

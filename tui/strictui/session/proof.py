@@ -47,7 +47,8 @@ class _Evidence:
 async def prove(server: Server) -> Proof:
     """Tests what a plain client gets and what the strict lane gets, and keeps the answer on the server."""
     plain = await _test(server, None)
-    strict_lane = plain if plain.strictness == "enforced" else await _test(server, "parameter")
+    is_strict = plain.strictness == "enforced" and plain.held != "guarded"
+    strict_lane = plain if is_strict else await _test(server, "parameter")
     if server.policy:
         await server.refresh_policy()  # a hook that does not fit is found only by a request
     policy = server.policy_in_force
@@ -66,7 +67,7 @@ def _under_policy(wanted: ToolLevel | None, held: ToolLevel | None) -> str:
         return f"{asked}, and the probe did not confirm that"
     if held != wanted:
         return f"{asked}, but the probe held it at {held}"
-    if wanted == "strict":
+    if wanted in ("strict", "guarded"):
         return f"{asked}, and the probe held it there"
     return f"{asked}, which leaves values free, and the probe held it there"
 
@@ -75,10 +76,29 @@ def _held(reply: Reply) -> ToolLevel | None:
     return reply.figures.held.levels.get(_TOOL) if reply.figures and reply.figures.held else None
 
 
+def _is_guarded(server: Server) -> bool:
+    return server.policy is not None and server.policy.policy.level_for(_TOOL) == "guarded"
+
+
+def _of_the_guard(reply: Reply) -> _Evidence | None:
+    """The evidence of a test call that the guard saw, unless the token limit cut it off."""
+    if reply.guard is None or reply.finish_reason == "length":
+        return None
+    if reply.guard.action == "unchecked" or check_shape(_TEST, reply).outcome == "invalid":
+        return _Evidence("not_enforced", "the guard released a test call that it had not found valid", "guarded")
+    if reply.guard.stepped_in:
+        return _Evidence("enforced", "a test call broke its schema, and the guard did not release it", "guarded")
+    return _Evidence("enforced", "the guard checked a test call, which was valid", "guarded")
+
+
 async def _test(server: Server, level: Level | None) -> _Evidence:
     """How strict the server is at one level, and the evidence for that."""
     reply = await _send(server, _TEST, level)
-    if not _made_no_call(check_shape(_TEST, reply)) or (reply.figures and reply.figures.masked is False):
+    if level is None and (guarded := _of_the_guard(reply)):
+        return guarded
+    # A guard needs no mask, so under one only a call shows anything.
+    is_unmasked = reply.figures and reply.figures.masked is False and not (level is None and _is_guarded(server))
+    if not _made_no_call(check_shape(_TEST, reply)) or is_unmasked:
         strictness, reason = await _judge(server, _TEST, reply)
         return _Evidence(strictness, reason, _held(reply))
 
@@ -88,6 +108,8 @@ async def _test(server: Server, level: Level | None) -> _Evidence:
         case = case.with_params(max_tokens=max(_TOKEN_LIMIT, server.thinking_room))
     probe_saw_mask = bool(reply.figures and reply.figures.masked)
     reply = await _send(server, case, level)
+    if level is None and (guarded := _of_the_guard(reply)):
+        return guarded
     strictness, reason = await _judge(server, case, reply)
     if strictness == "enforced" and not probe_saw_mask and _GENERIC_CALL.search(_written(reply)):
         reason = "the model declined to call, and the mask on a required call is not the one on others"
@@ -129,7 +151,11 @@ async def _judge(server: Server, case: Case, reply: Reply) -> tuple[Strictness, 
         return "enforced", "a test call's logprobs show its value masked to the schema"
     if masked_tokens:
         return "envelope_only", "a test call's logprobs show a mask on its markup, and none on its value"
-    if probe_saw_mask and _held(reply) in ("typed", "envelope"):  # a control could then differ only by chance
+    if probe_saw_mask and _held(reply) in (
+        "typed",
+        "envelope",
+        "guarded",
+    ):  # a control could then differ only by chance
         return "envelope_only", "a mask ran, and the probe says that it left the test call's value free"
     if probe_saw_mask and server.refusal(case, "off"):
         return "unverified", "the test call was valid, and this locked server allows no unmasked call to compare with"

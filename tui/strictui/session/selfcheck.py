@@ -155,6 +155,8 @@ def _check_proof(proof: Proof, expected: Expected) -> Check:
     """The strict lane must be enforced. What a plain client gets depends on the policy, or the server's level."""
     found = f"{proof.summary.capitalize()}: {proof.reason}."
     warned = " ".join(expected.enforcement_warnings)
+    if proof.wanted == "guarded" and proof.is_as_wanted:  # its clients do not depend on the strict lane
+        return Check("proof", "ok", f"{found} {warned}".strip())
     if proof.strict_lane == "unverified":
         return Check("proof", "unknown", f"{found} {warned}".strip())
     if proof.strict_lane != "enforced":

@@ -15,7 +15,7 @@ from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level
 from strictui.model.figures import NO_PROBE
 from strictui.model.policy import PolicyStatus
-from strictui.probe.policy import ToolLevel
+from strictui.probe.policy import Policy, ToolLevel
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
@@ -23,10 +23,10 @@ USUAL_THINKING_ROOM = 2048  # where the context is not known
 MOST_THINKING_ROOM = 8192
 Strictness = Literal["enforced", "envelope_only", "not_enforced", "unverified"]
 WITHOUT_PROBE = (
-    "This server has no probe, so mask cost, X-ray, GPU readings and the envelope and typed lanes are unavailable, "
-    "and the lanes' prompts differ. To get them, start it with `strictui serve`."
+    "This server has no probe, so mask cost, X-ray, GPU readings and the envelope, typed and guarded lanes are "
+    "unavailable, and the lanes' prompts differ. To get them, start it with `strictui serve`."
 )
-LOCKED = "This server is locked: it lets no request lift its mask. The as_is and strict lanes work on it."
+LOCKED = "This server is locked: it lets no request lift its mask. The as_is, guarded and strict lanes work on it."
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,14 @@ class Proof:
         """Whether the test call got the level that the policy gives it, or else the strict one."""
         if self.wanted is None:
             return self.strict == "enforced"
-        evidence = "enforced" if self.wanted == "strict" else "envelope_only"
+        evidence = "enforced" if self.wanted in ("strict", "guarded") else "envelope_only"
         return self.held == self.wanted and self.strict == evidence
 
     @property
     def verdict(self) -> str:
         """A few words on what a client that asks for nothing got."""
+        if self.strict == "enforced" and self.held == "guarded":
+            return "calls guarded"
         if self.strict == "envelope_only" and self.held in ("typed", "envelope"):
             return f"held at {self.held}"
         verdict = f"strict {self.strict.replace('_', ' ')}"
@@ -125,8 +127,8 @@ class Server:
     def policy_fault(self) -> str | None:
         """Why it does not apply the policy that it was given. It follows "because"."""
         if self.misses_policy:
-            return self.policy_obstacle or "the probe does not report it. See the server's log"
-        return self.policy_obstacle if self.policy else None
+            return self._probe_obstacle("typed") or "the probe does not report it. See the server's log"
+        return self.obstacle_to(self.policy.policy) if self.policy else None
 
     @property
     def policy_in_force(self) -> PolicyStatus | None:
@@ -171,28 +173,42 @@ class Server:
         locked = self.probe.locked if self.probe else []
         return [lane.name for lane in LANES.values() if lane.level in locked]
 
-    @property
-    def policy_obstacle(self) -> str | None:
-        """Why it cannot give each tool a level of its own, which the typed level needs too. It follows "because"."""
+    def _probe_obstacle(self, level: Level) -> str | None:
         if self.probe is None:
             return f"{NO_PROBE}. Start it with `strictui serve`"
-        if "typed" not in self.probe.levels:
+        if level not in self.probe.levels:
             return "this server's probe is from an earlier strictui. Start it again with this one"
-        if fault := self.probe.unavailable.get("level") or self.probe.unavailable.get("policy"):
-            return fault
-        return parsers.policy_obstacle(self.tool_parser)
+        faults = (self.probe.unavailable.get(hook) for hook in ("level", "policy", "parser"))
+        return next(filter(None, faults), None)
+
+    def level_obstacle(self, level: ToolLevel) -> str | None:
+        """Why a policy cannot give a tool a level on it. It follows "because"."""
+        if level == "guarded":
+            return self._probe_obstacle("guarded") or (self.probe.unavailable.get("guard") if self.probe else None)
+        of_parser = parsers.typed_obstacle if level == "typed" else parsers.policy_obstacle
+        return self._probe_obstacle("typed") or of_parser(self.tool_parser)
+
+    def obstacle_to(self, policy: Policy) -> str | None:
+        """Why it cannot apply a policy. A tool that cannot be typed falls back to envelope, which is no obstacle."""
+        needed: list[ToolLevel] = ["guarded" if level == "guarded" else "envelope" for level in sorted(policy.levels)]
+        return next(filter(None, map(self.level_obstacle, needed)), None)
+
+    @property
+    def policy_obstacle(self) -> str | None:
+        """Why a policy can give a tool no level at all on it. It follows "because"."""
+        return self.level_obstacle("guarded") and self.level_obstacle("envelope")
 
     @property
     def typed_obstacle(self) -> str | None:
         """Why it cannot hold a tool at the typed level. It follows "because"."""
-        return self.policy_obstacle or parsers.typed_obstacle(self.tool_parser)
+        return self.level_obstacle("typed")
 
     def refusal(self, case: Case, level: Level | None) -> str | None:
         """Why a request would not get the level or the policy that it asks for, so that nothing runs in its place."""
         if level == "function" and not self.sets_level:
             return "The envelope lane needs the probe. Start the server with `strictui serve`."
-        if level == "typed" and self.typed_obstacle:
-            return f"The typed level cannot run, because {self.typed_obstacle}."
+        if (level == "typed" or level == "guarded") and (obstacle := self.level_obstacle(level)):
+            return f"The {level} level cannot run, because {obstacle}."
         if case.built_in_tools and self.probe and self.probe.flags.get("tool-server"):
             return (
                 f"This request cannot be replayed: the server would run {', '.join(case.built_in_tools)} itself. "
@@ -206,11 +222,12 @@ class Server:
         return None
 
     def require_lanes(self, lanes: Iterable[str]) -> None:
-        """Raises LaneRefused for a run that has a locked lane, or a typed lane that this server cannot give."""
+        """Raises LaneRefused for a run that has a locked lane, or one whose level this server cannot give."""
         names = list(lanes)
         if locked := [name for name in names if name in self.locked_lanes]:
             raise LaneRefused(f"These lanes cannot run: {', '.join(locked)}. {LOCKED} Choose those with --lanes.")
-        require_typed(names, self.typed_obstacle)
+        require_level(names, "typed", self.typed_obstacle)
+        require_level(names, "guarded", self.level_obstacle("guarded"))
 
     async def answers(self) -> bool:
         """Whether it is still there. A proxy that refuses the health route counts as an answer."""
@@ -227,10 +244,10 @@ class Server:
         )
 
 
-def require_typed(lanes: Iterable[str], obstacle: str | None) -> None:
-    """Raises LaneRefused if a lane needs the typed level, and there is an obstacle to that."""
-    if obstacle and any(LANES[name].level == "typed" for name in lanes):
-        raise LaneRefused(f"The typed lane cannot run, because {obstacle}. Leave it out, or use another server.")
+def require_level(lanes: Iterable[str], level: Level, obstacle: str | None) -> None:
+    """Raises LaneRefused if a lane needs a level, and there is an obstacle to that."""
+    if obstacle and any(LANES[name].level == level for name in lanes):
+        raise LaneRefused(f"The {level} lane cannot run, because {obstacle}. Leave it out, or use another server.")
 
 
 async def attach(client: Client, model: str | None = None, *, first_of_several: bool = False) -> Server:

@@ -11,7 +11,6 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
@@ -20,7 +19,7 @@ from strictui.engine import parsers
 from strictui.model.case import Case
 from strictui.model.figures import Sample
 from strictui.model.policy import same_rules
-from strictui.model.target import Target
+from strictui.model.target import PolicyChoice, Target
 from strictui.session.grammar import SharedGrammar
 from strictui.session.history import History
 from strictui.util.errors import EngineError, StrictuiError
@@ -73,8 +72,8 @@ class Session:
     or `keep_attached`, which hold one in the background until `stop`, and supervise it meanwhile.
     """
 
-    def __init__(self, policy_file: Path | None = None) -> None:
-        self.policy_file = policy_file  # that the user gave for every launch, in place of each profile's own
+    def __init__(self, policy: PolicyChoice | None = None) -> None:
+        self.policy = policy  # that the user gave for every launch, in place of each profile's own
         self.state: State = "connecting"
         self.name = ""  # of the profile, or the address
         self.server: Server | None = None

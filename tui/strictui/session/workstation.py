@@ -71,7 +71,7 @@ class Workstation:
     def chosen_profile(self, target: Target, last_used: str | None = None) -> Profile:
         """The profile that was named, or else the last one used, or else one that fits, with the target's changes."""
         base = self._base_profile(target.profile, last_used)
-        return base.with_flags(parse_settings(target.settings)).with_policy_file(target.policy_file)
+        return base.with_flags(parse_settings(target.settings)).with_policy(target.policy)
 
     def _base_profile(self, named: str | None, last_used: str | None) -> Profile:
         if named:

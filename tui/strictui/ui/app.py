@@ -64,7 +64,7 @@ class StrictuiApp(App[None]):
 
     def __init__(self, opening: Opening) -> None:
         super().__init__()
-        self.session = Session(opening.target.policy_file)
+        self.session = Session(opening.target.policy)
         self._keys = KeyQueue(self)
         self._news = ServerNews()
         self._opening = opening
@@ -217,7 +217,7 @@ class StrictuiApp(App[None]):
         """Asks what must be asked, and begins the launch. False if the user declined."""
         from strictui.ui.consent import approve
 
-        approved = await approve(self, [profile.with_policy_file(self.session.policy_file)], consent)
+        approved = await approve(self, [profile.with_policy(self.session.policy)], consent)
         if approved is None:
             return False
         await self.session.keep_launched(approved[0])

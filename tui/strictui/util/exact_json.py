@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 from typing import Any, NamedTuple, NoReturn
 
-from strictui.util.jsondata import MAX_DEPTH, pointer, too_deep
+from .jsondata import MAX_DEPTH, pointer, too_deep
 
 MAX_DIGITS = 1000
 # A string, one mark of punctuation, or a bare word such as a number.
@@ -78,6 +78,15 @@ def parse_exact(text: str) -> Any:
         raise BadJson(f"they nest deeper than {MAX_DEPTH} levels")
     _refuse_lone_surrogates(text, value)
     return value
+
+
+def exact_text(value: Any) -> str:
+    """The JSON of a value that `parse_exact` gave. Unlike `dumps`, it needs no library that vLLM lacks."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{exact_text(key)}: {exact_text(member)}" for key, member in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(exact_text, value)) + "]"
+    return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
 
 
 def _refuse_lone_surrogates(text: str, value: Any) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from strictui.util.text import shorten
+from .text import shorten
 
 Json = dict[str, Any]
 MAX_DEPTH = 128

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from strictui.util.jsondata import Json, child, lookup, same, split
+from .jsondata import Json, child, lookup, same, split
 
 NUMBER_BOUNDS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 LENGTH_BOUNDS = ("minLength", "maxLength")

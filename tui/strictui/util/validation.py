@@ -4,15 +4,16 @@ import json
 from functools import lru_cache
 from typing import Any
 
-from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, pointer, show, split
-from strictui.util.patterns import portable_pattern
-from strictui.util.schema import Subschema
-from strictui.util.text import one_line
+from . import schema as schemas
+from .exact_json import exact_text
+from .jsondata import Json, child, pointer, show, split
+from .patterns import portable_pattern
+from .schema import Subschema
+from .text import one_line, shorten
 
 _LONGEST_REF_SHOWN = 120
 _ANNOTATIONS = ("description", "title", "examples", "format", "$comment", "deprecated", "readOnly", "writeOnly")
-# The class in jsonschema_rs for each older draft, by the text that marks the draft in `$schema`.
+# The class for each older draft, in jsonschema_rs and in jsonschema, by the text that marks the draft in `$schema`.
 _OLDER_VALIDATORS = {
     "draft-04": "Draft4Validator",
     "draft-06": "Draft6Validator",
@@ -51,17 +52,21 @@ def _compile(text: str) -> Any:
     import jsonschema_rs  # slow to import
 
     schema = json.loads(text)
-    _check_references(schema)
-    for _, node in reversed(list(schemas.walk(schema))):
-        _respell(node)
-    declared_draft = str(schema.pop("$schema", ""))
-    validator_class = getattr(jsonschema_rs, _validator_name(declared_draft))
+    validator_class = getattr(jsonschema_rs, prepare(schema))
     try:
         return validator_class(schema, offline=True, validate_formats=True)
     except jsonschema_rs.ValidationError as error:
         raise _explain(pointer(error.instance_path), error.instance, error.message) from error
     except (ValueError, jsonschema_rs.ReferencingError) as error:
         raise SchemaProblem("", f"{one_line(str(error))}. Correct the schema.") from error
+
+
+def prepare(schema: Json) -> str:
+    """Edits a schema for a validator, and returns the name of its draft's class. Raises SchemaProblem."""
+    _check_references(schema)
+    for _, node in reversed(list(schemas.walk(schema))):
+        _respell(node)
+    return _validator_name(str(schema.pop("$schema", "")))
 
 
 def _respell(node: Json) -> None:
@@ -116,14 +121,15 @@ def _check_references(schema: Json) -> None:
 
 
 def _remote_reference(path: str, ref: str) -> SchemaProblem:
-    message = f"$ref {show(ref, _LONGEST_REF_SHOWN)} names a file or URL, and nothing is fetched. Put it under $defs."
+    shown = shorten(exact_text(ref), _LONGEST_REF_SHOWN)
+    message = f"$ref {shown} names a file or URL, and nothing is fetched. Put it under $defs."
     return SchemaProblem(child(path, "$ref"), message, remote=True)
 
 
 def _dangling_reference(path: str, ref: str, name: str, subschemas: list[Subschema]) -> SchemaProblem:
     """The problem of a `$ref` that finds no schema called `name`. It suggests another of that name, if there is one."""
     ref_path = child(path, "$ref")
-    fault = f"$ref {show(ref, _LONGEST_REF_SHOWN)} points at nothing."
+    fault = f"$ref {shorten(exact_text(ref), _LONGEST_REF_SHOWN)} points at nothing."
     for other_path, _ in subschemas:
         if other_path not in ("", path) and split(other_path)[-1] == name:
             meant = f"#{other_path}"

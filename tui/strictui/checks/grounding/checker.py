@@ -9,7 +9,6 @@ from itertools import islice
 from typing import Any
 
 from strictui.checks.grounding.knowledge import Inference, free_standing_numbers, names_in
-from strictui.checks.grounding.numbers import exact
 from strictui.checks.grounding.rules import Doubt, check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.case import Case
@@ -18,6 +17,7 @@ from strictui.model.result import JudgedCall
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, leaves, same, show, split
+from strictui.util.numbers import exact
 
 MAX_VALUES = 2000  # of one call
 _MAX_DESCRIPTION_LENGTH = 2000  # a default is looked for in this much of a description

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from strictui.checks.grounding.numbers import HAN_NUMBER, han_number, stated
+from strictui.util.numbers import HAN_NUMBER, han_number, stated
 
 
 class Date(NamedTuple):

@@ -5,9 +5,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from strictui.checks.grounding.numbers import EXACT, StatedNumber, exact, fold, stated
 from strictui.checks.grounding.support import HAN, Support, identifiers_of, words_of
 from strictui.util.jsondata import is_number
+from strictui.util.numbers import EXACT, StatedNumber, exact, fold, stated
 
 _MAX_REQUEST_LENGTH = 2000  # of a longer request, only the end is read for what the call passed over
 _SINGULAR = re.compile(r"\b(an?(?! few| couple| lot)|each|every|last|top|most|[a-z]{2,}est)\b")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import pairwise
 
-from strictui.checks.grounding.numbers import EXACT, fold
 from strictui.checks.grounding.spelling import share_stem
 from strictui.checks.grounding.support import FILLERS, WORD, Support, identifiers_of
+from strictui.util.numbers import EXACT, fold
 
 _MAX_LENGTH = 200  # of a value; a longer one is a text that the model composed
 _MIN_SLIP_LENGTH = 4  # of what was said; shorter words are one letter from many others

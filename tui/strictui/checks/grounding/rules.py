@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from strictui.checks.grounding.dates import Date, Time, dates_in, has_relative_date, hour_of_day
 from strictui.checks.grounding.mistakes import lost_sign, near_number, near_text, placeholder_in
-from strictui.checks.grounding.numbers import exact, fold
 from strictui.checks.grounding.support import HAN, Support, words_of
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, same, show
+from strictui.util.numbers import exact, fold
 
 # Free text is the model's own to write. It is longer than a name, or its key ends in one of these words.
 _MAX_NAME_WORDS = 5

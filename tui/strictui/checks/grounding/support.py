@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import islice
 
 from strictui.checks.grounding.dates import Date, Time, dates_in, hour_of_day, months_in, times_in
-from strictui.checks.grounding.numbers import StatedNumber, fold, numbers_in, stated
 from strictui.checks.grounding.spelling import Vocabulary, is_form_of
+from strictui.util.numbers import StatedNumber, fold, numbers_in, stated
 
 HAN = re.compile(r"[\u3400-\u9fff]")  # a Chinese character
 WORD = re.compile(r"[^\W\d_\u3400-\u9fff]+")  # letters of any script but Chinese

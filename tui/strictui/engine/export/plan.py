@@ -8,7 +8,7 @@ from typing import Literal
 
 import yaml
 
-from strictui.engine import hardware
+from strictui.engine import hardware, parsers
 from strictui.engine.command import SECRET_FLAGS, Command
 from strictui.engine.export import private
 from strictui.engine.export.settings import Settings, portable_settings
@@ -16,7 +16,7 @@ from strictui.engine.flags import EngineFlags
 from strictui.engine.policy_file import load_policy, policy_text
 from strictui.engine.preflight import preflight
 from strictui.engine.profile import Profile
-from strictui.probe.policy import POLICY_VERSION, Policy
+from strictui.probe.policy import DEFAULT_LEVEL, POLICY_VERSION, Policy
 from strictui.util.errors import InputError
 from strictui.util.secrets import known_secrets
 
@@ -28,20 +28,20 @@ _NOT_HTTP = ("uds", "grpc", "headless")
 _OF_THIS_MACHINE = ("model_not_found", "ignored_variable")  # codes of the checks before a launch
 # This shell's values do not count, and the launcher looks at those of its own machine.
 _CHECKED_AT_START = {"VLLM_ENFORCE_STRICT_TOOL_CALLING": "1", "VLLM_USE_RUST_FRONTEND": "0"}
-_NO_POLICY = f"""\
-# This policy gives no tool a level yet, so each has the level of vLLM's --tool-strict-level.
-# The server follows edits to this file. Take the # off the lines that you want.
+_NEW_POLICY = f"""\
+# The server follows edits to this file. These are the levels:
 #
+#   guarded   releases only valid calls, and changes no value that the user gave.
 #   envelope  holds a call's markup and the tool's name.
-#   typed     also holds the keys and each value's JSON type, and never a value.
-#   strict    holds the arguments to their whole schema.
+#   typed     also holds each value's JSON type, and never a value.
+#   strict    holds the arguments to their whole schema, and can bend a value to fit.
 #
 # An exact name wins over a pattern, and among patterns the first.
 version: {POLICY_VERSION}
-# default: typed
+default: {{level}}
 # tools:
 #   lookup_order: strict
-#   "browser_*": envelope
+#   "browser_*": typed
 """
 
 
@@ -72,17 +72,24 @@ def plan_export(profile: Profile, format: Format, *, locked: bool, known: Engine
         flag, what = next(iter(unanswered.items()))
         raise InputError(f"{profile.name} needs {what}. Give it with --set {flag}=PATH.")
     settings = portable_settings(profile)
-    warnings = _warnings(profile, settings, known)
+    level = profile.level or DEFAULT_LEVEL
+    # A server with no tool parser makes no call, so the default is no reason to refuse it.
+    checked = profile if profile.policy_file or not _parses_calls(settings) else profile.with_policy(level)
+    warnings = _warnings(checked, settings, known)
     notes = [*settings.notes, *_cluster_notes(replace(profile, flags=settings.gpu.flags), format)]
 
-    policy = Policy()
-    text = _NO_POLICY
+    policy = Policy(level)
+    text = _NEW_POLICY.format(level=level)
     if profile.policy_file:
         policy = load_policy(profile.policy_file)
         text = _policy_text(policy, profile.policy_file, notes)
     words = re.findall(r"[a-z0-9]+", profile.name.lower())
     name = "-".join(["vllm", *words])[:_LONGEST_NAME].rstrip("-")
     return Plan(name, format, settings, policy, text, locked, notes, warnings)
+
+
+def _parses_calls(settings: Settings) -> bool:
+    return bool(parsers.named_in(settings.gpu.flags) and settings.gpu.flags.get("enable-auto-tool-choice"))
 
 
 def _warnings(profile: Profile, settings: Settings, known: EngineFlags | None) -> list[str]:

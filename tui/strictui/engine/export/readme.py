@@ -19,7 +19,7 @@ def readme(plan: Plan) -> str:
     url = shlex.quote(printable(one_line(plan.url)))
     sections = [
         f"# {plan.name}",
-        f"This folder runs vLLM with a policy that says how much of each tool's calls the grammar holds. "
+        f"This folder runs vLLM with a policy that says how each tool's calls are held to their schema. "
         f"strictui {__version__} wrote it, and is not needed to run it.",
         "## Start it",
         *_start(plan),
@@ -28,11 +28,13 @@ def readme(plan: Plan) -> str:
         f"`{POLICY_FILE}` gives each tool a level, for every client of the chat, Responses and Messages APIs. An edit "
         "takes effect on the next request. A broken edit keeps the last good policy, and is reported in the log and "
         f"at `{protocol.ROUTES}/status`.",
+        "- `guarded` releases only valid calls, and changes no value that the user gave. Where both cannot be had, the "
+        "reply says so in words, or has status 422 if the request forced a call.\n"
         "- `envelope` holds a call's markup and the tool's name.\n"
-        "- `typed` also holds the keys and each value's JSON type, and never a value.\n"
+        "- `typed` also holds each value's JSON type, and never a value.\n"
         "- `strict` holds the arguments to their whole schema, and can bend a value to fit.",
-        "**Typed calls can be invalid, so your agent must validate each call before it runs it.** So can envelope "
-        "calls. No level stops a model's own mistakes.",
+        "**Typed and envelope calls can be invalid, so at those levels your agent must validate each call before it "
+        "runs it.** No level stops a model's own mistakes.",
         _lock(plan),
         "## Check it",
         "Wherever strictui is installed, this shows the policy in force and the meters. It takes the key from "

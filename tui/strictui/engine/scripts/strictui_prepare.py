@@ -40,8 +40,9 @@ def check_plugin(installed: dict[str, str]) -> None:
     if not installed.keys() >= set(PLUGINS):
         sys.exit("The plugin folder has lost its .dist-info. Copy the whole exported folder again.")
     try:
-        import_module("strictui_probe.plugin")
-        reader = import_module("strictui_probe.policy_reader")
+        import_module("strictui_probe.probe.plugin")
+        import_module("strictui_probe.probe.routes")
+        reader = import_module("strictui_probe.probe.policy_reader")
     except Exception as error:
         sys.exit(f"The plugin does not load: {error}. Copy the whole exported folder again.")
     try:
@@ -52,7 +53,7 @@ def check_plugin(installed: dict[str, str]) -> None:
         sys.exit("The plugin cannot run in vLLM's Rust frontend. Unset VLLM_USE_RUST_FRONTEND.")
     if os.environ.get("VLLM_ENFORCE_STRICT_TOOL_CALLING", "1").lower() not in ("1", "true"):
         problem = "VLLM_ENFORCE_STRICT_TOOL_CALLING turns the mask off. Unset it."
-        if not policy.is_empty:
+        if policy.levels - {"guarded"}:  # the guard can do without a mask
             sys.exit(problem)
         print(f"Warning: {problem}", file=sys.stderr)
 

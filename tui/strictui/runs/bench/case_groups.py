@@ -30,6 +30,7 @@ _CLAUSES: dict[Counted, str] = {
     "unchecked": "in which {} was valid but unchecked",
     "refused": "in which {} was refused",
     "silently_wrong": "in which {} was silently wrong",
+    "declined": "that {} declined",
     "no_call": "in which {} made no call",
     "cut_in_thought": "in which {} ran out of tokens while thinking",
     "error": "in which the request of {} failed",
@@ -99,6 +100,10 @@ def outcomes_note(scores: RunScores) -> str:
         why = "These cases have no expected calls, so it is not known whether a valid call is right or silently wrong."
         return f"{why} {_MEANINGS['refused']}"
     sentences = list(_MEANINGS.values())
+    for name, lane in scores.lanes.items():
+        if lane.declined:
+            possible = f"{lane.declined_possible:,} of the {lane.declined:,} in {name}"
+            sentences.append(f"Declined is the guard's words in place of a call, and {possible} expected a call.")
     if has_unchecked:
         sentences.append("An unchecked case has no expected calls, so it may be right or silently wrong.")
     return " ".join(sentences)

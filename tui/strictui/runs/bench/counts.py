@@ -53,6 +53,8 @@ def class_of(case: Case, result: LaneResult) -> TurnClass:
         return "cut_in_thought"
     if result.outcome == "invalid":
         return "refused"
+    if result.was_declined:
+        return "declined"
     right = is_right(case, result)
     if right:
         return "right"
@@ -81,6 +83,8 @@ class TurnCounts:
         self.valid_and_right = 0
         self.refused = 0
         self.silently_wrong = 0
+        self.declined = 0
+        self.declined_possible = 0
         self.effects: Counter[Effect] = Counter()
         self.changed = 0
         self.with_xray = 0
@@ -121,6 +125,7 @@ class TurnCounts:
         self.tried += result.tried_to_call
         self.valid += result.tried_to_call and not errors
         self.refused += result.outcome == "invalid"
+        self.declined += result.was_declined
         self.valid_once_decoded += result.valid_once_decoded
         self.asks_user += result.only_asks_user
         self.failures.update(errors)
@@ -132,7 +137,8 @@ class TurnCounts:
         if (right := is_right(case, result)) is not None:
             self.with_expectation += 1
             self.right += right
-            self.valid_and_right += right and result.outcome != "invalid"
+            self.valid_and_right += right and result.outcome != "invalid" and not result.was_declined
+            self.declined_possible += not right and result.was_declined
             self.silently_wrong += not right and result.outcome == "valid"
         warnings = [finding.code for finding in findings if finding.severity == "warning"]
         self.with_xray += result.has_xray
@@ -174,6 +180,8 @@ class TurnCounts:
             right=self.valid_and_right if self.with_expectation else None,
             refused=self.refused,
             silently_wrong=self.silently_wrong if self.with_expectation else None,
+            declined=self.declined,
+            declined_possible=self.declined_possible if self.with_expectation else None,
             harmed_turns=None if is_first_lane else self.effects["harmed"],
             helped_turns=None if is_first_lane else self.effects["helped"],
             unknown_turns=None if is_first_lane else self.effects["unknown"],
@@ -205,6 +213,9 @@ class LaneCounts:
         self.all.add(case, result)
         for name, calls in result.calls_by_tool.items():
             self.tools[name].add(case, result, calls)
+        if result.was_declined and result.attempts:
+            for name in {call.name for call in result.attempts[0].calls}:
+                self.tools[name].add(case, result)
         valid_for_us = result.outcome == "valid" if result.tried_to_call else None
         if k2vv.calls_valid(case, result) != valid_for_us:
             self.k2vv_differs.append(number)

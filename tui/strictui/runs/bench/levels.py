@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from strictui.checks.effect import WhyUnknown
 from strictui.model.case import CONTROL, Case
 from strictui.model.result import LaneResult
-from strictui.probe.policy import Policy, ToolLevel
+from strictui.probe.policy import DEFAULT_LEVEL, Policy, ToolLevel
 from strictui.runs.bench.effects import EffectCounts
 from strictui.runs.bench.scores import Basis, NoLevel, ToolAdvice
 from strictui.util.text import count
@@ -160,14 +160,14 @@ def _shortfall(lane: EffectCounts, trial: TrialProgress) -> str:
 
 
 def recommended_policy(advice: dict[str, ToolAdvice], start: Policy | None = None) -> Policy:
-    """A policy with each tool's level. It keeps the other rules of `start`, and without one defaults to typed.
+    """A policy with each tool's level. It keeps the other rules of `start`, and without one defaults to guarded.
 
-    A tool that strict harmed is named even before it has a level, since a client's own mark would beat the default.
+    A tool that strict harmed is named even before it has a level, since another rule or default may give it strict.
     """
-    policy = start or Policy("typed")
+    policy = start or Policy(DEFAULT_LEVEL)
     for name, tool in advice.items():
         if tool.level:
             policy = policy.with_level(name, tool.level)
         elif tool.is_harmed_by("strict") and tool.no_level != "not_offered" and policy.tools.get(name) != "envelope":
-            policy = policy.with_level(name, "typed")
+            policy = policy.with_level(name, DEFAULT_LEVEL)
     return policy

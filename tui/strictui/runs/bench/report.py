@@ -61,7 +61,7 @@ class BenchReport:
         note = "Save this as policy.yaml, and deploy it with `strictui serve PROFILE --policy policy.yaml`."
         undecided = sum(tool.no_level not in (None, "not_offered") for tool in self.scores.advice.values())
         if undecided:
-            note += f" It gives typed to the {count(undecided, 'tool')} with no level, which is not shown to be safe."
+            note += f" It guards the {count(undecided, 'tool')} with no level."
         return note
 
     @property

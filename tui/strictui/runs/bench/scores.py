@@ -13,7 +13,7 @@ from strictui.util.records import Record
 
 Recommendation = Literal["turn_on", "fix_schema", "too_few"]
 TurnKind = Literal["fixed", "changed", "noise", "forced", "lost_key", "invalid", "ungrounded", "clean"]
-TurnClass = Literal["right", "unchecked", "refused", "silently_wrong", "no_call", "cut_in_thought", "error"]
+TurnClass = Literal["right", "unchecked", "refused", "silently_wrong", "declined", "no_call", "cut_in_thought", "error"]
 Basis = Literal["traffic", "trial"]
 NoLevel = Literal["cannot_use", "unknown", "too_few", "not_run", "untried", "not_offered", "never_called"]
 
@@ -54,6 +54,8 @@ class Scores(Record, frozen=True):
     right: int | None  # turns that were valid, and what was expected; None without expected calls
     refused: int  # turns that were invalid, so that an agent's own validation would stop them
     silently_wrong: int | None  # turns that were valid, and not what was expected; None without expected calls
+    declined: int  # turns in which the guard answered in place of the model's calls; none counts as right
+    declined_possible: int | None  # those of them that expected a call; None without expected calls
     harmed_turns: int | None  # this and the next three are None in the first lane
     helped_turns: int | None
     unknown_turns: int | None
@@ -130,6 +132,7 @@ class Outcomes(Record, frozen=True):
     right: list[int]
     refused: list[int]
     silently_wrong: list[int]
+    declined: list[int]
     unchecked: list[int]  # valid, in a case with no expected calls
     no_call: list[int]  # and not known to be right for that
     cut_in_thought: list[int]

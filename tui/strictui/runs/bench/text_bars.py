@@ -7,6 +7,7 @@ BAR_KEYS: dict[Counted, str] = {
     "unchecked": "▒",
     "refused": "░",
     "silently_wrong": "!",
+    "declined": "-",
     "no_call": "·",
     "cut_in_thought": "~",
     "error": "×",

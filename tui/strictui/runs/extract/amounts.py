@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from strictui.checks.grounding.numbers import StatedNumber, stated
 from strictui.runs.extract import units
+from strictui.util.numbers import StatedNumber, stated
 
 _REACH = 40  # characters on either side of a number, within which the rest of its amount stands
 _MARKED_DIGITS = re.compile(r"\d+(?:[ _'.,]\d+)+")  # 1 000, 1,5 and 1.2.3

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from strictui.checks.grounding.numbers import StatedNumber, exact, fold, stated
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.extraction import Candidate, ExtractedField, Problem
 from strictui.runs.extract import amounts, units
 from strictui.runs.extract.form import Form
 from strictui.util.jsondata import Json, is_number, leaves, show
+from strictui.util.numbers import StatedNumber, exact, fold, stated
 
 MAX_QUOTE_CHARACTERS = 2000
 _MAX_OCCURRENCES = 20  # of one quotation; later ones are not checked

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from strictui.checks.grounding.numbers import EXACT
+from strictui.util.numbers import EXACT
 
 
 @dataclass(frozen=True)

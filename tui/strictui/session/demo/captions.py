@@ -45,7 +45,7 @@ STRICT = Definition("strict", "The same request, with the mask holding the call 
 XRAY = Definition("X-ray", "It shows what the model wanted, beside what the mask let through.")
 TYPED = Definition(
     "typed",
-    "The mask holds the keys and their types, and never a value. Your own validation judges the values.",
+    "The mask holds each value's type, and never a value. Your own validation judges the values.",
 )
 LOCKED = (
     "This server is locked, so loose and typed cannot run. The demo plays strict alone. "

@@ -66,7 +66,9 @@ class Played:
     def conclusion(self) -> Conclusion | None:
         """What typed cured, where it was asked."""
         typed = self.result("typed")
-        return conclude(self.case, self.strict, typed, self.loose, self.case.tools) if typed else None
+        if typed is None:
+            return None
+        return conclude(self.case, self.strict, typed, self.loose, dict.fromkeys(self.case.tools, "typed"))
 
 
 @dataclass(eq=False)

@@ -180,7 +180,7 @@ class FlagsSheet(Sheet[bool]):
         if self._notice:
             shown.append(plain(self._notice, MUTED))
         if launch := self._next_launch:
-            as_launched = self.profile.with_policy_file(self.session.policy_file)
+            as_launched = self.profile.with_policy(self.session.policy)
             command = launch.command(self.profile)
             self._command.show_command(command, launch.command(self.unedited))
             self._concerns = launch.workstation.concerns(as_launched, self._known)
@@ -311,7 +311,7 @@ class FlagsSheet(Sheet[bool]):
     @background
     async def action_export(self) -> None:
         options = [("A vllm serve command", "line"), ("A --config file", "file")]
-        has_policy = self.profile.policy_file or self.session.policy_file
+        has_policy = self.profile.policy_file or self.session.policy
         note = "Neither of these applies the policy. `strictui export` writes a server that does." if has_policy else ""
         match await self.app.push_screen_wait(Choose("Export", options, note)):
             case "line":

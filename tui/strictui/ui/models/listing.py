@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from strictui.engine import hardware, models, ports
 from strictui.engine.catalogue import BrokenProfile, load_catalogue
 from strictui.engine.command import DEFAULT_PORT, Command
 from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile
+from strictui.model.target import PolicyChoice
 from strictui.session.session import Session
 from strictui.session.workstation import BestFit, Workstation
 from strictui.util.errors import EngineError, InputError
@@ -22,7 +22,7 @@ class NextLaunch:
 
     workstation: Workstation
     free_port: int  # for a profile that names none
-    policy_file: Path | None  # that the user gave for every launch
+    policy: PolicyChoice | None  # that the user gave for every launch
     engine_problem: str = ""  # why the engine that the user named cannot be used
 
     @staticmethod
@@ -31,13 +31,13 @@ class NextLaunch:
         machine = session.machine_for_launch()
         port = _next_port(session)
         try:
-            return NextLaunch(Workstation.survey(machine), port, session.policy_file)
+            return NextLaunch(Workstation.survey(machine), port, session.policy)
         except EngineError as error:
-            return NextLaunch(Workstation(machine, None), port, session.policy_file, str(error))
+            return NextLaunch(Workstation(machine, None), port, session.policy, str(error))
 
     def command(self, profile: Profile) -> Command:
         port = None if profile.flags.get("port") else self.free_port
-        return self.workstation.command(profile.with_policy_file(self.policy_file), port)
+        return self.workstation.command(profile.with_policy(self.policy), port)
 
 
 def _next_port(session: Session) -> int:

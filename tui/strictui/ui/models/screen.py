@@ -124,9 +124,9 @@ class ModelsScreen(MainScreen):
         saved = listing.profile_named(launched.name)
         if saved and saved.path == launched.path and saved.file_time != launched.file_time:
             return  # its file has changed since, and the next launch follows the file
-        if self.session.policy_file:  # it holds for every launch, and is no part of a profile
+        if self.session.policy:  # it holds for every launch, and is no part of a profile
             own = self._edited.get(launched.name) or saved
-            launched = replace(launched, policy_file=own.policy_file if own else None)
+            launched = replace(launched, policy_file=own.policy_file if own else None, level=None)
         self._keep(launched, self._unedited(launched))
 
     def _keep(self, profile: Profile, unedited: Profile) -> None:
@@ -293,14 +293,16 @@ class ModelsScreen(MainScreen):
 
     def _policy_line(self, profile: Profile) -> Content | None:
         """The policy that a launch of the profile would follow, if there is one."""
-        policy_file = self.session.policy_file or profile.policy_file
+        if isinstance(self.session.policy, str):
+            return plain(f"Policy: {self.session.policy}, from --level.")
+        policy_file = self.session.policy or profile.policy_file
         if policy_file is None:
             return None
         try:
             policy = load_policy(policy_file)
         except InputError as error:
             return plain(f"✗ Its policy stops a launch. {error}", BAD)
-        if self.session.policy_file:
+        if self.session.policy:
             source = f"from --policy {policy_file}"
         elif profile.holds_policy:
             source = "written in the profile"

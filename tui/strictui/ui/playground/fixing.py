@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def may_have_a_fix(result: LaneResult) -> bool:
-    """Whether a result shows something that the typed level or a change to the schema might fix."""
+    """Whether a result shows something that the guarded level or a change to the schema might fix."""
     if result.label == "loose":
         return False
     return is_grammar_error(result.error or "") or bool(result.findings or result.known_changes)
@@ -42,8 +42,8 @@ class Fixer:
             await self._offer_to_keep(turn)
             return
         offer = await find_fixes(turn, self._page.session.ready_server(), self._page.session.grammar)
-        if offer.typed_obstacle:
-            tell(self._page, f"The typed level cannot be tried, because {offer.typed_obstacle}.", "warning")
+        if offer.guard_obstacle:
+            tell(self._page, f"The guarded level cannot be tried, because {offer.guard_obstacle}.", "warning")
         if offer.trials:
             await self._try(offer.trials)
         else:
@@ -72,17 +72,17 @@ class Fixer:
         if answer == "other":
             await self._try([*trials[1:], trials[0]])
         elif answer == "keep":
-            self._keep_fix(turn.case, trial.typed if trial else [])
+            self._keep_fix(turn.case, trial.guarded if trial else [])
 
-    def _keep_fix(self, fixed: Case, typed: list[str]) -> None:
-        """Gives some tools the typed level or, if none is named, takes over the case's schemas."""
+    def _keep_fix(self, fixed: Case, guarded: list[str]) -> None:
+        """Gives some tools the guarded level or, if none is named, takes over the case's schemas."""
         conversation = self._conversation
         if not fixed.tools.keys() <= {tool.name for tool in conversation.toolbox.tools}:
             conversation.rewind(fixed)
-        for name in typed:
-            conversation.set_level(name, "typed")
-        if typed:
-            kept = f"The {DRAFT_LANE} lane is on, and now holds {' and '.join(typed)} at the typed level."
+        for name in guarded:
+            conversation.set_level(name, "guarded")
+        if guarded:
+            kept = f"The {DRAFT_LANE} lane is on, and now guards {' and '.join(guarded)}."
             tell(self._page, f"{kept} To save that as a policy, press t, then d.")
         else:
             for tool in fixed.tools.values():

@@ -24,6 +24,8 @@ def outcome_text(result: LaneResult, *, refused_as_intended: bool = False) -> Co
     """A result's verdict on shape. A call that a fix or the typed level left to the agent's validation is refused."""
     if refused_as_intended:
         return plain("refused as intended", f"bold {ACCENT}")
+    if result.was_declined:
+        return plain(result.verdict, f"bold {ACCENT}")
     if left_to_validation(result):
         return plain("✗ refused", f"bold {ACCENT}")
     return plain(result.verdict, f"bold {OUTCOME[result.outcome]}")

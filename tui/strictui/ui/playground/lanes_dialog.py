@@ -5,12 +5,12 @@ from strictui.ui.text import plain
 from strictui.ui.widgets.dialogs import ChooseMany
 from strictui.util.text import count
 
-_MAIN_LANES = ("loose", "typed", "strict")
+_MAIN_LANES = ("loose", "typed", "guarded", "strict")
 _MORE = "more"
 
 
 class LanesDialog(ChooseMany):
-    """Offers loose, typed and strict, and any other lane that is in use. Its last row unfolds the rest."""
+    """Offers loose, typed, guarded and strict, and any other lane that is in use. Its last row unfolds the rest."""
 
     def __init__(self, chosen: list[str], locked: list[str]) -> None:
         self._locked = locked

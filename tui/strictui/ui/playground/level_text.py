@@ -9,8 +9,9 @@ from strictui.ui.text import ACCENT, MUTED, plain
 
 _LEVEL_COLUMNS = len("envelope* ")
 _MEANINGS: dict[ServerLevel, str] = {
+    "guarded": "only valid calls are released, and no value that you gave is changed.",
     "envelope": "the mask holds the call's markup and the tool's name.",
-    "typed": "the mask holds the keys and their types, never a value.",
+    "typed": "the mask holds each value's type, and never a value.",
     "strict": "the mask holds the whole schema, and may bend a value to fit it.",
     "no mask": "a client that asks for nothing gets no mask.",
     "unknown": "nothing has shown what a client gets for this tool.",

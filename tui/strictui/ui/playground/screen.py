@@ -62,7 +62,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
     ABOUT = (
         "Each prompt is tried in every lane, on the same history. A turn gets three answers: its shape (✓ or ✗), "
         "doubts about its values (⚠), and what changed from the first lane. No tool is ever run.\n"
-        "For a value that strict bent, f first tries the typed level, which holds keys and types but never a value. "
+        "For a value that strict bent, f first tries the guarded level, which releases only valid, unchanged calls. "
         "The as_is lane shows the levels that you set under t.\n"
         "The prompt box has readline's keys. There, ^j starts a new line, ↑ recalls earlier prompts, ^c clears it, "
         "and esc leaves it, so that the letters below work."
@@ -399,10 +399,10 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
 
     # Fixes
 
-    def typed_fix_tools(self, turn: Turn) -> list[str]:
-        from strictui.session.fix_trial import tools_to_type
+    def guarded_fix_tools(self, turn: Turn) -> list[str]:
+        from strictui.session.fix_trial import tools_to_guard
 
-        return tools_to_type(turn, self.session.server) if self.session.server else []
+        return tools_to_guard(turn, self.session.server) if self.session.server else []
 
     @background
     async def action_try_fix(self) -> None:

@@ -266,10 +266,12 @@ class ToolsSheet(Sheet[None]):
         except EngineError as error:
             tell(self, str(error), "warning")
             return
-        level = self._conversation.draft.level_after(self._editing.name)
-        if level == "typed" and server.typed_obstacle:
-            tell(self, f"The typed level is skipped, because {server.typed_obstacle}.", "warning")
-            level = "strict"
+        following = self._conversation.draft.levels_after(self._editing.name)
+        level = next((each for each in following if not server.level_obstacle(each)), None)
+        if following and level != following[0]:
+            tell(
+                self, f"The {following[0]} level is skipped, because {server.level_obstacle(following[0])}.", "warning"
+            )
         if self._conversation.set_level(self._editing.name, level):
             tell(self, f"The {DRAFT_LANE} lane was added. It shows these levels on the next turn.")
         self._show_levels()
@@ -283,6 +285,8 @@ class ToolsSheet(Sheet[None]):
             return
         followed = self.session.profile.policy_file if self.session.launch and self.session.profile else None
         hint = "It gets the server's policy, with the levels that you chose."
+        if server.policy is None:
+            hint = "It gets the levels that you chose, and guards every other tool."
         if followed:
             hint += " The server follows this file, so every client gets them at once."
         path = await ask_where_to_save(self.app, "Save the policy", str(followed or "policy.yaml"), hint)

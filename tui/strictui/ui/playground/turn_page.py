@@ -119,8 +119,8 @@ class TurnPage(SessionPage[Result]):
     def _comparison_in_view(self) -> ComparisonView | None:
         return self._comparison if self._view is self._comparison else None
 
-    def typed_fix_tools(self, turn: Turn) -> list[str]:
-        """The tools for which this page's fix would try the typed level."""
+    def guarded_fix_tools(self, turn: Turn) -> list[str]:
+        """The tools for which this page's fix would try the guarded level."""
         return []
 
     def focus_turn(self) -> None:
@@ -158,7 +158,7 @@ class TurnPage(SessionPage[Result]):
         key = "f" if self.focused in (None, self._area) else "esc, then f"
         self._launch.name_fix_key(key)
         if self._comparison:
-            self._comparison.show_hint(f"{key} tries typed" if self.can_ask else "")
+            self._comparison.show_hint(f"{key} tries guarded" if self.can_ask else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         comparison = self._comparison_in_view
@@ -231,7 +231,7 @@ class TurnPage(SessionPage[Result]):
 
         self.shown = turn
         if turn.results:
-            shown = Shown(turn, self.tally, footer, again or {}, self.typed_fix_tools(turn))
+            shown = Shown(turn, self.tally, footer, again or {}, self.guarded_fix_tools(turn))
             if self._comparison:
                 self._comparison.show(shown)
             else:

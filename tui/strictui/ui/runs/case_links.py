@@ -17,6 +17,7 @@ COLOURS: dict[Counted, str] = {
     "right": GOOD,
     "refused": ACCENT,
     "silently_wrong": BAD,
+    "declined": WARN,
     "error": BAD,
 }
 _MAX_NAME_LENGTH = 80

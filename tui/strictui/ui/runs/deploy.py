@@ -88,8 +88,8 @@ class Deployer:
         launch = self._session.launch
         if server is None:
             await self.save("no server is ready")
-        elif server.policy_obstacle:
-            await self.save(server.policy_obstacle)
+        elif obstacle := server.obstacle_to(recommended_policy(self._scores.advice)):
+            await self.save(obstacle)
         elif launch is None or launch.policy_file is None:
             await self.save("this server was not launched here, so its policy's file is not known")
         else:

@@ -281,7 +281,7 @@ class RunsScreen(MainScreen):
         options = await self.app.push_screen_wait(SweepForm(profile.name if profile else ""))
         if options is None:
             return
-        chosen = [launch.profile.with_policy_file(self.session.policy_file) for launch in options.launches]
+        chosen = [launch.profile.with_policy(self.session.policy) for launch in options.launches]
         profiles = await approve(self.app, chosen, self._consent)
         if not profiles:
             return

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from msgspec import UNSET
@@ -11,6 +12,7 @@ from textual.content import Content
 from strictui.checks.agreement import loose_of, models_own
 from strictui.checks.alignment import AlignedCall, Cell, LaneCall, Row, align
 from strictui.checks.changes import group_equal
+from strictui.checks.shape import as_the_model_wrote
 from strictui.checks.tally import Tally
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
@@ -80,16 +82,17 @@ class Entry:
 
 def columns_of(turn: Turn) -> list[Column]:
     """A turn's columns. The commonest answer of a repeated lane comes first."""
+    written = partial(as_the_model_wrote, turn.case)
     if not turn.repeats:
         is_cure = turn.conclusion is not None and turn.conclusion.refused_as_intended
         last = turn.results[-1]
-        return [Column(result.label, result, is_cure=is_cure and result is last) for result in turn.results]
+        return [Column(result.label, written(result), is_cure=is_cure and result is last) for result in turn.results]
     columns = []
     for repeats in zip(turn.results, *turn.repeats, strict=False):
         groups = group_equal(list(repeats))
         for number, group in enumerate(groups, 1):
             name = group[0].label if len(groups) == 1 else f"{group[0].label} #{number}"
-            columns.append(Column(name, group[0], f"{len(group)} of {len(repeats)}"))
+            columns.append(Column(name, written(group[0]), f"{len(group)} of {len(repeats)}"))
     return columns
 
 

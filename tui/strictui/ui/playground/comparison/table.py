@@ -26,7 +26,7 @@ class Shown:
     tally: Tally | None = None
     footer: Content | None = None
     again: Mapping[str, LaneResult] = field(default_factory=dict)  # second answers, which may show noise
-    typed_tools: list[str] = field(default_factory=list)  # those for which a fix would try the typed level
+    guardable_tools: list[str] = field(default_factory=list)  # those for which a fix would try the guarded level
 
 
 class Table:
@@ -79,9 +79,9 @@ class Table:
         return min((index for index, entry in enumerate(self.entries) if entry.is_problem), key=rank, default=None)
 
     def box(self, index: int, hint: str = "") -> list[Content]:
-        """The X-ray of an entry. `hint` names the key that tries typed, and is shown where that could help."""
+        """The X-ray of an entry. `hint` names the key that tries guarded, and is shown where that could help."""
         entry = self.entries[index]
-        may_help = entry.is_problem and entry.row and entry.call and entry.call.name in self._shown.typed_tools
+        may_help = entry.is_problem and entry.row and entry.call and entry.call.name in self._shown.guardable_tools
         rule = "" if self._blocks[index].has_whole_rule else entry.rule
         case = self._shown.turn.case
         return _indented(

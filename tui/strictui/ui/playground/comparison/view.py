@@ -86,7 +86,7 @@ class ComparisonView(ScrollView, can_focus=False):
             self._choose(next(same_rows, index if index in self.table.selectable else None))
 
     def show_hint(self, hint: str) -> None:
-        """Names the key that tries typed, or with "" none."""
+        """Names the key that tries guarded, or with "" none."""
         if hint != self._hint:
             self._hint = hint
             self._arrange()
