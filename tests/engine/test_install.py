@@ -1,8 +1,10 @@
+import tomllib
+
 import pytest
 
 from strictui.engine.environments import FINISHED_MARK, engines_dir, find_engine
 from strictui.engine.install import choose_build
-from tests.helpers import wheel
+from tests.helpers import ROOT, wheel
 
 
 @pytest.fixture(autouse=True)
@@ -12,8 +14,13 @@ def offline(monkeypatch, tmp_path):
 
 
 def test_it_says_whose_build_it_would_download():
-    assert choose_build(True).requirement == "vllm==0.35.0" and "official" in choose_build(True).announcement
+    assert choose_build(True).requirement == "vllm==0.36.0" and "official" in choose_build(True).announcement
     assert choose_build(False).hashes and "community" in choose_build(False).announcement
+
+
+def test_the_extra_pins_the_build_that_is_installed():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert choose_build(True).requirement in extras["engine"]
 
 
 def test_nothing_is_installed_without_consent(cli):

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from strictui.engine.models import hub_cache
-from tests.engine_real.engines import ENGINES, cpu_engine, installing
+from tests.engine_real import rig
+from tests.engine_real.engines import cpu_engine, installing
 from tests.engine_real.hooked import hooked_engine
-from tests.engine_real.rig import build_rig
 from tests.helpers import example
 
 _HUB_CACHE = str(hub_cache())
@@ -26,7 +26,7 @@ def cpu_python():
 @pytest.fixture(scope="session")
 def rig_python(cpu_python):
     with installing():
-        return os.fspath(build_rig(cpu_python, ENGINES / "rig"))
+        return os.fspath(rig.build_rig(cpu_python, rig.VERSION))
 
 
 @pytest.fixture(scope="module", params=["cpu_python", "rig_python"])

@@ -1,4 +1,4 @@
-"""The official vLLM 0.35 on its V2 runner: the path that GPU users take."""
+"""The official vLLM on its V2 runner: the path that GPU users take."""
 
 import json
 import re
@@ -33,7 +33,7 @@ for words in json.load(sys.stdin):
 
 def test_the_garage_and_the_refund(ask, rig_python):
     with serving(rig_python, *rig.SETTINGS) as served:
-        assert (served["strict"], served["vllm"]) == ("enforced", "0.35.0")
+        assert (served["strict"], served["vllm"]) == ("enforced", rig.VERSION)
         check_garage(ask, served)
         check_refund(ask, served)
         assert self_check(served) == {"readings": "unknown"}

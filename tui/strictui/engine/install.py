@@ -23,7 +23,7 @@ from strictui.engine.process import OnLine, run
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.files import writing
 
-GPU_VERSION = "0.35.0"
+GPU_VERSION = "0.36.0"
 CPU_VERSION = "0.32.0"
 OFFICIAL_CUDA = 13  # the major version that the official build links
 _CPU_HASHES = (
@@ -66,7 +66,7 @@ class Build:
 
 
 def tagged_cuda(version: str) -> tuple[int, int] | None:
-    """The version of CUDA that a build is tagged with, as 0.35.0+cu129 is with 12.9."""
+    """The version of CUDA that a build is tagged with, as 0.36.0+cu129 is with 12.9."""
     tag = re.search(r"cu(\d\d)(\d)\b", version)
     return (int(tag[1]), int(tag[2])) if tag else None
 

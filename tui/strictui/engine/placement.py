@@ -46,7 +46,7 @@ def place(profile: Profile, machine: Machine) -> Placement:
 
 
 def _share_that_leaves_room(profile: Profile, gpus: list[Gpu], machine: Machine) -> float | None:
-    """A value for gpu-memory-utilization where something else uses a GPU. Unset, vLLM 0.35 takes all but 1 GiB."""
+    """A value for gpu-memory-utilization where something else uses a GPU. Unset, vLLM takes all but 1 GiB."""
     if not any(map(hardware.room_for_others, gpus)) or profile.flags.get("kv-cache-memory-bytes"):
         return None
     if hardware.fit(profile, machine).fits is False:  # the user is warned, and a cap would only make it sure to fail
