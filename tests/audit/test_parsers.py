@@ -7,7 +7,7 @@ import pytest
 
 from strictui.audit.auditor import audit, audit_tool, fix_tool
 from strictui.audit.findings import MatchResult
-from strictui.audit.formats import JSON, format_of
+from strictui.audit.formats import JSON, format_of, what_is_tested
 from strictui.audit.known_rules import KnownRules
 from strictui.engine import parsers
 from strictui.model.tools import Tool
@@ -51,6 +51,10 @@ def test_qwens_xml_lets_blanks_into_an_enum():
 def test_json_has_no_open_string(parser):
     found = serious(OPEN["required"], RULES, parser)
     assert [(each.code, each.example_text) for each in found] == [("overblocked", None)]
+
+
+def test_the_audit_says_where_a_parser_orders_keys_in_another_way_than_it_tests():
+    assert "any order" in what_is_tested("ergo") and "any order" not in what_is_tested("hermes")
 
 
 def test_every_format_in_the_table_is_tested():

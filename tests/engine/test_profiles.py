@@ -132,6 +132,8 @@ def test_the_suggested_parser_is_the_catalogues():
         ("Qwen/Qwen3-4B-Thinking-2507", "hermes", "deepseek_r1", True),
         ("Qwen/Qwen3-4B-Instruct-2507", "hermes", None, False),
         ("Qwen/Qwen3-8B", "hermes", "qwen3", False),
+        ("org/Qwen4-Flash", "qwen4", "qwen4", False),
+        ("Qwen/Qwen1.5-4B-Chat", "hermes", None, False),
         ("Qwen/Qwen3.5-0.8B", "qwen3_coder", "qwen3", False),
         ("Qwen/Qwen3.5-27B", "qwen3_coder", "qwen3", True),
         ("zai-org/GLM-4.6", "glm45", "glm45", False),

@@ -61,6 +61,8 @@ def test_the_table_of_parsers_is_vllms(engine, from_vllm):
             call_format = format_of(name)
             assert found["tagged"] == (name in parsers.TAGGED), name
             assert found["styles"] == ([call_format.style] if call_format else []), name
+            if call_format:
+                assert found["any_order"] == (name in parsers.ANY_KEY_ORDER), name
 
 
 def test_vllms_tag_and_parser_do_with_each_call_what_the_audit_says(from_vllm, grammar):

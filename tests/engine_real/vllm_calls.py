@@ -23,6 +23,10 @@ def styles(node, schema):
     return set().union(*(styles(member, schema) for member in members))
 
 
+def takes_any_order(tag):
+    return '"any_order": true' in json.dumps(tag)
+
+
 def reply(node, arguments):
     """The text of a reply that makes one call under a tag."""
     match node["type"]:
@@ -65,11 +69,12 @@ def main():
             answers[name] = None
             continue
         model = getattr(parser_class, "structural_tag_model", None)
-        answers[name] = {"tagged": model is not None, "styles": [], "outcomes": []}
+        answers[name] = {"tagged": model is not None, "styles": [], "any_order": False, "outcomes": []}
         if model:
             level = ToolStrictLevel.PARAMETER
             tag = get_model_structural_tag(model, request.tools, "required", False, strict_level=level).model_dump()
             answers[name]["styles"] = sorted(styles(tag, schema))
+            answers[name]["any_order"] = takes_any_order(tag)
             texts = question["texts"].get(name, [])
             answers[name]["outcomes"] = [outcome(parser_class, request, tag, text) for text in texts]
     print(json.dumps(answers))

@@ -6,6 +6,7 @@ It answers each line of JSON with one. `hooked.py` has the other end, and says w
 import json
 import logging
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -26,7 +27,10 @@ from vllm.tool_parsers import ToolParserManager  # noqa: E402
 from vllm.v1.serial_utils import MsgpackDecoder, MsgpackEncoder  # noqa: E402
 from vllm.v1.structured_output.backend_xgrammar import validate_xgrammar_grammar  # noqa: E402
 
-COMPILER = xgrammar.GrammarCompiler(xgrammar.TokenizerInfo([]), max_threads=1, cache_enabled=False)
+# A tag may name a marker by its token's id, as ergo's does. A reply's text then has that token's spelling.
+CONTROL_TOKENS = [f"<control {number}>" for number in range(8)]
+VOCABULARY = xgrammar.TokenizerInfo(CONTROL_TOKENS, stop_token_ids=[0])
+COMPILER = xgrammar.GrammarCompiler(VOCABULARY, max_threads=1, cache_enabled=False)
 
 
 class EveryToken(dict):
@@ -44,6 +48,7 @@ class EveryToken(dict):
 
 TOKENIZER = MagicMock(chat_template="", all_special_tokens=[], all_special_ids=[], init_kwargs={})
 TOKENIZER.get_vocab.return_value = EveryToken(first=1)
+TOKENIZER.control_ids = EveryToken()
 
 
 class Warnings(logging.Handler):
@@ -80,6 +85,8 @@ def reply(node, tool, arguments):
             return arguments
         case "const_string":
             return node["value"]
+        case "token":
+            return CONTROL_TOKENS[node["token"]]
         case "regex":  # Kimi numbers its calls
             return "0"
         case "optional" | "any_text":
@@ -87,8 +94,9 @@ def reply(node, tool, arguments):
         case "sequence":
             return "".join(reply(element, tool, arguments) for element in node["elements"])
         case "tag":
-            end = node["end"] if isinstance(node["end"], str) else node["end"][0]
-            return node["begin"] + reply(node["content"], tool, arguments) + end
+            end = node["end"][0] if isinstance(node["end"], list) else node["end"]
+            parts = (node["begin"], node["content"], end)
+            return "".join(part if isinstance(part, str) else reply(part, tool, arguments) for part in parts)
     if "content" in node:
         return reply(node["content"], tool, arguments)
     ways = node.get("tags") or node["elements"]
@@ -98,7 +106,11 @@ def reply(node, tool, arguments):
 def accepts(grammar, tag, call):
     text = reply(tag["format"], call["tool"], call["arguments"]) * call["times"]
     matcher = xgrammar.GrammarMatcher(grammar, terminate_without_stop_token=False)
-    is_open = matcher.accept_string(text.replace(call["tool"], call["written_as"] or call["tool"]))
+    pieces = re.split(r"(<control \d>)", text.replace(call["tool"], call["written_as"] or call["tool"]))
+    is_open = all(
+        matcher.accept_token(CONTROL_TOKENS.index(piece)) if piece in CONTROL_TOKENS else matcher.accept_string(piece)
+        for piece in pieces
+    )
     return is_open and matcher.is_completed()
 
 

@@ -28,7 +28,7 @@ class _Family(NamedTuple):
     begins_in_thought: bool = False  # its chat template opens the thought, so the reply has no marker at its start
 
 
-# From vLLM 0.35's parsers, its recipes and the models' chat templates. The first match wins, so a model that is built
+# From vLLM 0.36's parsers, its recipes and the models' chat templates. The first match wins, so a model that is built
 # on another's stands above it. A model that always thinks gets deepseek_r1, which `enable_thinking: false` cannot fool.
 _FAMILIES = (
     _Family(r"deepseek.?r1.*qwen", "hermes", "deepseek_r1", begins_in_thought=True),
@@ -40,6 +40,7 @@ _FAMILIES = (
     _Family(r"deepseek.?v3[._]?1", "deepseek_v31", "deepseek_v3"),
     _Family(r"deepseek", "deepseek_v3"),
     _Family(r"nemotron.?3(?:[._]\d)?.(?:nano|super|ultra|light)", "qwen3_coder", "nemotron_v3", begins_in_thought=True),
+    _Family(r"qwen4(?!\d*b)", "qwen4", "qwen4"),
     _Family(r"qwen-?3.?coder", "qwen3_xml"),
     _Family(r"qwen-?3[._]5-(?:0[._]8|2)b", "qwen3_coder", "qwen3"),  # these think only when they are asked to
     _Family(r"qwen-?3[._][5-9](?!b)", "qwen3_coder", "qwen3", begins_in_thought=True),

@@ -1,4 +1,4 @@
-"""The tool parsers of vLLM 0.35: which have a structural tag, and how each one's calls are written."""
+"""The tool parsers of vLLM 0.36: which have a structural tag, and how each one's calls are written."""
 
 from typing import Literal
 
@@ -14,6 +14,7 @@ TAGGED: dict[str, FormatName | None] = {
     "deepseek_v32": "deepseek_xml",
     "deepseek_v4": "deepseek_xml",
     "deepseek_v41": "deepseek_v41_xml",
+    "ergo": "json",
     "glm45": "glm_xml",
     "glm47": "glm_xml",
     "granite_toolcall_parser": "qwen_xml",
@@ -32,10 +33,13 @@ TAGGED: dict[str, FormatName | None] = {
     "qwen3_coder": "qwen_xml",
     "qwen3_json": "json",
     "qwen3_xml": "qwen_xml",
+    "qwen4": "qwen_xml",
     "ripple": "json",
     "step3p5": "qwen_xml",
     "step5": "qwen_xml",
 }
+# The tagged parsers that take keys in any order. xgrammar then counts the keys, and may let a required one be absent.
+ANY_KEY_ORDER = ("ergo",)
 # The parsers that build a grammar in their own way, with no structural tag.
 OWN_GRAMMAR = ("beam", "cohere_command3", "cohere_command4", "mistral")
 # The parsers for which strict does nothing.
