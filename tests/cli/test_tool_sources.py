@@ -51,6 +51,13 @@ def test_every_page_is_listed_and_nothing_else_is_asked_or_left_running():
     assert len(started()) == 2 and not left_running()
 
 
+def test_a_server_that_has_no_initialize_is_asked_to_describe_itself():
+    assert list(load(command("modern"))) == NAMES
+    assert Path("heard").read_text().split() == ["initialize", "server/discover", *["tools/list"] * 3]
+    with http_server() as url:
+        assert list(load(f"mcp:{url}/modern")) == NAMES
+
+
 def test_a_banner_is_warned_of_and_is_no_failure(capfd):
     assert list(load(command("banner"))) == NAMES
     (warning,) = capfd.readouterr().err.splitlines()
@@ -66,6 +73,7 @@ def test_each_server_that_fails_is_named_with_its_cause():
         "endless": "its list is longer than the limit of 500 pages",
         "many": "it has more tools than the limit of 2,000",
         "refusing": "it gave no tools: No such method",
+        "unwilling": "it gave no tools: The database is down",
     }
     file = server_file(**{name: entry(name) for name in causes}, good=entry("paged"), gone={"command": "no-such-mcp"})
     message = refusal(file, trust_mcp=True)

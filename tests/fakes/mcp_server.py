@@ -15,6 +15,7 @@ def tool(name, description="Does it.", **properties):
     return {"name": name, "description": description, "inputSchema": {"type": "object", "properties": properties}}
 
 
+MODERN = "2026-07-28"
 PAGES = [[tool("search", z={"type": "string"}, a={"type": "integer"})], [], [tool("fetch"), tool("close")]]
 
 
@@ -36,16 +37,32 @@ def page(behaviour, cursor):
     return {"tools": PAGES[number]} | ({"nextCursor": str(number + 1)} if number + 1 < len(PAGES) else {})
 
 
+def modern_answer(message):
+    """As a server that has only revision 2026-07-28, in which each request names its revision."""
+    params = message.get("params") or {}
+    envelope = params.get("_meta", {})
+    has_capabilities = "io.modelcontextprotocol/clientCapabilities" in envelope
+    if envelope.get("io.modelcontextprotocol/protocolVersion") != MODERN or not has_capabilities:
+        return {"error": {"code": -32022, "message": "Unsupported protocol version"}}
+    if message["method"] == "server/discover":
+        return {"result": {"supportedVersions": [MODERN], "capabilities": {"tools": {}}}}
+    return {"result": page("paged", params.get("cursor"))}
+
+
 def answer(behaviour, message):
     """The reply to a message, or None for a notification."""
     if "id" not in message:
         return None
     reply = {"jsonrpc": "2.0", "id": message["id"]}
+    if behaviour == "modern":
+        return reply | modern_answer(message)
+    if message["method"] == "initialize" and behaviour == "unwilling":
+        return reply | {"error": {"code": -32603, "message": "The database is down"}}
     if message["method"] == "initialize":
         capabilities = {} if behaviour == "toolless" else {"tools": {}}
         about = {"name": "fake", "version": "1"}
         return reply | {"result": {"protocolVersion": "2025-06-18", "capabilities": capabilities, "serverInfo": about}}
-    if behaviour in ("toolless", "refusing"):
+    if behaviour in ("toolless", "refusing", "unwilling"):
         return reply | {"error": {"code": -32601, "message": "No such method"}}
     return reply | {"result": page(behaviour, (message.get("params") or {}).get("cursor"))}
 

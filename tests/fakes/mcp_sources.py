@@ -39,7 +39,7 @@ def left_running():
 
 
 class _Handler(BaseHTTPRequestHandler):
-    """/mcp is streamable, /locked is too but wants a key, and /sse has only the older transport."""
+    """/mcp is streamable, /locked is too but wants a key, /modern has no initialize, and /sse is the older kind."""
 
     def log_message(self, *_):
         pass
@@ -60,6 +60,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(401)
         elif path in ("/mcp", "/locked"):
             self._send(200 if reply else 202, reply)
+        elif path == "/modern":
+            reply = mcp_server.answer("modern", message)
+            named = (self.headers["Mcp-Protocol-Version"], self.headers["Mcp-Method"])
+            self._send(200 if named == (mcp_server.MODERN, message["method"]) else 400, reply)
         elif path == "/messages":
             if reply:
                 self.server.replies.put(reply)

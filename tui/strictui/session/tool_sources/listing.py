@@ -9,6 +9,7 @@ from typing import Any
 import anyio
 import httpx2
 from mcp import ClientSession, MCPError, types
+from mcp.shared.dispatcher import CallOptions
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from pydantic import ValidationError
 
@@ -27,6 +28,7 @@ MAX_PAGES = 500
 MAX_JUNK_LINES = 100
 _STDERR_LINES = 6
 _MAY_BE_SSE = (400, 404, 405)  # how a server of the older transport answers a POST to its stream
+_US = types.Implementation(name="strictui", version=__version__)
 
 # With no handler, the SDK's tracebacks would reach the terminal, with whatever the server sent.
 for _name in ("mcp", "client"):
@@ -88,17 +90,29 @@ class _Listing:
             await self._talk(over_http(connection, self._observed, sse=True))
 
     async def _talk(self, transport: AbstractAsyncContextManager[Streams]) -> None:
-        us = types.Implementation(name="strictui", version=__version__)
         async with transport as streams:
             dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(*streams)
-            async with ClientSession(dispatcher=dispatcher, client_info=us, message_handler=self._hear) as session:
+            async with ClientSession(dispatcher=dispatcher, client_info=_US, message_handler=self._hear) as session:
                 with anyio.CancelScope() as self._talking:
-                    greeting = await session.initialize()
+                    capabilities = await self._greet(session)
                     self._observed.initialized = True
                     self._observed.status = None
-                    self.entries = await _all_pages(dispatcher, may_have_none=greeting.capabilities.tools is None)
+                    revision = session.protocol_version if session.discover_result else None
+                    self.entries = await _all_pages(dispatcher, revision, may_have_none=capabilities.tools is None)
         if self.entries is None:
             raise Unusable(self._junk_text())
+
+    async def _greet(self, session: ClientSession) -> types.ServerCapabilities:
+        """Revision 2026-07-28 replaced initialize. That still comes first, as an older server may hang on the other."""
+        try:
+            return (await session.initialize()).capabilities
+        except MCPError as refusal:
+            status = self._observed.status
+            try:
+                return (await session.discover()).capabilities
+            except (MCPError, ValidationError):
+                self._observed.status = status
+                raise refusal from None
 
     async def _hear(self, message: object) -> None:
         """Keeps count of output that is not MCP. Many servers print a banner, so a little of it is no failure."""
@@ -163,14 +177,27 @@ class _Listing:
         return f"it gave no tools: {why.rstrip('.')}. Check that it is an MCP server, and how it is set up."
 
 
-async def _all_pages(dispatcher: JSONRPCDispatcher[Any], *, may_have_none: bool) -> list[Any]:
+async def _page(dispatcher: JSONRPCDispatcher[Any], revision: str | None, cursors: list[Any]) -> dict[str, Any]:
+    """The page after `cursors`. A server that had no initialize is told its `revision` with every request."""
+    params: dict[str, Any] = {"cursor": cursors[-1]} if cursors else {}
+    options: CallOptions = {"cancel_on_abandon": False}
+    if revision:
+        params["_meta"] = {
+            types.PROTOCOL_VERSION_META_KEY: revision,
+            types.CLIENT_INFO_META_KEY: _US.model_dump(by_alias=True, exclude_none=True),
+            types.CLIENT_CAPABILITIES_META_KEY: {},
+        }
+        options["headers"] = {"mcp-protocol-version": revision, "mcp-method": "tools/list"}
+    return await dispatcher.send_raw_request("tools/list", params or None, options)
+
+
+async def _all_pages(dispatcher: JSONRPCDispatcher[Any], revision: str | None, *, may_have_none: bool) -> list[Any]:
     """The entries of every page, unchecked: the SDK's types would refuse a schema that the audit should explain."""
     entries: list[Any] = []
     cursors: list[Any] = []
     for _ in range(MAX_PAGES):
-        params = {"cursor": cursors[-1]} if cursors else None
         try:
-            page = await dispatcher.send_raw_request("tools/list", params, {"cancel_on_abandon": False})
+            page = await _page(dispatcher, revision, cursors)
         except MCPError as error:
             if may_have_none and not cursors and error.code == types.METHOD_NOT_FOUND:
                 return []
