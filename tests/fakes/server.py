@@ -136,6 +136,7 @@ class ScriptedServer:
         self.tool_parser = "hermes"
         self.flags = {}
         self.levels, self.locked = ["off", "function", "typed", "parameter", "guarded"], []
+        self.model_details = {}
         self.policy, self.policy_problem, self.fallbacks = None, None, {}
         self.policy_fault = None
         self._keep, self._replies = keep, {}
@@ -180,7 +181,7 @@ class ScriptedServer:
         pages = {
             "/health": {},
             "/version": {"version": "0.35.0"},
-            "/v1/models": {"data": [{"id": m} for m in self.models]},
+            "/v1/models": {"data": [{"id": m, **self.model_details} for m in self.models]},
         }
         if self.probe:
             pages["/v1/strictui/status"] = {

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from strictui.session.server import Server
 from strictui.tap.client_settings import client_settings
 from tests.helpers import NASTY, ROOT
 
@@ -15,8 +16,9 @@ URL = "http://127.0.0.1:8787"
 REPORT = "import json, os, sys; print(json.dumps([dict(os.environ), sys.argv[1:]]))"
 
 
-def settings(model="org/model", url=URL):
-    return {each.client: each for each in client_settings(url, model)}
+def settings(model="org/model", url=URL, context=32768, parser="hermes"):
+    server = Server(None, model, launch_flags={"tool-call-parser": parser}, context=context)
+    return {each.client: each for each in client_settings(url, model, server)}
 
 
 def pasted(setting, **variables):
@@ -54,6 +56,22 @@ def test_codex_is_given_a_provider_of_its_own():
     assert model == "--model=org/model" and set(options[::2]) == {"-c"}
     assert (overrides[f"{provider}.base_url"], overrides[f"{provider}.env_key"]) == (f"{URL}/v1", "OPENAI_API_KEY")
     assert overrides["analytics.enabled"] == "false"
+
+
+def test_a_coding_agent_is_given_the_servers_context_or_the_user_is_asked_to():
+    assert pasted(settings()["Claude Code"])[0]["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] == "32768"
+    assert "model_context_window=32768" in pasted(settings()["Codex"])[1]
+    for client, name in (("Claude Code", "CLAUDE_CODE_MAX_CONTEXT_TOKENS"), ("Codex", "model_context_window")):
+        unknown = settings(context=None)[client]
+        assert name in unknown.note and name not in unknown.setting
+        assert settings()[client].note == ""
+
+
+@pytest.mark.parametrize("parser", ["openai", "hermes", None])
+def test_codex_offers_gpt_oss_only_plain_functions(parser):
+    arguments = pasted(settings(parser=parser)["Codex"])[1]
+    for override in ("web_search=disabled", "features.multi_agent=false"):
+        assert (override in arguments) == (parser == "openai")
 
 
 def test_no_line_holds_a_key_or_replaces_the_users(monkeypatch):

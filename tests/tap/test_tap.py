@@ -171,12 +171,14 @@ async def test_the_other_apis_are_judged_and_only_their_bodies_recorded(tap, ser
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
-def test_the_command_gives_each_clients_setting(server, options):
+async def test_the_command_gives_each_clients_setting(server, attached, options):
+    server.model_details = {"max_model_len": 8192}
     with start("tap", "--url", server.url, "--port", 0, *options) as process:
         printed = process.stdout.readline()
         process.terminate()
         printed += process.stdout.read()
-    settings = client_settings(re.search(r"http://[\d.:]+", printed)[0], "tiny")
+    settings = client_settings(re.search(r"http://[\d.:]+", printed)[0], "tiny", await attached())
+    assert "model_context_window=8192" in printed
     if options:
         assert json.loads(printed)["clients"] == [setting.to_json() for setting in settings]
     else:

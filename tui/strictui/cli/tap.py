@@ -62,7 +62,7 @@ async def _pass_requests(
         await proxy.start(port)
         if recording:
             tell(f"Recording to {recording.path}. {NOTICE}")
-        settings = client_settings(proxy.url, model)
+        settings = client_settings(proxy.url, model, server)
         if as_json:
             clients = [setting.to_json() for setting in settings]
             print_json({"url": proxy.url, "base_url": f"{proxy.url}/v1", "clients": clients})

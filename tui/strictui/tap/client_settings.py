@@ -2,6 +2,7 @@
 
 import shlex
 
+from strictui.session.server import Server
 from strictui.util.records import Record
 
 _UNKNOWN_MODEL = "MODEL"
@@ -20,8 +21,10 @@ class ClientSetting(Record, frozen=True):
     note: str
 
 
-def client_settings(url: str, model: str) -> list[ClientSetting]:
+def client_settings(url: str, model: str, server: Server | None = None) -> list[ClientSetting]:
     """A line for each client. `url` is the tap's root, and `model` is the server's model, or empty if it is unknown."""
+    # Claude Code and Codex assume a far larger context than most servers have, and would compact too late.
+    context = server.context if server else None
     url = url.rstrip("/")
     base_url = f"{url}/v1"
     if not model or not model.isprintable():  # such a name cannot be shown or pasted as one line
@@ -33,8 +36,8 @@ def client_settings(url: str, model: str) -> list[ClientSetting]:
         _langchain(base_url),
         _litellm(base_url, model),
         _anthropic_sdk(url),
-        _claude_code(url, model),
-        _codex(base_url, model),
+        _claude_code(url, model, context),
+        _codex(base_url, model, context, server.tool_parser if server else None),
     ]
 
 
@@ -77,7 +80,7 @@ def _anthropic_sdk(url: str) -> ClientSetting:
     return ClientSetting("anthropic SDK", "messages", line, note)
 
 
-def _claude_code(url: str, model: str) -> ClientSetting:
+def _claude_code(url: str, model: str, context: int | None) -> ClientSetting:
     variables = _variables(
         ANTHROPIC_BASE_URL=url,
         ANTHROPIC_MODEL=model,
@@ -87,13 +90,13 @@ def _claude_code(url: str, model: str) -> ClientSetting:
         ANTHROPIC_DEFAULT_HAIKU_MODEL=model,
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
     )
-    note = ""
-    if "/" in model:
-        note = "If it refuses a name with a slash, give the server another with --served-model-name."
+    if context:
+        variables += f" CLAUDE_CODE_MAX_CONTEXT_TOKENS={context}"
+    note = "" if context else "Set CLAUDE_CODE_MAX_CONTEXT_TOKENS to the server's context size."
     return ClientSetting("Claude Code", "messages", f"{variables} {_ANTHROPIC_KEY} claude", _note(model, note))
 
 
-def _codex(base_url: str, model: str) -> ClientSetting:
+def _codex(base_url: str, model: str, context: int | None, tool_parser: str | None) -> ClientSetting:
     overrides = [
         "model_provider=strictui",
         "model_providers.strictui.name=strictui",
@@ -101,10 +104,15 @@ def _codex(base_url: str, model: str) -> ClientSetting:
         "model_providers.strictui.env_key=OPENAI_API_KEY",
         "analytics.enabled=false",
     ]
+    if context:
+        overrides.append(f"model_context_window={context}")
+    if tool_parser == "openai":  # beside a built-in tool or a namespace it holds no arguments, so a lock refuses both
+        overrides += ["web_search=disabled", "features.multi_agent=false"]
+    note = "" if context else "Add -c model_context_window=N, with the server's context size."
     words = ["codex", f"--model={model}"]
     for override in overrides:
         words += ["-c", override]
-    return ClientSetting("Codex", "responses", f"{_OPENAI_KEY} {shlex.join(words)}", _note(model, ""))
+    return ClientSetting("Codex", "responses", f"{_OPENAI_KEY} {shlex.join(words)}", _note(model, note))
 
 
 def _variables(**values: str) -> str:
