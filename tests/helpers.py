@@ -115,14 +115,14 @@ def fake_python(folder):
     return str(python)
 
 
-def wheel(version, requires="", files=None):
-    """A tiny wheel that calls itself vLLM. `files` gives the text of each file to put in it, by its path."""
-    path = Path(f"vllm-{version}-py3-none-any.whl")
-    folder = f"vllm-{version}.dist-info"
+def wheel(version, requires="", files=None, name="vllm"):
+    """A tiny wheel, by default of vLLM. `files` gives the text of each file to put in it, by its path."""
+    path = Path(f"{name}-{version}-py3-none-any.whl")
+    folder = f"{name}-{version}.dist-info"
     with zipfile.ZipFile(path, "w") as archive:
-        for name, text in ({"vllm/__init__.py": ""} | (files or {})).items():
-            archive.writestr(name, text)
-        archive.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: vllm\nVersion: {version}\n{requires}")
+        for inner, text in ({f"{name}/__init__.py": ""} | (files or {})).items():
+            archive.writestr(inner, text)
+        archive.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}")
         archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         archive.writestr(f"{folder}/RECORD", "")
     return path

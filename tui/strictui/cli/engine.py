@@ -7,10 +7,11 @@ from strictui.cli.output import print_json, say, say_table, tell
 from strictui.cli.serving import agree_to_install
 from strictui.cli.signals import run_until_signalled
 from strictui.engine import install as installer
+from strictui.engine import kernels
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.engine.hardware import read_machine
 from strictui.engine.requirements import require_installable
-from strictui.util.errors import InputError
+from strictui.util.errors import EngineError, InputError
 from strictui.util.records import Record, to_json
 
 
@@ -51,6 +52,22 @@ def install(version: str | None, wheel: str | None, cpu: bool, skip_checks: bool
         print_json({"name": build.name, "python": installed.python, "version": installed.version})
     else:
         say(f"{build.name} is installed: {installed.python}")
+    if offer := kernels.download_offer(installed, machine.gpus):
+        tell(offer)
+
+
+@engine.command("download-kernels")
+@json_option
+def download_kernels(as_json: bool) -> None:
+    """Download FlashInfer's precompiled GPU kernels, several GB, into the engine in use."""
+    in_use = find_engine()
+    if in_use is None:
+        raise EngineError("There is no engine. Run `strictui engine install` first.")
+    run_until_signalled(kernels.download(in_use, tell))
+    if as_json:
+        print_json({"python": in_use.python})
+    else:
+        say(f"The kernels are installed for {in_use.python}.")
 
 
 @engine.command("list")

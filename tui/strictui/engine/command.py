@@ -51,6 +51,7 @@ class Command:
     flags: Json
     env: dict[str, str]
     share_is_computed: bool = False  # its gpu-memory-utilization comes from the memory that was free
+    engine: Engine | None = None  # that runs it, where that is known
 
     @property
     def steady_flags(self) -> Json:
@@ -135,7 +136,7 @@ def build_command(
         if secret and secret is not True:
             env[variable] = flag_text(secret[0] if isinstance(secret, list) else secret)
     share_is_computed = SHARE_FLAG in placement.flags and SHARE_FLAG not in profile.flags
-    return Command(_program(engine), os.path.expanduser(profile.model), flags, env, share_is_computed)
+    return Command(_program(engine), os.path.expanduser(profile.model), flags, env, share_is_computed, engine)
 
 
 def _default_flags(profile: Profile, cpu: bool) -> Json:

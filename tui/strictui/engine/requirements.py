@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from strictui.engine import pythons
+from strictui.engine import kernels, pythons
 from strictui.engine.environments import Engine, Interpreter, describe_interpreter, find_engine, import_failure
 from strictui.engine.hardware import GB, OLDEST_CAPABILITY
 from strictui.engine.install import OFFICIAL_CUDA, Build, choose_build, tagged_cuda
@@ -29,7 +29,7 @@ _USE_THE_CPU = "`strictui engine install --cpu` runs small models without the GP
 class Check(Record, frozen=True):
     """One thing that an engine needs, and whether it is in order. A failure's message names the cause and the fix."""
 
-    name: str  # python, gpu, driver, engine, compiler or data
+    name: str  # python, gpu, driver, engine, compiler, nvcc, kernels or data
     state: State  # unknown where it could not be read
     message: str
 
@@ -51,13 +51,17 @@ def check_machine(machine: Machine) -> list[Check]:
     if engine is None:
         drivers = [_driver(OFFICIAL_CUDA)] if machine.gpus else []
         missing = Check("engine", "failed", engine_problem)
-        return [_python_for(build), *cards, *drivers, missing, _compiler(cpu=build.cpu), _room_for(build)]
+        compilers = _compilers(machine.gpus, cpu=build.cpu)
+        return [_python_for(build), *cards, *drivers, missing, *compilers, _room_for(build)]
 
     tagged = tagged_cuda(engine.version)
     drivers = [_driver(tagged[0] if tagged else OFFICIAL_CUDA)] if machine.gpus else []
     gpu_is_usable = any(card.state == "ok" for card in cards) and drivers[0].state != "failed"
     found = _engine(engine, has_gpu=bool(machine.gpus), gpu_is_usable=gpu_is_usable)
-    return [_python_of(engine), *cards, *drivers, found, _compiler(cpu=engine.cpu), _data_folder(needed_gb=0)]
+    checks = [_python_of(engine), *cards, *drivers, found, *_compilers(machine.gpus, cpu=engine.cpu)]
+    if offer := kernels.download_offer(engine, machine.gpus):
+        checks.append(Check("kernels", "unknown", offer))
+    return [*checks, _data_folder(needed_gb=0)]
 
 
 def check_install(build: Build, machine: Machine) -> list[Check]:
@@ -68,7 +72,7 @@ def check_install(build: Build, machine: Machine) -> list[Check]:
         cards = [_card(gpu, official=build.official) for gpu in gpus]
         checks += [card for card in cards if card.state != "failed"] or cards  # one card that will do is enough
         checks.append(_driver(build.cuda))
-    return [*checks, _compiler(cpu=build.cpu), _room_for(build)]
+    return [*checks, *_compilers(machine.gpus, cpu=build.cpu), _room_for(build)]
 
 
 def require_installable(build: Build, machine: Machine) -> list[str]:
@@ -159,6 +163,15 @@ def _python_of(engine: Engine) -> Check:
         f"Python {python.version} at {python.path} has no Python.h, which Triton needs to compile kernels. "
         "Install its headers (python3-dev on Debian).",
     )
+
+
+def _compilers(gpus: list[Gpu], *, cpu: bool) -> list[Check]:
+    """The C compiler's check, and nvcc's on a GPU that uses it. Most models run without nvcc, so that never fails."""
+    checks = [_compiler(cpu=cpu)]
+    if not cpu and kernels.wanted_by(gpus):
+        problem = kernels.nvcc_problem()
+        checks.append(Check("nvcc", "unknown", problem) if problem else Check("nvcc", "ok", str(kernels.nvcc_path())))
+    return checks
 
 
 def _compiler(*, cpu: bool) -> Check:
