@@ -169,6 +169,7 @@ def test_a_variable_that_would_void_the_policy_stops_the_script_and_not_the_expo
     assert export("--policy", policy_file()).err == ""
     for name, value in voiding.items():
         assert name in target.refusal(**{name: value})
+    assert target.start(VLLM_USE_RUST_FRONTEND="auto")["env"]["VLLM_USE_RUST_FRONTEND"] == "auto"
 
 
 def test_the_containers_entry_point_loads_the_plugin_and_runs_the_command(export, target):

@@ -50,6 +50,12 @@ def test_each_concern(setting, severity, said):
     assert first.severity == severity and said in first.message
 
 
+@pytest.mark.parametrize(("parser", "warned"), [("qwen4", False), ("ergo", False), ("new", False), ("gemma4", True)])
+def test_only_a_parser_that_is_known_to_have_no_tag_is_said_to_do_nothing(parser, warned):
+    found = concerns(f"tool-call-parser={parser}", known=None)
+    assert [concern.code for concern in found] == (["not_enforced"] if warned else [])
+
+
 @pytest.mark.parametrize(
     "setting",
     [

@@ -14,6 +14,7 @@ NCCL_ERROR = "RuntimeError: NCCL error: unhandled system error (run with NCCL_DE
 TAKES_ALL = "The extensible KV cache already takes all device memory left after the weights; decrease `max_model_len`."
 NO_BLOCKS = "ValueError: No available memory for the cache blocks."
 AUTO_FIT = "ValueError: Cannot auto-fit max_model_len: not enough GPU memory available to serve even a single token."
+UNSUPPORTED = "vllm.entrypoints.launchers.frontend_selection.FrontendUnsupported: The Rust frontend"
 TIME = "2026-03-01T12:00:00.123456789Z"
 COLLECTORS = {
     "compose": "llm-1  | {}".format,
@@ -103,6 +104,14 @@ COLLECTORS = {
             {"VLLM_USE_FLASHINFER_SAMPLER": "0"},
         ),
         ("RuntimeError: Ninja build failed.\n/bin/sh: 1: /usr/bin/nvcc: not found", "missing_compiler", "", None),
+        ("RuntimeError: Assertion error: NVCC version must be at least 12.9", "missing_compiler", "CUDA_HOME", {}),
+        (
+            f"{UNSUPPORTED} (VLLM_USE_RUST_FRONTEND=1) cannot serve this configuration: endpoint-plugin: a.",
+            "rust_frontend",
+            "",
+            {"VLLM_USE_RUST_FRONTEND": "0"},
+        ),
+        (f"{UNSUPPORTED} (required by grpc-port) cannot serve this configuration", "rust_frontend", "--grpc-port", {}),
         ("OSError: [Errno 28] No space left on device", "disk_full", "HF_HOME", {}),
         ("AssertionError", "unknown", "", {}),
         ("Fatal Python error: Segmentation fault", "unknown", "", {}),
@@ -140,6 +149,13 @@ def test_a_collector_changes_nothing(collector):
     bad_request = [*LOGS["healthy"], *TRACEBACK]
     for lines in (*LOGS.values(), TRACEBACK, TRACEBACK[-1:], crash, bad_request):
         assert diagnose(map(COLLECTORS[collector], lines)) == diagnose(lines)
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.parametrize("raised", ["vllm.models._arch.UnsupportedArch: sm_70", "_queue.Empty"])
+def test_an_exception_of_any_name_is_a_failure_after_a_traceback(collector, raised):
+    assert diagnose(map(COLLECTORS[collector], [*TRACEBACK[:-1], raised])).line == raised
+    assert diagnose([COLLECTORS[collector](raised)]) is None
 
 
 def test_a_collector_that_is_not_known_hides_no_failure():

@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 
 from strictui.engine.catalogue import find_profile, load_catalogue
+from strictui.engine.command import build_command
+from strictui.engine.environments import Engine
 from strictui.engine.importing import export_command, import_file
 from strictui.engine.policy_file import load_policy
+from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.probe.policy import Policy
 from strictui.session.workstation import Workstation
@@ -112,13 +115,33 @@ def test_an_imported_policy_and_lock_are_kept(tmp_path):
         ({"enable-auto-tool-choice": False}, {}, "enable-auto-tool-choice"),
         ({"structured-outputs-config.backend": "guidance"}, {}, "guidance backend"),
         ({}, {"VLLM_ENFORCE_STRICT_TOOL_CALLING": "0"}, "turns the mask off"),
-        ({}, {"VLLM_USE_RUST_FRONTEND": "1"}, "Rust frontend"),
     ],
 )
 def test_a_policy_that_would_not_be_applied_is_refused(flags, env, said):
     profile = read_profile(written("mine.yaml", START)).with_flags(flags).with_env(env)
     assert said in errors(profile.with_policy(written("a.yaml", "default: typed\n")))["policy_not_applied"]
     assert errors(profile) == errors(profile.with_policy(written("empty.yaml", "version: 1\n"))) == {}
+
+
+@pytest.mark.parametrize(
+    ("value", "version", "plain", "with_policy"),
+    [
+        ("0", "0.36.0", [], []),
+        (" Auto", "0.36.0", [], []),
+        ("1", "0.36.0", ["rust_frontend"], ["policy_not_applied", "rust_frontend"]),
+        ("1", None, ["rust_frontend"], ["policy_not_applied", "rust_frontend"]),
+        ("1", "0.35.0", [], ["policy_not_applied"]),
+    ],
+)
+def test_the_rust_frontend_is_refused_only_where_it_is_forced(value, version, plain, with_policy):
+    engine = version and Engine("python", version, "vllm", None, False, (), "")
+    profile = read_profile(written("mine.yaml", START)).with_env({"VLLM_USE_RUST_FRONTEND": value})
+    typed = profile.with_policy_file(written("a.yaml", "default: typed\n"))
+    for each, codes in ((profile, plain), (typed, with_policy)):
+        found = preflight(each, build_command(each, engine, cpu=False), None, None, cpu=False)
+        refusals = [concern for concern in found if concern.severity == "error"]
+        assert [concern.code for concern in refusals] == codes
+        assert all("Rust frontend" in concern.message for concern in refusals)
 
 
 def test_a_parser_with_no_typed_level_takes_a_policy_without_it():

@@ -14,7 +14,9 @@ from strictui.engine import pythons
 from strictui.engine.environments import engines_dir, find_engine
 from strictui.engine.hardware import GB, read_machine
 from strictui.engine.install import choose_build
+from strictui.engine.profile import Profile
 from strictui.engine.requirements import check_install
+from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError
 from tests.fakes import nvml
 from tests.helpers import wheel
@@ -201,3 +203,70 @@ def test_a_finished_engine_that_no_longer_imports_is_found_out(cli):
     (next(engines_dir().glob("*/lib/*/site-packages/vllm")) / "_C.py").write_text(NO_CUDART)
     assert engine_check()["state"] == "failed" and "libcudart" in engine_check()["message"]
     assert cli("engine", "install", "--from", wheel("0.35.0")).status == 3 and find_engine() is None
+
+
+@pytest.fixture
+def hopper(monkeypatch):
+    """A card that uses FlashInfer and DeepGEMM, and a CUDA_HOME that is empty. Gives the path of its nvcc."""
+    nvml.gpus[0]["CudaComputeCapability"] = (9, 0)
+    Path("cuda/bin").mkdir(parents=True)
+    monkeypatch.setenv("CUDA_HOME", str(Path("cuda").absolute()))
+    monkeypatch.delenv("DG_JIT_NVCC_COMPILER", raising=False)
+    return Path("cuda/bin/nvcc")
+
+
+def launch_warnings(model, env=None):
+    profile = Profile("p", model, {"tool-call-parser": "hermes", "reasoning-parser": "any"}, env or {})
+    return [concern.code for concern in Workstation.survey().concerns(profile) if concern.severity == "warning"]
+
+
+@pytest.mark.parametrize(
+    ("printed", "said"),
+    [(None, "No nvcc"), ("release 12.8, V12.8.93", "CUDA 12.8"), ("odd", "its version"), ("release 12.9, V12", None)],
+)
+def test_nvcc_is_checked_from_hopper_on_and_stops_nothing(cli, hopper, printed, said):
+    if printed:
+        hopper.write_text(f"#!/bin/sh\necho '{printed}'")
+        hopper.chmod(0o755)
+    check = checks()["nvcc"]
+    assert check.state == ("unknown" if said else "ok") and (said or str(hopper)) in check.message
+    assert check.message in cli("doctor").out and "This downloads" in cli("engine", "install").err
+    for model in ("zai-org/GLM-5.1-FP8", "deepseek-ai/DeepSeek-V4-Flash"):
+        assert launch_warnings(model) == (["no_nvcc"] if said else [])
+        assert launch_warnings(model, {"CUDA_HOME": "/its/own"}) == []
+    assert launch_warnings("Qwen/Qwen3-8B") == []
+
+
+# As FlashInfer does, it installs with the uv on PATH.
+DOWNLOADER = """
+import subprocess, sys
+assert sys.argv[1:] == ["download-kernels"]
+sys.exit(subprocess.call(["uv", "pip", "install", "--python", sys.executable, *{wheels}]))
+"""
+
+
+def install_with_flashinfer(cli, kernels_version):
+    """Installs a vLLM that has FlashInfer 0.7, and whose download gives the kernels of some version."""
+    flashinfer = wheel("0.7", name="flashinfer_python").absolute()
+    wheels = [str(wheel(kernels_version, name=f"flashinfer_{name}").absolute()) for name in ("cubin", "jit_cache")]
+    files = {"vllm/entrypoints/cli/main.py": DOWNLOADER.format(wheels=wheels)}
+    vllm = wheel("0.36.0", f"Requires-Dist: flashinfer-python @ {flashinfer.as_uri()}\n", files)
+    return cli("engine", "install", "--from", vllm, "--yes")
+
+
+@pytest.mark.parametrize(("version", "left"), [("0.7+cu130", []), ("0.6", ["no_kernels"])])
+def test_flashinfers_kernels_are_offered_until_those_of_its_release_are_there(cli, hopper, monkeypatch, version, left):
+    offer = "strictui engine download-kernels"
+    assert offer in install_with_flashinfer(cli, version).err and offer in cli("doctor").out
+    assert launch_warnings("org/model") == ["no_kernels"]
+    monkeypatch.setenv("PATH", "/no/uv/here")
+    assert cli("engine", "download-kernels", "--json").json == {"python": find_engine().python}
+    assert launch_warnings("org/model") == left
+
+
+def test_an_older_card_is_offered_no_kernels_and_a_failed_download_says_why(cli):
+    assert "There is no engine" in cli("engine", "download-kernels").err
+    assert "download-kernels" not in install_with_flashinfer(cli, "0.7").err + cli("doctor").out
+    next(Path().glob("flashinfer_cubin*.whl")).unlink()
+    done = cli("engine", "download-kernels")
+    assert done.status == 3 and "Downloading the kernels failed" in done.err and "flashinfer_cubin" in done.err

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from strictui.engine.failure_rules import RULES, Rule
-from strictui.engine.log_lines import LogLine, read_lines
+from strictui.engine.log_lines import TRACEBACK, LogLine, read_lines
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 from strictui.util.text import one_line
 
 _EXCEPTION = re.compile(r"[\w.]{0,200}(Error|Exception)([:(]|$)|\S{1,100}( serve)?: error:")
+# An exception of any other name, as a traceback ends with it: Python puts its module before it.
+_QUALIFIED_EXCEPTION = re.compile(r"[a-z_][\w.]{0,200}\._?[A-Z]\w{0,100}(: |$)")
 # How Python, a shell, Compose and systemd say that a process died. Status 0 and SIGTERM are an orderly stop.
 _DEATH = re.compile(
     r"Fatal Python error|(^|: +\d+ )(Killed|Segmentation fault|Bus error|Illegal instruction|Aborted)( \(| {2}|$)|"
@@ -56,18 +58,20 @@ class _Evidence:
         self._first_matches: dict[int, tuple[re.Match[str], LogLine]] = {}  # by the rule's place in RULES
         self._exception: LogLine | None = None  # the last fatal one, for a failure that no rule knows
         self._death: LogLine | None = None  # for a failure that left no exception
+        self._has_traceback = False
 
     def add(self, line: LogLine) -> None:
         for rank, rule in enumerate(RULES):
             if rank not in self._first_matches and (match := re.search(rule.pattern, line.text)):
                 self._first_matches[rank] = (match, line)
+        self._has_traceback |= line.text.endswith(TRACEBACK)
         if self._is_fatal_exception(line) or self._continues_exception(line):
             self._exception = line
         elif self._death is None and _DEATH.search(line.text):
             self._death = line
 
     def _is_fatal_exception(self, line: LogLine) -> bool:
-        if not _EXCEPTION.match(line.text):
+        if not (_EXCEPTION.match(line.text) or (self._has_traceback and _QUALIFIED_EXCEPTION.match(line.text))):
             return False
         if any(mark in line.text for mark in _WRAPPERS):
             return self._exception is None  # the error that it wraps says more

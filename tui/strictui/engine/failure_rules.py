@@ -80,6 +80,19 @@ RULES = (
         "Give that flag one of the values that the log lists.",
     ),
     Rule(
+        "rust_frontend",
+        r"The Rust frontend \(VLLM_USE_RUST_FRONTEND=1\) (cannot serve|is not installed)",
+        "vLLM's Rust frontend is missing, or cannot serve this set-up. It never starts beside the probe.",
+        "Set VLLM_USE_RUST_FRONTEND=0.",
+        env={"VLLM_USE_RUST_FRONTEND": "0"},
+    ),
+    Rule(
+        "rust_frontend",
+        r"The Rust frontend \(required by [\w-]+\) cannot serve",
+        "--grpc-port or the model's media input needs vLLM's Rust frontend, which cannot serve this set-up.",
+        "Remove --grpc-port, or set --language-model-only. The probe cannot run in that frontend.",
+    ),
+    Rule(
         "port_in_use",
         r"(?i)address already in use",
         "Another program holds the port.",
@@ -203,7 +216,7 @@ RULES = (
         "Set --max-num-seqs to {value} or fewer.",
         lambda match: {"max-num-seqs": int(match[1])},
     ),
-    # vLLM 0.35 takes all of a GPU by default, so more memory is advised only where its log says that there is more.
+    # vLLM takes all of a GPU by default, so more memory is advised only where its log says that there is more.
     Rule(
         "kv_cache_too_small",
         r"estimated maximum model length is (\d+)\. The extensible KV cache already takes all",
@@ -251,9 +264,16 @@ RULES = (
     ),
     Rule(
         "missing_compiler",
+        r"NVCC version must be at least|NVCC compiler is not executable|failed to parse NVCC version",
+        "DeepGEMM compiles this model's kernels with nvcc, which is missing or too old.",
+        "Install the CUDA toolkit, 12.9 or newer, and name its folder in CUDA_HOME.",
+    ),
+    Rule(
+        "missing_compiler",
         r"Could not find nvcc|nvcc.{0,40}(not found|No such file)|No such file or directory: '[^']{0,200}nvcc'",
         "FlashInfer needs nvcc to compile a kernel, and it is missing.",
-        "Install the CUDA toolkit. If the kernel is the sampler, VLLM_USE_FLASHINFER_SAMPLER=0 does without it.",
+        "Run `strictui engine download-kernels`, or install the CUDA toolkit. "
+        "If the kernel is the sampler, VLLM_USE_FLASHINFER_SAMPLER=0 does without it.",
         env={"VLLM_USE_FLASHINFER_SAMPLER": "0"},
     ),
     Rule(

@@ -28,7 +28,7 @@ _COLLECTORS = [
 ]
 # Whatever stands before one of these is a collector's, even one that is not listed above.
 _OWN_START = re.compile(r"\(\w+ pid=\d+|\b(?:INFO|WARNING|ERROR|DEBUG|CRITICAL) \d\d-\d\d \d\d:\d\d:\d\d")
-_TRACEBACK = "Traceback (most recent call last):"
+TRACEBACK = "Traceback (most recent call last):"
 # As in "(EngineCore pid=1) ERROR 12-25 12:14:05 [core.py:1] ". Every part is optional.
 _OWN_PREFIX = re.compile(
     r"(?P<processes>(?:\([^()]{1,80}\)\s*)*)"
@@ -80,8 +80,8 @@ def read_lines(lines: Iterable[str]) -> Iterator[LogLine]:
             last_source = source
             if own_start := _OWN_START.search(line, 0, _MAX_PREFIX):
                 line = line[own_start.start() :]
-            elif line.endswith(_TRACEBACK):
-                margin = len(line) - len(_TRACEBACK)
+            elif line.endswith(TRACEBACK):
+                margin = len(line) - len(TRACEBACK)
             elif margin:
                 line = line[margin:]
                 if not line.startswith(" "):  # the exception, which ends the traceback

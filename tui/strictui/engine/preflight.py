@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from strictui.engine import hardware, models, parsers, ports
+from strictui.engine import hardware, kernels, models, parsers, ports
 from strictui.engine.command import Command
 from strictui.engine.flags import EngineFlags, Flag
 from strictui.engine.policy_file import policy_of
@@ -74,6 +74,7 @@ def preflight(
     if known:
         concerns += _flag_concerns(command.flags, known)
     concerns += policy_concerns(profile, command, known)
+    concerns += _frontend_concerns(command)
     concerns += _ignored_variable_concerns(command)
     concerns += enforcement_concerns(command, known)
     concerns += _thinking_concerns(command)
@@ -228,8 +229,20 @@ def _policy_obstacles(policy: Policy, command: Command, known: EngineFlags | Non
         yield f"the {_backend(command)} backend cannot compile tool grammars. Use xgrammar"
     if needs_mask and _strict_is_switched_off(command):
         yield "VLLM_ENFORCE_STRICT_TOOL_CALLING turns the mask off. Unset it"
-    if command.full_env.get("VLLM_USE_RUST_FRONTEND", "0") not in ("", "0"):
+    if _forces_rust_frontend(command):
         yield "the probe cannot run in vLLM's Rust frontend. Unset VLLM_USE_RUST_FRONTEND"
+
+
+def _forces_rust_frontend(command: Command) -> bool:
+    """Under `auto`, vLLM sees the probe's routes and chooses its Python frontend."""
+    return command.full_env.get("VLLM_USE_RUST_FRONTEND", "0").strip().lower() not in ("", "0", "auto")
+
+
+def _frontend_concerns(command: Command) -> Iterator[Concern]:
+    """An error for the Rust frontend, unless the engine is so old that it would only leave the probe out."""
+    if _forces_rust_frontend(command) and (command.engine is None or command.engine.release >= (0, 36)):
+        message = "vLLM will not start its Rust frontend beside the probe. Set VLLM_USE_RUST_FRONTEND to 0 or auto."
+        yield Concern("error", "rust_frontend", message)
 
 
 def _ignored_variable_concerns(command: Command) -> Iterator[Concern]:
@@ -248,8 +261,8 @@ def _parser_warning(parser: Any, known: EngineFlags | None) -> str | None:
     if name in _OWN_GRAMMAR:
         drawback = _OWN_GRAMMAR[name]
         return f"The {name} parser {drawback}." if drawback else None
-    has_tag = known.tool_parsers.get(name) if known else name in parsers.TAGGED
-    if has_tag is False:
+    is_untagged = known.tool_parsers.get(name) is False if known else name in parsers.UNTAGGED
+    if is_untagged:
         return f"The {name} parser cannot enforce: it has no structural tag, so strict will silently do nothing."
     return None
 
@@ -287,6 +300,18 @@ def _hardware_concerns(profile: Profile, command: Command, machine: Machine, cpu
     share = command.flags.get(hardware.SHARE_FLAG)
     if isinstance(share, int | float):
         yield from _busy_gpu_concerns(gpus, share)
+    yield from _kernel_concerns(profile, command, gpus)
+
+
+def _kernel_concerns(profile: Profile, command: Command, gpus: list[Gpu]) -> Iterator[Concern]:
+    """Warnings for the kernels that vLLM would have to compile on these GPUs."""
+    if command.engine and (offer := kernels.download_offer(command.engine, gpus)):
+        yield Concern("warning", "no_kernels", offer)
+    # The check runs nvcc, and nothing that a profile chose may run before the user's consent.
+    has_own_nvcc = any(name in profile.env for name in kernels.NVCC_VARIABLES)
+    needs_check = kernels.wanted_by(gpus) and kernels.needs_nvcc(command.model) and not has_own_nvcc
+    if needs_check and (problem := kernels.nvcc_problem()):
+        yield Concern("warning", "no_nvcc", problem)
 
 
 def _busy_gpu_concerns(gpus: list[Gpu], share: float) -> Iterator[Concern]:

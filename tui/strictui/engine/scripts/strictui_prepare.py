@@ -49,7 +49,8 @@ def check_plugin(installed: dict[str, str]) -> None:
         policy = reader.read_policy(os.environ["STRICTUI_POLICY"])
     except reader.BadPolicy as error:
         sys.exit(str(error))
-    if os.environ.get("VLLM_USE_RUST_FRONTEND", "0") not in ("", "0"):
+    # Under `auto`, vLLM sees the plugin's routes and chooses its Python frontend.
+    if os.environ.get("VLLM_USE_RUST_FRONTEND", "0").strip().lower() not in ("", "0", "auto"):
         sys.exit("The plugin cannot run in vLLM's Rust frontend. Unset VLLM_USE_RUST_FRONTEND.")
     if os.environ.get("VLLM_ENFORCE_STRICT_TOOL_CALLING", "1").lower() not in ("1", "true"):
         problem = "VLLM_ENFORCE_STRICT_TOOL_CALLING turns the mask off. Unset it."
