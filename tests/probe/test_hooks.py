@@ -114,6 +114,29 @@ def test_time_is_per_generated_token_though_a_thought_has_no_fills(monkeypatch):
     assert (whole["token_us_p50"], whole["token_us_p99"]) == pytest.approx((200, 300))
 
 
+def test_fills_on_several_threads_count_once_for_the_server_and_wholly_for_each_request():
+    ledger.scheduler.running = True
+    spans = {"a": (11, 12), "b": (13, 14), "c": (10, 15), "d": (14, 16), "e": (20, 21)}  # in the order that they end
+    for name, (started, ended) in spans.items():
+        record = ledger.scheduler.by_reply_id.keep(name, ledger.GrammarRecord(0, False, False))
+        ledger.scheduler.timings.append((record, started, ended, None))
+    assert channel.answer("")["scheduler"]["fill"] == 7
+    assert [channel.answer(name)["scheduler"]["fill"] for name in spans] == [1, 1, 5, 2, 1]
+
+
+@pytest.mark.parametrize("steps", [1, 3])
+def test_apply_is_not_available_where_each_rank_samples_its_own_requests(monkeypatch, steps):
+    monkeypatch.setattr(apply_hook, "_is_reporting_rank", apply_hook._is_reporting_rank.__wrapped__)
+    sharder = type("BatchSharder", (), {"__init__": lambda self, max_num_reqs: None})
+    apply_hook._patch_sharder(Stub(BatchSharder=sharder))
+    assert patching.faults == {}  # vLLM imports it on every launch
+    sharder(max_num_reqs=4)
+    decode(manager(False), False, steps=steps)
+    found, whole = figures.for_request([channel.answer("chatcmpl-a")]), figures.for_server([channel.answer("")])
+    assert (found["mask"]["apply_ms"], found["mask"]["total_ms"], whole["total_ms"]) == (None, None, None)
+    assert "batch-sharded" in found["unavailable"]["apply"] and found["mask"]["fill_ms"] > 0
+
+
 def test_the_level_is_set_on_one_parser_only():
     parser = type(
         "Parser", (), {"tool_strict_level": 0, "_apply_structural_tag": lambda self, request: self.tool_strict_level}

@@ -30,6 +30,12 @@ def test_every_gpu_is_read(reader):
     assert (second["power"], second["temperature"], second["visible"]) == (None, 61, True)
 
 
+def test_the_temperature_comes_from_the_newer_call_where_that_answers(reader):
+    cards = [nvml.card(TemperatureV=degrees) for degrees in (70, 0, UNSUPPORTED)]
+    cards.append(nvml.card(TemperatureV=UNSUPPORTED, Temperature=UNSUPPORTED))
+    assert [gpu["temperature"] for gpu in reader(*cards).read()["gpus"]] == [70, 0, 61, None]
+
+
 def test_a_cards_power_limit_is_read(reader):
     gpus = reader(nvml.card(EnforcedPowerLimit=450_000), nvml.card(EnforcedPowerLimit=UNSUPPORTED)).read()["gpus"]
     assert [gpu["power_limit"] for gpu in gpus] == [450, None]

@@ -32,11 +32,14 @@ _SITES = (
     ("vllm.v1.worker.gpu.structured_outputs", "StructuredOutputsWorker", unpack_v2),
     ("vllm.v1.worker.cpu.structured_outputs", "CPUStructuredOutputsWorker", unpack_v2),
 )
+# A request moves between the ranks from step to step, so no rank has the whole of its time or its X-ray.
+_SHARDED = "batch-sharded sampling spreads a request's steps over the GPUs"
 
 
 def install() -> None:
     for module, owner, unpack in _SITES:
         patching.when_imported(module, "apply", partial(_patch, owner, unpack))
+    patching.when_imported("vllm.v1.worker.gpu.sample.batch_shard", "sharding", _patch_sharder)
 
 
 def _patch(owner: str | None, unpack: Unpack, module: ModuleType) -> None:
@@ -45,10 +48,26 @@ def _patch(owner: str | None, unpack: Unpack, module: ModuleType) -> None:
     patching.wrap("apply", site, "apply_grammar_bitmask", partial(timed_apply, unpack))
 
 
+def _patch_sharder(module: ModuleType) -> None:
+    patching.wrap("sharding", module.BatchSharder, "__init__", _giving_up)
+
+
+def _giving_up(original: Method) -> Method:
+    """Wraps the constructor of what vLLM makes only when its sampling is really sharded."""
+
+    def initialise(*args: Any, **kwargs: Any) -> None:
+        original(*args, **kwargs)
+        patching.faults["apply"] = _SHARDED
+
+    return initialise
+
+
 @cache
 def _is_reporting_rank() -> bool:
     """Whether this worker measures. Every tensor-parallel rank applies the same mask, and a step must count once."""
     channel.serve()
+    if patching.faults.get("apply") == _SHARDED:
+        return False
     try:
         from vllm.distributed import get_tp_group
 

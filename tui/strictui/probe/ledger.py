@@ -24,7 +24,7 @@ class SchedulerSummary(TypedDict):
 
     steps: int
     tokens: int
-    fill: float
+    fill: float  # wall time
     accept: float
     decode: float  # wall time
     recent_fills: Spread
@@ -122,24 +122,31 @@ class SchedulerLedger:
         self._steps = 0
         self._tokens = 0
         self._fill_seconds = 0.0
+        self._filled_until = 0.0
         self._accept_seconds = 0.0
         self._decode_seconds = 0.0
         self._last_token_at = 0.0
 
     def drain(self) -> None:
         """Adds what the hooks have queued to the sums."""
+        fills = []
         for _ in range(len(self.timings)):
             record, started, ended, tokens = self.timings.popleft()
             if tokens is None:
                 self._add_fill(record, ended - started)
+                fills.append((started, ended))
             else:
                 self._add_accept(record, ended - started, ended, tokens)
+        # vLLM fills a large batch on several threads, so a moment counts once however many fills share it.
+        for started, ended in sorted(fills):
+            if ended > self._filled_until:
+                self._fill_seconds += ended - max(started, self._filled_until)
+                self._filled_until = ended
 
     def _add_fill(self, record: GrammarRecord, seconds: float) -> None:
         record.fills.append(seconds)
         record.fill_since_token += seconds
         self._steps += 1
-        self._fill_seconds += seconds
         self._recent_fills.append(seconds)
 
     def _add_accept(self, record: GrammarRecord, seconds: float, ended_at: float, tokens: int) -> None:

@@ -122,13 +122,21 @@ class MachineReader:
             "memory_total": host["ram_total"] if shared else total,
             "shared_memory": shared,
             "server_memory": _field(lambda: self._own_memory(device)),
-            "temperature": _field(lambda: nvml.nvmlDeviceGetTemperature(handle, nvml.NVML_TEMPERATURE_GPU)),
+            "temperature": self._temperature(handle),
             "power": None if milliwatts is None else milliwatts / 1000,
             "stale": False,
             "compute_capability": float("{}.{}".format(*capability)) if capability else None,
             "drives_display": _field(lambda: bool(nvml.nvmlDeviceGetDisplayActive(handle))),
             "power_limit": limit_milliwatts / 1000 if limit_milliwatts else None,
         }
+
+    def _temperature(self, handle: Any) -> Any:
+        """CUDA 14 drops the older call, and an older driver or binding has only that one."""
+        nvml = self._nvml
+        degrees = _field(lambda: nvml.nvmlDeviceGetTemperatureV(handle, nvml.NVML_TEMPERATURE_GPU))
+        if degrees is None:
+            return _field(lambda: nvml.nvmlDeviceGetTemperature(handle, nvml.NVML_TEMPERATURE_GPU))
+        return degrees
 
     def _shares_memory(self, handle: Any, total: int | None, host: Reading) -> bool:
         """Whether a GPU has no memory of its own, as a GB10: NVML then answers with the host's RAM, or refuses."""
