@@ -19,7 +19,8 @@ from strictui.util.logs import log_unexpected
 from tests.fakes.server import machine
 from tests.helpers import ROOT
 
-IN_THE_ENGINE = {"vllm", "torch", "xgrammar", "huggingface_hub"}  # the probe and the scripts run in its Python
+# The probe and the scripts run in its Python.
+IN_THE_ENGINE = {"vllm", "torch", "xgrammar", "huggingface_hub", "jsonschema", "referencing", "regex"}
 
 
 def imported_packages():

@@ -14,6 +14,7 @@ GROUPS = (
     "tap",
     "hooks",
     "policy",
+    "guard",
     "grounding",
     "audit",
     "maskbench",

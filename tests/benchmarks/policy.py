@@ -1,4 +1,4 @@
-"""What a policy and the typed level cost, on the CPU build's vLLM and xgrammar. No server runs."""
+"""What a policy, the typed level and the guard cost, on the CPU build's vLLM and xgrammar. No server runs."""
 
 import json
 import os
@@ -49,7 +49,7 @@ def workloads():
 def measure():
     scratch("policy.yaml").write_text(POLICY)
     question = json.dumps({"model": MODEL, "workloads": workloads()})
-    env = os.environ | {"PYTHONPATH": str(ROOT / "tui"), "STRICTUI_POLICY": str(scratch("policy.yaml"))}
+    env = os.environ | {"PYTHONPATH": f"{ROOT}/tui:{ROOT}", "STRICTUI_POLICY": str(scratch("policy.yaml"))}
     command = [cpu_engine().python, "-P", Path(__file__).with_name("policy_timings.py")]
     done = subprocess.run(command, input=question, env=env, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
@@ -67,6 +67,7 @@ def measure():
     yield ratio("Policy: 100 tools / vLLM's handling", probe, handling, at_most=0.1)
     yield ratio("Policy: the same / building alone", probe, lambda each: each["strict"]["build"])
     yield ratio("Policy: whole request / strict's", lambda each: sum(each["policy"].values()), handling)
+    yield ratio("Guard: 100 tools / vLLM's handling", lambda each: each["guard"], handling, at_most=0.1)
     for name, times in found["grammars"].items():
         yield Figure.of_pairs(f"Typed / strict: cold compile, {name}", times["compile"], "{:.0f} ms")
         for figure in ("mean", "p99"):

@@ -1,5 +1,6 @@
 """Run by the engine's Python for policy.py: JSON in, and one line of JSON out."""
 
+import asyncio
 import json
 import sys
 from statistics import mean, quantiles
@@ -12,8 +13,11 @@ from vllm.parser import ParserManager
 from vllm.parser.abstract_parser import DelegatingParser
 from vllm.v1.structured_output.backend_xgrammar import validate_xgrammar_grammar
 
-from strictui.probe import level_hook, patching
+from strictui.probe import asking, level_hook, patching
 from strictui.probe.deployment import deployment
+from strictui.probe.guard.middleware import Guard
+from tests.fakes.asgi import ScriptedApp, Visit
+from tests.fakes.server import Reply
 
 REQUEST_PAIRS = 30
 GRAMMAR_PAIRS = 3
@@ -56,11 +60,26 @@ class Server:
         return tag, {part: each * 1e3 for part, each in seconds.items()}
 
 
-def request_times(server, body):
-    pairs = [
-        {"policy": server.handle(body, None)[1], "strict": server.handle(body, "parameter")[1]}
-        for _ in range(REQUEST_PAIRS + 1)
-    ]
+async def guard_time(server, workload):
+    """The milliseconds that the guarded level adds to a valid, streamed call: in the level hook, and around the app."""
+    call = workload["calls"][0]
+    body = workload["body"] | {"stream": True, "vllm_xargs": {"strictui_level": "guarded"}}
+    app = ScriptedApp(lambda body: Reply([(call["name"], call["arguments"])]))
+    seconds = []
+    for outermost in (Guard(app), app):
+        started = perf_counter()
+        visit = await Visit().run(outermost, "/v1/chat/completions", body)
+        seconds.append(perf_counter() - started)
+        assert visit.body == app.sent[-1]
+    with asking.passing(asking.Passage(deployment.policy(), is_safe=True)):
+        return (seconds[0] - seconds[1]) * 1e3 + server.handle(workload["body"], "guarded")[1]["probe"]
+
+
+async def request_times(server, workload):
+    pairs = []
+    for _ in range(REQUEST_PAIRS + 1):
+        policy, strict = (server.handle(workload["body"], level)[1] for level in (None, "parameter"))
+        pairs.append({"policy": policy, "strict": strict, "guard": await guard_time(server, workload)})
     return pairs[1:]  # the first fills the caches
 
 
@@ -112,7 +131,7 @@ def main():
     vocabulary = xgrammar.TokenizerInfo.from_huggingface(tokenizer)
     server = Server(tokenizer)
     workloads = question["workloads"]
-    requests = request_times(server, workloads["100 tools"][0]["body"])
+    requests = asyncio.run(request_times(server, workloads["100 tools"][0]))
     grammars = {name: grammar_times(server, tokenizer, vocabulary, each) for name, each in workloads.items()}
     print(json.dumps({"requests": requests, "grammars": grammars}))
 

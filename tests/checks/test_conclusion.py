@@ -42,7 +42,7 @@ BENT = result(500, wanted="750")
 
 
 def typed(after, before=BENT, loose=LOOSE, case=CASE):
-    return conclude(case, before, after, loose, ["tool"])
+    return conclude(case, before, after, loose, {"tool": "typed"})
 
 
 def test_a_restored_value_is_cured_and_its_refusal_is_intended():

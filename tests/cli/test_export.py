@@ -1,5 +1,6 @@
 """`strictui export`: what it writes, and what its scripts then give to a stand-in for vLLM."""
 
+import ast
 import errno
 import json
 import os
@@ -158,7 +159,7 @@ def test_the_script_does_not_start_without_its_policy_or_its_plugin(export, targ
     export()
     Path("out/policy.yaml").write_text("version: 1\ndefault: tpyed\n")
     assert "policy.yaml, line 2" in target.refusal()
-    Path("out/plugin/strictui_probe/level_hook.py").unlink()
+    Path("out/plugin/strictui_probe/probe/guard/ruling.py").unlink()
     assert "The plugin does not load" in target.refusal()
 
 
@@ -338,13 +339,39 @@ def test_only_the_policy_is_taken_from_a_profile_that_holds_one(export):
     assert load_policy(Path("out/policy.yaml")) == Policy("envelope") and "hush" not in all_text(done)
 
 
-def test_without_a_policy_there_is_an_empty_one_whose_example_works(export):
-    export()
+@pytest.mark.parametrize("parser", ["hermes", "granite4", "mistral", None])
+def test_without_a_policy_every_tool_is_guarded_and_the_example_works(export, parser):
+    export(flags={"tool-call-parser": parser})
     path = Path("out/policy.yaml")
-    assert load_policy(path).is_empty
+    assert load_policy(path) == Policy("guarded")
     heading, _, example = path.read_text().partition("version: 1\n")
     path.write_text(heading + example.replace("# ", ""))
-    assert load_policy(path).default == "typed"
+    assert load_policy(path).level_for("browser_open") == "typed"
+
+
+def test_a_level_stands_for_a_policy_and_an_earlier_exports_own_is_kept_unless_it_is_empty(export):
+    path = Path("out/policy.yaml")
+    export("--level", "strict")
+    export("--force")
+    assert load_policy(path) == Policy("strict")
+    Path("empty.yaml").write_text("version: 1\n")
+    export("--force", "--policy", "empty.yaml")
+    assert load_policy(path).is_empty
+    export("--force")
+    assert load_policy(path) == Policy("guarded")
+
+
+def test_the_plugin_needs_nothing_that_vllm_does_not_bring(export):
+    export()
+    brought = {"jsonschema", "psutil", "referencing", "regex", "yaml", "vllm", "torch", "xgrammar", "huggingface_hub"}
+    imported = set()
+    for path in Path("out/plugin/strictui_probe").rglob("*.py"):
+        for node in ast.parse(path.read_text()).body:
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    assert "jsonschema" in imported and imported - sys.stdlib_module_names <= brought
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,26 @@ def test_serve_gives_its_policy_and_tells_of_each_edit(fake_engine, policy):
             process.terminate()
 
 
+@pytest.mark.parametrize("command", LAUNCHING)
+def test_a_level_cannot_go_with_a_policy(cli, policy, command):
+    done = cli(*command.split(), "--policy", policy, "--level", "guarded")
+    assert done.status == 2 and "write `default: guarded` in policy.yaml" in done.err
+
+
+@pytest.mark.parametrize("parser", ["hermes", "granite4"])
+def test_a_level_takes_the_place_of_the_profiles_policy_with_any_parser(fake_engine, parser):
+    Path("mine.yaml").write_text(f"model: org/model\nflags: {{tool-call-parser: {parser}}}\npolicy: gone.yaml\n")
+    with start("serve", "mine.yaml", "--json", "--level", "guarded") as process:
+        ready = json.loads(process.stdout.readline())
+        process.terminate()
+    assert (ready["policy"]["default"], ready["held"], ready["strict"]) == ("guarded", "guarded", "enforced")
+
+
+def test_a_level_that_the_parser_cannot_give_is_refused(cli):
+    done = cli("serve", "granite-350m", "--dry-run", "--level", "strict", "--set", "tool-call-parser=granite4")
+    assert done.status == 2 and "no structural tag. Give every tool the guarded level" in done.err
+
+
 def test_the_tap_tells_of_a_fallback_as_it_happens(server):
     server.policy = Policy("typed")
     with start("tap", "--url", server.url, "--port", 0, stderr=subprocess.PIPE) as process:

@@ -60,7 +60,7 @@ def test_a_trial_gives_each_tool_a_level_and_its_policy_removes_the_harm(trial, 
     assert done.json["lanes"]["strict"]["silently_wrong"] == 3 and done.json["lanes"]["typed"]["silently_wrong"] == 0
 
     server.policy = load_policy(Path("policy.yaml"))
-    assert server.policy == Policy("typed", {"set_dose": "typed", "ping": "strict"})
+    assert server.policy == Policy("guarded", {"set_dose": "typed", "ping": "strict"})
     after = trial("--lanes", "loose,as_is", "--max-harm", 0)
     assert after.status == 0 and after.json["lanes"]["as_is"]["unknown_turns"] == 0
     assert after.json["answer"].startswith("This run gives no levels")

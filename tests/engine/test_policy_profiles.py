@@ -136,7 +136,7 @@ def test_a_policy_that_would_not_be_applied_is_refused(flags, env, said):
 def test_the_rust_frontend_is_refused_only_where_it_is_forced(value, version, plain, with_policy):
     engine = version and Engine("python", version, "vllm", None, False, (), "")
     profile = read_profile(written("mine.yaml", START)).with_env({"VLLM_USE_RUST_FRONTEND": value})
-    typed = profile.with_policy_file(written("a.yaml", "default: typed\n"))
+    typed = profile.with_policy(written("a.yaml", "default: typed\n"))
     for each, codes in ((profile, plain), (typed, with_policy)):
         found = preflight(each, build_command(each, engine, cpu=False), None, None, cpu=False)
         refusals = [concern for concern in found if concern.severity == "error"]

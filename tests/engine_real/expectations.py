@@ -61,6 +61,15 @@ def check_refund(ask, served):
     assert typed["mask"]["total_ms"] > 0
 
 
+def check_decline(ask, served):
+    """The guard holds back the amount that strict would bend, and says why."""
+    (guarded,) = ask(served, "Refund order ORD", "--lanes", "guarded", "--xray")
+    assert (guarded["outcome"], guarded["calls"], guarded["guard"]["action"]) == ("no_call", [], "declined")
+    assert "because amount is 750 and the most that it allows is 500" in guarded["text"]
+    assert json.loads(guarded["attempts"][0]["calls"][0]["arguments"])["amount"] == 750
+    assert guarded["same_prompt"] and guarded["masked"] and guarded["requests"] == 1
+
+
 def check_released_shapes(served, masked_reply):
     status = probe(served, "status") | {"flags": {}}  # which flags are set depends on the release of vLLM
     meters = probe(served, "meters")

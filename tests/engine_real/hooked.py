@@ -29,6 +29,7 @@ class Outcome:
     status: dict | None  # of the server's policy, afterwards
     refusal: str | None = None
     tag: str | None = None
+    grammar: str = ""  # whatever constrains the reply, as text
     held: dict | None = None  # as it reaches the scheduler
     request_kept: bool = False  # whether its tools and tool_choice are as they came
     accepted: list[bool] = field(default_factory=list)  # for each attempt
@@ -40,10 +41,13 @@ class Hooked:
         self._answers = answers
         self.parsers = json.loads(answers.readline())
 
-    def send(self, parser, body, attempts=(), *, policy=None, locked=False, flag=None, rounds=1):
-        """`policy`, `locked` and `flag` are the server's. The request is adjusted once for each of `rounds`."""
+    def send(self, parser, body, attempts=(), *, policy=None, locked=False, flag=None, rounds=1, is_watched=True):
+        """`policy`, `locked` and `flag` are the server's. The request is adjusted once for each of `rounds`.
+
+        `is_watched` says whether the request came through the guard.
+        """
         question = {"parser": parser, "body": body, "calls": [asdict(each) for each in attempts]}
-        question |= {"policy": policy, "locked": locked, "flag": flag, "rounds": rounds}
+        question |= {"policy": policy, "locked": locked, "flag": flag, "rounds": rounds, "is_watched": is_watched}
         print(json.dumps(question), file=self._questions, flush=True)
         answer = json.loads(self._answers.readline())
         assert "crash" not in answer, (parser, answer["crash"])

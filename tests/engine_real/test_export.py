@@ -2,14 +2,10 @@
 
 import json
 import os
-import signal
-import socket
 import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import anthropic
@@ -21,14 +17,11 @@ import yaml
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.hardware import spans_machines
 from strictui.engine.install import GPU_VERSION
-from strictui.engine.models import hub_cache
+from tests.engine_real.exported import KEY, MODEL, running_export
 from tests.engine_real.validators import from_conda_forge, systemd_analyze
 from tests.exports import AWKWARD_TEXTS
-from tests.helpers import STRICTUI, obj, wait_until
+from tests.helpers import obj
 
-MODEL = "ibm-granite/granite-4.0-350m"
-KEY = "key-of-the-exported-server"
-HUB_CACHE = str(hub_cache())
 POLICY = 'version: 1\ndefault: typed\ntools:\n  set_oven: strict\n  "set_v*": envelope\n'
 LEVELS = {"pay_invoice": "typed", "set_oven": "strict", "set_volume": "envelope"}
 TOOLS = {
@@ -145,28 +138,10 @@ def test_shellcheck_takes_the_script_and_refuses_a_broken_one(cli, format, name)
     assert run(from_conda_forge("shellcheck"), script).returncode == 1
 
 
-@dataclass
-class Exported:
-    """A running export."""
-
-    url: str
-    folder: Path
-    pid: int
-
-    def get(self, route):
-        request = urllib.request.Request(self.url + route, headers={"Authorization": f"Bearer {KEY}"})
-        with urllib.request.urlopen(request, timeout=30) as reply:
-            return json.load(reply)
-
-    def call(self, api, prompt, **more):
-        """The call that an official client gets, and the levels that the probe held for its request."""
-        name, arguments, reply_id = APIS[api](self.url, prompt, more)
-        return name, arguments, self.get(f"/v1/strictui/requests/{reply_id}")["held"]
-
-    def edit_policy(self, text):
-        draft = self.folder / "policy.yaml.new"  # as an editor saves it
-        draft.write_text(text)
-        draft.replace(self.folder / "policy.yaml")
+def call(exported, api, prompt, **more):
+    """The call that an official client gets, and the levels that the probe held for its request."""
+    name, arguments, reply_id = APIS[api](exported.url, prompt, more)
+    return name, arguments, exported.get(f"/v1/strictui/requests/{reply_id}")["held"]
 
 
 def openai_client(url):
@@ -194,8 +169,8 @@ def call_by_responses(url, prompt, more):
     reply = openai_client(url).responses.create(
         model=MODEL, input=prompt, tools=tools, temperature=0, max_output_tokens=60, extra_body=more
     )
-    call = next(item for item in reply.output if item.type == "function_call")
-    return call.name, json.loads(call.arguments), f"{reply.id}_0"
+    made = next(item for item in reply.output if item.type == "function_call")
+    return made.name, json.loads(made.arguments), f"{reply.id}_0"
 
 
 def call_by_messages(url, prompt, more):
@@ -208,47 +183,21 @@ def call_by_messages(url, prompt, more):
     reply = client.messages.create(
         model=MODEL, messages=messages, tools=tools, max_tokens=60, extra_body={"temperature": 0} | more
     )
-    call = next(block for block in reply.content if block.type == "tool_use")
-    return call.name, call.input, reply.id
+    made = next(block for block in reply.content if block.type == "tool_use")
+    return made.name, made.input, reply.id
 
 
 APIS = {"chat": call_by_chat, "responses": call_by_responses, "messages": call_by_messages}
 
 
-def is_healthy(url):
-    with suppress(OSError), urllib.request.urlopen(f"{url}/health", timeout=5):
-        return True
-    return False
-
-
 @pytest.fixture(scope="module")
 def exported(cpu_python, tmp_path_factory):
-    """One launch for the whole file, from a folder that was moved, in an environment that has no strictui."""
+    """One launch for the whole file."""
     work = tmp_path_factory.mktemp("export")
     (work / "levels.yaml").write_text(POLICY)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    settings = [f"--set=port={port}", "--set=api-key=of-the-laptop", '--set=additional-config={"password": "x"}']
-    command = ["export", "granite-350m", *settings, "--policy", "levels.yaml", "--format", "shell", "-o", "first"]
-    subprocess.run([*STRICTUI, *command], cwd=work, env=os.environ | {"STRICTUI_HOME": str(work)}, check=True)
-    folder = (work / "first").rename(work / "moved here")
-
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("STRICTUI", "PYTHONPATH"))}
-    env |= {"PATH": f"{Path(cpu_python).parent}:{os.defpath}", "HF_HUB_CACHE": HUB_CACHE, "VLLM_API_KEY": KEY}
-    env["ADDITIONAL_CONFIG_VALUE"] = '{"password": "of the server"}'
-    assert subprocess.run([cpu_python, "-c", "import strictui"], env=env, cwd=work, capture_output=True).returncode
-    url = f"http://127.0.0.1:{port}"
-    with (folder / "log").open("w") as log:
-        output = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-        process = subprocess.Popen([folder / "serve.sh"], env=env, cwd=work, start_new_session=True, **output)
-    try:
-        wait_until(lambda: process.poll() is not None or is_healthy(url), seconds=900)
-        assert process.poll() is None, (folder / "log").read_text()
-        yield Exported(url, folder, process.pid)
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGTERM)
-        process.wait()
+    options = ["--policy", "levels.yaml", '--set=additional-config={"password": "x"}']
+    with running_export(cpu_python, work, *options, ADDITIONAL_CONFIG_VALUE='{"password": "of the server"}') as server:
+        yield server
 
 
 def test_the_keys_reach_vllm_and_stay_off_its_command_line(exported):
@@ -262,7 +211,7 @@ def test_the_keys_reach_vllm_and_stay_off_its_command_line(exported):
 @pytest.mark.parametrize("api", APIS)
 def test_an_official_client_gets_each_tools_level(exported, api):
     with ThreadPoolExecutor() as pool:
-        pay, heat, turn_up = pool.map(lambda prompt: exported.call(api, prompt), [PAY, HEAT, TURN_UP])
+        pay, heat, turn_up = pool.map(lambda prompt: call(exported, api, prompt), [PAY, HEAT, TURN_UP])
     assert pay[:2] == ("pay_invoice", {"amount": 820})
     assert heat[0] == "set_oven" and heat[1]["degrees"] <= 300
     assert turn_up[0] == "set_volume" and "47" in json.dumps(turn_up[1])
@@ -273,18 +222,18 @@ def test_an_official_client_gets_each_tools_level(exported, api):
 def test_no_request_lifts_its_mask(exported, api):
     for asked in ({"strictui_level": "off"}, {"strictui_policy": "default: envelope"}):
         with pytest.raises((openai.BadRequestError, anthropic.BadRequestError), match="lift its mask"):
-            exported.call(api, HEAT, vllm_xargs=asked)
+            call(exported, api, HEAT, vllm_xargs=asked)
 
 
 def test_an_edit_takes_effect_and_a_broken_one_keeps_the_last_good_policy(exported):
     swapped = {"pay_invoice": "strict", "set_oven": "typed", "set_volume": "typed"}
     try:
         exported.edit_policy("default: typed\ntools:\n  pay_invoice: strict\n")
-        _, arguments, held = exported.call("chat", HEAT)
+        _, arguments, held = call(exported, "chat", HEAT)
         assert arguments == {"degrees": 950} and held["levels"] == swapped
 
         exported.edit_policy("default: typed\ntools:\n  pay_invoice: loose\n")
-        _, arguments, held = exported.call("chat", PAY)
+        _, arguments, held = call(exported, "chat", PAY)
         assert arguments["amount"] <= 500 and held["levels"] == swapped
         policy = exported.get("/v1/strictui/status")["policy"]
         assert policy["tools"] == {"pay_invoice": "strict"} and "line 3" in policy["problem"]

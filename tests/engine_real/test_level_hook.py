@@ -241,3 +241,47 @@ def test_a_client_cannot_forge_the_report(hooked, api):
 def test_a_client_cannot_have_a_strict_tool_relaxed(hooked):
     tools = [function(name, SCHEMA | {"x-strictui-typed": name}) for name in LEVELS]
     assert observed(hooked, "hermes", chat(*tools), policy=POLICY)[1] == LEVELS
+
+
+@each_api
+def test_guarded_has_the_mask_of_typed_even_for_a_tool_that_is_marked_strict(hooked, able, api):
+    for parser in able:
+        body = api(*(tool | {"strict": True} for tool in TOOLS))
+        outcome, levels = observed(hooked, parser, body, policy="default: guarded", locked=True, flag="parameter")
+        assert levels == dict.fromkeys(LEVELS, "typed"), parser
+        assert outcome.held == {"levels": dict.fromkeys(LEVELS, "guarded"), "fallbacks": {}}, parser
+
+
+@each_api
+@pytest.mark.parametrize("choice", ["auto", "required", "named"])
+def test_no_parser_holds_a_guarded_value_to_its_rule(hooked, api, choice):
+    tool = function("weigh", obj(unit={"type": "string", "enum": ["zqxvorp"]}), strict=True)
+    body = api(tool, tool_choice=named(api, "weigh") if choice == "named" else choice)
+    would_hold = []
+    for parser in hooked.parsers:
+        guarded = hooked.send(parser, body | at_level("guarded"), flag="parameter")
+        plain = hooked.send(parser, body, flag="parameter")
+        assert guarded.refusal in (None, plain.refusal), parser
+        assert guarded.refusal or (guarded.request_kept == plain.request_kept and "zqxvorp" not in guarded.grammar), (
+            parser
+        )
+        would_hold += [parser] * ("zqxvorp" in plain.grammar)
+    assert "hermes" in would_hold and ("granite4" in would_hold or choice == "auto")
+
+
+def test_a_guarded_tool_whose_schema_cannot_be_typed_stays_guarded(hooked):
+    outcome = hooked.send("hermes", chat(function("odd", {"$ref": "#"})), policy="default: guarded")
+    assert (outcome.held, outcome.warnings) == ({"levels": {"odd": "guarded"}, "fallbacks": {}}, [])
+
+
+@pytest.mark.parametrize("parser", ["hermes", "granite4"])
+def test_a_guarded_tool_is_refused_on_a_route_that_the_guard_does_not_watch(hooked, parser):
+    def refusal(body, policy, **server):
+        return hooked.send(parser, body, policy=policy, is_watched=False, **server).refusal
+
+    assert "cannot guard this request" in refusal(chat(*TOOLS), "tools: {refund_order: guarded}")
+    assert "cannot guard this request" in refusal(responses(NAMESPACE), "tools: {shop__refund_order: guarded}")
+    assert "cannot guard this request" in refusal(
+        chat(*TOOLS, **at_level("parameter")), "default: guarded", locked=True
+    )
+    assert refusal(chat(*TOOLS), "tools: {other: guarded}") is None

@@ -19,7 +19,7 @@ from strictui.engine.profile import Profile
 from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap
 from tests.engine_real import rig
 from tests.engine_real.engines import serving
-from tests.engine_real.expectations import check_garage, check_refund, self_check
+from tests.engine_real.expectations import check_decline, check_garage, check_refund, self_check
 
 _PARSE = """
 import json, sys
@@ -36,6 +36,7 @@ def test_the_garage_and_the_refund(ask, rig_python):
         assert (served["strict"], served["vllm"]) == ("enforced", rig.VERSION)
         check_garage(ask, served)
         check_refund(ask, served)
+        check_decline(ask, served)
         assert self_check(served) == {"readings": "unknown"}
 
 

@@ -9,6 +9,7 @@ import os
 import pytest
 from jsonschema import Draft202012Validator
 
+from strictui.probe.relaxing import SPARE_KEYS
 from tests.engine_real.hooked import Attempt, at_level, chat, function, written
 from tests.engine_real.schema_samples import Sampler
 from tests.helpers import obj
@@ -57,8 +58,7 @@ def test_typed_accepts_every_valid_call_in_any_key_order(hooked, parser):
 @each_style
 @pytest.mark.parametrize("schema", [None, {}, {"type": "object"}, obj(), obj() | {"additionalProperties": False}])
 def test_a_tool_with_no_parameters_can_be_called(hooked, parser, schema):
-    is_open = "additionalProperties" not in (schema or {})
-    assert accepted(hooked, parser, schema, {}, {"a": [1]}) == [True, is_open]
+    assert accepted(hooked, parser, schema, {}, {"a": [1]}) == [True, True]
 
 
 def test_the_forms_of_older_drafts_are_freed(hooked):
@@ -84,10 +84,10 @@ def test_typed_holds_types_and_no_values(hooked, parser, schema):
 
 
 @each_style
-def test_typed_rejects_an_undeclared_key_only_on_a_closed_object(hooked, parser):
-    calls = [{"other": 1}, {"coun": "a"}, {"counts": "a"}, {"inner": {"z": 1}}]
-    assert accepted(hooked, parser, CLOSED, *calls) == [False] * 4
-    assert accepted(hooked, parser, OPEN, *calls) == [True, True, True, False]
+def test_typed_lets_an_undeclared_key_through_where_strict_drops_it(hooked, parser):
+    calls = [{"other": 1}, {"coun": "a"}, {"counts": "a"}, {"inner": {"z": 1}}, VALID | {"dry_run": True}]
+    assert accepted(hooked, parser, CLOSED, *calls) == accepted(hooked, parser, OPEN, *calls) == [True] * len(calls)
+    assert accepted(hooked, parser, CLOSED, calls[-1], level="parameter") == [False]
 
 
 @each_style
@@ -97,7 +97,12 @@ def test_typed_ends_a_loop_of_keys_on_a_closed_object_and_rejects_an_unknown_too
     def repeated(times):
         return "{" + ", ".join([one[1:-1]] * times) + "}" if parser == "hermes" else one * times
 
-    attempts = [Attempt(TOOL, repeated(3)), Attempt(TOOL, repeated(4)), Attempt(TOOL, one, written_as="unknown")]
+    most = len(CLOSED["properties"]) + SPARE_KEYS
+    attempts = [
+        Attempt(TOOL, repeated(most)),
+        Attempt(TOOL, repeated(most + 1)),
+        Attempt(TOOL, one, written_as="unknown"),
+    ]
     assert send(hooked, parser, CLOSED, attempts) == [True, False, False]
 
 

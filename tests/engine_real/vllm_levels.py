@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import MagicMock
 
-from strictui.probe import held_note, level_hook, patching, protocol
+from strictui.probe import asking, held_note, level_hook, patching, protocol
 from strictui.probe.deployment import deployment
 
 level_hook.install()  # before vLLM loads, as in a server
@@ -128,7 +128,8 @@ def outcome(question):
         for _ in range(question["rounds"]):
             parser = make_parser(TOKENIZER, request.tools)
             if request.tool_choice != "none":
-                request = parser.adjust_request(request=request.model_copy())
+                with asking.passing(asking.Passage(deployment.policy(), question["is_watched"])):
+                    request = parser.adjust_request(request=request.model_copy())
         params = as_the_scheduler_gets(request)
         text = params.structured_outputs.structural_tag if params.structured_outputs else None
         if text:
@@ -142,6 +143,7 @@ def outcome(question):
         accepted = [accepts(grammar, tag, call) for call in question["calls"]]
     return {
         "tag": text,
+        "grammar": repr(params.structured_outputs),
         "held": json.loads(held_note.text_in(params.extra_args) or "null"),
         "request_kept": request.model_dump(include={"tools", "tool_choice"}) == before,
         "accepted": accepted,

@@ -20,7 +20,10 @@ class ScriptedApp:
 
     async def __call__(self, scope, receive, send):
         wire = next((wire for path, wire in WIRES.items() if scope["path"].endswith(path)), CHAT_WIRE)
-        body = wire.as_chat(json.loads((await receive())["body"]))
+        parts = [await receive()]
+        while parts[-1]["more_body"]:
+            parts.append(await receive())
+        body = wire.as_chat(json.loads(b"".join(part["body"] for part in parts)))
         self.requests.append(body)
         scripted = self.script(body)
         reply, *others = scripted if isinstance(scripted, list) else [scripted]

@@ -131,7 +131,7 @@ class ScriptedServer:
         self.script, self.probe, self.models, self.key = script, probe, list(models), key
         self.machine, self.mask = machine_json(gpu()), mask_meter()
         self.requests, self.seen, self.hung_up, self.sent_bytes = [], [], 0, 0
-        self.moving, self.masks = False, True
+        self.moving, self.masks, self.guards = False, True, True
         self.port = 0
         self.tool_parser = "hermes"
         self.flags = {}
@@ -220,7 +220,7 @@ class ScriptedServer:
     async def _answer(self, request, sent, wire):
         """`requests` and the script see every API's request as a chat request. `seen` has it as it came."""
         body = wire.as_chat(sent)
-        if self.probe and "guarded" in (held_levels(body, self.policy) or {}).values():
+        if self.probe and self.guards and "guarded" in (held_levels(body, self.policy) or {}).values():
             return await self._answer_guarded(request, sent)
         if self._keep:
             self.requests.append(body)

@@ -137,12 +137,17 @@ def test_apply_is_not_available_where_each_rank_samples_its_own_requests(monkeyp
     assert "batch-sharded" in found["unavailable"]["apply"] and found["mask"]["fill_ms"] > 0
 
 
-def test_the_level_is_set_on_one_parser_only():
-    parser = type(
-        "Parser", (), {"tool_strict_level": 0, "_apply_structural_tag": lambda self, request: self.tool_strict_level}
+def test_the_level_is_set_on_one_parser_only(monkeypatch):
+    monkeypatch.setattr(level_hook, "_tool_levels", lambda: None)
+    monkeypatch.setattr(level_hook, "_client_error", ValueError)
+    own = {"tool_strict_level": 0, "tool_parser": None}
+    parser = type("Parser", (), own | {"_apply_structural_tag": lambda self, request: self.tool_strict_level})
+    tool_parser = Stub(structural_tag_model=None, get_structural_tag=None)
+    level_hook._patch(
+        Stub(DelegatingParser=parser, ToolParser=tool_parser, ToolStrictLevel=Stub(FUNCTION=1, PARAMETER=2))
     )
-    level_hook._patch(Stub(DelegatingParser=parser, ToolStrictLevel=Stub(FUNCTION=1, PARAMETER=2)))
-    requests = [Stub(vllm_xargs={"strictui_level": level}) for level in ("parameter", "function", "off", ["odd"])]
+    levels = ("parameter", "function", "off", ["odd"])
+    requests = [Stub(vllm_xargs={"strictui_level": level}, tools=[]) for level in levels]
     assert [parser()._apply_structural_tag(request) for request in requests] == [2, 1, requests[2], 0]
 
 

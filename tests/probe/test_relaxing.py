@@ -7,7 +7,7 @@ import re
 import pytest
 from jsonschema import Draft202012Validator
 
-from strictui.probe.relaxing import CannotRelax, relax
+from strictui.probe.relaxing import SPARE_KEYS, CannotRelax, relax
 from tests.engine_real.schema_samples import Sampler
 from tests.helpers import obj
 
@@ -32,7 +32,7 @@ def allows(schema, arguments, style="json"):
         ({"oneOf": [NUMBER, NUMBER | {"minimum": 0}, obj(a=TEXT)]}, 1, {"a": 1}),
         ({"allOf": [{"minimum": 5}, NUMBER]}, 1, "1"),
         ({"type": "object", "additionalProperties": NUMBER, "minProperties": 2}, {"a": 1}, {"a": "1"}),
-        (obj(a=NUMBER) | CLOSED, {}, {"b": 1}),
+        (obj(a=NUMBER) | CLOSED, {"dry_run": True}, {"a": "1"}),
         (obj(a=NUMBER) | CLOSED | {"patternProperties": {"^x": TEXT}}, {"x": "a"}, {"a": "1"}),
         ({"$ref": "#"}, {"v": {"v": {}}}, {"v": {"v": 1}}),
     ],
@@ -53,8 +53,8 @@ def test_a_key_that_is_named_like_a_keyword_is_kept():
     assert not any(allows(schema, {key: "a"}) for key in schema["properties"])
 
 
-def test_a_closed_object_can_have_no_more_keys_than_it_declares():
-    assert relax(obj(a=NUMBER, b=TEXT) | CLOSED)["maxProperties"] == 2
+def test_a_closed_object_can_have_only_a_few_more_keys_than_it_declares():
+    assert relax(obj(a=NUMBER, b=TEXT) | CLOSED)["maxProperties"] == 2 + SPARE_KEYS
 
 
 def test_shared_parts_are_written_once():

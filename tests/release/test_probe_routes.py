@@ -50,9 +50,10 @@ async def handlers(monkeypatch, tmp_path):
     for book in (ledger.scheduler, ledger.worker):
         book.__init__()
     decode_one_token()
+    monkeypatch.setattr(channel, "serve", lambda: None)
     monkeypatch.setattr(channel, "ask_all", ask_this_process)
     monkeypatch.setattr(patching, "faults", {})
-    monkeypatch.setattr(patching, "fitted", set(HOOKS))
+    monkeypatch.setattr(patching, "fitted", {*HOOKS, "policy", "parser"})
     monkeypatch.setattr(routes.metadata, "version", lambda name: "0.2.9")
     monkeypatch.setattr(machine.CpuMeter, "read", lambda self: 37.0)
     monkeypatch.setattr(machine.psutil, "virtual_memory", lambda: Stub(total=2**34, available=2**33))
@@ -62,10 +63,16 @@ async def handlers(monkeypatch, tmp_path):
 
     found = {}
     plugin = routes.Routes()
-    plugin.attach_router(Stub(get=lambda path: lambda handler: found.update({path: handler})))
+    plugin.attach_router(
+        Stub(get=lambda path: lambda handler: found.update({path: handler}), add_middleware=lambda guard: None)
+    )
     tokenizer = Stub(decode=lambda ids, skip_special_tokens: bytes(ids).decode())
     engine = Stub(model_config=Stub(model=str(tmp_path)), renderer=Stub(tokenizer=tokenizer))
-    await plugin.init_state(engine, None, Stub(tool_call_parser="hermes", max_model_len=4096, api_key="sk-secret"))
+    await plugin.init_state(
+        engine,
+        None,
+        Stub(tool_call_parser="hermes", enable_auto_tool_choice=True, max_model_len=4096, api_key="sk-secret"),
+    )
     return found
 
 

@@ -364,7 +364,7 @@ def test_each_count_of_the_page_links_to_exactly_its_cases(bench, cli):
     assert shown["1 case of set_dose that strict harmed"] == ["case-1"]
     assert shown["2 cases in which loose was refused"] == ["case-1", "case-2"]
     assert [mark.text.split()[0] for mark in page.find("mark", "harmed")] == ["150"]
-    assert parse_policy(page.find("pre", "policy")[0].text, "page") == Policy("typed", {"set_dose": "typed"})
+    assert parse_policy(page.find("pre", "policy")[0].text, "page") == Policy("guarded", {"set_dose": "typed"})
 
 
 def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):
@@ -428,7 +428,7 @@ def test_a_column_that_says_nothing_is_left_out():
     assert (section.headings, section.rows) == (["a", "c"], [["x", "n/a"], ["y", "0"]])
 
 
-@given(st.lists(st.sampled_from([0, 1, 2, 50, 999]), min_size=7, max_size=7).filter(any), st.integers(20, 40))
+@given(st.lists(st.sampled_from([0, 1, 2, 50, 999]), min_size=8, max_size=8).filter(any), st.integers(20, 40))
 def test_a_bar_has_its_width_and_hides_no_turn(sizes, width):
     groups = [CaseGroup("strict", name, [0] * size) for name, size in zip(CLASSES, sizes, strict=True)]
     bar = text_bar(groups, width)

@@ -49,7 +49,7 @@ def bench(cli, server):
 @pytest.fixture
 def released(home):
     home.mkdir()
-    return Path(shutil.copy(STORED / "runs.sqlite", home))
+    return Path(shutil.copy(STORED / "8cd2929" / "runs.sqlite", home))
 
 
 def size(home):

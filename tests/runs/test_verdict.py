@@ -216,7 +216,7 @@ def test_the_gate_judges_the_lane_that_it_is_given(run):
 def test_the_cases_behind_each_outcome_are_those_that_were_counted(run):
     expected = [{"name": "get_weather", "arguments": OSLO | {"days": 14}}]
     report = run(FOURTEEN, SEVEN, odd=2, turns=3, expected=expected).json
-    empty = {"right": [], "no_call": [], "cut_in_thought": [], "error": []}
+    empty = {"right": [], "declined": [], "no_call": [], "cut_in_thought": [], "error": []}
     assert report["outcomes"] == {
         "loose": empty | {"refused": [1, 2, 3], "silently_wrong": [], "unchecked": []},
         "strict": empty | {"refused": [], "silently_wrong": [1, 2], "unchecked": [3]},
@@ -233,11 +233,11 @@ def test_a_harm_with_no_xray_is_asked_for_again_and_kept_if_it_repeats(run, serv
 
 def test_the_policy_names_each_level_and_what_strict_harmed(run, cli):
     done = run(FOURTEEN, SEVEN, *THREE_LANES, "--name", "r", "--policy-out", "new.yaml", typed=FINE)
-    assert load_policy(Path("new.yaml")) == Policy("typed", {"get_weather": "envelope"})
+    assert load_policy(Path("new.yaml")) == Policy("guarded", {"get_weather": "envelope"})
     assert "found no level for 1 tool: get_news" in done.err
 
     run(FOURTEEN, SEVEN, "--policy-out", "few.yaml", turns=3)
-    assert load_policy(Path("few.yaml")) == Policy("typed", {"get_weather": "typed"})
+    assert load_policy(Path("few.yaml")) == Policy("guarded", {"get_weather": "guarded"})
 
     Path("mine.yaml").write_text("# Ours.\nversion: 1\ndefault: strict\ntools:\n  get_*: typed\n")
     assert cli("runs", "show", "r", "--policy-out", "mine.yaml").status == 0

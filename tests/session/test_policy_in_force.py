@@ -56,7 +56,7 @@ async def test_a_policy_that_did_not_hold_fails_the_proof_and_the_self_check(ser
     server.masks = False
     proof = await prove(await attached())
     assert (proof.strict, proof.is_as_wanted) == ("not_enforced", False) and "did not confirm" in proof.reason
-    assert states(await check_levels(await attached())) == {"typed": "failed", "policy": "failed"}
+    assert states(await check_levels(await attached())) == {"typed": "failed", "guarded": "ok", "policy": "failed"}
 
 
 async def test_a_fault_that_the_proofs_own_request_met_leaves_no_policy_in_force(server, attached):
@@ -99,7 +99,45 @@ FORCED = xray('<tool_call>{"name": "print_label", "arguments": {"label": "', ("z
 )
 async def test_typed_passes_only_when_a_value_was_seen_to_be_free(server, attached, reply, state):
     server.script = lambda body: reply
-    assert states(await check_levels(await attached())) == {"typed": state}
+    assert states(await check_levels(await attached()))["typed"] == state
+
+
+@pytest.mark.parametrize(
+    ("reply", "has_guard", "state"),
+    [
+        (Reply([("print_label", {"label": "apple"})]), True, "ok"),
+        (Reply([("print_label", {"label": "apple"})]), False, "failed"),
+        (Reply([("print_label", {"label": "apple"})], finish="length"), True, "unknown"),
+        (Reply(text="No."), True, "unknown"),
+        (Reply(status=500, text="It broke."), True, "failed"),
+    ],
+)
+async def test_guarded_passes_only_when_an_invalid_call_was_seen_to_be_declined(
+    server, attached, reply, has_guard, state
+):
+    server.script, server.guards = lambda body: reply, has_guard
+    assert states(await check_levels(await attached()))["guarded"] == state
+
+
+@pytest.mark.parametrize(("parser", "strict_lane"), [("hermes", "enforced"), ("granite4", "not_enforced")])
+async def test_a_guarded_policy_is_proved_with_any_parser(server, attached, parser, strict_lane):
+    server.policy, server.tool_parser, server.masks = Policy("guarded"), parser, parser == "hermes"
+    guarded = await attached()
+    proof = await prove(guarded)
+    assert (proof.summary, proof.is_as_wanted, proof.strict_lane) == (
+        "policy guarded, calls guarded",
+        True,
+        strict_lane,
+    )
+    assert "the guard did not release it" in proof.reason and guarded.warnings == []
+    found = states(await check_server(guarded, ON_CPU))
+    assert (found["proof"], found["guarded"], found["policy"]) == ("ok", "ok", "ok")
+
+
+@pytest.mark.parametrize("reply", [Reply([("save_word", {"word": "apple"})]), Reply(text="No.")])
+async def test_a_guard_that_was_not_seen_to_act_is_not_proved(server, attached, reply):
+    server.policy, server.guards, server.script = Policy("guarded"), False, lambda body: reply
+    assert not (await prove(await attached())).is_as_wanted
 
 
 async def test_a_launch_with_no_policy_can_be_given_one_and_ignores_the_shells(fake_engine, quick_polling, monkeypatch):

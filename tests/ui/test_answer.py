@@ -285,19 +285,19 @@ async def test_one_key_applies_the_policy_to_a_server_that_was_launched_without_
     async with open_app(Target(settings=("model=tiny",))) as user:
         await open_newest(user)
         await user.press("d")
-        await user.sees("Policy in force", "page_doctor (typed)", "own level → typed", "until this server stops")
-        assert user.app.session.server.policy_in_force.policy == Policy("typed", LEVELS)
+        await user.sees("Policy in force", "page_doctor (guarded)", "own level → guarded", "until this server stops")
+        assert user.app.session.server.policy_in_force.policy == Policy("guarded", LEVELS)
         await user.press("escape", "s")
         await user.answer("Save the policy", "kept.yaml")
         await user.sees("It is in kept.yaml")
-        assert load_policy(Path("kept.yaml")) == Policy("typed", LEVELS)
+        assert load_policy(Path("kept.yaml")) == Policy("guarded", LEVELS)
 
 
 async def test_a_users_own_policy_is_changed_only_as_they_were_shown(fake_engine, trial, open_app):
     path = Path("ours.yaml").absolute()
     written = "# Ours\ndefault: strict\ntools:\n  pay: envelope\n"
     path.write_text(written)
-    async with open_app(Target(settings=("model=tiny",), policy_file=path)) as user:
+    async with open_app(Target(settings=("model=tiny",), policy=path)) as user:
         await open_newest(user)
         await user.press("d")
         await user.sees("Apply this policy?", "set_dose: strict → typed", "page_doctor (strict)")
@@ -345,6 +345,6 @@ async def test_a_policy_that_cannot_be_applied_is_saved(trial, open_app, server,
         await user.answer("Save the policy", "my policy.yaml")
         await user.sees("Policy saved", "No server was seen to apply it")
         assert "`--policy 'my policy.yaml'`" in shown(user)
-    expected = Policy("strict", {"pay": "envelope"} | LEVELS) if state == "attached" else Policy("typed", LEVELS)
+    expected = Policy("strict", {"pay": "envelope"} | LEVELS) if state == "attached" else Policy("guarded", LEVELS)
     assert load_policy(Path("my policy.yaml")) == expected
     assert Path("notes.txt").read_text() == "- not a policy\n"

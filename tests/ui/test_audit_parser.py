@@ -46,4 +46,6 @@ async def test_a_turns_fix_follows_the_parser(open_app, server):
         server.script = lambda body: Reply([("note", {"title": "Milk", "n": "Milk"})])
         await user.send("Milk")
         await user.finishes("escape", "f")
+        await user.press("escape", "f")
+        await user.finishes("f")  # the other fix, after guarded
         await user.sees("move pattern of title out of the grammar")

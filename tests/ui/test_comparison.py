@@ -25,7 +25,7 @@ STORY = " ".join(f"word{number}" for number in range(4000))
 
 
 def table_of(results, width=78, repeats=(), **options):
-    return Table(Shown(Turn(CASE, results, list(repeats)), typed_tools=["weather"]), width, **options)
+    return Table(Shown(Turn(CASE, results, list(repeats)), guardable_tools=["weather"]), width, **options)
 
 
 def rows(lines):
@@ -43,10 +43,10 @@ def test_a_field_has_each_lanes_value_and_its_rule_in_a_row_and_its_xray_under_i
     heading = table.lines[table.heading.start].plain
     city = next(line.plain for line in table.lines if "city" in line.plain)
     assert (city.index('"Oslo"'), city.rindex('"Oslo"')) == (heading.index("loose"), heading.index("strict"))
-    box = said(table.box(table.first_problem, "f tries typed"))
+    box = said(table.box(table.first_problem, "f tries guarded"))
     for part in ('after …city": "Oslo", "days": 1', "wanted 4", "99.0% ✗ blocked by maximum: 7", "got }", "f tries"):
         assert part in box
-    unharmed = said(table.box(table.first_problem - 1, "f tries typed"))
+    unharmed = said(table.box(table.first_problem - 1, "f tries guarded"))
     assert "No forced token is tied to this in strict" in unharmed and "f tries" not in unharmed
 
 
@@ -92,7 +92,7 @@ def test_a_problem_among_many_fields_comes_first():
 
 def test_lanes_that_are_too_many_for_columns_are_listed_by_value():
     table = table_of(lanes(**{name: BENT if name == "strict" else FORTNIGHT for name in LANES}))
-    assert {'all 11 "Oslo"', "days at most 7", "strict 1 ⚠ forced"} <= set(rows(table.lines))
+    assert {'all 12 "Oslo"', "days at most 7", "strict 1 ⚠ forced"} <= set(rows(table.lines))
 
 
 def test_errors_cut_calls_words_reasoning_steps_and_caveats_are_all_shown():
@@ -135,9 +135,9 @@ async def test_keys_and_clicks_select_a_field_whose_xray_opens_in_place(open_app
             fake.recorded(body).calls, xray=GARAGE_XRAY if fake.is_strict(body) else None
         )
         await user.send(GARAGE)
-        await user.sees("▸ room", "wanted  gar", "blocked by enum", "esc, then f tries typed")
+        await user.sees("▸ room", "wanted  gar", "blocked by enum", "esc, then f tries guarded")
         await user.press("escape", "down")
-        await user.sees("▸ degrees", "wanted  35", "─ f tries typed")
+        await user.sees("▸ degrees", "wanted  35", "─ f tries guarded")
         assert "wanted  gar" not in user.text
         await user.press("i")
         await user.sees("strict  ✓ valid", "The schema of degrees")

@@ -1,4 +1,4 @@
-"""Tools' levels on the Tools sheet, locked servers, and the typed fix."""
+"""Tools' levels on the Tools sheet, locked servers, and the guarded fix."""
 
 import json
 from dataclasses import replace
@@ -53,7 +53,8 @@ async def test_a_level_is_sent_by_as_is_alone_on_top_of_the_servers_policy_until
         await user.sees("[✓] strict ", "[✓] envelope ", "under its policy")
         await user.press("right")
         await user.told("as_is lane was added")
-        await user.press("right")
+        await user.sees("[✓] guarded*", "only valid calls are released")
+        await user.press("right", "right")
         await user.sees("[✓] typed*", "The server's level is strict")
         await user.press("escape")
         await user.sees("loose · strict · as_is", "1 level set")
@@ -70,7 +71,7 @@ async def test_a_level_is_sent_by_as_is_alone_on_top_of_the_servers_policy_until
 async def test_the_heading_has_the_level_that_was_reported_and_not_the_one_that_was_wanted(open_app, server):
     server.fallbacks = {TOOL: "its schema cannot be relaxed"}
     async with open_app() as user:
-        await user.press("escape", "t", "right", "right", "escape")
+        await user.press("escape", "t", "right", "right", "right", "escape")
         await user.send(GARAGE)
         assert verdict_of(user, "as_is (envelope)") == "✗ invalid"
 
@@ -80,7 +81,7 @@ async def test_the_heading_has_the_level_that_was_reported_and_not_the_one_that_
     [
         ({"probe": False}, "has no probe"),
         ({"locked": list(LOCKED_LEVELS)}, "is locked"),
-        ({"tool_parser": "gemma4"}, "has no structural tag"),
+        ({"levels": ["off", "function", "parameter"]}, "from an earlier strictui"),
     ],
 )
 async def test_a_server_that_takes_no_level_says_why(open_app, server, setting, why):
@@ -96,19 +97,30 @@ async def test_a_server_that_takes_no_level_says_why(open_app, server, setting, 
 async def test_a_parser_without_typed_skips_it(open_app, server):
     server.tool_parser = "kimi_k3"
     async with open_app() as user:
-        await user.press("escape", "t", "right", "right")
+        await user.press("escape", "t", "right", "right", "right")
         await user.told("typed level is skipped")
         await user.sees("[✓] strict*")
+
+
+async def test_a_parser_with_no_structural_tag_offers_guarded_alone(open_app, server):
+    server.tool_parser, server.masks = "gemma4", False
+    async with open_app() as user:
+        await user.press("escape", "t", "right", "escape")
+        await user.send(GARAGE)
+        assert verdict_of(user, "as_is") == "⊘ declined"
+        await user.press("escape", "t", "right")
+        await user.told("envelope level is skipped, because the gemma4 tool parser has no structural tag")
+        assert user.playground.conversation.draft.levels == {}
 
 
 async def test_the_draft_is_saved_and_becomes_the_servers_only_when_the_server_reports_it(open_app, server):
     async with open_app() as user:
         await user.press("escape", "t", "d")
         await user.told("nothing to save")
-        await user.press("right", "right", "d")
+        await user.press("right", "right", "right", "d")
         await user.answer("Save the policy", "mine.yaml")
         await user.sees("Other clients do not get these levels yet", "strictui export")
-        assert load_policy(Path("mine.yaml")) == Policy(None, {TOOL: "typed"})
+        assert load_policy(Path("mine.yaml")) == Policy("guarded", {TOOL: "typed"})
         await user.press("escape")
         await user.sees("[✓] typed*")
 
@@ -129,7 +141,7 @@ async def test_the_draft_is_saved_and_becomes_the_servers_only_when_the_server_r
 
 async def test_a_conversation_keeps_the_levels_and_a_suite_does_not(open_app):
     async with open_app() as user:
-        await user.press("escape", "t", "right", "right", "escape")
+        await user.press("escape", "t", "right", "right", "right", "escape")
         await user.send(GARAGE)
         await user.press("f7", "s")
         await user.answer("Save the conversation", "mine.jsonl")
@@ -137,26 +149,28 @@ async def test_a_conversation_keeps_the_levels_and_a_suite_does_not(open_app):
         await user.answer("Add to which suite?", "suite.jsonl")
         await user.told("Added")
     (saved,), (added,) = read_cases(Path("mine.jsonl")), read_cases(Path("suite.jsonl"))
-    assert not saved.has_policy
-    assert (added.has_policy, added.written_settings) == (False, {})
+    assert saved.own_policy is None
+    assert (added.own_policy, added.written_settings) == (None, {})
     async with open_app(conversation=[saved]) as user:
         await user.sees("as_is (typed)", "1 level set")
         assert user.playground.lane_names == ["loose", "strict", "as_is"]
 
 
-async def test_typed_is_the_first_fix_and_keeping_it_sets_the_level(open_app, server):
-    async with open_app() as user:
+async def test_guarded_is_the_first_fix_and_keeping_it_sets_the_level(open_app, server):
+    async with open_app(size=(160, 48)) as user:
         await user.send(GARAGE)
         await user.finishes("escape", "f")
-        await user.sees('room is "garage" again', "degrees is 35 again")
-        assert verdict_of(user, "after (typed)") == "refused as intended"
-        await user.sees("What now  The call is now invalid", "ask the user.")
-        assert policies(server) == [Policy("strict", {TOOL: "typed"})]
+        await user.sees(
+            'Before, set_thermostat would have run with room at "office"', "Now the guard declined the call"
+        )
+        assert verdict_of(user, "after (guarded)") == "⊘ declined"
+        await user.sees("No tool runs, and the user is told why.", '"garage"', "I did not call set_thermostat")
+        assert policies(server) == [Policy("strict", {TOOL: "guarded"})]
         assert server.asked[-1]["tools"] == server.asked[0]["tools"]
         await user.press("escape", "f")
         await user.sees("Keep this fix?", "The other fix is to")
         await user.press("y", "escape", "t")
-        await user.sees("[✓] typed*")
+        await user.sees("[✓] guarded*")
         assert not user.playground.conversation.toolbox.edited
 
 
@@ -167,7 +181,7 @@ async def test_a_locked_server_gets_lanes_that_work_and_the_schemas_fix(open_app
         await user.send(GARAGE)
         assert [(each.label, each.error) for each in user.playground.results] == [("as_is", None), ("strict", None)]
         await user.finishes("escape", "f")
-        await user.told("typed level cannot be tried, because this server is locked")
+        await user.told("guarded level cannot be tried, because this server is locked")
         await user.sees("make room nullable", "Not cured  room is still forced")
         await user.press("escape", "l")
         await user.sees("loose     Locked", "typed     Locked")
@@ -180,3 +194,11 @@ async def test_three_lanes_fit_a_small_window(open_app):
         await user.sees("typed kept what the model wrote", "⚠ forced", "✗ not a listed", "10 to 28")
         verdicts = [verdict_of(user, lane) for lane in ("loose", "typed", "strict")]
         assert verdicts == ["✗ invalid", "✗ refused", "✓ valid"]
+
+
+async def test_the_guarded_lane_shows_what_the_model_wrote_and_what_the_guard_did(open_app):
+    async with open_app() as user:
+        await user.press("escape", "l", "down", "down", "space", "enter")
+        await user.send(GARAGE)
+        await user.sees("guarded declined", "I did not call")
+        assert verdict_of(user, "guarded") == "⊘ declined" and user.text.count('"garage"') >= 3

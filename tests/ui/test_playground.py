@@ -97,7 +97,7 @@ async def test_one_key_tries_the_fix(open_app, server):
         await user.send(GARAGE)
         server.script = lambda body: Reply([("set_thermostat", {"room": None, "degrees": 35})])
         await user.finishes("escape", "f")
-        await user.sees("hold set_thermostat at the typed level")
+        await user.sees("Fix: guard set_thermostat")
         await user.press("escape", "f")
         await user.finishes("f")
         await user.sees("before  ✓ valid", "after  ✗ invalid", "make room nullable")

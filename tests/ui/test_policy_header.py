@@ -60,7 +60,7 @@ async def test_a_locked_server_names_its_lanes(open_app, server):
 async def test_the_option_holds_for_a_later_launch(open_app, fake_engine):
     policy = Path("policy.yaml").absolute()
     policy.write_text("default: typed\n")
-    async with open_app(Target(profile="granite-350m", policy_file=policy)) as user:
+    async with open_app(Target(profile="granite-350m", policy=policy)) as user:
         await user.press("f2", "slash", *"qwen3-1.7b", "enter")
         await user.sees("Policy: typed, from --policy")
         await user.press("enter")

@@ -150,7 +150,7 @@ async def test_an_extraction_offers_a_retry_only_while_a_text_has_failed(open_ap
 
 async def test_a_run_is_deleted_once_the_user_has_agreed_to_what_is_lost(open_app, home):
     home.mkdir(exist_ok=True)
-    shutil.copy(STORED / "runs.sqlite", home)
+    shutil.copy(STORED / "8cd2929" / "runs.sqlite", home)
     with open_store() as store:
         delete_runs(store, [run for run in store.all() if run.name != "orders"])
     async with open_app() as user:

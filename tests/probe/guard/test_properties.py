@@ -88,7 +88,9 @@ def test_they_agree_on_schemas_with_references_and_open_keys():
         sample = Sampler(seed, xml=False).arguments()
         for value in (sample.draw() for _ in range(5)):
             verdict = guard_accepts(sample.schema, value)
-            if verdict is None:  # one of the stated differences
+            if "e+23" in str(value):  # one of the stated differences, as is the next
+                continue
+            if verdict is None:
                 assert "unevaluatedProperties" in str(sample.schema) and "patternProperties" in str(sample.schema)
             else:
                 assert verdict == judge_accepts(sample.schema, value), seed
@@ -173,12 +175,14 @@ def test_the_guard_leaves_rare_formats_unchecked(name, text):
     assert guard_accepts({"format": name}, text) and not judge_accepts({"format": name}, text)
 
 
+def test_the_judge_reads_a_huge_number_in_a_schema_as_a_binary_float():
+    assert guard_accepts({"enum": [6.02e23]}, 6.02e23) and not judge_accepts({"enum": [6.02e23]}, 6.02e23)
+
+
 async def test_the_guard_checks_calls_and_not_whether_they_were_due():
     body = request("chat", "Go.", {"tool": {}, "other": {}}, parallel_tool_calls=False)
     assert (await through_guard("chat", body, Reply([("tool", {}), ("other", {})]))).is_unchanged
-    assert (
-        await through_guard("chat", body, Reply(text='<tool_call>{"name": "tool"}'), path=PATHS["chat"])
-    ).is_unchanged
+    assert (await through_guard("chat", body, Reply(text='<tool_call>{"name": "tool"}'))).is_unchanged
 
 
 async def test_the_guard_cannot_time_pattern_properties_beside_unevaluated_ones():

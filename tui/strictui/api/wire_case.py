@@ -132,8 +132,15 @@ class WireCase(Case):
         return self._asking_probe(LEVEL_KEY, level)
 
     @property
-    def has_policy(self) -> bool:
-        return POLICY_KEY in self._extensions
+    def own_policy(self) -> Policy | None:
+        from strictui.probe.policy_reader import BadPolicy, parse_policy  # it brings a YAML reader
+
+        if POLICY_KEY not in self._extensions:
+            return None
+        try:
+            return parse_policy(str(self._extensions[POLICY_KEY]), POLICY_KEY)
+        except BadPolicy:  # the server says what is wrong with it
+            return Policy()
 
     def with_policy(self, policy: Policy) -> Self:
         return self._asking_probe(POLICY_KEY, policy.to_text())

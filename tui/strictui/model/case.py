@@ -170,8 +170,8 @@ class Case(ABC):
 
     @property
     @abstractmethod
-    def has_policy(self) -> bool:
-        """Whether it carries a policy of its own."""
+    def own_policy(self) -> Policy | None:
+        """The policy that it carries for itself, if it carries one."""
 
     @abstractmethod
     def with_policy(self, policy: Policy) -> Self:

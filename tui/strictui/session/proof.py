@@ -110,6 +110,8 @@ async def _test(server: Server, level: Level | None) -> _Evidence:
     reply = await _send(server, case, level)
     if level is None and (guarded := _of_the_guard(reply)):
         return guarded
+    if level is None and _is_guarded(server) and _made_no_call(check_shape(case, reply)):
+        return _Evidence("unverified", "the model made no complete call for the guard to check", _held(reply))
     strictness, reason = await _judge(server, case, reply)
     if strictness == "enforced" and not probe_saw_mask and _GENERIC_CALL.search(_written(reply)):
         reason = "the model declined to call, and the mask on a required call is not the one on others"

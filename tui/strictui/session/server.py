@@ -214,10 +214,10 @@ class Server:
                 f"This request cannot be replayed: the server would run {', '.join(case.built_in_tools)} itself. "
                 "Launch it without --tool-server."
             )
-        has_policy = level is None and case.has_policy
-        if has_policy and self.policy_obstacle:
-            return f"The tools' levels cannot be applied, because {self.policy_obstacle}."
-        if self.probe and self.probe.locked and case.may_call and (has_policy or level in self.probe.locked):
+        policy = case.own_policy if level is None else None
+        if policy and (obstacle := self.obstacle_to(policy)):
+            return f"The tools' levels cannot be applied, because {obstacle}."
+        if self.probe and self.probe.locked and case.may_call and (policy or level in self.probe.locked):
             return LOCKED
         return None
 

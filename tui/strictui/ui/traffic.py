@@ -161,7 +161,7 @@ class TrafficScreen(MainScreen):
 
     def _client_settings(self, tap: Tap) -> list[ClientSetting]:
         server = self.session.server
-        return client_settings(tap.url, server.model if server else "")
+        return client_settings(tap.url, server.model if server else "", server)
 
     # The list and the result
 

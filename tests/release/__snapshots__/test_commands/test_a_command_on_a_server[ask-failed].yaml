@@ -23,6 +23,7 @@ output:
     error: 'HTTP 400: That is not allowed.'
     findings: []
     finish_reason: null
+    guard: null
     lane: loose
     mask: null
     masked: null
@@ -61,6 +62,7 @@ output:
     error: 'HTTP 400: That is not allowed.'
     findings: []
     finish_reason: null
+    guard: null
     lane: strict
     mask: null
     masked: null

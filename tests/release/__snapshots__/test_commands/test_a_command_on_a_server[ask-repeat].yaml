@@ -37,6 +37,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
@@ -87,6 +88,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true

@@ -39,6 +39,7 @@ output:
     - {call: 0, code: schema, message: '"broken" is not one of damaged, late, wrong_item', path: /reason, schema_path: /properties/reason/enum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -89,6 +90,7 @@ output:
     - {call: 0, code: ungrounded, message: '"damaged" is not in the conversation; the model picked it from the allowed values',
       path: /reason, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 21, total_ms: 4.5}
     masked: true

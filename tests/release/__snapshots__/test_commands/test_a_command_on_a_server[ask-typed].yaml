@@ -43,6 +43,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -95,6 +96,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: typed
     levels: {set_thermostat: typed}
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}

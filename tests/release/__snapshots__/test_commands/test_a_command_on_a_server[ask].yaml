@@ -43,6 +43,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -101,6 +102,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: envelope
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -159,6 +161,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
@@ -300,6 +303,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: as_is
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -358,6 +362,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: closed
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
@@ -493,6 +498,7 @@ output:
     - {call: 0, code: ask_user, message: 'the model did not know this: ask the user', path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: nullable
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 9, total_ms: 4.5}
     masked: true
@@ -566,6 +572,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: draft
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
     masked: true
@@ -720,6 +727,7 @@ output:
       schema_path: null
       severity: note
     finish_reason: tool_calls
+    guard: null
     lane: repair
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -808,6 +816,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: retry
     mask: {accept_ms: null, apply_ms: null, compile_ms: 51.0, fill_ms: null, fill_us_p50: 50.0, steps: 0, tokens: 0, total_ms: 0}
     masked: false
@@ -875,6 +884,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: stop
+    guard: null
     lane: program
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false

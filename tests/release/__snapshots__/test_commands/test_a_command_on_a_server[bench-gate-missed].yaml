@@ -35,6 +35,8 @@ output:
       cases: 1
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 1, schema: 1}
@@ -61,6 +63,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1, schema: 1}
           forced_values: null
@@ -100,6 +104,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1]

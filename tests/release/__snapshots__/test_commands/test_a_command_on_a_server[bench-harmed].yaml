@@ -71,6 +71,8 @@ output:
       cases: 1
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 1, schema: 1}
@@ -97,6 +99,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1, schema: 1}
           forced_values: null
@@ -140,6 +144,8 @@ output:
       cases: 1
       changed_turns: 1
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {}
@@ -166,6 +172,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -209,6 +217,8 @@ output:
       cases: 1
       changed_turns: 0
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {schema: 1}
@@ -235,6 +245,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -274,6 +286,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1]
@@ -282,6 +295,7 @@ output:
       unchecked: []
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []
@@ -290,6 +304,7 @@ output:
       unchecked: []
     typed:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1]

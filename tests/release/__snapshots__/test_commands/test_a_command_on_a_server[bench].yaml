@@ -184,6 +184,8 @@ output:
       cases: 6
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 2, schema: 3}
@@ -210,6 +212,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1}
           forced_values: null
@@ -241,6 +245,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -272,6 +278,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -303,6 +311,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1, schema: 1}
           forced_values: null
@@ -346,6 +356,8 @@ output:
       cases: 6
       changed_turns: 3
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: 0
       errors: 0
       failures: {schema: 1}
@@ -372,6 +384,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -403,6 +417,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -434,6 +450,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -465,6 +483,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: 0
           failures: {}
           forced_values: 2
@@ -506,6 +526,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: [5]
       refused: [1, 3, 4, 6]
@@ -514,6 +535,7 @@ output:
       unchecked: []
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: [5]
       refused: [4]

@@ -45,6 +45,7 @@ output:
         severity: error}
       - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -102,6 +103,7 @@ output:
       - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
       - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -231,6 +233,7 @@ output:
       error: null
       findings: []
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -275,6 +278,7 @@ output:
       error: null
       findings: []
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true

@@ -13,11 +13,11 @@ output:
       LITELLM_LOCAL_MODEL_COST_MAP=true'}
   - {api: messages, client: anthropic SDK, note: 'Give its tool runner thread=False, since vLLM keeps no history.', setting: 'export
       ANTHROPIC_BASE_URL=http://<address> ANTHROPIC_AUTH_TOKEN="${ANTHROPIC_AUTH_TOKEN:-none}"'}
-  - {api: messages, client: Claude Code, note: '', setting: 'ANTHROPIC_BASE_URL=http://<address> ANTHROPIC_MODEL=tiny ANTHROPIC_DEFAULT_OPUS_MODEL=tiny
-      ANTHROPIC_DEFAULT_SONNET_MODEL=tiny ANTHROPIC_DEFAULT_HAIKU_MODEL=tiny CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ANTHROPIC_AUTH_TOKEN="${ANTHROPIC_AUTH_TOKEN:-none}"
-      claude'}
-  - {api: responses, client: Codex, note: '', setting: 'OPENAI_API_KEY="${OPENAI_API_KEY:-none}" codex --model=tiny -c model_provider=strictui
-      -c model_providers.strictui.name=strictui -c model_providers.strictui.base_url=http://<address>/v1 -c model_providers.strictui.env_key=OPENAI_API_KEY
-      -c analytics.enabled=false'}
+  - {api: messages, client: Claude Code, note: Set CLAUDE_CODE_MAX_CONTEXT_TOKENS to the server's context size., setting: 'ANTHROPIC_BASE_URL=http://<address>
+      ANTHROPIC_MODEL=tiny ANTHROPIC_DEFAULT_OPUS_MODEL=tiny ANTHROPIC_DEFAULT_SONNET_MODEL=tiny ANTHROPIC_DEFAULT_HAIKU_MODEL=tiny
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ANTHROPIC_AUTH_TOKEN="${ANTHROPIC_AUTH_TOKEN:-none}" claude'}
+  - {api: responses, client: Codex, note: 'Add -c model_context_window=N, with the server''s context size.', setting: 'OPENAI_API_KEY="${OPENAI_API_KEY:-none}"
+      codex --model=tiny -c model_provider=strictui -c model_providers.strictui.name=strictui -c model_providers.strictui.base_url=http://<address>/v1
+      -c model_providers.strictui.env_key=OPENAI_API_KEY -c analytics.enabled=false'}
   url: http://<address>
 status: 0

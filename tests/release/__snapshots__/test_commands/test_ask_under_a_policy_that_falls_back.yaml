@@ -43,6 +43,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: as_is
     levels: {set_thermostat: envelope}
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 15, total_ms: 4.5}

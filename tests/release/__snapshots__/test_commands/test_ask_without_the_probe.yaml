@@ -43,6 +43,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: null
     masked: null
@@ -67,6 +68,7 @@ output:
     error: The envelope lane needs the probe. Start the server with `strictui serve`.
     findings: []
     finish_reason: null
+    guard: null
     lane: envelope
     mask: null
     masked: null
@@ -121,6 +123,7 @@ output:
       path: /room, schema_path: null, severity: warning}
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: null
     masked: null

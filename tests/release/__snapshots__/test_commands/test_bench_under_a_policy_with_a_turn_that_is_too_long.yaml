@@ -46,6 +46,8 @@ output:
       cases: 1
       changed_turns: 0
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 1
       failures: {}
@@ -82,6 +84,8 @@ output:
       cases: 1
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 1
       failures: {}
@@ -116,6 +120,7 @@ output:
   outcomes:
     as_is:
       cut_in_thought: []
+      declined: []
       error: [1]
       no_call: []
       refused: []
@@ -124,6 +129,7 @@ output:
       unchecked: []
     loose:
       cut_in_thought: []
+      declined: []
       error: [1]
       no_call: []
       refused: []

@@ -20,6 +20,7 @@ output:
   - {message: <varies>, name: metrics, ok: <varies>, state: <varies>}
   - {message: <varies>, name: readings, ok: <varies>, state: <varies>}
   - {message: <varies>, name: typed, ok: <varies>, state: <varies>}
+  - {message: <varies>, name: guarded, ok: <varies>, state: <varies>}
   setup: {command: <varies>, model: ibm-granite/granite-4.0-350m, profile: mine, revision: abc, strictui: <varies>, system: <varies>,
     vllm: 0.35.0, xgrammar: 0.2.9}
 status: 1

@@ -44,6 +44,8 @@ output:
       cases: 1
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 1
       failures: {}
@@ -78,6 +80,7 @@ output:
   outcomes:
     strict:
       cut_in_thought: []
+      declined: []
       error: [1]
       no_call: []
       refused: []

@@ -1,12 +1,22 @@
 output:
 - files: [README.md, plugin/strictui_prepare.py, plugin/strictui_probe-0.1.0.dist-info/METADATA, plugin/strictui_probe-0.1.0.dist-info/entry_points.txt,
-    plugin/strictui_probe/__init__.py, plugin/strictui_probe/apply_hook.py, plugin/strictui_probe/channel.py, plugin/strictui_probe/cuda_events.py,
-    plugin/strictui_probe/deployment.py, plugin/strictui_probe/figures.py, plugin/strictui_probe/held_note.py, plugin/strictui_probe/ledger.py,
-    plugin/strictui_probe/level_hook.py, plugin/strictui_probe/lock.py, plugin/strictui_probe/machine.py, plugin/strictui_probe/patching.py,
-    plugin/strictui_probe/plugin.py, plugin/strictui_probe/policy.py, plugin/strictui_probe/policy_reader.py, plugin/strictui_probe/protocol.py,
-    plugin/strictui_probe/quantiles.py, plugin/strictui_probe/relaxing.py, plugin/strictui_probe/routes.py, plugin/strictui_probe/scheduler_hooks.py,
-    plugin/strictui_probe/tool_levels.py, plugin/strictui_probe/typed_tag.py, plugin/strictui_probe/xray.py, policy.yaml,
-    serve.sh]
+    plugin/strictui_probe/__init__.py, plugin/strictui_probe/probe/__init__.py, plugin/strictui_probe/probe/apply_hook.py,
+    plugin/strictui_probe/probe/asking.py, plugin/strictui_probe/probe/channel.py, plugin/strictui_probe/probe/cuda_events.py,
+    plugin/strictui_probe/probe/deployment.py, plugin/strictui_probe/probe/figures.py, plugin/strictui_probe/probe/fitting.py,
+    plugin/strictui_probe/probe/guard/__init__.py, plugin/strictui_probe/probe/guard/chat.py, plugin/strictui_probe/probe/guard/checking.py,
+    plugin/strictui_probe/probe/guard/exchange.py, plugin/strictui_probe/probe/guard/faults.py, plugin/strictui_probe/probe/guard/formats.py,
+    plugin/strictui_probe/probe/guard/messages.py, plugin/strictui_probe/probe/guard/middleware.py, plugin/strictui_probe/probe/guard/respelling.py,
+    plugin/strictui_probe/probe/guard/responses.py, plugin/strictui_probe/probe/guard/ruling.py, plugin/strictui_probe/probe/guard/stating.py,
+    plugin/strictui_probe/probe/guard/validating.py, plugin/strictui_probe/probe/guard/wire.py, plugin/strictui_probe/probe/guard_log.py,
+    plugin/strictui_probe/probe/held_note.py, plugin/strictui_probe/probe/ledger.py, plugin/strictui_probe/probe/level_hook.py,
+    plugin/strictui_probe/probe/lock.py, plugin/strictui_probe/probe/machine.py, plugin/strictui_probe/probe/patching.py,
+    plugin/strictui_probe/probe/plugin.py, plugin/strictui_probe/probe/policy.py, plugin/strictui_probe/probe/policy_reader.py,
+    plugin/strictui_probe/probe/protocol.py, plugin/strictui_probe/probe/quantiles.py, plugin/strictui_probe/probe/relaxing.py,
+    plugin/strictui_probe/probe/routes.py, plugin/strictui_probe/probe/scheduler_hooks.py, plugin/strictui_probe/probe/tool_levels.py,
+    plugin/strictui_probe/probe/typed_tag.py, plugin/strictui_probe/probe/xray.py, plugin/strictui_probe/util/__init__.py,
+    plugin/strictui_probe/util/exact_json.py, plugin/strictui_probe/util/jsondata.py, plugin/strictui_probe/util/numbers.py,
+    plugin/strictui_probe/util/patterns.py, plugin/strictui_probe/util/schema.py, plugin/strictui_probe/util/text.py, plugin/strictui_probe/util/validation.py,
+    policy.yaml, serve.sh]
   folder: deploy
   format: shell
   launcher: serve.sh

@@ -1,3 +1,5 @@
+attempts: []
+guard: null
 held: null
 mask: {accept_ms: 125.0, apply_ms: 62.5, compile_cached: false, compile_ms: 500.0, fill_ms: 250.0, fill_us_p50: 250000.0,
   fill_us_p99: 250000.0, steps: 1, tokens: 1, total_ms: 437.5}

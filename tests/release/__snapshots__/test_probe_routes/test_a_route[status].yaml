@@ -1,5 +1,5 @@
-flags: {max-model-len: 4096, tool-call-parser: hermes}
-levels: ['off', function, typed, parameter]
+flags: {enable-auto-tool-choice: true, max-model-len: 4096, tool-call-parser: hermes}
+levels: ['off', function, typed, parameter, guarded]
 locked: []
 policy: null
 revision: null

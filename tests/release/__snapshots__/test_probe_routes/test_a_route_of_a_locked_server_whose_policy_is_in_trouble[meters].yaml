@@ -25,7 +25,7 @@ mask:
 policy:
   default: typed
   fallbacks: {note: a $ref leads nowhere}
-  problem: 'policy.yaml, line 2: tight is not a level. Give envelope, typed or strict.'
+  problem: 'policy.yaml, line 2: tight is not a level. Give guarded, envelope, typed or strict.'
   tools: {browser_*: envelope, lookup_order: strict}
   version: 1
 policy_fault: null

@@ -1,3 +1,5 @@
+attempts: []
+guard: null
 held:
   fallbacks: {note: a $ref leads nowhere}
   levels: {note: envelope, set_thermostat: typed}

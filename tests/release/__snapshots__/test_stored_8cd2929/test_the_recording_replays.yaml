@@ -71,6 +71,8 @@ output:
       cases: 1
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 0
       failures: {}
@@ -97,6 +99,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -140,6 +144,8 @@ output:
       cases: 1
       changed_turns: 0
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 0
       failures: {}
@@ -166,6 +172,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -209,6 +217,8 @@ output:
       cases: 1
       changed_turns: 0
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 0
       failures: {}
@@ -235,6 +245,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -276,6 +288,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []
@@ -284,6 +297,7 @@ output:
       unchecked: [1]
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []
@@ -292,6 +306,7 @@ output:
       unchecked: [1]
     typed:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []

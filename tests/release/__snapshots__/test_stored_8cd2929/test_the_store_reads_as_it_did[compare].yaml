@@ -8,6 +8,8 @@ output:
         cases: 2
         changed_turns: null
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: 0
         dropped_keys: null
         errors: 0
         failures: {double_encoded: 1, schema: 1}
@@ -34,6 +36,8 @@ output:
             ask_user_turns: 0
             changed_turns: null
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: null
             failures: {double_encoded: 1, schema: 1}
             forced_values: null
@@ -75,6 +79,8 @@ output:
         cases: 3
         changed_turns: null
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: 0
         dropped_keys: null
         errors: 0
         failures: {double_encoded: 1, schema: 1}
@@ -101,6 +107,8 @@ output:
             ask_user_turns: 0
             changed_turns: null
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: null
             failures: {double_encoded: 1}
             forced_values: null
@@ -132,6 +140,8 @@ output:
             ask_user_turns: 0
             changed_turns: null
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: null
             failures: {schema: 1}
             forced_values: null
@@ -179,6 +189,8 @@ output:
         cases: 2
         changed_turns: 1
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: 0
         dropped_keys: null
         errors: 0
         failures: {}
@@ -205,6 +217,8 @@ output:
             ask_user_turns: 0
             changed_turns: 1
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: null
             failures: {}
             forced_values: null
@@ -248,6 +262,8 @@ output:
         cases: 3
         changed_turns: 2
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: 0
         dropped_keys: 1
         errors: 0
         failures: {}
@@ -274,6 +290,8 @@ output:
             ask_user_turns: 0
             changed_turns: 1
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: 1
             failures: {}
             forced_values: 0
@@ -305,6 +323,8 @@ output:
             ask_user_turns: 0
             changed_turns: 1
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: 0
             failures: {}
             forced_values: 2

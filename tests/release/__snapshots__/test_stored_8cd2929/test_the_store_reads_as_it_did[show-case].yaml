@@ -47,6 +47,7 @@ output:
       severity: error}
     - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: {compile_ms: null, fill_us_p50: null, steps: 0, total_ms: 0.0}
     masked: false
@@ -104,6 +105,7 @@ output:
     - {call: 0, code: ungrounded, message: 20 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     - {call: null, code: unexpected, message: 'expected 0 calls, and got 1', path: null, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {accept_ms: 1.4407590002747384, apply_ms: 25.74966100007714, compile_cached: true, compile_ms: 0.33534899989717815,
       fill_ms: 1.4806299986958038, fill_us_p50: 47.950001317076385, fill_us_p99: 86.29199874121696, steps: 28, total_ms: 28.671049999047682}

@@ -55,6 +55,8 @@ output:
         cases: 1
         changed_turns: null
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: 0
         dropped_keys: null
         errors: 0
         failures: {}
@@ -81,6 +83,8 @@ output:
             ask_user_turns: 0
             changed_turns: null
             cut_in_thought_turns: 0
+            declined: 0
+            declined_possible: 0
             dropped_keys: null
             failures: {}
             forced_values: null
@@ -120,6 +124,7 @@ output:
     outcomes:
       strict:
         cut_in_thought: []
+        declined: []
         error: []
         no_call: []
         refused: []
@@ -186,6 +191,8 @@ output:
         cases: 0
         changed_turns: null
         cut_in_thought_turns: 0
+        declined: 0
+        declined_possible: null
         dropped_keys: null
         errors: 0
         failures: {}
@@ -220,6 +227,7 @@ output:
     outcomes:
       strict:
         cut_in_thought: []
+        declined: []
         error: []
         no_call: []
         refused: []

@@ -53,6 +53,8 @@ output:
       cases: 2
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 1, schema: 1}
@@ -79,6 +81,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1, schema: 1}
           forced_values: null
@@ -122,6 +126,8 @@ output:
       cases: 2
       changed_turns: 1
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {}
@@ -148,6 +154,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -187,6 +195,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1]
@@ -195,6 +204,7 @@ output:
       unchecked: []
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []

@@ -88,6 +88,8 @@ output:
       cases: 3
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 1, schema: 1}
@@ -114,6 +116,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {double_encoded: 1}
           forced_values: null
@@ -145,6 +149,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -188,6 +194,8 @@ output:
       cases: 3
       changed_turns: 2
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: 1
       errors: 0
       failures: {}
@@ -214,6 +222,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: 1
           failures: {}
           forced_values: 0
@@ -245,6 +255,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: 0
           failures: {}
           forced_values: 2
@@ -284,6 +296,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1, 3]
@@ -292,6 +305,7 @@ output:
       unchecked: []
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []

@@ -116,6 +116,8 @@ output:
       cases: 2
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: 0
       dropped_keys: null
       errors: 0
       failures: {}
@@ -142,6 +144,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -173,6 +177,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: 0
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -212,6 +218,7 @@ output:
   outcomes:
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []

@@ -115,6 +115,8 @@ output:
       cases: 3
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: 0
       errors: 0
       failures: {}
@@ -141,6 +143,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -172,6 +176,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: 0
           failures: {}
           forced_values: 2
@@ -211,6 +217,7 @@ output:
   outcomes:
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []

@@ -48,6 +48,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -98,6 +99,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
@@ -153,6 +155,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -243,6 +246,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -293,6 +297,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
@@ -348,6 +353,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -438,6 +444,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -488,6 +495,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
@@ -538,6 +546,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -628,6 +637,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -678,6 +688,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
@@ -733,6 +744,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -821,6 +833,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -869,6 +882,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 6, total_ms: 4.5}
@@ -926,6 +940,7 @@ output:
       - {call: 0, code: ungrounded, message: 'loose left this out, and 15 is not in the conversation', path: /degrees, schema_path: null,
         severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true
@@ -1014,6 +1029,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: loose
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
       masked: false
@@ -1062,6 +1078,7 @@ output:
       - {call: null, code: unexpected, message: 'the schema does not allow what was asked, so a call is at best refused',
         path: null, schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: typed
       levels: {set_thermostat: typed}
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 5, total_ms: 4.5}
@@ -1117,6 +1134,7 @@ output:
       - {call: 0, code: ungrounded, message: 'loose left this out, and "kitchen" is not in the conversation', path: /room,
         schema_path: null, severity: warning}
       finish_reason: tool_calls
+      guard: null
       lane: strict
       mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 10, total_ms: 4.5}
       masked: true

@@ -141,6 +141,8 @@ output:
       cases: 3
       changed_turns: null
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 0
       failures: {double_encoded: 1, schema: 3}
@@ -167,6 +169,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -198,6 +202,8 @@ output:
           ask_user_turns: 0
           changed_turns: null
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {double_encoded: 1, schema: 2}
           forced_values: null
@@ -241,6 +247,8 @@ output:
       cases: 3
       changed_turns: 3
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: 0
       errors: 0
       failures: {}
@@ -267,6 +275,8 @@ output:
           ask_user_turns: 0
           changed_turns: 1
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {}
           forced_values: null
@@ -298,6 +308,8 @@ output:
           ask_user_turns: 0
           changed_turns: 2
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: 0
           failures: {}
           forced_values: 2
@@ -341,6 +353,8 @@ output:
       cases: 3
       changed_turns: 0
       cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
       dropped_keys: null
       errors: 0
       failures: {schema: 3}
@@ -367,6 +381,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {schema: 1}
           forced_values: null
@@ -398,6 +414,8 @@ output:
           ask_user_turns: 0
           changed_turns: 0
           cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
           dropped_keys: null
           failures: {schema: 2}
           forced_values: null
@@ -439,6 +457,7 @@ output:
   outcomes:
     loose:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1, 2, 3]
@@ -447,6 +466,7 @@ output:
       unchecked: []
     strict:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: []
@@ -455,6 +475,7 @@ output:
       unchecked: [1, 2, 3]
     typed:
       cut_in_thought: []
+      declined: []
       error: []
       no_call: []
       refused: [1, 2, 3]

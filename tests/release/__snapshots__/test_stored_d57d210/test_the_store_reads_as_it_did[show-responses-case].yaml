@@ -45,6 +45,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: loose
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 0, total_ms: 0.0}
     masked: false
@@ -93,6 +94,7 @@ output:
     - {call: 0, code: schema, message: '35 is above the maximum, 28', path: /degrees, schema_path: /properties/degrees/maximum,
       severity: error}
     finish_reason: tool_calls
+    guard: null
     lane: typed
     levels: {home__set_thermostat: typed}
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 13, total_ms: 4.5}
@@ -141,6 +143,7 @@ output:
     findings:
     - {call: 0, code: ungrounded, message: 25 is not in the conversation, path: /degrees, schema_path: null, severity: warning}
     finish_reason: tool_calls
+    guard: null
     lane: strict
     mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 13, total_ms: 4.5}
     masked: true

@@ -32,6 +32,12 @@ _RULES = {
     "anyOf": "it fits none of the allowed forms",
     "oneOf": "it must fit exactly one of the allowed forms",
 }
+# The name of each of these formats leaves out what is most often missing.
+_FORMATS = {
+    "date": "YYYY-MM-DD",
+    "time": "hh:mm:ss, with a time zone",
+    "date-time": "YYYY-MM-DDThh:mm:ss, with a time zone",
+}
 _TYPE_NAMES = {
     "string": "text",
     "integer": "a whole number",
@@ -130,6 +136,8 @@ def _rule_in_words(error: ValidationError) -> str:
         return f"it must be one of {options}" + (f" or of {others:,} more" if others > 0 else "")
     if keyword == "type":
         return f"it must be {' or '.join(_TYPE_NAMES[name] for name in ([rule] if isinstance(rule, str) else rule))}"
-    if keyword in ("pattern", "format"):
+    if keyword == "format":
+        return _RULES[keyword].format(_FORMATS.get(rule, rule))
+    if keyword == "pattern":
         return _RULES[keyword].format(shorten(rule, _LONGEST_SHOWN))
     return _RULES.get(keyword, "the schema does not allow that").format(shown(rule))

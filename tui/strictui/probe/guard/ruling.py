@@ -15,7 +15,7 @@ from .stating import UserWords
 from .wire import Call, Choice, Ending, Feedback
 
 # Told only to fix its errors, a model replaces the user's value with one that is allowed.
-_ADVICE = (
+ADVICE = (
     "If the user asked for this value, do not call again: tell the user that it is not allowed. "
     "If you chose it yourself, call again with an allowed value, or leave it out."
 )
@@ -109,7 +109,7 @@ def _feedback(checked: Checked) -> Feedback:
     # Some chat templates leave calls out of the history, so the result quotes this one.
     quoted = f"{call.name} with {shorten(checked.call.arguments, _LONGEST_ARGUMENTS_QUOTED)}"
     return Feedback(
-        call, f"The call was not run. You called {quoted}, but {', and '.join(_clauses(checked))}. {_ADVICE}"
+        call, f"The call was not run. You called {quoted}, but {', and '.join(_clauses(checked))}. {ADVICE}"
     )
 
 
