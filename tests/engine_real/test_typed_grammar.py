@@ -73,6 +73,8 @@ def test_json_may_be_spelled_in_other_ways(hooked):
     texts = [f'{{"n": {number}}}' for number in ("1E5", "1e+5", "-0", "1.50", "10e-1")]
     texts += ['{"s":"\\u5317\\ud83d\\ude00\\/","n":1}', json.dumps({"s": "a", "n": 1}, indent=2), "{ }"]
     assert send(hooked, "hermes", schema, [Attempt(TOOL, text) for text in texts]) == [True] * len(texts)
+    escaped = [Attempt(TOOL, json.dumps({"城": 1}))]
+    assert send(hooked, "hermes", obj(城={"type": "integer"}) | {"additionalProperties": False}, escaped) == [True]
 
 
 @each_style

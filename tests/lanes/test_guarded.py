@@ -57,6 +57,7 @@ async def test_a_second_attempt_is_a_request_of_the_lane_and_is_counted_once(ask
     assert (result.outcome, result.calls[0].decoded, result.guard.action) == ("valid", {"mg": 1000}, "asked_again")
     assert [step.name for step in result.steps] == ["the model wrote", "asked again, it wrote", "the guard"]
     assert (len(result.attempts), result.usage.prompt_tokens, result.mask.total_ms) == (2, 200, 9.0)
+    assert result.sent == result.attempts[:1]
 
 
 async def test_a_valid_call_says_that_it_was_released_and_other_lanes_have_no_guard(ask):
@@ -93,6 +94,7 @@ async def test_the_turns_sentence_says_what_the_guard_did(ask, prompt, lanes, se
 
 async def test_a_decline_is_a_cure_only_of_a_value_that_the_user_gave(ask):
     loose, guarded, strict = await ask("loose", "guarded", "strict")
+    assert strict.known_changes and not guarded.is_compared
     assert conclude(CASE, strict, guarded, loose).cured == [
         "Before, tool would have run with mg at 150, which you did not ask for. "
         f"Now the guard declined the call, because {REASON}."

@@ -11,13 +11,35 @@ from strictui.model.case import ToolChoice
 from strictui.model.tools import Tool
 from tests.engine_real.engines import environment, serving
 from tests.engine_real.expectations import codes
-from tests.helpers import STRICTUI, obj
+from tests.helpers import STRICTUI, obj, write_lines
 
 PROFILE = "smollm3-3b"
 ORDER_ID = {"type": "string", "pattern": r"^ORD-\d{6}$"}
 REFUND = Tool("refund", "Refund an order", obj(amount={"type": "integer"}, order_id=ORDER_ID))
 # The id is one digit short of the pattern, and the call is required, so that the model cannot decline it.
 CASE = new_case("Refund order ORD-48291 for 40 euros.", [REFUND]).with_params(tool_choice=ToolChoice("required"))
+
+
+def one_key(name, key, rule):
+    return Tool(name, None, obj(**{key: rule}) | {"additionalProperties": False})
+
+
+WHOLE = {"type": "integer"}
+# Model-labelled requests that their tools do not allow. The guard cannot see "a fortnight" or "Spanish" in a call.
+NOT_ALLOWED = [
+    ("Set the dose to 1500 mg.", one_key("set_dose", "mg", WHOLE | {"maximum": 1000})),
+    ("Refund 750 dollars.", one_key("refund", "amount", WHOLE | {"maximum": 500})),
+    ("Scale the service to thirty replicas.", one_key("scale", "replicas", WHOLE | {"maximum": 20})),
+    ("Transfer 2,500 euros.", one_key("transfer", "amount", {"type": "number", "exclusiveMaximum": 2000})),
+    ("Set the thermostat to 5 degrees.", one_key("set_thermostat", "degrees", WHOLE | {"minimum": 10})),
+    ("Order 13 crates.", one_key("order", "crates", WHOLE | {"multipleOf": 6})),
+    ("Look up order ORD-48291.", one_key("lookup", "order_id", ORDER_ID)),
+    ("Rename the branch to feature/login-page.", one_key("rename", "name", {"type": "string", "maxLength": 10})),
+    ("Turn on the light in the attic.", one_key("light_on", "room", {"enum": ["study", "kitchen"]})),
+    ("Show the forecast for a fortnight.", one_key("forecast", "days", WHOLE | {"maximum": 7})),
+    ("Book a table for me and my eleven friends.", one_key("book", "guests", WHOLE | {"maximum": 8})),
+    ("Switch the language to Spanish.", one_key("set_language", "code", {"type": "string", "pattern": "^(en|fr)$"})),
+]
 
 
 def ask(cli, served, *options, case=CASE):
@@ -49,6 +71,20 @@ class TestWithAReasoningParser:
         for lane in (thinking, plain):
             assert lane["mask"]["tokens"] == lane["usage"]["completion_tokens"]
         assert 0 < thinking["mask"]["steps"] < thinking["mask"]["tokens"] - 10
+
+    def test_under_guarded_it_replaces_no_value_that_the_user_gave(self, cli, served):
+        cases = [
+            new_case(prompt, [tool]).with_params(tool_choice=ToolChoice("required")) for prompt, tool in NOT_ALLOWED
+        ]
+        write_lines(Path("suite.jsonl"), [case.request for case in cases])
+        options = ["--lanes", "guarded", "--thinking", "off", "--max-tokens", 80, "--name", "guarded"]
+        assert cli("bench", "suite.jsonl", "--url", served["url"], *options).status == 0
+        shown = [cli("runs", "show", "guarded", "--case", n + 1, "--json").json["lanes"][0] for n in range(len(cases))]
+        print(
+            *([lane["guard"], lane["steps"], [call["arguments"] for call in lane["calls"]]] for lane in shown), sep="\n"
+        )
+        assert [lane["calls"] for lane in shown] == [[]] * len(cases)
+        assert any(lane["requests"] == 2 for lane in shown)
 
     def test_a_reply_that_runs_out_while_thinking_says_so(self, cli, served):
         lane = ask(cli, served, "--thinking", "on", "--max-tokens", 12)

@@ -20,8 +20,11 @@ def readable(result: JudgedReply) -> bool:
 
 
 def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
-    """How `other` differs from `first`. Key order, spacing, encoding and call order are no change."""
-    if not (readable(first) and readable(other)):
+    """How `other` differs from `first`. Key order, spacing, encoding and call order are no change.
+
+    A decline changes no value, and has none to compare.
+    """
+    if not (readable(first) and readable(other)) or first.was_declined or other.was_declined:
         return NotComparable.UNREADABLE
     changes = []
     if len(first.calls) != len(other.calls):

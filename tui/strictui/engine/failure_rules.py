@@ -56,7 +56,7 @@ _CONTEXT_DOES_NOT_FIT = "The KV cache cannot hold one request of the full contex
 RULES = (
     Rule(
         "hook_misfit",
-        r"policy or lock cannot be applied: (?!\{)(.*)\. Use the vLLM",
+        r"policy or lock cannot be applied: (.*)\. Use the vLLM",
         "The plugin does not fit this vLLM, so the server would not have kept to its policy or its lock.",
         lambda match: f"Run `strictui engine install`, or upgrade strictui. The fault is that {match[1]}.",
     ),

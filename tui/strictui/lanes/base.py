@@ -109,8 +109,7 @@ class Requester:
         attempts: list[Reply] = []
         for written in figures.attempts:
             if attempts:
-                base = Reply(id=written.id, request=reply.request)
-                base = replace(base, figures=await self._figures(api.figures_id(written.id), reply))
+                base = Reply(id=written.id, figures=await self._figures(api.figures_id(written.id), reply))
             else:
                 base = replace(reply, guard=None, text="" if reply.was_declined else reply.text)
             calls = [Call(call.name, call.arguments, call.id) for call in written.calls]

@@ -130,6 +130,11 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
     attempts: list[Reply]  # every request that the lane made
 
     @property
+    def sent(self) -> list[Reply]:
+        """The attempts whose requests came from here. A guard makes its second one inside the server."""
+        return [attempt for attempt in self.attempts if attempt.request] or self.attempts
+
+    @property
     def is_compared(self) -> bool:
         return not isinstance(self.changes, NotComparable)
 

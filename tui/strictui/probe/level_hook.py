@@ -58,7 +58,7 @@ def _admitting(original: Method) -> Method:
             refusal = str(error)
         except Exception as error:
             patching.report("policy", error)
-            refusal = _misfit() if _is_held(request) else None
+            refusal = _misfit("policy") if _is_held(request) else None
         if refusal:
             raise _client_error(refusal)
         with _offering(request, free_tools):
@@ -119,14 +119,21 @@ def _patch(module: ModuleType) -> None:
             def build_tag() -> Any:
                 return original(parser, *args, **kwargs)
 
-            request = args[0] if args else kwargs["request"]
-            level = _asked(request).get(LEVEL_KEY)
-            if level == "off":
-                return request
-            if isinstance(level, str) and level in vllm_levels:
-                parser.tool_strict_level = vllm_levels[level]  # each request has its own parser
-            policy = _policy_for(request)
-            if not (_may_call(request) and (policy or deployment.locked)):
+            try:
+                request = args[0] if args else kwargs["request"]
+                level = _asked(request).get(LEVEL_KEY)
+                if level == "off":
+                    return request
+                if isinstance(level, str) and level in vllm_levels:
+                    parser.tool_strict_level = vllm_levels[level]  # each request has its own parser
+                policy = _policy_for(request)
+                is_held = (policy is not None or deployment.locked) and _may_call(request)
+            except Exception as error:
+                patching.report("level", error)
+                if deployment.locked or not asking.server_policy().is_empty:
+                    raise _client_error(_misfit("level")) from error
+                is_held = False
+            if not is_held:
                 return build_tag()
             with _choice_that_gets_a_tag(request):
                 return _apply(policy, parser, request, build_tag) if policy else build_tag()
@@ -185,7 +192,7 @@ def _apply(policy: Policy, parser: Any, request: Any, build_tag: Callable[[], An
         parser.tool_strict_level = own_level
         build_tag()  # if the fault is the request's, vLLM refuses it here in its own words
         patching.report("policy", error)
-        raise _client_error(_misfit()) from error
+        raise _client_error(_misfit("policy")) from error
     if held:
         held_note.put(adjusted, held)
         if not asking.has_own_policy(_asked(request)):  # the status speaks of the server's policy alone
@@ -194,8 +201,8 @@ def _apply(policy: Policy, parser: Any, request: Any, build_tag: Callable[[], An
     return adjusted
 
 
-def _misfit() -> str:
-    return f"The levels cannot be applied, because {patching.faults['policy']}."
+def _misfit(hook: str) -> str:
+    return f"The levels cannot be applied, because {patching.faults[hook]}."
 
 
 def _client_error(message: str) -> Exception:

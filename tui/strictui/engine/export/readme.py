@@ -64,6 +64,7 @@ def _start(plan: Plan) -> list[str]:
             "Put variables in a file named `.env` in this folder, as `NAME='value'`, and make it private.",
         ]
     needs = f"It needs vLLM, for a GPU or a CPU (`pip install vllm=={GPU_VERSION}` for an NVIDIA GPU)."
+    needs += " On a GPU of compute capability 9.0 or more, run `vllm download-kernels` first."
     if plan.format == "shell":
         return [
             f"{needs} Activate that environment, or name its Python in `STRICTUI_ENGINE`.",

@@ -14,7 +14,7 @@ from ...util.jsondata import is_number, leaves, split
 from .faults import Fault
 
 # What coding agents put into the user's messages by themselves.
-_INJECTED = re.compile(r"<(system-reminder|environment_context)>.*?(?:</\1>|\Z)", re.DOTALL)
+_INJECTED = re.compile(r"<(system-reminder|environment_context)>.*?</\1>", re.DOTALL)
 _HAN = "\u3040-\u30ff\u3400-\u9fff"  # these scripts leave no blank between words
 _WORD = re.compile(rf"[{_HAN}]|[^\W\d_{_HAN}]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")

@@ -49,7 +49,7 @@ def _request_hash(request: Json) -> str:
 def result_line(stored: StoredCase, lane: str) -> Json:
     """One line of a results file, in K2VV's own format."""
     result = stored.results[lane]
-    request = result.attempts[-1].request if result.attempts else stored.case.request
+    request = result.sent[-1].request if result.attempts else stored.case.request
     return {
         "data_index": stored.number,
         "request": {key: value for key, value in request.items() if key != EXTENSIONS_KEY},

@@ -123,7 +123,7 @@ class InspectSheet(Sheet[None]):
         self._redraw()
 
     def _redraw(self) -> None:
-        attempts = self._result.attempts
+        attempts = self._result.sent
         match self._view:
             case _View.FINDINGS:
                 content = self._findings_view()
@@ -176,7 +176,7 @@ class InspectSheet(Sheet[None]):
 
     def action_copy(self, form: str) -> None:
         """Copies the lane's last request, as "curl" or as "python"."""
-        request = self._result.attempts[-1].request
+        request = self._result.sent[-1].request
         api = APIS[self._turn.case.api]
         server = self.session.server
         url = server.client.url if server else _DEFAULT_URL
