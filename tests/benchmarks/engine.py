@@ -8,7 +8,7 @@ from strictui.api.http import Client
 from strictui.engine.catalogue import find_profile
 from strictui.engine.command import build_command
 from strictui.engine.ports import claim_free
-from strictui.engine.process import GuardedProcess
+from strictui.engine.process import WatchedProcess
 from strictui.session.server import attach
 from tests.benchmarks.measuring import Figure, scratch
 from tests.engine_real.engines import cpu_engine, serving, with_plugin
@@ -55,7 +55,7 @@ async def mask_of(server, case):
 async def compare(engine, probed_url):
     claim = claim_free("127.0.0.1", 8000)
     command, ready = build_command(find_profile("granite-350m"), engine, cpu=True, port=claim.port), asyncio.Event()
-    process = await GuardedProcess.start(
+    process = await WatchedProcess.start(
         command.argv, command.env, lambda line: "startup complete" in line and ready.set()
     )
     clients = [Client(probed_url), Client(command.url)]

@@ -11,7 +11,7 @@ from pathlib import Path
 from aiohttp import web
 
 from strictui.model.machine import Machine
-from strictui.probe import guard_log
+from strictui.probe.guard import records
 from strictui.probe.guard.checking import Offer
 from strictui.probe.guard.exchange import Exchange
 from strictui.probe.guard.middleware import APIS
@@ -197,7 +197,7 @@ class ScriptedServer:
             pages["/v1/strictui/meters"]["policy_fault"] = self.policy_fault
             reply_id = request.path.removeprefix("/v1/strictui/requests/")
             if figures := self._replies.pop(reply_id, None):
-                return web.json_response(figures | (guard_log.find(reply_id) or {}))
+                return web.json_response(figures | (records.find(reply_id) or {}))
         return web.json_response(pages[request.path]) if request.path in pages else web.Response(status=404)
 
     def _policy_status(self):

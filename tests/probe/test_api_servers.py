@@ -11,13 +11,14 @@ from strictui.probe.protocol import FOLDER_VARIABLE, POLICY_VARIABLE
 
 _OTHER_SERVER = """
 import sys
-from strictui.probe import channel, guard_log, patching
+from strictui.probe import channel, patching
+from strictui.probe.guard import records
 from strictui.probe.deployment import deployment
 
 deployment.start()
 deployment.note_fallback("odd", "its schema is odd")
 patching.report("policy", TypeError("it changed"))
-guard_log.note("resp_1", {"action": "declined", "reasons": ["it is too much"]}, [])
+records.note("resp_1", {"action": "declined", "reasons": ["it is too much"]}, [])
 channel.serve()
 print(flush=True)
 sys.stdin.read()
@@ -32,14 +33,19 @@ def policy_file(tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, ".")  # the path of a socket must be short
     monkeypatch.setattr(routes, "deployment", Deployment())
     routes.deployment.start()
-    with subprocess.Popen([sys.executable, "-c", _OTHER_SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+    with subprocess.Popen(
+        [sys.executable, "-c", _OTHER_SERVER], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as other:
         other.stdout.readline()
         yield path
 
 
 async def test_the_routes_give_another_servers_fallbacks_faults_and_rulings(policy_file):
     status = await routes.Routes().status()
-    assert status["policy"]["fallbacks"] == {"odd": "its schema is odd"} and "it changed" in status["unavailable"]["policy"]
+    assert (
+        status["policy"]["fallbacks"] == {"odd": "its schema is odd"}
+        and "it changed" in status["unavailable"]["policy"]
+    )
     assert (await routes.Routes().request("resp_1_0"))["guard"]["action"] == "declined"
     policy_file.write_text("default: strict\n")  # which the other server has not yet read
     assert (await routes.Routes().status())["policy"]["fallbacks"] == {}

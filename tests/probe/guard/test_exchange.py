@@ -10,9 +10,9 @@ from anthropic.types import Message, RawMessageStreamEvent
 from openai.types.responses import ResponseOutputItem, ResponseStreamEvent
 from pydantic import TypeAdapter
 
-from strictui.probe import asking, fitting, guard_log
+from strictui.probe import asking, fitting
 from strictui.probe.deployment import deployment
-from strictui.probe.guard import checking, exchange, validating
+from strictui.probe.guard import checking, exchange, records, validating
 from strictui.probe.guard.middleware import Guard
 from strictui.probe.policy import Policy
 from tests.fakes.asgi import ScriptedApp, Visit
@@ -347,5 +347,5 @@ async def test_a_policy_that_comes_after_a_hook_did_not_fit_serves_nothing(serve
 async def test_what_the_model_wrote_is_kept_only_for_strictuis_own_requests(request_id, kept):
     app = ScriptedApp(in_turn(Reply([TOO_MUCH])))
     await Visit().run(Guard(app), PATHS["chat"], request("chat", "1500 of b.", TOOLS), request_id)
-    record = guard_log.find(f"chatcmpl-{request_id}")
+    record = records.find(f"chatcmpl-{request_id}")
     assert (record["guard"]["action"], len(record["attempts"])) == ("declined", kept)

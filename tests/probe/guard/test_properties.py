@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from strictui.model.tools import Tool
-from strictui.probe import guard_log
+from strictui.probe.guard import records
 from strictui.probe.guard.validating import Unusable, errors_in, time_limit
 from strictui.util.exact_json import parse_exact
 from tests import strategies
@@ -188,4 +188,4 @@ async def test_the_guard_checks_calls_and_not_whether_they_were_due():
 async def test_the_guard_cannot_time_pattern_properties_beside_unevaluated_ones():
     schema = {"patternProperties": {"^x-": {}}, "unevaluatedProperties": False}
     assert (await rule_on(schema, "Go.", {"a": 1})).is_unchanged and not is_valid(schema, {"a": 1})
-    assert guard_log.find("chatcmpl-x")["guard"]["action"] == "unchecked"
+    assert records.find("chatcmpl-x")["guard"]["action"] == "unchecked"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from strictui.probe import guard_log
+from strictui.probe.guard import records
 from tests.fakes.server import Reply
 from tests.helpers import obj
 from tests.probe.guard.guarding import CLOSED, DOSE, PATHS, request, rule_on, through_guard
@@ -269,5 +269,5 @@ async def test_a_call_to_a_tool_that_was_not_offered_is_declined():
 async def test_under_a_schema_that_cannot_be_used_an_object_is_released_and_warned_of_once(rule, caplog):
     for _ in range(2):
         assert (await rule_on(obj(v=rule), "Go.", {"v": "a"})).is_unchanged
-    assert guard_log.find("chatcmpl-x")["guard"]["action"] == "unchecked" and len(caplog.records) == 1
+    assert records.find("chatcmpl-x")["guard"]["action"] == "unchecked" and len(caplog.records) == 1
     assert (await rule_on(obj(v=rule), "Go.", "[1]")).action == "declined"

@@ -17,9 +17,9 @@ def server_groups() -> list[int]:
     groups = []
     for process in psutil.process_iter(["cmdline", "uids"]):
         words = process.info["cmdline"] or []
-        is_guard = any(word.endswith("strictui/engine/scripts/guard.py") for word in words)
+        is_watchdog = any(word.endswith("strictui/engine/scripts/watchdog.py") for word in words)
         is_serving = any(word.startswith("vllm.entrypoints.") for word in words)
-        if is_guard and is_serving and process.info["uids"].real == os.getuid():
+        if is_watchdog and is_serving and process.info["uids"].real == os.getuid():
             with suppress(psutil.Error, OSError):
                 groups += [os.getpgid(child.pid) for child in process.children()]
     return groups

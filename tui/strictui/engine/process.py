@@ -30,22 +30,22 @@ def private_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix="strictui-", dir=parent))
 
 
-class GuardedProcess:
-    """A command that runs under scripts/guard.py, which ends it and all its children when strictui ends."""
+class WatchedProcess:
+    """A command that runs under scripts/watchdog.py, which ends it and all its children when strictui ends."""
 
-    def __init__(self, guard: asyncio.subprocess.Process, on_line: OnLine) -> None:
+    def __init__(self, watchdog: asyncio.subprocess.Process, on_line: OnLine) -> None:
         self.pid: int | None = None  # of the command, and of its process group
-        self._guard = guard
+        self._watchdog = watchdog
         self._finished = asyncio.create_task(self._drain(on_line))
 
     @classmethod
     async def start(
         cls, argv: list[str], env: Mapping[str, str], on_line: OnLine, folder: Path | None = None
-    ) -> "GuardedProcess":
+    ) -> "WatchedProcess":
         """Starts a command and passes each line of its output to `on_line`. `folder` is removed when it ends."""
-        guard_argv = [sys.executable, "-E", "-P", str(SCRIPTS / "guard.py"), str(folder or private_folder())]
-        guard = await asyncio.create_subprocess_exec(
-            *guard_argv,
+        watchdog_argv = [sys.executable, "-E", "-P", str(SCRIPTS / "watchdog.py"), str(folder or private_folder())]
+        watchdog = await asyncio.create_subprocess_exec(
+            *watchdog_argv,
             *argv,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
@@ -54,7 +54,7 @@ class GuardedProcess:
             env={**inherited_environment(), "PYTHONSAFEPATH": "1", "PYTHONUNBUFFERED": "1", **env},
             start_new_session=True,
         )
-        return cls(guard, on_line)
+        return cls(watchdog, on_line)
 
     @property
     def ended(self) -> bool:
@@ -65,12 +65,12 @@ class GuardedProcess:
 
         It never stops reading, since a full pipe would stall the server.
         """
-        assert self._guard.stdout and self._guard.stderr
-        announced = (await self._guard.stdout.readline()).strip()
+        assert self._watchdog.stdout and self._watchdog.stderr
+        announced = (await self._watchdog.stdout.readline()).strip()
         self.pid = int(announced) if announced.isdigit() else None
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         pending = ""  # the start of a line that has not ended yet
-        while chunk := await self._guard.stderr.read(_READ_BYTES):
+        while chunk := await self._watchdog.stderr.read(_READ_BYTES):
             *lines, pending = _LINE_END.split(pending[:MAX_LINE] + decoder.decode(chunk))
             for line in lines:
                 if line.strip():
@@ -78,7 +78,7 @@ class GuardedProcess:
             await asyncio.sleep(0)  # a flood of lines must not hold up the screen
         if pending.strip():
             on_line(pending[:MAX_LINE])
-        return await self._guard.wait()
+        return await self._watchdog.wait()
 
     async def wait(self) -> int:
         """Returns the exit status once the command ends. Cancelling the wait leaves the command running."""
@@ -86,8 +86,8 @@ class GuardedProcess:
 
     async def stop(self) -> None:
         """Ends the command and its children, and waits until they are gone."""
-        assert self._guard.stdin
-        self._guard.stdin.close()
+        assert self._watchdog.stdin
+        self._watchdog.stdin.close()
         await self.wait()
 
 
@@ -107,7 +107,7 @@ async def run(
         if on_line:
             on_line(line)
 
-    process = await GuardedProcess.start(argv, env or {}, take)
+    process = await WatchedProcess.start(argv, env or {}, take)
     try:
         return await process.wait(), list(tail)
     finally:

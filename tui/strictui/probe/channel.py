@@ -11,8 +11,9 @@ import threading
 from pathlib import Path
 from typing import TypedDict
 
-from . import guard_log, ledger, patching
+from . import ledger, patching
 from .deployment import deployment
+from .guard import records
 from .protocol import FOLDER_VARIABLE
 
 DRAIN_SECONDS = 0.5
@@ -31,7 +32,7 @@ class Answer(TypedDict):
     schedules: bool
     scheduler: ledger.SchedulerRequest | ledger.SchedulerSummary | None
     worker: ledger.WorkerRequest | ledger.WorkerSummary | None
-    guard: guard_log.GuardRecord | None  # an API server has this and the next, and there may be several of those
+    guard: records.GuardRecord | None  # an API server has this and the next, and there may be several of those
     fallbacks: dict[str, str]
 
 
@@ -84,7 +85,7 @@ def answer(key: str) -> Answer:
         "schedules": ledger.scheduler.running,
         "scheduler": ledger.scheduler.request(key) if key else ledger.scheduler.summary(),
         "worker": ledger.worker.request(key) if key else ledger.worker.summary(),
-        "guard": guard_log.find(key),
+        "guard": records.find(key),
         "fallbacks": deployment.fallbacks(),
     }
 
@@ -100,7 +101,7 @@ async def ask_all(key: str = "") -> list[Answer]:
         "schedules": False,
         "scheduler": None,
         "worker": None,
-        "guard": guard_log.find(key),
+        "guard": records.find(key),
         "fallbacks": deployment.fallbacks(),
     }
     return [own] + [reply for reply in replies if isinstance(reply, dict)]

@@ -17,7 +17,7 @@ from strictui.engine.log import LaunchLog
 from strictui.engine.policy_file import policy_of
 from strictui.engine.preflight import Concern, busy_port
 from strictui.engine.probe_setup import lay_out_probe
-from strictui.engine.process import GuardedProcess, private_folder
+from strictui.engine.process import WatchedProcess, private_folder
 from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile
 from strictui.engine.requirements import require_installable
@@ -88,7 +88,7 @@ class Launch:
         remember_secrets(self.command.secrets)
         self.warnings: list[Concern] = []
         self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private one
-        self._process: GuardedProcess | None = None
+        self._process: WatchedProcess | None = None
         self._claim: ports.PortClaim | None = None
         self._client: Client | None = None
 
@@ -116,7 +116,7 @@ class Launch:
         folder = private_folder()
         env = lay_out_probe(folder, engine, self.command.env, self.profile.level)
         self.policy_file = Path(env[POLICY_VARIABLE])
-        self._process = await GuardedProcess.start(self.command.argv, env, self.log.add, folder)
+        self._process = await WatchedProcess.start(self.command.argv, env, self.log.add, folder)
         self._client = Client(self.command.url, self.command.key)
         return await self._until_ready(self._process, self._client)
 
@@ -154,7 +154,7 @@ class Launch:
             self.log.add(f"The flags go unchecked: {error}")
             return None
 
-    async def _until_ready(self, process: GuardedProcess, client: Client) -> Server:
+    async def _until_ready(self, process: WatchedProcess, client: Client) -> Server:
         downloaded = models.downloaded_bytes(self.profile.model)
         while not process.ended:
             if await _is_healthy(client):

@@ -7,7 +7,7 @@ output:
     plugin/strictui_probe/probe/guard/exchange.py, plugin/strictui_probe/probe/guard/faults.py, plugin/strictui_probe/probe/guard/formats.py,
     plugin/strictui_probe/probe/guard/messages.py, plugin/strictui_probe/probe/guard/middleware.py, plugin/strictui_probe/probe/guard/respelling.py,
     plugin/strictui_probe/probe/guard/responses.py, plugin/strictui_probe/probe/guard/ruling.py, plugin/strictui_probe/probe/guard/stating.py,
-    plugin/strictui_probe/probe/guard/validating.py, plugin/strictui_probe/probe/guard/wire.py, plugin/strictui_probe/probe/guard_log.py,
+    plugin/strictui_probe/probe/guard/validating.py, plugin/strictui_probe/probe/guard/wire.py, plugin/strictui_probe/probe/records.py,
     plugin/strictui_probe/probe/held_note.py, plugin/strictui_probe/probe/ledger.py, plugin/strictui_probe/probe/level_hook.py,
     plugin/strictui_probe/probe/lock.py, plugin/strictui_probe/probe/machine.py, plugin/strictui_probe/probe/patching.py,
     plugin/strictui_probe/probe/plugin.py, plugin/strictui_probe/probe/policy.py, plugin/strictui_probe/probe/policy_reader.py,

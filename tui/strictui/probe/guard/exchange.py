@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from ...util.jsondata import Json
-from .. import guard_log
 from ..protocol import GUARD_KEY
+from . import records
 from .checking import Offer
 from .ruling import Ruling, decline_all, rule, summary
 from .wire import Choice, Ending, Feedback, Reply, Request, Stream, added
@@ -166,7 +166,7 @@ class Exchange:
         if self._is_too_large:
             calls = [call for choice in stream.choices().values() for call in choice.calls]
             ruling = decline_all(calls, f"the reply is past the limit of {MAX_HELD_BYTES // 10**6} MB")
-            guard_log.note(stream.id, summary([ruling]), [])
+            records.note(stream.id, summary([ruling]), [])
             await self._fail(422, _words([ruling]), {0: ruling})
         elif not stream.held:
             await self._write(b"", is_last=True)
@@ -203,7 +203,7 @@ class Exchange:
 
         rulings = dict(zip(guarded, await asyncio.gather(*map(rule_on, guarded)), strict=True))
         if rulings:
-            guard_log.note(reply.id, summary(list(rulings.values())), [reply, *self._second_attempts])
+            records.note(reply.id, summary(list(rulings.values())), [reply, *self._second_attempts])
         return rulings
 
     async def _ask_again(self, reply_id: str, index: int, feedback: list[Feedback]) -> Choice | None:

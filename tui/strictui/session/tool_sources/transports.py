@@ -58,10 +58,10 @@ def _program(command: Command, env: dict[str, str]) -> str:
 
 @asynccontextmanager
 async def over_stdio(command: Command, observed: Observed) -> AsyncIterator[Streams]:
-    """Starts a server under the guard, since the SDK leaves running the children of a server that ends by itself."""
+    """Starts a server under the watchdog, since the SDK leaves running the children of a server that ends by itself."""
     env = inherited_environment() | command.env
-    guard = ["-E", "-P", str(SCRIPTS / "guard.py"), "--talk", _program(command, env), *command.argv[1:]]
-    parameters = StdioServerParameters(command=sys.executable, args=guard, env=env, cwd=command.cwd)
+    watchdog = ["-E", "-P", str(SCRIPTS / "watchdog.py"), "--talk", _program(command, env), *command.argv[1:]]
+    parameters = StdioServerParameters(command=sys.executable, args=watchdog, env=env, cwd=command.cwd)
     # A pipe and not a file, since a server may print its keys.
     reading, writing = os.pipe()
     os.set_blocking(reading, False)

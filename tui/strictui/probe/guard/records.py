@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
-from .guard.wire import Reply
-from .ledger import Recent
-from .protocol import OWN_PREFIX
+from ..ledger import Recent
+from ..protocol import OWN_PREFIX
+from .wire import Reply
 
 _RESPONSES_ROUND = "_0"  # the engine's id for a response has this ending, and the routes take either id
 

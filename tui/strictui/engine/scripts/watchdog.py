@@ -1,7 +1,7 @@
 """Runs a command in its own process group, and ends all of it once standard input closes.
 
 Standard input is a pipe from strictui, so it closes however strictui ends, SIGKILL included.
-Usage: guard.py FOLDER_TO_REMOVE COMMAND...
+Usage: watchdog.py FOLDER_TO_REMOVE COMMAND...
 The command's process id goes to standard output, and everything that it prints to standard error.
 With --talk in place of the folder, the command keeps standard input and output, to talk with strictui on them.
 """
@@ -19,7 +19,7 @@ from contextlib import suppress
 import psutil
 
 GRACE_SECONDS = 5.0
-TALK_GRACE_SECONDS = 0.5  # all must be over before the MCP SDK, after 4 s, kills the guard itself
+TALK_GRACE_SECONDS = 0.5  # all must be over before the MCP SDK, after 4 s, kills the watchdog itself
 KILL_SECONDS = 1.0
 POLL_SECONDS = 0.2
 PR_SET_PDEATHSIG = 1
@@ -105,7 +105,7 @@ def main(first: str, command: list[str]) -> int:
             stdin=None if talks else subprocess.DEVNULL,
             stdout=None if talks else sys.stderr,
             process_group=0,
-            preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM),  # should the guard itself be killed
+            preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM),  # should the watchdog itself be killed
         )
     except OSError as error:
         print(f"OSError: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
