@@ -132,6 +132,7 @@ async def test_a_guarded_policy_is_proved_with_any_parser(server, attached, pars
     assert "the guard did not release it" in proof.reason and guarded.warnings == []
     found = states(await check_server(guarded, ON_CPU))
     assert (found["proof"], found["guarded"], found["policy"]) == ("ok", "ok", "ok")
+    assert found["level"] == ("ok" if parser == "hermes" else "unknown")
 
 
 @pytest.mark.parametrize("reply", [Reply([("save_word", {"word": "apple"})]), Reply(text="No.")])

@@ -131,7 +131,7 @@ def judge(seen: Seen, expected: Expected) -> list[Check]:
     """One check for the proof, and for each hook and reading."""
     return [
         _check_proof(seen.proof, expected),
-        _check_level(seen.loose, seen.strict),
+        _check_level(seen.proof, seen.loose, seen.strict),
         _check_call(seen.call),
         *_check_timings(seen, expected),
         _check_xray(seen.call, expected),
@@ -180,7 +180,9 @@ def _check_proof(proof: Proof, expected: Expected) -> Check:
     return Check("proof", "failed", f"{found} At level {expected.level or 'auto'}, it should be {wanted}.")
 
 
-def _check_level(loose: LaneResult, strict: LaneResult) -> Check:
+def _check_level(proof: Proof, loose: LaneResult, strict: LaneResult) -> Check:
+    if proof.held == "guarded" and proof.strict_lane == "not_enforced":
+        return Check("level", "unknown", "The strict lane has no mask here, and the guard needs none.")
     if loose.error == LOCKED and not strict.error:
         return Check("level", "unknown", "This server is locked, so no request could be sent without the mask.")
     if error := loose.error or strict.error:
