@@ -253,7 +253,7 @@ async def test_a_stream_past_the_limit_is_stopped(api, monkeypatch):
     assert (done.app.cancelled, done.action, done.calls) == (1, "declined", []) and "past the limit" in done.reply.text
 
 
-@pytest.mark.parametrize("path", ["/v1/chat/completions", "/root/v1/chat/completions", "/invocations"])
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/proxy/v1/chat/completions", "/invocations"])
 async def test_a_servers_policy_guards_a_client_that_asks_for_nothing(server_policy, path):
     server_policy(Policy("guarded"))
     body = request("chat", "1500 of b.", TOOLS, vllm_xargs=None)
