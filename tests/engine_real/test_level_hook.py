@@ -259,6 +259,8 @@ def test_no_parser_holds_a_guarded_value_to_its_rule(hooked, api, choice):
     body = api(tool, tool_choice=named(api, "weigh") if choice == "named" else choice)
     would_hold = []
     for parser in hooked.parsers:
+        if (parser, api) == ("hy_v4", responses):  # vLLM cannot make this parser for that API's tools
+            continue
         guarded = hooked.send(parser, body | at_level("guarded"), flag="parameter")
         plain = hooked.send(parser, body, flag="parameter")
         assert guarded.refusal in (None, plain.refusal), parser
