@@ -9,7 +9,6 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from strictui.model.tools import Tool
-from strictui.probe.guard import records
 from strictui.probe.guard.validating import Unusable, errors_in, time_limit
 from strictui.util.exact_json import parse_exact
 from tests import strategies
@@ -88,14 +87,54 @@ def test_they_agree_on_schemas_with_references_and_open_keys():
         sample = Sampler(seed, xml=False).arguments()
         for value in (sample.draw() for _ in range(5)):
             verdict = guard_accepts(sample.schema, value)
-            if "e+23" in str(value):  # one of the stated differences, as is the next
+            if "e+23" in str(value):  # one of the stated differences
                 continue
-            if verdict is None:
-                assert "unevaluatedProperties" in str(sample.schema) and "patternProperties" in str(sample.schema)
-            else:
-                assert verdict == judge_accepts(sample.schema, value), seed
+            assert verdict == judge_accepts(sample.schema, value), seed
             verdicts.append(verdict)
     assert verdicts.count(True) > 300 and verdicts.count(False) > 50
+
+
+def some_keys(random, depth):
+    """A schema that has rules for some keys, and parts that have rules for more."""
+    rules = [True, {"type": "integer"}, {"type": "string"}]
+    choices = {
+        "properties": {random.choice(["a", "b", "x-1"]): random.choice(rules)},
+        "patternProperties": {random.choice(["^x-", "^[ab]$"]): random.choice(rules)},
+        "required": [random.choice("ab")],
+        random.choice(["additionalProperties", "unevaluatedProperties"]): random.choice([False, *rules]),
+    }
+    if depth:
+        first, second, third = (some_keys(random, depth - 1) for _ in range(3))
+        choices[random.choice(["allOf", "anyOf", "oneOf"])] = [first, second]
+        choices |= {"if": first, "then": second, "else": third, "dependentSchemas": {"a": third}, "$ref": "#/$defs/d"}
+    return {keyword: rule for keyword, rule in choices.items() if random.random() < 0.3}
+
+
+@pytest.mark.parametrize("draft", DRAFTS[::2])
+def test_they_agree_on_unevaluated_keys(draft):
+    random = Random(0)
+    verdicts = []
+    for _ in range(200):
+        schema = some_keys(random, 2) | {"unevaluatedProperties": False, "$defs": {"d": some_keys(random, 0)}} | draft
+        for _ in range(8):
+            value = {
+                key: random.choice([1, "s"]) for key in random.sample(["a", "b", "x-1", "c"], random.randint(1, 2))
+            }
+            verdicts.append(guard_accepts(schema, value))
+            assert verdicts[-1] == judge_accepts(schema, value), (schema, value)
+    assert verdicts.count(True) > 200 and verdicts.count(False) > 200
+
+
+async def test_an_unevaluated_key_of_the_user_is_declined():
+    schema = {"patternProperties": {"^x-": {}}, "unevaluatedProperties": False}
+    assert (await rule_on(schema, "Go.", {"x-a": 1})).is_unchanged
+    assert (await rule_on(schema, "Delete it as a dry run.", {"dry_run": True})).action == "declined"
+
+
+def test_a_pattern_that_backtracks_beside_unevaluated_keys_runs_out_of_time():
+    schema = {"unevaluatedProperties": False, "allOf": [{"patternProperties": {"^(a|aa)+$": {}}}]}
+    with time_limit(0.05), pytest.raises(TimeoutError):
+        errors_in({"a" * 80 + "!": 1}, schema, "tool")
 
 
 FORMATS = {
@@ -110,6 +149,12 @@ FORMATS = {
     "uri": ["https://user@example.com:8080/a/b%20c?q=1#top", "mailto:a@b.c", "file:///tmp"],
     "uri-reference": ["../a/b?q#f", "//example.com/a"],
     "json-pointer": ["/a/b~1c/0"],
+    "uri-template": ["https://example.com/{user.id}/a%20b{?q,page:3}", "{/path*}"],
+    "relative-json-pointer": ["0/a~1b", "12#"],
+    "iri": ["https://bücher.example:8080/城/b%20c?q=é#top"],
+    "iri-reference": ["../城/b?q#é", "//bücher.example/a"],
+    "idn-hostname": ["bücher.example.com", "城市.example"],
+    "idn-email": ["zoë.a@bücher.example", "a@b"],
     "uuid": ["123e4567-e89b-12d3-a456-426614174000"],
 }
 
@@ -170,9 +215,13 @@ async def test_they_agree_on_exact_numbers_and_odd_json(rule, written, valid):
 # docs/guard.md states each of the differences below.
 
 
-@pytest.mark.parametrize(("name", "text"), [("regex", "("), ("iri", "a b"), ("idn-email", "a"), ("uri-template", "{")])
-def test_the_guard_leaves_rare_formats_unchecked(name, text):
-    assert guard_accepts({"format": name}, text) and not judge_accepts({"format": name}, text)
+def test_the_guard_does_not_compile_a_pattern_that_the_model_wrote():
+    assert guard_accepts({"format": "regex"}, "(") and not judge_accepts({"format": "regex"}, "(")
+
+
+def test_the_guard_refuses_a_private_use_character_even_in_a_query():
+    text = "https://example.com/?q=\ue000"
+    assert not guard_accepts({"format": "iri"}, text) and judge_accepts({"format": "iri"}, text)
 
 
 def test_the_judge_reads_a_huge_number_in_a_schema_as_a_binary_float():
@@ -183,9 +232,3 @@ async def test_the_guard_checks_calls_and_not_whether_they_were_due():
     body = request("chat", "Go.", {"tool": {}, "other": {}}, parallel_tool_calls=False)
     assert (await through_guard("chat", body, Reply([("tool", {}), ("other", {})]))).is_unchanged
     assert (await through_guard("chat", body, Reply(text='<tool_call>{"name": "tool"}'))).is_unchanged
-
-
-async def test_the_guard_cannot_time_pattern_properties_beside_unevaluated_ones():
-    schema = {"patternProperties": {"^x-": {}}, "unevaluatedProperties": False}
-    assert (await rule_on(schema, "Go.", {"a": 1})).is_unchanged and not is_valid(schema, {"a": 1})
-    assert records.find("chatcmpl-x")["guard"]["action"] == "unchecked"

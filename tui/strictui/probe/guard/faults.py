@@ -13,6 +13,7 @@ from ...util.text import shorten
 _MAX_OPTIONS_SHOWN = 12
 _LONGEST_SHOWN = 80
 _CHOICES = ("anyOf", "oneOf")
+_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 _RULES = {
     "maximum": "the most that it allows is {}",
     "minimum": "the least that it allows is {}",
@@ -61,7 +62,7 @@ class Fault:
 
     @property
     def is_undeclared(self) -> bool:
-        return self.keyword == "additionalProperties"
+        return self.keyword in _OTHER_KEYS
 
 
 def shown(value: Any) -> str:
@@ -86,7 +87,7 @@ def _explain(error: ValidationError) -> Iterator[Fault]:
         for key in missing:
             place = child(path, key)
             yield Fault(f"{name_of(place)} is required and is missing", "required", path=place)
-    elif keyword == "additionalProperties":
+    elif keyword in _OTHER_KEYS:
         yield Fault(f"{name_of(path)} is {shown(value)} and the tool has no such key", keyword, rule, path, value)
     elif keyword in _CHOICES and (meant := _errors_of_meant_branch(error)):
         yield from faults_of(meant)

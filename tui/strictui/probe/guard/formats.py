@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+import idna
 from jsonschema import FormatChecker
 
 _DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", re.ASCII)
@@ -25,11 +26,17 @@ _MAILBOX = rf'(?=.{{1,64}}@[^@]*\Z)(?:{_ATOM}(?:\.{_ATOM})*|"(?:[ !#-\[\]-~]|\\[
 _EMAIL = rf"{_MAILBOX}@(?:{_HOSTNAME}|\[(?:[\d.]+|IPv6:[\dA-Fa-f:.]+)\])"
 _UUID = "-".join(f"[0-9A-Fa-f]{{{digits}}}" for digits in (8, 4, 4, 4, 12))
 _POINTER = r"(?:/(?:[^/~]|~[01])*)*"
+_RELATIVE_POINTER = rf"(?:0|[1-9]\d*)(?:#|{_POINTER})"
+_PERCENT_ESCAPE = r"%[0-9A-Fa-f]{2}"
+_INTERNATIONAL = re.compile(r"[\xa0-\ud7ff\uf900-\ufdcf\ufdf0-\uffef\U00010000-\U000efffd]")  # none for private use
+_VARIABLE = rf"(?:\w|{_PERCENT_ESCAPE})(?:\.?(?:\w|{_PERCENT_ESCAPE}))*+(?::[1-9]\d{{0,3}}|\*)?"
+_EXPRESSION = rf"\{{[+#./;?&=,!@|]?{_VARIABLE}(?:,{_VARIABLE})*+\}}"
+_URI_TEMPLATE = rf'(?:[^\x00-\x20"%<>\\^`{{|}}\x7f]|{_PERCENT_ESCAPE}|{_EXPRESSION})*+'
 
 
 def _uri_text(more: str) -> str:
     """Any run of the characters that RFC 3986 allows everywhere, and of some more."""
-    return rf"(?:[-\w.~!$&'()*+,;={more}]|%[0-9A-Fa-f]{{2}})*+"
+    return rf"(?:[-\w.~!$&'()*+,;={more}]|{_PERCENT_ESCAPE})*+"
 
 
 _AUTHORITY = rf"//(?:{_uri_text(':')}@)?(?:\[[\dA-Fa-f:.]+\]|{_uri_text('')})(?::\d*)?(?=[/?#]|\Z)"
@@ -69,18 +76,41 @@ def _whole(pattern: str) -> Callable[[str], object]:
     return re.compile(pattern, re.ASCII).fullmatch
 
 
+def _is_international(pattern: str, text: str) -> bool:
+    """Whether an IRI fits the pattern of a URI. A letter of any script may stand where its escape may."""
+    return bool(_whole(pattern)(_INTERNATIONAL.sub("%20", text)))
+
+
+def _is_idn_hostname(text: str) -> bool:
+    with suppress(idna.IDNAError):
+        return bool(_whole(_HOSTNAME)(idna.encode(text, uts46=True).decode()))
+    return False
+
+
+def _is_idn_email(text: str) -> bool:
+    mailbox, _, host = text.rpartition("@")
+    ascii_host = "a" if _is_idn_hostname(host) else host
+    return bool(_whole(_EMAIL)(f"{_INTERNATIONAL.sub('a', mailbox)}@{ascii_host}"))
+
+
 # For each format, the year of the first draft that has it, and its check.
 _FORMATS: dict[str, tuple[int, Callable[[str], object]]] = {
     "date": (2013, _is_date),
     "time": (2013, _is_time),
     "date-time": (2013, _is_date_time),
     "email": (2013, _whole(_EMAIL)),
+    "idn-email": (2013, _is_idn_email),
     "hostname": (2013, _whole(_HOSTNAME)),
     "ipv4": (2013, partial(_is_address, ipaddress.IPv4Address)),
     "ipv6": (2013, partial(_is_address, ipaddress.IPv6Address)),
     "uri": (2013, _whole(_URI)),
     "uri-reference": (2017, _whole(_URI_REFERENCE)),
     "json-pointer": (2017, _whole(_POINTER)),
+    "uri-template": (2017, _whole(_URI_TEMPLATE)),
+    "relative-json-pointer": (2018, _whole(_RELATIVE_POINTER)),
+    "iri": (2018, partial(_is_international, _URI)),
+    "iri-reference": (2018, partial(_is_international, _URI_REFERENCE)),
+    "idn-hostname": (2018, _is_idn_hostname),
     "duration": (2019, _whole(_DURATION)),
     "uuid": (2019, _whole(_UUID)),
 }

@@ -81,13 +81,10 @@ def _compile(text: str) -> Any:
     draft = prepare(plain)
     getattr(jsonschema, draft).check_schema(plain, format_checker=None)
     schema = json.loads(json.dumps(plain), parse_float=Decimal)  # as exact as the arguments are
-    nodes = [node for _, node in schemas.walk(schema)]
-    for node in nodes:
+    for _, node in schemas.walk(schema):
         node.pop("$schema", None)  # it would bring back the library's own class, which has no deadline
         for pattern in [node.get("pattern", ""), *node.get("patternProperties", {})]:
             _compiled_pattern(pattern)
-    if {"unevaluatedProperties", "patternProperties"} <= {keyword for node in nodes for keyword in node}:
-        raise SchemaProblem("", "with unevaluatedProperties, the time that patternProperties takes has no limit")
     # An empty registry fetches nothing.
     return _validator_class(draft)(schema, registry=referencing.Registry(), format_checker=format_checker(draft))
 
@@ -99,10 +96,11 @@ def _validator_class(draft: str) -> Any:
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
+        "unevaluatedProperties": _unevaluated_properties,
         "multipleOf": _multiple_of,
         "uniqueItems": _unique_items,
     }
-    keywords = {name: _timed(check) for name, check in (base.VALIDATORS | own).items()}
+    keywords = {name: _timed(own.get(name, check)) for name, check in base.VALIDATORS.items()}
     types = base.TYPE_CHECKER if draft == "Draft4Validator" else base.TYPE_CHECKER.redefine("integer", _is_integer)
     return jsonschema.validators.extend(base, keywords, type_checker=types)  # type: ignore[no-untyped-call]
 
@@ -161,15 +159,64 @@ def _pattern_properties(validator: Any, patterns: Json, value: Any, schema: Json
 
 
 def _additional_properties(validator: Any, rule: Any, value: Any, schema: Json) -> Errors:
-    """Unlike the library's, it gives each undeclared key an error of its own."""
-    for key in value if isinstance(value, dict) else ():
-        patterns = schema.get("patternProperties", {})
-        if key in schemas.properties(schema) or any(_matches(pattern, key) for pattern in patterns):
+    if isinstance(value, dict):
+        yield from _other_keys(validator, rule, value, _declared_keys(value, schema))
+
+
+def _unevaluated_properties(validator: Any, rule: Any, value: Any, schema: Json) -> Errors:
+    """The library's own searches `patternProperties` with no deadline."""
+    if isinstance(value, dict):
+        yield from _other_keys(validator, rule, value, _evaluated_keys(validator, value, schema))
+
+
+def _other_keys(validator: Any, rule: Any, value: Json, known: set[str]) -> Errors:
+    """Unlike the library, it gives each undeclared key an error of its own."""
+    for key in value:
+        if key in known:
             continue
         if rule is False:
             yield ValidationError("it is not declared", path=[key], instance=value[key])
         else:
             yield from validator.descend(value[key], rule, path=key)
+
+
+def _declared_keys(value: Json, schema: Json) -> set[str]:
+    named = schemas.properties(schema)
+    patterns = schema.get("patternProperties", {})
+    return {key for key in value if key in named or any(_matches(pattern, key) for pattern in patterns)}
+
+
+def _evaluated_keys(validator: Any, value: Json, schema: Json) -> set[str]:
+    """The keys that a schema has a rule for, itself or in a part that applies to the same object."""
+    _seconds_left()
+    if "additionalProperties" in schema:
+        return set(value)
+    keys = _declared_keys(value, schema)
+    for part in _parts_that_apply(validator, value, schema):
+        if not isinstance(part.schema, dict):
+            continue
+        if "unevaluatedProperties" in part.schema:
+            return set(value)
+        keys |= _evaluated_keys(part, value, part.schema)
+    return keys
+
+
+def _parts_that_apply(validator: Any, value: Json, schema: Json) -> Iterator[Any]:
+    """A validator for each such part. One that must hold counts even if it fails, so its fault is told once."""
+    for keyword in ("$ref", "$dynamicRef", "$recursiveRef"):
+        if keyword in schema:
+            target = validator._resolver.lookup(schema[keyword])  # the library has no public way to follow one
+            yield validator.evolve(schema=target.contents, _resolver=target.resolver)
+
+    def holds(part: Any) -> bool:
+        return next(validator.descend(value, part), None) is None
+
+    parts = [*schema.get("allOf", []), *filter(holds, [*schema.get("anyOf", []), *schema.get("oneOf", [])])]
+    parts += [part for key, part in schema.get("dependentSchemas", {}).items() if key in value]
+    if "if" in schema:
+        parts += [schema["if"], schema.get("then", True)] if holds(schema["if"]) else [schema.get("else", True)]
+    for part in parts:
+        yield validator.evolve(schema=part)
 
 
 def _multiple_of(validator: Any, step: Any, value: Any, schema: Json) -> Errors:
