@@ -5,7 +5,7 @@ import subprocess
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import anthropic
@@ -203,6 +203,12 @@ class TestAnExportWithNoPolicy:
         # vLLM gives several choices only with sampling, which one candidate makes as sure as greedy.
         with post(server, path, body_of(DECLINE) | {"n": 2, "temperature": 1, "top_k": 1}) as reply:
             assert [choice["message"]["content"] for choice in json.load(reply)["choices"]] == [WORDS] * 2
+
+    def test_a_schema_with_unevaluated_keys_is_checked(self, server):
+        rest = {"patternProperties": {"^x-": {}}, "unevaluatedProperties": False}
+        schema = DOSE | {"$ref": "#/$defs/rest", "$defs": {"rest": {"required": ["mg"]}}} | rest
+        del schema["additionalProperties"]
+        check(server, DECLINE, by_chat(server, replace(DECLINE, schema=schema), False))
 
     def test_what_cannot_be_guarded_is_refused_with_the_reason(self, server):
         with pytest.raises(openai.BadRequestError, match="Remove background"):

@@ -92,7 +92,7 @@ def _compile(text: str) -> Any:
 @cache
 def _validator_class(draft: str) -> Any:
     base = getattr(jsonschema, draft)
-    own = {
+    own: dict[str, Callable[..., Errors]] = {
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
