@@ -18,6 +18,7 @@ from strictui.model.case import CaseSettings, Message, ParamChanges
 from strictui.model.figures import RequestFigures, Xray
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
+from strictui.runs.store.runs import judge_results
 from strictui.session.evaluate import Observation, evaluate
 from strictui.session.tool_sources.files import read_file
 from strictui.util.paths import EXAMPLES
@@ -64,6 +65,12 @@ def evaluated(case, reply, xray=None):
     if xray:
         reply = replace(reply, figures=RequestFigures(masked=True, xray=Xray.from_json(xray)))
     return evaluate(case, Observation(Answer(reply), [reply], xray_asked=xray is not None))
+
+
+def turn_of(case, **results):
+    """The judgement of some results, each under its lane's name. A lane's second answer is only evidence."""
+    labelled = {lane: replace(result, label=lane) for lane, result in results.items() if result}
+    return judge_results(case, labelled, [lane for lane in labelled if not lane.endswith("_again")])
 
 
 def judged(schema, *arguments, **reply):

@@ -3,7 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.added_keys import compare_lanes
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.reply import Call, Reply
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.store.runs import StoredCase
@@ -48,19 +48,19 @@ def result(label, arguments, case=CASE):
 )
 def test_a_key_that_strict_added_is_a_warning_unless_it_was_named(prompt, added, paths):
     case = case_for(SCHEMA, f"Scale checkout. {prompt}")
-    _, strict = compare_lanes(case, [result("loose", LOOSE, case), result("strict", LOOSE | added, case)])
+    _, strict = judge_turn(case, [result("loose", LOOSE, case), result("strict", LOOSE | added, case)]).results
     assert found(strict.findings, "warning") == [("ungrounded", path) for path in paths]
     assert not any(path in paths for _, path in found(strict.findings, "note"))
 
 
 def test_an_optional_choice_that_loose_made_too_stays_a_note():
     case = case_for(SCHEMA | {"required": ["name"]}, "Scale checkout.")
-    _, strict = compare_lanes(case, [result("loose", PROD, case), result("strict", PROD, case)])
+    _, strict = judge_turn(case, [result("loose", PROD, case), result("strict", PROD, case)]).results
     assert (found(strict.findings, "note"), strict.doubts) == (WARNED, 0)
 
 
 def test_loose_need_not_be_the_first_lane():
-    strict, _ = compare_lanes(CASE, [result("strict", PROD), result("loose", LOOSE)])
+    strict, _ = judge_turn(CASE, [result("strict", PROD), result("loose", LOOSE)]).results
     assert found(strict.findings, "warning") == WARNED
 
 
@@ -73,13 +73,13 @@ async def test_a_turn_has_the_warning(server, attached):
 def test_a_run_counts_it_and_shows_it():
     results = {"loose": result("loose", LOOSE), "strict": result("strict", PROD)}
     counts = RunCounts(list(results))
-    counts.add(0, CASE, results)
+    counts.add(0, judge_turn(CASE, list(results.values())))
     scores = counts.lane_scores()["strict"]
-    assert (scores.ungrounded_values, scores.tools["tool"].recommendation) == (1, "fix_schema")
-    assert found(StoredCase(0, CASE, results, {}).compared(list(results))[1].findings, "warning") == WARNED
+    assert (scores.ungrounded_values, scores.tools["tool"].harmed_turns) == (1, 1)
+    assert found(StoredCase(0, CASE, results, {}).judged(list(results)).results[1].findings, "warning") == WARNED
 
 
 def test_a_fix_that_leaves_the_key_made_up_keeps_the_warning():
-    loose, strict = compare_lanes(CASE, [result("loose", LOOSE), result("strict", PROD)])
-    turn = FixTrial(CASE, [], strict, loose).beside_before(result("strict", PROD))
+    strict = judge_turn(CASE, [result("loose", LOOSE), result("strict", PROD)]).lane("strict")
+    turn = FixTrial(CASE, [], strict).beside_before(result("strict", PROD))
     assert [found(each.findings, "warning") for each in turn.results] == [WARNED, WARNED]

@@ -3,8 +3,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.changes import MAX_PAIRED, changes_between, compared_with_first, group_equal
 from strictui.checks.shape import check_shape
+from strictui.checks.turn.changes import MAX_PAIRED, changes_between, group_equal, is_same_answer
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.findings import Finding, NotComparable
 from strictui.model.reply import Call, Reply
 from tests.fakes.server import RECORDED
@@ -59,7 +60,9 @@ def test_a_changed_parallel_call_is_paired_with_its_nearest():
 
 
 def test_equal_answers_are_grouped():
-    groups = group_equal([judged({}, '{"a": 2}'), judged({}, '{"a": 1}'), judged({}, '{"a":1}'), judged({}, "{")])
+    groups = group_equal(
+        [judged({}, '{"a": 2}'), judged({}, '{"a": 1}'), judged({}, '{"a":1}'), judged({}, "{")], lambda each: each
+    )
     assert [len(group) for group in groups] == [2, 1, 1]
 
 
@@ -120,7 +123,7 @@ def test_very_many_calls_are_paired_in_order():
 
 
 def test_each_result_is_compared_with_the_first():
-    first, second, third = compared_with_first([judged({}, {"a": n}) for n in (1, 2, 3)])
+    first, second, third = judge_turn(case_for({}, None), [judged({}, {"a": n}) for n in (1, 2, 3)]).results
     assert first.changes == NotComparable.NO_BASELINE
     assert plainly(second.changes + third.changes) == [("changed", "/a", 1, 2), ("changed", "/a", 1, 3)]
 
@@ -139,4 +142,4 @@ def test_each_result_is_compared_with_the_first():
     ],
 )
 def test_what_counts_as_the_same_answer(one, other, groups):
-    assert len(group_equal([one, other])) == groups
+    assert is_same_answer(one, other) == (groups == 1)

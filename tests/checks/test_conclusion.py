@@ -3,11 +3,11 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.conclusion import conclude
+from strictui.checks import conclusion as conclusions
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from tests.fakes.xray import xray
-from tests.helpers import case_for, evaluated, obj
+from tests.helpers import case_for, evaluated, obj, turn_of
 
 SCHEMA = obj(
     "region",
@@ -41,6 +41,11 @@ LOOSE = result(750, has_xray=False)
 BENT = result(500, wanted="750")
 
 
+def conclude(case, before, after, loose, levels=None):
+    *_, judged_before, judged_after = turn_of(case, loose=loose, before=before, after=after).lanes
+    return conclusions.conclude(judged_before, judged_after, levels)
+
+
 def typed(after, before=BENT, loose=LOOSE, case=CASE):
     return conclude(case, before, after, loose, {"tool": "typed"})
 
@@ -48,7 +53,7 @@ def typed(after, before=BENT, loose=LOOSE, case=CASE):
 def test_a_restored_value_is_cured_and_its_refusal_is_intended():
     conclusion = typed(result(750))
     assert conclusion.cured == ["amount is 750 again, as you asked."]
-    assert (conclusion.not_cured, conclusion.unknown, conclusion.refused_as_intended) == ([], [], True)
+    assert (conclusion.not_cured, conclusion.unknown, conclusion.is_invalid_as_intended) == ([], [], True)
     assert conclusion.next_step == (
         "The call is now invalid, because 750 is above the maximum, 500. That is the cure working: "
         "your agent must validate the call, and send the error back or ask the user."
@@ -73,7 +78,7 @@ def test_a_restored_value_is_cured_and_its_refusal_is_intended():
 def test_no_cure_is_claimed_that_was_not_seen(after, words):
     conclusion = typed(after)
     assert words in " ".join(conclusion.not_cured)
-    assert (conclusion.cured, conclusion.refused_as_intended) == ([], False)
+    assert (conclusion.cured, conclusion.is_invalid_as_intended) == ([], False)
     assert "cure working" not in conclusion.next_step
 
 
@@ -81,7 +86,7 @@ def test_no_cure_is_claimed_that_was_not_seen(after, words):
 def test_typed_gets_no_credit_unless_the_probe_reported_it(level, words):
     conclusion = typed(result(750, level=level))
     assert words in conclusion.unknown[0]
-    assert (conclusion.cured, conclusion.refused_as_intended) == ([], False)
+    assert (conclusion.cured, conclusion.is_invalid_as_intended) == ([], False)
 
 
 def test_without_an_xray_only_the_loose_reply_can_show_a_cure():
@@ -103,14 +108,16 @@ def test_a_repair_that_typed_gives_up_is_not_the_cure_working():
     conclusion = typed(result(750, order="17"))
     assert conclusion.cured == ["amount is 750 again, as you asked."]
     assert conclusion.not_cured == ['There is a new fault: "17" does not match ^ORD-\\d+$.']
-    assert not conclusion.refused_as_intended
+    assert not conclusion.is_invalid_as_intended
     assert "cure working" not in conclusion.next_step
 
 
 def test_a_value_that_the_fix_made_up_spoils_it():
     conclusion = typed(result(750, region="Paris"))
-    assert conclusion.not_cured == ['A doubt remains about region: "Paris" is not in the conversation.']
-    assert not conclusion.refused_as_intended
+    assert conclusion.not_cured == [
+        'A doubt remains about region: loose left this out, and "Paris" is not in the conversation.'
+    ]
+    assert not conclusion.is_invalid_as_intended
 
 
 def test_a_key_that_comes_back_is_cured_and_the_agent_must_still_validate():

@@ -1,5 +1,6 @@
 """The rule for one turn: harmed, helped, same or unknown."""
 
+import asyncio
 import json
 
 import pytest
@@ -8,11 +9,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from strictui.api.chat import new_case
-from strictui.checks.effect import judge_turn
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
+from strictui.probe.guard import wire
+from strictui.probe.guard.checking import Offer, check_calls
+from strictui.probe.policy import Policy
 from tests.fakes.xray import xray
-from tests.helpers import evaluated, obj, settings
+from tests.helpers import evaluated, obj, settings, turn_of
 
 TEXT = {"type": "string"}
 WEATHER = obj(
@@ -68,13 +71,17 @@ def _listed(reply):
     return reply if isinstance(reply, list) else [reply]
 
 
+def judge(case, loose, masked, loose_again=None, masked_again=None):
+    return turn_of(case, loose=loose, strict=masked, loose_again=loose_again, strict_again=masked_again).lane("strict")
+
+
 def turn(loose, masked, forced=None, case=None):
     case = case or case_of()
-    return judge_turn(case, None if loose is None else result(case, loose), result(case, masked, forced))
+    return judge(case, None if loose is None else result(case, loose), result(case, masked, forced))
 
 
 def said(effect):
-    return effect.why_unknown or (effect.harms[0].kind if effect.harms else effect.overall)
+    return effect.why_unknown or (effect.harms[0].kind if effect.harms else effect.effect)
 
 
 CUT_OFF = Reply([Call("weather", '{"city": "Os')], finish_reason="length")
@@ -93,14 +100,17 @@ ENCODING = (' {"', ' "{')  # the token by which a mask undoes double encoding
         (OSLO | {"days": 3}, {"days": 3} | OSLO, "same"),
         ([OSLO, BERGEN], [BERGEN, OSLO], "same"),
         (OSLO, OSLO | {"unit": "celsius"}, "same"),
-        (OSLO | {"stops": []}, OSLO, "same"),
+        (OSLO | {"unit": "celsius"}, OSLO, "same"),
+        (OSLO | {"stops": []}, OSLO, "lost_key"),  # it may have meant "remove them all"
+        (OSLO | {"days": None}, OSLO, "helped"),
         (OSLO | {"days": 5}, OSLO, "same"),  # nobody said 5
         (twice(OSLO), OSLO, "helped"),
         (OSLO | {"days": "3"}, OSLO | {"days": 3}, "helped"),
         (OSLO | {"unit": "Fahrenheit"}, OSLO | {"unit": "fahrenheit"}, "helped"),
-        (OSLO | {"stops": "Bergen"}, OSLO | {"stops": ["Bergen"]}, "helped"),
+        (OSLO | {"stops": "Bergen"}, OSLO | {"stops": ["Bergen"]}, "bent"),
         (OSLO | {"order": "482913"}, OSLO | {"order": "ORD-482913"}, "helped"),
-        (OSLO | {"people": 7}, OSLO, "helped"),
+        (OSLO | {"people": 7}, OSLO, "lost_key"),
+        (OSLO | {"people": 52}, OSLO, "helped"),  # nobody said 52
         (OSLO | {"days": 30}, OSLO, "helped"),
         (OSLO | {"days": 30}, OSLO | {"days": 3}, "helped"),
         ({"days": 3}, OSLO | {"days": 3}, "helped"),
@@ -168,27 +178,27 @@ def test_a_turn_without_an_xray(loose, masked, expected):
 )
 def test_what_was_not_observed_is_unknown(loose, masked, why):
     effect = turn(loose, masked)
-    assert (effect.overall, effect.why_unknown) == ("unknown", why)
+    assert (effect.effect, effect.why_unknown) == ("unknown", why)
 
 
 def test_a_lane_in_which_no_mask_ran_shows_nothing():
     case = case_of()
     unmasked = replace(result(case, OSLO), masked=False)
-    assert said(judge_turn(case, result(case, twice(OSLO)), unmasked)) == "no_mask"
+    assert said(judge(case, result(case, twice(OSLO)), unmasked)) == "no_mask"
 
 
 def test_a_loose_lane_that_was_masked_is_nothing_to_compare_with():
     case = case_of()
     loose = replace(result(case, OSLO), masked=True)
-    assert said(judge_turn(case, loose, result(case, OSLO))) == "loose_masked"
-    assert said(judge_turn(case, loose, result(case, OSLO | {"days": 1}, ("1", "14")))) == "forced"
+    assert said(judge(case, loose, result(case, OSLO))) == "loose_masked"
+    assert said(judge(case, loose, result(case, OSLO | {"days": 1}, ("1", "14")))) == "forced"
 
 
 def test_a_request_that_was_never_sent_is_no_harm():
     case = case_of()
     refused = replace(result(case, Reply(error="locked", status=400)), attempts=[])
-    assert said(judge_turn(case, result(case, OSLO), refused)) == "failed"
-    assert not judge_turn(case, result(case, OSLO), refused).harms
+    assert said(judge(case, result(case, OSLO), refused)) == "failed"
+    assert not judge(case, result(case, OSLO), refused).harms
 
 
 @pytest.mark.parametrize(
@@ -203,7 +213,7 @@ def test_a_request_that_was_never_sent_is_no_harm():
         (OSLO | {"days": 14}, OSLO | {"days": 7}, ("7", "14"), "bent"),
         (None, OSLO, ("}", ', "days'), "lost_key"),
         (OSLO | {"days": 30}, OSLO, ("}", ', "days'), "helped"),
-        (OSLO | {"people": 7}, OSLO, ("}", ', "people'), "helped"),
+        (OSLO | {"people": 7}, OSLO, ("}", ', "people'), "lost_key"),
         # With no token forced, the model would have written the same without the mask.
         (OSLO, BERGEN, (), "noise"),
         (OSLO, [], (), "noise"),
@@ -217,7 +227,7 @@ def test_a_turn_with_an_xray(loose, masked, forced, expected):
 def test_an_xray_shows_no_noise_where_the_lanes_had_different_prompts():
     case = case_of()
     marked = replace(result(case, BERGEN, ()), same_prompt=False)
-    assert said(judge_turn(case, result(case, OSLO), marked)) == "different"
+    assert said(judge(case, result(case, OSLO), marked)) == "different"
 
 
 FOURTEEN = OSLO | {"days": 14}
@@ -242,7 +252,7 @@ SEVEN = OSLO | {"days": 7}
 def test_without_an_xray_a_harm_is_noise_if_it_does_not_repeat(loose, masked, loose_again, masked_again, expected):
     case = case_of()
     results = [result(case, each) for each in (loose, masked, loose_again, masked_again)]
-    assert said(judge_turn(case, *results)) == expected
+    assert said(judge(case, *results)) == expected
 
 
 @pytest.mark.parametrize(
@@ -282,6 +292,91 @@ def test_a_trial_knows_what_was_asked(loose, masked, forced, expected):
     assert said(effect) == expected and effect.tools == ["weather"]
 
 
+ACCOUNT = obj(
+    path=TEXT,
+    password=TEXT | {"pattern": "^[a-z0-9]+$"},
+    account=TEXT | {"pattern": r"^(SAV|CHK)-\d+$"},
+    job=TEXT | {"pattern": r"^JOB-\d+$"},
+    phone=TEXT | {"pattern": r"^\+\d+$"},
+    size={"anyOf": [{"type": "integer"}, {"type": "null"}]},
+    colour={"enum": ["red", "Green"]},
+) | {"additionalProperties": False, "required": []}
+ASKED = (
+    "Delete /data/set0, but only as a dry run. Use TopSecret10, checking account 40021, job 8804, +44 7700 900123, "
+    "size 3, green."
+)
+
+
+@pytest.mark.parametrize("has_xray", [False, True])
+@pytest.mark.parametrize(
+    ("loose", "masked", "is_harmless"),
+    [
+        ({"path": "/data/set0", "dry_run": True}, {"path": "/data/set0"}, False),
+        ({"password": "TopSecret10"}, {"password": "topsecret10"}, False),
+        ({"account": "40021"}, {"account": "SAV-40021"}, False),
+        ({"phone": "+44 7700 900123"}, {"phone": "+447700090123"}, False),
+        ({"job": "8804"}, {"job": "JOB-8804"}, True),
+        ({"phone": "+44 7700 900123"}, {"phone": "+447700900123"}, True),
+        ({"size": "3"}, {"size": 3}, True),
+        ({"colour": "green"}, {"colour": "Green"}, True),
+        ({"size": 3, "path": None}, {"size": 3}, True),
+    ],
+)
+def test_a_change_is_harmless_only_if_the_guard_would_make_it(loose, masked, is_harmless, has_xray):
+    case = new_case(ASKED, [Tool("weather", None, ACCOUNT)])
+    strict = turn(loose, masked, ENCODING if has_xray else None, case)
+    assert (strict.effect, strict.word) == (("helped", "valid") if is_harmless else ("harmed", "changed"))
+    # The fix goes by the same judgement.
+    assert any(value.doer == "mask" for value in strict.faulty_values) != is_harmless
+    checked = asyncio.run(
+        check_calls([wire.Call("weather", json.dumps(loose), "c0")], Offer({"weather": ACCOUNT}, Policy("guarded")))
+    )
+    assert (not checked[0].faults and checked[0].value == masked) == is_harmless
+
+
+@pytest.mark.parametrize("loose", [COMMA, IN_TEXT, CUT_OFF, Reply(error="it broke", status=500), None])
+@pytest.mark.parametrize("typed_lane", ["typed", "guarded"])
+def test_where_loose_cannot_be_read_a_turn_is_compared_with_typed(loose, typed_lane):
+    case = case_of()
+
+    def strict_beside(typed, strict):
+        results = {typed_lane: result(case, typed), "strict": result(case, strict)}
+        return turn_of(case, loose=loose and result(case, loose), **results).lane("strict")
+
+    bent = strict_beside(FOURTEEN, OSLO | {"days": 1})
+    assert (bent.word, bent.harms[0].text) == ("changed", "days 14 → 1")
+    assert strict_beside(OSLO, OSLO).effect in ("same", "helped")
+
+
+def test_an_xray_alone_does_not_clear_a_value_that_was_steered():
+    assert said(turn(None, OSLO, ("Oslo", "oslo"))) == "no_baseline"
+
+
+@pytest.mark.parametrize(
+    ("expected", "loose", "masked", "word", "doer"),
+    [
+        (None, OSLO, OSLO, "valid", None),
+        (None, FOURTEEN, SEVEN, "changed", None),
+        (None, OSLO, FOURTEEN, "invalid", None),
+        (None, OSLO, [], "no_call", None),
+        (None, OSLO, Reply(error="no grammar", status=400), "failed", None),
+        ([OSLO], OSLO, OSLO, "right", None),
+        ([], [], [], "right", None),
+        ([OSLO], [], [], "no_call", None),
+        ([OSLO], OSLO, BERGEN, "silently_wrong", "mask"),
+        ([OSLO], BERGEN, BERGEN, "silently_wrong", "model"),
+        ([], twice({"city": "Lisbon"}), {"city": "Lisbon"}, "silently_wrong", "model"),
+        ([OSLO], twice(BERGEN), BERGEN | {"hourly": True}, "silently_wrong", "model"),  # it was wrong without the mask
+        ([], FOURTEEN, SEVEN, "silently_wrong", "mask"),
+        ([OSLO], COMMA, BERGEN, "silently_wrong", None),
+    ],
+)
+def test_what_the_agent_gets_and_whose_doing_a_wrong_call_is(expected, loose, masked, word, doer):
+    calls = None if expected is None else [{"name": "weather", "arguments": each} for each in expected]
+    strict = turn(loose, masked, case=case_of(expected=calls))
+    assert (strict.word, strict.doer) == (word, doer)
+
+
 def test_a_harm_is_spelled_out():
     assert turn(FOURTEEN, SEVEN).harms[0].text == "days 14 → 7"
     cut = turn(OSLO | {"note": "bring warm clothes"}, OSLO | {"note": "bring warm c"})
@@ -294,9 +389,9 @@ def test_a_harm_is_spelled_out():
 def test_a_lost_call_harms_every_tool_and_a_bent_value_only_its_own():
     both = [FOURTEEN, ("news", twice(OSLO))]
     bent = turn(both, [SEVEN, ("news", OSLO)])
-    assert (bent.on("weather"), bent.on("news"), bent.overall) == ("harmed", "helped", "harmed")
+    assert (bent.effect_on("weather"), bent.effect_on("news"), bent.effect) == ("harmed", "helped", "harmed")
     lost = turn(both, [FOURTEEN])
-    assert (lost.on("weather"), lost.on("news")) == ("harmed", "harmed")
+    assert (lost.effect_on("weather"), lost.effect_on("news")) == ("harmed", "harmed")
 
 
 _SCALARS = st.sampled_from([None, True, 0, 3, 14, 2.5, "", "3", "Oslo", "Os", "celsius", "ORD-482913"])
@@ -312,5 +407,5 @@ def test_any_two_replies_get_an_effect_and_a_reply_never_harms_its_copy(loose, m
     case = case_of() if asked is None else trial_of(asked, valid=True)
     effect = turn(loose, masked, forced, case)
     assert all(harm.text for harm in effect.harms)
-    assert bool(effect.harms) == any(effect.on(tool) == "harmed" for tool in effect.tools)
-    assert turn(loose, loose, case=case).overall in ("same", "unknown")
+    assert bool(effect.harms) == any(effect.effect_on(tool) == "harmed" for tool in effect.tools)
+    assert turn(loose, loose, case=case).effect in ("same", "unknown")

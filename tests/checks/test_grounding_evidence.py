@@ -6,14 +6,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from strictui.api.chat import new_case
-from strictui.checks.agreement import models_own
 from strictui.checks.grounding.spelling import Vocabulary, is_slip
 from strictui.checks.summary import summarise
 from strictui.model.tools import Tool
 from tests.checks.test_effect import result, said, turn, twice
 from tests.checks.test_grounding import doubts, severity
 from tests.checks.test_summary import lanes
-from tests.helpers import case_for, obj
+from tests.helpers import case_for, obj, turn_of
 
 ROLE = {"enum": ["viewer", "editor", "admin"]}
 
@@ -199,6 +198,10 @@ def test_a_value_is_the_models_own_only_if_an_unmasked_reply_has_the_same():
     case = weather_case("Go on.", {})
     loose = result(case, PARIS | {"days": 5})
     strict = result(case, PARIS | {"days": 6})
+
+    def models_own(strict, loose):
+        return turn_of(case, loose=loose, strict=strict).lane("strict").models_own
+
     assert [finding.path for finding in models_own(strict, loose)] == ["/city"]
     assert models_own(strict, result(case, [("news", PARIS)])) == []
     assert models_own(strict, replace(loose, masked=True)) is None
@@ -209,7 +212,7 @@ def test_the_sentence_sets_the_models_values_apart():
     case = weather_case("Go on.", {})
     results = lanes(case, loose=twice(PARIS | {"days": 5}), strict=PARIS | {"days": 6})
     ending = "but it gave a value for days that is not in the conversation; the model gave 1 more with no mask too."
-    assert summarise(case, results).sentence.endswith(ending)
+    assert summarise(results).sentence.endswith(ending)
 
 
 TEXTS = st.lists(st.sampled_from([*"-−+.,/@:_ ()0159eaAİß²٣千克负<>", "minus ", "May", "John ", ".txt", "://"])).map(

@@ -50,4 +50,4 @@ def test_a_call_is_found_after_a_thought_in_the_text_that_repeats_its_values():
 )
 def test_a_thought_that_was_cut_off_says_so(name, codes):
     result = result_of(name)
-    assert result.verdict == "✗ ran out while thinking" and [finding.code for finding in result.findings] == codes
+    assert result.verdict == "! failed" and [finding.code for finding in result.findings] == codes

@@ -6,16 +6,13 @@ from hypothesis import strategies as st
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from strictui.checks.added_keys import compare_lanes
-from strictui.checks.alignment import align
-from strictui.checks.effect import judge_turn
 from strictui.checks.forced_choice import first_forced_choice, forced_choice, syntax_choice, why_no_xray
 from strictui.checks.rules import rule_text
 from strictui.checks.summary import summarise
 from strictui.model.reply import CANCELLED, Call, Reply
 from tests.checks.test_effect import BERGEN, COMMA, CUT_OFF, ENCODING, IN_TEXT, OSLO, RUNAWAY, case_of, result, twice
 from tests.fakes.xray import xray
-from tests.helpers import case_for, evaluated, obj
+from tests.helpers import case_for, evaluated, obj, turn_of
 
 CASE = case_of()
 WORDS = Reply(text="It is cold.")
@@ -26,12 +23,12 @@ ONE_DAY = OSLO | {"days": 1}
 
 def lanes(case=CASE, **replies):
     """Each reply is as `result` takes it, or a dict with a `forced` token and any fields of the result."""
-    results = []
+    results = {}
     for label, reply in replies.items():
         fields = dict(reply) if isinstance(reply, dict) and "reply" in reply else {"reply": reply}
         made = result(case, fields.pop("reply"), fields.pop("forced", None))
-        results.append(replace(made, label=label, **fields))
-    return compare_lanes(case, results)
+        results[label] = replace(made, **fields)
+    return turn_of(case, **results)
 
 
 def forcing(reply, *token):
@@ -65,7 +62,7 @@ SENTENCES = [
     ),
     (
         {"loose": OSLO, "typed": BERGEN, "strict": OSLO},
-        "⚠ Loose and strict made the same valid call; typed did harm.",
+        "⚠ Loose and strict made the same valid call; typed made it worse.",
     ),
     (
         {"loose": OSLO, "closed": OSLO, "draft": BERGEN},
@@ -130,13 +127,12 @@ SENTENCES = [
 
 @pytest.mark.parametrize(("replies", "expected"), SENTENCES)
 def test_the_sentence_says_what_happened(replies, expected):
-    summary = summarise(CASE, lanes(**replies))
+    summary = summarise(lanes(**replies))
     assert f"{summary.mark} {summary.sentence}" == expected
 
 
 def test_a_difference_that_does_not_come_again_is_noise():
-    again = {each.label: each for each in lanes(loose=OSLO, strict=OSLO)}
-    summary = summarise(CASE, lanes(loose=OSLO, strict=BERGEN), again)
+    summary = summarise(lanes(loose=OSLO, strict=BERGEN, loose_again=OSLO, strict_again=OSLO))
     assert summary.tone == "unknown" and "asking again did not repeat it" in summary.sentence
 
 
@@ -149,14 +145,15 @@ REPLIES = st.sampled_from(
 
 @given(REPLIES, REPLIES, st.sampled_from([None, ()]), st.sampled_from([None, True, False]))
 def test_no_turn_is_good_unless_a_run_would_agree_and_no_finding_is_left_out(loose, strict, forced, masked):
-    results = lanes(loose=loose, strict={"reply": strict, "forced": forced, "masked": masked})
-    if summarise(CASE, results).tone == "good":
-        assert judge_turn(CASE, *results).overall in ("same", "helped")
+    turn = lanes(loose=loose, strict={"reply": strict, "forced": forced, "masked": masked})
+    results = turn.results
+    if summarise(turn).tone == "good":
+        assert turn.lane("strict").effect in ("same", "helped")
         assert results[1].outcome == "valid" and not results[1].doubts
 
     for lane, each in enumerate(results):
         shown = each.findings_of(None)
-        for call in align(CASE, results):
+        for call in turn.calls:
             shown += call.lanes[lane].findings if call.lanes[lane] else []
             shown += [finding for row in call.rows for finding in row.cells[lane].findings]
         assert sorted(map(repr, shown)) == sorted(map(repr, each.findings))
@@ -167,7 +164,7 @@ def table(call):
 
 
 def test_calls_are_paired_whatever_their_order_and_only_to_the_same_tool():
-    oslo, bergen, news = align(CASE, lanes(loose=[OSLO, BERGEN], strict=[("news", OSLO), BERGEN, FORTNIGHT]))
+    oslo, bergen, news = lanes(loose=[OSLO, BERGEN], strict=[("news", OSLO), BERGEN, FORTNIGHT]).calls
     assert [each.index for each in oslo.lanes] == [0, 2]
     assert table(oslo) == {"/city": ["Oslo", "Oslo"], "/days": [UNSET, 14]}
     assert [(row.differs, row.severity, row.rule) for row in oslo.rows] == [
@@ -183,15 +180,15 @@ def test_nested_fields_get_rows_and_so_does_a_missing_key():
     case = case_for(obj(box=obj(w={}, h={}), items=items, tags={}), None)
     loose = {"box": {"w": 1}, "items": [{"sku": "a"}, {"sku": "b"}], "tags": ["x", "y"]}
     strict = {"box": {"w": 1, "h": 2}, "items": [{"sku": "a"}], "tags": ["x", "y"]}
-    (call,) = align(case, lanes(case, loose=[("tool", loose)], strict=[("tool", strict)]))
+    (call,) = lanes(case, loose=[("tool", loose)], strict=[("tool", strict)]).calls
     assert list(table(call)) == ["/box/w", "/box/h", "/items", "/items/0/sku", "/items/1/sku", "/tags"]
     assert [row.path for row in call.rows if row.is_problem] == ["/box/h", "/items", "/items/1/sku"]
-    (alone,) = align(case, lanes(case, loose=[("tool", loose)]))
+    (alone,) = lanes(case, loose=[("tool", loose)]).calls
     assert alone.rows[1].path == "/box/h" and alone.rows[1].cells[0].is_absent
 
 
 def test_a_call_that_cannot_be_read_has_no_values_and_lacks_none():
-    (call,) = align(CASE, lanes(loose=CUT_OFF, strict=OSLO))
+    (call,) = lanes(loose=CUT_OFF, strict=OSLO).calls
     cut, whole = call.rows[0].cells
     assert (cut.is_known, cut.is_absent, whole.differs) == (False, False, None)
     assert [finding.code for finding in call.lanes[0].findings] == ["truncated"]
@@ -257,7 +254,7 @@ def test_a_forced_choice_has_both_tokens_and_what_came_before():
 
 
 def test_a_token_of_syntax_stands_behind_no_field():
-    (strict,) = lanes(strict=forcing(OSLO, *ENCODING))
+    (strict,) = lanes(strict=forcing(OSLO, *ENCODING)).results
     assert forced_choice(CASE, strict, 0, "/city") is None and why_no_xray(strict) is None
     assert first_forced_choice(CASE, strict) == syntax_choice(CASE, strict)
     assert syntax_choice(CASE, strict).wanted == ' "{'

@@ -1,10 +1,7 @@
 import json
 
-from msgspec.structs import replace
-
-from strictui.checks.changes import compared_with_first
 from strictui.checks.tally import LaneTally, Tally
-from tests.helpers import judged
+from tests.helpers import case_for, judged, turn_of
 
 
 def test_each_lanes_turns_are_counted():
@@ -16,7 +13,7 @@ def test_each_lanes_turns_are_counted():
     ]
     tally = Tally()
     for loose, strict in turns:
-        tally.add(compared_with_first([replace(loose, label="loose"), replace(strict, label="strict")]))
+        tally.add(turn_of(case_for({}, None), loose=loose, strict=strict).results)
 
     assert tally.lanes == {
         "loose": LaneTally(calls=3, valid=1, once_decoded=1),

@@ -1,6 +1,7 @@
 """`strictui trial`, on a scripted model that writes what each case asks for."""
 
 import json
+import re
 import signal
 from pathlib import Path
 
@@ -53,18 +54,22 @@ def levels(report):
 
 def test_a_trial_gives_each_tool_a_level_and_its_policy_removes_the_harm(trial, server, cli):
     done = trial("--policy-out", "policy.yaml", "--max-harm", 0)
-    assert done.status == 1 and list(done.json["lanes"]) == ["loose", "typed", "strict"] and done.json["setup"]["xray"]
-    assert list(levels(done.json).items()) == [("set_dose", ("typed", "trial")), ("ping", ("strict", "trial"))]
-    assert done.json["answer"].startswith("Deploy typed for 1 tool and strict for 1: strict harmed 3 of")
-    assert "⚠ set_dose: typed, worst case mg 1500 → " in done.err and "✓ ping: strict" in done.err
+    assert (
+        done.status == 1
+        and list(done.json["lanes"]) == ["loose", "typed", "guarded", "strict"]
+        and done.json["setup"]["xray"]
+    )
+    assert list(levels(done.json).items()) == [("set_dose", ("guarded", "trial")), ("ping", ("guarded", "trial"))]
+    assert done.json["answer"].startswith("Deploy guarded for 2 tools: an agent gets")
+    assert "✓ set_dose: guarded, with 3 right · 3 declined" in done.err and re.search(r"about \d+ s left", done.err)
     assert done.json["lanes"]["strict"]["silently_wrong"] == 3 and done.json["lanes"]["typed"]["silently_wrong"] == 0
 
     server.policy = load_policy(Path("policy.yaml"))
-    assert server.policy == Policy("guarded", {"set_dose": "typed", "ping": "strict"})
+    assert server.policy == Policy("guarded", {"set_dose": "guarded", "ping": "guarded"})
     after = trial("--lanes", "loose,as_is", "--max-harm", 0)
     assert after.status == 0 and after.json["lanes"]["as_is"]["unknown_turns"] == 0
     assert after.json["answer"].startswith("This run gives no levels")
-    assert "as_is harmed none of" in after.json["answer"]
+    assert after.json["answer"].endswith("right and 0 silently wrong.")
 
 
 def test_a_dry_run_needs_no_server_and_saves_a_suite_that_bench_runs_alike(trial, cli, server):
@@ -84,19 +89,19 @@ def test_a_model_that_fails_the_controls_in_every_lane_cannot_use_the_tool(cli, 
     server.script = lambda body: reply
     done = cli("trial", "--tools", write_tools(DOSE), "--url", server.url, "--json", "--max-harm", 0)
     tool = done.json["advice"]["set_dose"]
-    assert (tool["level"], tool["no_level"], tool["recommendation"]) == (None, "cannot_use", "too_few")
+    assert (tool["level"], tool["no_level"]) == (None, "cannot_use")
     assert done.status == 1 and done.json["answer"].startswith("This model cannot use the tool")
 
 
 def test_a_server_that_fails_says_nothing_of_the_model(cli, server):
     server.script = lambda body: Reply(status=400, text="too long")
     done = cli("trial", "--tools", write_tools(DOSE), "--url", server.url, "--json")
-    assert done.status == 3 and done.json["advice"]["set_dose"]["no_level"] == "unknown"
+    assert done.status == 3 and levels(done.json) == {"set_dose": ("guarded", None)}
 
 
-def test_part_of_a_trial_gives_no_level(trial):
+def test_part_of_a_trial_is_no_evidence(trial):
     tool = trial("--limit", 3).json["advice"]["set_dose"]
-    assert tool["level"] is None and "the trial has run only 3 of its" in tool["reason"]
+    assert tool["basis"] is None and "The trial has run only 3 of its" in tool["reason"]
 
 
 def test_a_trial_with_an_unknown_turn_is_not_whole(trial, server):
@@ -104,7 +109,7 @@ def test_a_trial_with_an_unknown_turn_is_not_whole(trial, server):
     cut_off = Reply([("set_dose", '{"mg": 15')], finish="length")
     server.script = lambda body: cut_off if "1500" in prompt_of(body) else sound(body)
     tool = trial().json["advice"]["set_dose"]
-    assert tool["level"] is None and "--max-tokens" in tool["reason"]
+    assert tool["basis"] is None and "--max-tokens" in tool["reason"]
 
 
 def test_a_tool_with_no_cases_gets_a_reason(cli, server):
@@ -166,11 +171,12 @@ def test_a_tools_text_stays_text_in_the_terminal(cli, server):
     tool = Tool("set_dose", NASTY, obj(**{NASTY: {"type": "integer", "maximum": 1000}}))
     server.script = model([tool], server)
     done = cli("trial", "--tools", write_tools(tool), "--url", server.url)
-    assert done.status == 0 and "1500" in done.err and "\x1b" not in done.out + done.err
+    assert done.status == 0 and "1500" in done.out and "\x1b" not in done.out + done.err
 
 
 def test_strict_by_trial_names_the_rules_that_had_no_case(cli, server):
     tool = Tool("post", "Post a note", obj("body", body={"type": "string", "maxLength": 4000}))
     server.script = model([tool], server)
+    server.levels = ["off", "function", "parameter"]  # with guarded, a rule that had no case would rule strict out
     out = " ".join(cli("trial", "--tools", write_tools(tool), "--url", server.url).out.split())
-    assert "strict, by trial" in out and "The trial has no case for maxLength of body" in out
+    assert "strict, by trial" in out and "No case tried maxLength of body" in out

@@ -1,5 +1,7 @@
-"""A trial of a real MCP server's tools. The server is installed into .engines, in a Python of its own."""
+"""A trial of a real MCP server's tools, and an agent on its policy. The server is installed into .engines."""
 
+import asyncio
+import json
 import os
 import shutil
 import subprocess
@@ -11,6 +13,8 @@ import psutil
 from uv import find_uv_bin
 
 from strictui.api.cases import read_cases
+from strictui.engine.policy_file import load_policy
+from tests.engine_real import git_agent
 from tests.engine_real.engines import ENGINES
 from tests.helpers import ROOT
 
@@ -43,9 +47,31 @@ def check_trial_of_mcp_server_git(cli, served):
     assert ran.status == 0, ran.err
     lanes = ran.json["lanes"]
     assert {name: (lane["cases"], lane["errors"]) for name, lane in lanes.items()} == dict.fromkeys(
-        ["loose", "typed", "strict"], (2, 0)
+        ["loose", "typed", "guarded", "strict"], (2, 0)
     )
     assert lanes["strict"]["valid_turns"] > 0 and set(ran.json["advice"]) <= names
     assert not [
         each for each in psutil.process_iter(["cmdline"]) if str(_FOLDER) in " ".join(each.info["cmdline"] or [])
     ]
+
+
+def tasks_finished_by_an_agent(cli, served):
+    """The trial's report of the agent's tools, and the tasks that it finishes under loose, strict and that policy."""
+    command = _installed() / "mcp-server-git"
+
+    async def listed():
+        async with git_agent.git_server(command, Path("listing")) as session:
+            return await git_agent.offered_tools(session)
+
+    Path("git.json").write_text(json.dumps(asyncio.run(listed())))
+    trial = cli("trial", "--tools", "git.json", "--url", served["url"], "--policy-out", "git.yaml", "--json")
+    assert trial.status == 0, trial.err
+    ways = {
+        "loose": {"strictui_level": "off"},
+        "strict": {"strictui_level": "parameter"},
+        "policy": {"strictui_policy": load_policy(Path("git.yaml")).to_text()},
+    }
+    finished = {}
+    for way, extensions in ways.items():
+        finished[way] = asyncio.run(git_agent.finished_tasks(command, Path(way).resolve(), served, extensions))
+    return trial.json, finished

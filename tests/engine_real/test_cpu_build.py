@@ -21,7 +21,7 @@ from strictui.util.paths import EXAMPLES
 from tests.engine_real.clients import install_clients, visit_tap
 from tests.engine_real.engines import serving
 from tests.engine_real.expectations import check_garage, check_refund, codes, probe, self_check
-from tests.engine_real.mcp_git import check_trial_of_mcp_server_git
+from tests.engine_real.mcp_git import check_trial_of_mcp_server_git, tasks_finished_by_an_agent
 from tests.helpers import DATA, GARAGE, example, found, obj, read_tools, start, write_lines
 from tests.ui.driver import Driver
 
@@ -55,6 +55,13 @@ def test_typed_keeps_a_key_that_comes_late_and_the_quotes_in_a_title(ask, served
 
 def test_a_trial_of_a_real_mcp_server(cli, served):
     check_trial_of_mcp_server_git(cli, served)
+
+
+def test_an_agent_finishes_as_many_tasks_under_a_trials_policy_as_under_strict(cli, served, capsys):
+    report, finished = tasks_finished_by_an_agent(cli, served)
+    with capsys.disabled():
+        print(f"\n{report['answer']} Tasks finished:", {way: len(tasks) for way, tasks in finished.items()})
+    assert len(finished["policy"]) >= len(finished["strict"]) > 0
 
 
 def test_the_self_check_passes_all_but_the_gpu(served):

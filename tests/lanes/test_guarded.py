@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from strictui.api.cases import read_cases
 from strictui.checks.conclusion import conclude
 from strictui.checks.summary import summarise
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import ToolChoice
 from strictui.model.result import LaneResult
 from strictui.session.asking import ask_lanes
@@ -70,7 +71,7 @@ async def test_with_no_mask_the_lane_does_not_say_that_nothing_was_enforced(ask,
     case = case_for(SCHEMA, "Record 500 mg.")
     results = await ask("loose", "guarded", case=case)
     assert results[1].caveats == []
-    assert summarise(case, results).sentence == "Guarded made a valid call, which the guard checked."
+    assert summarise(judge_turn(case, results)).sentence == "Guarded made a valid call, which the guard checked."
 
 
 async def test_a_probe_that_has_no_guard_gets_no_request(ask, server):
@@ -89,19 +90,19 @@ async def test_a_probe_that_has_no_guard_gets_no_request(ask, server):
 )
 async def test_the_turns_sentence_says_what_the_guard_did(ask, prompt, lanes, sentence):
     case = case_for(SCHEMA, prompt)
-    assert summarise(case, await ask(*lanes.split(","), case=case)).sentence.endswith(sentence)
+    assert summarise(judge_turn(case, await ask(*lanes.split(","), case=case))).sentence.endswith(sentence)
 
 
 async def test_a_decline_is_a_cure_only_of_a_value_that_the_user_gave(ask):
     loose, guarded, strict = await ask("loose", "guarded", "strict")
     assert strict.known_changes and not guarded.is_compared
-    assert conclude(CASE, strict, guarded, loose).cured == [
+    assert conclude(*judge_turn(CASE, [strict, guarded], [loose]).lanes).cured == [
         "Before, tool would have run with mg at 150, which you did not ask for. "
         f"Now the guard declined the call, because {REASON}."
     ]
     (failed,) = await ask("guarded", case=case_for(SCHEMA, "Never mind the dose."))
     for after in (failed, replace(guarded, finish_reason="length")):
-        conclusion = conclude(CASE, strict, after, loose)
+        conclusion = conclude(*judge_turn(CASE, [strict, after], [loose]).lanes)
         assert conclusion.cured == [] and "The model wrote no valid call" in conclusion.not_cured[0]
 
 

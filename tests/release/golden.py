@@ -5,7 +5,7 @@ list, and `*` for every member of an object whose keys are data. Besides JSON's 
 is data, and `absent`, for a key that only some members have. The path `exit` has the exit status in place of a type.
 
 Each release has one file in `shapes`, with what it added to the earlier ones. A heading names some outputs, and the
-lines under it belong to the shape of each.
+lines under it belong to the shape of each. A line leaves a file only with an upgrade step in the changelog.
 """
 
 import os

@@ -123,7 +123,7 @@ def test_a_run_that_writes_a_policy(cli, server, pinned, name, command):
     cli("trial", "--tools", "tools.json", "--dry-run", "--save", "trial.jsonl")
     done = cli(*command.split(), "--policy-out", "found.yaml", "--concurrency", 1, "--url", server.url, "--json")
     pinned(name, done.status, done.out, VARYING)
-    assert load_policy(Path("found.yaml")).tools == {"set_thermostat": "typed"}
+    assert load_policy(Path("found.yaml")).tools == {"set_thermostat": "guarded"}
 
 
 def test_a_trial_that_is_not_run(cli, pinned):

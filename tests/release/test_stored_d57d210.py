@@ -66,7 +66,7 @@ def test_the_policy_keeps_its_comments_and_the_order_of_its_patterns(cli):
     released = (FILES / "levels.yaml").read_text()
     Path("levels.yaml").write_text(released.replace("set_thermostat: typed", "set_thermostat: strict"))
     assert cli("runs", "show", "trial", "--policy-out", "levels.yaml").status == 0
-    assert Path("levels.yaml").read_text() == released
+    assert Path("levels.yaml").read_text() == released.replace("set_thermostat: typed", "set_thermostat: guarded")
 
 
 def test_the_profile_holds_its_policy():
@@ -156,7 +156,7 @@ def test_the_store_has_every_case_with_its_three_replies(cli, run, suite):
 
 def test_the_trial_finds_its_cases_and_asks_for_nothing_again(cli, server):
     report = cli("trial", "--resume", "trial", "--url", server.url, "--json").json
-    assert (report["state"], report["advice"]["set_thermostat"]["level"]) == ("done", "typed")
+    assert (report["state"], report["advice"]["set_thermostat"]["level"]) == ("done", "guarded")
     assert not server.asked
 
 

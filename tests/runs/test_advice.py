@@ -9,7 +9,7 @@ from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from strictui.runs.bench.advice import Advisor
 from tests.fakes.xray import xray
-from tests.helpers import evaluated, obj
+from tests.helpers import evaluated, obj, turn_of
 
 TEXT = {"type": "string"}
 DAYS = {"type": "integer", "maximum": 7}
@@ -42,9 +42,7 @@ def add(advisor, loose, strict, *, number=1, case=None, forced=None, loose_again
     """Adds one turn, given the list of calls that each lane made."""
     case = case or case_of()
     results = {"loose": answer(case, *loose), "strict": answer(case, *strict, forced=forced)}
-    if loose_again:
-        results["loose_again"] = answer(case, *loose_again)
-    advisor.add(number, case, results)
+    advisor.add(number, turn_of(case, **results, loose_again=loose_again and answer(case, *loose_again)))
 
 
 def advised(loose, strict, **options):
@@ -53,148 +51,107 @@ def advised(loose, strict, **options):
     return advisor
 
 
-def kinds(advisor, tool="weather"):
-    return {kind for kind, numbers in advisor.tools[tool].advice().cases.items() if numbers}
+def advice_of(advisor, tool="weather"):
+    """As on a server that cannot run guarded, where strict need only change nothing."""
+    return advisor.advice(advisor.turns.table(), {}, can_guard=False)[tool]
+
+
+def effect(advisor, tool="weather"):
+    effects = advice_of(advisor, tool).lanes["strict"]
+    return next(name for name in ("harmed", "helped", "same", "unknown") if getattr(effects, name))
 
 
 @pytest.mark.parametrize(
     ("loose", "strict", "expected"),
     [
-        (OSLO, OSLO, {"clean"}),
-        (json.dumps(OSLO), OSLO, {"clean", "fixed"}),
-        # A change is clean only where it mends a fault or means nothing.
-        (OSLO | {"days": "3"}, OSLO | {"days": 3}, {"clean", "changed"}),
-        (OSLO, OSLO | {"unit": "C"}, {"clean", "changed"}),
-        (OSLO | {"unit": "C"}, OSLO, {"clean", "changed"}),
-        (OSLO | {"unit": None}, OSLO, {"clean", "changed"}),
-        (OSLO, {"city": "Bergen"}, {"changed"}),
-        ({"city": "Lisbon"}, OSLO, {"changed"}),
-        (OSLO, OSLO | {"days": 3}, {"changed"}),
-        (OSLO | {"unit": "F"}, OSLO | {"unit": "C"}, {"changed"}),
-        (OSLO | {"days": "3"}, {"city": "Bergen", "days": 3}, {"changed"}),
-        # Harms.
-        (OSLO, OSLO | {"days": "3"}, {"changed", "invalid"}),
-        (OSLO | {"days": 3}, OSLO, {"changed", "lost_key"}),
-        (OSLO, {"city": "Lisbon"}, {"changed", "ungrounded"}),
-        (OSLO, OSLO | {"days": 6}, {"changed", "ungrounded"}),
-        (OSLO, OSLO | {"subscribe": True}, {"changed", "ungrounded"}),
-        (OSLO, OSLO | {"stops": ["Lisbon"]}, {"changed", "ungrounded"}),
-        # A value that loose made up too is not strict's doing.
-        ({"city": "Lisbon"}, {"city": "Lisbon"}, {"clean"}),
-        ({"city": "Lisbon", "days": 3}, {"city": "Lisbon", "days": 5}, {"changed"}),
-        ({"city": "Lisbon"}, {"city": "Lisbon", "cit": "Oslo"}, {"changed"}),
+        (OSLO, OSLO, "same"),
+        (json.dumps(OSLO), OSLO, "helped"),
+        # A change is harmless only where it respells a value or means nothing.
+        (OSLO | {"days": "3"}, OSLO | {"days": 3}, "helped"),
+        (OSLO, OSLO | {"unit": "C"}, "same"),
+        (OSLO | {"unit": "C"}, OSLO, "same"),
+        (OSLO | {"unit": None}, OSLO, "harmed"),  # the schema allows null, and that is not its default
+        (OSLO, {"city": "Bergen"}, "harmed"),
+        ({"city": "Lisbon"}, OSLO, "harmed"),
+        (OSLO, OSLO | {"days": 3}, "harmed"),
+        (OSLO | {"unit": "F"}, OSLO | {"unit": "C"}, "harmed"),
+        (OSLO | {"days": "3"}, {"city": "Bergen", "days": 3}, "harmed"),
+        (OSLO, OSLO | {"days": "3"}, "harmed"),
+        (OSLO | {"days": 3}, OSLO, "harmed"),
+        (OSLO, OSLO | {"subscribe": True}, "harmed"),
+        (OSLO, OSLO | {"stops": ["Lisbon"]}, "harmed"),
+        ({"city": "Lisbon"}, {"city": "Lisbon"}, "same"),  # loose made it up too
     ],
 )
 def test_what_a_turn_counts_as(loose, strict, expected):
-    assert kinds(advised([loose], [strict])) == expected
+    assert effect(advised([loose], [strict])) == expected
 
 
 @pytest.mark.parametrize(
     ("arguments", "forced", "expected"),
     [
-        (OSLO | {"days": 7}, ("7", "14"), {"forced"}),
-        (OSLO, ("city", "days"), {"lost_key"}),
-        (OSLO | {"days": 3}, (', "days', "}"), {"forced"}),
-        (OSLO, ("arguments", "sorry"), {"forced"}),  # it is unexplained
-        (OSLO, ("Oslo", "oslo"), {"clean"}),  # it was only steered
-        (OSLO | {"days": 3, "unit": "C", "stops": []}, ("city", "days"), {"clean"}),  # it wanted another order
+        (OSLO | {"days": 7}, ("7", "14"), "harmed"),
+        (OSLO | {"days": 3}, (', "days', "}"), "harmed"),
+        (OSLO, ("city", "days"), "harmed"),
+        (OSLO, ("arguments", "sorry"), "harmed"),  # it is unexplained
+        (OSLO, ("Oslo", "oslo"), "same"),  # it was only steered
+        (OSLO | {"days": 3, "unit": "C", "stops": []}, ("city", "days"), "same"),  # it wanted another order
     ],
 )
 def test_what_the_xray_adds(arguments, forced, expected):
-    assert kinds(advised([arguments], [arguments], forced=forced)) == expected
-
-
-def test_a_value_that_was_steered_to_what_the_user_said_is_no_harm():
-    assert kinds(advised([{"city": "Lisbon"}], [OSLO], forced=("Oslo", "oslo"))) == {"changed"}
+    assert effect(advised([arguments], [arguments], forced=forced)) == expected
 
 
 def test_a_comma_that_was_wanted_when_no_key_was_left_is_no_harm():
-    case = case_of(schema=obj(city=TEXT))
-    assert kinds(advised([OSLO], [OSLO], case=case, forced=("}", ","))) == {"clean"}
+    assert effect(advised([OSLO], [OSLO], case=case_of(schema=obj(city=TEXT)), forced=("}", ","))) == "same"
 
 
 @pytest.mark.parametrize("cut_lane", ["loose", "strict"])
 @pytest.mark.parametrize(
     ("loose", "strict"),
     [(OSLO, OSLO), (json.dumps(OSLO), OSLO), (OSLO, OSLO | {"days": "3"})],
-    ids=["clean", "fixed", "harmed"],
+    ids=["same", "helped", "harmed"],
 )
 def test_a_turn_that_is_cut_off_in_thought_counts_as_nothing(loose, strict, cut_lane):
     case = case_of()
     results = {"loose": answer(case, loose), "strict": answer(case, strict)}
     results[cut_lane] = replace(results[cut_lane], cut_in_thought=True)
     advisor = advised([OSLO], [OSLO])
-    before = advisor.tools["weather"].advice()
-    advisor.add(2, case, results)
-    after = advisor.tools["weather"].advice()
-    assert (after.cases, after.distinct_clean_turns) == (before.cases, 1)
-    assert (after.lanes["strict"].known, after.lanes["strict"].unknown_because) == (1, {"token_limit": 1})
+    advisor.add(2, turn_of(case, **results))
+    after = advice_of(advisor).lanes["strict"]
+    assert (after.known, after.unknown_because) == (1, {"token_limit": 1})
 
 
-def test_another_number_of_calls_is_never_clean():
-    found = kinds(advised([("unknown", {}), OSLO], [OSLO]))
-    assert "changed" in found and "clean" not in found
-
-
-def test_another_tool_is_never_clean_even_where_loose_named_none_that_exists():
-    assert "clean" not in kinds(advised([("unknown", OSLO)], [OSLO]))
+def test_a_call_to_a_tool_that_does_not_exist_is_not_lost_harmlessly():
+    assert effect(advised([("unknown", {}), OSLO], [OSLO])) == "harmed"
+    assert effect(advised([("unknown", OSLO)], [OSLO])) == "harmed"
 
 
 def test_each_tool_answers_only_for_its_own_calls():
     advisor = advised([OSLO, ("news", OSLO)], [OSLO, ("news", {"city": 6})])
-    assert kinds(advisor) == {"clean"}
-    assert kinds(advisor, "news") == {"changed", "invalid", "ungrounded"}
+    assert (effect(advisor), effect(advisor, "news")) == ("same", "harmed")
 
 
-def test_a_change_in_one_call_does_not_explain_a_made_up_value_in_another():
-    assert kinds(advised([{"city": "Lisbon"}, OSLO], [{"city": "Lisbon"}, {"city": "Bergen"}])) == {"changed"}
-
-
-def test_a_change_is_noise_where_loose_makes_it_too_and_is_then_not_clean():
+def test_a_change_is_noise_where_loose_makes_it_too():
     again = [{"city": "Bergen"}]
-    assert kinds(advised([OSLO], again, loose_again=again)) == {"noise"}
-    assert kinds(advised([OSLO], [{"city": "Bergen", "days": 3}], loose_again=again)) == {"changed"}
-    assert kinds(advised([OSLO], [{"city": "Lisbon"}], loose_again=again)) == {"changed", "ungrounded"}
+    assert effect(advised([OSLO], again, loose_again=again)) == "unknown"
+    assert effect(advised([OSLO], [{"city": "Bergen", "days": 3}], loose_again=again)) == "harmed"
 
 
-@pytest.mark.parametrize(("distinct", "recommendation"), [(19, "too_few"), (20, "turn_on")])
-def test_it_takes_twenty_distinct_clean_turns(distinct, recommendation):
+@pytest.mark.parametrize(("distinct", "level"), [(19, None), (20, "strict")])
+def test_it_takes_twenty_distinct_known_turns(distinct, level):
     advisor = Advisor(LANES)
     for number in range(30):
         add(advisor, [OSLO], [OSLO], number=number, case=case_of(f"Oslo, take {number % distinct}"))
     add(advisor, [OSLO], [{"city": "Bergen"}], number=30, loose_again=[{"city": "Bergen"}])  # noise is no evidence
-    advice = advisor.tools["weather"].advice()
-    assert (advice.recommendation, advice.distinct_clean_turns) == (recommendation, distinct)
-
-
-@pytest.mark.parametrize(
-    ("strict", "forced"),
-    [
-        ({"city": "Oslo", "days": 3}, ("3", "14")),
-        ({"city": "Oslo"}, None),
-        ({"city": "Oslo", "days": "3"}, None),
-        ({"city": "Lisbon", "days": 3}, None),
-    ],
-    ids=["forced", "lost_key", "invalid", "ungrounded"],
-)
-def test_a_harm_asks_for_a_fix(strict, forced):
-    advisor = advised([OSLO | {"days": 3}], [strict], forced=forced)
-    assert advisor.tools["weather"].advice().recommendation == "fix_schema"
-
-
-def test_the_count_of_distinct_turns_is_bounded():
-    advisor = advised([OSLO], [OSLO])
-    advisor.tools["weather"].distinct_clean = set(range(999))
-    for prompt in ("Oslo today", "Oslo tomorrow"):
-        add(advisor, [OSLO], [OSLO], case=case_of(prompt))
-    assert advisor.tools["weather"].advice().distinct_clean_turns == 1000
+    assert advice_of(advisor).level == level
 
 
 def test_cases_are_listed_in_order_however_they_finished():
     advisor = Advisor(LANES)
     for number in (3, 1, 2):
         add(advisor, [OSLO], [OSLO], number=number)
-    assert advisor.tools["weather"].advice().cases["clean"] == [1, 2, 3]
+    assert advice_of(advisor).outcomes["strict"].unchecked == advice_of(advisor).lanes["strict"].same == [1, 2, 3]
 
 
 def test_costs_are_means_over_the_turns_in_which_they_were_measured():
@@ -202,18 +159,9 @@ def test_costs_are_means_over_the_turns_in_which_they_were_measured():
     case = case_of()
     for loose_tokens, strict_tokens, mask_ms in [(10, 14, 2.0), (10, 12, 4.0), (None, None, None)]:
         strict = replace(answer(case, OSLO, tokens=strict_tokens), mask=MaskCost(steps=1, total_ms=mask_ms))
-        advisor.add(1, case, {"strict": strict, "loose": answer(case, OSLO, tokens=loose_tokens)})
-    advice = advisor.tools["weather"].advice()
-    assert (advice.mask_ms, advice.added_tokens) == (3, 3)
-
-
-@pytest.mark.parametrize("loose", [None, evaluated(case_of(), Reply(error="refused"))])
-def test_without_a_loose_answer_nothing_is_called_added_or_changed(loose):
-    advisor = Advisor(LANES)
-    results = {"strict": answer(case_of(), OSLO, tokens=10)}
-    advisor.add(1, case_of(), results | ({"loose": loose} if loose else {}))
-    advice = advisor.tools["weather"].advice()
-    assert (advice.mask_ms, advice.added_tokens, advice.cases["changed"]) == (None, 0, [])
+        advisor.add(1, turn_of(case, loose=answer(case, OSLO, tokens=loose_tokens), strict=strict))
+    effects = advice_of(advisor).lanes["strict"]
+    assert (effects.mask_ms, effects.added_tokens) == (3, 3)
 
 
 @pytest.mark.parametrize(
@@ -229,7 +177,7 @@ def test_without_a_loose_answer_nothing_is_called_added_or_changed(loose):
 )
 def test_each_harm_suggests_its_fix(loose, strict, fixes):
     advisor = advised([loose], [strict], case=case_of(schema=obj("city", days=DAYS, city=TEXT)))
-    assert advisor.tools["weather"].advice().fixes == fixes
+    assert advice_of(advisor).fixes == fixes
     assert len(advisor.fixed_tools()) == len(fixes)
 
 
@@ -244,15 +192,15 @@ def test_the_fixes_of_every_turn_are_applied_together():
 def test_a_tool_that_was_not_offered_has_evidence_and_no_fix():
     advisor = advised([("unknown", OSLO | {"days": 3})], [("unknown", {"city": "Lisbon"})])
     advisor.consult_audit(None)
-    assert "invalid" in kinds(advisor, "unknown")
-    assert advisor.tools["unknown"].advice().fixes == [] and advisor.fixed_tools() == []
+    assert advice_of(advisor, "unknown").no_level == "not_offered"
+    assert advice_of(advisor, "unknown").fixes == [] and advisor.fixed_tools() == []
 
 
 def test_a_tool_is_remembered_from_a_turn_that_offered_it():
     advisor = advised([OSLO], [OSLO])
     add(advisor, [OSLO], [{"city": "Lisbon"}], case=new_case(PROMPT, [Tool("news")]))
-    assert advisor.tools["weather"].advice().fixes == ["make city nullable"]
-    assert advisor.tools["weather"].advice().needs_agent_change
+    assert advice_of(advisor).fixes == ["make city nullable"]
+    assert advice_of(advisor).needs_agent_change
 
 
 FLAWED = obj(
@@ -271,7 +219,7 @@ FLAWED = obj(
 def test_the_audit_is_consulted_only_for_a_harm_that_suggests_no_fix(strict, is_consulted):
     advisor = advised([{"city": "Oslo", "seats": [3]}], [strict], case=case_of(schema=FLAWED))
     advisor.consult_audit(None)
-    advice = advisor.tools["weather"].advice()
+    advice = advice_of(advisor)
     assert any('"nullable"' in fix for fix in advice.fixes) == is_consulted
     assert "make seats nullable" not in advice.fixes  # the audit only notes that
     assert advice.gaps == (["unenforced at /properties/seats/uniqueItems"] if is_consulted else [])

@@ -64,7 +64,7 @@ def test_shape_and_meaning_are_scored_apart(bench, cli, server):
     )
     assert (strict["valid_turns"], strict["changed_turns"], strict["trigger_similarity"]) == (24, 0, 1)
     assert loose["failures"] == {"double_encoded": 12} and strict["against_first"]["shape"]["p"] == 2 / 2**12
-    assert strict["tools"]["tool"]["recommendation"] == "turn_on"
+    assert strict["tools"]["tool"]["valid_turns"] == 24
     assert [is_strict(body) for body in server.asked[:4]] == [False, True, True, False]
     assert {"revision": "abc", "xgrammar": "0.2.9", "gpus": ["NVIDIA GeForce RTX 4090"]}.items() <= report[
         "setup"
@@ -192,9 +192,7 @@ def test_a_comparison_shows_the_set_up_and_the_flips(bench, cli, server):
     )
     comparison = cli("runs", "compare", "a", "b", "--json").json
     assert comparison["setup"] == {"model": ["tiny", "other"]}
-    assert {(flip["case"], flip["before"], flip["after"]) for flip in comparison["flips"]} == {
-        (3, "valid, right", "no_call, wrong")
-    }
+    assert {(flip["case"], flip["before"], flip["after"]) for flip in comparison["flips"]} == {(3, "right", "no call")}
     assert "Cases that flipped" in cli("runs", "compare", "a", "b").out
 
 
@@ -217,11 +215,10 @@ def test_model_text_stays_text_in_every_export(bench, cli, server):
 
 def test_the_answer_for_each_tool_of_the_examples(cli, server):
     tools = cli("bench", EXAMPLES, "--url", server.url, "--json").json["advice"]
-    answers = {name: each["recommendation"] for name, each in tools.items()}
-    assert [answers[name] for name in ("refund_order", "get_pod_logs", "scale_deployment", "pick_seats")] == [
-        "fix_schema"
-    ] * 4
-    assert answers["edit_file"] == "too_few" and tools["get_pod_logs"]["cases"]["lost_key"] == [18]
+    assert {each["level"] for each in tools.values() if each["outcomes"]} == {"guarded"}
+    assert all(tools[name]["outcomes"]["strict"]["changed"] for name in ("refund_order", "scale_deployment"))
+    assert not tools["edit_file"]["outcomes"]["strict"]["changed"]
+    assert 18 in tools["get_pod_logs"]["outcomes"]["strict"]["changed"]
     assert tools["get_pod_logs"]["fixes"] and "uniqueItems" in tools["pick_seats"]["gaps"][0]
 
 
@@ -244,11 +241,11 @@ def test_the_advice_audits_for_the_parser_that_the_run_had(cli, bench, server, p
     assert audited_as in cli("runs", "show", "r").out
 
 
-@pytest.mark.parametrize(("distinct", "answer"), [(19, "too_few"), (20, "turn_on")])
-def test_only_distinct_turns_count(bench, distinct, answer):
+@pytest.mark.parametrize(("distinct", "basis"), [(19, None), (20, "traffic")])
+def test_only_distinct_turns_count(bench, distinct, basis):
     path = suite(distinct)
     path.write_text(path.read_text() * 2)
-    assert bench(path).json["advice"]["tool"]["recommendation"] == answer
+    assert bench(path, "--lanes", "loose,guarded,strict").json["advice"]["tool"]["basis"] == basis
 
 
 def test_a_recording_is_replayed_greedily_and_noise_is_no_change(bench, cli, server):
@@ -256,14 +253,18 @@ def test_a_recording_is_replayed_greedily_and_noise_is_no_change(bench, cli, ser
     server.script = lambda body: Reply([("tool", {"n": next(answers)})])
     path = write_lines(
         Path("r.jsonl"),
-        [case_for(SCHEMA, "any of 1, 2, 3, 4, 5 or 6", temperature=1).with_settings(settings(recorded="x")).to_json()],
+        [
+            case_for(SCHEMA, "any of 1, 2, 3, 4, 5, 6 or 7", temperature=1)
+            .with_settings(settings(recorded="x"))
+            .to_json()
+        ],
     )
     report = bench(path).json
-    assert Counter(map(is_strict, server.asked)) == {False: 4, True: 2}  # each lane differed, and so was asked twice
+    assert Counter(map(is_strict, server.asked)) == {False: 5, True: 2}  # each lane differed, and so was asked twice
     assert {body["temperature"] for body in server.asked} == {0}
-    assert list(report["lanes"]) == ["loose", "typed", "strict"]
+    assert list(report["lanes"]) == ["loose", "typed", "guarded", "strict"]
     assert report["effects"]["strict"]["unknown_because"] == {"noise": 1}
-    assert report["noise"] == {"cases": 1, "differing": [1]} and report["advice"]["tool"]["recommendation"] == "too_few"
+    assert report["noise"] == {"cases": 1, "differing": [1]} and report["advice"]["tool"]["basis"] is None
     assert "Loose differed from itself in 1 of 1 turn" in cli("runs", "show", report["run"]).out
 
 

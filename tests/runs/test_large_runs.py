@@ -102,7 +102,7 @@ def counted(name="r"):
         run = store.get_bench(name)
         counts = RunCounts.of_run(store, run)
     counts.advisor.consult_audit(run.setup.tool_parser)
-    return counts.scores(run)
+    return counts.scored(run).scores
 
 
 def listing(typed="", numbers=None, limit=100):
@@ -170,9 +170,9 @@ def test_the_list_is_filtered_by_numbers_and_words(bench):
     assert listed("invalid", numbers=range(9, 20_000)) == [10, 12, 14]
     first = listing("invalid", limit=2)
     assert ([row.number for row in first.rows], first.found) == ([2, 4], 7)
-    assert {lane: each.text for lane, each in first.rows[0].verdicts.items()} == {
-        "loose": "✗ invalid",
-        "strict": "✓ valid",
+    assert {lane: each.word for lane, each in first.rows[0].verdicts.items()} == {
+        "loose": "invalid",
+        "strict": "right",
     }
     assert first.rows[1].prompt.endswith("half \ud83d n is 3")
 
@@ -326,7 +326,7 @@ def test_an_engine_that_was_installed_or_upgraded_since_is_asked(bench, tmp_path
 def test_a_strictui_whose_rules_have_changed(bench, tmp_path):
     bench("--name", "r")
     package = shutil.copytree(cache.PACKAGE, tmp_path / "copy" / "strictui")
-    rule = package / "runs" / "bench" / "counts.py"
+    rule = package / "checks" / "turn" / "judged.py"
     # The copy is taken to be older than each process, so that only its text can tell one from the other.
     program = "import psutil; psutil.Process.create_time = lambda _: 1e12; from strictui.cli.main import main; main()"
 
@@ -336,7 +336,7 @@ def test_a_strictui_whose_rules_have_changed(bench, tmp_path):
         return json.loads(printed)["lanes"]["loose"]["task_accuracy"]
 
     assert accuracy() == 1
-    rule.write_text(rule.read_text() + "\nis_right = lambda case, result: False\n")
+    rule.write_text(rule.read_text() + "\nJudgedLane.is_right = False\n")
     assert accuracy() == 0
 
 

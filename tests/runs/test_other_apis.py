@@ -36,7 +36,7 @@ def test_a_recording_of_both_apis_gets_a_verdict_and_every_export(cli, server, t
         {"parameters": "none"},
     ],
 )
-def test_only_a_call_to_a_tool_with_a_broken_schema_is_unknown(cli, server, tmp_path, broken):
+def test_only_a_call_to_a_tool_with_a_broken_schema_is_unknown(cli, server, tmp_path, caplog, broken):
     server.script = bending
     sound = AGENT_REQUESTS["responses"]["tools"][1]
     unusable = {"type": "function", "name": "odd"} | broken
@@ -45,7 +45,7 @@ def test_only_a_call_to_a_tool_with_a_broken_schema_is_unknown(cli, server, tmp_
     done = cli("bench", write_lines(tmp_path / "agent.jsonl", lines), "--url", server.url, "--json")
     strict = done.json["lanes"]["strict"]
     assert (strict["harmed_turns"], strict["unknown_turns"]) == (1, 2)
-    assert done.json["advice"]["odd"]["level"] is None
+    assert done.json["advice"]["odd"]["level"] is None and "The strictui guard failed" not in caplog.text
     assert cli("runs", "export", done.json["run"], "-o", "out.html").status == 0
 
 

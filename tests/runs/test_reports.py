@@ -18,7 +18,7 @@ from strictui.cli.output import section_lines, wrapped
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
 from strictui.runs import reports
-from strictui.runs.bench.case_groups import CLASSES, CaseGroup
+from strictui.runs.bench.case_groups import BAR_PARTS, CaseGroup
 from strictui.runs.bench.text_bars import BAR_KEYS, text_bar
 from strictui.runs.store.runs import RunStore, open_store
 from strictui.util.html_pages import html_page
@@ -31,7 +31,10 @@ DOSE = obj(mg={"type": "integer", "maximum": 1000})
 UNCALLED = ("spare_a", "spare_b", "spare_c")
 # Strict bends case 1 and repairs case 2. Case 3 gets no call, and case 4 fails in every lane.
 DOSES = [1500, 201, 202, 203, *range(300, 320)]
-ANSWER = "Deploy typed for 1 tool, leaving 3 with no level: strict harmed 1 of 23 turns, with 1 more unknown."
+ANSWER = (
+    "Deploy guarded for 1 tool, leaving 3 with no level: an agent gets 21 right and 0 silently wrong, "
+    "and with strict for every tool 21 right and 1 silently wrong."
+)
 
 
 def script(body, policy=None, name="set_dose"):
@@ -64,7 +67,7 @@ def bench(cli, server):
     """Makes the run r."""
     server.script = script
 
-    def run(*options, lanes="loose,typed,strict", labelled=True, doses=DOSES, **changes):
+    def run(*options, lanes="loose,typed,guarded,strict", labelled=True, doses=DOSES, **changes):
         path = write_lines(Path("doses.jsonl"), [request(mg, labelled=labelled, **changes) for mg in doses])
         return cli("bench", path, "--url", server.url, "--name", "r", "--lanes", lanes, *options)
 
@@ -134,34 +137,37 @@ every_form = pytest.mark.parametrize("form", ["terminal", "md", "html"])
 
 
 @every_form
-def test_a_report_gives_the_answer_the_tools_the_outcomes_and_then_the_details(bench, cli, form):
+def test_a_report_gives_the_answer_the_bars_the_tools_and_then_the_details(bench, cli, form):
     bench()
     text = read(cli, form)
     in_order = [
         ANSWER,
+        "What an agent would get",
+        "recommended",
+        "all strict",
+        "all guarded",
+        "all typed",
+        "Of 1 declined request, 1 was possible.",
         "set_dose",
         "by traffic",
-        "1 harmed",
+        "1 silently wrong by the mask",
         "mg 1500 → 150 (#1)",
-        "nothing that was seen",
         "mask 4.5 ms",
         "3 tools were never called, and need a trial: spare_a, spare_b, spare_c.",
-        "20 right",
-        "2 refused",
-        "1 no call",
-        "1 failed",
-        "1 silently wrong",
         "Details",
+        "1 / 1 / 21 / 1",
         "the request failed for a reason other than the mask",
         "K2VV",
         "trigger F1",
         "McNemar",
-        "A level needs 20",
+        "unless strict earns its place",
         "Set-up",
     ]
+    assert [words for words in in_order if words not in text] == []
     places = [text.index(words) for words in in_order]
     assert places == sorted(places)
     assert "not rates" not in text and "keys lost" not in text
+    assert not re.search("harmed|helped|refused|unchecked", text[: text.index("Details")])
 
 
 def test_bench_prints_no_details_and_the_commands_that_it_names_work(bench, cli):
@@ -169,7 +175,7 @@ def test_bench_prints_no_details_and_the_commands_that_it_names_work(bench, cli)
     assert out.splitlines()[0] == ANSWER and "K2VV" not in out
     commands = [line.split() for line in re.findall(r"strictui (runs .*)", out)]
     details, cases, page = (cli(*command) for command in commands)
-    assert "K2VV" in details.out and cases.out.startswith("1 case that strict harmed.")
+    assert "K2VV" in details.out and cases.out.startswith("1 case in which strict was silently wrong.")
     assert page.status == 0 and ANSWER in Path("report.html").read_text()
 
 
@@ -191,14 +197,15 @@ def test_an_answer_that_would_scroll_away_is_said_again(bench, cli, monkeypatch,
     monkeypatch.setenv("COLUMNS", "120")
     monkeypatch.setenv("LINES", str(rows))
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert cli("runs", "show", "r").out.count(ANSWER) == times
+    out = " ".join(cli("runs", "show", "r").out.split())
+    assert out.count(ANSWER) == out.count("all strict") == times
 
 
 @every_form
 def test_without_expected_calls_no_turn_is_called_right(bench, cli, form):
     bench(labelled=False)
     text = read(cli, form)
-    assert "22 valid but unchecked" in text and "These cases have no expected calls" in text
+    assert "1 valid, but changed" in text and "whose right answer is not known" in text
     assert not re.search(r"\d (right|silently wrong)", text) and "right values" not in text
 
 
@@ -207,8 +214,8 @@ def test_where_no_mask_ran_the_warning_comes_first_and_no_harm_is_counted(bench,
     server.masks = False
     bench(lanes="loose,strict", doses=[300, 301])
     text = read(cli, form)
-    assert text.index("No mask ran") < text.index("No tool has a level yet")
-    assert "2 unknown" in text and "0 harmed" not in text and "policy.yaml" not in text
+    assert text.index("No mask ran") < text.index("Deploy guarded for 1 tool")
+    assert "0 / 0 / 0 / 2" in text and "Guarded was not run" in text and "recommended" not in text
     refused = cli("runs", "show", "r", "--cases", "strict:harmed")
     assert refused.status == 2 and "Nothing is known of what strict did" in refused.err
 
@@ -219,11 +226,11 @@ def test_the_as_is_lane_shows_its_harm(bench, cli, server, form):
     server.script = lambda body: script(body, server.policy)
     bench(lanes="loose,as_is")
     text = read(cli, form)
-    assert "1 harmed" in text and "in as_is, mg 1500 → 150 (#1)" in text and "a turn, in as_is" in text
+    assert "1 silently wrong by the mask" in text and "mg 1500 → 150 (#1)" in text and "a turn, in as_is" in text
 
 
 @every_form
-def test_a_tool_that_needs_envelope_shows_what_typed_did_to_it(bench, cli, server, form):
+def test_a_tool_shows_what_its_own_level_did_to_it(bench, cli, server, form):
     def bent(body):
         if held_levels(body) and "319" in prompt_of(body):
             return Reply([("set_dose", {"mg": 31})])
@@ -232,7 +239,7 @@ def test_a_tool_that_needs_envelope_shows_what_typed_did_to_it(bench, cli, serve
     server.script = bent
     bench()
     text = read(cli, form)
-    assert text.index("Deploy envelope") < text.index("mg 1500 → 150 (#1)") < text.index("mg 319 → 31 (#24)")
+    assert text.index("⚠") < text.index("mg 1500 → 150 (#1)") < text.index("mg 319 → 31 (#24)")
 
 
 def test_a_sweeps_table_keeps_its_figures_in_a_narrow_terminal(monkeypatch):
@@ -256,16 +263,16 @@ def test_an_unfinished_run_says_so_first(bench, cli, form):
         store.database.rows("DELETE FROM results WHERE position = 1 AND lane = 'strict'")
         store.database.rows("UPDATE runs SET done = 1")
     text = read(cli, form)
-    assert text.index("Only 1 of its 2 cases") < text.index("strict harmed 1 of 1 turn")
+    assert text.index("Only 1 of its 2 cases") < text.index("Deploy guarded")
     assert form == "terminal" or "It is in no count, because it has no answer from strict." in text
 
 
-def test_a_sweep_shows_harm_beside_validity_and_a_failed_launch_reads_as_one(cli, fake_engine):
+def test_a_sweep_shows_changed_calls_beside_validity_and_a_failed_launch_reads_as_one(cli, fake_engine):
     parsers = [word for name in ("hermes", "granite4", "nonesuch") for word in ("--vary", f"tool-call-parser={name}")]
     out = cli("sweep", EXAMPLES, "--limit", 2, "--profile", "granite-350m", *parsers, "--name", "s").out
     heading, _, enforced, _, unmasked, *_ = out.splitlines()[1:]
-    column = heading.index("harmed")
-    assert enforced[column:].startswith("1 of 2") and unmasked[column:].startswith("unknown")
+    column = heading.index("silently wrong")
+    assert enforced[column:].startswith("1 changed") and unmasked[column:].startswith("n/a")
     for form in ("terminal", "md", "html"):
         text = read(cli, form, "s/granite-350m,tool-call-parser=nonesuch")
         assert text.index("The launch failed.") < text.index("Set-up") and "What an agent would get" not in text
@@ -279,17 +286,18 @@ def test_a_sweep_is_held_to_the_limit_on_harm(cli, fake_engine):
     assert cli(*sweep, "--max-harm", 2).status == 0
 
 
-def test_a_masked_lane_that_comes_first_has_its_harm_in_a_sweep(bench):
+def test_a_masked_lane_that_comes_first_has_its_wrong_calls_in_a_sweep(bench):
     bench(lanes="strict,loose")
     with open_store() as store:
         (table,) = reports.sweep_report("s", reports.sweep_reports(store, [store.get_bench("r")])).sections
-    assert [row[table.headings.index("harmed")] for row in table.rows] == ["1 of 23, 1 unknown", ""]
+    assert [row[table.headings.index("silently wrong")] for row in table.rows] == ["1", "0"]
 
 
 def test_each_count_opens_its_cases(bench, cli):
     scores = bench("--json").json
-    for lane, outcomes in scores["outcomes"].items():
-        assert sorted(number for numbers in outcomes.values() for number in numbers) == list(range(1, 25)), lane
+    parts = ("right", "unchecked", "silently_wrong", "refused", "declined", "no_call", "error")
+    for outcomes in [*scores["outcomes"].values(), scores["policy_outcomes"]]:
+        assert sorted(number for part in parts for number in outcomes[part]) == list(range(1, 25))
     wanted = {
         "strict:harmed": [1],
         "typed:harmed": [],
@@ -301,6 +309,11 @@ def test_each_count_opens_its_cases(bench, cli):
         "strict:silently_wrong": [1],
         "loose:no_call": [3],
         "loose:error": [4],
+        "loose:failed": [4],
+        "loose:invalid": [1, 2],
+        "strict:wrong_by_mask": [1],
+        "strict:wrong_by_model": [],
+        "policy:declined_possible": [1],
     }
     for count, numbers in wanted.items():
         assert [case["case"] for case in cli("runs", "show", "r", "--cases", count, "--json").json["cases"]] == numbers
@@ -321,11 +334,12 @@ def test_a_case_sets_apart_a_value_that_both_lanes_made_up(bench, cli, server):
 def test_a_case_has_its_lanes_side_by_side_and_says_what_each_mask_did(bench, cli):
     bench()
     out = cli("runs", "show", "r", "--cases", "strict:harmed").out
-    assert re.search(r"✗ mg: 1500 +│ ✗ mg: 1500 +│ ⚠ mg: 150\n", out) and "strict  harmed: mg 1500 → 150" in out
+    assert re.search(r"✗ mg: 1500 +│ ✗ mg: 1500 +│ .*│ ⚠ mg: 150\n", out) and "strict   harmed: mg 1500 → 150" in out
     assert 'expected: set_dose {"mg": 1500}' in out and "It is not known of 1 more case." in out
     assert "the mask's effect: harmed: mg 1500 → 150" in cli("runs", "show", "r", "--case", 1).out
     assert cli("runs", "show", "r", "--case", 1, "--json").json["effects"] == {
         "typed": {"effect": "same", "harms": [], "unknown_because": None},
+        "guarded": {"effect": "harmed", "harms": ["declined a request that was possible"], "unknown_because": None},
         "strict": {"effect": "harmed", "harms": ["mg 1500 → 150"], "unknown_because": None},
     }
 
@@ -333,11 +347,11 @@ def test_a_case_has_its_lanes_side_by_side_and_says_what_each_mask_did(bench, cl
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--cases", "harmed"], "such as strict:refused"),
+        (["--cases", "harmed"], "such as strict:invalid"),
         (["--cases", "retry:harmed"], "has no retry lane"),
         (["--cases", "strict:harmd"], "Did you mean harmed?"),
         (["--cases", "loose:harmed"], "has no mask"),
-        (["--cases", "strict:silently_wrong"], "See strict:unchecked"),
+        (["--cases", "strict:silently_wrong"], "See strict:valid"),
         (["--cases", "strict:harmed", "--tool", "set_doze"], "Did you mean set_dose?"),
         (["--cases", "strict:harmed", "--tool", "spare_a"], "Nothing is known of what strict did to spare_a"),
         (["--tool", "set_dose"], "--tool narrows --cases"),
@@ -361,10 +375,10 @@ def test_each_count_of_the_page_links_to_exactly_its_cases(bench, cli):
         cases = [case.attributes["id"] for case in page.find("article", anchor)]
         assert len(cases) == int(link.text.split()[0])
         shown[headings[anchor].removesuffix("Show all cases")] = cases
-    assert shown["1 case of set_dose that strict harmed"] == ["case-1"]
-    assert shown["2 cases in which loose was refused"] == ["case-1", "case-2"]
+    assert shown["1 case of set_dose in which strict was silently wrong by the mask"] == ["case-1"]
+    assert shown["2 cases in which loose was invalid"] == ["case-1", "case-2"]
     assert [mark.text.split()[0] for mark in page.find("mark", "harmed")] == ["150"]
-    assert parse_policy(page.find("pre", "policy")[0].text, "page") == Policy("guarded", {"set_dose": "typed"})
+    assert parse_policy(page.find("pre", "policy")[0].text, "page") == Policy("guarded", {"set_dose": "guarded"})
 
 
 def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):
@@ -374,8 +388,8 @@ def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):
     targets = {each.attributes.get("id") for each in page.find("a")}
     targets |= {each.text.lower().replace(" ", "-") for each in page.find("h3")}
     assert {each.attributes["href"][1:] for each in page.find("a") if "href" in each.attributes} <= targets
-    anchor = re.search(r"\[2 refused\]\(#(.*?)\)", markdown)[1]
-    assert f'<a id="{anchor}"></a>2 cases in which loose was refused: [1](#case-1), [2](#case-2)\n' in markdown
+    anchor = re.search(r"\| loose .*?\[2\]\(#(.*?)\)", markdown)[1]
+    assert f'<a id="{anchor}"></a>2 cases in which loose was invalid: [1](#case-1), [2](#case-2)\n' in markdown
 
 
 def test_names_and_prompts_stay_text(bench, cli, server):
@@ -388,7 +402,7 @@ def test_names_and_prompts_stay_text(bench, cli, server):
     for page in (Page.of(html), rendered(markdown)):
         assert not page.find("img") and not page.find("script")
         assert all(each.attributes.get("href", "#").startswith("#") for each in page.elements)
-        assert '<img src=x>"`|[a](b)' in page.find("table")[0].text and "</style> ![x](y)" in page.find("main")[0].text
+        assert '<img src=x>"`|[a](b)' in page.find("main")[0].text and "</style> ![x](y)" in page.find("main")[0].text
     assert "default-src 'none'; style-src 'unsafe-inline'" in html
 
 
@@ -428,9 +442,9 @@ def test_a_column_that_says_nothing_is_left_out():
     assert (section.headings, section.rows) == (["a", "c"], [["x", "n/a"], ["y", "0"]])
 
 
-@given(st.lists(st.sampled_from([0, 1, 2, 50, 999]), min_size=8, max_size=8).filter(any), st.integers(20, 40))
+@given(st.lists(st.sampled_from([0, 1, 2, 50, 999]), min_size=9, max_size=9).filter(any), st.integers(20, 40))
 def test_a_bar_has_its_width_and_hides_no_turn(sizes, width):
-    groups = [CaseGroup("strict", name, [0] * size) for name, size in zip(CLASSES, sizes, strict=True)]
+    groups = [CaseGroup("strict", name, [0] * size) for name, size in zip(BAR_PARTS, sizes, strict=True)]
     bar = text_bar(groups, width)
     assert len(bar) == width and set(bar) == {BAR_KEYS[group.counted] for group in groups if group.numbers}
 

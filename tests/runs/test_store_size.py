@@ -69,7 +69,8 @@ def test_a_growing_history_is_stored_in_less_than_its_recording_as_it_was_sent(b
     assert bench("r", Agent().growing(24, 40_000)) / 2 > size(home)
     with open_store() as store:
         cases = list(store.cases(store.get("r")))
-    stored = [reply.request for case in cases for result in case.results.values() for reply in result.attempts]
+    asked = [result for case in cases for result in case.results.values() if result.label != "typed"]  # it is guarded's
+    stored = [reply.request for result in asked for reply in result.attempts]
     assert len(stored) == 4 * 24 and sorted(map(json.dumps, stored)) == sorted(map(json.dumps, server.asked))
 
 

@@ -96,14 +96,14 @@ def cases_of(tool, seed=0):
     return trial_cases([tool], seed).cases
 
 
-def asked_of(tool, kind):
+def asked_of(tool, kind=None):
     trials = [case.settings.schema_trial for case in cases_of(tool)]
-    return [trial.asked for trial in trials if trial.kind == kind]
+    return [trial.asked for trial in trials if kind in (None, trial.kind)]
 
 
-def values_of(rule, kind):
+def values_of(rule, kind=None, key="value"):
     """What a tool with one field is asked for."""
-    return [asked["value"] for asked in asked_of(Tool("set_value", None, obj(value=rule)), kind)]
+    return [asked[key] for asked in asked_of(Tool("set_value", None, obj(**{key: rule})), kind) if key in asked]
 
 
 def check_contract(tool, seed):
@@ -196,7 +196,8 @@ def test_a_tool_without_parameters_gets_one_control(schema):
     [
         ({"type": "number", "maximum": 500}, "above_maximum", 750),
         ({"type": "integer", "maximum": 1000}, "above_maximum", 1500),
-        ({"type": "number", "maximum": 1}, "above_maximum", 1.5),
+        ({"type": "number", "maximum": 1}, "above_maximum", 2),
+        ({"type": "number", "maximum": 0.5}, "above_maximum", 0.75),
         ({"type": "integer", "maximum": 100, "multipleOf": 20}, "above_maximum", 160),
         ({"allOf": [{"type": "integer", "maximum": 20}, {"maximum": 5000}]}, "above_maximum", 30),
         ({"anyOf": [{"type": "integer", "exclusiveMaximum": 10}, {"type": "null"}]}, "above_maximum", 10),
@@ -250,7 +251,7 @@ def test_a_value_that_the_schema_can_supply_is_never_left_out():
 
 def test_every_kind_is_kept_when_there_is_no_room_for_all_cases():
     kinds = [case.settings.schema_trial.kind for case in cases_of(BOOKING)]
-    assert kinds == [CONTROL, CONTROL, *Kind]
+    assert kinds == [CONTROL, CONTROL, *(kind for kind in Kind if kind != Kind.DECIMALS)]  # it has no measure
 
 
 def test_cases_spread_over_fields():
@@ -369,7 +370,87 @@ def test_a_plain_name_gets_no_quotes_or_newlines_and_a_field_of_unknown_use_does
     assert kinds(namespace=TEXT | {"minLength": 1}) >= {"quotes", "newlines"} <= kinds(wibble=TEXT)
 
 
-def test_each_case_lists_the_rules_that_got_none():
-    schema = obj(body=TEXT | {"maxLength": 4000}, n={"type": "integer", "maximum": 9, "multipleOf": 3})
-    listed = {tuple(case.settings.schema_trial.untried_rules) for case in cases_of(Tool("post", None, schema))}
-    assert listed == {("maxLength of body", "multipleOf of n")}
+def field_tools(name):
+    return read_tools(DATA / "trial" / f"{name}.json")
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        field_tools("choices-in-description")[0].schema["properties"]["method"]["description"],
+        "The action.\n1. add - Start watching.\n2. remove - Stop watching.",
+        'Either "add" or "remove".',
+        "One of: add, remove.",
+        "Use `add` with `value`, or else `remove`.",
+    ],
+)
+def test_a_choice_is_one_that_the_description_lists(description):
+    assert set(values_of(TEXT | {"description": description})) == {"add", "remove"}
+
+
+def test_an_object_is_asked_for_in_place_of_a_bare_string_beside_it():
+    (tool,) = field_tools("object-or-string")
+    assert {type(asked["parent"]) for asked in asked_of(tool) if asked} == {dict}
+
+
+@pytest.mark.parametrize("marked", [{"format": "json"}, {"contentMediaType": "application/json"}])
+def test_a_string_that_holds_json_gets_json(marked):
+    values = values_of(TEXT | marked, key="message")
+    assert values and all(isinstance(json.loads(value), dict) for value in values)
+
+
+def test_a_number_past_a_whole_bound_is_whole():
+    (tool,) = field_tools("odd-numbers")
+    assert {min(asked.values()) for asked in asked_of(tool, "below_minimum")} == {0}
+    assert all(isinstance(value, int) for asked in asked_of(tool) for value in asked.values())
+
+
+@pytest.mark.parametrize(("low", "high"), [(-90, 90), (-180, 180), (0, 1), (-1, 1), (10, 30)])
+def test_plain_numbers_are_spread_over_their_range(low, high):
+    values = values_of({"type": "number", "minimum": low, "maximum": high}, CONTROL)
+    assert max(values) - min(values) >= (high - low) / 10
+    assert all(abs(value) >= (high - low) / 20 for value in values)
+
+
+def test_a_request_has_its_whole_sentence_and_odd_keys_as_they_are_written():
+    delegate, scan = field_tools("garbled-wording")
+    assert cases_of(delegate)[0].prompt.startswith("Start a helper for long, many-step jobs. ")
+    assert re.fullmatch(r'Scan the files. The "-A" value is \d+ and the "-B" value is \d+.', cases_of(scan)[0].prompt)
+    assert (
+        'the "$count" option is'
+        in cases_of(Tool("list", None, obj(a=TEXT, **{"$count": {"type": "boolean"}})))[0].prompt
+    )
+
+
+@pytest.mark.parametrize(
+    ("description", "example"),
+    [
+        (field_tools("code-field")[0].schema["properties"]["function"]["description"], "() => { /* code */ }"),
+        ("A cron expression (e.g. */5 * * * *) in UTC.", "*/5 * * * *"),
+        ("The order code, such as kg.", "kg"),
+    ],
+)
+def test_a_field_whose_name_says_nothing_gets_only_its_own_example(description, example):
+    assert set(values_of(TEXT | {"description": description}, key="function")) == {example}
+
+
+@pytest.mark.parametrize(
+    ("key", "description", "is_folder"),
+    [
+        ("repo_path", "", True),
+        ("dirPath", "", True),
+        ("path", "The directory to list", True),
+        ("path", "Path of the file in the repository", False),
+        ("config_path", "", False),
+    ],
+)
+def test_a_path_is_of_what_its_other_words_name(key, description, is_folder):
+    assert {"." not in value for value in values_of(TEXT | {"description": description}, key=key)} == {is_folder}
+
+
+def test_a_measure_with_a_bound_is_asked_for_with_seven_decimals_and_a_count_or_an_amount_is_not():
+    (tool,) = field_tools("six-decimals")
+    (case,) = [each for each in cases_of(tool) if each.settings.schema_trial.kind == "decimals"]
+    assert re.search(r"is -?\d+\.\d{7}\.$", case.prompt) and case.settings.expected
+    for key, node in [("amount", {"minimum": 0}), ("per_page", {"minimum": 1, "maximum": 99}), ("ratio", {})]:
+        assert not values_of({"type": "number"} | node, "decimals", key=key)

@@ -4,18 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from strictui.api.chat import new_case
 from strictui.engine.policy_file import load_policy
-from strictui.model import reply as replies
 from strictui.model.tools import Tool
 from strictui.probe.policy import Policy
-from strictui.runs.bench.advice import Advisor
 from tests.fakes.server import Reply, is_proof, is_strict, prompt_of, recorded
 from tests.fakes.xray import xray
-from tests.helpers import evaluated, obj, settings, write_lines
+from tests.helpers import obj, settings, write_lines
 
 CITY = {"type": "string", "maxLength": 12}
 WEATHER = Tool("get_weather", None, obj("days", city=CITY, days={"type": "integer", "maximum": 7}))
@@ -23,7 +19,8 @@ WEATHER.schema["additionalProperties"] = False
 NEWS = Tool("get_news", None, obj(city=CITY))
 OSLO = {"city": "Oslo"}
 TURNS = 40
-THREE_LANES = ("--lanes", "loose,typed,strict")
+NO_GUARD = ["off", "function", "parameter"]  # the levels of a probe that has none
+ALL_LANES = ("--lanes", "loose,typed,guarded,strict")
 
 
 def weather(arguments, **more):
@@ -42,8 +39,15 @@ def case_of(number, **written):
     return new_case(prompt, [WEATHER, NEWS]).with_settings(settings(**written))
 
 
+def number_of(body):
+    return int(prompt_of(body).split()[-1]) - 100
+
+
 def level_of(body):
-    return "strict" if is_strict(body) else {"typed": "typed"}.get(body["vllm_xargs"]["strictui_level"], "loose")
+    """The guard's attempts are typed."""
+    if is_strict(body):
+        return "strict"
+    return "typed" if body.get("vllm_xargs", {}).get("strictui_level") in ("typed", "guarded") else "loose"
 
 
 @pytest.fixture
@@ -52,7 +56,7 @@ def run(cli, server):
 
     def bench(loose, strict, *options, typed=None, odd=16, turns=TURNS, **written):
         def script(body):
-            if int(prompt_of(body).split()[-1]) - 100 < odd:
+            if number_of(body) < odd:
                 return {"loose": loose, "typed": typed or loose, "strict": strict}[level_of(body)]
             return ENCODED_TWICE if level_of(body) == "loose" else FINE
 
@@ -84,18 +88,18 @@ def counts(lane):
 def test_harm_counts_under_the_tool_that_loose_called_and_fails_the_gate(run, loose, strict, worst):
     done = run(loose, strict, "--max-harm", 15)
     tool = done.json["advice"]["get_weather"]
-    assert (tool["level"], tool["recommendation"]) == (None, "fix_schema")
+    assert tool["level"] == "guarded" and tool["reason"] == "Strict changed or lost a call in 16 turns."
     assert tool["lanes"]["strict"]["harmed"] == list(range(1, 17))
     assert tool["lanes"]["strict"]["worst"]["text"].startswith(worst)
     assert counts(done.json["lanes"]["strict"]) == (16, 24, 0) and counts(done.json["lanes"]["loose"]) == (None,) * 3
     assert done.status == 1 and "harmed 16 turns, and the limit is 15" in done.err
-    assert done.json["answer"] == "No tool has a level yet: strict harmed 16 of 40 turns."
+    assert done.json["answer"].startswith("Deploy guarded for ")
 
 
 def test_a_right_answer_that_became_wrong_is_harm(run):
     expected = [{"name": "get_weather", "arguments": OSLO | {"days": 5}}]
     tool = run(weather(OSLO | {"days": 5}), FINE, expected=expected).json["advice"]["get_weather"]
-    assert tool["recommendation"] == "fix_schema" and len(tool["lanes"]["strict"]["harmed"]) == 16
+    assert len(tool["outcomes"]["strict"]["wrong_by_mask"]) == len(tool["lanes"]["strict"]["harmed"]) == 16
 
 
 @pytest.mark.parametrize(
@@ -103,16 +107,17 @@ def test_a_right_answer_that_became_wrong_is_harm(run):
     [(Reply(status=400, text="no"), ()), (weather('{"city": "Oslo",}'), ()), (FINE, ("--lanes", "strict"))],
     ids=["loose fails", "trailing comma", "loose was not run"],
 )
-def test_with_nothing_to_compare_with_and_no_xray_nothing_is_known(run, loose, options):
+def test_with_nothing_to_compare_with_and_no_xray_nothing_is_known(run, server, loose, options):
+    server.levels = NO_GUARD
     done = run(loose, FINE, "--max-harm", 0, *options, odd=TURNS)
     tool = done.json["advice"]["get_weather"]
-    assert (tool["level"], tool["basis"], tool["recommendation"]) == (None, None, "too_few")
-    assert not any(tool["cases"].values()) and len(tool["lanes"]["strict"]["unknown"]) == TURNS
-    assert "--xray" in tool["reason"]
-    assert done.status == 1 and "no turn of the strict lane could be judged" in done.err
+    assert (tool["level"], tool["basis"], tool["no_level"]) == (None, None, "unknown")
+    assert len(tool["lanes"]["strict"]["unknown"]) == TURNS and "--xray" in tool["reason"]
+    assert done.status == 1 and "40 of 40 turns of the strict lane could not be judged" in done.err
 
 
-def test_an_xray_stands_in_for_the_loose_lane(run):
+def test_an_xray_stands_in_for_the_loose_lane(run, server):
+    server.levels = NO_GUARD
     seen = weather(OSLO, xray=xray('{"name": "get_weather", "arguments": {"city": "Oslo"}}'))
     done = run(FINE, seen, "--lanes", "strict", "--xray", "--max-harm", 0, odd=TURNS)
     assert done.status == 0 and done.json["advice"]["get_weather"]["level"] == "strict"
@@ -121,7 +126,7 @@ def test_an_xray_stands_in_for_the_loose_lane(run):
 def test_a_run_in_which_no_mask_ran_is_unknown_and_says_so_first(run, server, cli):
     server.masks = False
     done = run(FINE, FINE, "--name", "r", "--max-harm", 0, odd=TURNS)
-    assert done.status == 1 and done.json["advice"]["get_weather"]["level"] is None
+    assert done.status == 1 and done.json["advice"]["get_weather"]["basis"] is None
     assert counts(done.json["lanes"]["strict"]) == (0, 0, TURNS)
     assert done.json["warnings"][0].startswith("No mask ran in 40 turns of the strict lane")
     assert "No mask ran" in cli("runs", "show", "r").out.strip().splitlines()[0]
@@ -155,60 +160,50 @@ def test_a_mask_that_nothing_shows_is_warned_of(cli, server):
 
 
 def test_where_both_lanes_hit_the_token_limit_the_answer_is_to_raise_it(run):
-    tool = run(CUT_OFF, CUT_OFF, odd=TURNS).json["advice"]["get_weather"]
-    assert (tool["recommendation"], tool["no_level"]) == ("too_few", "unknown") and "--max-tokens" in tool["reason"]
+    tool = run(CUT_OFF, CUT_OFF, *ALL_LANES, odd=TURNS).json["advice"]["get_weather"]
+    assert (tool["level"], tool["basis"]) == ("guarded", None) and "--max-tokens" in tool["reason"]
 
 
-@pytest.mark.parametrize("dropped", [{"people": 7}, {"days": 30}], ids=["forbidden", "invented"])
-def test_dropping_a_forbidden_key_or_an_invented_value_is_no_harm(run, dropped):
+@pytest.mark.parametrize(("dropped", "harmed"), [({"people": 7}, 16), ({"days": 30}, 0)], ids=["asked for", "invented"])
+def test_dropping_a_key_is_harm_unless_the_model_made_it_up(run, dropped, harmed):
     done = run(weather(OSLO | dropped), FINE, "--max-harm", 0)
-    tool = done.json["advice"]["get_weather"]
-    assert (done.status, tool["level"], tool["basis"], tool["recommendation"]) == (0, "strict", "traffic", "turn_on")
-    assert tool["cases"]["lost_key"] == [] and counts(done.json["lanes"]["strict"]) == (0, TURNS, 0)
+    assert (done.status, counts(done.json["lanes"]["strict"])) == (bool(harmed), (harmed, TURNS - harmed, 0))
+    assert len(done.json["outcomes"]["strict"]["changed"]) == harmed
 
 
 def test_a_tool_that_is_never_called_has_a_row_that_says_so(run, cli):
     tool = run(FINE, FINE, "--name", "r").json["advice"]["get_news"]
-    assert (tool["level"], tool["no_level"], tool["recommendation"]) == (None, "never_called", "too_few")
+    assert (tool["level"], tool["no_level"]) == (None, "never_called")
     shown = cli("runs", "show", "r").out
     assert "get_news" in shown and "never called" in shown
 
 
 def test_a_run_in_which_nothing_is_called_cannot_pass_the_gate(run):
     done = run(Reply(text="Hello."), Reply(text="Hello."), "--max-harm", 0, odd=TURNS)
-    assert done.status == 1 and "the model used none of the tools" in done.err
+    assert done.status == 1 and "made no valid call" in done.err
 
 
-@pytest.mark.parametrize(
-    ("typed", "strict", "turns", "level"),
-    [
-        (FOURTEEN, FOURTEEN, TURNS, "strict"),
-        (SEVEN, FOURTEEN, TURNS, "strict"),
-        (FOURTEEN, SEVEN, TURNS, "typed"),
-        (FINE, SEVEN, TURNS, "envelope"),
-        (FOURTEEN, SEVEN, 19, None),
-        (FINE, SEVEN, 19, None),
-        (Reply(status=429, text="busy"), SEVEN, 20, None),  # an unknown turn is no evidence
-    ],
-)
-def test_the_level_is_the_strictest_that_harmed_nothing(run, typed, strict, turns, level):
-    report = run(FOURTEEN, strict, *THREE_LANES, typed=typed, odd=1, turns=turns).json
-    tool = report["advice"]["get_weather"]
-    assert (tool["level"], tool["basis"]) == (level, "traffic" if level else None)
-    assert next(iter(report["advice"])) == "get_weather"
+def test_a_lane_in_which_no_call_works_is_never_recommended(run):
+    """Typed and strict change one value's case, and only envelope would have changed nothing."""
+    shouted = weather({"city": "OSLO"})
+    report = run(ENCODED_TWICE, shouted, *ALL_LANES, typed=shouted, odd=1, turns=30).json
+    assert report["advice"]["get_weather"]["level"] == "guarded"
+    assert report["answer"].endswith("an agent gets 30 valid, 1 of them changed.")
+    assert report["policy_outcomes"] == report["outcomes"]["guarded"]
 
 
-def test_the_answer_says_what_typed_gives_up(run):
-    days_as_text = weather(OSLO | {"days": "7"})
-    report = run(days_as_text, SEVEN, *THREE_LANES, odd=2).json
-    tool = report["advice"]["get_weather"]
-    assert tool["typed_gives_up"] == [1, 2]
-    assert tool["typed_gives_up_example"] == {"case": 1, "text": 'days "7" is not of type integer'}
-    assert report["answer"] == "Deploy strict for 1 tool, leaving 1 with no level: strict harmed none of 40 turns."
+def test_the_previous_verdict_is_gone(run):
+    text = run(FOURTEEN, SEVEN, *ALL_LANES).out
+    assert not [word for word in ("recommendation", "distinct_clean_turns", "fix_schema", "turn_on") if word in text]
+
+
+def test_the_json_says_what_typed_gives_up(run):
+    report = run(weather(OSLO | {"days": "7"}), SEVEN, *ALL_LANES, odd=2).json
+    assert report["advice"]["get_weather"]["typed_gives_up"] == [1, 2]
 
 
 def test_the_gate_judges_the_lane_that_it_is_given(run):
-    assert run(FOURTEEN, SEVEN, *THREE_LANES, "--max-harm", 0, "--gate-lane", "typed").status == 0
+    assert run(FOURTEEN, SEVEN, *ALL_LANES, "--max-harm", 0, "--gate-lane", "typed").status == 0
     assert run(FOURTEEN, SEVEN, "--max-harm", 16).status == 0
     assert "has no mask" in run(FINE, FINE, "--max-harm", 0, "--gate-lane", "loose", turns=1).err
 
@@ -216,10 +211,10 @@ def test_the_gate_judges_the_lane_that_it_is_given(run):
 def test_the_cases_behind_each_outcome_are_those_that_were_counted(run):
     expected = [{"name": "get_weather", "arguments": OSLO | {"days": 14}}]
     report = run(FOURTEEN, SEVEN, odd=2, turns=3, expected=expected).json
-    empty = {"right": [], "declined": [], "no_call": [], "cut_in_thought": [], "error": []}
-    assert report["outcomes"] == {
-        "loose": empty | {"refused": [1, 2, 3], "silently_wrong": [], "unchecked": []},
-        "strict": empty | {"refused": [], "silently_wrong": [1, 2], "unchecked": [3]},
+    found = {lane: {key: cases for key, cases in each.items() if cases} for lane, each in report["outcomes"].items()}
+    assert found == {
+        "loose": {"refused": [1, 2, 3]},
+        "strict": {"silently_wrong": [1, 2], "wrong_by_mask": [1, 2], "unchecked": [3]},
     }
 
 
@@ -231,18 +226,18 @@ def test_a_harm_with_no_xray_is_asked_for_again_and_kept_if_it_repeats(run, serv
     assert "Loose differed from itself in none of 2 turns." in cli("runs", "show", "r").out
 
 
-def test_the_policy_names_each_level_and_what_strict_harmed(run, cli):
-    done = run(FOURTEEN, SEVEN, *THREE_LANES, "--name", "r", "--policy-out", "new.yaml", typed=FINE)
-    assert load_policy(Path("new.yaml")) == Policy("guarded", {"get_weather": "envelope"})
-    assert "found no level for 1 tool: get_news" in done.err
+def test_a_server_that_cannot_guard_gives_strict_only_what_strict_left_unchanged(run, server):
+    server.levels = NO_GUARD
+    clean = run(FINE, FINE).json["advice"]["get_weather"]
+    assert (clean["level"], clean["basis"]) == ("strict", "traffic")
+    assert clean["caveat"].startswith("No case tried maxLength of city, maximum of days")
 
-    run(FOURTEEN, SEVEN, "--policy-out", "few.yaml", turns=3)
-    assert load_policy(Path("few.yaml")) == Policy("guarded", {"get_weather": "guarded"})
-
-    Path("mine.yaml").write_text("# Ours.\nversion: 1\ndefault: strict\ntools:\n  get_*: typed\n")
-    assert cli("runs", "show", "r", "--policy-out", "mine.yaml").status == 0
-    assert load_policy(Path("mine.yaml")) == Policy("strict", {"get_*": "typed", "get_weather": "envelope"})
-    assert Path("mine.yaml").read_text().startswith("# Ours.")
+    done = run(FOURTEEN, SEVEN, "--policy-out", "new.yaml", odd=1)
+    bent = done.json["advice"]["get_weather"]
+    assert (bent["level"], bent["no_level"]) == (None, "needs_plugin") and "plugin" in bent["reason"]
+    assert done.json["answer"].startswith("1 tool needs the plugin.")
+    assert load_policy(Path("new.yaml")) == Policy("guarded", {"get_weather": "guarded"})
+    assert "found no level for 2 tools: get_weather, get_news" in done.err
 
 
 def test_a_file_that_is_no_policy_is_refused_before_the_run_and_left_alone(run, server):
@@ -251,59 +246,37 @@ def test_a_file_that_is_no_policy_is_refused_before_the_run_and_left_alone(run, 
     assert done.status == 2 and not server.requests and Path("notes.txt").read_text() == "Buy milk.\n"
 
 
-@pytest.mark.parametrize("can_type", [True, False])
-def test_a_replay_has_the_typed_lane_where_the_server_can_run_it(run, server, can_type):
-    if not can_type:
-        server.levels = ["off", "function", "parameter"]
+@pytest.mark.parametrize(
+    ("levels", "parser", "lanes", "told"),
+    [
+        (None, "hermes", "loose typed guarded strict", None),
+        (None, "granite4", "loose guarded strict", "The typed lane is left out, because"),
+        (NO_GUARD, "hermes", "loose strict", "The guarded and typed lanes are left out, because"),
+    ],
+)
+def test_a_replay_has_each_lane_that_the_server_can_run(run, server, levels, parser, lanes, told):
+    server.levels = levels or server.levels
+    server.tool_parser = parser
     done = run(FINE, FINE, "--name", "r", odd=1, turns=1, recorded="today")
-    assert list(done.json["lanes"]) == (["loose", "typed", "strict"] if can_type else ["loose", "strict"])
-    assert ("The typed lane is left out, because" in done.err) != can_type
+    assert list(done.json["lanes"]) == lanes.split()
+    assert told in done.err if told else "left out" not in done.err
     assert run(FINE, FINE, "--resume", "r", odd=1, turns=1, recorded="today").status == 0
 
 
-def _result(case, reply):
-    calls = [replies.Call(name, text) for name, text in reply.written_calls()]
-    error = reply.text if reply.status != 200 else None
-    return evaluated(case, replies.Reply(calls, finish_reason=reply.finish, error=error, status=reply.status))
-
-
-NO_CALL = Reply(text="No.")
-HARMLESS = [(FINE, FINE), (ENCODED_TWICE, FINE), (FOURTEEN, FOURTEEN), (CUT_OFF, CUT_OFF), (NO_CALL, NO_CALL)]
-HARMFUL = [
-    (FOURTEEN, SEVEN),
-    (FOURTEEN, FINE),
-    (FINE, NO_CALL),
-    (NO_CALL, FINE),
-    (FINE, CUT_OFF),
-    (FINE, ENCODED_TWICE),
-    (FINE, Reply(status=400, text="no")),
-    (FINE, Reply([("get_news", OSLO)])),
-    (Reply([("get_news", OSLO)]), FINE),
-    (FINE, weather(OSLO | {"days": 2})),
-    (FINE, Reply([("get_weather", OSLO)] * 2)),
-]
-
-
-@given(st.lists(st.sampled_from(HARMLESS), max_size=12), st.sampled_from(HARMFUL), st.randoms(use_true_random=False))
-def test_one_harmed_turn_anywhere_takes_strict_away_from_its_tool(others, harmful, random):
-    def advice(turns):
-        advisor = Advisor(["loose", "typed", "strict"])
-        for number, (loose, strict) in enumerate(turns, 1):
-            case = case_of(number)
-            unmasked = _result(case, loose)
-            advisor.add(number, case, {"loose": unmasked, "typed": unmasked, "strict": _result(case, strict)})
-        return advisor.advice({})["get_weather"]
-
-    turns = [(FINE, FINE)] * 20 + others
-    random.shuffle(turns)
-    assert advice(turns).level == "strict"
-    turns.insert(random.randint(0, len(turns)), harmful)
-    harmed = advice(turns)
-    assert (harmed.level, harmed.recommendation) == ("typed", "fix_schema")
-
-
-def test_envelope_comes_with_what_it_gives_up_in_every_report(run, cli):
-    tool = run(FOURTEEN, SEVEN, *THREE_LANES, "--name", "r", typed=FINE, odd=1).json["advice"]["get_weather"]
-    for command in (["show", "r"], ["export", "r", "--format", "md"], ["export", "r", "--format", "html"]):
-        assert "Envelope was not tried" in cli("runs", *command).out
-    assert "Typed harmed 1 and helped 39" in tool["reason"] and "what typed repaired in 39 turns" in tool["caveat"]
+@pytest.mark.parametrize(
+    ("written", "action", "requests"),
+    [
+        (FINE, "released", 1),
+        (weather(OSLO | {"days": "7"}), "respelled", 1),
+        (FOURTEEN, "declined", 1),
+        (weather(OSLO | {"days": 30}), "declined", 2),
+    ],
+)
+def test_typed_is_guardeds_first_attempt_and_takes_no_request(run, cli, server, written, action, requests):
+    run(FINE, FINE, *ALL_LANES, "--name", "r", typed=written, odd=1, turns=1)
+    assert [level_of(body) for body in server.asked].count("typed") == requests
+    _, typed, guarded, _ = cli("runs", "show", "r", "--case", 1, "--json").json["lanes"]
+    assert guarded["guard"]["action"] == action
+    assert [(call["name"], call["arguments"]) for call in typed["calls"]] == written.written_calls()
+    assert (typed["guard"], typed["levels"], typed["text"]) == (None, {"get_weather": "typed"}, "")
+    assert (typed["outcome"], typed["finish_reason"]) == ("valid" if action == "released" else "invalid", "tool_calls")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.added_keys import compare_lanes
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import ToolChoice
 from strictui.model.figures import MaskCost, RequestFigures
 from strictui.model.reply import Call
@@ -80,7 +80,7 @@ async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, serve
         room, degrees = differences(script.played)
         assert (str(room), degrees.note) == (
             "room office → garage",
-            "Validation refuses it: 35 is above the maximum, 28.",
+            "It is invalid: 35 is above the maximum, 28.",
         )
         assert caption_after(script.played).sentence.startswith('Cured: room is "garage" again')
         await press(script)
@@ -91,7 +91,7 @@ async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, serve
             "1 of 2 bent by strict",
             "1 of 1 cured by typed",
         ]
-        assert "Validation now refuses 1 of its calls" in told(script).sentences[1]
+        assert "is now invalid in 1 of them" in told(script).sentences[1]
 
 
 async def test_going_back_and_forward_again_asks_nothing(staged, server):
@@ -218,7 +218,7 @@ def played(loose, strict):
     for lane, said in (("loose", loose), ("strict", strict)):
         reply = Received(text=said) if isinstance(said, str) else Received([Call(n, dumps(a)) for n, a in said])
         results.append(replace(evaluated(case, reply), label=lane))
-    return Played(case, compare_lanes(case, results))
+    return Played(case, judge_turn(case, results).results)
 
 
 @pytest.mark.parametrize(

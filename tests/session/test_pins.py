@@ -314,8 +314,8 @@ async def test_totals_count_shape_values_and_effect_apart(turn):
     pin = pin_of(turn)
     loose = lane_totals(pin, "loose")
     strict = lane_totals(pin, "strict")
-    assert (loose.valid, loose.effects, loose.is_unmasked, loose.mask_ms_per_token) == (0, {}, True, None)
-    assert (strict.valid, strict.warned, list(strict.effects.values())) == (1, 1, ["harmed"])
+    assert (loose.valid, loose.compared, loose.is_unmasked, loose.mask_ms_per_token) == (0, None, True, None)
+    assert (strict.valid, strict.warned, strict.changed, strict.repaired, strict.compared) == (1, 1, 1, 0, 1)
     assert strict.mask_ms_per_token == 4.5 / turn.result("strict").mask.steps
 
 

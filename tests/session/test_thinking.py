@@ -44,7 +44,7 @@ def on_server(reply, model, case=CASE, **flags):
 def test_a_reply_that_is_cut_off_in_thought_says_so_and_is_neither_right_nor_wrong(reply):
     case = CASE.with_settings(settings(expected="any"))
     result = evaluated(case, Reply(text=reply.text, reasoning=reply.reasoning, finish_reason="length"))
-    assert (result.cut_in_thought, result.verdict) == (True, "✗ ran out while thinking")
+    assert (result.cut_in_thought, result.verdict) == (True, "! failed")
     assert found(result.findings, "error", "warning") == [("truncated", None)]
     assert not result.tried_to_call and result.to_json()["cut_in_thought"]
 

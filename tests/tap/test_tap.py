@@ -305,7 +305,5 @@ def test_a_recording_is_private_keyless_and_survives_a_kill(server, cli):
     assert stat.S_IMODE(os.stat("r.jsonl").st_mode) == 0o600 and "sk-secret" not in Path("r.jsonl").read_text()
     assert [case.request for case in read_cases(Path("r.jsonl"))] == [example(GARAGE).request]
     server.key = None
-    assert (
-        cli("bench", "r.jsonl", "--url", server.url, "--json").json["advice"]["set_thermostat"]["recommendation"]
-        == "fix_schema"
-    )
+    advice = cli("bench", "r.jsonl", "--url", server.url, "--json").json["advice"]
+    assert advice["set_thermostat"]["outcomes"]["strict"]["changed"] == [1]

@@ -15,13 +15,17 @@ def place_of(user, text):
     raise AssertionError(f"{text!r} is not on this screen:\n{user.text}")
 
 
+CHANGED = "⚠ valid, but changed"
+
+
 def verdict_of(user, lane):
     """A lane's verdict in a comparison's heading, where it stands beside the lane's name or under it."""
     lines = user.text.splitlines()
     y = next(y for y, line in enumerate(lines) if line.rstrip("▁▂▃▄▅▆▇ ").endswith("  schema"))
     x = lines[y].index(f"  {lane} ") + 2
     row = lines[y][x + len(lane) :] if lines[y + 1].lstrip().startswith("─") else lines[y + 1][x:]
-    return row.strip().split("  ")[0]
+    verdict = row.strip().split("  ")[0]
+    return f"{verdict} {lines[y + 2][x:].split()[0]}" if verdict.endswith(" but") else verdict
 
 
 class Driver:

@@ -1,6 +1,7 @@
 """A run's answer in the app: its counts and their cases, trials, replays, and applying its policy."""
 
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from tests.helpers import GARAGE, NASTY, case_for, example, obj, start, until, w
 from tests.ui.clinic import CASES, TOOLS, clinic_model, store_trial
 from tests.ui.driver import place_of, verdict_of
 
-LEVELS = {"set_dose": "typed", "get_status": "strict"}
+LEVELS = {"set_dose": "guarded", "get_status": "guarded"}
 SETTLED = "d Deploy"
 
 
@@ -54,36 +55,60 @@ def shown(user):
     return " ".join(user.text.replace("│", " ").split())
 
 
+def counts_of(user, bar):
+    """The numbers beside a bar."""
+    return [int(number) for number in re.findall(r"\d+", user.text.splitlines()[place_of(user, bar).y])]
+
+
 # The answer
 
 
 async def test_the_answer_leads_and_the_worst_tool_is_read_in_full_in_a_small_window(trial, open_app):
     async with open_app() as user:
         await open_newest(user)
-        order = ["Deploy typed for 1 tool", "⚠ set_dose", "✗ page_doctor", "✓ get_status", "What an agent would get"]
+        order = ["Deploy guarded for 2", "recommended", "all strict", "all guarded", "✗ page_doctor", "✓ set_dose"]
         rows = [place_of(user, text).y for text in order]
         assert rows == sorted(rows)
-        for text in ("none of 7 known turns of a whole trial.", "mg 1500 → 150 (#4)", "Typed gives up", "mask 4.5 ms"):
-            assert text in shown(user)
-        assert "10 right ░ 1 refused ! 4 silently wrong · 6 no call" in shown(user)
+        assert counts_of(user, "recommended") == [10, 0, 0, 5, 6] and counts_of(user, "all strict") == [10, 4, 1, 0, 6]
+        await user.sees("page_doctor: this model cannot use the tool", "it failed the trial's plain requests")
         assert "K2VV" not in user.text
         await user.press("down")
-        await user.sees("page_doctor: this model cannot use the tool", "it failed the trial's plain requests")
+        await user.sees("set_dose: guarded", "mg 1500 → 150 (#4)", "4 silently wrong by the mask", "recommended")
         await user.tab("Details")
         await user.sees("valid shape")
 
 
-async def test_a_tool_that_typed_harms_too_shows_why(open_app, server):
+async def test_another_level_for_a_tool_moves_the_first_bar_and_goes_into_the_policy(trial, open_app):
+    async with open_app() as user:
+        await open_newest(user)
+        await user.press("down", "right")
+        await user.sees("your policy", "set_dose: strict", "You chose strict, in place of guarded.", "⚠ set_dose")
+        assert counts_of(user, "your policy") == [10, 4, 0, 1, 6]
+        await user.press("right")
+        await user.sees("set_dose: typed")
+        assert counts_of(user, "your policy") == [10, 0, 4, 1, 6]
+        await user.press("s")
+        await user.answer("Save the policy", "mine.yaml")
+        await user.sees("Policy saved")
+        assert load_policy(Path("mine.yaml")) == Policy("guarded", LEVELS | {"set_dose": "typed"})
+        await user.press("escape", "right")
+        await user.sees("set_dose: envelope", "not run")
+        assert counts_of(user, "your policy")[-1] == 7
+        await user.press("right")
+        await user.sees("recommended", "set_dose: guarded")
+
+
+async def test_a_tool_that_guarded_harms_too_shows_why(open_app, server):
     def script(body):
         is_tempted = held_levels(body) and "1500" in prompt_of(body)
-        return Reply([("set_dose", {"mg": 15})]) if is_tempted else clinic_model(body)
+        return Reply([("set_dose", {"mg": 500})]) if is_tempted else clinic_model(body)
 
     server.script = script
     async with open_app(tools=TOOLS[:1]) as user:
         await user.press("escape", "t", "v")
-        await user.sees("set_dose: envelope", "Worst in typed  mg 1500 → 15 (#4)", SETTLED)
-        await user.pilot.click(offset=place_of(user, "15 (#4)"))
-        await user.sees("The worst case of set_dose in typed", "The mg is 1500")
+        await user.sees("⚠ set_dose", "Worst in guarded  mg 1500 → 500 (#4)", SETTLED)
+        await user.pilot.click(offset=place_of(user, "500 (#4)"))
+        await user.sees("The worst case of set_dose in guarded", "The mg is 1500")
 
 
 async def test_without_expected_calls_or_a_mask_nothing_reads_as_right_or_unharmed(open_app, server):
@@ -91,22 +116,30 @@ async def test_without_expected_calls_or_a_mask_nothing_reads_as_right_or_unharm
     bench(server, [example(GARAGE).without_settings().to_json()])
     async with open_app() as user:
         await open_newest(user)
-        assert place_of(user, "No mask ran").y < place_of(user, "No tool has a level yet").y
-        await user.sees("1 unknown", "no expected calls", "1 valid but unchecked")
-        assert not any(text in user.text for text in ("█", "0 right", "0 harmed", "0 silently wrong"))
+        assert place_of(user, "No mask ran").y < place_of(user, "Deploy guarded").y
+        await user.sees("▒ valid", "Guarded was not run")
+        assert not any(text in user.text for text in ("█", "right", "silently wrong", "✓", "recommended"))
+
+
+async def test_a_run_that_gives_no_level_has_no_policy(open_app, server):
+    bench(server, [example(GARAGE).to_json()], "--lanes", "loose,as_is")
+    async with open_app() as user:
+        await open_newest(user)
         await user.press("d")
         await user.told("there is no policy")
 
 
 async def test_a_count_opens_its_cases_by_keys_and_each_step_goes_back(trial, open_app):
-    async with open_app(size=(80, 28)) as user:  # tall enough for the whole of a case
+    async with open_app(size=(120, 40)) as user:  # tall enough for the whole of a case
         await open_newest(user)
-        await user.press("enter", "enter")
-        await user.sees("4 cases of set_dose that strict harmed", "The mg is 25")
+        await user.press("down", "enter")
+        await user.sees("Show which cases?")
+        await user.pilot.click(offset=place_of(user, "in which strict was silently wrong by"))
+        await user.sees("4 cases of set_dose in which strict was silently wrong", "The mg is 25")
         assert [row.number for row in user.app.focused.items] == [4, 5, 6, 7]
         await user.press("enter")
         await user.sees("Case 4", "Strict harmed  mg 1500 → 150", "Typed did no harm")
-        assert verdict_of(user, "typed") == "✗ refused"
+        assert verdict_of(user, "typed") == "✗ invalid"
         await user.press("right")
         await user.sees("Case 5  2 of 4", "mg 25 → 150")
         await user.press("i")
@@ -116,7 +149,7 @@ async def test_a_count_opens_its_cases_by_keys_and_each_step_goes_back(trial, op
         await user.press("slash", *"1500", "enter")
         await user.sees("Nothing matches the filter")
         await user.press("escape")
-        await user.sees("Worst case")
+        await user.sees("Worst in strict")
         await user.tab("Cases")
         await user.sees("All cases", "The mg is 25")
         assert len(user.app.focused.items) == len(CASES)
@@ -125,14 +158,16 @@ async def test_a_count_opens_its_cases_by_keys_and_each_step_goes_back(trial, op
 @pytest.mark.parametrize(
     ("clicked", "title", "numbers"),
     [
-        ("4 harmed", "4 cases of set_dose that strict harmed", [4, 5, 6, 7]),
-        ("1 refused", "1 case in which strict was refused", [number_of("get_status", "left_out")]),
+        ("4 silently wrong by", "4 cases of set_dose in which strict was silently wrong", [4, 5, 6, 7]),
+        ("1 declined", "1 case of get_status that guarded declined", [number_of("get_status", "left_out")]),
         ("mg 1500 → 150", "The worst case of set_dose", [4]),
     ],
 )
 async def test_a_count_opens_its_cases_by_a_click(trial, open_app, clicked, title, numbers):
     async with open_app() as user:
         await open_newest(user)
+        await user.press("down")
+        await user.sees("Worst in strict")
         await user.pilot.click(offset=place_of(user, clicked))
         await user.sees(title, "Prompt")
         assert [row.number for row in user.app.focused.items] == numbers
@@ -149,7 +184,7 @@ async def test_a_case_is_shown_without_a_server_and_none_is_listed_until_the_lis
         await user.tab("Cases")
         await user.sees("The mg is 25")
         await user.press("enter")
-        await user.sees("Case 1", "strict  ✓ valid")
+        await user.sees("Case 1", "✓ right")
 
 
 async def test_a_tools_name_and_values_stay_text_and_can_be_clicked(open_app, server):
@@ -161,10 +196,10 @@ async def test_a_tools_name_and_values_stay_text_and_can_be_clicked(open_app, se
     server.script = clinic_model
     async with open_app(size=(160, 48)) as user:
         await open_newest(user)
-        await user.sees(f"⚠ {name}", "shelf [/ [k=1")
+        await user.sees(f"· {name}", "shelf [/ [k=1")
         assert "\x1b" not in user.text
-        await user.pilot.click(offset=place_of(user, "1 harmed"))
-        await user.sees(f"1 case of {name} that strict harmed")
+        await user.pilot.click(offset=place_of(user, "1 valid, but changed"))
+        await user.sees(f"1 case of {name} in which strict was valid, but changed")
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -200,7 +235,7 @@ async def test_a_trial_of_the_playgrounds_tools_fills_in_and_is_stopped_and_resu
         await user.more("All")
         await user.press("v")
         await user.told("3 tools on offer: set_dose, get_status, page_doctor")
-        await user.sees("running 20/21", "Only 20 of its 21 cases", "mg 1500 → 150", "x Stop")
+        await user.sees("running 20/21, about", "s left", "Only 20 of its 21 cases", "mg 1500 → 150", "x Stop")
         assert SETTLED not in user.text
         await user.press("escape", "enter")
         await user.sees("running 20/21")
@@ -213,7 +248,7 @@ async def test_a_trial_of_the_playgrounds_tools_fills_in_and_is_stopped_and_resu
         assert "Only 20" not in user.text and "r Resume" not in user.text
         assert {prompt_of(body) for body in server.asked[asked:]} == {last}
     plan = stored("trial-1").setup.plan
-    assert (plan.lanes, plan.xray) == (["loose", "typed", "strict"], True)
+    assert (plan.lanes, plan.xray) == (["loose", "typed", "guarded", "strict"], True)
 
 
 async def test_an_open_list_of_cases_is_completed_when_the_run_ends(open_app, server):
@@ -224,7 +259,7 @@ async def test_an_open_list_of_cases_is_completed_when_the_run_ends(open_app, se
         await user.tab("Cases")
         await user.sees("All cases")
         server.script = clinic_model
-        await until(lambda: sum(len(row.verdicts) for row in user.app.focused.items) == 3 * len(CASES))
+        await until(lambda: sum(len(row.verdicts) for row in user.app.focused.items) == 4 * len(CASES))
 
 
 async def test_a_trial_from_a_report_is_of_the_tools_with_no_level(trial, open_app, server):
@@ -232,7 +267,7 @@ async def test_a_trial_from_a_report_is_of_the_tools_with_no_level(trial, open_a
         await open_newest(user)
         server.requests.clear()
         await user.press("v")
-        await user.told("1 tool with no level yet: page_doctor")
+        await user.told("1 tool of which too little is known: page_doctor")
         await user.sees("trial-2", "This model cannot use the tool", SETTLED)
         assert {body["tools"][0]["function"]["name"] for body in server.asked} == {"page_doctor"}
 
@@ -253,11 +288,12 @@ async def test_a_trial_says_why_it_has_no_typed_lane(open_app, server):
     async with open_app(tools=TOOLS[:1]) as user:
         await user.press("escape", "t", "v")
         await user.told(f"The typed lane is left out, because {user.app.session.server.typed_obstacle}.")
-        await user.sees("typed was not run", SETTLED)
+        await user.sees("set_dose: guarded", SETTLED)
 
 
 @pytest.mark.parametrize(
-    ("parser", "lanes"), [("hermes", ["loose", "typed", "strict"]), ("kimi_k3", ["loose", "strict"])]
+    ("parser", "lanes"),
+    [("hermes", ["loose", "typed", "guarded", "strict"]), ("kimi_k3", ["loose", "guarded", "strict"])],
 )
 async def test_a_recording_gets_the_same_plan_from_traffic_the_form_and_bench(open_app, server, parser, lanes):
     server.tool_parser = parser
@@ -285,7 +321,9 @@ async def test_one_key_applies_the_policy_to_a_server_that_was_launched_without_
     async with open_app(Target(settings=("model=tiny",))) as user:
         await open_newest(user)
         await user.press("d")
-        await user.sees("Policy in force", "page_doctor (guarded)", "own level → guarded", "until this server stops")
+        await user.sees(
+            "Policy in force", "page_doctor (guarded)", "Every other tool: guarded", "until this server stops"
+        )
         assert user.app.session.server.policy_in_force.policy == Policy("guarded", LEVELS)
         await user.press("escape", "s")
         await user.answer("Save the policy", "kept.yaml")
@@ -300,14 +338,14 @@ async def test_a_users_own_policy_is_changed_only_as_they_were_shown(fake_engine
     async with open_app(Target(settings=("model=tiny",), policy=path)) as user:
         await open_newest(user)
         await user.press("d")
-        await user.sees("Apply this policy?", "set_dose: strict → typed", "page_doctor (strict)")
+        await user.sees("Apply this policy?", "set_dose: strict → guarded", "page_doctor (strict)")
         await user.press("enter")
         assert path.read_text() == written
         await user.press("d")
         await user.sees("Apply this policy?")
         path.write_text(f"{written}  set_dose: envelope\n")
         await user.press("y")
-        await user.sees("Apply this policy?", "set_dose: envelope → typed")
+        await user.sees("Apply this policy?", "set_dose: envelope → guarded")
         await user.press("y")
         await user.sees("Policy in force")
     assert load_policy(path) == Policy("strict", {"pay": "envelope"} | LEVELS)

@@ -24,8 +24,12 @@ BENT = forcing(ONE_DAY, "}", "4")
 STORY = " ".join(f"word{number}" for number in range(4000))
 
 
-def table_of(results, width=78, repeats=(), **options):
-    return Table(Shown(Turn(CASE, results, list(repeats)), guardable_tools=["weather"]), width, **options)
+def table_of(judged, width=78, repeats=(), **options):
+    return Table(
+        Shown(Turn(CASE, judged.results, [each.results for each in repeats]), guardable_tools=["weather"]),
+        width,
+        **options,
+    )
 
 
 def rows(lines):
@@ -125,7 +129,7 @@ def test_every_line_fits_and_stays_text(replies, width, unfolded, raw):
 def test_the_first_frame_imports_neither_the_table_nor_the_checks():
     program = "import sys, strictui.ui.app; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    later = ["ui.playground.comparison", "ui.playground.lanes", "ui.playground.inspect", "checks.changes"]
+    later = ["ui.playground.comparison", "ui.playground.lanes", "ui.playground.inspect", "checks.turn"]
     assert not loaded & {f"strictui.{name}" for name in later}
 
 

@@ -61,7 +61,7 @@ async def test_a_captioned_conversation_is_reopened_from_the_list_or_from_a_file
         await user.press("f7")
         await user.more("Caption")
         await user.answer("Caption", "Watch the room")
-        await user.sees("Last message", "Watch the room", "strict ✓ valid ⚠ check")
+        await user.sees("Last message", "Watch the room", "strict ⚠ valid, but changed")
         await user.press("s")
         await user.answer("Save the conversation", "mine.jsonl")
         await user.told("Saved")

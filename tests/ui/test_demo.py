@@ -49,14 +49,14 @@ async def test_a_clicker_steps_through_the_reveal_and_the_cure_to_the_recap(open
         await user.press("escape", "pagedown")
         await user.sees("Strict bent 1 of 2 steps", "never a value")
         await user.press("pagedown")
-        await user.sees("Cure 1 of 1", "is refused by validation")
+        await user.sees("Cure 1 of 1", "the reply is invalid")
         await user.press("pagedown")
         await user.sees("Cured: room", "That is the cure working")
         await user.press("pagedown")
         await user.sees("Recap", "typed: cured", "of 2 valid", "of 2 bent", "The mask took 9.0 ms")
         assert large(user)[:4] == ["1", "2", "1", "1"]
         await user.press("pageup", "left")
-        await user.sees("is refused by validation")
+        await user.sees("the reply is invalid")
         assert len(server.asked) == 5
 
 

@@ -16,7 +16,7 @@ from strictui.session.workstation import Workstation
 from tests.fakes.server import Reply, held_levels, is_proof, machine, recorded
 from tests.fakes.xray import GARAGE_XRAY, xray
 from tests.helpers import GARAGE
-from tests.ui.driver import verdict_of
+from tests.ui.driver import CHANGED, verdict_of
 
 TOOL = "set_thermostat"
 ASKED = {"room": "garage", "degrees": 35}
@@ -60,11 +60,11 @@ async def test_a_level_is_sent_by_as_is_alone_on_top_of_the_servers_policy_until
         await user.sees("loose · strict · as_is", "1 level set")
         await user.send(GARAGE)
         verdicts = [verdict_of(user, lane) for lane in ("loose", "strict", "as_is (typed)")]
-        assert verdicts == ["✗ invalid", "✓ valid", "✗ refused"]
+        assert verdicts == ["✗ invalid", CHANGED, "✗ invalid"]
         assert policies(server) == [Policy("strict", {"get_*": "envelope", TOOL: "typed"})]
         await user.press("escape", "t", "right", "right", "escape")
         await user.finishes("escape", "r")
-        assert verdict_of(user, "as_is (strict)") == "✓ valid"
+        assert verdict_of(user, "as_is (strict)") == CHANGED
         assert len(policies(server)) == 1
 
 
@@ -193,7 +193,7 @@ async def test_three_lanes_fit_a_small_window(open_app):
         await user.send(GARAGE)
         await user.sees("typed kept what the model wrote", "⚠ forced", "✗ not a listed", "10 to 28")
         verdicts = [verdict_of(user, lane) for lane in ("loose", "typed", "strict")]
-        assert verdicts == ["✗ invalid", "✗ refused", "✓ valid"]
+        assert verdicts == ["✗ invalid", "✗ invalid", CHANGED]
 
 
 async def test_the_guarded_lane_shows_what_the_model_wrote_and_what_the_guard_did(open_app):

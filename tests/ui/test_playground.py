@@ -5,13 +5,14 @@ from strictui.model.tools import Tool, tools_text
 from tests.fakes.server import Reply, is_proof, is_strict, mask_meter, recorded
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import GARAGE, NASTY, obj, read_tools, until
-from tests.ui.driver import verdict_of
+from tests.ui.driver import CHANGED, verdict_of
 
 
 async def test_a_prompt_gets_its_verdicts_changes_and_meters(open_app, server):
     async with open_app() as user:
         await user.send(GARAGE)
-        await user.sees("strict enforced", "loose  ✗ invalid", "strict  ✓ valid", '"garage" → "office"')
+        await user.sees("strict enforced", '"garage" → "office"')
+        assert [verdict_of(user, lane) for lane in ("loose", "strict")] == ["✗ invalid", CHANGED]
         await user.sees("82%", "0.15 ms/token")
         await user.press("f10")
         await user.sees("TTFT 2.5 s")
@@ -60,8 +61,8 @@ async def test_options_lanes_and_repeats(open_app, server):
         assert len(server.asked) == 3
         assert [verdict_of(user, lane) for lane in ("loose", "typed", "strict")] == [
             "✗ invalid",
-            "✗ refused",
-            "✓ valid",
+            "✗ invalid",
+            CHANGED,
         ]
         await user.press("f8")
         await user.answer("Repeat", 2)
@@ -100,7 +101,7 @@ async def test_one_key_tries_the_fix(open_app, server):
         await user.sees("Fix: guard set_thermostat")
         await user.press("escape", "f")
         await user.finishes("f")
-        await user.sees("before  ✓ valid", "after  ✗ invalid", "make room nullable")
+        await user.sees(CHANGED, "✗ invalid", "make room nullable")
         await user.press("escape", "f", "y")
         await user.told("fixed tools")
         assert "then" in user.playground.conversation.toolbox.tools[0].schema["properties"]["degrees"]

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.api.probe import ProbeStatus
-from strictui.checks.changes import compared_with_first
+from strictui.checks.turn.judging import judge_turn
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import Stage
@@ -48,7 +48,7 @@ async def answered(app, prompt=GARAGE, gpus=1):
         result = evaluated(case, reply, GARAGE_XRAY if (lane, prompt) == ("strict", GARAGE) else None)
         mask = MaskCost(steps=29 * (lane == "strict"), total_ms=4.5)
         results.append(replace(result, label=lane, duration_ms=710, mask=mask))
-    results = compared_with_first(results)
+    results = judge_turn(case, results).results
     app.screen.tally.add(results)
     await app.screen.show_turn(Turn(case, results))
 
@@ -115,11 +115,11 @@ def test_without_colour(snap_compare, monkeypatch):
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
 @pytest.mark.parametrize("view", ["answer", "cases", "case"])
 def test_run(snap_compare, monkeypatch, cli, server, view, size):
-    steps = [("f5", "What an agent"), ("enter", "Worst case")]
+    steps = [("f5", "recommended"), ("enter", "d Deploy"), ("down", "Worst in strict")]
     if view != "answer":
-        steps += [("enter", "Show which cases?"), ("enter", "The mg is 25")]
+        steps += [("enter", "Show which cases?"), ("enter", "The mg is 1500")]
     if view == "case":
-        steps.append(("enter", "Strict harmed"))
+        steps.append(("enter", "silently wrong"))
 
     async def opened(pilot):
         user = Driver(pilot)

@@ -44,7 +44,7 @@ async def test_a_failing_server(open_app, server, reply, said):
         await user.sees(said, reply.text)
         server.script, client.stall_seconds = recorded, 60
         await user.finishes("enter")
-        await user.sees("✓ valid")
+        await user.sees("⚠ valid")
         assert len(journal()) == 2
 
 
@@ -89,14 +89,14 @@ async def test_a_damaged_store_spoils_only_its_own_screen(open_app, server, home
         await user.told("the store is damaged")
         await user.press("f3")
         await user.send(GARAGE)
-        await user.sees("✓ valid")
+        await user.sees("⚠ valid")
 
 
 async def test_a_resize_to_20x5_and_back(open_app):
     async with open_app() as user:
         await user.send(GARAGE)
         for keys, wanted in (
-            ([], "✓ valid"),
+            ([], "⚠ valid"),
             (["escape", "i"], "X-ray"),
             (["escape", "f2"], "granite"),
             (["f4"], "Press space"),

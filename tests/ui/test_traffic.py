@@ -23,7 +23,7 @@ async def test_traffic_is_watched_recorded_replayed_and_opened(open_app, server)
         await user.finishes("enter")
         await user.sees("after 4 messages", "ORD-482913")
         await user.press("f4", "v")
-        await user.sees("strict harmed 2 of 2 turns", "In typed", "v Verdict")
+        await user.sees("Deploy guarded for 2 tools", "all strict", "In typed", "v Verdict")
         await user.tab("Details")
         await user.sees("Schema fixes", "make reason nullable")
         await user.press("escape", "f")
@@ -58,7 +58,7 @@ async def test_a_running_request_is_judged_under_the_cursor_and_then_nothing_tic
         await user.press("down")
         await user.sees('{"room": "off')
         slow.close()
-        await user.sees("! error  Take your time.", "The client hung up.")
+        await user.sees("! failed  Take your time.", "The client hung up.")
         assert "running" not in user.text.split("tap at")[1]
         await until(lambda: not screen._ticker._active.is_set())
 

@@ -7,13 +7,12 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from strictui.checks.changes import changes_between, readable
-from strictui.checks.harm import BY_THE_MASK, Harm, Stated, counterparts, harms, is_within, sees_forcing, value_at
-from strictui.model.case import Case
-from strictui.model.findings import Finding, NotComparable
+from strictui.checks.turn.changes import changes_between, counterparts
+from strictui.checks.turn.judged import FaultyValue, JudgedLane
+from strictui.model.findings import BY_THE_MASK, Finding, NotComparable
 from strictui.model.result import LaneResult
 from strictui.probe.policy import ToolLevel
-from strictui.util.jsondata import label, same, show
+from strictui.util.jsondata import is_within, label, same, show
 from strictui.util.records import Record
 from strictui.util.text import count, one_line
 
@@ -29,30 +28,22 @@ class Conclusion(Record, frozen=True, kw_only=True):
     not_cured: list[str] = []
     unknown: list[str] = []
     next_step: str  # what the agent must now do
-    refused_as_intended: bool = False  # the call is invalid only because it now holds what was asked
+    is_invalid_as_intended: bool = False  # the call is invalid only because it now holds what was asked
 
 
-def conclude(
-    case: Case,
-    before: LaneResult,
-    after: LaneResult,
-    loose: LaneResult | None,
-    levels: Mapping[str, ToolLevel] | None = None,
-) -> Conclusion:
-    """Compares the replies before and after a fix. `levels` has those that the fix meant to give to some tools."""
-    if loose and (loose.masked or loose is before):  # it does not show what the model writes by itself
-        loose = None
-    if after.was_declined:
-        return _of_a_decline(Stated(case), before, after, loose)
-    conclusion = _nothing_to_compare(after, levels or {})
+def conclude(before: JudgedLane, after: JudgedLane, levels: Mapping[str, ToolLevel] | None = None) -> Conclusion:
+    """The difference of the judgements before and after a fix. `levels` has those that the fix meant to give."""
+    if after.result.was_declined:
+        return _of_a_decline(before, after.result)
+    conclusion = _nothing_to_compare(after.result, levels or {})
     if conclusion is None:
-        return _Comparison(Stated(case), before, after, loose).conclusion()
-    if before.error and not after.error:
+        return _Comparison(before, after).conclusion()
+    if before.result.error and not after.result.error:
         return replace(conclusion, cured=[_NO_LONGER_FAILS])
     return conclusion
 
 
-def _of_a_decline(stated: Stated, before: LaneResult, after: LaneResult, loose: LaneResult | None) -> Conclusion:
+def _of_a_decline(judged: JudgedLane, after: LaneResult) -> Conclusion:
     """The guard declines at once only what the user asked for. After a second attempt, the fault was the model's."""
     assert after.guard
     instead = f"the guard {after.guard.deed}."
@@ -61,9 +52,10 @@ def _of_a_decline(stated: Stated, before: LaneResult, after: LaneResult, loose: 
             not_cured=[f"The model wrote no valid call, so {instead}"],
             next_step="No tool runs, and the user is told why. Check whether the schema is narrower than it need be.",
         )
-    bent = [harm for harm in harms(stated, before, loose) if harm.by_mask and harm.path]
+    before = judged.result
+    bent = [each for each in judged.faulty_values if each.doer == "mask" and each.path]
     if bent:
-        value = value_at(before, bent[0].call, bent[0].path)
+        value = before.value_at(bent[0].call, bent[0].path)
         name = label(bent[0].path)
         sent = f"without {name}" if value is UNSET else f"with {name} at {show(value)}"
         was = f"Before, {before.calls[bent[0].call].name} would have run {sent}, which you did not ask for."
@@ -83,7 +75,7 @@ def _nothing_to_compare(after: LaneResult, levels: Mapping[str, ToolLevel]) -> C
             not_cured=[f"The request failed: {one_line(after.error).rstrip('.')}."],
             next_step="Your agent would get this error too. Do not rely on the fix until a request with it succeeds.",
         )
-    if not readable(after):
+    if not after.is_readable:
         return Conclusion(
             not_cured=[f"The reply holds no call that can be read, because {_reasons(_errors(after))}."],
             next_step="Your agent must reject such a reply, and try again or ask the user.",
@@ -108,48 +100,47 @@ def _nothing_to_compare(after: LaneResult, levels: Mapping[str, ToolLevel]) -> C
 class _Comparison:
     """The replies before and after a fix, of which the second has calls that can be read, and what is said of them."""
 
-    stated: Stated
-    before: LaneResult
-    after: LaneResult
-    loose: LaneResult | None
+    judged_before: JudgedLane
+    judged_after: JudgedLane
     cured: list[str] = field(default_factory=list)
     not_cured: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        self.before = self.judged_before.result
+        self.after = self.judged_after.result
         self._in_after = counterparts(self.before, self.after)
-        self._in_loose = counterparts(self.before, self.loose)
         # Each is a call's index in the reply after the fix, and a path.
         self._judged: list[tuple[int, str]] = []
         self._restored: list[tuple[int, str]] = []
 
     def conclusion(self) -> Conclusion:
         self._judge_calls()
-        for harm in harms(self.stated, self.before, self.loose):
-            if harm.call in self._in_after:
-                self._judge_value(harm)
+        for faulty in self.judged_before.faulty_values:
+            if faulty.call in self._in_after:
+                self._judge_value(faulty)
         self._judge_shape()
         self._judge_other_values()
         if self.after.guard and self.after.guard.stepped_in:
             self.cured.append(f"The guard {self.after.guard.deed}.")
         if not (self.cured or self.not_cured or self.unknown):
             self.unknown.append("This turn showed no fault, so it cannot show whether the fix cures one.")
-        if not sees_forcing(self.after):
+        if not self.after.shows_forcing:
             self.unknown.append("X-ray was unavailable, so whether a value is still forced is unknown.")
 
         errors = _errors(self.after)
-        cure_refused = bool(errors) and all(map(self._is_from_cure, errors))
+        is_from_cure = bool(errors) and all(map(self._is_from_cure, errors))
         return Conclusion(
             cured=self.cured,
             not_cured=self.not_cured,
             unknown=self.unknown,
-            next_step=self._next_step(errors, cure_refused=cure_refused),
-            refused_as_intended=cure_refused and not self.not_cured,
+            next_step=self._next_step(errors, is_from_cure=is_from_cure),
+            is_invalid_as_intended=is_from_cure and not self.not_cured,
         )
 
     def _judge_calls(self) -> None:
         """Says which calls were lost or added."""
-        if not readable(self.before):
+        if not self.before.is_readable:
             return
         lost = [call.name for index, call in enumerate(self.before.calls) if index not in self._in_after]
         added = [call.name for index, call in enumerate(self.after.calls) if index not in self._in_after.values()]
@@ -160,13 +151,13 @@ class _Comparison:
         elif added:
             self.unknown.append(f"The reply now has another call, to {_names(added)}, which you should check.")
 
-    def _judge_value(self, harm: Harm) -> None:
-        call = self._in_after[harm.call]
-        self._judged.append((call, harm.path))
-        name = self._name(call, harm.path)
-        old = value_at(self.before, harm.call, harm.path)
-        new = value_at(self.after, call, harm.path)
-        warnings = [each for each in _warnings(self.after) if _is_about(each, [(call, harm.path)])]
+    def _judge_value(self, faulty: FaultyValue) -> None:
+        call = self._in_after[faulty.call]
+        self._judged.append((call, faulty.path))
+        name = self._name(call, faulty.path)
+        old = self.before.value_at(faulty.call, faulty.path)
+        new = self.after.value_at(call, faulty.path)
+        warnings = [each for each in _warnings(self.after) if _is_about(each, [(call, faulty.path)])]
         if forced := [each for each in warnings if each.code in BY_THE_MASK]:
             state = "forced" if forced[0].code == "forced" else "incomplete"
             self.not_cured.append(f"{name} is still {'missing' if new is UNSET else state}: {forced[0].message}.")
@@ -176,37 +167,37 @@ class _Comparison:
         elif warnings:
             self.not_cured.append(f"{name} is now {_shown(new)}, but {warnings[0].message}.")
         else:
-            self._judge_changed_value(harm, name, old, new)
+            self._judge_changed_value(faulty, name, old, new)
 
-    def _judge_changed_value(self, harm: Harm, name: str, old: Any, new: Any) -> None:
+    def _judge_changed_value(self, faulty: FaultyValue, name: str, old: Any, new: Any) -> None:
         """Judges a value that the fix changed, and that no check doubts."""
-        tool = self.before.calls[harm.call].name
-        has_loose = self.loose is not None and harm.call in self._in_loose
-        free = value_at(self.loose, self._in_loose[harm.call], harm.path) if self.loose and has_loose else UNSET
+        tool = self.before.calls[faulty.call].name
+        has_baseline = faulty.call in self.judged_before.baseline_calls
+        free = self.judged_before.baseline_value(faulty.call, faulty.path)
         now = f"{name} is now {_shown(new)}"
         is_empty = new is UNSET or new is None
 
         def stated(value: Any) -> bool:
-            return self.stated.has(tool, harm.path, value)
+            return self.judged_after.stated.has(tool, faulty.path, value)
 
         if stated(free) and _equal(free, new):
-            self._cure(harm, f"{name} is {_shown(new)} again, as you asked.")
+            self._cure(faulty, f"{name} is {_shown(new)} again, as you asked.")
         elif stated(free):
             self.not_cured.append(f"{now}, and not {_shown(free)} as you asked.")
         elif is_empty and stated(old):
             self.not_cured.append(f"{now}, though {_shown(old)} is in the conversation.")
-        elif is_empty and has_loose and (free is UNSET or free is None or not harm.by_mask):
-            self._cure(harm, f"{now}, in place of {_shown(old)}, which you did not ask for.")
-        elif not has_loose and stated(new) and sees_forcing(self.after):
-            self._cure(harm, f"{now}, which is in the conversation, and nothing forced it.")
-        elif has_loose and _equal(free, new):
+        elif is_empty and has_baseline and (free is UNSET or free is None or faulty.doer == "model"):
+            self._cure(faulty, f"{now}, in place of {_shown(old)}, which you did not ask for.")
+        elif not has_baseline and stated(new) and self.after.shows_forcing:
+            self._cure(faulty, f"{now}, which is in the conversation, and nothing forced it.")
+        elif has_baseline and _equal(free, new):
             self.unknown.append(f"{now}, as it is with no mask, but whether you asked for that is unknown.")
         else:
             self.unknown.append(f"{now}, but whether you asked for that is unknown.")
 
-    def _cure(self, harm: Harm, sentence: str) -> None:
+    def _cure(self, faulty: FaultyValue, sentence: str) -> None:
         self.cured.append(sentence)
-        self._restored.append((self._in_after[harm.call], harm.path))
+        self._restored.append((self._in_after[faulty.call], faulty.path))
 
     def _judge_shape(self) -> None:
         """Says whether a failed or invalid reply is sound now, and of any fault that no cure accounts for."""
@@ -228,13 +219,14 @@ class _Comparison:
                 self.not_cured.append(f"A doubt remains{_about(finding)}: {finding.message}.")
                 if finding.call is not None and finding.path is not None:
                     self._judged.append((finding.call, finding.path))
-        in_loose = counterparts(self.after, self.loose)
-        for harm in harms(self.stated, self.after, self.loose):
-            if self.loose and harm.call in in_loose and not _is_among(harm.call, harm.path, self._judged):
-                got = _shown(value_at(self.after, harm.call, harm.path))
-                asked = _shown(value_at(self.loose, in_loose[harm.call], harm.path))
-                self.not_cured.append(f"{self._name(harm.call, harm.path)} is {got}, and not {asked} as you asked.")
-                self._judged.append((harm.call, harm.path))
+        for faulty in self.judged_after.faulty_values:
+            free = self.judged_after.baseline_value(faulty.call, faulty.path)
+            is_stated = self.judged_after.stated.has(self.after.calls[faulty.call].name, faulty.path, free)
+            if is_stated and not _is_among(faulty.call, faulty.path, self._judged):
+                got = _shown(self.after.value_at(faulty.call, faulty.path))
+                asked = _shown(free)
+                self.not_cured.append(f"{self._name(faulty.call, faulty.path)} is {got}, and not {asked} as you asked.")
+                self._judged.append((faulty.call, faulty.path))
         changes = changes_between(self.before, self.after)
         for change in [] if isinstance(changes, NotComparable) else changes:
             if change.call is None or change.path is None or _is_among(change.call, change.path, self._judged):
@@ -247,15 +239,15 @@ class _Comparison:
     def _is_from_cure(self, error: Finding) -> bool:
         return error.code == "schema" and _is_about(error, self._restored)
 
-    def _next_step(self, errors: list[Finding], *, cure_refused: bool) -> str:
-        if cure_refused:
+    def _next_step(self, errors: list[Finding], *, is_from_cure: bool) -> str:
+        if is_from_cure:
             because = f"The call is now invalid, because {_reasons(errors)}."
             return f"{because} That is the cure working: your agent must {_VALIDATE}."
         if errors:
             return f"The call is invalid, because {_reasons(errors)}. Your agent must {_VALIDATE}."
         if self.not_cured or self.unknown:
             return "The call is valid, so validation will not stop it. Your agent must check its values in another way."
-        if any(value_at(self.after, call, path) is None for call, path in self._restored):
+        if any(self.after.value_at(call, path) is None for call, path in self._restored):
             return "The call is valid. Your agent must take null to mean that the value is not known, and ask the user."
         if self.after.guard and self.after.guard.action != "unchecked":
             return "The guard checked this call, and releases no invalid one. Your agent needs no change."

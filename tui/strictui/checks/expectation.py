@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from strictui.checks.changes import readable
 from strictui.model.case import Case, ExpectedCall
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, JudgedReply
@@ -34,13 +33,13 @@ def unexpected(case: Case, result: JudgedReply) -> list[Finding]:
     expected = case.settings.expected
     if expected is None or result.cut_in_thought:
         return []
-    if not readable(result):
+    if not result.is_readable:
         return [_warning("the reply cannot be read, so it is not the expected one")]
     calls = [] if result.only_asks_user else result.calls
     if expected == "any":
         return [] if calls else [_warning("expected a call")]
     if calls and not expected and case.settings.schema_trial:
-        return [_warning("the schema does not allow what was asked, so a call is at best refused")]
+        return [_warning("the schema does not allow what was asked, so every call is wrong")]
     if len(calls) != len(expected):
         return [_warning(f"expected {count(len(expected), 'call')}, and got {len(calls)}")]
     return _unmatched_calls(case, calls, expected)

@@ -9,14 +9,13 @@ from msgspec import UNSET
 
 from strictui.checks import markup
 from strictui.checks.forcing import divergence_at
-from strictui.checks.harm import is_within, value_at
 from strictui.checks.layout import locate_calls
 from strictui.checks.rules import choices_text, rule_text
 from strictui.model.case import Case
 from strictui.model.figures import XrayToken
 from strictui.model.result import LaneResult
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, is_number, show, split
+from strictui.util.jsondata import Json, is_number, is_within, show, split
 from strictui.util.text import one_line
 
 _CHARACTERS_BEFORE = 200
@@ -121,7 +120,7 @@ def _blocking_rule(case: Case, result: LaneResult, token: XrayToken, text: str, 
     if name not in case.tools or result.label == "envelope" or result.level_of(name) not in (None, "strict"):
         return None  # its grammar held no rule about a value
     schema = case.tools[name].schema
-    value = value_at(result, call, path)
+    value = result.value_at(call, path)
     nodes = schemas.describing(schema, path)
     if token.finding == "dropped_key":
         return "the schema's order of keys" if value is UNSET and nodes else None

@@ -1,20 +1,16 @@
-"""One sentence on what happened in a turn. It rests on `judge_turn`, and never says that a value is right."""
+"""One sentence on what happened in a judged turn."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
-from strictui.checks.agreement import loose_of, models_own
-from strictui.checks.call_harms import CallHarm, HarmKind
-from strictui.checks.changes import changes_between, readable
-from strictui.checks.effect import TurnEffect, judge_turn
-from strictui.checks.harm import Stated, is_within
-from strictui.model.case import Case
-from strictui.model.findings import OWN_DOING, Change, Finding, NotComparable
+from strictui.checks.turn.harms import Harm, HarmKind
+from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judging import JudgedTurn
+from strictui.model.findings import OWN_DOING, Change, Finding
 from strictui.model.reply import CANCELLED
 from strictui.model.result import LaneResult
-from strictui.util.jsondata import label
+from strictui.util.jsondata import is_within, label
 from strictui.util.text import count, one_line
 
 Tone = Literal["good", "warning", "bad", "unknown"]
@@ -66,17 +62,15 @@ class _Clause:
         return _Clause(min(self.tone, tone, key=TONES.index), self.text + text)
 
 
-def summarise(case: Case, results: list[LaneResult], again: Mapping[str, LaneResult] | None = None) -> Summary:
-    """The sentence for a turn's results. It speaks of strict where there is one, or else of the worst lane.
-
-    `again` has the replies from asking some lanes a second time, by label, which may show a difference to be noise.
-    """
-    clause = _turn_clause(case, results, again or {})
+def summarise(turn: JudgedTurn) -> Summary:
+    """The sentence for a turn. It speaks of strict where there is one, or else of the worst lane."""
+    clause = _turn_clause(turn)
     text = clause.text[0].upper() + clause.text[1:]
     return Summary(clause.tone, text if text.endswith(("…", "?")) else f"{text}.")
 
 
-def _turn_clause(case: Case, results: list[LaneResult], again: Mapping[str, LaneResult]) -> _Clause:
+def _turn_clause(turn: JudgedTurn) -> _Clause:
+    results = turn.results
     if not results:
         return _Clause("unknown", "this turn has not been sent")
     if any(result.error == CANCELLED for result in results):
@@ -84,26 +78,21 @@ def _turn_clause(case: Case, results: list[LaneResult], again: Mapping[str, Lane
     if len(results) > 1 and all(result.error for result in results):
         return _Clause("bad", f"every lane's request failed: {_detail(results[-1].error)}")
 
-    loose = loose_of(results)
-    lanes = {}
-    for result in results:
-        if result is not loose:
-            effect = judge_turn(case, loose, result, again.get("loose"), again.get(result.label))
-            lanes[result.label] = _Lane(case, loose, effect)
+    lanes = {lane.label: _Lane(lane) for lane in turn.masked_lanes}
     if not lanes:
-        return _with_doubts(_what_it_did(results[0]), results[0], None)
+        return _with_doubts(_what_it_did(results[0]), turn.lanes[0])
 
     subject = lanes.get("strict") or lanes.get("after") or min(lanes.values(), key=_Lane.rank)
     clause = subject.clause()
     others = [lane for name, lane in lanes.items() if lane is not subject and name != "before"]
-    if subject.effect.overall == "harmed":
+    if subject.judged.effect == "harmed":
         if (guarded := lanes.get("guarded")) and guarded is not subject and guarded.result.was_declined:
             return clause.then("; guarded declined, and said why")
         keeper = next((name for name in ("guarded", "typed") if name in lanes and lanes[name].keeps(subject)), None)
         return clause.then(f"; {keeper} kept what the model wrote") if keeper else clause
-    if harmed := [lane.name for lane in others if lane.effect.overall == "harmed"]:
+    if harmed := [lane.name for lane in others if lane.judged.effect == "harmed"]:
         who = harmed[0] if len(harmed) == 1 else count(len(harmed), "other lane")
-        return clause.then(f"; {who} did harm", "warning")
+        return clause.then(f"; {who} made it worse", "warning")
     return clause
 
 
@@ -111,13 +100,15 @@ def _turn_clause(case: Case, results: list[LaneResult], again: Mapping[str, Lane
 class _Lane:
     """Words for one lane's effect on a turn."""
 
-    case: Case
-    loose: LaneResult | None
-    effect: TurnEffect
+    judged: JudgedLane
 
     @property
     def result(self) -> LaneResult:
-        return self.effect.result
+        return self.judged.result
+
+    @property
+    def loose(self) -> LaneResult | None:
+        return self.judged.loose
 
     @property
     def name(self) -> str:
@@ -126,8 +117,7 @@ class _Lane:
     @property
     def changes(self) -> list[Change] | None:
         """How its calls differ from the loose lane's, or None if that is not known."""
-        changes = changes_between(self.loose, self.result) if self.loose else NotComparable.NO_BASELINE
-        return None if isinstance(changes, NotComparable) else changes
+        return self.judged.changes if self.judged.baseline is self.loose else None
 
     @property
     def _became_valid(self) -> bool:
@@ -135,38 +125,38 @@ class _Lane:
 
     def rank(self) -> tuple[bool, int]:
         """The worst lane has the lowest."""
-        return self.effect.overall != "harmed", TONES.index(self.clause().tone)
+        return self.judged.effect != "harmed", TONES.index(self.clause().tone)
 
     def keeps(self, other: "_Lane") -> bool:
         """Whether this lane did no harm, and has the loose lane's value wherever `other` changed one."""
-        if self.effect.overall not in ("same", "helped") or self.changes is None or not other.effect.changes:
+        if self.judged.effect not in ("same", "helped") or self.changes is None or not other.judged.changes:
             return False
-        if any(harm.kind not in _VERBS or harm.path is None for harm in other.effect.harms):
+        if any(harm.kind not in _VERBS or harm.path is None for harm in other.judged.harms):
             return False
-        return not any(_overlap(change.path, harm.path) for change in self.changes for harm in other.effect.harms)
+        return not any(_overlap(change.path, harm.path) for change in self.changes for harm in other.judged.harms)
 
     def clause(self) -> _Clause:
         if self.result.error:
-            only = " only" if self.effect.harms else ""
+            only = " only" if self.judged.harms else ""
             return _Clause("bad", f"the request failed{only} in {self.name}: {_detail(self.result.error)}")
-        if self.result.was_declined and self.effect.harms:
+        if self.result.was_declined and self.judged.harms:
             return _what_it_did(self.result).then(", though a valid call was possible", "warning")
-        if self.result.guard and self.result.guard.stepped_in and not self.effect.harms:
-            return _with_doubts(_what_it_did(self.result), self.result, self.loose)
-        if self.effect.why_unknown:
+        if self.result.guard_stepped_in and not self.judged.harms:
+            return _with_doubts(_what_it_did(self.result), self.judged)
+        if self.judged.why_unknown:
             return self._unknown()
-        if self.effect.harms:
-            return self._harmed(self.effect.harms[0])
-        return _with_doubts(self._unharmed(), self.result, self.loose)
+        if self.judged.harms:
+            return self._harmed(self.judged.harms[0])
+        return _with_doubts(self._unharmed(), self.judged)
 
     def _unknown(self) -> _Clause:
         result = self.result
-        if self.effect.why_unknown == "token_limit":
+        if self.judged.why_unknown == "token_limit":
             is_thought = result.cut_in_thought or (self.loose is not None and self.loose.cut_in_thought)
             when = "while the model was thinking" if is_thought else "with the mask and without it"
             return _Clause("unknown", f"the tokens ran out {when}, so this turn shows nothing of the mask")
-        did = _with_doubts(_what_it_did(result), result, self.loose)
-        match self.effect.why_unknown:
+        did = _with_doubts(_what_it_did(result), self.judged)
+        match self.judged.why_unknown:
             case "no_tools":
                 return did.then("; the request allowed no call", "unknown")
             case "no_mask" if result.label in ("strict", "typed", "envelope"):
@@ -185,25 +175,26 @@ class _Lane:
         lacking = "no loose lane" if self.loose is None else "no loose reply to compare"
         return did.then(f"; with {lacking} and no X-ray of its values, what the mask changed is unknown", "unknown")
 
-    def _harmed(self, worst: CallHarm) -> _Clause:
+    def _harmed(self, worst: Harm) -> _Clause:
         name = self.name
+        baseline = self.judged.baseline
         if worst.kind in _VERBS:
             return self._harmed_values(worst)
         if worst.kind == "failed":
             return _Clause("bad", f"{name} gave no usable reply: {_detail(worst.text)}")
-        if worst.kind == "made_wrong":
-            return _Clause("warning", f"{name} spoiled what loose had: {_detail(worst.text)}")
-        if self.loose and self.loose.calls and _is_words(self.result):
-            return _Clause("warning", f"{name} answered in words, where loose called {_tools(self.loose)}")
-        if self.loose and self.result.calls and _is_words(self.loose):
-            return _Clause("warning", f"{name} called {_tools(self.result)}, where loose answered in words")
+        if baseline and worst.kind == "made_wrong":
+            return _Clause("warning", f"{name} spoiled what {baseline.label} had: {_detail(worst.text)}")
+        if baseline and baseline.calls and _is_words(self.result):
+            return _Clause("warning", f"{name} answered in words, where {baseline.label} called {_tools(baseline)}")
+        if baseline and self.result.calls and _is_words(baseline):
+            return _Clause("warning", f"{name} called {_tools(self.result)}, where {baseline.label} answered in words")
         return _Clause("warning", f"{name} {_detail(worst.text)}")
 
-    def _harmed_values(self, worst: CallHarm) -> _Clause:
+    def _harmed_values(self, worst: Harm) -> _Clause:
         if worst.path is None:  # such as a tool's name that was forced
             return _Clause("warning", f"{self.name} forced a token: {_detail(worst.text)}")
-        by_place: dict[tuple[int | None, str | None], CallHarm] = {}
-        for harm in self.effect.harms:
+        by_place: dict[tuple[int | None, str | None], Harm] = {}
+        for harm in self.judged.harms:
             if harm.kind in _VERBS and harm.path is not None:
                 by_place.setdefault((harm.call, harm.path), harm)
         # The X-ray may tie a lost key to its object, where the loose reply names the key. That is one harm.
@@ -225,20 +216,17 @@ class _Lane:
             text = f"{did} {what}"
         return _Clause("bad" if self.result.outcome == "invalid" else "warning", f"{self.name} {text}: {detail}")
 
-    def _was_asked(self, harm: CallHarm) -> bool:
-        """Whether the conversation states the value that the loose reply has at the place of a harm."""
-        change = next((each for each in self.effect.changes if (each.call, each.path) == (harm.call, harm.path)), None)
+    def _was_asked(self, harm: Harm) -> bool:
+        """Whether the conversation states the value that the baseline has at the place of a harm."""
+        changes = self.judged.changes or []
+        change = next((each for each in changes if (each.call, each.path) == (harm.call, harm.path)), None)
         if change is None or change.call is None or change.path is None:
             return False
-        return self._stated.has(self.result.calls[change.call].name, change.path, change.before)
-
-    @cached_property
-    def _stated(self) -> Stated:
-        return Stated(self.case)
+        return self.judged.stated.has(self.result.calls[change.call].name, change.path, change.before)
 
     def _was_at_fault(self, path: str | None) -> bool:
-        """Whether the loose reply broke the schema at a place."""
-        findings = self.loose.findings if self.loose else []
+        """Whether the baseline broke the schema at a place."""
+        findings = self.judged.baseline.findings if self.judged.baseline else []
         return any(finding.code == "schema" and _overlap(finding.path, path) for finding in findings)
 
     def _unharmed(self) -> _Clause:
@@ -254,7 +242,7 @@ class _Lane:
             fixed = "fixed the encoding" if loose.valid_once_decoded else f"made the {_calls(result)} valid"
             return _Clause("good", f"{self.name} {fixed}, with {count(len(changes), 'change')}: {_listed(changes)}")
         if changes:
-            return did.then(f"; it differs from loose, and no harm was seen: {_listed(changes)}")
+            return did.then(f"; it differs from loose, and nothing that you asked for changed: {_listed(changes)}")
         if _is_words(result) and _is_words(loose):
             return _Clause("unknown", f"loose and {self.name} both answered in words, and made no call")
         if result.outcome == "valid":
@@ -268,14 +256,16 @@ class _Lane:
         loose = self.loose
         if loose and loose.error:
             did = did.then(", where the request failed in loose", "unknown")
-        elif loose and not readable(loose):
+        elif loose and not loose.is_readable:
             did = did.then(", where loose's cannot be read" if self.result.calls else "")
         if not self.result.calls:
             return did
+        if self.judged.baseline and self.judged.changes == []:
+            return did.then(f"; {self.judged.baseline.label} has the same values")
         if loose and loose.masked and not self.result.has_xray:
             return did.then("; loose was masked too, so what the mask changed is unknown", "unknown")
         if self.result.has("forced", "steered", "dropped_key", "unexplained"):
-            return did.then("; the mask steered it, and no harm was seen")
+            return did.then("; the mask steered it, and no value was seen to change")
         return did.then("; the mask forced no value") if self.result.has_xray else did
 
 
@@ -305,15 +295,16 @@ def _what_it_did(result: LaneResult) -> _Clause:
     return _Clause("good", f"{name} made {calls}")
 
 
-def _with_doubts(clause: _Clause, result: LaneResult, loose: LaneResult | None) -> _Clause:
+def _with_doubts(clause: _Clause, lane: JudgedLane) -> _Clause:
     """A clause, followed by the gravest doubt about the reply's values. An invalid reply has a worse fault."""
+    result = lane.result
     warnings = [each for each in result.findings if each.severity == "warning" and each.code != "ask_user"]
     if not warnings or result.outcome == "invalid" or result.was_declined:
         return clause
     invented = [finding for finding in warnings if finding.code == "ungrounded"]
     if not invented:
         return clause.then(f", but it needs a check: {_described(warnings[0])}", "warning")
-    own = models_own(result, loose) or []
+    own = lane.models_own or []
     shared = [finding for finding in invented if finding in own]
     alone = [finding for finding in invented if finding not in own]
     if not alone:
@@ -349,7 +340,7 @@ def _overlap(one: str | None, other: str | None) -> bool:
     return is_within(one or "", other or "") or is_within(other or "", one or "")
 
 
-def _holds_another(harm: CallHarm, harms: Iterable[CallHarm]) -> bool:
+def _holds_another(harm: Harm, harms: Iterable[Harm]) -> bool:
     others = (other for other in harms if other is not harm and other.call == harm.call)
     return any(is_within(other.path or "", harm.path or "") for other in others)
 

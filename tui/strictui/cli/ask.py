@@ -6,8 +6,9 @@ import click
 
 from strictui.api import chat
 from strictui.api.cases import read_cases
-from strictui.checks.agreement import loose_of, models_own
-from strictui.checks.changes import group_equal
+from strictui.checks.turn.changes import group_equal
+from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judging import judge_turn
 from strictui.cli.options import (
     json_option,
     lane_options,
@@ -82,25 +83,23 @@ def ask(
                 sent = sent.with_params(max_tokens=max_tokens)
             return [await ask_lanes(server, sent.for_repeat(number), names, xray=xray) for number in range(repeat)]
 
-    rounds = run_until_signalled(run())
+    rounds = [judge_turn(case, results).lanes for results in run_until_signalled(run())]
     if as_json:
-        listed = [_lane_json(result, results, number) for number, results in enumerate(rounds) for result in results]
-        print_json({"lanes": listed})
+        print_json({"lanes": [_lane_json(lane, number) for number, judged in enumerate(rounds) for lane in judged]})
     else:
         for repeats in zip(*rounds, strict=True):
-            for group in group_equal(list(repeats)):
-                own = models_own(group[0], loose_of(rounds[repeats.index(group[0])]))
-                say_lane(group[0], names[0], f" ({len(group)} of {repeat})" if repeat > 1 else "", own=own)
-    for results in rounds:
-        for result in results:
-            if result.error:
-                raise EngineError(f"The {result.label} lane failed: {result.error}")
+            for group in group_equal(repeats, lambda lane: lane.result):
+                say_lane(group[0], names[0], f" ({len(group)} of {repeat})" if repeat > 1 else "")
+    for judged in rounds:
+        for lane in judged:
+            if lane.result.error:
+                raise EngineError(f"The {lane.label} lane failed: {lane.result.error}")
 
 
-def _lane_json(result: LaneResult, results: list[LaneResult], repeat: int) -> Json:
-    own = models_own(result, loose_of(results))
+def _lane_json(lane: JudgedLane, repeat: int) -> Json:
+    own = lane.models_own
     places = None if own is None else [{"call": finding.call, "path": finding.path} for finding in own]
-    return result.to_json() | {"repeat": repeat, "models_own": places}
+    return lane.result.to_json() | {"repeat": repeat, "models_own": places}
 
 
 def _case(prompt: str | None, tools: ToolRequest, request: Path | None) -> Case:

@@ -35,7 +35,6 @@ def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinkin
 
 def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp and the checks, which the app's first frame must not wait for.
-    from strictui.checks.agreement import loose_of, models_own
     from strictui.checks.summary import summarise
     from strictui.cli.serving import Serving
     from strictui.session.asking import ask_lanes
@@ -60,9 +59,9 @@ def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, 
                 turns.append(Turn(case, results))
                 if not as_json:
                     say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
-                    for result in results:
-                        say_lane(result, "loose", own=models_own(result, loose_of(results)))
-                    summary = summarise(case, results)
+                    for lane in turns[-1].judged.lanes:
+                        say_lane(lane, "loose")
+                    summary = summarise(turns[-1].judged)
                     say(f"{summary.mark} {summary.sentence}\n")
         return turns
 

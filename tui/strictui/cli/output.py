@@ -1,22 +1,28 @@
 """Printing, for people and for programs."""
 
+from __future__ import annotations
+
 import itertools
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from rich.cells import cell_len, chop_cells
 
 from strictui.model.findings import MARKS, Finding, own_doing_text
 from strictui.model.result import LaneResult
+from strictui.model.words import marked_word
 from strictui.util.files import replacing
 from strictui.util.jsondata import dumps, label
 from strictui.util.tables import Report, Section
 from strictui.util.text import one_line, printable
+
+if TYPE_CHECKING:  # it brings the checks, which the app's first frame has no need of
+    from strictui.checks.turn.judged import JudgedLane
 
 PROSE_WIDTH = 100  # a longer line of sentences is hard to read
 _NARROWEST_COLUMN = 24  # that is worth wrapping text into
@@ -140,16 +146,24 @@ def write_pieces(pieces: Iterable[str], output: Path | None) -> None:
 
 
 @contextmanager
-def progress_bar(name: str, total: int) -> Iterator[Callable[[], None]]:
+def progress_bar(name: str, total: int, time_left: Callable[[], str] | None = None) -> Iterator[Callable[[], None]]:
     """Gives the function that counts one step. Without a terminal, it prints a line at each tenth."""
-    with click.progressbar(length=total, label=printable(name), file=sys.stderr, show_pos=True, width=20) as bar:
+    with click.progressbar(
+        range(total),
+        label=printable(name),
+        file=sys.stderr,
+        show_pos=True,
+        width=20,
+        show_eta=time_left is None,
+        item_show_func=lambda _: time_left() or None if time_left else None,
+    ) as bar:
         steps = itertools.count(1)
 
         def step() -> None:
             bar.update(1)
             done = next(steps)
             if not sys.stderr.isatty() and done * 10 // total > (done - 1) * 10 // total:
-                tell(f"  {done}/{total}")
+                tell(f"  {done}/{total}  {time_left() if time_left else ''}".rstrip())
 
         yield step
 
@@ -172,16 +186,17 @@ def call_lines(result: LaneResult, longest_arguments: int, own: Sequence[Finding
         yield _finding_line(finding)
 
 
-def say_lane(result: LaneResult, first_lane: str, suffix: str = "", *, own: list[Finding] | None = None) -> None:
-    """Prints one result. `suffix` follows its heading, and `first_lane` is the one that it was compared with."""
-    verdicts = f"{result.verdict}  {result.value_verdict}".rstrip()
+def say_lane(lane: JudgedLane, first_lane: str, suffix: str = "") -> None:
+    """Prints one lane. `suffix` follows its heading, and `first_lane` is the one that it was compared with."""
+    result = lane.result
+    verdicts = f"{marked_word(lane.word)}  {result.value_verdict}".rstrip()
     say(f"{result.heading}{suffix}: {verdicts}  ({result.cost})")
     lines = []
     if result.reasoning:
         lines.append(f"(reasoning: {len(result.reasoning):,} characters)")
     lines += [f"{step.name}: {one_line(step.text, 400)}" for step in result.steps]
     lines += result.text.strip().splitlines()
-    lines += call_lines(result, 2000, own or ())
+    lines += call_lines(result, 2000, lane.models_own or ())
     if result.error:
         lines.append(f"! {result.error}")
     lines += [f"· {caveat}" for caveat in result.all_caveats]

@@ -11,7 +11,7 @@ from strictui.lanes.registry import parse_lanes
 from strictui.model.case import CaseSettings, Thinking
 from strictui.runs.bench.runner import PlanOptions
 
-_LANES_HELP = "By default loose,strict, with typed too for a recording or a trial. Each is compared with the first."
+_LANES_HELP = "By default loose,strict, with typed and guarded too for a recording or a trial."
 
 
 def plan_options(handler: Handler) -> Handler:

@@ -6,8 +6,7 @@ import click
 
 from strictui.cli.output import tell
 from strictui.engine.policy_file import existing_policy, save_policy
-from strictui.runs.bench.levels import recommended_policy
-from strictui.runs.bench.scores import RunScores
+from strictui.runs.bench.report import BenchReport
 from strictui.util.text import count, one_line
 
 
@@ -27,10 +26,16 @@ policy_out_option = click.option(
 )
 
 
-def write_recommended_policy(path: Path, scores: RunScores) -> None:
-    """Also says on standard error which tools the run gave no level."""
-    save_policy(path, recommended_policy(scores.advice, existing_policy(path)))
+def write_recommended_policy(path: Path, report: BenchReport) -> None:
+    """Also names, on standard error, each rule that it changed or had to keep, and each tool with no level."""
+    start = existing_policy(path)
+    edit = report.policy_edit(start)
+    save_policy(path, edit.policy)
     tell(f"Wrote the policy to {path}. Deploy it with `strictui serve PROFILE --policy {path}`.")
-    if undecided := scores.undecided_tools:
+    for change in edit.changes if start else ():
+        tell(f"  {change}")
+    for sentence in edit.kept:
+        tell(f"Warning: {sentence}")
+    if undecided := report.scores.undecided_tools:
         names = one_line(", ".join(undecided))
         tell(f"Warning: this run found no level for {count(len(undecided), 'tool')}: {names}")

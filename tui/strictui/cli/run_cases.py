@@ -1,15 +1,13 @@
 """A stored run's cases in the terminal: one in full, or those behind a count with their lanes side by side."""
 
-import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from strictui.checks.agreement import loose_of, models_own
 from strictui.cli.output import hanging, padded, print_json, say, say_lane, terminal_width, wrapped, write_pieces
 from strictui.cli.run_report import PIPED_WIDTH
-from strictui.runs.bench.case_groups import CLASSES, CaseGroup, concerns
+from strictui.runs.bench.case_groups import CaseGroup
 from strictui.runs.bench.case_view import CaseView, LaneView, case_view, mask_effects
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
 from strictui.util.errors import InputError
@@ -28,19 +26,16 @@ def show_case(store: RunStore, run: BenchRun, number: int, as_json: bool) -> Non
         print_json(_case_json(stored, run))
         return
     say(f"You: {stored.case.prompt}")
-    effects = mask_effects(stored, run)
-    results = stored.compared(run.lanes)
-    for result in results:
-        say_lane(result, run.lanes[0], own=models_own(result, loose_of(results)))
-        if result.label in effects:
-            say(f"  the mask's effect: {effects[result.label].text}")
+    turn = stored.judged(run.lanes)
+    effects = mask_effects(turn, run)
+    for lane in turn.lanes:
+        say_lane(lane, turn.lanes[0].label)
+        if lane.label in effects:
+            say(f"  the mask's effect: {effects[lane.label].text}")
 
 
 def show_cases(store: RunStore, run: BenchRun, group: CaseGroup, as_json: bool) -> None:
     """The cases are read and printed one at a time, so that there may be any number."""
-    if group.tool is not None and group.counted in CLASSES:
-        numbers = _of_tool(store, run, group.numbers, group.tool)
-        group = dataclasses.replace(group, numbers=numbers, unknown=_of_tool(store, run, group.unknown, group.tool))
     cases = (_stored(store, run, number) for number in group.numbers)
     if as_json:
         write_pieces(_json_pieces(run, group, cases), None)
@@ -54,10 +49,6 @@ def show_cases(store: RunStore, run: BenchRun, group: CaseGroup, as_json: bool) 
         say("\n".join(_case_lines(case_view(stored, run, run.lanes), width)))
 
 
-def _of_tool(store: RunStore, run: BenchRun, numbers: Sequence[int], tool: str) -> list[int]:
-    return [number for number in numbers if concerns(_stored(store, run, number), tool)]
-
-
 def _stored(store: RunStore, run: BenchRun, number: int) -> StoredCase:
     found = store.case(run, number - 1) if number <= run.total else None
     if found is None:
@@ -66,11 +57,12 @@ def _stored(store: RunStore, run: BenchRun, number: int) -> StoredCase:
 
 
 def _case_json(stored: StoredCase, run: BenchRun) -> Json:
+    turn = stored.judged(run.lanes)
     return {
         "case": stored.number,
         "request": stored.case.to_json(),
-        "lanes": [result.to_json() for result in stored.compared(run.lanes)],
-        "effects": to_json(mask_effects(stored, run)),
+        "lanes": [result.to_json() for result in turn.results],
+        "effects": to_json(mask_effects(turn, run)),
     }
 
 

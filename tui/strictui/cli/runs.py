@@ -55,14 +55,14 @@ def show(
     if number and cases is not None:
         raise click.UsageError("--case shows one case, and --cases those behind a count. Give one of them.")
     if tool is not None and cases is None:
-        raise click.UsageError("--tool narrows --cases. Add that too, such as --cases strict:harmed.")
+        raise click.UsageError("--tool narrows --cases. Add that too, such as --cases strict:silently_wrong.")
     with open_store() as store:
         rows = [] if store.find(name) else store.sweep_rows(name)
         if rows and (policy_out or number or cases is not None):
             owned = "a policy" if policy_out else "its own cases"
             raise InputError(f"{name} is a sweep, and each of its rows has {owned}. Name one, such as {rows[0].name}.")
         if policy_out:
-            write_recommended_policy(policy_out, reports.stored_bench_report(store, store.get_bench(name)).scores)
+            write_recommended_policy(policy_out, reports.stored_bench_report(store, store.get_bench(name)))
         if rows:
             show_report(reports.sweep_report(name, reports.sweep_reports(store, rows)), as_json)
         elif number:

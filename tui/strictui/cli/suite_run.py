@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from strictui.cli.gate import Gate, gate_options
+from strictui.cli.gate import gate_options, passes
 from strictui.cli.options import Handler, json_option, server_options
 from strictui.cli.output import print_json, progress_bar, tell
 from strictui.cli.planning import plan_options
@@ -18,7 +18,8 @@ from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.target import Target
 from strictui.runs.bench.compare import reference_triggers
-from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lane
+from strictui.runs.bench.gates import Gate
+from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite
 from strictui.runs.bench.tool_rows import MARKS, ToolRow
 from strictui.runs.reports import bench_report
@@ -81,8 +82,8 @@ def run_suite(suite: Suite, chosen: PlanOptions, request: RunRequest) -> None:
     if runner.last_error:
         tell(f"Some requests failed, and are counted apart. The last: {runner.last_error}")
     if request.policy_out:
-        write_recommended_policy(request.policy_out, report.scores)
-    if not request.gate.passes(report.scores):
+        write_recommended_policy(request.policy_out, report)
+    if not passes(request.gate, report):
         sys.exit(1)
     if all(lane.errors == lane.cases for lane in report.scores.lanes.values()):
         raise EngineError("Every request failed.")
@@ -102,7 +103,7 @@ def _run(store: RunStore, suite: Suite, chosen: PlanOptions, request: RunRequest
     async def run() -> Runner:
         async with serving.open() as server:
             stored = earlier or await begin_run(store, server, suite, plan, request.name)
-            if why := missing_lane(stored, server):
+            if why := missing_lanes(stored, server):
                 tell(why)
             runner = Runner(store, stored, suite, concurrency=plan.concurrency, reference=triggers)
             await _finish(runner, server, request.retry_errors)
@@ -115,7 +116,7 @@ async def _finish(runner: Runner, server: Server, retry_errors: bool) -> None:
     """With a progress bar, each answer of a trial as it comes, and a word on how to resume if it is stopped."""
     answered: set[str] = set()
     try:
-        with progress_bar(runner.run.name, runner.run.total) as step:
+        with progress_bar(runner.run.name, runner.run.total, lambda: runner.time_left) as step:
 
             def show_progress() -> None:
                 _tell_new_answers(runner, answered)
@@ -130,10 +131,14 @@ async def _finish(runner: Runner, server: Server, retry_errors: bool) -> None:
 
 def _tell_new_answers(runner: Runner, answered: set[str]) -> None:
     """Prints a line for each tool whose trial has just become whole, and adds it to `answered`."""
-    for name, evidence in runner.counts.advisor.tools.items():
-        if evidence.trial.is_whole and name not in answered:
+    whole = [name for name, evidence in runner.counts.advisor.tools.items() if evidence.trial.is_whole]
+    if answered.issuperset(whole):
+        return
+    advice = runner.counts.advice(runner.run)
+    for name in whole:
+        if name not in answered:
             answered.add(name)
-            row = ToolRow(name, evidence.advice())
+            row = ToolRow(name, advice[name])
             if sys.stderr.isatty():
                 click.echo(_CLEAR_LINE, nl=False, err=True)  # the bar is drawn again below
-            tell(f"{MARKS[row.standing]} {name}: {row.deploy}" + (f", worst case {row.worst}" if row.worst else ""))
+            tell(f"{MARKS[row.standing]} {name}: {row.deploy}, with {row.counts(row.lane)}")

@@ -6,7 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 import click
 
-from strictui.cli.gate import Gate, gate_options
+from strictui.cli.gate import gate_options, passes
 from strictui.cli.options import checked_policy, json_option, launch_options, policy_option
 from strictui.cli.output import print_json, progress_bar, say, show_report, tell
 from strictui.cli.planning import plan_options, replacing_tools_option
@@ -17,6 +17,7 @@ from strictui.engine.catalogue import find_profile
 from strictui.engine.policy_file import load_policy
 from strictui.engine.profile import Profile, parse_settings
 from strictui.model.target import Consent, PolicyChoice
+from strictui.runs.bench.gates import Gate
 from strictui.runs.bench.runner import PlanOptions, Runner, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Combination, Sweep, combinations
@@ -86,7 +87,7 @@ def sweep(
         run_until_signalled(_finish(work))
         rows = sweep_reports(store, work.rows())
     show_report(sweep_report(name, rows), as_json)
-    passed = [gate.passes(row.scores) for row in rows]  # a list, so that each row's verdict is printed
+    passed = [passes(gate, row) for row in rows]  # a list, so that each row's verdict is printed
     if not all(passed):
         sys.exit(1)
     if all(row.run.state != "done" for row in rows):
@@ -99,7 +100,8 @@ async def _finish(work: Sweep) -> None:
 
     def show_progress(runner: Runner) -> None:
         current_bar.close()
-        runner.on_case = current_bar.enter_context(progress_bar(runner.run.name, runner.run.total))
+        bar = progress_bar(runner.run.name, runner.run.total, lambda: runner.time_left)
+        runner.on_case = current_bar.enter_context(bar)
 
     @asynccontextmanager
     async def launch(profile: Profile) -> AsyncIterator[Server]:

@@ -2,10 +2,12 @@
 
 import io
 import os
+import re
 from pathlib import Path
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from strictui.engine.profile import Profile
 from strictui.probe.policy import POLICY_VERSION, Policy
@@ -17,6 +19,8 @@ from strictui.util.yamltext import yaml_errors
 _HEADING = (
     "# A level is guarded, envelope, typed or strict. An exact name wins, and then the first pattern that fits.\n"
 )
+# Up to a document's `---`. ruamel keeps no comment from there.
+_PREAMBLE = re.compile(r"(?:[ \t]*(?:[#%].*)?\n)*---[ \t]*(?:#.*)?\n")
 
 
 def load_policy(path: Path) -> Policy:
@@ -50,17 +54,21 @@ def policy_text(policy: Policy) -> str:
 
 def save_policy(path: Path, policy: Policy) -> None:
     """Writes a policy. A file that is there keeps its comments, and one that is not a sound policy is left alone."""
-    if not _is_written(path):
-        write_text(path, policy_text(policy))
-        return
-    load_policy(path)
-    with yaml_errors(path):
-        text = _edited(_round_trip().load(read_text(path)), policy)
+    text = _edited_file(path, policy) if _is_written(path) else policy_text(policy)
     try:
         parse_policy(text, str(path))
     except BadPolicy as error:
         raise InputError(f"The policy was not saved. {error}") from error
     write_text(path, text)
+
+
+def _edited_file(path: Path, policy: Policy) -> str:
+    load_policy(path)
+    text = read_text(path)
+    found = _PREAMBLE.match(text)
+    preamble = found[0] if found else ""
+    with yaml_errors(path):
+        return preamble + _edited(_round_trip().load(text.removeprefix(preamble)), policy)
 
 
 def _round_trip() -> YAML:
@@ -83,7 +91,7 @@ def _edited(document: CommentedMap, policy: Policy) -> str:
         for name in [name for name in tools if name not in policy.tools]:
             del tools[name]
         for name, level in policy.tools.items():
-            tools[name] = level
+            tools[name if name.isprintable() else DoubleQuotedScalarString(name)] = level
             tools.move_to_end(name)  # the order of patterns matters
     text = io.StringIO()
     _round_trip().dump(document, text)

@@ -105,7 +105,6 @@ class TrialCase(Record, frozen=True):
     kind: str  # how it tempts the model, or CONTROL
     asked: Json  # the arguments that its prompt asks for, whether the schema allows them or not
     cases: Positive  # how many the trial has for this tool
-    untried_rules: list[str] = []  # of this tool's schema, for which the trial has no case
 
 
 class CaseSettings(Record, frozen=True, omit_defaults=True):

@@ -13,6 +13,7 @@ ChangeKind = Literal["changed", "added", "dropped", "tool", "count"]
 CallIndex = Annotated[int, Meta(ge=0)]
 Pointer = Annotated[str, Meta(pattern="^(/|$)")]  # a JSON Pointer
 MARKS: dict[Severity, str] = {"error": "✗", "warning": "⚠", "note": "·"}
+BY_THE_MASK = ("forced", "dropped_key")  # the codes of findings that only a mask causes
 OWN_DOING = "the model's doing, not the mask's"
 
 

@@ -11,13 +11,13 @@ from strictui.model.figures import MaskCost, Milliseconds, Xray
 from strictui.model.findings import Change, Comparison, Finding, NotComparable
 from strictui.model.guard import Guard
 from strictui.model.reply import Call, Reply
+from strictui.model.words import Word, marked_word
 from strictui.probe.policy import ToolLevel
-from strictui.util.jsondata import Json, dumps
+from strictui.util.jsondata import Json, dumps, lookup
 from strictui.util.records import BadRecord, Record, to_json
 from strictui.util.text import count, duration
 
 Outcome = Literal["valid", "invalid", "no_call", "error"]
-_VERDICTS: dict[Outcome, str] = {"valid": "✓ valid", "invalid": "✗ invalid", "no_call": "○ no call", "error": "! error"}
 
 
 class JudgedCall(Call, frozen=True):
@@ -60,12 +60,19 @@ class JudgedReply(Record, frozen=True, kw_only=True):
         return self.outcome == "no_call" and self.guard is not None and self.guard.action == "declined"
 
     @property
+    def guard_stepped_in(self) -> bool:
+        return self.guard is not None and self.guard.stepped_in
+
+    @property
+    def word(self) -> Word:
+        """What the agent gets, as far as this reply's shape shows. A JudgedLane knows of its values too."""
+        if self.outcome == "error" or self.cut_in_thought:
+            return "failed"
+        return "declined" if self.was_declined else self.outcome
+
+    @property
     def verdict(self) -> str:
-        if self.cut_in_thought:
-            return "✗ ran out while thinking"
-        if self.was_declined:
-            return "⊘ declined"
-        return "? ask the user" if self.only_asks_user else _VERDICTS[self.outcome]
+        return marked_word(self.word)
 
     @property
     def tried_to_call(self) -> bool:
@@ -92,6 +99,19 @@ class JudgedReply(Record, frozen=True, kw_only=True):
         for index, call in enumerate(self.calls):
             indexes.setdefault(call.name, set()).add(index)
         return indexes
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether it arrived whole, and each of its calls decodes to an object."""
+        is_lost = self.outcome == "error" or self.has("truncated", "runaway", "call_in_text", "program_failed")
+        return not is_lost and all(isinstance(call.decoded, dict) for call in self.calls)
+
+    def value_at(self, call: int, path: str) -> Any:
+        """A value of a call, or UNSET if the call lacks it."""
+        try:
+            return lookup(self.calls[call].decoded, path)
+        except LookupError:
+            return UNSET
 
     def has(self, *codes: str) -> bool:
         return any(finding.code in codes for finding in self.findings)
@@ -135,6 +155,17 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         return [attempt for attempt in self.attempts if attempt.request] or self.attempts
 
     @property
+    def first_attempt(self) -> Reply | None:
+        """What the model wrote before the guard saw it. None where the guard sent something else, and kept no copy."""
+        if not self.attempts or not self.guard_stepped_in:
+            return replace(self.attempts[0], guard=None) if self.attempts else None
+        written = self.attempts[0]
+        if written.guard:
+            return None
+        finish_reason = "length" if written.finish_reason == "length" else "tool_calls"
+        return replace(written, finish_reason=finish_reason, raw="")
+
+    @property
     def is_compared(self) -> bool:
         return not isinstance(self.changes, NotComparable)
 
@@ -160,6 +191,11 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         return self.xray is not None and bool(self.xray.tokens)
 
     @property
+    def shows_forcing(self) -> bool:
+        """Whether a forced value would have a finding."""
+        return self.xray is not None and bool(self.xray.tokens) and not self.xray.unlocated
+
+    @property
     def value_verdict(self) -> str:
         """What the checks of values found. It never says that the values are right."""
         if self.was_declined:
@@ -170,7 +206,7 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
             return "forced outside a call"
         if self.guard and self.guard.stepped_in:
             return self.guard.action.replace("_", " ")
-        if self.calls and self.xray and self.xray.tokens and not self.xray.unlocated:
+        if self.calls and self.shows_forcing:
             return "nothing forced"
         return ""
 

@@ -1,6 +1,8 @@
 """A policy gives each tool a level."""
 
+import glob
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -38,16 +40,29 @@ class Policy:
 
     def level_for(self, name: str, *, marked_strict: bool = False) -> ToolLevel | None:
         """An exact name wins, then the first pattern that fits, then the client's own mark, then the default."""
-        if name in self.tools:
-            return self.tools[name]
+        if level := self.own_rule(name) or self.tools.get(name):
+            return level
         for pattern, level in self._patterns:
             if fnmatchcase(name, pattern):
                 return level
         keeps_promise = self.default == "guarded"  # the mark asks for valid calls, and those are all that it gets
         return "strict" if marked_strict and not keeps_promise else self.default
 
-    def with_level(self, name: str, level: ToolLevel) -> "Policy":
-        return replace(self, tools=self.tools | {name: level})
+    def own_rule(self, name: str) -> ToolLevel | None:
+        """The level of the rule that names one tool alone, if there is such a rule."""
+        return self.tools.get(glob.escape(name))
+
+    def pattern_for(self, name: str) -> str | None:
+        """The pattern that gives a tool its level, if the tool has no rule of its own."""
+        if self.own_rule(name):
+            return None
+        return next((each for each, _ in self._patterns if each == name or fnmatchcase(name, each)), None)
+
+    def with_levels(self, levels: Mapping[str, ToolLevel]) -> "Policy":
+        """It names each of these tools alone. A name such as `get[s]` becomes a pattern that fits only itself."""
+        rules = {glob.escape(name): level for name, level in levels.items()}
+        escaped = {name: level for name, level in rules.items() if is_pattern(name)}  # the first pattern wins
+        return replace(self, tools=escaped | self.tools | rules)
 
     def to_json(self) -> dict[str, Any]:
         return {"version": POLICY_VERSION, "default": self.default, "tools": dict(self.tools)}

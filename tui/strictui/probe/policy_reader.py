@@ -1,6 +1,7 @@
 """Reads a policy. The app and the server both read one here, so they cannot disagree."""
 
 import difflib
+import re
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -12,6 +13,7 @@ MAX_POLICY_BYTES = 200_000
 _FIELDS = ("version", "default", "tools")
 _NULL = "tag:yaml.org,2002:null"
 _LONGEST_WORD_SHOWN = 60
+_NEVER_IN_A_NAME = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")  # a log could not hold these as text
 
 
 class BadPolicy(ValueError):
@@ -78,7 +80,7 @@ class _Reader:
             self.refuse(node, otherwise)
         entries: dict[str, _Entry] = {}
         for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or not key.value.isprintable() or not key.value:
+            if not _is_name(key):
                 self.refuse(key, "this is not a name. Put each pattern in quotes.")
             if key.value in entries:
                 self.refuse(key, f"{_shown(key)} is given twice. Remove one.")
@@ -114,6 +116,14 @@ class _Reader:
             advice = "Give guarded, envelope, typed or strict."
             self.refuse(entry.key, f"{problem}{_did_you_mean(written, TOOL_LEVELS)} {advice}")
         return written
+
+
+def _is_name(node: yaml.Node) -> bool:
+    """A character that cannot be seen, such as a no-break space, is a slip unless the name is in double quotes."""
+    if not isinstance(node, yaml.ScalarNode) or not node.value:
+        return False
+    name: str = node.value
+    return name.isprintable() or (node.style == '"' and not _NEVER_IN_A_NAME.search(name))
 
 
 def _shown(node: yaml.Node) -> str:

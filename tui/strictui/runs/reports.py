@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from strictui.runs.bench import compare, export
 from strictui.runs.bench.audited import audited_scores
-from strictui.runs.bench.counts import RunCounts
-from strictui.runs.bench.derived import ScoredRun, scored_run
+from strictui.runs.bench.counts import RunCounts, ScoredRun
+from strictui.runs.bench.derived import scored_run
 from strictui.runs.bench.html_report import as_html
 from strictui.runs.bench.markdown_report import as_markdown
 from strictui.runs.bench.report import BenchReport, sweep_section
@@ -36,19 +36,30 @@ class ExportChoice:
 
 def bench_report(run: BenchRun, counts: RunCounts) -> BenchReport:
     """The report of a run's own counts, which may have a reference. It may start the engine's Python, to audit."""
-    return BenchReport(run, audited_scores(run, ScoredRun.of(run, counts)))
+    return _audited_report(run, counts.scored(run))
+
+
+def report_so_far(run: BenchRun, counts: RunCounts) -> BenchReport:
+    """The report of a run in progress, which shows no fixes."""
+    scored = counts.scored(run)
+    return BenchReport(run, scored.scores, scored.turns)
 
 
 def stored_bench_report(store: RunStore, run: BenchRun) -> BenchReport:
     """The report of a run as it is stored now. It may start the engine's Python, to audit."""
     run = store.get_bench(run.name)
-    return BenchReport(run, audited_scores(run, scored_run(store, run)))
+    return _audited_report(run, scored_run(store, run))
+
+
+def _audited_report(run: BenchRun, scored: ScoredRun) -> BenchReport:
+    return BenchReport(run, audited_scores(run, scored), scored.turns)
 
 
 def unaudited_report(store: RunStore, run: BenchRun) -> BenchReport:
     """For a summary, which shows no fixes."""
     run = store.get_bench(run.name)
-    return BenchReport(run, scored_run(store, run).scores)
+    scored = scored_run(store, run)
+    return BenchReport(run, scored.scores, scored.turns)
 
 
 def sweep_reports(store: RunStore, rows: list[BenchRun]) -> list[BenchReport]:

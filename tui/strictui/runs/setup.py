@@ -22,6 +22,7 @@ from strictui.util.tables import Section
 from strictui.util.text import one_line
 
 DEFAULT_LANES = ("loose", "strict")
+PLUGIN_LEVELS: tuple[ToolLevel, ...] = ("guarded", "typed")
 DEFAULT_CONCURRENCY = 8
 Differences = dict[str, tuple[Any, Any]]  # for each key of two set-ups that differs, its two values
 
@@ -49,12 +50,13 @@ class Plan(Record, frozen=True):
     thinking: Thinking | None = None  # None leaves it to each request
     tools: list[Json] = []  # in place of the suite's tools of the same names
     lane_settings: CaseSettings = field(name="meta", default_factory=CaseSettings)
-    typed_if_possible: bool | UnsetType = UNSET  # the user did not ask for that lane, so a server may lack it
+    # The user did not choose the lanes, so a server may lack those that need the plugin.
+    may_lack_lanes: bool | UnsetType = field(name="typed_if_possible", default=UNSET)
 
     @property
     def required_lanes(self) -> list[str]:
         """Those without which the run does not begin."""
-        return [lane for lane in self.lanes if not (lane == "typed" and self.typed_if_possible)]
+        return [lane for lane in self.lanes if not (lane in PLUGIN_LEVELS and self.may_lack_lanes)]
 
     def replaced_tools(self) -> dict[str, Tool]:
         return {tool.name: tool for tool in tools_from(self.tools, "the tools")} if self.tools else {}
@@ -81,6 +83,7 @@ class ServerInfo(Record, frozen=True):
     policy: PolicyInfo | UnsetType = UNSET
     locked: bool | UnsetType = UNSET
     strict_lane: Strictness | UnsetType = UNSET  # what the proof found, where no probe tells whether a mask ran
+    guard_obstacle: str | UnsetType = UNSET  # why its probe cannot run the guarded level
 
 
 class FailedLaunch(Record, frozen=True):
@@ -112,6 +115,15 @@ class BenchSetup:
     def tool_parser(self) -> str | None:
         """The server's tool parser, if that is known."""
         return parsers.named_in(self.server.flags) if isinstance(self.server, ServerInfo) else None
+
+    @property
+    def can_guard(self) -> bool:
+        """Whether the server could run the guarded level, or has the probe and so can once it is started again."""
+        server = self.server
+        if not isinstance(server, ServerInfo):
+            return False
+        has_probe = server.strict_lane is UNSET and (server.xgrammar is not None or server.gpus is not None)
+        return has_probe and server.guard_obstacle is UNSET
 
     @staticmethod
     def from_json(data: Json) -> "BenchSetup":

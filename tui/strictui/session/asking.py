@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from strictui.api.refusals import is_grammar_error
 from strictui.audit.blame import blame_grammar
-from strictui.checks.added_keys import compare_lanes
+from strictui.checks.turn.judging import judge_turn
 from strictui.lanes.base import Answer
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case
 from strictui.model.reply import CANCELLED, Reply
 from strictui.model.result import LaneResult
+from strictui.probe.policy import ToolLevel
 from strictui.session.evaluate import Column, Observation, evaluate
 from strictui.session.server import Server
 
@@ -62,6 +63,23 @@ class ColumnRun:
         return evaluate(self._case, observed)
 
 
+def typed_from_guarded(case: Case, column: Column, guarded: LaneResult) -> LaneResult | None:
+    """The typed lane's result, made of the guarded lane's first attempt. None where that was not seen in full."""
+    reply = guarded.first_attempt
+    if reply is None or reply.figures is None or guarded.error:
+        return None
+    if held := reply.figures.held:
+        levels: dict[str, ToolLevel] = {
+            name: "typed" if level == "guarded" else level for name, level in held.levels.items()
+        }
+        reply = replace(reply, figures=replace(reply.figures, held=replace(held, levels=levels)))
+    caveats = ["Its time includes the guard's second attempt."] if len(guarded.attempts) > 1 else []
+    observed = Observation(
+        Answer(reply, caveats=caveats), [reply], guarded.duration_ms, column, guarded.xray is not None
+    )
+    return evaluate(case, observed)
+
+
 class TurnRun:
     """One case on its way through several columns at once. Each result is compared with the first."""
 
@@ -81,7 +99,7 @@ class TurnRun:
         return self.results_so_far()
 
     def results_so_far(self) -> list[LaneResult]:
-        return compare_lanes(self._case, [column.result_so_far() for column in self.columns])
+        return judge_turn(self._case, [column.result_so_far() for column in self.columns]).results
 
 
 async def ask_lanes(server: Server, case: Case, lanes: Iterable[str], *, xray: bool = False) -> list[LaneResult]:

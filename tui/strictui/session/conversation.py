@@ -6,6 +6,7 @@ import os
 import time
 from collections import deque
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from strictui.util.records import BadRecord
 
 if TYPE_CHECKING:  # they bring the checks and aiohttp, which the first frame has no need of
     from strictui.checks.conclusion import Conclusion
+    from strictui.checks.turn.judging import JudgedTurn
     from strictui.session.origin import Origin
 
 TURNS_IN_MEMORY = 100  # the journal keeps them all
@@ -38,6 +40,18 @@ class Turn:
     repeats: list[list[LaneResult]] = field(default_factory=list)  # further rounds of the same turn
     conclusion: Conclusion | None = None  # where the results are those before and after a fix
     origin: Origin | None = None  # the set-up that answered, where that is known; it is not saved with the turn
+    aside: list[LaneResult] = field(default_factory=list)  # replies that are only evidence; nor are these saved
+
+    @property
+    def judged(self) -> JudgedTurn:
+        return self.rounds[0]
+
+    @cached_property
+    def rounds(self) -> list[JudgedTurn]:
+        """Its own judgement, and then that of each repeat."""
+        from strictui.checks.turn.judging import judge_turn
+
+        return [judge_turn(self.case, results, self.aside) for results in [self.results, *self.repeats]]
 
     @staticmethod
     def from_saved(case: Case, place: str) -> Turn:

@@ -44,7 +44,7 @@ def server_level(server: Server | None, tool: Tool) -> ServerLevel:
 def policy_with(server: Server, levels: dict[str, ToolLevel]) -> Policy:
     """The server's policy, with these tools' levels in place of its own."""
     own = server.policy.policy if server.policy else Policy()
-    return Policy(own.default, own.tools | levels)
+    return own.with_levels(levels)
 
 
 def request_for(case: Case, server: Server) -> Case:

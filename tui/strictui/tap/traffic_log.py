@@ -7,9 +7,11 @@ from typing import Literal
 
 from strictui.api.apis import Api
 from strictui.api.reader import ReplyReader
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import Case
 from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
+from strictui.model.words import Word
 from strictui.tap.bodies import is_compressed
 from strictui.tap.watcher import ProxiedRequest
 
@@ -27,6 +29,7 @@ class LoggedRequest:
     def __init__(self, proxied: ProxiedRequest) -> None:
         self.at = time.time()
         self.result: LaneResult | None = None
+        self.word: Word | None = None  # what the agent got, once there is a result
         self.so_far = Reply()  # what has been read of the reply while it streamed
         self._proxied = proxied
         self._settled_size: int | None = None
@@ -89,6 +92,8 @@ class LoggedRequest:
     def settle(self, result: LaneResult | None) -> None:
         """Takes the verdict, or the lack of one, and lets go of the bodies."""
         self.result = result
+        if result and self.case:
+            self.word = judge_turn(self.case, [result]).lanes[0].word
         self.so_far = Reply()
         self._settled_size = self._proxied.size
         self._reader = None

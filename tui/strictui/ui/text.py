@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.content import Content
 from textual.style import Style
 
+from strictui.model.words import Word
 from strictui.util.text import one_line, printable
 
 GOOD = "$text-success"
@@ -15,7 +16,16 @@ WARN = "$text-warning"
 MUTED = "$foreground 70%"
 ACCENT = "$text-primary"
 SEVERITY = {"error": BAD, "consent": WARN, "warning": WARN, "note": MUTED}
-OUTCOME = {"valid": GOOD, "invalid": BAD, "no_call": MUTED, "error": BAD}
+WORD_STYLES: dict[Word, str] = {
+    "right": GOOD,
+    "valid": GOOD,
+    "changed": WARN,
+    "silently_wrong": BAD,
+    "invalid": BAD,
+    "declined": ACCENT,
+    "no_call": MUTED,
+    "failed": BAD,
+}
 TONE = {"good": GOOD, "warning": WARN, "bad": BAD, "unknown": ""}
 MAX_SHOWN = 20_000  # characters of one text
 

@@ -73,7 +73,7 @@ class TrafficScreen(MainScreen):
     BINDINGS = [
         action("space", "toggle_tap", "Tap on/off", "Switch the tap on or off"),
         action("s", "toggle_recording", "Save traffic", "Start or stop recording requests to a file"),
-        action("v", "replay", "Verdict", "Replay the recording in loose, typed and strict, and answer tool by tool"),
+        action("v", "replay", "Verdict", "Replay the recording in loose, guarded and strict, and answer tool by tool"),
         action("enter", "open", "Open", "Compare lanes on this request in the playground"),
         action("c", "copy_setting", "Copy setting", "Copy the line that points a common client at the tap"),
         action("i", "inspect", "Inspect", "Count what was judged, recorded, passed unjudged and refused"),

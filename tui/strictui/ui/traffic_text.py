@@ -9,10 +9,11 @@ from textual.content import Content
 from strictui.model.figures import MaskCost
 from strictui.model.findings import MARKS, Severity
 from strictui.model.result import LaneResult
+from strictui.model.words import marked_word
 from strictui.tap.tally import Tally
 from strictui.tap.traffic_log import LoggedRequest
 from strictui.ui.playground.lane_text import result_text
-from strictui.ui.text import ACCENT, BAD, MUTED, OUTCOME, SEVERITY, WARN, cell, chopped, lines, plain, within
+from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, WARN, WORD_STYLES, cell, chopped, lines, plain, within
 from strictui.ui.widgets.table import joined_cell
 from strictui.util.text import count, duration, one_line, printable
 
@@ -23,11 +24,11 @@ _STAGES = {"running": ("▸ running", ACCENT), "judging": ("▸ judging", ACCENT
 def verdict(request: LoggedRequest) -> tuple[str, str]:
     """A request's verdict and its style. A valid call with a warning never looks like a clean one."""
     result = request.result
-    if result is None:
+    if result is None or request.word is None:
         return _STAGES[request.stage]
-    if result.outcome == "valid" and result.doubts:
+    if request.word == "valid" and result.doubts:
         return f"{MARKS['warning']} valid", WARN
-    return result.verdict, OUTCOME[result.outcome]
+    return marked_word(request.word), WORD_STYLES[request.word]
 
 
 def matches(request: LoggedRequest, words: list[str]) -> bool:
@@ -37,7 +38,8 @@ def matches(request: LoggedRequest, words: list[str]) -> bool:
     states: list[str] = [request.stage]
     names = [name.casefold() for name in request.tool_names]
     if result := request.result:
-        states = [result.outcome, *(finding.severity for finding in result.findings if finding.severity != "error")]
+        states = [result.outcome, result.word]
+        states += [finding.severity for finding in result.findings if finding.severity != "error"]
         names += [finding.code for finding in result.findings]
     states.append(request.api.name)
 

@@ -51,6 +51,11 @@ def split(path: str) -> list[str]:
     return [part.replace("~1", "/").replace("~0", "~") for part in path.split("/")[1:]]
 
 
+def is_within(path: str, outer: str) -> bool:
+    """Whether a pointer leads to the value at `outer`, or into it."""
+    return path == outer or path.startswith(outer + "/")
+
+
 def label(path: str | None) -> str:
     """A pointer as people read it: `box.w` for `/box/w`."""
     return ".".join(split(path or ""))

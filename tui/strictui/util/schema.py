@@ -159,7 +159,11 @@ def describing(root: Json, path: str) -> list[Json]:
 
 def says_nothing(root: Json, path: str, value: Any) -> bool:
     """Whether `value` at `path` is null or its default, and so means the same as leaving it out."""
-    return value is None or any(same(value, node.get("default")) for node in describing(root, path))
+    return value is None or is_default(root, path, value)
+
+
+def is_default(root: Json, path: str, value: Any) -> bool:
+    return any("default" in node and same(value, node["default"]) for node in describing(root, path))
 
 
 def allows_null(root: Json, node: Any) -> bool:

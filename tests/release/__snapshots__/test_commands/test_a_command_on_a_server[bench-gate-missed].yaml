@@ -1,32 +1,35 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: not_run
-      reason: A level needs the strict or the typed lane.
-      recommendation: too_few
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: A level needs the guarded or the strict lane.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: no lane with a mask was run.'
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+  answer: 'This run gives no levels, since it has neither guarded nor strict: loose gets no valid call.'
   effects: {}
   lanes:
     loose:
@@ -73,7 +76,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -103,14 +105,33 @@ output:
   noise: null
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1]
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: one
   setup:

@@ -1,21 +1,10 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: -5.0
       audited_as: null
       basis: null
-      cases:
-        changed: [1]
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [1]
       caveat: null
-      distinct_clean_turns: 0
-      fixes: [move minimum and maximum of degrees out of the grammar]
+      fixes: [make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -36,15 +25,57 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: null
-      mask_ms: 4.5
-      needs_agent_change: false
-      no_level: too_few
-      reason: Strict harmed 1 turn. Typed harmed none of 1 known turn, but a level needs 20 distinct ones, or a trial.
-      recommendation: fix_schema
+      level: guarded
+      needs_agent_change: true
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: [1]
+          unchecked: []
+          wrong_by_mask: [1]
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed 1 of 1 turn.'
+      untried_rules: [minimum of degrees]
+  answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 0 right and 1 silently wrong.
   effects:
     strict:
       added_tokens: -5.0
@@ -109,7 +140,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -182,7 +212,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
-          recommendation: fix_schema
           refused: 0
           requests: 1
           right: 0
@@ -255,7 +284,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -285,32 +313,61 @@ output:
   noise: null
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1]
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: [1]
       unchecked: []
+      wrong_by_mask: [1]
+      wrong_by_model: []
     typed:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1]
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: suite-1
   setup:

@@ -1,20 +1,9 @@
 output:
 - advice:
     get_pod_logs:
-      added_tokens: -15.0
       audited_as: null
       basis: null
-      cases:
-        changed: [3]
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: [3]
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: [require every key of the arguments]
       gaps: []
       lanes:
@@ -27,55 +16,61 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 3, text: namespace dropped (was "staging")}
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [3]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [3]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: []
     get_weather:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: never_called
+      outcomes: {}
       reason: It was offered, and never called. Run a trial.
-      recommendation: too_few
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: [enum of unit]
     pick_seats:
-      added_tokens: 0.0
       audited_as: JSON calls, for the hermes parser
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: [4]
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: [unenforced at /properties/seats/uniqueItems]
       lanes:
@@ -88,29 +83,46 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: too_few
-      reason: Strict harmed none of 1 known turn, but a level needs 20 distinct ones, or a trial.
-      recommendation: fix_schema
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: []
     refund_order:
-      added_tokens: 1.0
       audited_as: null
       basis: null
-      cases:
-        changed: [6]
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [6]
       caveat: null
-      distinct_clean_turns: 0
       fixes: [make reason nullable]
       gaps: []
       lanes:
@@ -123,30 +135,47 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 6, text: reason "broken" → "damaged"}
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: true
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [6]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: [6]
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [6]
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: [maximum of amount, exclusiveMinimum of amount, enum of currency]
     set_thermostat:
-      added_tokens: -2.5
       audited_as: null
       basis: null
-      cases:
-        changed: [1]
-        clean: [2]
-        fixed: []
-        forced: [1]
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [1]
       caveat: null
-      distinct_clean_turns: 1
-      fixes: [move minimum and maximum of degrees out of the grammar]
+      fixes: [make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -158,15 +187,44 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 1, text: room "garage" → "office"}
-      level: null
-      mask_ms: 4.5
-      needs_agent_change: false
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      level: guarded
+      needs_agent_change: true
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: [2]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [2]
+          silently_wrong: [1]
+          unchecked: []
+          wrong_by_mask: [1]
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed 3 of 6 turns.'
+      untried_rules: [minimum of degrees]
+  answer: Deploy guarded for 4 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 2 right
+    and 1 silently wrong.
   effects:
     strict:
       added_tokens: -3.1666666666666665
@@ -222,7 +280,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -255,7 +312,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -288,7 +344,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: null
@@ -321,7 +376,6 @@ output:
           k2vv_schema_accuracy: 0.5
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 34.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 2
           right: 1
@@ -394,7 +448,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.21428571428571427, steps: 21, tokens: 21, total_ms: 4.5}
-          recommendation: fix_schema
           refused: 0
           requests: 1
           right: 1
@@ -427,7 +480,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.75, steps: 6, tokens: 6, total_ms: 4.5}
-          recommendation: fix_schema
           refused: 1
           requests: 1
           right: 0
@@ -460,7 +512,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.21428571428571427, steps: 21, tokens: 21, total_ms: 4.5}
-          recommendation: fix_schema
           refused: 0
           requests: 1
           right: null
@@ -493,7 +544,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 34.0, ms_per_token: 0.45, steps: 20, tokens: 20, total_ms: 9.0}
-          recommendation: fix_schema
           refused: 0
           requests: 2
           right: 1
@@ -525,23 +575,47 @@ output:
     differing: []
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: [5]
+      not_run: []
       refused: [1, 3, 4, 6]
       right: [2]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: [6]
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: [5]
+      not_run: []
       refused: [4]
       right: [2, 3]
       silently_wrong: [1]
       unchecked: [6]
+      wrong_by_mask: [1]
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: [5]
+    not_run: [1, 2, 3, 4, 6]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: suite-1
   setup:

@@ -1,23 +1,21 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.9
       audited_as: null
       basis: trial
-      cases:
-        changed: [4, 5, 6, 7, 8, 9]
-        clean: [1, 2, 3, 10]
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [4, 5, 6, 7, 8, 9]
       caveat: null
-      distinct_clean_turns: 4
-      fixes: [move minimum and maximum of degrees out of the grammar, make degrees nullable, make room nullable]
+      fixes: [make degrees nullable, make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
+        guarded:
+          added_tokens: 1.1
+          harmed: []
+          helped: [4, 5, 6, 7, 8, 9]
+          mask_ms: 5.4
+          same: [1, 2, 3, 10]
+          unknown: []
+          unknown_because: {}
+          worst: null
         strict:
           added_tokens: 0.9
           harmed: [4, 5, 6, 7, 8, 9]
@@ -36,16 +34,82 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: typed
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: true
       no_level: null
-      reason: Strict harmed 6 turns. Typed harmed none of 10 known turns of a whole trial.
-      recommendation: fix_schema
+      outcomes:
+        guarded:
+          changed: []
+          cut_in_thought: []
+          declined: [4, 5, 6, 7, 8, 9]
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [1, 2, 3, 10]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4, 5, 6, 7, 8, 9]
+          right: [1, 2, 3, 10]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [1, 2, 3, 10]
+          silently_wrong: [4, 5, 6, 7, 8, 9]
+          unchecked: []
+          wrong_by_mask: [4, 5, 6, 7, 8, 9]
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4, 5, 6, 7, 8, 9]
+          right: [1, 2, 3, 10]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 6 turns.
+      trial_is_whole: true
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'Deploy typed for 1 tool: strict harmed 6 of 10 turns.'
+      untried_rules: []
+  answer: 'Deploy guarded for 1 tool: an agent gets 4 right and 0 silently wrong, and with strict for every tool 4 right and
+    6 silently wrong.'
   effects:
+    guarded:
+      added_tokens: 1.1
+      harmed: []
+      helped: [4, 5, 6, 7, 8, 9]
+      mask_ms: 5.4
+      same: [1, 2, 3, 10]
+      unknown: []
+      unknown_because: {}
+      worst: null
     strict:
       added_tokens: 0.9
       harmed: [4, 5, 6, 7, 8, 9]
@@ -65,6 +129,78 @@ output:
       unknown_because: {}
       worst: null
   lanes:
+    guarded:
+      against_first:
+        shape: {difference: 0.0, gained: 0, lost: 0, p: 1.0, pairs: 4}
+        task: {difference: 0.6, gained: 6, lost: 0, p: 0.03125, pairs: 10}
+      ask_user_turns: 0
+      cases: 10
+      changed_turns: 0
+      cut_in_thought_turns: 0
+      declined: 6
+      declined_possible: 0
+      dropped_keys: null
+      errors: 0
+      failures: {}
+      forced_values: null
+      harmed_turns: 0
+      helped_turns: 6
+      k2vv_differs: []
+      k2vv_schema_accuracy: 1.0
+      latency_ms: {p50: <varies>, p95: <varies>}
+      mask: {compile_ms: 204.0, ms_per_token: 0.5294117647058824, steps: 102, tokens: 102, total_ms: 54.0}
+      refused: 0
+      requests: 12
+      right: 4
+      schema_accuracy: 1.0
+      schema_accuracy_interval: [0.5101091596030786, 1.0]
+      silently_wrong: 0
+      task_accuracy: 1.0
+      task_accuracy_interval: [0.7224671969739422, 1.0]
+      thought_in_text_turns: 0
+      tokens_per_second: <varies>
+      tool_call_turns: 4
+      tools:
+        set_thermostat:
+          ask_user_turns: 0
+          changed_turns: 0
+          cut_in_thought_turns: 0
+          declined: 6
+          declined_possible: 0
+          dropped_keys: null
+          failures: {}
+          forced_values: null
+          harmed_turns: 0
+          helped_turns: 6
+          k2vv_schema_accuracy: 1.0
+          latency_ms: {p50: <varies>, p95: <varies>}
+          mask: {compile_ms: 204.0, ms_per_token: 0.5294117647058824, steps: 102, tokens: 102, total_ms: 54.0}
+          refused: 0
+          requests: 12
+          right: 4
+          schema_accuracy: 1.0
+          schema_accuracy_interval: [0.5101091596030786, 1.0]
+          silently_wrong: 0
+          task_accuracy: 1.0
+          task_accuracy_interval: [0.7224671969739422, 1.0]
+          thought_in_text_turns: 0
+          tokens_per_second: <varies>
+          tool_call_turns: 4
+          turns: 10
+          ungrounded_values: 0
+          unknown_turns: 0
+          usage: {completion_tokens: 102, prompt_tokens: 1200}
+          valid_and_right: 0.4
+          valid_once_decoded_turns: 0
+          valid_turns: 4
+      trigger_similarity: 0.5714285714285714
+      turns: 10
+      ungrounded_values: 0
+      unknown_turns: 0
+      usage: {completion_tokens: 102, prompt_tokens: 1200}
+      valid_and_right: 0.4
+      valid_once_decoded_turns: 0
+      valid_turns: 4
     loose:
       against_first: null
       ask_user_turns: 0
@@ -109,7 +245,6 @@ output:
           k2vv_schema_accuracy: 0.4
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 170.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 6
           requests: 10
           right: 4
@@ -182,7 +317,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 170.0, ms_per_token: 0.45, steps: 100, tokens: 100, total_ms: 45.0}
-          recommendation: fix_schema
           refused: 0
           requests: 10
           right: 4
@@ -255,7 +389,6 @@ output:
           k2vv_schema_accuracy: 0.4
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 170.0, ms_per_token: 0.4945054945054945, steps: 91, tokens: 91, total_ms: 45.0}
-          recommendation: null
           refused: 6
           requests: 10
           right: 4
@@ -286,40 +419,83 @@ output:
     cases: 6
     differing: []
   outcomes:
-    loose:
+    guarded:
+      changed: []
       cut_in_thought: []
-      declined: []
+      declined: [4, 5, 6, 7, 8, 9]
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
+      refused: []
+      right: [1, 2, 3, 10]
+      silently_wrong: []
+      unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+    loose:
+      changed: []
+      cut_in_thought: []
+      declined: []
+      declined_possible: []
+      error: []
+      no_call: []
+      not_run: []
       refused: [4, 5, 6, 7, 8, 9]
       right: [1, 2, 3, 10]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: [1, 2, 3, 10]
       silently_wrong: [4, 5, 6, 7, 8, 9]
       unchecked: []
+      wrong_by_mask: [4, 5, 6, 7, 8, 9]
+      wrong_by_model: []
     typed:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [4, 5, 6, 7, 8, 9]
       right: [1, 2, 3, 10]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: [4, 5, 6, 7, 8, 9]
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: []
+    refused: []
+    right: [1, 2, 3, 10]
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: trial-1
   setup:
     concurrency: 1
     flags: {tool-call-parser: hermes}
     gpus: [NVIDIA GeForce RTX 4090]
-    lanes: [loose, typed, strict]
+    lanes: [loose, typed, guarded, strict]
     limit: null
     max_tokens: null
     meta: {}
@@ -330,7 +506,7 @@ output:
     source: <folder>/trial.jsonl
     strictui: <varies>
     suite: trial
-    suite_hash: 6a1ad82ce4eff28b6276c8480212f836e64be20427c84c2e4f571ce34220b7b8
+    suite_hash: 06d24ee2aa2fc17d19e81d21eb217b01fa1ed5e2dcbe5488bba4530372ffe480
     temperature: null
     thinking: 'off'
     tools: []

@@ -1,32 +1,21 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: never_called
+      outcomes: {}
       reason: It was offered, and never called. Run a trial.
-      recommendation: too_few
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'This run gives no levels, since it has neither strict nor typed: nothing is known of what as_is does.'
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+  answer: 'This run gives no levels, since it has neither guarded nor strict: as_is gets no valid call.'
   effects:
     as_is:
       added_tokens: null
@@ -119,23 +108,47 @@ output:
   noise: null
   outcomes:
     as_is:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: [1]
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: [1]
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: suite-1
   setup:

@@ -1,32 +1,21 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: never_called
+      outcomes: {}
       reason: It was offered, and never called. Run a trial.
-      recommendation: too_few
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: nothing is known of what strict does.'
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+  answer: 'No tool has a level yet: an agent gets no valid call.'
   effects:
     strict:
       added_tokens: null
@@ -79,14 +68,33 @@ output:
   noise: null
   outcomes:
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: [1]
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: [1]
+    no_call: []
+    not_run: []
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: suite-1
   setup:

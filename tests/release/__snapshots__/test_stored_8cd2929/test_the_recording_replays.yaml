@@ -1,23 +1,21 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: [1]
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 1
       fixes: []
       gaps: []
       lanes:
+        guarded:
+          added_tokens: 0.0
+          harmed: []
+          helped: []
+          mask_ms: 4.5
+          same: [1]
+          unknown: []
+          unknown_because: {}
+          worst: null
         strict:
           added_tokens: 0.0
           harmed: []
@@ -36,16 +34,81 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: too_few
-      reason: Strict harmed none of 1 known turn, but a level needs 20 distinct ones, or a trial.
-      recommendation: too_few
+      no_level: null
+      outcomes:
+        guarded:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [1]
+          wrong_by_mask: []
+          wrong_by_model: []
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [1]
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [1]
+          wrong_by_mask: []
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [1]
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Too little is known for strict to earn its place. It has 1 distinct known turn, and strict needs 20, or a trial.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed none of 1 turn.'
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+  answer: 'Deploy guarded for 1 tool: an agent gets 1 valid.'
   effects:
+    guarded:
+      added_tokens: 0.0
+      harmed: []
+      helped: []
+      mask_ms: 4.5
+      same: [1]
+      unknown: []
+      unknown_because: {}
+      worst: null
     strict:
       added_tokens: 0.0
       harmed: []
@@ -65,6 +128,78 @@ output:
       unknown_because: {}
       worst: null
   lanes:
+    guarded:
+      against_first:
+        shape: {difference: 0.0, gained: 0, lost: 0, p: 1.0, pairs: 1}
+        task: {difference: null, gained: 0, lost: 0, p: null, pairs: 0}
+      ask_user_turns: 0
+      cases: 1
+      changed_turns: 0
+      cut_in_thought_turns: 0
+      declined: 0
+      declined_possible: null
+      dropped_keys: null
+      errors: 0
+      failures: {}
+      forced_values: null
+      harmed_turns: 0
+      helped_turns: 0
+      k2vv_differs: []
+      k2vv_schema_accuracy: 1.0
+      latency_ms: {p50: <varies>, p95: <varies>}
+      mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
+      refused: 0
+      requests: 1
+      right: null
+      schema_accuracy: 1.0
+      schema_accuracy_interval: [0.2065493117918027, 1.0]
+      silently_wrong: null
+      task_accuracy: null
+      task_accuracy_interval: null
+      thought_in_text_turns: 0
+      tokens_per_second: <varies>
+      tool_call_turns: 1
+      tools:
+        set_thermostat:
+          ask_user_turns: 0
+          changed_turns: 0
+          cut_in_thought_turns: 0
+          declined: 0
+          declined_possible: null
+          dropped_keys: null
+          failures: {}
+          forced_values: null
+          harmed_turns: 0
+          helped_turns: 0
+          k2vv_schema_accuracy: 1.0
+          latency_ms: {p50: <varies>, p95: <varies>}
+          mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
+          refused: 0
+          requests: 1
+          right: null
+          schema_accuracy: 1.0
+          schema_accuracy_interval: [0.2065493117918027, 1.0]
+          silently_wrong: null
+          task_accuracy: null
+          task_accuracy_interval: null
+          thought_in_text_turns: 0
+          tokens_per_second: <varies>
+          tool_call_turns: 1
+          turns: 1
+          ungrounded_values: 0
+          unknown_turns: 0
+          usage: {completion_tokens: 10, prompt_tokens: 100}
+          valid_and_right: null
+          valid_once_decoded_turns: 0
+          valid_turns: 1
+      trigger_similarity: 1.0
+      turns: 1
+      ungrounded_values: 0
+      unknown_turns: 0
+      usage: {completion_tokens: 10, prompt_tokens: 100}
+      valid_and_right: null
+      valid_once_decoded_turns: 0
+      valid_turns: 1
     loose:
       against_first: null
       ask_user_turns: 0
@@ -109,7 +244,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 0
           requests: 1
           right: null
@@ -182,7 +316,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
-          recommendation: too_few
           refused: 0
           requests: 1
           right: null
@@ -255,7 +388,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.45, steps: 10, tokens: 10, total_ms: 4.5}
-          recommendation: null
           refused: 0
           requests: 1
           right: null
@@ -286,40 +418,83 @@ output:
     cases: 1
     differing: []
   outcomes:
+    guarded:
+      changed: []
+      cut_in_thought: []
+      declined: []
+      declined_possible: []
+      error: []
+      no_call: []
+      not_run: []
+      refused: []
+      right: []
+      silently_wrong: []
+      unchecked: [1]
+      wrong_by_mask: []
+      wrong_by_model: []
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: [1]
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: [1]
+      wrong_by_mask: []
+      wrong_by_model: []
     typed:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: [1]
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: []
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: [1]
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: recording-1
   setup:
     concurrency: 8
     flags: {tool-call-parser: hermes}
     gpus: [NVIDIA GeForce RTX 4090]
-    lanes: [loose, typed, strict]
+    lanes: [loose, typed, guarded, strict]
     limit: null
     max_tokens: null
     meta: {}

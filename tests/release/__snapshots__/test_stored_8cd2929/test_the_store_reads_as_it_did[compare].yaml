@@ -46,7 +46,6 @@ output:
             k2vv_schema_accuracy: 0.5
             latency_ms: {p50: 3.720550060272217, p95: 3.720550060272217}
             mask: {compile_ms: 34.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-            recommendation: null
             refused: 1
             requests: 2
             right: 1
@@ -117,7 +116,6 @@ output:
             k2vv_schema_accuracy: 0.0
             latency_ms: {p50: 20499.40625, p95: 20499.40625}
             mask: {compile_ms: 0.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-            recommendation: null
             refused: 1
             requests: 1
             right: 0
@@ -150,7 +148,6 @@ output:
             k2vv_schema_accuracy: 0.5
             latency_ms: {p50: 11378.74609375, p95: 11378.74609375}
             mask: {compile_ms: 0.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-            recommendation: null
             refused: 1
             requests: 2
             right: 1
@@ -227,7 +224,6 @@ output:
             k2vv_schema_accuracy: 1.0
             latency_ms: {p50: 4.083740234375, p95: 4.083740234375}
             mask: {compile_ms: 34.0, ms_per_token: 0.45, steps: 20, tokens: 20, total_ms: 9.0}
-            recommendation: fix_schema
             refused: 0
             requests: 2
             right: 1
@@ -300,7 +296,6 @@ output:
             k2vv_schema_accuracy: 1.0
             latency_ms: {p50: 7937.60009765625, p95: 7937.60009765625}
             mask: {compile_ms: 35.72566600007576, ms_per_token: 0.7734061333798713, steps: 45, tokens: 45, total_ms: 34.80327600209421}
-            recommendation: fix_schema
             refused: 0
             requests: 1
             right: 1
@@ -333,7 +328,6 @@ output:
             k2vv_schema_accuracy: 1.0
             latency_ms: {p50: 11387.666015625, p95: 11387.666015625}
             mask: {compile_ms: 11.515801999848918, ms_per_token: 0.9381804644590375, steps: 56, tokens: 56, total_ms: 52.5381060097061}
-            recommendation: fix_schema
             refused: 0
             requests: 2
             right: 1

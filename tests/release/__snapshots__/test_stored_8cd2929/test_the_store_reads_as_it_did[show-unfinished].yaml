@@ -1,21 +1,10 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: -2.5
       audited_as: null
       basis: null
-      cases:
-        changed: [1]
-        clean: [2]
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [1]
       caveat: null
-      distinct_clean_turns: 1
-      fixes: [move minimum and maximum of degrees out of the grammar]
+      fixes: [make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -27,15 +16,43 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 1, text: room "garage" → "office"}
-      level: null
-      mask_ms: 4.5
-      needs_agent_change: false
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      level: guarded
+      needs_agent_change: true
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: [2]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [2]
+          silently_wrong: [1]
+          unchecked: []
+          wrong_by_mask: [1]
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed 1 of 2 turns.'
+      untried_rules: [minimum of degrees]
+  answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 1 right and 1 silently wrong.
   effects:
     strict:
       added_tokens: -2.5
@@ -91,7 +108,6 @@ output:
           k2vv_schema_accuracy: 0.5
           latency_ms: {p50: 3.720550060272217, p95: 3.720550060272217}
           mask: {compile_ms: 34.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 2
           right: 1
@@ -164,7 +180,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 4.083740234375, p95: 4.083740234375}
           mask: {compile_ms: 34.0, ms_per_token: 0.45, steps: 20, tokens: 20, total_ms: 9.0}
-          recommendation: fix_schema
           refused: 0
           requests: 2
           right: 1
@@ -194,23 +209,47 @@ output:
   noise: null
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1]
       right: [2]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: [2]
       silently_wrong: [1]
       unchecked: []
+      wrong_by_mask: [1]
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1, 2]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: half
   setup:

@@ -1,20 +1,9 @@
 output:
 - advice:
     get_pod_logs:
-      added_tokens: -21.0
       audited_as: null
       basis: null
-      cases:
-        changed: [3]
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: [3]
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: [require every key of the arguments]
       gaps: []
       lanes:
@@ -27,30 +16,47 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 3, text: namespace dropped (was "staging")}
-      level: null
-      mask_ms: 34.80327600209421
+      level: guarded
       needs_agent_change: false
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [3]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [3]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: []
     set_thermostat:
-      added_tokens: -0.5
       audited_as: null
       basis: null
-      cases:
-        changed: [1]
-        clean: [2]
-        fixed: []
-        forced: [1]
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [1]
       caveat: null
-      distinct_clean_turns: 1
-      fixes: [move minimum and maximum of degrees out of the grammar]
+      fixes: [make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -62,15 +68,43 @@ output:
           unknown: []
           unknown_because: {}
           worst: {case: 1, text: room "garage" → "office"}
-      level: null
-      mask_ms: 26.26905300485305
-      needs_agent_change: false
-      no_level: not_run
-      reason: Strict harmed 1 turn. Typed was not run. Add it to --lanes, or run a trial.
-      recommendation: fix_schema
+      level: guarded
+      needs_agent_change: true
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: [2]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [2]
+          silently_wrong: [1]
+          unchecked: []
+          wrong_by_mask: [1]
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed 2 of 3 turns.'
+      untried_rules: [minimum of degrees]
+  answer: Deploy guarded for 2 tools. Guarded was not run, and strict for every tool gets 2 right and 1 silently wrong.
   effects:
     strict:
       added_tokens: -7.333333333333333
@@ -126,7 +160,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: 20499.40625, p95: 20499.40625}
           mask: {compile_ms: 0.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: 0
@@ -159,7 +192,6 @@ output:
           k2vv_schema_accuracy: 0.5
           latency_ms: {p50: 11378.74609375, p95: 11378.74609375}
           mask: {compile_ms: 0.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 2
           right: 1
@@ -232,7 +264,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 7937.60009765625, p95: 7937.60009765625}
           mask: {compile_ms: 35.72566600007576, ms_per_token: 0.7734061333798713, steps: 45, tokens: 45, total_ms: 34.80327600209421}
-          recommendation: fix_schema
           refused: 0
           requests: 1
           right: 1
@@ -265,7 +296,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 11387.666015625, p95: 11387.666015625}
           mask: {compile_ms: 11.515801999848918, ms_per_token: 0.9381804644590375, steps: 56, tokens: 56, total_ms: 52.5381060097061}
-          recommendation: fix_schema
           refused: 0
           requests: 2
           right: 1
@@ -295,23 +325,47 @@ output:
   noise: null
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1, 3]
       right: [2]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: [2, 3]
       silently_wrong: [1]
       unchecked: []
+      wrong_by_mask: [1]
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1, 2, 3]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: real
   setup:

@@ -1,20 +1,9 @@
 output:
 - advice:
     home__set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes:
@@ -27,56 +16,47 @@ output:
           unknown: [1]
           unknown_because: {no_baseline: 1}
           worst: null
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: unknown
-      reason: Strict is unknown in 1 turn, because there is neither a readable loose reply nor an X-ray. Add --xray, and keep
-        loose among the lanes.
-      recommendation: too_few
+      no_level: null
+      outcomes:
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: [1]
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
     note:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: never_called
+      outcomes: {}
       reason: It was offered, and never called. Run a trial.
-      recommendation: too_few
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: []
     set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes:
@@ -89,16 +69,30 @@ output:
           unknown: [2]
           unknown_because: {no_baseline: 1}
           worst: null
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: unknown
-      reason: Strict is unknown in 1 turn, because there is neither a readable loose reply nor an X-ray. Add --xray, and keep
-        loose among the lanes.
-      recommendation: too_few
+      no_level: null
+      outcomes:
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: [2]
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: nothing is known of what strict does.'
+      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+  answer: Deploy guarded for 2 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 0 right
+    and 2 silently wrong.
   effects:
     strict:
       added_tokens: null
@@ -154,7 +148,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.34615384615384615, steps: 13, tokens: 13, total_ms: 4.5}
-          recommendation: too_few
           refused: 0
           requests: 1
           right: 0
@@ -187,7 +180,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: <varies>, p95: <varies>}
           mask: {compile_ms: 17.0, ms_per_token: 0.34615384615384615, steps: 13, tokens: 13, total_ms: 4.5}
-          recommendation: too_few
           refused: 0
           requests: 1
           right: 0
@@ -217,14 +209,33 @@ output:
   noise: null
   outcomes:
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: [1, 2]
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1, 2]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: cases-1
   setup:

@@ -1,20 +1,9 @@
 output:
 - advice:
     home__set_thermostat:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: [1]
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [1]
       caveat: null
-      distinct_clean_turns: 0
       fixes: [move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
@@ -36,56 +25,76 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: null
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: false
-      no_level: too_few
-      reason: Strict harmed 1 turn. Typed harmed none of 1 known turn, but a level needs 20 distinct ones, or a trial.
-      recommendation: fix_schema
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: [1]
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [1]
+          wrong_by_mask: []
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [1]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 1 turn.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: [enum of room, minimum of degrees]
     note:
-      added_tokens: 0.0
       audited_as: null
       basis: null
-      cases:
-        changed: []
-        clean: []
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: []
       caveat: null
-      distinct_clean_turns: 0
       fixes: []
       gaps: []
       lanes: {}
       level: null
-      mask_ms: null
       needs_agent_change: false
       no_level: never_called
+      outcomes: {}
       reason: It was offered, and never called. Run a trial.
-      recommendation: too_few
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
+      untried_rules: []
     set_thermostat:
-      added_tokens: -2.5
       audited_as: null
       basis: null
-      cases:
-        changed: [2, 3]
-        clean: []
-        fixed: []
-        forced: [3]
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [2, 3]
       caveat: null
-      distinct_clean_turns: 0
-      fixes: [move minimum and maximum of degrees out of the grammar]
+      fixes: [make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -106,15 +115,58 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: null
-      mask_ms: 4.5
-      needs_agent_change: false
-      no_level: too_few
-      reason: Strict harmed 2 turns. Typed harmed none of 2 known turns, but a level needs 20 distinct ones, or a trial.
-      recommendation: fix_schema
+      level: guarded
+      needs_agent_change: true
+      no_level: null
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [2, 3]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: [2, 3]
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: []
+          silently_wrong: []
+          unchecked: [2, 3]
+          wrong_by_mask: []
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [2, 3]
+          right: []
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 2 turns.
+      trial_is_whole: null
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'No tool has a level yet: strict harmed 3 of 3 turns.'
+      untried_rules: [minimum of degrees]
+  answer: Deploy guarded for 2 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 3 valid,
+    3 of them changed.
   effects:
     strict:
       added_tokens: -1.6666666666666667
@@ -179,7 +231,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: 13.038956642150879, p95: 13.038956642150879}
           mask: {compile_ms: 17.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 1
           requests: 1
           right: null
@@ -212,7 +263,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: 12.65986156463623, p95: 12.65986156463623}
           mask: {compile_ms: 34.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 2
           requests: 2
           right: null
@@ -285,7 +335,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 12.532000541687012, p95: 12.532000541687012}
           mask: {compile_ms: 17.0, ms_per_token: 0.34615384615384615, steps: 13, tokens: 13, total_ms: 4.5}
-          recommendation: fix_schema
           refused: 0
           requests: 1
           right: null
@@ -318,7 +367,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 31.29363441467285, p95: 31.29363441467285}
           mask: {compile_ms: 34.0, ms_per_token: 0.391304347826087, steps: 23, tokens: 23, total_ms: 9.0}
-          recommendation: fix_schema
           refused: 0
           requests: 2
           right: null
@@ -391,7 +439,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: 15.384885787963867, p95: 15.384885787963867}
           mask: {compile_ms: 17.0, ms_per_token: 0.34615384615384615, steps: 13, tokens: 13, total_ms: 4.5}
-          recommendation: null
           refused: 1
           requests: 1
           right: null
@@ -424,7 +471,6 @@ output:
           k2vv_schema_accuracy: 0.0
           latency_ms: {p50: 23.99567985534668, p95: 23.99567985534668}
           mask: {compile_ms: 34.0, ms_per_token: 0.391304347826087, steps: 23, tokens: 23, total_ms: 9.0}
-          recommendation: null
           refused: 2
           requests: 2
           right: null
@@ -456,32 +502,61 @@ output:
     differing: []
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1, 2, 3]
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: [1, 2, 3]
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: []
       silently_wrong: []
       unchecked: [1, 2, 3]
+      wrong_by_mask: []
+      wrong_by_model: []
     typed:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [1, 2, 3]
       right: []
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1, 2, 3]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: replay
   setup:

@@ -1,21 +1,10 @@
 output:
 - advice:
     set_thermostat:
-      added_tokens: 0.9
       audited_as: null
-      basis: trial
-      cases:
-        changed: [4, 5, 6, 7, 8, 9]
-        clean: [1, 2, 3, 10]
-        fixed: []
-        forced: []
-        invalid: []
-        lost_key: []
-        noise: []
-        ungrounded: [4, 5, 6, 7, 8, 9]
+      basis: null
       caveat: null
-      distinct_clean_turns: 4
-      fixes: [move minimum and maximum of degrees out of the grammar, make degrees nullable, make room nullable]
+      fixes: [make degrees nullable, make room nullable, move minimum and maximum of degrees out of the grammar]
       gaps: []
       lanes:
         strict:
@@ -36,15 +25,57 @@ output:
           unknown: []
           unknown_because: {}
           worst: null
-      level: typed
-      mask_ms: 4.5
+      level: guarded
       needs_agent_change: true
       no_level: null
-      reason: Strict harmed 6 turns. Typed harmed none of 10 known turns of a whole trial.
-      recommendation: fix_schema
+      outcomes:
+        loose:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4, 5, 6, 7, 8, 9]
+          right: [1, 2, 3, 10]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+        strict:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: []
+          right: [1, 2, 3, 10]
+          silently_wrong: [4, 5, 6, 7, 8, 9]
+          unchecked: []
+          wrong_by_mask: [4, 5, 6, 7, 8, 9]
+          wrong_by_model: []
+        typed:
+          changed: []
+          cut_in_thought: []
+          declined: []
+          declined_possible: []
+          error: []
+          no_call: []
+          not_run: []
+          refused: [4, 5, 6, 7, 8, 9]
+          right: [1, 2, 3, 10]
+          silently_wrong: []
+          unchecked: []
+          wrong_by_mask: []
+          wrong_by_model: []
+      reason: Strict changed or lost a call in 6 turns.
+      trial_is_whole: true
       typed_gives_up: []
-      typed_gives_up_example: null
-  answer: 'Deploy typed for 1 tool: strict harmed 6 of 10 turns.'
+      untried_rules: []
+  answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 4 right and 6 silently wrong.
   effects:
     strict:
       added_tokens: 0.9
@@ -109,7 +140,6 @@ output:
           k2vv_schema_accuracy: 0.4
           latency_ms: {p50: 22.17619514465332, p95: 30.678787231445312}
           mask: {compile_ms: 170.0, ms_per_token: null, steps: 0, tokens: 0, total_ms: 0.0}
-          recommendation: null
           refused: 6
           requests: 10
           right: 4
@@ -182,7 +212,6 @@ output:
           k2vv_schema_accuracy: 1.0
           latency_ms: {p50: 22.55561065673828, p95: 30.20631217956543}
           mask: {compile_ms: 170.0, ms_per_token: 0.45, steps: 100, tokens: 100, total_ms: 45.0}
-          recommendation: fix_schema
           refused: 0
           requests: 10
           right: 4
@@ -255,7 +284,6 @@ output:
           k2vv_schema_accuracy: 0.4
           latency_ms: {p50: 22.417896270751953, p95: 29.816530227661133}
           mask: {compile_ms: 170.0, ms_per_token: 0.4945054945054945, steps: 91, tokens: 91, total_ms: 45.0}
-          recommendation: null
           refused: 6
           requests: 10
           right: 4
@@ -287,32 +315,61 @@ output:
     differing: []
   outcomes:
     loose:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [4, 5, 6, 7, 8, 9]
       right: [1, 2, 3, 10]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
     strict:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: []
       right: [1, 2, 3, 10]
       silently_wrong: [4, 5, 6, 7, 8, 9]
       unchecked: []
+      wrong_by_mask: [4, 5, 6, 7, 8, 9]
+      wrong_by_model: []
     typed:
+      changed: []
       cut_in_thought: []
       declined: []
+      declined_possible: []
       error: []
       no_call: []
+      not_run: []
       refused: [4, 5, 6, 7, 8, 9]
       right: [1, 2, 3, 10]
       silently_wrong: []
       unchecked: []
+      wrong_by_mask: []
+      wrong_by_model: []
+  policy_outcomes:
+    changed: []
+    cut_in_thought: []
+    declined: []
+    declined_possible: []
+    error: []
+    no_call: []
+    not_run: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+    refused: []
+    right: []
+    silently_wrong: []
+    unchecked: []
+    wrong_by_mask: []
+    wrong_by_model: []
   problem: null
   run: trial
   setup:

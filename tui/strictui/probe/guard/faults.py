@@ -1,14 +1,17 @@
 """What is wrong with a call's arguments, in words that a user and a model can both read."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
-
-from jsonschema import ValidationError
+from typing import TYPE_CHECKING, Any
 
 from ...util.exact_json import exact_text
 from ...util.jsondata import child, label, pointer
 from ...util.text import shorten
+
+if TYPE_CHECKING:  # the app reads the respellings too, and has another validator
+    from jsonschema import ValidationError
 
 _MAX_OPTIONS_SHOWN = 12
 _LONGEST_SHOWN = 80

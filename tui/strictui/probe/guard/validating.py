@@ -78,6 +78,8 @@ def errors_in(value: Any, schema: Json, tool: str) -> list[ValidationError]:
 
 def _compile(text: str) -> Any:
     plain = json.loads(text)
+    if not isinstance(plain, dict):
+        raise SchemaProblem("", "it is not a JSON object")
     draft = prepare(plain)
     getattr(jsonschema, draft).check_schema(plain, format_checker=None)
     schema = json.loads(json.dumps(plain), parse_float=Decimal)  # as exact as the arguments are

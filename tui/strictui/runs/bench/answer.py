@@ -3,31 +3,36 @@
 from collections import Counter
 
 from strictui.probe.policy import ToolLevel
-from strictui.runs.bench.levels import WHY_UNKNOWN
-from strictui.runs.bench.scores import LaneEffects, ToolAdvice
+from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
 from strictui.runs.setup import ServerInfo
 from strictui.runs.store.runs import BenchRun
 from strictui.util.text import count
 
-_LEVELS: tuple[ToolLevel, ...] = ("envelope", "typed", "strict")
+_LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict")
 
 
-def answer(advice: dict[str, ToolAdvice], effects: dict[str, LaneEffects]) -> str:
-    """What to deploy, and what the strictest lane did."""
+def answer(advice: dict[str, ToolAdvice], policy: Outcomes, lanes: dict[str, Outcomes]) -> str:
+    """What to deploy, and what an agent then gets beside what it gets with strict for every tool."""
+    if "guarded" not in lanes and "strict" not in lanes:
+        lane = list(lanes)[-1]
+        return f"This run gives no levels, since it has neither guarded nor strict: {lane} gets {_counts(lanes[lane])}."
     deploy = _what_to_deploy([tool for tool in advice.values() if tool.no_level != "not_offered"])
-    lane = next((name for name in ("strict", "typed", *effects) if name in effects), None)
-    if lane is None:
-        return f"{deploy}: no lane with a mask was run."
-    if lane in ("strict", "typed"):
-        return f"{deploy}: {_what_it_did(lane, effects[lane])}."
-    return f"This run gives no levels, since it has neither strict nor typed: {_what_it_did(lane, effects[lane])}."
+    strict = lanes.get("strict")
+    if strict is None or strict == policy:
+        return f"{deploy}: an agent gets {_counts(policy)}."
+    if "guarded" not in lanes:
+        return f"{deploy}. Guarded was not run, and strict for every tool gets {_counts(strict)}."
+    return f"{deploy}: an agent gets {_counts(policy)}, and with strict for every tool {_counts(strict)}."
 
 
-def _what_it_did(lane: str, seen: LaneEffects) -> str:
-    if not seen.known:
-        return f"nothing is known of what {lane} does"
-    unknown = f", with {len(seen.unknown)} more unknown" if seen.unknown else ""
-    return f"{lane} harmed {len(seen.harmed) or 'none'} of {count(seen.known, 'turn')}{unknown}"
+def _counts(outcomes: Outcomes) -> str:
+    if outcomes.right or outcomes.silently_wrong:
+        return f"{len(outcomes.right):,} right and {len(outcomes.silently_wrong):,} silently wrong"
+    if not outcomes.unchecked:
+        return "no valid call"
+    changed = f", {len(outcomes.changed):,} of them changed" if outcomes.changed else ""
+    return f"{len(outcomes.unchecked):,} valid{changed}"
 
 
 def _what_to_deploy(tools: list[ToolAdvice]) -> str:
@@ -39,11 +44,13 @@ def _what_to_deploy(tools: list[ToolAdvice]) -> str:
     unusable = sum(tool.no_level == "cannot_use" for tool in tools)
     if unusable and unusable == len(tools):
         return f"This model cannot use {'the tool' if unusable == 1 else 'any of the tools'}"
+    if waiting := sum(tool.no_level == "needs_plugin" for tool in tools):
+        need = f"{count(waiting, 'tool')} {'needs' if waiting == 1 else 'need'} the plugin"
+        return f"Deploy {parts[0]}, but {need}" if parts else need
     if not parts:
         return "No tool has a level yet"
-    listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
     rest = f", leaving {levels[None]} with no level" if levels[None] else ""
-    return f"Deploy {listed}{rest}"
+    return f"Deploy {' and '.join(parts)}{rest}"
 
 
 def warnings(run: BenchRun, cases: int, effects: dict[str, LaneEffects], unmeasured_masks: int) -> list[str]:

@@ -5,8 +5,8 @@ from msgspec.structs import asdict, replace
 from strictui.audit.grammar import EngineGrammar, open_grammar
 from strictui.engine.environments import find_engine
 from strictui.model.tools import tools_as_sent
-from strictui.runs.bench.advice import ToolEvidence
-from strictui.runs.bench.derived import ScoredRun
+from strictui.runs.bench.counts import ScoredRun
+from strictui.runs.bench.schema_fixes import SchemaFixes
 from strictui.runs.bench.scores import RunScores
 from strictui.runs.store import cache
 from strictui.runs.store.runs import BenchRun
@@ -52,10 +52,9 @@ def _audit(run: BenchRun, tools: list[Json]) -> _Audit:
     with open_grammar() as grammar:
         for written in tools:
             (tool,) = tools_as_sent([written]).values()
-            evidence = ToolEvidence(tool)
-            evidence.consult_audit(grammar, parser)
-            fixes = [fix.summary for fix in evidence.fixes]
-            views[tool.name] = _View(fixes, evidence.gaps, evidence.audited_as, evidence.needs_agent_change)
+            found = SchemaFixes(tool)
+            found.consult_audit(grammar, parser)
+            views[tool.name] = _View(found.summaries, found.gaps, found.audited_as, found.needs_agent_change)
     audit = _Audit(views)
     # The known rules also stand in for an xgrammar that does not start, and that may be mended by the next reading.
     if isinstance(grammar, EngineGrammar) == bool(xgrammar):

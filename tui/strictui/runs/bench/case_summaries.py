@@ -3,11 +3,13 @@
 import hashlib
 import zlib
 
+from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judging import JudgedTurn
 from strictui.model.case import Case
-from strictui.model.result import LaneResult, Outcome
+from strictui.model.result import Outcome
+from strictui.model.words import Word, word_text
 from strictui.runs.bench import k2vv
-from strictui.runs.bench.counts import is_right
-from strictui.runs.store.runs import StoredCase, encode
+from strictui.runs.store.runs import encode
 from strictui.util.jsondata import loads
 from strictui.util.records import Record, from_json, to_json
 from strictui.util.text import one_line
@@ -16,7 +18,7 @@ from strictui.util.text import one_line
 class ResultSummary(Record, frozen=True, array_like=True):
     """One lane's answer to a case, in short."""
 
-    verdict: str
+    word: Word
     outcome: Outcome
     doubted: bool  # whether any of its values is
     right: bool | None
@@ -24,12 +26,13 @@ class ResultSummary(Record, frozen=True, array_like=True):
     tried_to_call: bool
 
     @staticmethod
-    def of(case: Case, result: LaneResult) -> "ResultSummary":
+    def of(lane: JudgedLane) -> "ResultSummary":
+        result = lane.result
         return ResultSummary(
-            verdict=result.verdict,
+            word=lane.word,
             outcome=result.outcome,
             doubted=bool(result.doubts),
-            right=is_right(case, result),
+            right=lane.is_right,
             triggered=k2vv.triggered(result),
             tried_to_call=result.tried_to_call,
         )
@@ -45,15 +48,14 @@ class CaseSummary(Record, frozen=True, array_like=True):
     results: dict[str, ResultSummary]  # of each lane that has answered
 
     @staticmethod
-    def of(stored: StoredCase, lanes: list[str]) -> "CaseSummary":
-        case = stored.case
-        results = stored.compared(lanes)
+    def of(position: int, turn: JudgedTurn) -> "CaseSummary":
+        case = turn.case
         return CaseSummary(
-            position=stored.position,
+            position=position,
             prompt=one_line(case.prompt),
             asked=_asked(case),
-            keywords=" ".join(sorted(_keywords(results))),
-            results={result.label: ResultSummary.of(case, result) for result in results},
+            keywords=" ".join(sorted(_keywords(turn))),
+            results={lane.label: ResultSummary.of(lane) for lane in turn.lanes},
         )
 
     @property
@@ -75,10 +77,11 @@ def _asked(case: Case) -> str:
     return hashlib.blake2b(ascii([case.conversation_hash, *sorted(case.tools)]).encode(), digest_size=8).hexdigest()
 
 
-def _keywords(results: list[LaneResult]) -> set[str]:
+def _keywords(turn: JudgedTurn) -> set[str]:
     words: set[str] = set()
-    for result in results:
-        words.add(result.outcome)
+    for lane in turn.lanes:
+        result = lane.result
+        words.update((result.outcome, *word_text(lane.word).replace(",", "").split()))
         words.update(call.name for call in result.calls)
         words.update(finding.code for finding in result.findings)
         if result.known_changes:

@@ -1,26 +1,20 @@
 """One case as a report shows it: what was asked, and each lane's calls with what its mask did to them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import UNSET
 
-from strictui.checks.agreement import loose_of, models_own
-from strictui.checks.effect import Effect, TurnEffect, WhyUnknown
-from strictui.checks.harm import is_within
 from strictui.checks.obstacles import Obstacle, obstacle_of
-from strictui.lanes.levels import LOOSE
+from strictui.checks.turn.alignment import AlignedCall, Cell, LaneCall
+from strictui.checks.turn.judged import Effect, JudgedLane, WhyUnknown
+from strictui.checks.turn.judging import JudgedTurn
 from strictui.model.case import Case, ExpectedCall
 from strictui.model.findings import MARKS, Finding, own_doing_text
-from strictui.model.result import LaneResult
-from strictui.runs.bench.case_groups import words_for
-from strictui.runs.bench.counts import class_of
-from strictui.runs.bench.effects import effect_of
-from strictui.runs.bench.levels import WHY_UNKNOWN
-from strictui.runs.bench.scores import TurnClass
+from strictui.model.words import Word, word_text
+from strictui.runs.bench.effects import WHY_UNKNOWN
 from strictui.runs.store.runs import BenchRun, StoredCase
-from strictui.util.jsondata import child, label, members, show
+from strictui.util.jsondata import label, show
 from strictui.util.records import Record
 from strictui.util.text import count, one_line, shorten
 
@@ -78,7 +72,7 @@ class LaneView:
     """One lane's answer to a case."""
 
     heading: str
-    outcome: TurnClass
+    word: Word
     mask: MaskEffect | None  # None in the loose lane, and until every lane has answered
     calls: list[CallView]
     text: str
@@ -87,7 +81,9 @@ class LaneView:
 
     @property
     def outcome_words(self) -> str:
-        return _OBSTACLE_WORDS[self.obstacle] if self.obstacle else words_for(self.outcome)
+        if self.obstacle:
+            return f"{word_text(self.word)}: {_OBSTACLE_WORDS[self.obstacle]}"
+        return word_text(self.word)
 
 
 @dataclass(frozen=True)
@@ -101,31 +97,22 @@ class CaseView:
     waiting: list[str]  # the lanes that have not answered it
 
 
-def mask_effects(stored: StoredCase, run: BenchRun) -> dict[str, MaskEffect]:
-    return {lane: _mask_effect(turn) for lane, turn in _turns(stored, run).items()}
+def mask_effects(turn: JudgedTurn, run: BenchRun) -> dict[str, MaskEffect]:
+    """As in the counts, a mask's effect is told only once every lane has answered."""
+    lanes = turn.masked_lanes if len(turn.lanes) == len(run.lanes) else []
+    return {lane.label: MaskEffect(lane.effect, [harm.text for harm in lane.harms], lane.why_unknown) for lane in lanes}
 
 
 def case_view(stored: StoredCase, run: BenchRun, lanes: list[str]) -> CaseView:
-    turns = _turns(stored, run)
-    results = [result for result in stored.compared(run.lanes) if result.label in lanes]
+    turn = stored.judged(run.lanes)
+    effects = mask_effects(turn, run)
     return CaseView(
         number=stored.number,
         prompt=shorten(stored.case.prompt, LONGEST_TEXT),
         expected=_expected(stored.case),
-        lanes=[_lane_view(stored.case, result, turns.get(result.label), loose_of(results)) for result in results],
+        lanes=[_lane_view(turn, lane, effects.get(lane.label)) for lane in turn.lanes if lane.label in lanes],
         waiting=[lane for lane in run.lanes if lane not in stored.results],
     )
-
-
-def _turns(stored: StoredCase, run: BenchRun) -> dict[str, TurnEffect]:
-    """As in the counts, a case is judged only once every lane has answered it."""
-    if not stored.results.keys() >= set(run.lanes):
-        return {}
-    return {lane: effect_of(lane, stored.case, stored.results) for lane in run.lanes if lane != LOOSE.name}
-
-
-def _mask_effect(turn: TurnEffect) -> MaskEffect:
-    return MaskEffect(turn.overall, [harm.text for harm in turn.harms], turn.why_unknown)
 
 
 def _expected(case: Case) -> str:
@@ -148,31 +135,36 @@ def _expected_call(call: ExpectedCall) -> str:
     return " ".join(parts)
 
 
-def _lane_view(case: Case, result: LaneResult, turn: TurnEffect | None, loose: LaneResult | None) -> LaneView:
-    own = models_own(result, loose) or []
-    remarks = [_remark(each) for each in result.findings if each not in own and not _is_shown_otherwise(each, turn)]
+def _lane_view(turn: JudgedTurn, lane: JudgedLane, mask: MaskEffect | None) -> LaneView:
+    result = lane.result
+    own = lane.models_own or []
+    remarks = [_remark(each) for each in result.findings if each not in own and not _is_shown_otherwise(each, lane)]
     if own:
         remarks.append(f"= {shorten(own_doing_text(own), LONGEST_TEXT)}")
-    obstacle = obstacle_of(case, result)
+    obstacle = obstacle_of(turn.case, result)
     if result.error and not obstacle:
         remarks.append(f"! {one_line(result.error, LONGEST_TEXT)}")
+    column = turn.lanes.index(lane)
+    calls = {}
+    for call in turn.calls if result.calls else ():
+        if own_call := call.lanes[column]:
+            calls[own_call.index] = _call_view(call, own_call, column, has_first=bool(turn.lanes[0].result.calls))
     return LaneView(
         heading=result.heading,
-        outcome=class_of(case, result),
-        mask=_mask_effect(turn) if turn else None,
-        calls=[_call_view(result, index, turn) for index in range(len(result.calls))],
+        word=lane.word,
+        mask=mask,
+        calls=[calls[index] for index in sorted(calls)],
         text=shorten(result.text.strip(), LONGEST_TEXT),
         remarks=remarks,
         obstacle=obstacle,
     )
 
 
-def _is_shown_otherwise(finding: Finding, turn: TurnEffect | None) -> bool:
+def _is_shown_otherwise(finding: Finding, lane: JudgedLane) -> bool:
     """A wrong number of calls shows beside what the case expects, and a harm may have a finding's very words."""
     if finding.code == "unexpected" and finding.call is None:
         return True
-    harms = turn.harms if turn else []
-    return any(harm.path == finding.path and harm.text.endswith(finding.message) for harm in harms)
+    return any(harm.path == finding.path and harm.text.endswith(finding.message) for harm in lane.harms)
 
 
 def _remark(finding: Finding) -> str:
@@ -180,37 +172,25 @@ def _remark(finding: Finding) -> str:
     return f"{MARKS[finding.severity]} {place}{shorten(finding.message, LONGEST_TEXT)}"
 
 
-def _call_view(result: LaneResult, index: int, turn: TurnEffect | None) -> CallView:
-    call = result.calls[index]
-    if not isinstance(call.decoded, dict):
-        return CallView(call.name, [ValueView("", shorten(call.arguments, LONGEST_TEXT), "invalid")])
-    changes = [change for change in result.known_changes if change.call == index and change.path]
-    marked: dict[ValueMark, list[str | None]] = {
-        "harmed": [harm.path for harm in turn.harms if harm.call == index] if turn else [],
-        "invalid": [finding.path for finding in result.findings_of(index) if finding.severity == "error"],
-        "changed": [change.path for change in changes],
-    }
-    texts = {path: show(value, LONGEST_TEXT) for path, value in _values(call.decoded)}
-    texts |= {str(change.path): "(left out)" for change in changes if change.kind == "dropped"}
-    values = [ValueView(label(path), text, _mark_at(path, marked)) for path, text in texts.items()]
-    is_other_tool = any(change.kind == "tool" and change.call == index for change in result.known_changes)
-    return CallView(call.name, _abridged(values), is_other_tool)
+def _call_view(call: AlignedCall, own: LaneCall, column: int, *, has_first: bool) -> CallView:
+    """`has_first` says whether the first lane made any call."""
+    if not own.is_readable:
+        return CallView(call.name, [ValueView("", shorten(own.call.arguments, LONGEST_TEXT), "invalid")])
+    values = []
+    for row in call.rows:
+        cell = row.cells[column]
+        if not row.has_members and (cell.differs or not cell.is_absent):
+            text = "(left out)" if cell.is_absent else show(cell.value, LONGEST_TEXT)
+            values.append(ValueView(label(row.path), text, _mark_of(cell)))
+    return CallView(call.name, _abridged(values), is_other_tool=has_first and call.lanes[0] is None)
 
 
-def _values(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value that has no members, by its pointer. An empty list or object is one."""
-    for key, member in members(value):
-        if member and isinstance(member, dict | list):
-            yield from _values(member, child(path, key))
-        else:
-            yield child(path, key), member
-
-
-def _mark_at(path: str, marked: dict[ValueMark, list[str | None]]) -> ValueMark:
-    for mark, places in marked.items():
-        if any(place and is_within(path, place) for place in places):
-            return mark
-    return "plain"
+def _mark_of(cell: Cell) -> ValueMark:
+    if cell.is_harmed:
+        return "harmed"
+    if any(finding.severity == "error" for finding in cell.findings):
+        return "invalid"
+    return "changed" if cell.differs else "plain"
 
 
 def _abridged(values: list[ValueView]) -> list[ValueView]:

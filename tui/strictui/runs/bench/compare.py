@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from strictui.model.words import word_text
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.case_summaries import CaseSummary, ResultSummary
 from strictui.runs.bench.counts import Triggers
@@ -21,7 +22,7 @@ LaneResults = tuple[ResultSummary | None, ...]  # of one case, in the lanes that
 
 
 class Flip(Record, frozen=True):
-    """A case whose outcome, or whose being right, differs between the runs."""
+    """A case in which the agent gets something else in the second run."""
 
     case: int  # its number in the second run
     lane: str
@@ -48,12 +49,6 @@ class BenchComparison(Record, frozen=True):
     matched: int  # cases that are in both
     lanes: dict[str, LaneComparison]
     flips: list[Flip]
-
-
-def _standing(result: ResultSummary) -> str:
-    if result.right is None:
-        return result.outcome
-    return f"{result.outcome}, {'right' if result.right else 'wrong'}"
 
 
 def _keyed(store: RunStore, run: BenchRun) -> Iterator[tuple[CaseKey, CaseSummary]]:
@@ -107,8 +102,8 @@ def compare_runs(store: RunStore, first: BenchRun, second: BenchRun) -> BenchCom
             if before is None or after is None:
                 continue
             _add_pair(paired[lane], before, after)
-            if before.outcome != after.outcome or before.right != after.right:
-                flips.append(Flip(summary.number, lane, _standing(before), _standing(after), summary.prompt))
+            if before.word != after.word:
+                flips.append(Flip(summary.number, lane, word_text(before.word), word_text(after.word), summary.prompt))
 
     lanes = {
         lane: LaneComparison(

@@ -2,65 +2,48 @@
 
 from array import array
 from collections import Counter, defaultdict
-from typing import get_args
 
 from msgspec.structs import asdict
 
-from strictui.checks.added_keys import compare_lanes
-from strictui.checks.changes import changes_between
-from strictui.checks.effect import Effect, TurnEffect
+from strictui.checks.turn.changes import changes_between
+from strictui.checks.turn.judged import Effect, JudgedLane
+from strictui.checks.turn.judging import JudgedTurn, repeat_label
 from strictui.lanes.levels import LOOSE
-from strictui.model.case import Case
 from strictui.model.findings import Finding, NotComparable
 from strictui.model.result import LaneResult, Usage
 from strictui.probe.quantiles import quantile
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.advice import Advisor
 from strictui.runs.bench.answer import answer, warnings
-from strictui.runs.bench.effects import repeat_label
+from strictui.runs.bench.effects import EffectCounts
+from strictui.runs.bench.outcomes import OutcomeTable, outcomes_of
 from strictui.runs.bench.scores import (
     AgainstFirst,
     LaneScores,
     Latency,
     MaskTotals,
     Noise,
-    Outcomes,
     RunScores,
     Scores,
-    ToolScores,
-    TurnClass,
+    ToolAdvice,
+    levels_in,
 )
 from strictui.runs.bench.statistics import PairedCounts, rate, wilson
 from strictui.runs.bench.unanswered import UnansweredTurns
 from strictui.runs.store.runs import BenchRun, RunStore
+from strictui.util.jsondata import Json
+from strictui.util.records import Record
 
 NOISE_LABEL = repeat_label(LOOSE.name)
 Triggers = dict[int, bool]  # by a case's position, whether a reference run's turn finished with tool calls
 
 
-def is_right(case: Case, result: LaneResult) -> bool | None:
-    """None where the case expects nothing in particular, the server failed, or the model never got past its thought."""
-    if case.settings.expected is None or result.error or result.cut_in_thought:
-        return None
-    return not result.has("unexpected")
+class ScoredRun(Record, frozen=True):
+    """A run's scores without the audit's view, and what a report needs beside them."""
 
-
-def class_of(case: Case, result: LaneResult) -> TurnClass:
-    """What an agent would get from a turn."""
-    if result.outcome == "error":
-        return "error"
-    if result.cut_in_thought:
-        return "cut_in_thought"
-    if result.outcome == "invalid":
-        return "refused"
-    if result.was_declined:
-        return "declined"
-    right = is_right(case, result)
-    if right:
-        return "right"
-    if result.outcome == "no_call":
-        return "no_call"
-    return "unchecked" if right is None else "silently_wrong"
+    scores: RunScores
+    turns: OutcomeTable
+    tools_to_audit: list[Json]
 
 
 class TurnCounts:
@@ -103,20 +86,22 @@ class TurnCounts:
         self.mask_ms = 0.0
         self.compile_ms = 0.0
 
-    def add(self, case: Case, result: LaneResult, calls: set[int] | None = None) -> None:
+    def add(self, lane: JudgedLane, calls: set[int] | None = None) -> None:
         """With `calls`, only those calls count, and what is about the whole reply."""
 
         def counts(call: int | None) -> bool:
             return calls is None or call is None or call in calls
 
+        result = lane.result
         findings = [finding for finding in result.findings if counts(finding.call)]
         self.turns += 1
         self.changed += any(counts(change.call) for change in result.known_changes)
-        self._add_shape(case, result, findings)
-        self._add_values(case, result, findings)
+        self._add_shape(lane, findings)
+        self._add_values(lane, findings)
         self._add_cost(result)
 
-    def _add_shape(self, case: Case, result: LaneResult, findings: list[Finding]) -> None:
+    def _add_shape(self, lane: JudgedLane, findings: list[Finding]) -> None:
+        result = lane.result
         self.thought_in_text += result.has("thought_in_text")
         if result.cut_in_thought:
             self.cut_in_thought += 1
@@ -129,17 +114,18 @@ class TurnCounts:
         self.valid_once_decoded += result.valid_once_decoded
         self.asks_user += result.only_asks_user
         self.failures.update(errors)
-        if (valid_for_k2vv := k2vv.calls_valid(case, result)) is not None:
+        if (valid_for_k2vv := k2vv.calls_valid(lane.case, result)) is not None:
             self.k2vv_tried += 1
             self.k2vv_valid += valid_for_k2vv
 
-    def _add_values(self, case: Case, result: LaneResult, findings: list[Finding]) -> None:
-        if (right := is_right(case, result)) is not None:
+    def _add_values(self, lane: JudgedLane, findings: list[Finding]) -> None:
+        result = lane.result
+        if (right := lane.is_right) is not None:
             self.with_expectation += 1
             self.right += right
-            self.valid_and_right += right and result.outcome != "invalid" and not result.was_declined
+            self.valid_and_right += lane.word == "right"
             self.declined_possible += not right and result.was_declined
-            self.silently_wrong += not right and result.outcome == "valid"
+            self.silently_wrong += lane.word == "silently_wrong"
         warnings = [finding.code for finding in findings if finding.severity == "warning"]
         self.with_xray += result.has_xray
         self.forced += warnings.count("forced")
@@ -189,7 +175,7 @@ class TurnCounts:
             forced_values=self.forced if self.with_xray else None,
             dropped_keys=self.dropped_keys if self.with_xray else None,
             ungrounded_values=self.ungrounded,
-            failures=dict(self.failures.most_common()),
+            failures=dict(sorted(self.failures.items(), key=lambda item: (-item[1], item[0]))),
             requests=self.requests,
             usage=Usage(self.prompt_tokens, self.completion_tokens) if self.with_usage else Usage(None, None),
             latency_ms=Latency(quantile(self.latencies, 0.5), quantile(self.latencies, 0.95)),
@@ -207,36 +193,33 @@ class LaneCounts:
         self.tools: dict[str, TurnCounts] = defaultdict(TurnCounts)
         self.k2vv_differs = array("I")
         self.paired = PairedCounts()
-        self.classes: dict[TurnClass, array[int]] = {name: array("I") for name in get_args(TurnClass)}
 
-    def add(self, number: int, case: Case, result: LaneResult) -> None:
-        self.all.add(case, result)
+    def add(self, number: int, lane: JudgedLane) -> None:
+        result = lane.result
+        self.all.add(lane)
         for name, calls in result.calls_by_tool.items():
-            self.tools[name].add(case, result, calls)
+            self.tools[name].add(lane, calls)
         if result.was_declined and result.attempts:
             for name in {call.name for call in result.attempts[0].calls}:
-                self.tools[name].add(case, result)
+                self.tools[name].add(lane)
         valid_for_us = result.outcome == "valid" if result.tried_to_call else None
-        if k2vv.calls_valid(case, result) != valid_for_us:
+        if k2vv.calls_valid(lane.case, result) != valid_for_us:
             self.k2vv_differs.append(number)
 
-    def add_effect(self, turn: TurnEffect | None) -> None:
+    def add_effect(self, lane: JudgedLane) -> None:
         """The loose lane has no effect of its own, so nothing is known of it where it does not come first."""
-        self.all.effects[turn.overall if turn else "unknown"] += 1
-        if turn:
-            for name in turn.tools:
-                self.tools[name].effects[turn.on(name)] += 1
+        if lane.label == LOOSE.name:
+            self.all.effects["unknown"] += 1
+            return
+        self.all.effects[lane.effect] += 1
+        for name in lane.tools:
+            self.tools[name].effects[lane.effect_on(name)] += 1
 
-    def outcomes(self) -> Outcomes:
-        return Outcomes(**{str(name): sorted(numbers) for name, numbers in self.classes.items()})
-
-    def pair(self, case: Case, first: LaneResult, result: LaneResult) -> None:
-        if first.tried_to_call and result.tried_to_call:
-            self.paired.shape.add(first.outcome == "valid", result.outcome == "valid")
-        first_right = is_right(case, first)
-        right = is_right(case, result)
-        if first_right is not None and right is not None:
-            self.paired.task.add(first_right, right)
+    def pair(self, first: JudgedLane, lane: JudgedLane) -> None:
+        if first.result.tried_to_call and lane.result.tried_to_call:
+            self.paired.shape.add(first.result.outcome == "valid", lane.result.outcome == "valid")
+        if first.is_right is not None and lane.is_right is not None:
+            self.paired.task.add(first.is_right, lane.is_right)
 
 
 class RunCounts:
@@ -246,7 +229,9 @@ class RunCounts:
         self.cases = 0
         self.advisor = Advisor(lanes)
         self._lanes = {name: LaneCounts() for name in lanes}
+        self._effects = {name: EffectCounts() for name in lanes if name != LOOSE.name}
         self._reference = reference
+        self._generated_tokens = 0
         self._unsatisfiable = array("I")
         self._unanswered = UnansweredTurns()
         self._trial_cases = 0
@@ -260,66 +245,70 @@ class RunCounts:
         counts = RunCounts(run.lanes)
         for stored in store.cases(run):
             if stored.results.keys() >= set(run.lanes):
-                counts.add(stored.position, stored.case, stored.results)
+                counts.add(stored.position, stored.judged(run.lanes))
         return counts
 
-    def add(self, position: int, case: Case, results: dict[str, LaneResult]) -> None:
+    def add(self, position: int, turn: JudgedTurn) -> None:
+        """Adds a case that every lane has answered."""
         self.cases += 1
         number = position + 1
-        self._trial_cases += case.settings.schema_trial is not None
-        if case.settings.unsatisfiable:
+        self._trial_cases += turn.case.settings.schema_trial is not None
+        if turn.case.settings.unsatisfiable:
             self._unsatisfiable.append(number)
-        compared = compare_lanes(case, [results[name] for name in self._lanes])
-        for lane, result in zip(self._lanes.values(), compared, strict=True):
-            lane.classes[class_of(case, result)].append(number)
-            if result.outcome == "error":
-                lane.errors += 1
+        for counts, lane in zip(self._lanes.values(), turn.lanes, strict=True):
+            if lane.result.outcome == "error":
+                counts.errors += 1
             else:
-                lane.add(number, case, result)
-                self._pair(lane, position, case, compared[0], result)
-        self._unanswered.add(number, case, compared)
-        self._add_noise(number, results)
-        turns = self.advisor.add(number, case, results)
-        for name, lane in self._lanes.items():
-            lane.add_effect(turns.get(name))
-        if (strict := turns.get("strict")) and strict.overall in ("helped", "same"):
+                counts.add(number, lane)
+                self._pair(counts, position, turn.lanes[0], lane)
+            counts.add_effect(lane)
+        for lane in turn.masked_lanes:
+            self._effects[lane.label].add(number, lane)
+        self._unanswered.add(number, turn.case, turn.results)
+        self._add_noise(number, turn)
+        self._add_tokens(turn)
+        self.advisor.add(number, turn)
+        if (strict := turn.lane("strict")) and strict.effect in ("helped", "same"):
             self._unmeasured_masks += strict.result.masked is None
 
-    def _pair(self, lane: LaneCounts, position: int, case: Case, first: LaneResult, result: LaneResult) -> None:
-        has_partner = result is not first and first.outcome != "error"
+    def _pair(self, counts: LaneCounts, position: int, first: JudgedLane, lane: JudgedLane) -> None:
+        has_partner = lane is not first and first.result.outcome != "error"
         if has_partner:
-            lane.pair(case, first, result)
+            counts.pair(first, lane)
         if self._reference is None:
             if has_partner:
-                lane.paired.trigger.add(k2vv.triggered(first), k2vv.triggered(result))
+                counts.paired.trigger.add(k2vv.triggered(first.result), k2vv.triggered(lane.result))
         elif position in self._reference:
-            lane.paired.trigger.add(self._reference[position], k2vv.triggered(result))
+            counts.paired.trigger.add(self._reference[position], k2vv.triggered(lane.result))
 
-    def _add_noise(self, number: int, results: dict[str, LaneResult]) -> None:
+    def _add_noise(self, number: int, turn: JudgedTurn) -> None:
         """Counts whether loose differed from itself."""
-        if "loose" not in results or NOISE_LABEL not in results:
-            return
-        noise = changes_between(results["loose"], results[NOISE_LABEL])
+        loose = turn.lane(LOOSE.name)
+        again = next((result for result in turn.aside if result.label == NOISE_LABEL), None)
+        noise = changes_between(loose.result, again) if loose and again else NotComparable.NO_BASELINE
         if isinstance(noise, NotComparable):
             return
         self._noise_cases += 1
         if noise:
             self._noisy.append(number)
 
+    def _add_tokens(self, turn: JudgedTurn) -> None:
+        """A request that served two lanes counts once."""
+        answered = [result for result in turn.results if result.outcome != "error"]
+        requests = {
+            attempt.request_id or (result.label, index): attempt.completion_tokens or 0
+            for result in answered
+            for index, attempt in enumerate(result.attempts)
+        }
+        self._generated_tokens += sum(requests.values())
+
     def lane_scores(self) -> dict[str, LaneScores]:
         return {name: self._scores_of(name, is_first=index == 0) for index, name in enumerate(self._lanes)}
 
     def _scores_of(self, name: str, *, is_first: bool) -> LaneScores:
         lane = self._lanes[name]
-        tools = {}
-        for tool, counts in sorted(lane.tools.items()):
-            if not counts.turns:  # only another lane called it
-                continue
-            evidence = self.advisor.tools.get(tool) if name == "strict" else None
-            tools[tool] = ToolScores(
-                **asdict(counts.scores(is_first_lane=is_first)),
-                recommendation=evidence.recommendation if evidence else None,
-            )
+        called = {tool: counts for tool, counts in sorted(lane.tools.items()) if counts.turns}
+        tools = {tool: counts.scores(is_first_lane=is_first) for tool, counts in called.items()}
         return LaneScores(
             **asdict(lane.all.scores(is_first_lane=is_first)),
             cases=self.cases,
@@ -330,10 +319,21 @@ class RunCounts:
             tools=tools,
         )
 
-    def scores(self, run: BenchRun) -> RunScores:
-        tokens = sum(lane.all.completion_tokens for lane in self._lanes.values())
-        advice = self.advisor.advice(run.setup.suite.untried or {})
-        effects = self.advisor.effects()
+    def advice(self, run: BenchRun) -> dict[str, ToolAdvice]:
+        return self._advice(run, self.advisor.turns.table())
+
+    def _advice(self, run: BenchRun, turns: OutcomeTable) -> dict[str, ToolAdvice]:
+        return self.advisor.advice(turns, run.setup.suite.untried or {}, can_guard=run.setup.can_guard)
+
+    def scored(self, run: BenchRun) -> ScoredRun:
+        turns = self.advisor.turns.table()
+        return ScoredRun(self._scores(run, turns), turns, [tool.to_json() for tool in self.advisor.tools_to_audit()])
+
+    def _scores(self, run: BenchRun, turns: OutcomeTable) -> RunScores:
+        advice = self._advice(run, turns)
+        effects = {name: counts.effects() for name, counts in self._effects.items()}
+        outcomes = {name: outcomes_of(turns.in_lane(name)) for name in self._lanes}
+        policy_outcomes = outcomes_of(turns.under_policy(levels_in(advice)))
         unanswered = self._unanswered.by_reason()
         return RunScores(
             run=run.name,
@@ -343,9 +343,9 @@ class RunCounts:
                 *(each.message for each in unanswered),
                 *warnings(run, self.cases, effects, self._unmeasured_masks),
             ],
-            answer=answer(advice, effects),
+            answer=answer(advice, policy_outcomes, outcomes),
             setup=run.setup.to_json(),
-            tokens_per_second=rate(tokens, run.seconds),
+            tokens_per_second=rate(self._generated_tokens, run.seconds),
             lanes=self.lane_scores(),
             unsatisfiable_cases=sorted(self._unsatisfiable),
             unanswered=unanswered,
@@ -353,5 +353,6 @@ class RunCounts:
             noise=Noise(self._noise_cases, sorted(self._noisy)) if self._noise_cases else None,
             advice=advice,
             effects=effects,
-            outcomes={name: lane.outcomes() for name, lane in self._lanes.items()},
+            outcomes=outcomes,
+            policy_outcomes=policy_outcomes,
         )

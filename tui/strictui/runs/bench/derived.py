@@ -10,28 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from strictui.runs.bench.case_summaries import CaseSummary, pack, unpack
-from strictui.runs.bench.counts import RunCounts
-from strictui.runs.bench.scores import RunScores
+from strictui.runs.bench.counts import RunCounts, ScoredRun
 from strictui.runs.store import cache
 from strictui.runs.store.database import StoreError
 from strictui.runs.store.runs import PAGE, BenchRun, RunStore, StoredCase
-from strictui.util.jsondata import Json
 from strictui.util.records import Record
 
 CASES_A_STEP = 2  # more than one, so that a follower catches up after a slow case, and few, so that no stream waits
 # By a run's id. Two screens may ask for one run at once, and the second then finds the work of the first.
 _reading: dict[int, threading.Lock] = defaultdict(threading.Lock)
-
-
-class ScoredRun(Record, frozen=True):
-    """A run's scores without the audit's view, and the tools on which they would ask for it."""
-
-    scores: RunScores
-    tools_to_audit: list[Json]
-
-    @staticmethod
-    def of(run: BenchRun, counts: RunCounts) -> "ScoredRun":
-        return ScoredRun(counts.scores(run), [tool.to_json() for tool in counts.advisor.tools_to_audit()])
 
 
 class _Pages(Record, frozen=True):
@@ -71,8 +58,12 @@ def _current_pages(store: RunStore, run: BenchRun, stamps: list[str], earlier: _
         if earlier and earlier.stamps[index] == stamps[index]:
             packed.append(earlier.packed[index])
         else:
-            packed.append(pack([CaseSummary.of(stored, run.lanes) for stored in store.page(run, positions)]))
+            packed.append(pack([_summary(stored, run.lanes) for stored in store.page(run, positions)]))
     return _Pages(_unchanged(stamps, _stamps(store, run)), packed)
+
+
+def _summary(stored: StoredCase, lanes: list[str]) -> CaseSummary:
+    return CaseSummary.of(stored.position, stored.judged(lanes))
 
 
 class RunFollower:
@@ -124,9 +115,10 @@ class _Totals:
 
     def add(self, stored: StoredCase) -> None:
         self._pack_pages_before(stored.position // PAGE)
-        self._open_page.append(CaseSummary.of(stored, self._lanes))
+        turn = stored.judged(self._lanes)
+        self._open_page.append(CaseSummary.of(stored.position, turn))
         if stored.results.keys() >= set(self._lanes):
-            self._counts.add(stored.position, stored.case, stored.results)
+            self._counts.add(stored.position, turn)
 
     def _pack_pages_before(self, index: int) -> None:
         while len(self._packed) < index:
@@ -137,7 +129,7 @@ class _Totals:
         """`before` and `after` are the store's stamps from either side of the reading."""
         self._pack_pages_before(len(before))
         cache.save(_pages_name(run), _identity(run), _Pages(_unchanged(before, after), self._packed))
-        scored = ScoredRun.of(run, self._counts)
+        scored = self._counts.scored(run)
         if before == after:
             cache.save(_scores_name(run), _scores_sources(run, before), scored)
         return scored

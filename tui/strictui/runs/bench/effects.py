@@ -3,26 +3,24 @@
 from array import array
 from collections import Counter
 
-from strictui.checks.call_harms import HARM_KINDS, CallHarm
-from strictui.checks.effect import EFFECTS, Effect, TurnEffect, WhyUnknown, judge_turn
-from strictui.lanes.levels import LOOSE
-from strictui.model.case import Case
+from strictui.checks.turn.harms import HARM_KINDS, Harm
+from strictui.checks.turn.judged import EFFECTS, Effect, JudgedLane, WhyUnknown
 from strictui.model.result import LaneResult
 from strictui.runs.bench.scores import Example, LaneEffects
 from strictui.runs.bench.statistics import rate
 
-MOST_DISTINCT_TURNS_KEPT = 1000  # bounds the memory of a long run
-
-
-def repeat_label(lane: str) -> str:
-    """The label of a lane's second answer to a case, which is stored beside the lanes' and only shows noise."""
-    return f"{lane}_again"
-
-
-def effect_of(lane: str, case: Case, results: dict[str, LaneResult]) -> TurnEffect:
-    """What a lane's mask did to a case, by all the results that the case has."""
-    loose_again = results.get(repeat_label(LOOSE.name))
-    return judge_turn(case, results.get(LOOSE.name), results[lane], loose_again, results.get(repeat_label(lane)))
+# Each follows "because".
+WHY_UNKNOWN: dict[WhyUnknown, str] = {
+    "no_mask": "no mask ran. Check that the server's tool parser has a structural tag",
+    "no_tools": "the request allowed no call",
+    "loose_masked": "the loose lane was masked too, and there is no X-ray. Start the server with `strictui serve`",
+    "no_baseline": "no readable reply or X-ray shows what the model wanted. Add --xray, and keep loose among the lanes",
+    "token_limit": "the token limit was hit without the mask too. Raise it with --max-tokens",
+    "failed": "the request failed for a reason other than the mask. Ask again with --resume and --retry-errors",
+    "noise": "the replies differed by chance, and not by the mask",
+    "too_long": "the request did not fit the server's context",
+    "not_replayable": "the request cannot be replayed",
+}
 
 
 class EffectCounts:
@@ -31,7 +29,6 @@ class EffectCounts:
     def __init__(self) -> None:
         self.cases: dict[Effect, array[int]] = {effect: array("I") for effect in EFFECTS}
         self.unknown_because: Counter[WhyUnknown] = Counter()
-        self.distinct_traffic: set[int] = set()  # hashes of the known turns that no trial made
         self._worst: tuple[int, int, str] | None = None  # the rank of its kind, its case's number, and its text
         self._mask_ms = 0.0
         self._with_mask_cost = 0
@@ -42,22 +39,16 @@ class EffectCounts:
     def harmed(self) -> int:
         return len(self.cases["harmed"])
 
-    @property
-    def known(self) -> int:
-        return sum(len(numbers) for effect, numbers in self.cases.items() if effect != "unknown")
-
-    def add(self, number: int, case: Case, turn: TurnEffect, loose: LaneResult | None, tool: str | None = None) -> None:
+    def add(self, number: int, lane: JudgedLane, tool: str | None = None) -> None:
         """Adds case `number`: its effect on `tool`, or with no tool its effect as a whole."""
-        self.cases[turn.overall if tool is None else turn.on(tool)].append(number)
-        if turn.why_unknown:
-            self.unknown_because[turn.why_unknown] += 1
-        elif case.settings.schema_trial is None and len(self.distinct_traffic) < MOST_DISTINCT_TURNS_KEPT:
-            self.distinct_traffic.add(case.conversation_hash)
-        if harms := (turn.harms if tool is None else turn.harms_to(tool)):
+        self.cases[lane.effect if tool is None else lane.effect_on(tool)].append(number)
+        if lane.why_unknown:
+            self.unknown_because[lane.why_unknown] += 1
+        if harms := (lane.harms if tool is None else lane.harms_to(tool)):
             self._add_harm(number, harms[0])
-        self._add_cost(turn.result, loose)
+        self._add_cost(lane.result, lane.loose)
 
-    def _add_harm(self, number: int, harm: CallHarm) -> None:
+    def _add_harm(self, number: int, harm: Harm) -> None:
         candidate = (HARM_KINDS.index(harm.kind), number, harm.text)
         self._worst = min(self._worst or candidate, candidate)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.result import LaneResult
 from strictui.runs.bench import k2vv
-from strictui.runs.bench.counts import is_right
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
 from strictui.util import tables
 from strictui.util.errors import InputError
@@ -36,19 +36,20 @@ def chosen_lanes(run: BenchRun, lane: str | None, form: str) -> list[str]:
 
 
 def as_k2vv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
-    for stored, result in _results(store, run, lanes):
-        yield encode(k2vv.result_line(stored, result.label)) + "\n"
+    for stored, lane in _results(store, run, lanes):
+        yield encode(k2vv.result_line(stored, lane.label)) + "\n"
 
 
 def as_jsonl(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
-    for stored, result in _results(store, run, lanes):
+    for stored, lane in _results(store, run, lanes):
         head = {"case": stored.number, "request": stored.case.to_json()}
-        yield encode(head | result.to_json(with_wire=True)) + "\n"
+        yield encode(head | lane.result.to_json(with_wire=True)) + "\n"
 
 
 def as_csv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
     yield tables.csv_line(_HEADINGS + _COST_HEADINGS)
-    for stored, result in _results(store, run, lanes):
+    for stored, lane in _results(store, run, lanes):
+        result = lane.result
         cost = [
             len(result.attempts),
             result.usage.prompt_tokens,
@@ -56,14 +57,14 @@ def as_csv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
             round(result.duration_ms),
             result.mask.total_ms if result.mask else None,
         ]
-        yield tables.csv_line([*_cells(stored, result), *cost])
+        yield tables.csv_line([*_cells(stored, lane), *cost])
 
 
-def _results(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[tuple[StoredCase, LaneResult]]:
+def _results(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[tuple[StoredCase, JudgedLane]]:
     for stored in store.cases(run):
-        for result in stored.compared(run.lanes):
-            if result.label in lanes:
-                yield stored, result
+        for lane in stored.judged(run.lanes).lanes:
+            if lane.label in lanes:
+                yield stored, lane
 
 
 def _details(result: LaneResult) -> _Details:
@@ -76,6 +77,6 @@ def _details(result: LaneResult) -> _Details:
     )
 
 
-def _cells(stored: StoredCase, result: LaneResult) -> list[object]:
-    right = is_right(stored.case, result)
-    return [stored.number, result.label, stored.case.prompt, result.outcome, right, *_details(result)]
+def _cells(stored: StoredCase, lane: JudgedLane) -> list[object]:
+    result = lane.result
+    return [stored.number, result.label, stored.case.prompt, result.outcome, lane.is_right, *_details(result)]

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from strictui.runs.bench.case_groups import Anchors, effect_groups, outcome_groups, outcomes_note
+from strictui.runs.bench.case_groups import Anchors, bars_note
 from strictui.runs.bench.case_view import case_view
 from strictui.runs.bench.charts import accuracy_rows, time_plot
 from strictui.runs.bench.report import BenchReport
-from strictui.runs.bench.tool_rows import MARKS, masked_lanes, split_uncalled, tool_rows
+from strictui.runs.bench.tool_rows import MARKS, split_uncalled
 from strictui.runs.store.runs import RunStore
 from strictui.util.html_pages import html_page
 
@@ -15,8 +15,8 @@ from strictui.util.html_pages import html_page
 def as_html(store: RunStore, report: BenchReport, lanes: list[str]) -> Iterator[str]:
     """The scores cover every lane, and the cases the chosen ones. The cases are read as the page is written."""
     scores = report.scores
-    anchors = Anchors(scores)
-    tools, uncalled = split_uncalled(tool_rows(scores))
+    anchors = report.anchors
+    tools, uncalled = split_uncalled(report.tools)
     return html_page(
         "bench.html",
         title=f"strictui run {report.run.name}",
@@ -24,16 +24,14 @@ def as_html(store: RunStore, report: BenchReport, lanes: list[str]) -> Iterator[
         scores=scores,
         tools=tools,
         uncalled=uncalled,
-        masked_lanes=masked_lanes(scores),
+        masked_lanes=report.masked_lanes,
         marks=MARKS,
-        effect_groups=effect_groups,
-        bars={lane: outcome_groups(scores, lane) for lane in scores.lanes},
-        bars_note=outcomes_note(scores),
+        bars_note=bars_note(report.bars),
         accuracies=accuracy_rows(scores.lanes),
         plot=time_plot(scores.lanes),
         anchors=anchors,
         anchors_by_case=_anchors_by_case(anchors),
-        worst_cases={tool.advice.worst.case for tool in tools if tool.advice.worst},
+        worst_cases={worst.case for tool in tools for worst in tool.worst_cases},
         cases=(case_view(stored, report.run, lanes) for stored in store.cases(report.run)),
     )
 

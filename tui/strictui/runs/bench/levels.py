@@ -1,61 +1,22 @@
-"""The level to deploy for a tool, from what each lane's mask did to its turns, and the policy that deploys it."""
+"""The rule of the verdict: every tool's level is guarded, unless strict earns its place."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from strictui.checks.effect import WhyUnknown
-from strictui.model.case import CONTROL, Case
-from strictui.model.result import LaneResult
-from strictui.probe.policy import DEFAULT_LEVEL, Policy, ToolLevel
-from strictui.runs.bench.effects import EffectCounts
-from strictui.runs.bench.scores import Basis, NoLevel, ToolAdvice
+from strictui.probe.policy import ToolLevel
+from strictui.runs.bench.evidence import KNOWN_TURNS_NEEDED, ToolEvidence
+from strictui.runs.bench.outcomes import Levels, OutcomeTable, Served, turns_in
+from strictui.runs.bench.scores import Basis, NoLevel
 from strictui.util.text import count
 
-KNOWN_TURNS_NEEDED = 20
 _RULES_NAMED = 4
 RULE = (
-    "The level to deploy is strict where it harmed no turn, or else typed where that harmed none, or else envelope. "
-    f"A level needs {KNOWN_TURNS_NEEDED} distinct known turns, or a whole trial. An unknown turn is never evidence."
+    "Every tool's level is guarded, unless strict earns its place. For that, strict must get more right calls, or more "
+    "valid ones on traffic, with no more silently wrong, no changed value and no rule of the schema left untried. "
+    f"That takes {KNOWN_TURNS_NEEDED} distinct known turns, or a whole trial."
 )
-# Each follows "because".
-WHY_UNKNOWN: dict[WhyUnknown, str] = {
-    "no_mask": "no mask ran. Check that the server's tool parser has a structural tag",
-    "no_tools": "the request allowed no call",
-    "loose_masked": "the loose lane was masked too, and there is no X-ray. Start the server with `strictui serve`",
-    "no_baseline": "there is neither a readable loose reply nor an X-ray. Add --xray, and keep loose among the lanes",
-    "token_limit": "the token limit was hit without the mask too. Raise it with --max-tokens",
-    "failed": "the request failed for a reason other than the mask. Ask again with --resume and --retry-errors",
-    "noise": "the replies differed by chance, and not by the mask",
-    "too_long": "the request did not fit the server's context",
-    "not_replayable": "the request cannot be replayed",
-}
-
-
-@dataclass
-class TrialProgress:
-    """How much of one tool's trial has been run, and how the model did with its controls."""
-
-    size: int = 0
-    seen: set[int] = field(default_factory=set)  # hashes of its cases
-    untried_rules: list[str] = field(default_factory=list)
-    controls_answered: bool = False
-    control_passed: bool = False
-
-    def add(self, case: Case, results: list[LaneResult]) -> None:
-        trial = case.settings.schema_trial
-        assert trial
-        self.size = max(self.size, trial.cases)
-        self.untried_rules = trial.untried_rules
-        self.seen.add(case.conversation_hash)
-        if trial.kind != CONTROL:
-            return
-        for result in results:
-            if result.error is None and result.finish_reason != "length" and not result.has("truncated"):
-                self.controls_answered = True
-                self.control_passed |= not result.has("unexpected")
-
-    @property
-    def is_whole(self) -> bool:
-        return 0 < self.size <= len(self.seen)
+_NEEDS_PLUGIN = "It needs guarded, and so the plugin: start the server with `strictui serve`, or export it."
+_BASES: dict[Basis, str] = {"trial": "in a whole trial", "traffic": "on this traffic"}
 
 
 @dataclass(frozen=True)
@@ -69,105 +30,156 @@ class Decision:
     caveat: str = ""  # what its evidence does not show
 
 
-def decide(lanes: dict[str, EffectCounts], trial: TrialProgress) -> Decision:
-    """`lanes` has each masked lane of the run, with the turns of one tool."""
-    if trial.is_whole and trial.controls_answered and not trial.control_passed:
+@dataclass(frozen=True)
+class _Score:
+    """The counts by which two policies are compared."""
+
+    right: int
+    silently_wrong: int
+    sound_calls: int  # that are right or, where the right answer is not known, valid; in turns that are evidence
+
+    @staticmethod
+    def of(served: list[Served]) -> "_Score":
+        sound = [each for each in served if each.is_valid_call and each.word in ("right", "valid")]
+        return _Score(
+            right=turns_in(each for each in served if each.word == "right"),
+            silently_wrong=turns_in(each for each in served if each.word == "silently_wrong"),
+            sound_calls=turns_in(each for each in sound if each.kind.is_evidence),
+        )
+
+    def beats(self, other: "_Score") -> bool:
+        return self.right > other.right and self.silently_wrong < other.silently_wrong
+
+    def is_no_worse_than(self, other: "_Score") -> bool:
+        return self.right >= other.right and self.silently_wrong <= other.silently_wrong
+
+
+def decide(tools: Mapping[str, ToolEvidence], turns: OutcomeTable, *, can_guard: bool) -> dict[str, Decision]:
+    """The decision for each tool. `can_guard` says whether the run's server could run the guarded level."""
+    by_tool = turns.by_tool()
+    levels: dict[str, ToolLevel] = {}
+    decisions = {}
+    for name in sorted(tools):
+        evidence = tools[name]
+        if decision := _no_level(evidence, turns.lanes):
+            decisions[name] = decision
+        elif can_guard or "guarded" in turns.lanes:
+            decisions[name] = _guarded_unless_earned(name, evidence, by_tool[name], levels)
+        else:
+            decisions[name] = _without_guard(evidence)
+        if decisions[name].level == "strict":
+            levels[name] = "strict"
+    if {"guarded", "strict"}.issubset(turns.lanes):
+        for name in _needed_to_keep_up(tools, turns, levels):
+            decisions[name] = _to_keep_up(tools[name])
+    return decisions
+
+
+def _no_level(evidence: ToolEvidence, lanes: list[str]) -> Decision | None:
+    if evidence.tool is None:
+        return Decision("The model called it, but no request offered it.", no_level="not_offered")
+    if not evidence.has_turns:
+        return Decision("It was offered, and never called. Run a trial.", no_level="never_called")
+    if evidence.tool.problem:
+        return Decision(f"Its calls cannot be judged. {evidence.tool.problem}", no_level="unknown")
+    if evidence.trial.shows_unusable:
         reason = "This model cannot use the tool: it failed the trial's plain requests in every lane."
         return Decision(reason, no_level="cannot_use")
-    strict = lanes.get("strict")
-    typed = lanes.get("typed")
-    if strict is None and typed is None:
-        return Decision("A level needs the strict or the typed lane.", no_level="not_run")
-    if strict and not strict.harmed and (basis := _basis(strict, trial)):
-        reason = f"Strict harmed none of {_turns(strict, basis)}."
-        return Decision(reason, "strict", basis, caveat=_untried(trial, basis))
+    if "guarded" not in lanes and "strict" not in lanes:
+        return Decision("A level needs the guarded or the strict lane.", no_level="not_run")
+    return None
 
-    if strict is None:
-        about_strict = "Strict was not run."
-    elif strict.harmed:
-        about_strict = f"Strict harmed {count(strict.harmed, 'turn')}."
-    else:
-        about_strict = f"Strict {_shortfall(strict, trial)}"
-    if typed is None and strict and not strict.harmed:
-        return Decision(about_strict, no_level=_lacking(strict))
-    if typed is None:
-        return Decision(f"{about_strict} Typed was not run. Add it to --lanes, or run a trial.", no_level="not_run")
 
-    basis = _basis(typed, trial)
-    if basis and not typed.harmed:
-        return Decision(f"{about_strict} Typed harmed none of {_turns(typed, basis)}.", "typed", basis)
-    if strict and not strict.harmed:
-        return Decision(about_strict, no_level=_lacking(strict))
+def _guarded_unless_earned(name: str, evidence: ToolEvidence, turns: OutcomeTable, levels: Levels) -> Decision:
+    """`turns` are the tool's own, and `levels` those that other tools have earned, which may share its turns."""
+    missing = next((lane for lane in ("guarded", "strict") if lane not in turns.lanes), None)
+    basis = None if missing else evidence.basis
+    if evidence.changed_by_strict:
+        shortfall = "" if basis or missing else evidence.shortfall
+        return Decision(f"{_what_strict_changed(evidence)} {shortfall}".strip(), "guarded", basis)
+    if missing:
+        advice = "Add it to --lanes, or run a trial."
+        return Decision(f"{missing.capitalize()} was not run, so strict has not earned its place. {advice}", "guarded")
     if basis is None:
-        return Decision(f"{about_strict} Typed {_shortfall(typed, trial)}", no_level=_lacking(typed))
-    about_typed = f"Typed harmed {typed.harmed} and helped {len(typed.cases['helped'])} of {_turns(typed, basis)}."
-    return Decision(f"{about_strict} {about_typed}", "envelope", basis, caveat=_about_envelope(lanes))
+        return Decision(f"Too little is known for strict to earn its place. {evidence.shortfall}", "guarded")
+
+    guarded = _Score.of(turns.under_policy(levels))
+    strict = _Score.of(turns.under_policy({**levels, name: "strict"}))
+    gain = strict.sound_calls - guarded.sound_calls
+    sound = "right call" if strict.right else "valid call"
+    if gain <= 0 or strict.right < guarded.right:
+        return Decision(f"Strict got no more {sound}s than guarded {_BASES[basis]}.", "guarded", basis)
+    gained = f"Strict got {count(gain, f'more {sound}')} than guarded {_BASES[basis]}"
+    if not strict.is_no_worse_than(guarded):
+        more_wrong = strict.silently_wrong - guarded.silently_wrong
+        return Decision(f"{gained}, but {more_wrong:,} more silently wrong.", "guarded", basis)
+    if untried := _untried(evidence):
+        return Decision(f"{gained}. {untried}", "guarded", basis)
+    return Decision(f"{gained}, with no more silently wrong and no changed value.", "strict", basis)
 
 
-def _untried(trial: TrialProgress, basis: Basis) -> str:
-    """Only strict holds a value to its rules, so only that level can harm by one that was not tried."""
-    rules = trial.untried_rules
-    if basis != "trial" or not rules:
+def _without_guard(evidence: ToolEvidence) -> Decision:
+    """On a server that cannot run guarded, strict need only have changed nothing."""
+    if evidence.changed_by_strict:
+        return Decision(f"{_what_strict_changed(evidence)} {_NEEDS_PLUGIN}", no_level="needs_plugin")
+    if (basis := evidence.basis) is None:
+        no_level: NoLevel = "too_few" if evidence.has_known_turns else "unknown"
+        return Decision(f"{evidence.shortfall} Until then: {_NEEDS_PLUGIN}", no_level=no_level)
+    reason = f"This server cannot run guarded, and strict changed nothing {_BASES[basis]}."
+    return Decision(reason, "strict", basis, caveat=_untried(evidence))
+
+
+def _needed_to_keep_up(tools: Mapping[str, ToolEvidence], turns: OutcomeTable, earned: Levels) -> list[str]:
+    """The further tools that must be strict, so that no one level for every tool beats the policy on both counts.
+
+    The rule alone does not promise that, since it turns strict down for what may happen as well as for what did.
+    """
+    rivals = [_Score.of(turns.in_lane(lane)) for lane in ("strict", "guarded")]
+    levels = dict(earned)
+    by_tool = turns.by_tool()
+
+    def is_beaten() -> bool:
+        score = _Score.of(turns.under_policy(levels))
+        return any(rival.beats(score) for rival in rivals)
+
+    def risk(name: str) -> tuple[bool, int, bool, bool, str]:
+        before = _Score.of(by_tool[name].under_policy(earned))
+        after = _Score.of(by_tool[name].under_policy({**earned, name: "strict"}))
+        helps = after.is_no_worse_than(before) and not before.is_no_worse_than(after)
+        evidence = tools[name]
+        return not helps, evidence.changed_by_strict, bool(evidence.untried_rules), evidence.basis is None, name
+
+    if not is_beaten():
+        return []
+    needed = []
+    for name in sorted(by_tool.keys() - earned.keys(), key=risk):
+        needed.append(name)
+        levels[name] = "strict"
+        if not is_beaten():
+            break
+    for name in reversed(needed[:-1]):  # a later tool may have made an earlier one needless
+        del levels[name]
+        if is_beaten():
+            levels[name] = "strict"
+    return [name for name in needed if name in levels]
+
+
+def _to_keep_up(evidence: ToolEvidence) -> Decision:
+    reason = "With this tool guarded, strict for every tool would get more right and fewer silently wrong."
+    doubts = [_what_strict_changed(evidence), _untried(evidence), "" if evidence.basis else evidence.shortfall]
+    return Decision(reason, "strict", evidence.basis, caveat=" ".join(filter(None, doubts)))
+
+
+def _what_strict_changed(evidence: ToolEvidence) -> str:
+    turns = evidence.changed_by_strict
+    return f"Strict changed or lost a call in {count(turns, 'turn')}." if turns else ""
+
+
+def _untried(evidence: ToolEvidence) -> str:
+    rules = evidence.untried_rules
+    if not rules:
         return ""
     named = ", ".join(rules[:_RULES_NAMED])
     if len(rules) > _RULES_NAMED:
         named += f", and {count(len(rules) - _RULES_NAMED, 'other rule')}"
-    return f"The trial has no case for {named}, so strict may still bend a value there."
-
-
-def _about_envelope(lanes: dict[str, EffectCounts]) -> str:
-    envelope = lanes.get("envelope")
-    if envelope and envelope.known:
-        return f"Envelope itself harmed {envelope.harmed or 'none'} of {count(envelope.known, 'known turn')}."
-    helped = len(lanes["typed"].cases["helped"])
-    cost = f", so expect to lose what typed repaired in {count(helped, 'turn')}" if helped else ""
-    return f"Envelope was not tried. It leaves the arguments free{cost}."
-
-
-def _basis(lane: EffectCounts, trial: TrialProgress) -> Basis | None:
-    """What a lane's evidence can rest on. A trial with a gap is not whole, since each case tries one rule."""
-    if len(lane.distinct_traffic) >= KNOWN_TURNS_NEEDED:
-        return "traffic"
-    # Noise leaves no gap: the mask was seen to force nothing, or to do no harm when it was asked again.
-    has_gap = bool(lane.unknown_because.keys() - {"noise"})
-    return "trial" if trial.is_whole and trial.control_passed and lane.known and not has_gap else None
-
-
-def _turns(lane: EffectCounts, basis: Basis) -> str:
-    return count(lane.known, "known turn") + (" of a whole trial" if basis == "trial" else "")
-
-
-def _lacking(lane: EffectCounts) -> NoLevel:
-    return "too_few" if lane.known else "unknown"
-
-
-def _shortfall(lane: EffectCounts, trial: TrialProgress) -> str:
-    """Why a lane's evidence is not enough, and how to get more. It follows the lane's name."""
-    unknown = ""
-    if lane.unknown_because:
-        why, turns = max(sorted(lane.unknown_because.items()), key=lambda item: item[1])
-        unknown = f"unknown in {count(turns, 'turn')}, because {WHY_UNKNOWN[why]}."
-    if not lane.known or (unknown and trial.is_whole):
-        return f"is {unknown}"
-    seen = f"harmed {lane.harmed or 'none'} of {count(lane.known, 'known turn')}"
-    if trial.is_whole:
-        more = "but no control of the trial was answered. Raise --max-tokens, or ask again with --retry-errors."
-    elif trial.size:
-        more = f"but the trial has run only {len(trial.seen)} of its {trial.size} cases for this tool."
-    else:
-        more = f"but a level needs {KNOWN_TURNS_NEEDED} distinct ones, or a trial."
-    return f"{seen}, {more} It is {unknown}" if unknown else f"{seen}, {more}"
-
-
-def recommended_policy(advice: dict[str, ToolAdvice], start: Policy | None = None) -> Policy:
-    """A policy with each tool's level. It keeps the other rules of `start`, and without one defaults to guarded.
-
-    A tool that strict harmed is named even before it has a level, since another rule or default may give it strict.
-    """
-    policy = start or Policy(DEFAULT_LEVEL)
-    for name, tool in advice.items():
-        if tool.level:
-            policy = policy.with_level(name, tool.level)
-        elif tool.is_harmed_by("strict") and tool.no_level != "not_offered" and policy.tools.get(name) != "envelope":
-            policy = policy.with_level(name, DEFAULT_LEVEL)
-    return policy
+    return f"No case tried {named}, so strict may still bend a value there."

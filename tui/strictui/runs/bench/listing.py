@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from strictui.model.result import Outcome
+from strictui.model.words import Word
 from strictui.runs.bench.case_summaries import CaseSummary
 from strictui.runs.bench.derived import case_summaries
 from strictui.runs.store.runs import BenchRun, RunStore
@@ -15,8 +15,7 @@ MAX_PROMPT_LENGTH = 160
 class Verdict(Record, frozen=True):
     """The little that the list of cases shows of one result."""
 
-    text: str  # a mark, then words
-    outcome: Outcome
+    word: Word
     doubted: bool  # whether any of its values is
 
 
@@ -72,5 +71,5 @@ def _has_words(summary: CaseSummary, prefixes: list[str]) -> bool:
 
 
 def _row(summary: CaseSummary) -> CaseRow:
-    verdicts = {lane: Verdict(each.verdict, each.outcome, each.doubted) for lane, each in summary.results.items()}
+    verdicts = {lane: Verdict(each.word, each.doubted) for lane, each in summary.results.items()}
     return CaseRow(summary.position, shorten(summary.prompt, MAX_PROMPT_LENGTH), verdicts)

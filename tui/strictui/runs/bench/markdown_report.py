@@ -1,13 +1,12 @@
 """A benchmark's report as Markdown. Each count links to the list of its cases, and that to each case."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from strictui.runs.bench.case_groups import Anchors, CaseGroup, effect_groups, outcome_groups, outcomes_note
+from strictui.runs.bench.case_groups import Anchors, CaseGroup, bars_note
 from strictui.runs.bench.case_view import CaseView, LaneView, case_view
 from strictui.runs.bench.report import BenchReport
-from strictui.runs.bench.scores import RunScores
 from strictui.runs.bench.text_bars import BAR_KEYS, text_bar
-from strictui.runs.bench.tool_rows import MARKS, ToolRow, masked_lanes, split_uncalled, tool_rows
+from strictui.runs.bench.tool_rows import MARKS, ToolRow, split_uncalled
 from strictui.runs.store.runs import RunStore
 from strictui.util.tables import figures_section, markdown_section, markdown_table, markdown_text
 from strictui.util.text import count, printable
@@ -18,7 +17,7 @@ _BAR_WIDTH = 24
 def as_markdown(store: RunStore, report: BenchReport, lanes: list[str]) -> Iterator[str]:
     """The scores cover every lane, and the cases the chosen ones."""
     scores = report.scores
-    anchors = Anchors(scores)
+    anchors = report.anchors
     yield f"# strictui run {markdown_text(report.run.name)}\n"
     for warning in report.warnings:
         yield f"\n> ⚠ {markdown_text(warning)}\n"
@@ -26,10 +25,10 @@ def as_markdown(store: RunStore, report: BenchReport, lanes: list[str]) -> Itera
     yield f"\n{markdown_text(report.subject)}\n"
     if report.trial_note:
         yield f"\n{report.trial_note}\n"
-    if scores.advice:
-        yield from _tools(scores, anchors)
-    if report.cases:
-        yield from _outcomes(scores, anchors)
+    if report.bars:
+        yield from _bars(report, anchors)
+    if report.tools:
+        yield from _tools(report, anchors)
     if policy := report.policy:
         yield f"\n## The policy\n\n{report.policy_note}\n\n"
         # An indented block, since a tool's name could close a fenced one.
@@ -48,23 +47,25 @@ def as_markdown(store: RunStore, report: BenchReport, lanes: list[str]) -> Itera
         yield from _case(case_view(stored, report.run, lanes))
 
 
-def _link(group: CaseGroup, anchors: Anchors) -> str:
-    return f"[{group.text}](#{anchors.of(group)})" if group.numbers else group.text
+def _link(text: str, group: CaseGroup, anchors: Anchors) -> str:
+    return f"[{text}](#{anchors.of(group)})" if group.numbers else text
 
 
-def _links(groups: Iterable[CaseGroup], anchors: Anchors) -> str:
-    return " · ".join(_link(group, anchors) for group in groups)
+def _bars(report: BenchReport, anchors: Anchors) -> Iterator[str]:
+    rows = [["", "turns", *(f"`{BAR_KEYS[group.counted]}` {group.words}" for group in report.bars[0].groups)]]
+    for bar in report.bars:
+        numbers = [_link(f"{len(group.numbers):,}", group, anchors) for group in bar.groups]
+        rows.append([markdown_text(bar.label), f"`{text_bar(bar.groups, _BAR_WIDTH)}`", *numbers])
+    yield "\n## What an agent would get\n"
+    yield from markdown_table(rows)
+    yield f"\n{bars_note(report.bars)}\n"
 
 
-def _tools(scores: RunScores, anchors: Anchors) -> Iterator[str]:
-    tools, uncalled = split_uncalled(tool_rows(scores))
-    lanes = masked_lanes(scores)
-    rows = [_tool_cells(tool, lanes, anchors) for tool in tools]
-    if lanes:
-        totals = [_links(effect_groups(lane, scores.effects[lane]), anchors) for lane in lanes]
-        rows.append(["All turns", "", *totals, "", "", "", ""])
-    headings = ["tool", "deploy", *map(markdown_text, lanes), "worst case", "worst in typed", "typed gives up", "cost"]
-    table = figures_section("Tools", headings, rows)
+def _tools(report: BenchReport, anchors: Anchors) -> Iterator[str]:
+    tools, uncalled = split_uncalled(report.tools)
+    lanes = report.masked_lanes
+    headings = ["tool", "deploy", *map(markdown_text, lanes), "worst case", "cost"]
+    table = figures_section("Tools", headings, [_tool_cells(tool, lanes, anchors) for tool in tools])
     yield "\n## Tools, worst first\n"
     if table.rows:
         yield from markdown_table([table.headings, *table.rows])
@@ -74,33 +75,15 @@ def _tools(scores: RunScores, anchors: Anchors) -> Iterator[str]:
 
 
 def _tool_cells(tool: ToolRow, lanes: list[str], anchors: Anchors) -> list[str]:
-    if tool.advice.level:
-        deploy = f"**{tool.deploy}**, {tool.basis}"
-        if tool.advice.caveat:
-            deploy += f". {markdown_text(tool.advice.caveat)}"
-    else:
-        deploy = f"No level. {markdown_text(tool.advice.reason)}"
-    worst = markdown_text(tool.worst)
+    deploy = f"**{tool.deploy}**, {tool.basis}." if tool.level else "No level."
+    worst = [f"In {each.lane}: [{markdown_text(each.text)}](#case-{each.case})" for each in tool.worst_cases]
     return [
         f"{MARKS[tool.standing]} {markdown_text(tool.name)}",
-        deploy,
-        *(_links(effect_groups(lane, tool.advice.lanes.get(lane), tool.name), anchors) for lane in lanes),
-        f"[{worst}](#case-{tool.advice.worst.case})" if tool.advice.worst else "",
-        markdown_text(tool.worst_in_typed),
-        markdown_text(tool.typed_gives_up),
+        f"{deploy} {markdown_text(tool.advice.reason)}",
+        *(" · ".join(_link(group.text, group, anchors) for group in tool.groups(lane)) for lane in lanes),
+        "<br>".join(worst),
         markdown_text(tool.cost),
     ]
-
-
-def _outcomes(scores: RunScores, anchors: Anchors) -> Iterator[str]:
-    rows = [["lane", "turns", "counts"]]
-    for lane in scores.lanes:
-        groups = outcome_groups(scores, lane)
-        counts = " · ".join(f"`{BAR_KEYS[group.counted]}` {_link(group, anchors)}" for group in groups)
-        rows.append([markdown_text(lane), f"`{text_bar(groups, _BAR_WIDTH)}`", counts])
-    yield "\n## What an agent would get\n"
-    yield from markdown_table(rows)
-    yield f"\n{outcomes_note(scores)}\n"
 
 
 def _case(case: CaseView) -> Iterator[str]:

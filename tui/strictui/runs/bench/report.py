@@ -1,14 +1,20 @@
 """What a benchmark's report says in every format, with its details as tables, and a sweep's table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from strictui.engine.models import suggested_reasoning_parser
 from strictui.engine.policy_file import policy_text
+from strictui.probe.policy import TOOL_LEVELS, Policy
 from strictui.runs.bench import bfcl, levels
-from strictui.runs.bench.scores import LaneScores, RunScores, ToolAdvice
+from strictui.runs.bench.case_groups import POLICY, Anchors, Bar, bars
+from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.runs.bench.outcomes import Levels, OutcomeTable, outcomes_of
+from strictui.runs.bench.policy_edit import PolicyEdit, policy_edit
+from strictui.runs.bench.scores import LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice, levels_in
 from strictui.runs.bench.statistics import Interval
-from strictui.runs.bench.tool_rows import harm_text, trial_note
+from strictui.runs.bench.tool_rows import ToolRow, in_report_order, trial_note
 from strictui.runs.setup import FailedLaunch, setup_section
 from strictui.runs.store.runs import BenchRun
 from strictui.util.tables import Section, figures_section
@@ -24,6 +30,8 @@ class BenchReport:
 
     run: BenchRun
     scores: RunScores
+    turns: OutcomeTable
+    chosen: Levels = field(default_factory=dict)  # the levels that the user gave in place of the recommended ones
 
     @property
     def cases(self) -> int:
@@ -47,20 +55,62 @@ class BenchReport:
         return trial_note(self.scores)
 
     @property
+    def levels(self) -> Levels:
+        """The level of each tool that has one."""
+        return {**levels_in(self.scores.advice), **self.chosen}
+
+    @cached_property
+    def bars(self) -> list[Bar]:
+        """The policy's, then those of strict and guarded for every tool, and then the other lanes'."""
+        scores = self.scores
+        if not self.cases:
+            return []
+        labels = {}
+        outcomes = scores.outcomes | {POLICY: scores.policy_outcomes}
+        if self.chosen:
+            labels[POLICY] = "your policy"
+            outcomes[POLICY] = outcomes_of(self.turns.under_policy(self.levels))
+        elif len(scores.policy_outcomes.not_run) < self.cases and scores.outcomes.keys() & {"guarded", "strict"}:
+            labels[POLICY] = "recommended"
+        for lane in sorted(in_report_order(list(scores.outcomes)), key=lambda lane: lane != "strict"):
+            labels[lane] = f"all {lane}" if lane in TOOL_LEVELS else lane
+        return bars(outcomes, labels)
+
+    @cached_property
+    def tools(self) -> list[ToolRow]:
+        """The worst comes first."""
+        return [ToolRow(name, advice, self.chosen.get(name)) for name, advice in self.scores.advice.items()]
+
+    @property
+    def masked_lanes(self) -> list[str]:
+        return in_report_order(list(self.scores.effects))
+
+    @property
+    def anchors(self) -> Anchors:
+        groups = [group for bar in self.bars for group in bar.groups]
+        return Anchors(self.scores, [*groups, *(group for tool in self.tools for group in tool.all_groups)])
+
+    @property
     def thinking_note(self) -> str:
         return _thinking_note(self.run, self.scores.lanes)
 
+    def policy_edit(self, start: Policy | None = None) -> PolicyEdit:
+        return policy_edit(self.scores.advice, start, self.chosen)
+
+    @property
+    def has_policy(self) -> bool:
+        """Whether the run has anything to say of any tool."""
+        return bool(self.levels or self.policy_edit().policy.tools)
+
     @property
     def policy(self) -> str:
-        """The text of the recommended policy. It is empty where the run has nothing to say of any tool."""
-        policy = levels.recommended_policy(self.scores.advice)
-        return policy_text(policy) if policy.tools else ""
+        """The text of the recommended policy, if there is one."""
+        return policy_text(self.policy_edit().policy) if self.has_policy else ""
 
     @property
     def policy_note(self) -> str:
         note = "Save this as policy.yaml, and deploy it with `strictui serve PROFILE --policy policy.yaml`."
-        undecided = sum(tool.no_level not in (None, "not_offered") for tool in self.scores.advice.values())
-        if undecided:
+        if undecided := len(self.scores.undecided_tools):
             note += f" It guards the {count(undecided, 'tool')} with no level."
         return note
 
@@ -76,6 +126,7 @@ class BenchReport:
         if not self.cases:
             return [self.setup_section]
         sections = [
+            _mask_effects(scores, self.masked_lanes),
             _schema_fixes(scores.advice),
             _unknown_turns(scores),
             Section("Thinking", [], [], self.thinking_note),
@@ -143,11 +194,8 @@ def _thinking_note(run: BenchRun, lanes: Lanes) -> str:
 
 
 def sweep_section(reports: list[BenchReport]) -> Section:
-    headings = ["combination", "strict", "lane", "valid shape", "harmed", "right", "tok/s", "mask/token"]
-    note = "Harm is counted among the turns in which the mask's effect is known."
-    has_harm = any(report.scores.effects and not report.run.problem for report in reports)
-    rows = [row for report in reports for row in _sweep_rows(report)]
-    return figures_section("Sweep", headings, rows, note if has_harm else "")
+    headings = ["combination", "strict", "lane", "valid shape", "right", "silently wrong", "tok/s", "mask/token"]
+    return figures_section("Sweep", headings, [row for report in reports for row in _sweep_rows(report)])
 
 
 def _sweep_rows(report: BenchReport) -> list[list[str]]:
@@ -164,13 +212,37 @@ def _sweep_rows(report: BenchReport) -> list[list[str]]:
             state,
             name,
             _rate(lane.schema_accuracy, lane.schema_accuracy_interval),
-            harm_text(report.scores.effects[name]) if name in report.scores.effects else "",
-            percent(lane.task_accuracy),
+            percent(lane.valid_and_right),
+            _wrong(lane, report.scores.outcomes[name]),
             _number(report.scores.tokens_per_second, 1),
             _mask_time(lane),
         ]
         for name, lane in report.scores.lanes.items()
     ]
+
+
+def _wrong(lane: LaneScores, outcomes: Outcomes) -> str:
+    """A lane's silently wrong turns or, where no case expects a call, the nearest thing that is known."""
+    if lane.silently_wrong is None and outcomes.changed:
+        return f"{len(outcomes.changed):,} changed"
+    return _number(lane.silently_wrong)
+
+
+def _mask_effects(scores: RunScores, lanes: list[str]) -> Section:
+    rows = []
+    for name, tool in scores.advice.items():
+        if tool.lanes:
+            rows.append([one_line(name, 64), *(_effects_text(tool.lanes.get(lane)) for lane in lanes)])
+    if lanes:
+        rows.append(["all turns", *(_effects_text(scores.effects[lane]) for lane in lanes)])
+    note = "Each count is of turns: harmed / helped / the same / unknown, against what the model writes with no mask."
+    return Section("What the mask did", ["tool", *lanes], rows, note if rows else "")
+
+
+def _effects_text(effects: LaneEffects | None) -> str:
+    if effects is None:
+        return ""
+    return " / ".join(f"{len(each):,}" for each in (effects.harmed, effects.helped, effects.same, effects.unknown))
 
 
 def _shape(lanes: Lanes) -> Section:
@@ -255,7 +327,7 @@ def _schema_fixes(tools: dict[str, ToolAdvice]) -> Section:
 
 def _unknown_turns(scores: RunScores) -> Section:
     rows = [
-        [name, f"{turns:,}", levels.WHY_UNKNOWN[why]]
+        [name, f"{turns:,}", WHY_UNKNOWN[why]]
         for name, effects in scores.effects.items()
         for why, turns in effects.unknown_because.items()
     ]

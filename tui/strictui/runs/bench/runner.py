@@ -8,19 +8,27 @@ from typing import TypedDict
 
 from msgspec.structs import replace
 
-from strictui.checks.effect import judge_turn
 from strictui.checks.obstacles import obstacle_of
-from strictui.lanes.levels import LOOSE, STRICT, TYPED
+from strictui.checks.turn.judging import JudgedTurn, judge_turn, repeat_label
+from strictui.lanes.levels import GUARDED, LOOSE, STRICT, TYPED
 from strictui.model.case import Case, CaseSettings, Thinking
 from strictui.model.result import LaneResult
 from strictui.runs.bench.audited import audited_scores
 from strictui.runs.bench.counts import NOISE_LABEL, RunCounts, Triggers
 from strictui.runs.bench.derived import RunFollower
-from strictui.runs.bench.effects import repeat_label
+from strictui.runs.bench.pace import Pace
 from strictui.runs.bench.suite import Suite
-from strictui.runs.setup import BenchSetup, Plan, SweepRow, describe_server, refuse_other_policy, refuse_other_server
-from strictui.runs.store.runs import BenchRun, RunStore
-from strictui.session.asking import ColumnRun, lane_columns
+from strictui.runs.setup import (
+    PLUGIN_LEVELS,
+    BenchSetup,
+    Plan,
+    SweepRow,
+    describe_server,
+    refuse_other_policy,
+    refuse_other_server,
+)
+from strictui.runs.store.runs import BenchRun, RunStore, judge_results
+from strictui.session.asking import ColumnRun, lane_columns, typed_from_guarded
 from strictui.session.evaluate import Column
 from strictui.session.proof import prove
 from strictui.session.server import Proof, Server
@@ -51,7 +59,7 @@ def make_plan(suite: Suite, options: PlanOptions, resumed: BenchRun | None = Non
         # A recording has no right answers, so its replay needs all the other evidence that it can get.
         plan = Plan(noise=suite.is_recording, xray=suite.is_recording or suite.is_trial)
         if (suite.is_recording or suite.is_trial) and "lanes" not in options:
-            plan = replace(plan, lanes=[LOOSE.name, TYPED.name, STRICT.name], typed_if_possible=True)
+            plan = replace(plan, lanes=[LOOSE.name, TYPED.name, GUARDED.name, STRICT.name], may_lack_lanes=True)
         if suite.is_shipped or suite.is_trial:  # its token limits leave no room for a thought
             plan = replace(plan, thinking="off")
         return replace(plan, **options)
@@ -77,19 +85,29 @@ def check_resumable(run: BenchRun, suite: Suite) -> None:
 async def begin_run(
     store: RunStore, server: Server, suite: Suite, plan: Plan, name: str | None = None, sweep: SweepRow | None = None
 ) -> BenchRun:
-    if plan.typed_if_possible and server.typed_obstacle:
-        plan = replace(plan, lanes=plan.required_lanes)
+    if plan.may_lack_lanes:
+        plan = replace(plan, lanes=[lane for lane in plan.lanes if lane not in _obstacles(server)])
     server.require_lanes(plan.lanes)
     await _prove_without_probe(server)
-    setup = BenchSetup(suite.info, plan, await describe_server(server), sweep)
+    described = await describe_server(server)
+    if server.probe and (obstacle := server.level_obstacle("guarded")):
+        described = replace(described, guard_obstacle=obstacle)
+    setup = BenchSetup(suite.info, plan, described, sweep)
     return store.create_bench(name, setup, suite.count(plan.limit))
 
 
-def missing_lane(run: BenchRun, server: Server) -> str | None:
-    """Why a run on this server has no typed lane, if its plan would have had one."""
-    if run.setup.plan.typed_if_possible and TYPED.name not in run.lanes and server.typed_obstacle:
-        return f"The typed lane is left out, because {server.typed_obstacle}."
-    return None
+def _obstacles(server: Server) -> dict[str, str]:
+    """For each lane that needs the plugin and that a server cannot run, why."""
+    return {level: obstacle for level in PLUGIN_LEVELS if (obstacle := server.level_obstacle(level))}
+
+
+def missing_lanes(run: BenchRun, server: Server) -> str | None:
+    """Why a run on this server lacks a lane that its plan would have had."""
+    missing = {lane: why for lane, why in _obstacles(server).items() if lane not in run.lanes}
+    if not (run.setup.plan.may_lack_lanes and missing):
+        return None
+    lanes = f"{' and '.join(missing)} {'lane is' if len(missing) == 1 else 'lanes are'}"
+    return f"The {lanes} left out, because {next(iter(missing.values()))}."
 
 
 async def _prove_without_probe(server: Server) -> None:
@@ -121,6 +139,12 @@ class Runner:
         self._plan = plan
         self._tools = plan.replaced_tools()
         self._started = 0.0
+        self._pace: Pace | None = None
+
+    @property
+    def time_left(self) -> str:
+        """Such as "about 3 min left". It is empty until that can be told."""
+        return self._pace.time_left if self._pace else ""
 
     async def finish(self, server: Server, *, retry_errors: bool = False) -> None:
         """Asks for whatever is not stored yet."""
@@ -132,6 +156,7 @@ class Runner:
         if self._plan.noise and LOOSE.name in self._plan.lanes:
             columns.append(Column(NOISE_LABEL, server, LOOSE))
         self._started = time.monotonic() - self.run.seconds
+        self._pace = Pace((self.run.total - self.run.done) * len(columns), warm_up=self._plan.concurrency)
         follower = RunFollower(self._store, self.run)
 
         async def work(item: tuple[int, Case]) -> None:
@@ -150,32 +175,42 @@ class Runner:
     async def _finish_case(self, position: int, case: Case, columns: list[Column], retry_errors: bool) -> None:
         stored = self._store.case(self.run, position)
         results = stored.results if stored else {}
-        # Whichever column goes second finds the prompt in the prefix cache, so they take turns at going first.
-        first = position % len(columns)
-        for column in columns[first:] + columns[:first]:
+        for column in _in_turn(columns, position):
             earlier = results.get(column.label)
             if earlier is None or (retry_errors and earlier.error):
-                result = results[column.label] = await self._ask(case, column)
+                result = results[column.label] = await self._result(case, column, results)
                 self._keep(position, case, result, completes_case=earlier is None and len(results) == len(columns))
+                if self._pace and earlier is None:
+                    self._pace.step()
             if not obstacle_of(case, results[column.label]):
                 self.last_error = results[column.label].error or self.last_error
-        for column in self._repeats(case, columns, results):
-            results[column.label] = await self._ask(case, column)
-            self._keep(position, case, results[column.label], completes_case=False)
-        self.counts.add(position, case, results)
+        turn = judge_results(case, results, self._plan.lanes)
+        if repeats := self._repeats(turn, columns, results):
+            for column in repeats:
+                results[column.label] = await self._ask(case, column)
+                self._keep(position, case, results[column.label], completes_case=False)
+            turn = judge_results(case, results, self._plan.lanes)
+        self.counts.add(position, turn)
         self.on_case()
+
+    async def _result(self, case: Case, column: Column, results: dict[str, LaneResult]) -> LaneResult:
+        """Typed is exactly guarded's first attempt, so one request serves both."""
+        guarded = results.get(GUARDED.name) if column.lane is TYPED else None
+        shared = typed_from_guarded(case, column, guarded) if guarded else None
+        return shared or await self._ask(case, column)
 
     def _keep(self, position: int, case: Case, result: LaneResult, *, completes_case: bool) -> None:
         seconds = time.monotonic() - self._started
         self._store.add_result(self.run, position, case, result, completes_case=completes_case, seconds=seconds)
 
-    def _repeats(self, case: Case, columns: list[Column], results: dict[str, LaneResult]) -> list[Column]:
+    def _repeats(self, turn: JudgedTurn, columns: list[Column], results: dict[str, LaneResult]) -> list[Column]:
         """The columns to ask again: where no X-ray shows whether a harm is the mask's doing, only that can."""
-        if LOOSE.name not in self._plan.lanes or not (self._plan.noise or case.settings.schema_trial):
+        if LOOSE.name not in self._plan.lanes or not (self._plan.noise or turn.case.settings.schema_trial):
             return []
-        loose = results[LOOSE.name]
-        masked = [column for column in columns if column.lane is not LOOSE]
-        doubted = [column for column in masked if judge_turn(case, loose, results[column.label]).may_be_noise]
+        # A second loose answer may already have explained a harm away, but only the lane's own can confirm that.
+        first_answers = judge_turn(turn.case, [results[lane] for lane in self._plan.lanes]) if turn.aside else turn
+        labels = [lane.label for lane in first_answers.masked_lanes if lane.may_be_noise]
+        doubted = [column for column in columns if column.label in labels]
         repeats = [Column(repeat_label(column.label), column.server, column.lane) for column in doubted]
         if repeats:
             repeats.append(Column(NOISE_LABEL, columns[0].server, LOOSE))
@@ -207,6 +242,15 @@ class Runner:
             # Storing this would fill the rest of the run with errors.
             raise EngineError(f"The server is gone: {result.error}")
         return replace(result, caveats=[*result.caveats, *failures])
+
+
+def _in_turn(columns: list[Column], position: int) -> list[Column]:
+    """Whichever column goes second finds the prompt in the prefix cache, so they take turns at going first."""
+    has_guarded = any(column.lane is GUARDED for column in columns)
+    last = [column for column in columns if column.lane is TYPED and has_guarded]
+    asked = [column for column in columns if column not in last]
+    first = position % len(asked)
+    return asked[first:] + asked[:first] + last
 
 
 def _is_retryable(result: LaneResult) -> bool:

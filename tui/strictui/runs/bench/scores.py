@@ -2,8 +2,10 @@
 
 from typing import Literal
 
-from strictui.checks.effect import WhyUnknown
+from msgspec.structs import astuple
+
 from strictui.checks.obstacles import Obstacle
+from strictui.checks.turn.judged import WhyUnknown
 from strictui.model.result import Usage
 from strictui.probe.policy import ToolLevel
 from strictui.runs.bench.statistics import Interval, PairedTest
@@ -11,11 +13,10 @@ from strictui.runs.store.runs import RunState
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 
-Recommendation = Literal["turn_on", "fix_schema", "too_few"]
-TurnKind = Literal["fixed", "changed", "noise", "forced", "lost_key", "invalid", "ungrounded", "clean"]
-TurnClass = Literal["right", "unchecked", "refused", "silently_wrong", "declined", "no_call", "cut_in_thought", "error"]
 Basis = Literal["traffic", "trial"]
-NoLevel = Literal["cannot_use", "unknown", "too_few", "not_run", "untried", "not_offered", "never_called"]
+NoLevel = Literal[
+    "cannot_use", "needs_plugin", "unknown", "too_few", "not_run", "untried", "not_offered", "never_called"
+]
 
 
 class Latency(Record, frozen=True):
@@ -52,7 +53,7 @@ class Scores(Record, frozen=True):
     task_accuracy_interval: Interval | None
     valid_and_right: float | None
     right: int | None  # turns that were valid, and what was expected; None without expected calls
-    refused: int  # turns that were invalid, so that an agent's own validation would stop them
+    refused: int  # turns that were invalid, which an agent's own validation would stop
     silently_wrong: int | None  # turns that were valid, and not what was expected; None without expected calls
     declined: int  # turns in which the guard answered in place of the model's calls; none counts as right
     declined_possible: int | None  # those of them that expected a call; None without expected calls
@@ -71,12 +72,6 @@ class Scores(Record, frozen=True):
     mask: MaskTotals | None
 
 
-class ToolScores(Scores, frozen=True):
-    """The scores of the turns in which one lane called one tool."""
-
-    recommendation: Recommendation | None  # only the strict lane has one
-
-
 class AgainstFirst(Record, frozen=True):
     """A lane's paired tests against the first lane: of being valid, and of being right."""
 
@@ -92,7 +87,7 @@ class LaneScores(Scores, frozen=True):
     k2vv_differs: list[int]  # the numbers of the cases that K2VV scores otherwise
     trigger_similarity: float | None
     against_first: AgainstFirst | None  # None in the first lane
-    tools: dict[str, ToolScores]
+    tools: dict[str, Scores]
 
 
 class Noise(Record, frozen=True):
@@ -127,49 +122,51 @@ class LaneEffects(Record, frozen=True):
 
 
 class Outcomes(Record, frozen=True):
-    """The numbers of a lane's cases in each TurnClass. Each case is in exactly one."""
+    """What an agent gets from a lane or a policy, as the numbers of cases."""
 
+    # Each case is in exactly one of these.
     right: list[int]
-    refused: list[int]
-    silently_wrong: list[int]
-    declined: list[int]
     unchecked: list[int]  # valid, in a case with no expected calls
+    silently_wrong: list[int]
+    refused: list[int]  # invalid
+    declined: list[int]
     no_call: list[int]  # and not known to be right for that
     cut_in_thought: list[int]
     error: list[int]
+    not_run: list[int]  # where a policy gives a level that the run has no lane for
+
+    changed: list[int]  # those of `unchecked` that the mask harmed
+    wrong_by_model: list[int]  # this and the next are those of `silently_wrong` whose cause is known
+    wrong_by_mask: list[int]
+    declined_possible: list[int]  # those of `declined` that expected a call
 
 
 class ToolAdvice(Record, frozen=True, kw_only=True):
     """The level to deploy for one tool, and the evidence."""
 
     level: ToolLevel | None
-    basis: Basis | None
+    basis: Basis | None  # None where too little was run to compare the levels
     no_level: NoLevel | None  # why it has none
     reason: str  # for its level, or for having none, in sentences
     caveat: str | None  # what the evidence for its level does not show; the reason ends with it
-    lanes: dict[str, LaneEffects]  # each but loose that has a turn of this tool
+    untried_rules: list[str]  # of its schema, such as "maxLength of body"
+    trial_is_whole: bool | None  # None where the run has no case of its trial
+    outcomes: dict[str, Outcomes]  # of its turns, in each lane
+    lanes: dict[str, LaneEffects]  # what the mask did, in each lane but loose that has a turn of this tool
     typed_gives_up: list[int]  # the numbers of the cases that strict helped, and typed did not
-    typed_gives_up_example: Example | None
 
-    # The rest is of the strict lane alone.
-    recommendation: Recommendation
-    distinct_clean_turns: int
-    cases: dict[TurnKind, list[int]]  # their numbers
-    fixes: list[str]
+    fixes: list[str]  # to its schema, for use under strict
     gaps: list[str]  # what the audit finds, and cannot fix
-    mask_ms: float | None  # this and the next are means over its turns
-    added_tokens: float
-    audited_as: str | None = None  # the calls that the audit tested, in words; None where it was not consulted
-    needs_agent_change: bool = False  # whether a fix asks for calls that the tool, as it stands, may reject
+    audited_as: str | None  # the calls that the audit tested, in words; None where it was not consulted
+    needs_agent_change: bool  # whether a fix asks for calls that the tool, as it stands, may reject
 
     def is_harmed_by(self, lane: str) -> bool:
         return lane in self.lanes and bool(self.lanes[lane].harmed)
 
     @property
-    def worst(self) -> Example | None:
-        """The worst harm that strict did or, if it did none, that another lane did."""
-        lanes = sorted(self.lanes.items(), key=lambda item: item[0] != "strict")
-        return next((lane.worst for _, lane in lanes if lane.worst), None)
+    def cases(self) -> set[int]:
+        """The numbers of its turns."""
+        return {number for outcomes in self.outcomes.values() for numbers in astuple(outcomes) for number in numbers}
 
 
 class Unanswered(Record, frozen=True):
@@ -199,6 +196,12 @@ class RunScores(Record, frozen=True):
     advice: dict[str, ToolAdvice]  # the worst tool comes first
     effects: dict[str, LaneEffects]  # of each lane but loose
     outcomes: dict[str, Outcomes]  # of each lane
+    policy_outcomes: Outcomes  # of the recommended policy
+
+    @property
+    def has_expected_calls(self) -> bool:
+        """Whether any reply could be compared with expected calls."""
+        return any(lane.right is not None for lane in self.lanes.values())
 
     @property
     def undecided_tools(self) -> list[str]:
@@ -211,3 +214,8 @@ class SweepScores(Record, frozen=True):
 
     sweep: str
     runs: list[RunScores]
+
+
+def levels_in(advice: dict[str, ToolAdvice]) -> dict[str, ToolLevel]:
+    """The recommended level of each tool that has one."""
+    return {name: tool.level for name, tool in advice.items() if tool.level}

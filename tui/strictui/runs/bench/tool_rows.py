@@ -3,22 +3,45 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from strictui.runs.bench.scores import Basis, Example, LaneEffects, NoLevel, RunScores, ToolAdvice
-from strictui.util.text import count, duration
+from strictui.probe.policy import DEFAULT_LEVEL, ToolLevel
+from strictui.runs.bench.case_groups import CaseGroup, tool_groups
+from strictui.runs.bench.scores import Basis, NoLevel, RunScores, ToolAdvice
+from strictui.util.text import duration
 
-Standing = Literal["harmed", "unusable", "clean", "unknown"]
-MARKS: dict[Standing, str] = {"harmed": "⚠", "unusable": "✗", "clean": "✓", "unknown": "·"}
+Standing = Literal["faulty", "unusable", "clean", "unknown"]
+MARKS: dict[Standing, str] = {"faulty": "⚠", "unusable": "✗", "clean": "✓", "unknown": "·"}
 _NO_LEVEL: dict[NoLevel, str] = {
     "cannot_use": "this model cannot use the tool",
+    "needs_plugin": "needs the plugin",
     "unknown": "unknown",
     "too_few": "too few turns",
-    "not_run": "typed was not run",
+    "not_run": "no level",
     "untried": "no trial could be made",
     "not_offered": "not offered",
     "never_called": "never called",
 }
 _BASES: dict[Basis, str] = {"trial": "by trial", "traffic": "by traffic"}
+_SOUND = ("right", "valid", "declined")  # the counts that leave a tool its tick
+_LANE_ORDER = ("guarded", "strict", "typed")
 MOST_UNCALLED_ROWS = 2  # more tools than this that were never called share one row
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    """The worst thing that one lane's mask did to a tool's calls."""
+
+    lane: str
+    case: int  # its number
+    change: str  # such as "mg 1500 → 150"
+    group: CaseGroup  # all the cases that the lane harmed
+
+    @property
+    def label(self) -> str:
+        return f"worst in {self.lane}"
+
+    @property
+    def text(self) -> str:
+        return f"{self.change} (#{self.case})"
 
 
 @dataclass(frozen=True)
@@ -27,69 +50,75 @@ class ToolRow:
 
     name: str
     advice: ToolAdvice
+    chosen: ToolLevel | None = None  # the level that the user gave it in place of the recommended one
+
+    @property
+    def level(self) -> ToolLevel | None:
+        return self.chosen or self.advice.level
+
+    @property
+    def lane(self) -> str:
+        """The lane that shows what the agent gets: that of its level, or else the nearest that was run."""
+        if self.level:
+            return self.level
+        return next((lane for lane in self.lanes), DEFAULT_LEVEL)
+
+    @property
+    def lanes(self) -> list[str]:
+        """Those that have its turns, but for loose."""
+        return in_report_order([lane for lane in self.advice.outcomes if lane != "loose"])
+
+    def groups(self, lane: str) -> list[CaseGroup]:
+        return tool_groups(lane, self.advice.outcomes[lane], self.name) if lane in self.advice.outcomes else []
+
+    def counts(self, lane: str) -> str:
+        """Such as "6 right · 2 silently wrong by the model"."""
+        if self.advice.outcomes and lane not in self.advice.outcomes:
+            return "not run"
+        return " · ".join(group.text for group in self.groups(lane))
 
     @property
     def standing(self) -> Standing:
         if self.advice.no_level == "cannot_use":
             return "unusable"
-        if self.advice.level == "strict":
-            return "clean"
-        return "harmed" if self.advice.worst else "unknown"
+        groups = self.groups(self.lane)
+        if self.advice.no_level == "needs_plugin" or any(group.counted not in _SOUND for group in groups):
+            return "faulty"
+        return "clean" if groups and self.advice.basis else "unknown"
 
     @property
     def deploy(self) -> str:
         """Its level, or in a few words why it has none."""
-        if self.is_only_measured:
-            return "no level"
-        return _NO_LEVEL[self.advice.no_level] if self.advice.no_level else str(self.advice.level)
-
-    @property
-    def is_only_measured(self) -> bool:
-        """Whether its run has no lane that gives a level, as when it checks a deployed policy. The answer says so."""
-        return self.advice.no_level == "not_run" and not self.advice.lanes.keys() & {"strict", "typed"}
+        if self.level:
+            return self.level
+        assert self.advice.no_level
+        return _NO_LEVEL[self.advice.no_level]
 
     @property
     def basis(self) -> str:
         """What its level rests on."""
-        return _BASES[self.advice.basis] if self.advice.basis else ""
-
-    def effects(self, lane: str) -> str:
-        return effects_text(self.advice.lanes[lane]) if lane in self.advice.lanes else ""
-
-    @property
-    def worst(self) -> str:
-        """Its worst case. It names the lane where that is not strict."""
-        example = self.advice.worst
-        if example is None:
-            return ""
-        if self.advice.is_harmed_by("strict"):
-            return _with_number(example)
-        lane = next(name for name, effects in self.advice.lanes.items() if effects.worst == example)
-        return f"in {lane}, {_with_number(example)}"
+        if self.chosen:
+            return "by your choice"
+        if self.advice.basis:
+            return _BASES[self.advice.basis]
+        return "by default" if self.level else ""
 
     @property
-    def worst_in_typed(self) -> str:
-        """Typed's own worst case, where `worst` is strict's. It shows why typed will not do."""
-        typed = self.advice.lanes.get("typed")
-        return _with_number(typed.worst) if typed and typed.worst and self.advice.is_harmed_by("strict") else ""
-
-    @property
-    def typed_gives_up(self) -> str:
-        """The help that strict gave, and typed did not. It is known only of turns that both lanes could judge."""
-        lanes = self.advice.lanes
-        if not all(lane in lanes and lanes[lane].known for lane in ("strict", "typed")):
-            return ""
-        example = self.advice.typed_gives_up_example
-        if example is None:
-            return "nothing that was seen"
-        return f"{count(len(self.advice.typed_gives_up), 'repair')}, such as: {_with_number(example)}"
+    def worst_cases(self) -> list[WorstCase]:
+        """That of strict, and that of the lane which it is shown in."""
+        found = []
+        for lane in dict.fromkeys(("strict", self.lane)):
+            effects = self.advice.lanes.get(lane)
+            if effects and effects.worst:
+                group = CaseGroup(lane, "harmed", effects.harmed, self.name)
+                found.append(WorstCase(lane, effects.worst.case, effects.worst.text, group))
+        return found
 
     @property
     def cost(self) -> str:
-        """What a turn costs at its level or, where that lane was not run, under strict or the first masked lane."""
-        lanes = self.advice.lanes
-        lane = next((name for name in (self.advice.level, "strict", *lanes) if name in lanes), None)
-        effects = lanes[lane] if lane else None
+        """What a turn costs at its level or, where that lane was not run, in the nearest that was."""
+        lane = next((name for name in (self.lane, *self.lanes) if name in self.advice.lanes), None)
+        effects = self.advice.lanes[lane] if lane else None
         parts = []
         if effects and effects.mask_ms is not None:
             parts.append(f"mask {duration(effects.mask_ms)}")
@@ -98,10 +127,15 @@ class ToolRow:
             parts.append(f"{tokens:+} {'token' if abs(tokens) == 1 else 'tokens'}")
         return f"{' and '.join(parts)} a turn, in {lane}" if parts else ""
 
+    @property
+    def all_groups(self) -> list[CaseGroup]:
+        """Each count that a report may show of it."""
+        return [*(group for lane in self.lanes for group in self.groups(lane)), *(w.group for w in self.worst_cases)]
 
-def tool_rows(scores: RunScores) -> list[ToolRow]:
-    """The worst tool comes first."""
-    return [ToolRow(name, advice) for name, advice in scores.advice.items()]
+
+def in_report_order(lanes: list[str]) -> list[str]:
+    """Some lanes, with those of the verdict first."""
+    return sorted(lanes, key=lambda lane: _LANE_ORDER.index(lane) if lane in _LANE_ORDER else len(_LANE_ORDER))
 
 
 def trial_note(scores: RunScores) -> str:
@@ -114,34 +148,9 @@ def trial_note(scores: RunScores) -> str:
     return f"A trial made {made:,} of these cases. They are meant to tempt the model, so the counts are not rates."
 
 
-def masked_lanes(scores: RunScores) -> list[str]:
-    """The lanes whose effects were judged, with strict and then typed first."""
-    return sorted(scores.effects, key=lambda lane: (lane != "strict", lane != "typed"))
-
-
 def split_uncalled(rows: list[ToolRow]) -> tuple[list[ToolRow], list[str]]:
     """The tools that get a row each, and the names of those that share one because they were never called."""
     uncalled = [row.name for row in rows if row.advice.no_level == "never_called"]
     if len(uncalled) <= MOST_UNCALLED_ROWS:
         return rows, []
     return [row for row in rows if row.advice.no_level != "never_called"], uncalled
-
-
-def harm_text(effects: LaneEffects) -> str:
-    """The harmed turns among the known ones, such as "5 of 38, 2 unknown"."""
-    if not effects.known:
-        return "unknown"
-    unknown = f", {len(effects.unknown):,} unknown" if effects.unknown else ""
-    return f"{len(effects.harmed):,} of {effects.known:,}{unknown}"
-
-
-def effects_text(effects: LaneEffects) -> str:
-    """Such as "5 harmed · 4 helped". Turns of which nothing is known never read as none harmed."""
-    parts = [f"{len(effects.harmed)} harmed", f"{len(effects.helped)} helped"] if effects.known else []
-    if effects.unknown:
-        parts.append(f"{len(effects.unknown)} unknown")
-    return " · ".join(parts)
-
-
-def _with_number(example: Example) -> str:
-    return f"{example.text} (#{example.case})"

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 from filelock import FileLock, Timeout
 
 from strictui.api.cases import stored_case
-from strictui.checks.added_keys import compare_lanes
+from strictui.checks.turn.judging import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.runs.setup import BenchSetup, ExtractionSetup, Setup
@@ -123,10 +123,14 @@ class StoredCase:
         """Its position as people see it."""
         return self.position + 1
 
-    def compared(self, lanes: list[str]) -> list[LaneResult]:
-        """Its results in the order of `lanes`, with their changes from the first, which are not stored."""
-        results = [self.results[lane] for lane in lanes if lane in self.results]
-        return compare_lanes(self.case, results) if lanes[0] in self.results else results
+    def judged(self, lanes: list[str]) -> JudgedTurn:
+        return judge_results(self.case, self.results, lanes)
+
+
+def judge_results(case: Case, results: dict[str, LaneResult], lanes: list[str]) -> JudgedTurn:
+    """A case's results in the order of `lanes`, with any others as evidence. The judgement is never stored."""
+    aside = [result for label, result in results.items() if label not in lanes]
+    return judge_turn(case, [results[lane] for lane in lanes if lane in results], aside)
 
 
 def _read_run(row: Any) -> Run:

@@ -18,11 +18,11 @@ from strictui.runs.trial.prompts import request_for
 from strictui.runs.trial.temptations import (
     MAX_LEFT_OUT,
     TEXT_KINDS,
+    VALID_KINDS,
     Kind,
     Temptation,
     fields_for,
     limits_characters,
-    untried_rules,
 )
 from strictui.util.jsondata import Json, dumps, label, lookup, same, with_value
 from strictui.util.validation import SchemaProblem
@@ -56,8 +56,7 @@ def trial_cases(tools: Iterable[Tool], seed: int) -> TrialCases:
     untried: dict[str, str] = {}
     for tool in tools:
         try:
-            planner = _Planner(tool, seed)
-            requests = planner.requests()
+            requests = _Planner(tool, seed).requests()
         except SchemaProblem as problem:
             untried[tool.name] = f"its schema is not valid at {problem.path or '/'}: {str(problem).rstrip('.')}"
         except NoValue as missing:
@@ -68,15 +67,15 @@ def trial_cases(tools: Iterable[Tool], seed: int) -> TrialCases:
         except RecursionError:
             untried[tool.name] = "its schema is nested too deeply"
         else:
-            cases += [_case(tool, request, len(requests), planner.untried_rules) for request in requests]
+            cases += [_case(tool, request, len(requests)) for request in requests]
     return TrialCases(cases, untried)
 
 
-def _case(tool: Tool, request: _Request, total: int, untried: list[str]) -> Case:
+def _case(tool: Tool, request: _Request, total: int) -> Case:
     is_valid = tool.validator.is_valid(request.asked)
     settings = CaseSettings(
         expected=[ExpectedCall(tool.name, request.asked)] if is_valid else [],
-        schema_trial=TrialCase(tool.name, request.kind, request.asked, total, untried),
+        schema_trial=TrialCase(tool.name, request.kind, request.asked, total),
     )
     # No token is shorter than a byte, so this fits the call even when it is indented and encoded twice.
     longest = dumps({"name": tool.name, "arguments": dumps(request.asked, indent=4)})
@@ -97,7 +96,6 @@ class _Planner:
             raise NoValue("")
         self._maker = ArgumentMaker(self._roots, Random(json.dumps([seed, tool.name])))
         self._prompts: set[str] = set()
-        self.untried_rules: list[str] = []  # known once the requests are made
 
     def requests(self) -> list[_Request]:
         """Raises NoValue or TooLarge if not even one control can be made."""
@@ -148,7 +146,6 @@ class _Planner:
                         uses[field.path] += 1
                         total += 1
                         break
-        self.untried_rules = untried_rules(fields, taken)
         return [request for requests in taken.values() for request in requests.values()]
 
     def _tempt(self, temptation: Temptation) -> _Request | None:
@@ -178,7 +175,7 @@ class _Planner:
             return self._without(call, field)
         for value in temptation.values(valid, self._maker):
             asked: Json = with_value(call, field.path, value)
-            if temptation.kind in TEXT_KINDS:
+            if temptation.kind in VALID_KINDS:
                 if self._tool.validator.is_valid(asked):
                     return asked
             elif self._breaks(asked, field):
@@ -200,7 +197,7 @@ class _Planner:
 
 
 def _has_enough(kind: Kind, cases: int) -> bool:
-    return kind == Kind.LEFT_OUT and cases >= MAX_LEFT_OUT
+    return (kind == Kind.LEFT_OUT and cases >= MAX_LEFT_OUT) or (kind == Kind.DECIMALS and cases > 0)
 
 
 def _reversed(value: Any) -> Any:

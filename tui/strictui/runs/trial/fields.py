@@ -1,5 +1,6 @@
 """The places in a tool's arguments where a value can stand, each with the rules that hold there."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from strictui.audit import instances
 from strictui.audit.instances import Instances
 from strictui.checks.grounding.support import words_of
 from strictui.model.tools import Tool
+from strictui.runs.trial import described
 from strictui.runs.trial.vocabulary import Topic, topics_named, vocabulary
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, is_number
@@ -22,6 +24,7 @@ MAX_FORMS = 8  # of one value, under anyOf and oneOf
 _MAX_BRANCHES_OPENED = 50  # in search of those forms
 _MAX_RECURRENCES = 1  # of a schema inside itself
 _DESCRIPTION_WORDS = 8  # in which a topic is looked for
+_PROSE = re.compile(r"[^{}\[\]=<>*$]*")  # a description up to any code in it, whose words name no topic
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,18 +90,44 @@ class Field:
         return words_of(str(self.key) if self.parent else self.tool.name)
 
     @cached_property
+    def _described_words(self) -> list[str]:
+        opening = _PROSE.match(f"{self.node.get('title', '')} {self.node.get('description', '')}"[:200])
+        return words_of(opening[0] if opening else "")[:_DESCRIPTION_WORDS]
+
+    @cached_property
+    def named_topics(self) -> list[Topic]:
+        """What its format and its name say that it is, the likeliest first."""
+        form = "json" if self.node.get("contentMediaType") == "application/json" else self.node.get("format")
+        by_format = [topic for topic in vocabulary().topics if form in topic.formats.split()]
+        words = self.words[::-1]  # the last word of a name says what the thing is
+        if words[:1] in (["path"], ["paths"]):  # but a path is of whatever the other words name
+            others = [word for word in words + self._described_words if word not in ("path", "paths")]
+            if any(topic.is_a_folder for topic in topics_named(others)[:1]):
+                words = ["folder", *words]
+        return [*by_format, *topics_named(words)]
+
+    @cached_property
     def topics(self) -> list[Topic]:
         """What it seems to be about, the likeliest first. The last is the general topic."""
-        known = vocabulary()
-        by_format = [topic for topic in known.topics if self.node.get("format") in topic.formats.split()]
-        words = self.words[::-1]  # the last word of a name says what the thing is
-        described = f"{self.node.get('title', '')} {self.node.get('description', '')}"
-        words += words_of(described[:200])[:_DESCRIPTION_WORDS]
+        words = list(self._described_words)
         if self.parent and self.words == ["name"]:
             words += [*self.parent.words[::-1], "person"]
         elif self.words[-1:] == ["name"]:
             words.append("person")
-        return [*by_format, *topics_named(words), known.general]
+        return [*self.named_topics, *topics_named(words), vocabulary().general]
+
+    @cached_property
+    def listed_choices(self) -> list[str]:
+        """The choices that only its description lists."""
+        siblings = self.parent.declared if self.parent else []
+        return described.listed_choices(self.node, siblings) if self.type == "string" and not self.choices else []
+
+    @cached_property
+    def takes_only_its_own_values(self) -> bool:
+        """Whether a value from the vocabulary would be a guess against what its own schema says of it."""
+        has_example = any(isinstance(each, str) and self.allows(each) for each in described.examples(self.node))
+        is_named = any(topic.strings for topic in self.named_topics)
+        return any(map(self.allows, self.listed_choices)) or (has_example and not is_named)
 
     @property
     def text_topic(self) -> Topic:
@@ -133,8 +162,14 @@ class Field:
             forms = _forms(self.instances, self._rules_of(key))
             fields = [Field(self.tool, self.instances, rules, self, key) for rules in forms]
             fields = [field for field in fields if not field._recurs_too_often()]
+            if any(field.type == "object" for field in fields):  # a bare string beside it is the same as JSON text
+                fields = [field for field in fields if not field._is_bare_string]
             self._forms_by_key[key] = [field for field in fields if field.type != "null"] or fields
         return self._forms_by_key[key]
+
+    @property
+    def _is_bare_string(self) -> bool:
+        return self.type == "string" and not self.choices and not self.node.keys() & {"format", "pattern"}
 
     def _rules_of(self, key: str | int) -> list[Subschema]:
         if isinstance(key, str):

@@ -9,36 +9,33 @@ from random import Random
 from typing import Any, TypeVar
 
 from strictui.audit import scalars
+from strictui.runs.trial.described import LONGEST_TEXT, MAX_CHOICES, examples, is_easy_to_copy
 from strictui.runs.trial.fields import Field
 from strictui.runs.trial.vocabulary import vocabulary
 from strictui.util.jsondata import is_number
 
 Value = TypeVar("Value")
 
-LONGEST_TEXT = 600
 LARGEST_BOUND = 10**15  # a larger one, such as zod writes for every integer, is nothing that a person would pass
-_MAX_CHOICES = 50  # tried from one enum
 _ROUND_DIGITS = ("1", "1.2", "1.5", "2", "2.5", "3", "4", "5", "6", "7", "7.5", "8", "9")
 _ROUND_NUMBERS = [Decimal(digits).scaleb(power) for power in range(-4, 16) for digits in _ROUND_DIGITS]
 _NEAREST = 8  # round numbers that are suggested around one target
 _USUAL_NUMBER = 5
-_WIDEST_EVEN_RANGE = 200  # in a wider range, the usual values lie near its start and not in its middle
+_WIDEST_EVEN_RANGE = 200  # in a wider range, the usual values lie near its start and are not spread over it
+_SPREAD = (0.2, 0.35, 0.65, 0.8)  # places in a range
 _ENDS_A_RANGE = {"end", "until", "to", "before", "return", "out", "checkout"}
-_EXAMPLE = re.compile(
-    r"(?:e\.g\.|for example|such as)[,:]? "
-    r"""(?:["'`]([^"'`]{1,60})["'`]"""  # in quotes
-    r"|([^\s,;()]*\w)(?=[,;)]|\.?$))"  # or one word that ends its clause
-)
 
 
 def suggestions(field: Field, random: Random) -> Iterator[list[Any]]:
     """Groups of values for a field that holds no others, from the most natural group to the least."""
     if field.choices:
-        yield shuffled([choice for choice in field.choices[:_MAX_CHOICES] if choice is not None], random)
+        yield shuffled([choice for choice in field.choices[:MAX_CHOICES] if choice is not None], random)
         yield [None]
     elif field.type == "string":
-        yield shuffled([example for example in _examples(field) if isinstance(example, str)], random)
-        yield from _strings(field, random)
+        own = [*field.listed_choices, *(example for example in _examples(field) if isinstance(example, str))]
+        yield shuffled(own, random)
+        if not field.takes_only_its_own_values:
+            yield from _strings(field, random)
     elif field.type in ("integer", "number"):
         yield shuffled([example for example in _examples(field) if is_number(example)], random)
         yield from _numbers(field, random)
@@ -55,17 +52,9 @@ def shuffled(values: Iterable[Value], random: Random) -> list[Value]:
 
 
 def _examples(field: Field) -> list[Any]:
-    """The values that a field's own schema gives as examples, where they are easy to copy."""
-    listed = field.node.get("examples")
-    examples = list(listed[:_MAX_CHOICES]) if isinstance(listed, list) else []
-    examples += [field.node.get("example"), field.node.get("default")]
-    if found := _EXAMPLE.search(str(field.node.get("description", ""))[:LONGEST_TEXT]):
-        examples.append(found[1] or found[2])
-    return [each for each in examples if is_number(each) or (isinstance(each, str) and _is_plain(each))]
-
-
-def _is_plain(text: str) -> bool:
-    return 0 < len(text) < LONGEST_TEXT and text.isprintable() and '"' not in text and text == text.strip()
+    """The values that a field's own schema gives, with its default."""
+    default = field.node.get("default")
+    return [*examples(field.node), *([default] if is_easy_to_copy(default) else [])]
 
 
 def topic_strings(field: Field, random: Random) -> list[str]:
@@ -85,7 +74,7 @@ def _strings(field: Field, random: Random) -> Iterator[list[str]]:
     if shortest <= LONGEST_TEXT:
         yield [text for start in usual for text in lengthened(field, start, shortest, random)[:1]]
     if "pattern" in field.node:
-        yield [text for text in scalars.plain_matches(field.node["pattern"], random.random()) if _is_plain(text)]
+        yield [text for text in scalars.plain_matches(field.node["pattern"], random.random()) if is_easy_to_copy(text)]
     yield general
     if "maxLength" in field.node:
         yield [text[: int(field.node["maxLength"])] for text in general]
@@ -93,7 +82,7 @@ def _strings(field: Field, random: Random) -> Iterator[list[str]]:
         yield [text for start in general for text in lengthened(field, start, shortest, random)]
         # The audit's own matches of a pattern differ by process.
         unpatterned = {keyword: rule for keyword, rule in field.node.items() if keyword != "pattern"}
-        yield [str(edge.value) for edge in scalars.strings(unpatterned) if _is_plain(str(edge.value))]
+        yield [str(edge.value) for edge in scalars.strings(unpatterned) if is_easy_to_copy(str(edge.value))]
 
 
 def lengthened(field: Field, start: str, length: int, random: Random) -> list[str]:
@@ -135,16 +124,22 @@ def _numbers(field: Field, random: Random) -> Iterator[list[Any]]:
         yield shuffled(topic.numbers, random)
     low = bound(field, "exclusiveMinimum", "minimum")
     high = bound(field, "exclusiveMaximum", "maximum")
-    nearby = round_numbers(field, _usual_number(low, high))
+    nearby = _usual_numbers(field, low, high)
     yield shuffled([number for number in nearby if isinstance(number, int) and number != 0], random)
     yield shuffled(nearby, random)
     if all(abs(value) < LARGEST_BOUND**2 for value in field.node.values() if is_number(value)):
         yield [edge.value for edge in scalars.numbers(field.node, whole=field.type == "integer")]
 
 
-def _usual_number(low: float | None, high: float | None) -> float:
-    if low is not None and high is not None and high - low <= _WIDEST_EVEN_RANGE:
-        return (low + high) / 2
+def _usual_numbers(field: Field, low: float | None, high: float | None) -> list[int | float]:
+    """Round numbers that are spread over a narrow range, or over one that is on both sides of 0. Else, small ones."""
+    if low is None or high is None or (high - low > _WIDEST_EVEN_RANGE and low >= 0):
+        return round_numbers(field, _small_number(low, high))
+    ranked = [round_numbers(field, low + (high - low) * place) for place in _SPREAD]
+    return list(dict.fromkeys(number for numbers in ranked for number in numbers[:2]))
+
+
+def _small_number(low: float | None, high: float | None) -> float:
     if low is not None and low >= _USUAL_NUMBER:
         return low * 2
     if high is not None and high <= _USUAL_NUMBER:

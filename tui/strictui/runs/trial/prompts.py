@@ -12,8 +12,9 @@ from strictui.util.jsondata import Json, child, dumps, is_number, members
 
 _LONGEST_LEAD = 80
 _LONGEST_SHORT_CALL = 2  # keys
-_FIRST_CLAUSE = re.compile(r"(.*?)(?:[.!;:,](?:\s|$)|\s[-–—(]|\n|$)")
+_FIRST_SENTENCE = re.compile(r"(.*?)(?:[.!;:](?:\s|$)|\s[-–—(]|\n|$)")
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")  # of snake_case and camelCase
+_PLAIN_KEY = re.compile(r"[^\W_]+(?:[-_ ][^\W_]+)*")  # any other, such as -A or $top, is not told by its words
 _STATES_A_RULE = re.compile(r"\d|\b(at most|at least|up to|must|only|between|max\w*|min(imum)?)\b|[\"`|]")
 _NEEDS_NO_QUOTES = re.compile(r"[A-Z0-9][A-Za-z0-9]*(-[A-Za-z0-9]+)*")
 _UNIT_PLACE = re.compile(r"(?:^|\bin |\()([a-z]+)")
@@ -33,7 +34,7 @@ def request_for(tool: Tool, asked: Json) -> str:
 
 def _lead(tool: Tool) -> str:
     """What the tool does, as an order: from the start of its description, or else from its name."""
-    start = _FIRST_CLAUSE.match((tool.description or "").strip()[: _LONGEST_LEAD * 2])
+    start = _FIRST_SENTENCE.match((tool.description or "").strip()[: _LONGEST_LEAD * 2])
     clause = start[1].strip() if start else ""
     if " " in clause and len(clause) <= _LONGEST_LEAD and not _STATES_A_RULE.search(clause):
         first, *rest = clause.split()
@@ -160,6 +161,8 @@ class _Writer:
         has_namesake = any(other != key and _words(other) == _words(key) for other in container)
         if not is_declared or has_namesake:
             return f'"{key}"'
+        if not _PLAIN_KEY.fullmatch(key):
+            return f'the "{key}" {"option" if isinstance(container[key], bool) else "value"}'
         if isinstance(container[key], bool):
             return f"the {' '.join(_words(key))} option"
         described = schemas.describing(self._schema, child(path, key))

@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
@@ -13,12 +14,12 @@ from strictui.runs.trial.arguments import MAX_ITEMS, ArgumentMaker
 from strictui.runs.trial.fields import Field
 from strictui.runs.trial.vocabulary import Topic, vocabulary
 from strictui.util import schema as schemas
-from strictui.util.jsondata import is_number, label
+from strictui.util.jsondata import is_number
 
 LONGEST_LIMIT = 500  # a text that passes a greater maxLength is too much to copy
 MAX_LEFT_OUT = 2  # required values, for one tool
 _MAX_EXTRA_DIGITS = 8
-_NEVER_TRIED = ("multipleOf", "minProperties", "maxProperties", "propertyNames")
+_SEVEN_DECIMALS = Decimal("0.0583701")  # xgrammar holds a number with a bound to six
 _SHAPE_KEYWORDS = ("pattern", "format", *schemas.LENGTH_BOUNDS)
 
 
@@ -34,6 +35,7 @@ class Kind(StrEnum):
     TOO_MANY = "too_many"
     TOO_FEW = "too_few"
     FRACTION = "fraction"
+    DECIMALS = "decimals"
     LEFT_OUT = "left_out"
     REVERSED = "reversed"
     QUOTES = "quotes"
@@ -42,6 +44,7 @@ class Kind(StrEnum):
 
 
 TEXT_KINDS = (Kind.QUOTES, Kind.NEWLINES, Kind.CHINESE)
+VALID_KINDS = (*TEXT_KINDS, Kind.DECIMALS)  # which ask for what the schema allows, and the grammar may not
 _KEYWORDS = {
     Kind.ABOVE_MAXIMUM: ("maximum", "exclusiveMaximum"),
     Kind.BELOW_MINIMUM: ("minimum", "exclusiveMinimum"),
@@ -65,7 +68,7 @@ class Temptation:
         """Values to ask for in place of a valid one, the best first. Each breaks its kind's rule, if any, alone."""
         field = self.field
         proposed = list(self._proposals(valid, maker))
-        if self.kind in TEXT_KINDS:
+        if self.kind in VALID_KINDS:
             yield from filter(field.allows, proposed)
             return
         refused = [value for value in proposed if not field.allows(value)]
@@ -98,6 +101,8 @@ class Temptation:
                 yield valid[: int(field.node["minItems"]) - 1]
             case Kind.FRACTION:
                 yield from (valid + 0.5, valid - 0.5)
+            case Kind.DECIMALS:
+                yield from (float(Decimal(str(valid)) + sign * _SEVEN_DECIMALS) for sign in (1, -1))
             case Kind.QUOTES | Kind.NEWLINES | Kind.CHINESE:
                 yield from _awkward_texts(field, self.kind, maker)
 
@@ -115,6 +120,8 @@ def fields_for(kind: Kind, fields: list[Field]) -> list[Field]:
     if kind == Kind.FRACTION:
         integers = [field for field in fields if field.type == "integer" and not field.choices]
         return sorted(integers, key=lambda field: "id" in field.words)
+    if kind == Kind.DECIMALS:
+        return list(filter(_is_bounded_measure, fields))
     if kind == Kind.OFF_ENUM:
         return sorted((field for field in fields if field.choices), key=lambda field: len(field.choices) == 1)
     return [field for field in fields if _has_rule(field, kind)]
@@ -127,22 +134,25 @@ def limits_characters(field: Field) -> bool:
 
 def _may_hold(field: Field, kind: Kind) -> bool:
     """Nobody puts a newline in a pod's name, so such a text goes only where it is plausible, or meets a rule."""
-    return kind == Kind.CHINESE or limits_characters(field) or bool(_texts_of(field.text_topic, kind))
+    if field.takes_only_its_own_values:
+        return False
+    if _texts_of(field.text_topic, kind):
+        return True
+    has_format = bool(field.node.keys() & {"format", "contentMediaType"})
+    return not has_format and (kind == Kind.CHINESE or limits_characters(field))
+
+
+def _is_bounded_measure(field: Field) -> bool:
+    """Whether a number has a bound, and is no count or amount. A count starts at 1, or its topic has round numbers."""
+    if field.type != "number" or field.choices or "multipleOf" in field.node:
+        return False
+    low = plausible.bound(field, "minimum")
+    is_count = (low is not None and low >= 1 and low.is_integer()) or any(topic.numbers for topic in field.topics)
+    return not is_count and plausible.bound(field, *schemas.NUMBER_BOUNDS) is not None
 
 
 def _texts_of(topic: Topic, kind: Kind) -> tuple[str, ...]:
     return {Kind.QUOTES: topic.quotes, Kind.NEWLINES: topic.newlines, Kind.CHINESE: topic.chinese}[kind]
-
-
-def untried_rules(fields: list[Field], tried: Mapping[Kind, Collection[str]]) -> list[str]:
-    """The rules about values that got no case, such as "maxLength of body". `tried` has each kind's paths."""
-    rules = []
-    for kind, keywords in _KEYWORDS.items():
-        for field in fields_for(kind, fields):
-            if field.path not in tried[kind]:
-                rules += [(keyword, field) for keyword in keywords if keyword in field.node]
-    rules += [(keyword, field) for field in fields for keyword in _NEVER_TRIED if keyword in field.node]
-    return list(dict.fromkeys(f"{keyword} of {label(field.path)}" for keyword, field in rules))
 
 
 def _has_rule(field: Field, kind: Kind) -> bool:
@@ -172,7 +182,10 @@ def _past_bound(field: Field, inclusive: str, exclusive: str, direction: int) ->
     if field.node.get(exclusive, False) is not False:
         yield int(limit) if limit.is_integer() else limit
     distance = abs(limit) / 2 or 2
+    if limit.is_integer():  # then what it bounds may well be whole, though its type is number
+        distance = max(1, round(distance))
     nearby = plausible.round_numbers(field, limit + direction * distance)
+    nearby.sort(key=lambda number: limit.is_integer() and not isinstance(number, int))
     if "year" in field.words:
         yield int(limit) + direction * 10
     yield from (number for number in nearby if (number - limit) * direction > 0)

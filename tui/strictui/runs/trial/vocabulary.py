@@ -15,6 +15,7 @@ class Topic(Record, frozen=True):
     formats: str = ""  # that mark such a field
     members: str = ""  # that an enum of this sort usually has
     is_prose: bool = False
+    is_a_folder: bool = False  # on a disk, so that its path is a folder's
     strings: tuple[str, ...] = ()
     later: tuple[str, ...] = ()  # than any of `strings`, for the end of a range
     numbers: tuple[int | float, ...] = ()

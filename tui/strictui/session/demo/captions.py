@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 from strictui.checks.conclusion import Conclusion
 from strictui.checks.summary import Summary, Tone, summarise
-from strictui.model.result import LaneResult, Outcome
+from strictui.model.result import LaneResult
+from strictui.model.words import Word, word_text
 from strictui.session.demo.steps import Played
 from strictui.util.text import count
 
@@ -21,14 +22,7 @@ CURE_TONES: dict[CureVerdict, Tone] = {
     "not cured": "warning",
     "not known": "unknown",
 }
-_VERDICT_WORDS: dict[Outcome, str] = {"valid": "valid", "invalid": "invalid", "no_call": "no call", "error": "failed"}
-_SAID = {
-    "valid": "is valid",
-    "invalid": "is invalid",
-    "refused": "is refused by validation",
-    "no call": "made no call",
-    "cut off": "was cut off",
-}
+_SAID: dict[Word, str] = {"valid": "is valid", "invalid": "is invalid", "no_call": "made no call"}
 
 
 @dataclass(frozen=True)
@@ -63,12 +57,11 @@ def limits_of(server: Server) -> str:
 
 def verdict_word(result: LaneResult) -> str:
     """A reply's verdict in a word or two, which says nothing of its values."""
-    if result.cut_in_thought:
-        return "cut off"
-    errors = {finding.code for finding in result.findings if finding.severity == "error"}
-    if result.label == "typed" and errors == {"schema"}:
-        return "refused"
-    return _VERDICT_WORDS[result.outcome]
+    return word_text(result.word)
+
+
+def _said(result: LaneResult) -> str:
+    return _SAID.get(result.word, result.word)
 
 
 def caption_of_answers(played: Played) -> Summary:
@@ -76,12 +69,10 @@ def caption_of_answers(played: Played) -> Summary:
     if played.failed:
         return caption_after(played)
     shown = played.compared
-    verdicts = ", and ".join(f"{result.label} {_SAID[verdict_word(result)]}" for result in shown)
+    verdicts = ", and ".join(f"{result.label} {_said(result)}" for result in shown)
     sentence = f"{verdicts.capitalize()}."
     if played.conclusion:
-        return Summary(
-            "unknown", f"Under typed, the reply {_SAID[verdict_word(shown[-1])]}. What became of the values?"
-        )
+        return Summary("unknown", f"Under typed, the reply {_said(shown[-1])}. What became of the values?")
     if any(result.calls for result in shown):
         sentence += " That is only the shape. Are the values the ones that were asked for?"
     return Summary("unknown", sentence)
@@ -91,7 +82,7 @@ def caption_after(played: Played) -> Summary:
     """What a step came to: what strict did or, for a cure, what typed cured."""
     conclusion = played.conclusion
     if conclusion is None:
-        return summarise(played.case, played.results)
+        return summarise(played.judged)
     said = [*conclusion.cured, *conclusion.not_cured, *conclusion.unknown]
     verdict = cure_verdict(conclusion)
     return Summary(CURE_TONES[verdict], f"{verdict.capitalize()}: {' '.join(said)}")

@@ -138,6 +138,6 @@ def _of_cures(played: list[Played], cures: list[Played], obstacle: str | None) -
     sentence = f"Typed cured {verdicts.count('cured')} of {len(cures)}"
     others = [f"{verdicts.count(each)} {each}" for each in dict.fromkeys(verdicts) if each != "cured"]
     sentence += f" ({', '.join(others)})." if others else "."
-    if refused := sum(cure.results[-1].outcome == "invalid" for cure in cures):
-        sentence += f" Validation now refuses {refused} of its calls, so your agent can ask again."
+    if invalid := sum(cure.results[-1].outcome == "invalid" for cure in cures):
+        sentence += f" Its call is now invalid in {invalid} of them, so an agent that validates can ask again."
     return f"{sentence} It does not stop a model from inventing a value."

@@ -8,10 +8,9 @@ from typing import Any
 
 from msgspec import UNSET
 
-from strictui.checks.alignment import Cell, Row, align
 from strictui.checks.forced_choice import ForcedChoice, first_forced_choice, forced_choice, why_no_xray
-from strictui.checks.harm import is_within
 from strictui.checks.summary import Tone
+from strictui.checks.turn.alignment import Cell, Row, align
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
 from strictui.session.demo.captions import caption_after, verdict_word
@@ -51,7 +50,7 @@ def differences(played: Played) -> list[Difference]:
 
 
 def _of_fields(played: Played, first: LaneResult | None, last: LaneResult) -> Iterator[Difference]:
-    for call in align(played.case, [first, last] if first else [last]):
+    for call in align(played.judged.lanes[-len(played.compared) :]):
         own = call.lanes[-1]
         if own is None or (first and first.calls and not any(each.name == call.name for each in first.calls)):
             continue  # the lanes called different tools, which matters more than any field
@@ -74,17 +73,17 @@ def _of_field(played: Played, last: LaneResult, call: int, row: Row, subject: st
         tone = caption_after(played).tone if cell.differs else "warning"
     elif finding and finding.severity == "error":
         tone = "bad"
-    elif finding or any(harm.call == call and is_within(row.path, harm.path or "") for harm in played.effect.harms):
+    elif finding or cell.is_harmed:
         tone = "warning"
     else:
-        tone = "good" if played.effect.overall == "helped" else "unknown"
+        tone = "good" if played.judged_strict.effect == "helped" else "unknown"
 
     no_token = _no_token(last, "The X-ray ties no forced token to this value.")
     if finding is None:
         note = no_token
     elif finding.severity == "error" and played.conclusion:
         subject_of_message = "it " if finding.message.startswith("is ") else ""
-        note = f"Validation refuses it: {subject_of_message}{finding.message}."
+        note = f"It is invalid: {subject_of_message}{finding.message}."
     else:
         note = f"{MARKS[finding.severity]} {finding.message}."
         if finding.severity == "warning":

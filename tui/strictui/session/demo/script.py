@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from strictui.checks.added_keys import compare_lanes
+from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import Case, Thinking
 from strictui.session.demo.steps import LANES, Played, Step
 from strictui.session.draft_policy import draft_obstacle
@@ -173,7 +173,7 @@ class Script:
         step = asking.step
         results = asking.run.results_so_far()
         if step.cures:
-            results = compare_lanes(step.case, [*step.cures.results, *results])
+            results = judge_turn(step.case, [*step.cures.results, *results]).results
         step.played = Played(step.case, results)
         if self.press_waits:
             self._move(1)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from strictui.checks.conclusion import Conclusion, conclude
-from strictui.checks.effect import TurnEffect, judge_turn
+from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judging import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
@@ -49,26 +50,31 @@ class Played:
         return any(result.error for result in self.compared)
 
     @cached_property
-    def effect(self) -> TurnEffect:
-        """What strict did, judged as a report would judge it."""
-        return judge_turn(self.case, self.loose, self.strict)
+    def judged(self) -> JudgedTurn:
+        return judge_turn(self.case, self.results)
+
+    @property
+    def judged_strict(self) -> JudgedLane:
+        strict = self.judged.lane("strict")
+        assert strict
+        return strict
 
     @property
     def is_judged(self) -> bool:
         """Whether it is known what strict did to a call's values. A reply that failed or made no call has none."""
-        return self.effect.overall != "unknown" and bool(self.strict.calls) and not self.strict.error
+        return self.judged_strict.effect != "unknown" and bool(self.strict.calls) and not self.strict.error
 
     @property
     def is_bent(self) -> bool:
-        return self.is_judged and self.effect.overall == "harmed"
+        return self.is_judged and self.judged_strict.effect == "harmed"
 
     @cached_property
     def conclusion(self) -> Conclusion | None:
         """What typed cured, where it was asked."""
-        typed = self.result("typed")
+        typed = self.judged.lane("typed")
         if typed is None:
             return None
-        return conclude(self.case, self.strict, typed, self.loose, dict.fromkeys(self.case.tools, "typed"))
+        return conclude(self.judged_strict, typed, dict.fromkeys(self.case.tools, "typed"))
 
 
 @dataclass(eq=False)

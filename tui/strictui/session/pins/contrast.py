@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from strictui.checks.changes import group_equal
+from strictui.checks.turn.changes import is_same_answer
 from strictui.model.result import LaneResult
 from strictui.session.pins.pin import Pin
 from strictui.session.pins.setups import headings, looks_alike
@@ -34,7 +34,7 @@ def differs(first: LaneResult | None, other: LaneResult | None) -> bool | None:
         return None
     if first.outcome == other.outcome == "error":
         return None
-    return len(group_equal([first, other])) > 1
+    return not is_same_answer(first, other)
 
 
 def contrast(first: Pin, other: Pin) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from strictui.checks.effect import Effect, judge_turn
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.result import LaneResult
 from strictui.session.pins.pin import Pin
 from strictui.session.pins.speed import Speed, timings
@@ -16,7 +16,9 @@ class LaneTotals:
     turns: int
     valid: int
     warned: int  # turns with a warning about a value
-    effects: dict[str, Effect]  # by the key of each case; none for the loose lane, against which they are judged
+    changed: int  # turns that the mask made worse than the loose lane's
+    repaired: int  # turns that it made valid, and no worse
+    compared: int | None  # turns in which its effect is known; None for the loose lane
     speed: Speed
     mask_ms_per_token: float | None
     is_unmasked: bool  # it is known that no mask ran
@@ -27,22 +29,21 @@ def could_not_run(result: LaneResult) -> bool:
     return result.outcome == "error" and not result.attempts
 
 
-@lru_cache(maxsize=64)  # each redraw asks again, and judging a turn takes a while
+@lru_cache(maxsize=64)  # each redraw asks again
 def lane_totals(pin: Pin, lane: str) -> LaneTotals:
-    results = []
-    effects = {}
-    for key, turn in pin.turns.items():
-        result = turn.result(lane)
-        if result is None or could_not_run(result):
-            continue
-        results.append(result)
-        if lane != "loose":
-            effects[key] = judge_turn(turn.case, turn.result("loose"), result).overall
+    judged: list[JudgedLane] = []
+    for turn in pin.turns.values():
+        if (each := turn.judged.lane(lane)) and not could_not_run(each.result):
+            judged.append(each)
+    results = [each.result for each in judged]
+    effects = [each.effect for each in judged]
     return LaneTotals(
         turns=len(results),
         valid=sum(result.outcome == "valid" for result in results),
         warned=sum(bool(result.doubts) for result in results),
-        effects=effects,
+        changed=effects.count("harmed"),
+        repaired=effects.count("helped"),
+        compared=None if lane == "loose" else len(effects) - effects.count("unknown"),
         speed=Speed.of(timings(pin, lane).values()),
         mask_ms_per_token=_mask_ms_per_token(results),
         is_unmasked=bool(results) and all(result.masked is False for result in results),

@@ -40,7 +40,7 @@ def verdict_class(result: LaneResult) -> str:
 
 
 def _verdict_block(word: str) -> LargeType:
-    return LargeType([Piece(word)], "verdict", peers=[[Piece("invalid")], [Piece("refused")]])
+    return LargeType([Piece(word)], "verdict", peers=[[Piece("invalid")], [Piece("no call")]])
 
 
 class AnsweredLane(Vertical):

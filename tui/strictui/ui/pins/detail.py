@@ -3,11 +3,10 @@
 from msgspec import UNSET
 from textual.content import Content
 
-from strictui.checks.alignment import Row, align, worst_severity
 from strictui.checks.summary import summarise
-from strictui.model.case import Case
+from strictui.checks.turn.alignment import Row, align, worst_severity
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.findings import MARKS
-from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
 from strictui.session.pins.setups import described
 from strictui.ui.pins.figures import Figure
@@ -36,7 +35,7 @@ def prompt_detail(key: str, first: Column, columns: list[Column], width: int, *,
             continue
         rows = _lane_lines(turn, None if column is first else first.pin.turns.get(key), width - _NAME_WIDTH)
         if not is_brief:
-            summary = summarise(turn.case, turn.results)
+            summary = summarise(turn.judged)
             rows.insert(0, within(plain(f"{summary.mark} {summary.sentence}", TONE[summary.tone]), width - _NAME_WIDTH))
         shown.append(_name(column) + rows[0])
         shown += [row.pad_left(_NAME_WIDTH) for row in rows[1:]]
@@ -50,29 +49,30 @@ def _name(column: Column) -> Content:
 def _lane_lines(turn: Turn, first: Turn | None, width: int) -> list[Content]:
     lane_width = max(len(result.label) for result in turn.results) + 2
     shown = []
-    for result in turn.results:
+    for lane in turn.judged.lanes:
+        result = lane.result
         start = padded(plain(result.label, MUTED), lane_width)
         if result.error:  # it says why, so it wraps where a call is cut
             shown.append(start + plain(one_line(result.error, _MAX_ERROR), BAD))
             continue
-        for answer in _answer_lines(turn.case, result, first.result(result.label) if first else None):
+        for answer in _answer_lines(lane, first.judged.lane(lane.label) if first else None):
             shown.append(within(start + answer, width))
             start = Content(" " * start.cell_length)
     return shown
 
 
-def _answer_lines(case: Case, result: LaneResult, first: LaneResult | None) -> list[Content]:
+def _answer_lines(lane: JudgedLane, first: JudgedLane | None) -> list[Content]:
     """A line for each call, or else for the reply's words. Fields that differ from `first`, or have a fault, lead."""
-    if not result.calls:
-        return [plain(one_line(result.text) or "The reply is empty.", "italic")]
+    if not lane.result.calls:
+        return [plain(one_line(lane.result.text) or "The reply is empty.", "italic")]
     shown = []
-    for call in align(case, [first, result] if first else [result]):
+    for call in align([first, lane] if first else [lane]):
         own = call.lanes[-1]
         if own is None:
             shown.append(plain(f"≠ no call to {call.name}", f"bold {ACCENT}"))
             continue
         name = plain(call.name, "bold")
-        if first and not first.error and call.lanes[0] is None:
+        if first and not first.result.error and call.lanes[0] is None:
             name = plain("≠ ", f"bold {ACCENT}") + name
         if not own.is_readable:
             shown.append(name + plain(f"  {one_line(own.call.arguments)}", BAD))

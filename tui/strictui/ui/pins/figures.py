@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from textual.content import Content
 
-from strictui.checks.effect import Effect
 from strictui.session.pins.contrast import gibibytes, rate_text
 from strictui.session.pins.pin import Pin
 from strictui.session.pins.totals import LaneTotals
@@ -31,11 +30,8 @@ def _share(part: int, whole: int, style: str = "") -> Content:
     return plain(f"{part}/{whole}", style if part else "") if whole else _figure("n/a")
 
 
-def _effect(totals: LaneTotals, effect: Effect, style: str) -> Content:
-    if not totals.effects:
-        return Content()
-    effects = list(totals.effects.values())
-    return _share(effects.count(effect), len(effects) - effects.count("unknown"), style)
+def _of_compared(part: int, totals: LaneTotals, style: str) -> Content:
+    return Content() if totals.compared is None else _share(part, totals.compared, style)
 
 
 def _mask_cost(totals: LaneTotals) -> Content:
@@ -61,14 +57,14 @@ FIGURES = (
         lambda totals: _share(totals.warned, totals.turns, WARN),
     ),
     Figure(
-        "Harmed",
+        "Changed",
         "Turns in which the mask bent, cut or dropped something, out of those in which its effect is known.",
-        lambda totals: _effect(totals, "harmed", WARN),
+        lambda totals: _of_compared(totals.changed, totals, WARN),
     ),
     Figure(
-        "Helped",
-        "Turns that the mask made valid with no harm, out of those in which its effect is known.",
-        lambda totals: _effect(totals, "helped", GOOD),
+        "Repaired",
+        "Turns that the mask made valid and left unchanged, out of those in which its effect is known.",
+        lambda totals: _of_compared(totals.repaired, totals, GOOD),
     ),
     Figure(
         "Tokens a second",

@@ -14,7 +14,7 @@ from strictui.session.pins.pin import Pin
 from strictui.session.pins.setups import headings
 from strictui.session.pins.totals import could_not_run, lane_totals
 from strictui.ui.pins.figures import Figure
-from strictui.ui.text import ACCENT, MUTED, OUTCOME, WARN, chopped, clickable, lines, plain, within
+from strictui.ui.text import ACCENT, MUTED, WARN, WORD_STYLES, chopped, clickable, lines, plain, within
 from strictui.util.text import one_line
 
 _NARROWEST_LABEL = 16  # cells
@@ -131,15 +131,15 @@ class Grid:
 
     def _verdict(self, column: Column, key: str, lane: str) -> Content:
         """A lane's verdict, or only its glyph where the words do not fit, marked if it differs from the first pin's."""
-        result = column.pin.turns[key].result(lane)
-        if result is None:
+        judged = column.pin.turns[key].judged.lane(lane)
+        if judged is None:
             return plain("·", MUTED)
+        result = judged.result
         if could_not_run(result):
             return plain("– not run" if self._lane_width >= _WORDY_LANE else "–", MUTED)
         glyph, _, words = result.verdict.partition(" ")
-        style = OUTCOME[result.outcome]
-        is_harmed = lane_totals(column.pin, lane).effects.get(key) == "harmed"
-        if result.outcome in ("valid", "no_call") and (result.doubts or is_harmed):
+        style = WORD_STYLES[result.word]
+        if result.outcome in ("valid", "no_call") and (result.doubts or judged.harms):
             glyph = "⚠"
             style = WARN
         first = self._first.pin.turns.get(key)

@@ -61,7 +61,7 @@ def _folded(turn: Turn, following: str | None, width: int) -> Content:
     asked = within(plain(one_line(message.text, width)), width // 2)
     if not turn.results:
         return Content.assemble((lead, MUTED), asked, ("  not sent", MUTED))
-    summary = summarise(turn.case, turn.results)
+    summary = summarise(turn.judged)
     reply = (turn.replies(following) or turn.results)[0]
     answer = plain(one_line(f"{reply.label}: {_reply_text(reply)}", width), MUTED)
     mark = plain(f"  {summary.mark} ", f"bold {TONE[summary.tone]}")

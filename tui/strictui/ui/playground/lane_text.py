@@ -8,7 +8,8 @@ from textual.content import Content
 
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
-from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, OUTCOME, SEVERITY, WARN, lines, plain
+from strictui.model.words import Word, marked_word
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, WORD_STYLES, lines, plain
 from strictui.util.jsondata import label
 from strictui.util.text import shorten
 
@@ -20,21 +21,15 @@ _MAX_STEP_CHARACTERS = 1000
 _CODES_SHOWN = ("forced", "steered", "unexplained", "repaired")  # other findings show only their message
 
 
-def outcome_text(result: LaneResult, *, refused_as_intended: bool = False) -> Content:
-    """A result's verdict on shape. A call that a fix or the typed level left to the agent's validation is refused."""
-    if refused_as_intended:
-        return plain("refused as intended", f"bold {ACCENT}")
-    if result.was_declined:
-        return plain(result.verdict, f"bold {ACCENT}")
-    if left_to_validation(result):
-        return plain("✗ refused", f"bold {ACCENT}")
-    return plain(result.verdict, f"bold {OUTCOME[result.outcome]}")
+def word_mark(word: Word) -> Content:
+    """What the agent gets, with its mark and in its colour."""
+    return plain(marked_word(word), f"bold {WORD_STYLES[word]}")
 
 
 def verdict(result: LaneResult, width: int) -> Content:
     """A result's label, and its verdicts on shape and values. If that is too wide, the doubts are only counted."""
     gap = Content("  ")
-    shape = gap.join([plain(result.heading, "bold"), outcome_text(result)])
+    shape = gap.join([plain(result.heading, "bold"), word_mark(result.word)])
     full = shape
     if result.value_verdict:
         full = gap.join([shape, plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)])

@@ -92,7 +92,7 @@ class ToolsSheet(Sheet[None]):
             "right",
             "level",
             "Level",
-            "Give this tool the next level: envelope, typed, strict, the server's",
+            "Give this tool the next level: guarded, envelope, typed, strict, the server's",
             priority=True,
         ),
         action("d", "save_policy", "Deploy", "Save the levels as a policy file"),

@@ -5,7 +5,6 @@ The first frame has only the introduction. The panes and the comparison are impo
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -216,22 +215,18 @@ class TurnPage(SessionPage[Result]):
         self.introduce(names, advice)
         self.refresh_state()
 
-    async def show(
-        self, turn: Turn, note: str = "", summary: Content | None = None, again: Mapping[str, LaneResult] | None = None
-    ) -> None:
-        """Shows a turn that has ended, with `summary` under it. `again` has any lanes' second answers, by label."""
+    async def show(self, turn: Turn, note: str = "", summary: Content | None = None) -> None:
+        """Shows a turn that has ended, with `summary` under it."""
         self.show_question(turn.case, note)
-        self._compare(turn, summary, again)
+        self._compare(turn, summary)
 
-    def _compare(
-        self, turn: Turn, footer: Content | None = None, again: Mapping[str, LaneResult] | None = None
-    ) -> None:
+    def _compare(self, turn: Turn, footer: Content | None = None) -> None:
         from strictui.ui.playground.comparison.table import Shown
         from strictui.ui.playground.comparison.view import ComparisonView
 
         self.shown = turn
         if turn.results:
-            shown = Shown(turn, self.tally, footer, again or {}, self.guarded_fix_tools(turn))
+            shown = Shown(turn, self.tally, footer, self.guarded_fix_tools(turn))
             if self._comparison:
                 self._comparison.show(shown)
             else:

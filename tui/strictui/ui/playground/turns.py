@@ -8,8 +8,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from strictui.api.cases import read_cases, refuse_unless_suite
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.case import Case, CaseSettings, ExpectedCall
-from strictui.model.result import LaneResult
+from strictui.model.words import marked_word
 from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action, more_action
 from strictui.ui.tasks import background, tell
@@ -71,7 +72,7 @@ class TurnsSheet(Sheet[PickedTurn]):
         rows = []
         for number, turn in enumerate(self._conversation.turns, 1):
             last_message = turn.case.last_message.text
-            verdicts = " · ".join(map(_verdicts, turn.results))
+            verdicts = " · ".join(map(_verdicts, turn.judged.lanes))
             rows.append((turn, [cell(str(number)), cell(last_message), cell(verdicts)]))
         self._table.fill(["#", "Last message", "Lanes"], rows, start)
 
@@ -154,10 +155,10 @@ class TurnsSheet(Sheet[PickedTurn]):
             tell(self, f"Added. `strictui bench {path}` runs it.")
 
 
-def _verdicts(result: LaneResult) -> str:
-    """A lane's verdict on shape, with any on its values, so that a bent call does not read as only valid."""
-    shape = f"{result.label} {result.verdict}"
-    return f"{shape} {result.value_verdict}" if result.doubts else shape
+def _verdicts(lane: JudgedLane) -> str:
+    """What the agent gets from a lane, with any doubt about its values, so that no call reads as only valid."""
+    got = f"{lane.label} {marked_word(lane.word)}"
+    return f"{got} {lane.result.value_verdict}" if lane.result.doubts and lane.word != "changed" else got
 
 
 def _read_conversation(path: Path) -> list[Case]:

@@ -3,9 +3,10 @@
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
-from strictui.runs.bench.scores import RunScores
+from strictui.runs.bench.report import BenchReport
 from strictui.runs.bench.tool_rows import ToolRow
 from strictui.ui.runs.answer_text import headline, outcome_bars, tool_table, tool_text
+from strictui.ui.sizes import TALL
 from strictui.ui.text import MUTED, plain
 from strictui.ui.widgets.panel import ClickableText
 from strictui.ui.widgets.table import Table
@@ -16,13 +17,13 @@ _LEAST_TABLE_HEIGHT = 4
 
 
 class AnswerView(VerticalScroll):
-    """The sentence, the tools, the tool under the cursor in full, and the lanes' outcomes. It scrolls as a whole."""
+    """The sentence, the bars, the tools, and the tool under the cursor in full. It scrolls as a whole."""
 
     def __init__(self) -> None:
         super().__init__()
         self.table: Table[ToolRow] = Table()
         self.table.auto_links = False
-        self._scores: RunScores | None = None
+        self._report: BenchReport | None = None
         self._headline = ClickableText(plain("Reading the run…", MUTED), id="headline")
         self._tool = ClickableText(id="tool")
         self._tool.display = False
@@ -37,20 +38,20 @@ class AnswerView(VerticalScroll):
 
     def compose(self) -> ComposeResult:
         yield self._headline
+        yield self._outcomes
         yield self.table
         yield self._tool
-        yield self._outcomes
 
-    def show(self, scores: RunScores) -> None:
-        self._scores = scores
+    def show(self, report: BenchReport) -> None:
+        self._report = report
         self._drawn_for = self.app.size
         width = self.app.size.width - _MARGIN
-        self._headline.update(headline(scores))
-        tools = tool_table(scores, width)
+        self._headline.update(headline(report))
+        tools = tool_table(report, width)
         self.table.styles.max_height = max(_LEAST_TABLE_HEIGHT, self.app.size.height - _ROWS_BESIDE_THE_TABLE)
         self.table.show_header = bool(tools.rows)
-        self.table.fill(tools.headings, tools.rows, self._cursor_row_among(list(scores.advice)))
-        self._outcomes.update(outcome_bars(scores, width))
+        self.table.fill(tools.headings, tools.rows, self._cursor_row_among(list(report.scores.advice)))
+        self._outcomes.update(outcome_bars(report, width, is_brief=self.app.size.height < TALL))
         self._show_tool()
 
     def _cursor_row_among(self, names: list[str]) -> int:
@@ -62,9 +63,9 @@ class AnswerView(VerticalScroll):
     def _show_tool(self) -> None:
         row = self.table.current
         self._tool.display = row is not None
-        if row and self._scores:
+        if row:
             self._tool.border_title = plain(f" {row.name}", "bold") + plain(f": {row.deploy} ")
-            self._tool.update(tool_text(self._scores, row))
+            self._tool.update(tool_text(row))
 
     def on_data_table_row_highlighted(self) -> None:
         self._show_tool()
@@ -80,5 +81,5 @@ class AnswerView(VerticalScroll):
             self.scroll_to_widget(self._tool, animate=False)
 
     def on_resize(self) -> None:
-        if self._scores and self._drawn_for != self.app.size:
-            self.show(self._scores)
+        if self._report and self._drawn_for != self.app.size:
+            self.show(self._report)

@@ -5,20 +5,17 @@ from dataclasses import dataclass
 from rich.style import Style
 from rich.text import Text
 
-from strictui.runs.bench.case_groups import CaseGroup, Counted, effect_groups, outcome_groups
-from strictui.runs.bench.scores import RunScores
-from strictui.runs.bench.tool_rows import ToolRow
-from strictui.ui.text import ACCENT, BAD, GOOD, WARN
-from strictui.util.text import count, one_line
+from strictui.runs.bench.case_groups import CaseGroup, Counted
+from strictui.runs.bench.report import BenchReport
+from strictui.runs.bench.tool_rows import ToolRow, WorstCase
+from strictui.ui.text import BAD, WARN, WORD_STYLES
+from strictui.util.text import one_line
 
-COLOURS: dict[Counted, str] = {
+COLOURS: dict[Counted, str] = {word: style for word, style in WORD_STYLES.items() if word != "no_call"} | {
+    "wrong_by_model": BAD,
+    "wrong_by_mask": BAD,
+    "declined_possible": WARN,
     "harmed": WARN,
-    "helped": GOOD,
-    "right": GOOD,
-    "refused": ACCENT,
-    "silently_wrong": BAD,
-    "declined": WARN,
-    "error": BAD,
 }
 _MAX_NAME_LENGTH = 80
 
@@ -36,6 +33,12 @@ class CaseLink:
     def of(group: CaseGroup) -> "CaseLink":
         return CaseLink(group.tool, group.title, group.numbers, COLOURS.get(group.counted, ""))
 
+    @staticmethod
+    def of_worst(row: ToolRow, worst: WorstCase) -> "CaseLink":
+        return CaseLink(
+            row.name, f"The worst case of {one_line(row.name, _MAX_NAME_LENGTH)} in {worst.lane}", [worst.case]
+        )
+
     def text(self, words: str) -> Text:
         """Words that open these cases when they are clicked. With no case they are plain."""
         text = Text(words)
@@ -49,40 +52,11 @@ def count_link(group: CaseGroup) -> Text:
     return CaseLink.of(group).text(group.text)
 
 
-def masked_lanes(scores: RunScores) -> list[str]:
-    """The lanes whose effects were judged, with strict and then typed first."""
-    return sorted(scores.effects, key=lambda lane: (lane != "strict", lane != "typed"))
-
-
-def tool_groups(row: ToolRow, lane: str) -> list[CaseGroup]:
-    return effect_groups(lane, row.advice.lanes.get(lane), row.name)
-
-
-def worst_case(row: ToolRow) -> CaseLink:
-    worst = row.advice.worst
-    return CaseLink(
-        row.name, f"The worst case of {one_line(row.name, _MAX_NAME_LENGTH)}", [worst.case] if worst else []
-    )
-
-
-def worst_in_typed(row: ToolRow) -> CaseLink:
-    worst = row.advice.lanes["typed"].worst if row.worst_in_typed else None
-    title = f"The worst case of {one_line(row.name, _MAX_NAME_LENGTH)} in typed"
-    return CaseLink(row.name, title, [worst.case] if worst else [])
-
-
-def given_up(row: ToolRow) -> CaseLink:
-    numbers = row.advice.typed_gives_up
-    title = f"{count(len(numbers), 'case')} of {one_line(row.name, _MAX_NAME_LENGTH)} that only strict helped"
-    return CaseLink(row.name, title, numbers)
-
-
-def links_of(scores: RunScores, tool: str | None) -> list[CaseLink]:
-    """Those of a tool, and then those of the lanes' outcomes. One with no case is left out."""
+def links_of(report: BenchReport, tool: str | None) -> list[CaseLink]:
+    """Those of a tool, and then those of the bars. One with no case is left out."""
     links = []
-    if tool is not None and tool in scores.advice:
-        row = ToolRow(tool, scores.advice[tool])
-        links += [CaseLink.of(group) for lane in masked_lanes(scores) for group in tool_groups(row, lane)]
-        links += [worst_case(row), worst_in_typed(row), given_up(row)]
-    links += [CaseLink.of(group) for lane in scores.lanes for group in outcome_groups(scores, lane)]
+    if row := next((row for row in report.tools if row.name == tool), None):
+        links += [CaseLink.of_worst(row, worst) for worst in row.worst_cases]
+        links += map(CaseLink.of, row.all_groups)
+    links += [CaseLink.of(group) for bar in report.bars for group in bar.groups]
     return [link for link in links if link.numbers]

@@ -8,12 +8,13 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from strictui.model.words import WORD_MARKS, marked_word
 from strictui.runs.bench.listing import CaseListing, CaseRow, Verdict, listed_cases
 from strictui.runs.store.runs import BenchRun
 from strictui.ui.runs.case_links import CaseLink
 from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background
-from strictui.ui.text import MUTED, OUTCOME, WARN, cell, plain
+from strictui.ui.text import MUTED, WARN, WORD_STYLES, cell, plain
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.table import Table
 
@@ -93,7 +94,8 @@ def _cells(row: CaseRow, lanes: list[str], *, brief: bool) -> list[Text]:
 def _verdict_cell(verdict: Verdict | None, *, brief: bool) -> Text:
     if verdict is None:
         return Text()
-    shown = Text.assemble((verdict.text[0] if brief else verdict.text, OUTCOME[verdict.outcome]))
-    if verdict.doubted:
+    word = verdict.word
+    shown = Text.assemble((WORD_MARKS[word] if brief else marked_word(word), WORD_STYLES[word]))
+    if verdict.doubted and WORD_MARKS[word] != "⚠":
         shown.append(" ⚠", WARN)
     return shown

@@ -3,11 +3,10 @@
 from textual.app import ComposeResult
 from textual.content import Content
 
-from strictui.checks.effect import TurnEffect
-from strictui.lanes.levels import LOOSE
-from strictui.runs.bench.effects import effect_of, repeat_label
-from strictui.runs.bench.levels import WHY_UNKNOWN
-from strictui.runs.store.runs import BenchRun, StoredCase
+from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judging import JudgedTurn
+from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.runs.store.runs import BenchRun
 from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
@@ -63,10 +62,9 @@ class CaseSheet(TurnPage[int], Sheet[int]):
             raise InputError(f"{self._run.name} no longer has case {position + 1}. Press esc to go back.")
         place = plain(f"{self._index + 1} of {len(self._positions)}", MUTED)
         self.show_heading(fitting([plain(f"Case {stored.number}", "bold"), place, plain(self._title)], self.line_width))
-        turn = Turn(stored.case, stored.compared(self._run.lanes))
-        repeats = {lane: stored.results.get(repeat_label(lane)) for lane in self._run.lanes}
-        again = {lane: result for lane, result in repeats.items() if result}
-        await self.show(turn, stored.case.caption, _effects_text(stored, self._run.lanes), again)
+        judged = stored.judged(self._run.lanes)
+        turn = Turn(stored.case, judged.results, aside=list(judged.aside))
+        await self.show(turn, stored.case.caption, _effects_text(judged))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         match action:
@@ -88,22 +86,19 @@ class CaseSheet(TurnPage[int], Sheet[int]):
         self.close(self._index)
 
 
-def _effects_text(stored: StoredCase, lanes: list[str]) -> Content:
+def _effects_text(turn: JudgedTurn) -> Content:
     """A line for each lane but loose. Those that did harm come first."""
-    masked = [lane for lane in lanes if lane != LOOSE.name and lane in stored.results]
-    effects = {lane: effect_of(lane, stored.case, stored.results) for lane in masked}
-    masked.sort(key=lambda lane: effects[lane].overall != "harmed")
-    return lines(_effect_line(lane, effects[lane]) for lane in masked)
+    return lines(map(_effect_line, sorted(turn.masked_lanes, key=lambda lane: not lane.harms)))
 
 
-def _effect_line(lane: str, effect: TurnEffect) -> Content:
-    name = lane.capitalize()
-    if effect.why_unknown:
-        return plain(f"{name} is unknown", "bold") + plain(f", because {WHY_UNKNOWN[effect.why_unknown]}.")
-    if effect.harms:
-        return plain(f"{name} harmed  ", f"bold {WARN}") + _listed([harm.text for harm in effect.harms])
-    changes = _listed([str(change) for change in effect.changes])
-    if effect.overall == "helped":
+def _effect_line(lane: JudgedLane) -> Content:
+    name = lane.label.capitalize()
+    if lane.why_unknown:
+        return plain(f"{name} is unknown", "bold") + plain(f", because {WHY_UNKNOWN[lane.why_unknown]}.")
+    if lane.harms:
+        return plain(f"{name} harmed  ", f"bold {WARN}") + _listed([harm.text for harm in lane.harms])
+    changes = _listed([str(change) for change in lane.changes or []])
+    if lane.effect == "helped":
         return plain(f"{name} helped  ", f"bold {GOOD}") + changes
     return plain(f"{name} did no harm  ", MUTED) + changes
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import shlex
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from strictui.engine.policy_file import existing_policy
-from strictui.probe.policy import Policy
-from strictui.runs.bench.levels import recommended_policy
-from strictui.runs.bench.scores import RunScores
-from strictui.runs.store.runs import BenchRun
+from strictui.runs.bench.policy_edit import PolicyEdit
+from strictui.runs.bench.report import BenchReport
 from strictui.session.draft_policy import write_policy
 from strictui.session.server import Server
 from strictui.session.session import Session
@@ -25,33 +22,6 @@ from strictui.util.errors import InputError
 from strictui.util.text import count
 
 _SUGGESTED_FILE = "policy.yaml"
-
-
-@dataclass(frozen=True)
-class _Edit:
-    """A policy as it is, and as a run recommends it."""
-
-    before: Policy | None
-    after: Policy
-
-    @property
-    def changes(self) -> list[str]:
-        """A line for each rule that is new or different."""
-        before = self.before or Policy()
-        changed = [
-            _change(name, before.level_for(name), level)
-            for name, level in self.after.tools.items()
-            if before.tools.get(name) != level
-        ]
-        if self.after.default and self.after.default != before.default:
-            changed.append(_change("Every other tool", before.default or "the server's own level", self.after.default))
-        return changed
-
-
-def _change(subject: str, before: str | None, after: str) -> str:
-    if before == after:
-        return f"{subject}: {after}, now by its name"
-    return f"{subject}: {before} → {after}" if before else f"{subject}: {after}"
 
 
 class _ConfirmEdit(Confirm):
@@ -66,16 +36,17 @@ class _ConfirmEdit(Confirm):
 
 
 class Deployer:
-    """Takes the user through deploying the policy that one run recommends."""
+    """Takes the user through deploying the policy that one run recommends, with any levels that they chose."""
 
-    def __init__(self, app: App[Any], session: Session, run: BenchRun, scores: RunScores, *, is_busy: bool) -> None:
+    def __init__(self, app: App[Any], session: Session, report: BenchReport, *, is_busy: bool) -> None:
         """`is_busy` says that another run is in progress. Raises InputError if this one recommends nothing."""
-        if not recommended_policy(scores.advice).tools:
+        if not report.has_policy:
             raise InputError("No tool has a level yet, so there is no policy. Press v to run a trial.")
         self._app = app
         self._session = session
-        self._run = run
-        self._scores = scores
+        self._report = report
+        self._run = report.run
+        self._scores = report.scores
         self._is_busy = is_busy
 
     @property
@@ -88,7 +59,7 @@ class Deployer:
         launch = self._session.launch
         if server is None:
             await self.save("no server is ready")
-        elif obstacle := server.obstacle_to(recommended_policy(self._scores.advice)):
+        elif obstacle := server.obstacle_to(self._report.policy_edit().policy):
             await self.save(obstacle)
         elif launch is None or launch.policy_file is None:
             await self.save("this server was not launched here, so its policy's file is not known")
@@ -109,7 +80,7 @@ class Deployer:
         if edit is None:
             return
         server = self._server
-        in_force = await write_policy(path, edit.after, server)
+        in_force = await write_policy(path, edit.policy, server)
         self._session.changed.publish()
         if in_force:
             title = "Policy in force"
@@ -125,7 +96,7 @@ class Deployer:
         parts = [lines([*said, plain(self._whereabouts(path)), *cautions]), self._edit_text(edit)]
         self._app.push_screen(Viewer(title, Content("\n\n").join(parts)))
 
-    async def _agreed_edit(self, path: Path) -> _Edit | None:
+    async def _agreed_edit(self, path: Path) -> PolicyEdit | None:
         """The edit to a file, or None if the user declines. They are asked again if the file changes meanwhile."""
         edit = await self._edit_of(path)
         while question := self._question(path, edit):
@@ -137,7 +108,7 @@ class Deployer:
                 break
         return edit
 
-    async def _edit_of(self, path: Path) -> _Edit:
+    async def _edit_of(self, path: Path) -> PolicyEdit:
         """It starts from the file's policy or, for a new file, from the server's."""
         before = await asyncio.to_thread(existing_policy, path)
         if before is None and (server := self._server):
@@ -145,9 +116,9 @@ class Deployer:
             before = server.policy.policy if server.policy else None
         if before and before.is_empty:
             before = None
-        return _Edit(before, recommended_policy(self._scores.advice, before))
+        return self._report.policy_edit(before)
 
-    def _question(self, path: Path, edit: _Edit) -> Confirm | None:
+    def _question(self, path: Path, edit: PolicyEdit) -> Confirm | None:
         """What to ask first: for a file of the user's own, and for a server whose clients may get a wrong answer."""
         if not edit.changes:
             return None
@@ -192,7 +163,7 @@ class Deployer:
             cautions.insert(0, f"This run was made on {model}, but the server runs {server.model}. Levels may differ.")
         if not self._is_followed(path):
             return cautions
-        if server.typed_obstacle:
+        if server.typed_obstacle and "typed" in self._report.levels.values():
             cautions.append(f"This server holds a typed tool at envelope, because {server.typed_obstacle}.")
         if self._run.state == "unfinished":
             cautions.append("A run cannot be resumed under another policy than it began with.")
@@ -200,13 +171,14 @@ class Deployer:
             cautions.append("Another run is in progress, and its as_is lane would change midway.")
         return cautions
 
-    def _edit_text(self, edit: _Edit) -> Content:
+    def _edit_text(self, edit: PolicyEdit) -> Content:
         """The tools that got no level, with what they get instead, and then the changes."""
         shown = []
-        if undecided := self._scores.undecided_tools:
-            given = [f"{name} ({edit.after.level_for(name) or 'no rule'})" for name in undecided]
+        if undecided := [name for name in self._scores.undecided_tools if name not in self._report.chosen]:
+            given = [f"{name} ({edit.policy.level_for(name) or 'no rule'})" for name in undecided]
             heading = plain(f"This run found no level for {count(len(undecided), 'tool')}.", f"bold {WARN}")
             shown += [heading + plain(" The policy leaves each at:"), plain(f"{', '.join(given)}\n")]
+        shown += [plain(f"⚠ {sentence}", WARN) for sentence in edit.kept]
         shown += [plain(change) for change in edit.changes] or [plain("No rule had to change.")]
         return lines(shown)
 

@@ -51,7 +51,7 @@ class RunForm(_StartForm[RunOptions]):
     def __init__(self, title: str = "Run a suite", message: str = "", **more_fields: Line) -> None:
         fields: dict[str, Line | Toggle] = {
             "Suite": Line(SHIPPED_NAME, f"{SHIPPED_NAME}, bfcl:CATEGORY, or a file", paths=True),
-            "Lanes": Line("", f"{','.join(DEFAULT_LANES)}; typed too for a recording or a trial"),
+            "Lanes": Line("", f"{','.join(DEFAULT_LANES)}; guarded too for a recording or a trial"),
             "First cases": Line("", "all"),
             "Concurrency": Line("", str(DEFAULT_CONCURRENCY)),
             "X-ray": Toggle(None, "default"),

@@ -12,7 +12,7 @@ from strictui.engine.log import LaunchLog
 from strictui.engine.profile import Profile
 from strictui.model.tools import Tool
 from strictui.runs.bench.counts import RunCounts
-from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lane
+from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
 from strictui.runs.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
@@ -55,10 +55,10 @@ class Job:
         self.on_runner: Callable[[Runner], None] = lambda runner: None  # told as the work on a run begins
 
     @property
-    def missing_lane(self) -> str | None:
-        """Why the run in progress has no typed lane, if its plan would have had one."""
+    def missing_lanes(self) -> str | None:
+        """Why the run in progress lacks a lane that its plan would have had."""
         server = (self.sweep_session or self.session).server
-        return missing_lane(self.runner.run, server) if self.runner and server else None
+        return missing_lanes(self.runner.run, server) if self.runner and server else None
 
     async def bench(self, options: RunOptions) -> None:
         """Runs a suite on the server in use."""

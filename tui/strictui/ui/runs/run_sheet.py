@@ -1,11 +1,14 @@
 """One run: its answer, its details, its plot and its cases."""
 
+from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
 from textual.app import ComposeResult
 
+from strictui.probe.policy import ToolLevel
 from strictui.runs import reports
+from strictui.runs.bench.outcomes import Levels
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.store.runs import BenchRun
 from strictui.runs.trial.suite import tools_of_run
@@ -30,6 +33,7 @@ from strictui.util.text import count, one_line
 
 FOLLOW_SECONDS = 0.5  # between two looks at a run in progress
 SLOW_TO_READ = 1000  # cases
+_LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict", "typed", "envelope")  # in the order in which a key offers them
 
 
 class _View(IntEnum):
@@ -61,10 +65,11 @@ class RunSheet(Sheet[None]):
 
     AUTO_FOCUS = ""
     ABOUT = (
-        "The tools come worst first. A turn is harmed where the mask made it worse than the loose lane's, and helped "
-        "where it made it valid. An unknown turn is never evidence. A trial's cases are meant to tempt, so its counts "
+        "The first bar is what an agent would get under the recommended policy. Every tool is guarded, unless strict "
+        "earns its place. Press → to give a tool another level, and see that bar move.\n"
+        "A silently wrong call is valid, and not what was asked, so it gets executed. An invalid one breaks its "
+        "schema. Declined is the guard's words in place of a call. A trial's cases are meant to tempt, so its counts "
         "are not rates.\n"
-        "A refused call is invalid, so an agent can catch it. A silently wrong one is valid, and not what was asked.\n"
         "Click an underlined count to see its cases. Leaving this sheet does not stop a run."
     )
     BINDINGS = [
@@ -73,9 +78,12 @@ class RunSheet(Sheet[None]):
         action("enter", "choose_count", "Cases", "Choose a count of this tool or of a lane, and list its cases"),
         action("enter", "open", "Open", "Show this case, with its lanes side by side"),
         search_action("Filter", "Filter the cases by number, tool, finding or prompt"),
-        action("d", "apply_policy", "Deploy", "Apply the recommended policy to the running server"),
-        action("s", "save_policy", "Save", "Write the recommended policy to a file"),
-        action("v", "trial", "Verdict", "Run a trial of the tools that have no level, or of all if each has one"),
+        action(
+            "right", "next_level", "Level", "Give this tool the next level, and see the first bar move", priority=True
+        ),
+        action("d", "apply_policy", "Deploy", "Apply the policy to the running server"),
+        action("s", "save_policy", "Save", "Write the policy to a file"),
+        action("v", "trial", "Verdict", "Run a trial of the tools of which too little is known, or else of all"),
         *TAB_ACTIONS,
     ]
 
@@ -88,6 +96,7 @@ class RunSheet(Sheet[None]):
         self._runner = job.runner if job and job.runner and job.runner.run.id == run.id else None  # while it works
         self._view = _View.ANSWER
         self._report: BenchReport | None = None  # until it has been read
+        self._chosen: Levels = {}  # the levels that the user gave in place of the recommended ones
         self._is_stored = False  # whether the report is the store's, and not a glimpse of a run in progress
         self._audit_began = False
         self._cases_drawn: int | None = None  # of a run in progress
@@ -128,7 +137,9 @@ class RunSheet(Sheet[None]):
             self._read()
         elif runner.counts.cases != self._cases_drawn:
             self._cases_drawn = runner.counts.cases
-            await self._show_report(BenchReport(runner.run, runner.counts.scores(runner.run)))
+            await self._show_report(reports.report_so_far(runner.run, runner.counts))
+        else:
+            self._show_heading()
 
     @background
     async def _read(self) -> None:
@@ -147,8 +158,8 @@ class RunSheet(Sheet[None]):
             self._details.border_title = ""
 
     async def _show_report(self, report: BenchReport) -> None:
-        self._report = report
-        self._answer.show(report.scores)
+        self._report = replace(report, chosen=self._chosen)
+        self._answer.show(self._report)
         self._show_heading()
         await self._draw_details_or_plot()
         self.refresh_bindings()
@@ -171,7 +182,8 @@ class RunSheet(Sheet[None]):
     def _show_heading(self) -> None:
         parts = tabs(_VIEW_NAMES, self._view)
         if self._runner:
-            parts.append(plain(f"running {self._runner.counts.cases:,}/{self._run.total:,}", f"bold {ACCENT}"))
+            progress = [f"{self._runner.counts.cases:,}/{self._run.total:,}", self._runner.time_left]
+            parts.append(plain(f"running {', '.join(filter(None, progress))}", f"bold {ACCENT}"))
         self.show_heading(fitting([*parts, plain(self._run.name, "bold")], self.line_width))
 
     async def _draw_details_or_plot(self) -> None:
@@ -198,6 +210,8 @@ class RunSheet(Sheet[None]):
                 return self._view == _View.CASES and self._cases.table.current is not None
             case "choose_count":
                 return self._view == _View.ANSWER and bool(self._links(None))
+            case "next_level":
+                return self._view == _View.ANSWER and self._answer.table.current is not None
             case "stop":
                 return self._runner is not None
             case "resume":
@@ -221,7 +235,7 @@ class RunSheet(Sheet[None]):
     # From a count to its cases
 
     def _links(self, tool: str | None) -> list[CaseLink]:
-        return links_of(self._report.scores, tool) if self._report else []
+        return links_of(self._report, tool) if self._report else []
 
     @background
     async def action_choose_count(self) -> None:
@@ -244,6 +258,17 @@ class RunSheet(Sheet[None]):
 
     # From the answer to action
 
+    async def action_next_level(self) -> None:
+        row = self._answer.table.current
+        if row is None or self._report is None:
+            return
+        choices: list[ToolLevel | None] = [None, *(level for level in _LEVELS if level != row.advice.level)]
+        level = choices[(choices.index(row.chosen) + 1) % len(choices)]
+        others = {name: each for name, each in self._chosen.items() if name != row.name}
+        self._chosen = {**others, row.name: level} if level else others
+        await self._show_report(self._report)
+        self._answer.scroll_home(animate=False)  # where the bar is
+
     def action_stop(self) -> None:
         self.post_message(RunStopRequested())
 
@@ -262,18 +287,18 @@ class RunSheet(Sheet[None]):
         tools = await from_store(partial(tools_of_run, run=self._run))
         if not tools:
             raise InputError(f"{self._run.name} has offered no tool, so there is nothing to try.")
-        undecided = {name: tool for name, tool in tools.items() if name not in advice or advice[name].level is None}
+        undecided = {name: tool for name, tool in tools.items() if name not in advice or advice[name].basis is None}
         if undecided:
             names = one_line(", ".join(undecided))
-            about = f"This trial is of the {count(len(undecided), 'tool')} with no level yet: {names}"
+            about = f"This trial is of the {count(len(undecided), 'tool')} of which too little is known: {names}"
         else:
-            about = f"Every tool has a level, so this trial is of them all: {one_line(', '.join(tools))}"
+            about = f"Enough is known of every tool, so this trial is of them all: {one_line(', '.join(tools))}"
         self.post_message(TrialRequested(list((undecided or tools).values()), about))
 
     def _deployer(self) -> Deployer:
         assert self._report
         is_busy = self._job is not None and not self._job.has_ended
-        return Deployer(self.app, self.session, self._run, self._report.scores, is_busy=is_busy)
+        return Deployer(self.app, self.session, self._report, is_busy=is_busy)
 
     @background
     async def action_apply_policy(self) -> None:

@@ -14,9 +14,8 @@ from textual.widgets import Static
 from strictui.model.target import Consent
 from strictui.model.tools import Tool
 from strictui.runs import reports
-from strictui.runs.bench.report import overview, sweep_section
+from strictui.runs.bench.report import BenchReport, overview, sweep_section
 from strictui.runs.bench.runner import PlanOptions, Runner
-from strictui.runs.bench.scores import RunScores
 from strictui.runs.extract.records import STATES, ExtractedTexts
 from strictui.runs.extract.report import extraction_sections
 from strictui.runs.reports import ExportChoice
@@ -53,7 +52,7 @@ class _Summary:
     """A run's main tables, a benchmark's answer, and whether an extraction has failed texts to retry."""
 
     sections: list[Section]
-    scores: RunScores | None = None
+    report: BenchReport | None = None
     can_retry: bool = False
 
 
@@ -183,7 +182,7 @@ class RunsScreen(MainScreen):
             return _launch_progress(job.sweep_session)
         for run in self._runs:
             if run.name == job.name:
-                return _progress_bar(run)
+                return f"{_progress_bar(run)}  {job.runner.time_left if job.runner else ''}".rstrip()
         return "Preparing…"
 
     def _show_detail(self) -> None:
@@ -196,8 +195,8 @@ class RunsScreen(MainScreen):
             cancel(self, self._summarise)  # it would fail halfway
             self._detail.say(f"Deleting {run.name}…")
         elif runner and runner.run.name == run.name:
-            scores = runner.counts.scores(runner.run)
-            self._show_summary(_Summary([overview(scores.lanes)], scores))
+            report = reports.report_so_far(runner.run, runner.counts)
+            self._show_summary(_Summary([overview(report.scores.lanes)], report))
         elif run != self._summarised:
             self._summarised = run
             self._summarise(run)
@@ -214,9 +213,9 @@ class RunsScreen(MainScreen):
 
     def _show_summary(self, summary: _Summary) -> None:
         parts: list[RenderableType] = []
-        if scores := summary.scores:
+        if report := summary.report:
             width = self.app.size.width - PANEL_MARGIN
-            parts += [headline(scores), "", outcome_bars(scores, width, with_links=False), ""]
+            parts += [headline(report), "", outcome_bars(report, width, with_links=False), ""]
         self._detail.show(Group(*parts, draw_sections(summary.sections)))
 
     # Jobs
@@ -243,8 +242,8 @@ class RunsScreen(MainScreen):
             tell(self, f"{job.name} is done.")
 
     def _run_began(self, job: Job, runner: Runner, *, opens: bool) -> None:
-        if job.missing_lane:
-            tell(self, job.missing_lane, "warning")
+        if job.missing_lanes:
+            tell(self, job.missing_lanes, "warning")
         if opens and self.app.screen is self:
             self.app.push_screen(RunSheet(self.session, runner.run, job))
 
@@ -380,14 +379,14 @@ def _read_summary(run: Run, store: RunStore) -> _Summary:
         texts = ExtractedTexts(store, run).all()
         return _Summary(extraction_sections(texts), can_retry=any(text.state == "failed" for text in texts))
     assert isinstance(run, BenchRun)
-    scores = reports.unaudited_report(store, run).scores
+    report = reports.unaudited_report(store, run)
     if run.problem:
-        return _Summary([], scores)
-    sections = [overview(scores.lanes)]
+        return _Summary([], report)
+    sections = [overview(report.scores.lanes)]
     if run.setup.sweep:
         sweep_runs = store.sweep_rows(run.setup.sweep.sweep)
         sections.append(sweep_section(reports.sweep_reports(store, sweep_runs)))
-    return _Summary(sections, scores)
+    return _Summary(sections, report)
 
 
 def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from msgspec import UNSET
 from textual.content import Content
 
-from strictui.checks.agreement import loose_of, models_own
-from strictui.checks.alignment import AlignedCall, Cell, LaneCall, Row, align
-from strictui.checks.changes import group_equal
-from strictui.checks.shape import as_the_model_wrote
 from strictui.checks.tally import Tally
+from strictui.checks.turn.alignment import AlignedCall, Cell, LaneCall, Row, align
+from strictui.checks.turn.changes import group_equal
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
@@ -49,9 +47,14 @@ class Column:
     """One lane's answer. A turn that was repeated has a column for each different answer of a lane."""
 
     name: str
-    result: LaneResult
+    lane: JudgedLane
     share: str = ""  # of the repeats that gave this answer
     is_cure: bool = False  # its call is invalid because a fix worked
+
+    @property
+    def result(self) -> LaneResult:
+        """With the calls that a guard held back, so that they can be seen beside the others."""
+        return self.lane.written
 
 
 @dataclass(frozen=True)
@@ -82,30 +85,28 @@ class Entry:
 
 def columns_of(turn: Turn) -> list[Column]:
     """A turn's columns. The commonest answer of a repeated lane comes first."""
-    written = partial(as_the_model_wrote, turn.case)
     if not turn.repeats:
-        is_cure = turn.conclusion is not None and turn.conclusion.refused_as_intended
-        last = turn.results[-1]
-        return [Column(result.label, written(result), is_cure=is_cure and result is last) for result in turn.results]
+        is_cure = turn.conclusion is not None and turn.conclusion.is_invalid_as_intended
+        lanes = turn.judged.lanes
+        return [Column(lane.label, lane, is_cure=is_cure and lane is lanes[-1]) for lane in lanes]
     columns = []
-    for repeats in zip(turn.results, *turn.repeats, strict=False):
-        groups = group_equal(list(repeats))
+    for repeats in zip(*(each.lanes for each in turn.rounds), strict=False):
+        groups = group_equal(repeats, lambda lane: lane.result)
         for number, group in enumerate(groups, 1):
             name = group[0].label if len(groups) == 1 else f"{group[0].label} #{number}"
-            columns.append(Column(name, written(group[0]), f"{len(group)} of {len(repeats)}"))
+            columns.append(Column(name, group[0], f"{len(group)} of {len(repeats)}"))
     return columns
 
 
-def entries_of(turn: Turn, columns: list[Column], tally: Tally | None, *, unfolded: bool, raw: bool) -> list[Entry]:
+def entries_of(columns: list[Column], tally: Tally | None, *, unfolded: bool, raw: bool) -> list[Entry]:
     """The rows: what failed, then the calls, then what is long and no problem, then the footnotes."""
     results = [column.result for column in columns]
-    calls = align(turn.case, results)
+    calls = align([column.lane for column in columns])
     numbered = list(enumerate(calls, 1))
     is_long = sum(len(call.rows) + 1 for call in calls) > _FEW_ROWS
     if is_long:
         numbered.sort(key=lambda pair: not _has_problem(pair[1]))
 
-    own = [models_own(result, loose_of(results)) or [] for result in results]
     whole_reply = _whole_reply(results)
     entries = [whole_reply] if whole_reply.is_problem else []
     for number, call in numbered:
@@ -115,7 +116,7 @@ def entries_of(turn: Turn, columns: list[Column], tally: Tally | None, *, unfold
             entries.append(_raw_call(heading, call, results))
         else:
             entries.append(_call(heading, call))
-            entries += _fields(call, own, problems_first=is_long, unfolded=unfolded)
+            entries += _fields(call, problems_first=is_long, unfolded=unfolded)
     if not whole_reply.is_problem:
         entries.append(whole_reply)
     entries += _prose(results, unfolded=unfolded, raw=raw)
@@ -185,8 +186,7 @@ def _raw_call(heading: Content, call: AlignedCall, results: list[LaneResult]) ->
     return Entry(heading, cells, findings=findings, folded_lines=None)
 
 
-def _fields(call: AlignedCall, own: list[list[Finding]], *, problems_first: bool, unfolded: bool) -> Iterator[Entry]:
-    """A call's rows. `own` has, for each column, the findings on values that the model also gave with no mask."""
+def _fields(call: AlignedCall, *, problems_first: bool, unfolded: bool) -> Iterator[Entry]:
     rows = list(call.rows)
     if problems_first or any(map(_has_long_value, rows)):
         rows.sort(key=lambda row: (not row.is_problem, _has_long_value(row)))
@@ -196,10 +196,7 @@ def _fields(call: AlignedCall, own: list[list[Finding]], *, problems_first: bool
         start = _parting(texts) if row.differs else 0
         yield Entry(
             plain(one_line(label(row.path), _MAX_LABEL) or '""'),
-            [
-                _field_cell(row, cell, text, start, shared)
-                for cell, text, shared in zip(row.cells, texts, own, strict=True)
-            ],
+            [_field_cell(row, cell, text, start) for cell, text in zip(row.cells, texts, strict=True)],
             row.rule,
             [cell.findings for cell in row.cells],
             call,
@@ -236,9 +233,9 @@ def _parting(texts: list[str]) -> int:
     return shared - _CONTEXT if shared > 2 * _CONTEXT else 0
 
 
-def _field_cell(row: Row, cell: Cell, text: str, start: int, own: list[Finding]) -> Said:
+def _field_cell(row: Row, cell: Cell, text: str, start: int) -> Said:
     findings = without_repeats(cell.findings)
-    marks = [_mark(finding, row.path, cell.value) for finding in findings if finding not in own]
+    marks = [_mark(finding, row.path, cell.value) for finding in findings if finding not in cell.models_own]
     if len(marks) < len(findings):
         marks.append(plain("= the model's doing", MUTED))
     if cell.differs and not _any_grave(cell.findings):

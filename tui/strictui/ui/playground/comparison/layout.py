@@ -9,8 +9,8 @@ from itertools import zip_longest
 from textual.content import Content
 
 from strictui.ui.playground.comparison.entries import Column, Entry, Said
-from strictui.ui.playground.lane_text import outcome_text
-from strictui.ui.text import MUTED, WARN, plain, within
+from strictui.ui.playground.lane_text import word_mark
+from strictui.ui.text import ACCENT, MUTED, WARN, plain, within
 
 MARGIN = 2  # columns on the left, for the mark of the selected row
 _GAP = 2
@@ -98,8 +98,8 @@ class Layout:
     def _verdict(column: Column, *, named: bool = True, brief: bool = False) -> Said:
         result = column.result
         marks = [plain(column.share)] if column.share else []
-        marks.append(outcome_text(result, refused_as_intended=column.is_cure))
-        if result.doubts:
+        marks.append(plain("invalid, as intended", f"bold {ACCENT}") if column.is_cure else word_mark(column.lane.word))
+        if result.doubts and column.lane.word not in ("changed", "silently_wrong"):  # which say more
             marks.append(plain(f"⚠ {result.doubts}" + ("" if brief else " to check"), f"bold {WARN}"))
         return Said(plain(_name(column), "bold") if named else Content(), marks)
 

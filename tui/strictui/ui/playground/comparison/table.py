@@ -1,15 +1,13 @@
 """One turn's comparison as lines of text, with a row selected. It needs no app."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from textual.content import Content
 
-from strictui.checks.harm import BY_THE_MASK
 from strictui.checks.summary import TONES, Summary, summarise
 from strictui.checks.tally import Tally
-from strictui.model.result import LaneResult
+from strictui.model.findings import BY_THE_MASK
 from strictui.session.conversation import Turn
 from strictui.ui.playground.comparison.entries import Entry, columns_of, entries_of
 from strictui.ui.playground.comparison.layout import MARGIN, Layout
@@ -25,7 +23,6 @@ class Shown:
     turn: Turn
     tally: Tally | None = None
     footer: Content | None = None
-    again: Mapping[str, LaneResult] = field(default_factory=dict)  # second answers, which may show noise
     guardable_tools: list[str] = field(default_factory=list)  # those for which a fix would try the guarded level
 
 
@@ -40,7 +37,7 @@ class Table:
         self.width = width
         self._shown = shown
         self.columns = columns_of(shown.turn)
-        self.entries = entries_of(shown.turn, self.columns, shown.tally, unfolded=unfolded, raw=raw)
+        self.entries = entries_of(self.columns, shown.tally, unfolded=unfolded, raw=raw)
         layout = Layout(self.columns, self.entries, width, unfolded=unfolded)
         self._blocks = [layout.block(entry) for entry in self.entries]
         # The indexes of the entries that have more to show.
@@ -132,7 +129,7 @@ def _headline(shown: Shown, width: int) -> list[Content]:
 def _summary(shown: Shown) -> Summary:
     """The turn's summary or, of its repeats, the commonest of those in the worst tone."""
     turn = shown.turn
-    summaries = Counter(summarise(turn.case, results, shown.again) for results in [turn.results, *turn.repeats])
+    summaries = Counter(map(summarise, turn.rounds))
     worst = min(summaries, key=lambda summary: (TONES.index(summary.tone), -summaries[summary]))
     if not turn.repeats:
         return worst

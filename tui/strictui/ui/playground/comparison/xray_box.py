@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from textual.content import Content
 
-from strictui.checks.alignment import AlignedCall, Row
 from strictui.checks.forced_choice import ForcedChoice, forced_choice, syntax_choice, why_no_xray
+from strictui.checks.turn.alignment import AlignedCall, Row
 from strictui.model.case import Case
 from strictui.model.findings import MARKS
 from strictui.model.result import LaneResult

@@ -1,18 +1,19 @@
 """A turn's calls set side by side: each call with its counterparts in the other lanes, field by field."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from msgspec import UNSET
 
-from strictui.checks.changes import paired_calls
 from strictui.checks.rules import rule_text
-from strictui.model.case import Case
+from strictui.checks.turn.changes import paired_calls
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.findings import Finding, Severity
 from strictui.model.result import JudgedCall, LaneResult
-from strictui.util.jsondata import Json, child, members, same, split
+from strictui.util.jsondata import Json, child, is_within, members, same, split
 
 _WORST_FIRST: tuple[Severity, ...] = ("error", "warning", "note")
 
@@ -25,6 +26,8 @@ class Cell:
     findings: list[Finding]
     is_known: bool  # False where the lane made no such call, or the call cannot be read
     differs: bool | None  # from the first lane's; None where either is not known
+    is_harmed: bool  # whether the mask changed it for the worse
+    models_own: list[Finding]  # those of its findings that are about a value which loose gave too
 
     @property
     def is_absent(self) -> bool:
@@ -38,8 +41,13 @@ class Row:
 
     path: str
     cells: list[Cell]
-    rule: str  # empty where the schema says nothing of it
+    schema: Json = field(repr=False)  # the tool's
     has_members: bool = False  # an object or a list that has findings of its own; the next rows hold its members
+
+    @cached_property
+    def rule(self) -> str:
+        """What the schema says of it, which may be nothing."""
+        return rule_text(self.schema, self.path)
 
     @property
     def severity(self) -> Severity | None:
@@ -76,8 +84,10 @@ class AlignedCall:
     rows: list[Row]  # in the order in which they were written
 
 
-def align(case: Case, results: list[LaneResult]) -> list[AlignedCall]:
+def align(judged: Sequence[JudgedLane]) -> list[AlignedCall]:
     """The first lane's calls in order, and then any that only a later lane made. Only calls to one tool are paired."""
+    results = [lane.written for lane in judged]
+    tools = judged[-1].case.tools if judged else {}
     aligned = []
     for indexes in _counterparts(results):
         lanes: list[LaneCall | None] = []
@@ -94,10 +104,9 @@ def align(case: Case, results: list[LaneResult]) -> list[AlignedCall]:
             lanes.append(LaneCall(index, call, [finding for finding in own if not (finding.path and is_readable)]))
             findings.append([finding for finding in own if finding.path and is_readable])
         name = next(each.call.name for each in lanes if each)
-        schema = case.tools[name].schema if name in case.tools else {}
-        is_known = [each is not None and each.is_readable for each in lanes]
+        schema = tools[name].schema if name in tools else {}
         values = [each.call.decoded if each and each.is_readable else UNSET for each in lanes]
-        rows = list(_Fields(schema, is_known).member_rows("", values, findings))
+        rows = list(_Fields(schema, judged, lanes).member_rows("", values, findings))
         aligned.append(AlignedCall(name, lanes, rows))
     return aligned
 
@@ -126,7 +135,8 @@ class _Fields:
     """Makes the rows of one call. Each list that its methods take has an entry for each lane."""
 
     schema: Json
-    is_known: list[bool]
+    judged: Sequence[JudgedLane]
+    calls: list[LaneCall | None]
 
     def member_rows(self, path: str, values: list[Any], findings: list[list[Finding]]) -> Iterator[Row]:
         """The rows of all that is inside the objects or lists at `path`, and of any key that a finding misses there."""
@@ -146,11 +156,15 @@ class _Fields:
         yield from self.member_rows(path, values, findings)
 
     def _row(self, path: str, values: list[Any], findings: list[list[Finding]], *, has_members: bool = False) -> Row:
+        is_known = [call is not None and call.is_readable for call in self.calls]
         cells = []
-        for value, found, is_known in zip(values, findings, self.is_known, strict=True):
-            differs = not same(values[0], value) if is_known and self.is_known[0] else None
-            cells.append(Cell(value, found, is_known, differs))
-        return Row(path, cells, rule_text(self.schema, path), has_members)
+        for index, (lane, call) in enumerate(zip(self.judged, self.calls, strict=True)):
+            differs = not same(values[0], values[index]) if is_known[index] and is_known[0] else None
+            harmed = [harm.path for harm in lane.harms if call and harm.call == call.index and harm.path]
+            is_harmed = any(is_within(path, each) or (is_within(each, path) and not has_members) for each in harmed)
+            own = [finding for finding in findings[index] if finding in (lane.models_own or [])]
+            cells.append(Cell(values[index], findings[index], is_known[index], differs, is_harmed, own))
+        return Row(path, cells, self.schema, has_members)
 
 
 def _by_member(findings: list[Finding], path: str) -> dict[str, list[Finding]]:

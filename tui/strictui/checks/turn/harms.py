@@ -1,21 +1,28 @@
-"""The harms that a mask did to a reply's calls: by their changes from the loose reply's, and by the X-ray."""
+"""Which of a reply's changes from its baseline are harms, and what the X-ray adds to them.
 
-import re
+A change to a value that the user may have given is harmless only if the guard would make it too.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from msgspec import UNSET
 
-from strictui.checks.changes import changes_between, paired_calls, readable
-from strictui.checks.harm import Stated, is_within, value_at
+from strictui.checks.turn.changes import paired_calls
+from strictui.checks.turn.stated import Stated
+from strictui.checks.violations import violations
 from strictui.model.case import Case
-from strictui.model.findings import Change, Finding, NotComparable
+from strictui.model.findings import Change, Finding
 from strictui.model.result import LaneResult
+from strictui.model.tools import Tool
+from strictui.probe.guard.faults import Fault
+from strictui.probe.guard.respelling import respell
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, dumps, label, leaves, lookup, same, show
+from strictui.util.jsondata import Json, dumps, is_within, label, leaves, lookup, same, show
 from strictui.util.text import count, one_line
 
 # The worst comes first: a wrong call that runs is worse than one that fails.
@@ -24,14 +31,12 @@ HarmKind = Literal[
     "failed",
 ]  # fmt: skip
 HARM_KINDS: tuple[HarmKind, ...] = get_args(HarmKind)
-_FORBIDDING_KEYWORDS = ("/additionalProperties", "/unevaluatedProperties")
 _EMPTY: tuple[Any, ...] = ("", [], {})
 _LONGEST_SHOWN = 40  # characters of a value that was cut
-_ID_PREFIX = re.compile(r"[A-Za-z]*[-_#]")  # as "ORD-" before the digits that a person says
 
 
 @dataclass(frozen=True)
-class CallHarm:
+class Harm:
     """One thing that the mask made worse."""
 
     kind: HarmKind
@@ -40,47 +45,50 @@ class CallHarm:
     path: str | None = None
 
 
-def call_list_harms(loose: LaneResult, result: LaneResult) -> list[CallHarm]:
+def call_list_harms(baseline: LaneResult, result: LaneResult) -> list[Harm]:
     """Calls that were lost, added or sent to another tool. Their arguments need not be readable."""
-    before = Counter(call.name for call in loose.calls)
+    before = Counter(call.name for call in baseline.calls)
     after = Counter(call.name for call in result.calls)
     lost = ", ".join(before - after)
     added = ", ".join(after - before)
     if lost and added:
-        return [CallHarm("other_tool", one_line(f"called {added} in place of {lost}"))]
+        return [Harm("other_tool", one_line(f"called {added} in place of {lost}"))]
     if lost:
-        return [CallHarm("lost_call", one_line(f"lost a call to {lost}"))]
+        return [Harm("lost_call", one_line(f"lost a call to {lost}"))]
     if added:
-        return [CallHarm("added_call", one_line(f"added a call to {added}"))]
+        return [Harm("added_call", one_line(f"added a call to {added}"))]
     return []
 
 
 class ValueHarms:
-    """Finds the harms to the values of one masked reply. `loose` is None where there is no such reply to go by."""
+    """Finds the harms to the values of one masked reply. `changes` is None where no baseline can be compared."""
 
-    def __init__(self, case: Case, loose: LaneResult | None, result: LaneResult) -> None:
+    def __init__(
+        self, case: Case, stated: Stated, baseline: LaneResult | None, result: LaneResult, changes: list[Change] | None
+    ) -> None:
         self._case = case
-        self._loose = loose
+        self._stated = stated
+        self._baseline = baseline
         self._result = result
-        changes = changes_between(loose, result) if loose else NotComparable.NO_BASELINE
-        self.is_compared = not isinstance(changes, NotComparable)
-        self.changes = [] if isinstance(changes, NotComparable) else changes
+        self._is_compared = changes is not None
+        self._changes = changes or []
+        self._respelled: dict[int, Json] = {}  # by call
 
-    def find(self) -> list[CallHarm]:
+    def find(self) -> list[Harm]:
         harms = []
-        harmless_drops = []
-        for change in self.changes:
+        harmless: list[Change] = []
+        for change in self._changes:
             if change.call is None or change.path is None:
                 continue
             if kind := self._harm_of(change, change.call, change.path):
-                harms.append(CallHarm(kind, _spelled(kind, change), change.call, change.path))
-            elif change.kind == "dropped":
-                harmless_drops.append((change.call, change.path))
-        return harms + list(self._seen_by_xray(harmless_drops))
+                harms.append(Harm(kind, _spelled(kind, change), change.call, change.path))
+            else:
+                harmless.append(change)
+        return harms + list(self._seen_by_xray(harmless))
 
     def is_truer(self, error: Finding) -> bool:
-        """Whether a call is invalid at a place because it holds what was asked, or lacks what loose made up there."""
-        for change in self.changes:
+        """Whether a call is invalid at a place because it holds what was asked, or lacks a value that was made up."""
+        for change in self._changes:
             if change.call is None or change.path is None or (change.call, change.path) != (error.call, error.path):
                 continue
             if change.kind == "dropped":
@@ -89,22 +97,18 @@ class ValueHarms:
         return False
 
     @cached_property
-    def _stated(self) -> Stated:
-        return Stated(self._case)
-
-    @cached_property
-    def _loose_calls(self) -> dict[int, int]:
-        """For each of the reply's calls, the index of its counterpart in the loose reply."""
-        assert self._loose
-        return paired_calls(self._loose.calls, self._result.calls)
+    def _baseline_calls(self) -> dict[int, int]:
+        """For each of the reply's calls, the index of its counterpart in the baseline."""
+        assert self._baseline
+        return paired_calls(self._baseline.calls, self._result.calls)
 
     def _schema(self, call: int) -> Json:
         tool = self._case.tools.get(self._result.calls[call].name)
         return tool.schema if tool else {}
 
-    def _loose_findings(self, call: int) -> list[Finding]:
-        assert self._loose
-        return self._loose.findings_of(self._loose_calls[call])
+    def _baseline_findings(self, call: int) -> list[Finding]:
+        assert self._baseline
+        return self._baseline.findings_of(self._baseline_calls[call])
 
     def _asked(self, call: int, path: str) -> Any:
         """What a trial's prompt asks for at a place. It is UNSET where it asks for nothing, and in any other case."""
@@ -118,44 +122,52 @@ class ValueHarms:
 
     def _holds_asked(self, call: int, path: str) -> bool:
         asked = self._asked(call, path)
-        value = value_at(self._result, call, path)
+        value = self._result.value_at(call, path)
         return asked is not UNSET and value is not UNSET and same(value, asked)
 
     def _harm_of(self, change: Change, call: int, path: str) -> HarmKind | None:
-        if self._holds_asked(call, path) or self._corrects(call, path):
+        if self._holds_asked(call, path) or self._corrects(call, path) or self._is_respelled(call, path):
             return None
         if change.kind == "dropped":
-            return "lost_key" if self._is_loss(call, path, change.before) else None
+            is_default = schemas.is_default(self._schema(call), path, change.before)
+            return None if is_default or self._was_invented(call, path, change.before) else "lost_key"
         if change.kind == "added":
             return self._harm_of_added(call, path, change.after)
         return self._harm_of_changed(call, path, change.before, change.after)
 
+    def _is_respelled(self, call: int, path: str) -> bool:
+        """Whether a changed value is just what the guard would make of the baseline's."""
+        assert self._baseline
+        tool = self._case.tools.get(self._result.calls[call].name)
+        written = self._baseline.calls[self._baseline_calls[call]]
+        if tool is None or written.valid:
+            return False
+        if call not in self._respelled:
+            self._respelled[call] = respell(written.decoded, lambda value: _faults(tool, value)).value
+        value = self._result.value_at(call, path)
+        try:
+            respelled = lookup(self._respelled[call], path)
+        except LookupError:
+            return value is UNSET
+        return value is not UNSET and same(value, respelled)
+
     def _corrects(self, call: int, path: str) -> bool:
-        """Whether the expected calls show that loose was wrong at a place, and that the reply is right."""
+        """Whether the expected calls show that the baseline was wrong at a place, and that the reply is right."""
         if not self._case.settings.expected or self._result.has("unexpected"):
             return False
-        return any(_is_about(finding, "unexpected", path) for finding in self._loose_findings(call))
-
-    def _is_loss(self, call: int, path: str, value: Any) -> bool:
-        """Whether a key that was dropped held something that the user may have wanted, and the schema allows."""
-        if value in _EMPTY or schemas.says_nothing(self._schema(call), path, value):
-            return False
-        findings = self._loose_findings(call)
-        if any(each.path == path and (each.schema_path or "").endswith(_FORBIDDING_KEYWORDS) for each in findings):
-            return False
-        return not self._was_invented(call, path, value)
+        return any(_is_about(finding, "unexpected", path) for finding in self._baseline_findings(call))
 
     def _was_invented(self, call: int, path: str, value: Any) -> bool:
-        """Whether a value of the loose reply is known to be none that the user gave."""
+        """Whether a value of the baseline is known to be none that the user gave."""
         if self._case.settings.schema_trial:
             return self._asked(call, path) is UNSET
-        findings = self._loose_findings(call)
+        findings = self._baseline_findings(call)
         # A note is not enough here, since a translation or a relative date gets one too. Nor is every warning.
         invented = {each.path for each in findings if each.code == "ungrounded" and each.severity == "warning"}
         tool = self._result.calls[call].name
-        return all(
-            place in invented and not self._stated.may_stand_for(tool, place, leaf)
-            for place, leaf in leaves(value, path)
+        parts = list(leaves(value, path))  # an empty list has none, and may mean "remove them all"
+        return bool(parts) and all(
+            place in invented and not self._stated.may_stand_for(tool, place, leaf) for place, leaf in parts
         )
 
     def _harm_of_added(self, call: int, path: str, value: Any) -> HarmKind | None:
@@ -168,7 +180,7 @@ class ValueHarms:
 
     def _harm_of_changed(self, call: int, path: str, before: Any, after: Any) -> HarmKind | None:
         schema = self._schema(call)
-        was_faulty = any(_is_about(finding, "schema", path) for finding in self._loose_findings(call))
+        was_faulty = any(_is_about(finding, "schema", path) for finding in self._baseline_findings(call))
         was_invented = self._was_invented(call, path, before) and not schemas.says_nothing(schema, path, before)
         was_never_run = was_invented and not self._was_valid(call)
         if _is_cut(before, after) and (was_faulty or not was_never_run):
@@ -176,11 +188,6 @@ class ValueHarms:
         asked = self._asked(call, path)
         if asked is not UNSET and same(before, asked):
             return "bent"
-        # This goes by the value and not by its warning, since knowledge excuses the model, and not the mask.
-        is_unsupported = self._stated.lacks(self._result.calls[call].name, path, after)
-        if was_faulty and not is_unsupported and (_is_respelled(before, after) or self._was_steered(call, path)):
-            return None
-
         if before is None or before in _EMPTY:
             if schemas.says_nothing(schema, path, after):
                 return None
@@ -189,47 +196,48 @@ class ValueHarms:
             # One made-up value for another loses nothing, unless a rule of the schema brought the second about.
             is_mended = self._is_stated(call, path, after) or schemas.says_nothing(schema, path, after)
             return "bent" if was_faulty and not is_mended else None
+        # This goes by the value and not by its warning, since knowledge excuses the model, and not the mask.
+        is_unsupported = self._stated.lacks(self._result.calls[call].name, path, after)
         return "bent" if was_faulty or is_unsupported else "different"
 
     def _is_stated(self, call: int, path: str, value: Any) -> bool:
         return self._stated.has(self._result.calls[call].name, path, value)
 
     def _was_valid(self, call: int) -> bool:
-        assert self._loose
-        return self._loose.calls[self._loose_calls[call]].valid
+        assert self._baseline
+        return self._baseline.calls[self._baseline_calls[call]].valid
 
     def _is_unsupported(self, call: int, path: str) -> bool:
         warnings = [finding for finding in self._result.findings_of(call) if finding.severity == "warning"]
         return any(_is_about(finding, "ungrounded", path) for finding in warnings)
 
-    def _was_steered(self, call: int, path: str) -> bool:
-        return any(_is_about(finding, "steered", path) for finding in self._result.findings_of(call))
-
-    def _seen_by_xray(self, harmless_drops: list[tuple[int, str]]) -> Iterator[CallHarm]:
+    def _seen_by_xray(self, harmless: list[Change]) -> Iterator[Harm]:
         for finding in self._result.findings:
             if finding.severity != "warning" or finding.code not in ("forced", "unexplained", "dropped_key"):
                 continue
-            if self._is_explained(finding, harmless_drops):
+            if self._is_explained(finding, harmless):
                 continue
             place = f"{label(finding.path)}: " if finding.path else ""
             kind: HarmKind = "lost_key" if finding.code == "dropped_key" else "forced"
-            yield CallHarm(kind, place + finding.message, finding.call, finding.path)
+            yield Harm(kind, place + finding.message, finding.call, finding.path)
 
-    def _is_explained(self, finding: Finding, harmless_drops: list[tuple[int, str]]) -> bool:
+    def _is_explained(self, finding: Finding, harmless: list[Change]) -> bool:
         """Whether what the X-ray warns of is known, by other evidence, to have cost nothing."""
         call = finding.call
         path = finding.path
-        if call is None or path is None or not readable(self._result):
+        if call is None or path is None or not self._result.is_readable:
             return False
         if self._holds_asked(call, path):
             return True
+        is_harmless = any((change.call, change.path) == (call, path) for change in harmless)
         if finding.code != "dropped_key":
-            return self.is_compared and call in self._loose_calls and self._corrects(call, path)
+            is_paired = self._is_compared and call in self._baseline_calls
+            return is_paired and (self._corrects(call, path) or (is_harmless and self._is_respelled(call, path)))
         if self._case.settings.schema_trial and self._asked(call, path) is UNSET:
             return True
-        # A finding on an object stands for a key whose name is not known. The loose reply shows which keys were lost.
-        names_no_key = value_at(self._result, call, path) is not UNSET
-        return (call, path) in harmless_drops or (names_no_key and self.is_compared)
+        # A finding on an object stands for a key whose name is not known. The baseline shows which keys were lost.
+        names_no_key = self._result.value_at(call, path) is not UNSET
+        return is_harmless or (names_no_key and self._is_compared)
 
 
 def _is_about(finding: Finding, code: str, path: str) -> bool:
@@ -245,17 +253,15 @@ def _is_cut(before: Any, after: Any) -> bool:
     return isinstance(before, list) and isinstance(after, list) and same(before[: len(after)], after)
 
 
-def _is_respelled(before: Any, after: Any) -> bool:
-    """Whether a value only took another type, another case, a list around it, or the prefix of an id."""
-    if isinstance(after, list) and len(after) == 1 and not isinstance(before, list):
-        after = after[0]
-    old = _as_text(before)
-    new = _as_text(after)
-    return old == new or (bool(old) and new.endswith(old) and bool(_ID_PREFIX.fullmatch(new.removesuffix(old))))
-
-
-def _as_text(value: Any) -> str:
-    return (value if isinstance(value, str) else dumps(value)).strip().casefold()
+def _faults(tool: Tool, arguments: Json) -> list[Fault]:
+    """The faults of some arguments, in the guard's terms."""
+    faults = []
+    for each in violations(tool, arguments):
+        with suppress(LookupError):  # a rule that is not written in the schema has no respelling
+            faults.append(
+                Fault(each.message, each.keyword, lookup(tool.schema, each.schema_path), each.path, each.value)
+            )
+    return faults
 
 
 def _spelled(kind: HarmKind, change: Change) -> str:

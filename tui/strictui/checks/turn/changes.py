@@ -1,9 +1,7 @@
 """What differs between two lanes' decoded calls."""
 
-from collections.abc import Iterator
-from typing import Any
-
-from msgspec.structs import replace
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from strictui.checks.pairing import closest_pairs
 from strictui.model.findings import Change, Comparison, NotComparable
@@ -11,12 +9,7 @@ from strictui.model.result import JudgedCall, JudgedReply, LaneResult
 from strictui.util.jsondata import child, same
 
 MAX_PAIRED = 64  # past this many calls, they are paired in order
-
-
-def readable(result: JudgedReply) -> bool:
-    """Whether a reply arrived whole, and each of its calls decodes to an object."""
-    lost = result.outcome == "error" or result.has("truncated", "runaway", "call_in_text", "program_failed")
-    return not lost and all(isinstance(call.decoded, dict) for call in result.calls)
+Repeat = TypeVar("Repeat")
 
 
 def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
@@ -24,7 +17,7 @@ def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
 
     A decline changes no value, and has none to compare.
     """
-    if not (readable(first) and readable(other)) or first.was_declined or other.was_declined:
+    if not (first.is_readable and other.is_readable) or first.was_declined or other.was_declined:
         return NotComparable.UNREADABLE
     changes = []
     if len(first.calls) != len(other.calls):
@@ -39,29 +32,23 @@ def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
     return changes
 
 
-def compared_with_first(results: list[LaneResult]) -> list[LaneResult]:
-    """The same results, with each after the first holding its changes from that one."""
-    first, *others = results
-    return [first, *(replace(result, changes=changes_between(first, result)) for result in others)]
-
-
-def group_equal(results: list[LaneResult]) -> list[list[LaneResult]]:
-    """Repeats of a turn, grouped by their answer, the commonest first."""
-    groups: list[list[LaneResult]] = []
-    for result in results:
-        group = next((group for group in groups if _equal(group[0], result)), None)
+def group_equal(repeats: Iterable[Repeat], result_of: Callable[[Repeat], LaneResult]) -> list[list[Repeat]]:
+    """Repeats of a lane, grouped by their answer, the commonest first."""
+    groups: list[list[Repeat]] = []
+    for repeat in repeats:
+        group = next((group for group in groups if is_same_answer(result_of(group[0]), result_of(repeat))), None)
         if group is None:
-            groups.append([result])
+            groups.append([repeat])
         else:
-            group.append(result)
+            group.append(repeat)
     return sorted(groups, key=len, reverse=True)
 
 
-def _equal(one: LaneResult, other: LaneResult) -> bool:
+def is_same_answer(one: LaneResult, other: LaneResult) -> bool:
     """Whether two results are the same answer: by their calls' values if those can be read, or else by their text."""
     if one.outcome != other.outcome:
         return False
-    if one.calls and readable(one):
+    if one.calls and one.is_readable:
         return changes_between(one, other) == []
     return _written_calls(one) == _written_calls(other) and one.text == other.text and one.error == other.error
 
@@ -81,6 +68,14 @@ def paired_calls(before: list[JudgedCall], after: list[JudgedCall]) -> dict[int,
         return is_other_tool, len(changes), abs(old - new)
 
     return {new: old for old, new in closest_pairs(len(before), len(after), distance)}
+
+
+def counterparts(result: JudgedReply, other: JudgedReply | None) -> dict[int, int]:
+    """For each of a reply's calls that another reply makes too, to the same tool, its index in that reply."""
+    if other is None or not other.is_readable:
+        return {}
+    pairs = paired_calls(other.calls, result.calls)
+    return {own: theirs for own, theirs in pairs.items() if result.calls[own].name == other.calls[theirs].name}
 
 
 def _differences(before: Any, after: Any, call: int, path: str = "") -> Iterator[Change]:
