@@ -67,7 +67,7 @@ def replay(name, requests, url):
     memory, greatest = peaks("bench", path, "--url", url, "--name", name)
     with open_store() as store:
         run = store.get_bench(name)
-        assert (run.done, run.lanes) == (TURNS, ["loose", "typed", "strict"])
+        assert (run.done, run.lanes) == (TURNS, ["loose", "typed", "guarded", "strict"])
     stored = store_megabytes()
     detail = f"{stored:.1f} MB and {recording:.1f} MB; zlib takes one request to {compressed:.0%}"
     yield Figure(f"The store / the recording, {name}", stored / recording, detail, 1)

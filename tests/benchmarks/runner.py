@@ -5,6 +5,8 @@ import sys
 from tests.benchmarks.measuring import Figure, backend, scratch, usage_of
 from tests.helpers import STRICTUI, case_for, obj, write_lines
 
+PAIRS = 5
+
 
 def suite(size):
     return write_lines(
@@ -23,9 +25,13 @@ def measure():
             return usage_of([sys.executable, "-m", "tests.benchmarks.plain_client", suite(size), url])
 
         small, large = ours(2000), ours(20_000)
-        # Less a run of one request, which is the cost of starting.
-        own, other = (small[0] - ours(1)[0]) / 2, (plain(2000)[0] - plain(1)[0]) / 2
-    yield Figure("bench: CPU a request / a plain client's", own / other, f"{own:.1f} ms and {other:.1f} ms", 0.5)
+
+        def milliseconds(client):
+            """For each of 2,000 requests. A run of one request is the cost of starting."""
+            return (client(2000)[0] - client(1)[0]) / 2
+
+        pairs = [(milliseconds(ours), milliseconds(plain)) for _ in range(PAIRS)]
+    yield Figure.of_pairs("bench: CPU a request / a plain client's", pairs, "{:.1f} ms", at_most=0.5)
     yield Figure("bench: time, 20,000 / 2,000 cases", large[1] / small[1], f"{large[1]:.1f} s and {small[1]:.1f} s", 11)
     yield Figure(
         "bench: memory, 20,000 / 2,000 cases", large[2] / small[2], f"{large[2]:.0f} MB and {small[2]:.0f} MB", 1.5

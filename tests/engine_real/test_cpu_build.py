@@ -4,6 +4,7 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.request import urlopen
 
 import openai
 import pytest
@@ -175,17 +176,17 @@ def test_a_real_client_gets_through_the_tap_what_it_gets_directly(visit, served)
 
 
 def test_the_tap_judges_a_real_client_and_records_it_in_its_own_api(visit):
-    assert "Judged 2 requests, 1 valid, 1 no_call." in visit.tap_said
+    assert "Judged 2 requests, 1 valid, 1 no call." in visit.tap_said
     assert [case.api for case in read_cases(visit.recording)] == [visit.setting.api] * 2
 
 
 def test_a_real_clients_recording_replays_to_a_verdict(visit):
     assert (visit.report["state"], visit.report["warnings"]) == ("done", [])
-    assert visit.report["advice"]["get_temperature"]["distinct_clean_turns"] == 1
-    for lane in ("typed", "strict"):
+    assert visit.report["advice"]["get_temperature"]["outcomes"]["guarded"]["unchecked"] == [1]
+    for lane in ("typed", "guarded", "strict"):
         effects = visit.report["effects"][lane]
         assert sorted(effects["same"] + effects["helped"] + effects["harmed"]) == [1, 2]
-    assert len(visit.results) == 6
+    assert len(visit.results) == 8
     for result in visit.results:
         assert result["error"] is None and result["same_prompt"]
         assert result["masked"] is (result["lane"] != "loose")
@@ -202,26 +203,35 @@ def test_a_real_clients_recording_replays_to_a_verdict(visit):
 
 def test_the_answer_for_an_agents_requests(cli, served):
     Path("agent.jsonl").write_text("\n".join(EXAMPLES.read_text().splitlines()[10:]))
-    tools = cli("bench", "agent.jsonl", "--url", served["url"], "--xray", "--json").json["lanes"]["strict"]["tools"]
-    assert [tools[name]["recommendation"] for name in ("refund_order", "get_pod_logs", "edit_file")] == [
-        "fix_schema",
-        "fix_schema",
-        "too_few",
-    ]
+    tools = cli("bench", "agent.jsonl", "--url", served["url"], "--xray", "--json").json["advice"]
+    changed = {name for name, tool in tools.items() if tool["outcomes"] and tool["outcomes"]["strict"]["changed"]}
+    assert {"refund_order", "get_pod_logs"} <= changed and "edit_file" not in changed
+
+
+def requests_answered(served):
+    with urlopen(f"{served['url']}/metrics") as page:
+        lines = page.read().decode().splitlines()
+    return sum(float(line.split()[-1]) for line in lines if line.startswith("vllm:request_success_total"))
 
 
 def test_a_trial_finds_stricts_harm_to_the_refund_and_the_issue(cli, served):
     tools = [tool for tool in read_tools(DATA / "agent-tools.json") if tool.name in ("refund_order", "create_issue")]
     Path("tools.json").write_text(tools_text(tools))
     options = ("--concurrency", 24, "--max-harm", 0, "--policy-out", "policy.yaml", "--json")
+    answered = requests_answered(served)
     done = cli("trial", "--tools", "tools.json", "--url", served["url"], *options)
+    lanes = done.json["lanes"]
+    assert requests_answered(served) - answered == sum(
+        lanes[name]["requests"] for name in ("loose", "guarded", "strict")
+    )
     refund, issue = (done.json["advice"][name] for name in ("refund_order", "create_issue"))
     assert done.status == 1 and not done.json["warnings"]
     assert refund["lanes"]["strict"]["worst"]["text"].startswith("amount 750 → ")
-    assert (refund["level"], refund["basis"]) == ("typed", "trial")
-    assert issue["level"] in ("typed", "envelope")
+    assert (refund["level"], refund["basis"]) == ("guarded", "trial")
+    assert refund["outcomes"]["strict"]["wrong_by_mask"] and not refund["outcomes"]["guarded"]["wrong_by_mask"]
+    assert refund["outcomes"]["typed"]["refused"] == refund["outcomes"]["guarded"]["declined"]
     assert set(issue["lanes"]["strict"]["harmed"]) - set(issue["lanes"]["typed"]["harmed"])
-    assert load_policy(Path("policy.yaml")).tools == {"refund_order": "typed", "create_issue": issue["level"]}
+    assert load_policy(Path("policy.yaml")).tools == {"refund_order": "guarded", "create_issue": "guarded"}
 
 
 def test_extraction_is_masked_and_its_evidence_is_in_the_text(cli, served):

@@ -203,6 +203,12 @@ def test_a_tool_is_remembered_from_a_turn_that_offered_it():
     assert advice_of(advisor).needs_agent_change
 
 
+def test_a_call_in_a_turn_that_did_not_offer_the_tool_gives_it_no_level():
+    advisor = advised([("news", OSLO)], [("news", OSLO)])
+    add(advisor, [OSLO], [OSLO], case=new_case(PROMPT, [Tool("news")]))
+    assert advisor.advice(advisor.turns.table(), {}, can_guard=True)["weather"].no_level == "never_called"
+
+
 FLAWED = obj(
     "note", city=TEXT, note=TEXT | {"nullable": True}, seats={"type": "array", "items": {}, "uniqueItems": True}
 )

@@ -6,11 +6,12 @@ import pytest
 
 from strictui.api.chat import new_case
 from strictui.engine.policy_file import load_policy
-from strictui.model.tools import Tool
+from strictui.model.tools import Tool, tools_text
 from strictui.probe.policy import Policy
 from tests.fakes.server import Reply, is_strict
 from tests.helpers import obj, write_lines
 from tests.runs.test_verdict import NO_GUARD
+from tests.ui import clinic
 
 POLICY = Path("policy.yaml")
 SCHEMA = obj(amount={"type": "integer", "maximum": 500})
@@ -45,6 +46,15 @@ def test_a_rule_gives_way_to_a_call_that_strict_changed_and_the_change_is_named(
     POLICY.write_text(f"default: typed\ntools:\n  refund: {level}\n  other: envelope\n")
     assert f"refund: {level} → guarded" in write_policy(750)
     assert load_policy(POLICY) == Policy("typed", {"refund": "guarded", "other": "envelope"})
+
+
+def test_a_whole_trial_that_recommends_strict_makes_an_envelope_rule_guarded(cli, server):
+    server.levels = NO_GUARD
+    server.script = clinic.clinic_model
+    POLICY.write_text("tools:\n  get_status: envelope\n")
+    Path("tools.json").write_text(tools_text(clinic.TOOLS[1:2]))
+    done = cli("trial", "--tools", "tools.json", "--url", server.url, "--policy-out", POLICY, "--json")
+    assert done.json["advice"]["get_status"]["level"] == "strict" and "get_status: envelope → guarded" in done.err
 
 
 def test_a_rule_that_is_new_to_a_file_is_named(write_policy):

@@ -147,7 +147,7 @@ def test_a_report_gives_the_answer_the_bars_the_tools_and_then_the_details(bench
         "all strict",
         "all guarded",
         "all typed",
-        "Of 1 declined request, 1 was possible.",
+        "The one declined request was possible.",
         "set_dose",
         "by traffic",
         "1 silently wrong by the mask",
@@ -265,6 +265,14 @@ def test_an_unfinished_run_says_so_first(bench, cli, form):
     text = read(cli, form)
     assert text.index("Only 1 of its 2 cases") < text.index("Deploy guarded")
     assert form == "terminal" or "It is in no count, because it has no answer from strict." in text
+
+
+def test_a_run_with_no_whole_case_claims_nothing(bench, cli):
+    bench(doses=[1500])
+    with open_store() as store:
+        store.database.rows("DELETE FROM results WHERE lane = 'strict'")
+        store.database.rows("UPDATE runs SET done = 0")
+    assert cli("runs", "show", "r", "--json").json["answer"] == "No case has been run yet."
 
 
 def test_a_sweep_shows_changed_calls_beside_validity_and_a_failed_launch_reads_as_one(cli, fake_engine):

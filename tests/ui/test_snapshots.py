@@ -49,7 +49,7 @@ async def answered(app, prompt=GARAGE, gpus=1):
         mask = MaskCost(steps=29 * (lane == "strict"), total_ms=4.5)
         results.append(replace(result, label=lane, duration_ms=710, mask=mask))
     results = judge_turn(case, results).results
-    app.screen.tally.add(results)
+    app.screen.tally.add(judge_turn(case, results))
     await app.screen.show_turn(Turn(case, results))
 
 

@@ -1,8 +1,12 @@
 """The running count of a playground or a demo: shape and values, kept apart."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
 
-from strictui.model.result import LaneResult
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the first frame has a tally, and no need of the judge
+    from strictui.checks.turn.judging import JudgedTurn
 
 
 @dataclass
@@ -12,9 +16,8 @@ class LaneTally:
     calls: int = 0  # turns that made or tried to make a call
     valid: int = 0
     once_decoded: int = 0  # whose only fault was double encoding
-    doubted: int = 0  # with a warning about a value
-    compared: int = 0  # that could be compared with the first lane
-    changed: int = 0
+    compared: int = 0  # in which it is known what its mask did
+    changed: int = 0  # that its mask harmed
 
     def __str__(self) -> str:
         summary = f"valid {self.valid}/{self.calls}"
@@ -29,13 +32,13 @@ class Tally:
 
     lanes: dict[str, LaneTally] = field(default_factory=dict)
 
-    def add(self, results: list[LaneResult]) -> None:
-        """Counts the results of one turn."""
-        for result in results:
-            counts = self.lanes.setdefault(result.label, LaneTally())
-            counts.calls += result.tried_to_call
-            counts.valid += result.outcome == "valid"
-            counts.once_decoded += result.valid_once_decoded
-            counts.doubted += bool(result.doubts)
-            counts.compared += result.is_compared
-            counts.changed += bool(result.known_changes)
+    def add(self, turn: JudgedTurn) -> None:
+        for lane in turn.lanes:
+            counts = self.lanes.setdefault(lane.label, LaneTally())
+            counts.calls += lane.result.tried_to_call
+            counts.valid += lane.result.outcome == "valid"
+            counts.once_decoded += lane.result.valid_once_decoded
+        for lane in turn.masked_lanes:
+            counts = self.lanes[lane.label]
+            counts.compared += lane.why_unknown is None
+            counts.changed += bool(lane.harms)

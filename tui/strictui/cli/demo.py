@@ -55,8 +55,8 @@ def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, 
                 say(f"{limits}\n")
             for number, case in enumerate(cases, 1):
                 results = await ask_lanes(server, case_to_send(case, server, thinking), lanes, xray=True)
-                tally.add(results)
                 turns.append(Turn(case, results))
+                tally.add(turns[-1].judged)
                 if not as_json:
                     say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
                     for lane in turns[-1].judged.lanes:

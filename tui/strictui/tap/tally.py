@@ -4,7 +4,7 @@ import re
 import threading
 from collections import Counter
 
-from strictui.model.result import Outcome
+from strictui.model.words import Word, word_text
 from strictui.util.text import count, one_line
 
 MAX_KINDS = 30  # of routes, or of reasons, that are counted apart
@@ -57,14 +57,14 @@ class Tally:
     """What became of the requests. A recording keeps its own counts."""
 
     def __init__(self) -> None:
-        self.outcomes: Counter[Outcome] = Counter()  # of those that were judged
+        self.outcomes: Counter[Word] = Counter()  # of those that were judged
         self.unjudged = Counts("other reasons")  # on a route that the tap judges, by reason
         self.other_routes = Counts("other routes")  # those that passed on any other route
         self.refused = Counts("other routes")  # those that never reached the server, by route and status
 
     def lines(self) -> list[str]:
         """The whole account."""
-        outcomes = [f"{number:,} {name}" for name, number in self.outcomes.items()]
+        outcomes = [f"{number:,} {word_text(word)}" for word, number in self.outcomes.items()]
         return [
             f"Judged {', '.join([count(self.outcomes.total(), 'request'), *outcomes])}.",
             *self.unjudged.lines(f"Could not judge {count(self.unjudged.total, 'request')}:"),

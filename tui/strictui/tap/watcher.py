@@ -234,7 +234,7 @@ class Watcher:
             reply = replace(reply, figures=await request_figures(self.probe, proxied.api.figures_id(reply.id)))
         observed = Observation(Answer(reply), [reply], reply.duration_ms)
         result = await asyncio.to_thread(evaluate, case, observed)
-        self.tally.outcomes[result.outcome] += 1
+        self.tally.outcomes[result.word] += 1
         if case.replay_obstacle:
             self._count(self._obstacles_told, case.replay_obstacle, case.replay_obstacle)
         self._settle(proxied, result)

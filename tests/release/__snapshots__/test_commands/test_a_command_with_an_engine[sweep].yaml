@@ -193,7 +193,7 @@ output:
     unsatisfiable_cases: []
     warnings: []
   - advice: {}
-    answer: 'No tool has a level yet: an agent gets no valid call.'
+    answer: No case has been run yet.
     effects:
       strict:
         added_tokens: null

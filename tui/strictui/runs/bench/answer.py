@@ -2,6 +2,8 @@
 
 from collections import Counter
 
+from msgspec.structs import astuple
+
 from strictui.probe.policy import ToolLevel
 from strictui.runs.bench.effects import WHY_UNKNOWN
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
@@ -14,6 +16,8 @@ _LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict")
 
 def answer(advice: dict[str, ToolAdvice], policy: Outcomes, lanes: dict[str, Outcomes]) -> str:
     """What to deploy, and what an agent then gets beside what it gets with strict for every tool."""
+    if not any(astuple(policy)):
+        return "No case has been run yet."
     if "guarded" not in lanes and "strict" not in lanes:
         lane = list(lanes)[-1]
         return f"This run gives no levels, since it has neither guarded nor strict: {lane} gets {_counts(lanes[lane])}."

@@ -149,6 +149,8 @@ def possible_declines(shown: list[Bar]) -> str:
             if not any(each.outcomes.right or each.outcomes.silently_wrong for each in shown):
                 return "Nothing shows whether the declined requests were possible."
             possible = len(bar.outcomes.declined_possible)
+            if len(declined) == 1:
+                return f"The one declined request was {'possible' if possible else 'not possible'}."
             verb = "was" if possible == 1 else "were"
             return f"Of {count(len(declined), 'declined request')}, {possible or 'none'} {verb} possible."
     return ""

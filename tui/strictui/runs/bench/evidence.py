@@ -63,7 +63,7 @@ class ToolEvidence:
     """What the turns of one tool have shown so far."""
 
     tool: Tool | None = None  # None while no turn has offered it
-    has_turns: bool = False
+    has_turns: bool = False  # in which it was on offer
     effects: dict[str, EffectCounts] = field(default_factory=lambda: defaultdict(EffectCounts))  # of each masked lane
     trial: TrialProgress = field(default_factory=TrialProgress)
     _known_traffic: set[int] = field(default_factory=set)  # hashes of its known turns that no trial made
@@ -72,7 +72,7 @@ class ToolEvidence:
 
     def add(self, number: int, turn: JudgedTurn, kind: TurnKind, name: str) -> None:
         """Adds case `number`, which is a turn of this tool."""
-        self.has_turns = True
+        self.has_turns |= name in kind.tools
         for lane in turn.masked_lanes:
             if name in lane.tools:
                 self.effects[lane.label].add(number, lane, name)

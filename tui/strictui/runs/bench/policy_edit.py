@@ -28,6 +28,8 @@ def policy_edit(advice: dict[str, ToolAdvice], start: Policy | None = None, chos
         wanted = DEFAULT_LEVEL if tool.no_level in _GUARDED_IN_THE_POLICY else tool.level
         if wanted is None or name in levels:
             continue
+        if wanted == "strict" and tool.basis == "trial" and before.own_rule(name) in ("typed", "envelope"):
+            wanted = DEFAULT_LEVEL  # its rule may not become strict, and need not go on releasing invalid calls
         if why := _why_it_stays(name, tool, wanted, before):
             if (level := before.level_for(name)) != wanted:
                 kept.append(f"{one_line(name)} stays {level}, though this run recommends {wanted}: {why}.")

@@ -41,7 +41,7 @@ class Recap:
 def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None) -> Recap:
     tally = Tally()
     for step in played:
-        tally.add(step.results)
+        tally.add(step.judged)
     bill = mask_bill([step.strict for step in played])
     verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
     cured = verdicts.count("cured")

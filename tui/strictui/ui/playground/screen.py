@@ -283,7 +283,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
                 note = f"Repeat {number + 1} of {times}" if times > 1 else case.caption
                 repeat = case.for_repeat(number)
                 rounds.append(await self.play(repeat, self.lane_names, note, request_for(repeat, server)))
-                self.tally.add(rounds[-1])
+                self.tally.add(Turn(repeat, rounds[-1]).judged)
         finally:
             failed = not rounds or any(result.error for result in rounds[0])
             if typed and failed and not self.prompt.text:
