@@ -140,7 +140,7 @@ async def test_clients_that_hang_up_and_a_stop_lose_nothing_that_waits_for_the_d
     await until(lambda: len(tap.watcher._writes) == 5)
     for task in waiting:
         task.cancel()
-    await until(lambda: tap.watcher.tally.outcomes["error"] == 5)
+    await until(lambda: tap.watcher.tally.outcomes["failed"] == 5)
     stopping = asyncio.create_task(tap.stop())
     await asyncio.wait([stopping], timeout=0.2)
     assert not stopping.done()
