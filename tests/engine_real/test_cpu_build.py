@@ -58,9 +58,9 @@ def test_a_trial_of_a_real_mcp_server(cli, served):
     check_trial_of_mcp_server_git(cli, served)
 
 
-def test_an_agent_finishes_as_many_tasks_under_a_trials_policy_as_under_strict(cli, served, capsys):
+def test_an_agent_finishes_as_many_tasks_under_a_trials_policy_as_under_strict(cli, served, capfd):
     report, finished = tasks_finished_by_an_agent(cli, served)
-    with capsys.disabled():
+    with capfd.disabled():
         print(f"\n{report['answer']} Tasks finished:", {way: len(tasks) for way, tasks in finished.items()})
     assert len(finished["policy"]) >= len(finished["strict"]) > 0
 
