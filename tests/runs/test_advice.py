@@ -102,6 +102,23 @@ def test_what_the_xray_adds(arguments, forced, expected):
     assert effect(advised([arguments], [arguments], forced=forced)) == expected
 
 
+def test_a_valid_value_that_was_steered_to_another_is_harm_even_if_the_user_said_it():
+    assert effect(advised([{"city": "Lisbon"}], [OSLO], forced=("Oslo", "oslo"))) == "harmed"
+
+
+def test_a_change_in_one_call_does_not_explain_a_made_up_value_in_another():
+    advisor = advised([{"city": "Lisbon"}, OSLO], [{"city": "Lisbon"}, {"city": "Bergen"}])
+    assert effect(advisor) == "harmed" and advice_of(advisor).fixes == []
+
+
+@pytest.mark.parametrize("loose", [None, evaluated(case_of(), Reply(error="refused"))])
+def test_without_a_loose_answer_nothing_is_called_added_or_changed(loose):
+    advisor = Advisor(LANES if loose else ["strict"])
+    advisor.add(1, turn_of(case_of(), loose=loose, strict=answer(case_of(), OSLO, tokens=10)))
+    effects = advice_of(advisor).lanes["strict"]
+    assert (effects.mask_ms, effects.added_tokens, effects.known) == (None, None, 0)
+
+
 def test_a_comma_that_was_wanted_when_no_key_was_left_is_no_harm():
     assert effect(advised([OSLO], [OSLO], case=case_of(schema=obj(city=TEXT)), forced=("}", ","))) == "same"
 

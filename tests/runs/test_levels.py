@@ -103,6 +103,13 @@ def test_a_trial_leaves_strict_no_rule_untried(rule, untried):
     assert advice_for(turns[:1])[0]["weather"].level == "guarded"
 
 
+def test_a_closed_object_is_a_rule_that_strict_must_have_been_tried_on():
+    schemas = {"weather": obj(city=TEXT) | {"additionalProperties": False}}
+    answers = [STRICT_WINS, *[(OSLO, OSLO, OSLO)] * 19]
+    advice = advice_for(judged_turn(n, each, schemas) for n, each in enumerate(answers))[0]["weather"]
+    assert (advice.level, advice.untried_rules) == ("guarded", ["additionalProperties of the arguments"])
+
+
 def test_a_turn_whose_tools_have_different_levels_gets_the_worst_of_them():
     schemas = dict.fromkeys(["weather", "news"], obj(city=TEXT))
     _, table = advice_for([judged_turn(1, STRICT_WINS, schemas, tools=list(schemas))])

@@ -230,7 +230,7 @@ def test_a_server_that_cannot_guard_gives_strict_only_what_strict_left_unchanged
     server.levels = NO_GUARD
     clean = run(FINE, FINE).json["advice"]["get_weather"]
     assert (clean["level"], clean["basis"]) == ("strict", "traffic")
-    assert clean["caveat"].startswith("No case tried maxLength of city, maximum of days")
+    assert clean["caveat"].startswith("No case tried additionalProperties of the arguments, maxLength of city")
 
     done = run(FOURTEEN, SEVEN, "--policy-out", "new.yaml", odd=1)
     bent = done.json["advice"]["get_weather"]

@@ -144,7 +144,7 @@ async def test_keys_and_clicks_select_a_field_whose_xray_opens_in_place(open_app
         await user.sees("▸ degrees", "wanted  35", "─ f tries guarded")
         assert "wanted  gar" not in user.text
         await user.press("i")
-        await user.sees("strict  ✓ valid", "The schema of degrees")
+        await user.sees("strict  ⚠ valid, but changed", "The schema of degrees")
         await user.tab("X-ray")
         await user.sees("forced degrees")
         await user.press("escape", "w")

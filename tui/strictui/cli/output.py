@@ -148,6 +148,10 @@ def write_pieces(pieces: Iterable[str], output: Path | None) -> None:
 @contextmanager
 def progress_bar(name: str, total: int, time_left: Callable[[], str] | None = None) -> Iterator[Callable[[], None]]:
     """Gives the function that counts one step. Without a terminal, it prints a line at each tenth."""
+
+    def note() -> str:
+        return time_left() if time_left else ""
+
     with click.progressbar(
         range(total),
         label=printable(name),
@@ -155,7 +159,7 @@ def progress_bar(name: str, total: int, time_left: Callable[[], str] | None = No
         show_pos=True,
         width=20,
         show_eta=time_left is None,
-        item_show_func=lambda _: time_left() or None if time_left else None,
+        item_show_func=lambda _: note() or None,
     ) as bar:
         steps = itertools.count(1)
 
@@ -163,7 +167,7 @@ def progress_bar(name: str, total: int, time_left: Callable[[], str] | None = No
             bar.update(1)
             done = next(steps)
             if not sys.stderr.isatty() and done * 10 // total > (done - 1) * 10 // total:
-                tell(f"  {done}/{total}  {time_left() if time_left else ''}".rstrip())
+                tell(f"  {done}/{total}  {note()}".rstrip())
 
         yield step
 

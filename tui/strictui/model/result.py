@@ -157,10 +157,12 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
     @property
     def first_attempt(self) -> Reply | None:
         """What the model wrote before the guard saw it. None where the guard sent something else, and kept no copy."""
-        if not self.attempts or not self.guard_stepped_in:
-            return replace(self.attempts[0], guard=None) if self.attempts else None
+        if not self.attempts:
+            return None
         written = self.attempts[0]
-        if written.guard:
+        if not self.guard_stepped_in:
+            return replace(written, guard=None)
+        if written.guard:  # this is the guard's own reply
             return None
         finish_reason = "length" if written.finish_reason == "length" else "tool_calls"
         return replace(written, finish_reason=finish_reason, raw="")

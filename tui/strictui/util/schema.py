@@ -159,10 +159,10 @@ def describing(root: Json, path: str) -> list[Json]:
 
 def says_nothing(root: Json, path: str, value: Any) -> bool:
     """Whether `value` at `path` is null or its default, and so means the same as leaving it out."""
-    return value is None or is_default(root, path, value)
+    return value is None or equals_default(root, path, value)
 
 
-def is_default(root: Json, path: str, value: Any) -> bool:
+def equals_default(root: Json, path: str, value: Any) -> bool:
     return any("default" in node and same(value, node["default"]) for node in describing(root, path))
 
 

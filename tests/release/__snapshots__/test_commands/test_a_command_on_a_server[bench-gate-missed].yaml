@@ -28,7 +28,7 @@ output:
       reason: A level needs the guarded or the strict lane.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
   answer: 'This run gives no levels, since it has neither guarded nor strict: loose gets no valid call.'
   effects: {}
   lanes:

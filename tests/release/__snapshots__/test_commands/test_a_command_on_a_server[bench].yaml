@@ -66,7 +66,7 @@ output:
       reason: It was offered, and never called. Run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of unit]
+      untried_rules: [additionalProperties of the arguments, enum of unit]
     pick_seats:
       audited_as: JSON calls, for the hermes parser
       basis: null
@@ -118,7 +118,7 @@ output:
       reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: []
+      untried_rules: [additionalProperties of the arguments]
     refund_order:
       audited_as: null
       basis: null
@@ -170,7 +170,7 @@ output:
       reason: Strict changed or lost a call in 1 turn.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [maximum of amount, exclusiveMinimum of amount, enum of currency]
+      untried_rules: [exclusiveMinimum of amount, maximum of amount, enum of currency]
     set_thermostat:
       audited_as: null
       basis: null
@@ -222,7 +222,7 @@ output:
       reason: Strict changed or lost a call in 1 turn.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [minimum of degrees]
+      untried_rules: [additionalProperties of the arguments, minimum of degrees]
   answer: Deploy guarded for 4 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 2 right
     and 1 silently wrong.
   effects:

@@ -38,7 +38,7 @@ output:
         reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
         trial_is_whole: null
         typed_gives_up: []
-        untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+        untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
     answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 0 right and 1 silently wrong.
     effects:
       strict:

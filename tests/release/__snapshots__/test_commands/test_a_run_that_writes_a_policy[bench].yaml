@@ -97,7 +97,7 @@ output:
       reason: Strict changed or lost a call in 6 turns.
       trial_is_whole: true
       typed_gives_up: []
-      untried_rules: []
+      untried_rules: [additionalProperties of the arguments]
   answer: 'Deploy guarded for 1 tool: an agent gets 4 right and 0 silently wrong, and with strict for every tool 4 right and
     6 silently wrong.'
   effects:

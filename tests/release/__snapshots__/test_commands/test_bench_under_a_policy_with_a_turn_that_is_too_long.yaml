@@ -14,7 +14,7 @@ output:
       reason: It was offered, and never called. Run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
   answer: 'This run gives no levels, since it has neither guarded nor strict: as_is gets no valid call.'
   effects:
     as_is:

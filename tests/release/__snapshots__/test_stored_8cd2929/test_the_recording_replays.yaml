@@ -97,7 +97,7 @@ output:
       reason: Too little is known for strict to earn its place. It has 1 distinct known turn, and strict needs 20, or a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
   answer: 'Deploy guarded for 1 tool: an agent gets 1 valid.'
   effects:
     guarded:

@@ -51,7 +51,7 @@ output:
       reason: Strict changed or lost a call in 1 turn.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [minimum of degrees]
+      untried_rules: [additionalProperties of the arguments, minimum of degrees]
   answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 1 right and 1 silently wrong.
   effects:
     strict:

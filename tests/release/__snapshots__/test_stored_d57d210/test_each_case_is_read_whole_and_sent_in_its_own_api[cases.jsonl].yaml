@@ -37,7 +37,7 @@ output:
       reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
     note:
       audited_as: null
       basis: null
@@ -52,7 +52,7 @@ output:
       reason: It was offered, and never called. Run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: []
+      untried_rules: [additionalProperties of the arguments]
     set_thermostat:
       audited_as: null
       basis: null
@@ -90,7 +90,7 @@ output:
       reason: Guarded was not run, so strict has not earned its place. Add it to --lanes, or run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees, maximum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees, maximum of degrees]
   answer: Deploy guarded for 2 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 0 right
     and 2 silently wrong.
   effects:

@@ -74,7 +74,7 @@ output:
       reason: Strict changed or lost a call in 1 turn.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [enum of room, minimum of degrees]
+      untried_rules: [additionalProperties of the arguments, enum of room, minimum of degrees]
     note:
       audited_as: null
       basis: null
@@ -89,7 +89,7 @@ output:
       reason: It was offered, and never called. Run a trial.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: []
+      untried_rules: [additionalProperties of the arguments]
     set_thermostat:
       audited_as: null
       basis: null
@@ -164,7 +164,7 @@ output:
       reason: Strict changed or lost a call in 2 turns.
       trial_is_whole: null
       typed_gives_up: []
-      untried_rules: [minimum of degrees]
+      untried_rules: [additionalProperties of the arguments, minimum of degrees]
   answer: Deploy guarded for 2 tools, leaving 1 with no level. Guarded was not run, and strict for every tool gets 3 valid,
     3 of them changed.
   effects:

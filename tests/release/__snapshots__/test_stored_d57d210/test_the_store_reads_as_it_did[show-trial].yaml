@@ -74,7 +74,7 @@ output:
       reason: Strict changed or lost a call in 6 turns.
       trial_is_whole: true
       typed_gives_up: []
-      untried_rules: []
+      untried_rules: [additionalProperties of the arguments]
   answer: Deploy guarded for 1 tool. Guarded was not run, and strict for every tool gets 4 right and 6 silently wrong.
   effects:
     strict:

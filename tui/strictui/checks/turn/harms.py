@@ -129,7 +129,7 @@ class ValueHarms:
         if self._holds_asked(call, path) or self._corrects(call, path) or self._is_respelled(call, path):
             return None
         if change.kind == "dropped":
-            is_default = schemas.is_default(self._schema(call), path, change.before)
+            is_default = schemas.equals_default(self._schema(call), path, change.before)
             return None if is_default or self._was_invented(call, path, change.before) else "lost_key"
         if change.kind == "added":
             return self._harm_of_added(call, path, change.after)

@@ -23,6 +23,7 @@ _VALUE_RULES = (
     "not", "if",
 )  # fmt: skip
 _FORBID_NOTHING_AT_ZERO = ("minLength", "minItems", "minProperties", "uniqueItems")
+_CLOSE_AN_OBJECT = ("additionalProperties", "unevaluatedProperties")
 _HOLD_NAMED_SCHEMAS = ("properties", "$defs", "definitions")
 
 
@@ -141,11 +142,18 @@ class ToolEvidence:
             return []
         rules = []
         for path, node in schemas.walk(self.tool.schema):
-            for keyword in _VALUE_RULES:
-                holds = keyword in node and (node[keyword] or keyword not in _FORBID_NOTHING_AT_ZERO)
-                if holds and child(path, keyword) not in self._tried_rules:
+            for keyword, rule in node.items():
+                if _is_value_rule(keyword, rule) and child(path, keyword) not in self._tried_rules:
                     rules.append(f"{keyword} of {_owner(path)}")
         return list(dict.fromkeys(rules))
+
+
+def _is_value_rule(keyword: str, rule: object) -> bool:
+    if keyword in _CLOSE_AN_OBJECT:  # strict then drops a key that the user asked for, such as dry_run
+        return rule is False
+    if keyword in _FORBID_NOTHING_AT_ZERO:
+        return bool(rule)
+    return keyword in _VALUE_RULES
 
 
 def _owner(schema_path: str) -> str:

@@ -40,16 +40,16 @@ class BarLayout:
 
 def bar_layout(bars: list[Bar], width: int) -> BarLayout:
     """A heading is a part's character and its words. They take more lines where one leaves the bars too little room."""
-    keyed = [(BAR_KEYS[group.counted], group.words) for group in bars[0].groups]
-    one_line = [[f"{key} {words}" for key, words in keyed]]
-    broken = [words.rpartition(" ") for _, words in keyed]
-    two_lines = [
-        [f"{key} {start}".strip() for (key, _), (start, _, _) in zip(keyed, broken, strict=True)],
-        [end for _, _, end in broken],
-    ]
-    for lines in (one_line, two_lines):
+    whole, starts, ends = [], [], []
+    for group in bars[0].groups:
+        key = BAR_KEYS[group.counted]
+        start, _, end = group.words.rpartition(" ")
+        whole.append(f"{key} {group.words}")
+        starts.append(f"{key} {start}".strip())
+        ends.append(end)
+    for lines in ([whole], [starts, ends]):
         columns = [max(map(len, headings)) for headings in zip(*lines, strict=True)]
         room = width - max(len(bar.label) for bar in bars) - sum(columns) - _GAP * (len(columns) + 1)
         if room >= _LEAST_BAR_WIDTH:
             break
-    return BarLayout(max(len(keyed), min(room, _MOST_BAR_WIDTH)), lines)
+    return BarLayout(max(len(whole), min(room, _MOST_BAR_WIDTH)), lines)

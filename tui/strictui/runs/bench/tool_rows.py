@@ -61,7 +61,7 @@ class ToolRow:
         """The lane that shows what the agent gets: that of its level, or else the nearest that was run."""
         if self.level:
             return self.level
-        return next((lane for lane in self.lanes), DEFAULT_LEVEL)
+        return self.lanes[0] if self.lanes else DEFAULT_LEVEL
 
     @property
     def lanes(self) -> list[str]:

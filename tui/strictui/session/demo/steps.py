@@ -10,7 +10,6 @@ from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Turn
 
 LANES = ("loose", "strict")
 
@@ -21,10 +20,6 @@ class Played:
 
     case: Case
     results: list[LaneResult]
-
-    @property
-    def turn(self) -> Turn:
-        return Turn(self.case, self.results, conclusion=self.conclusion)
 
     def result(self, lane: str) -> LaneResult | None:
         return next((result for result in self.results if result.label == lane), None)

@@ -142,4 +142,4 @@ class DemoSheet(SessionPage[None], Sheet[None]):
 
     def action_inspect(self) -> None:
         if played := self.script.played:
-            self.app.push_screen(InspectSheet(self.session, played.turn, -1, 0))
+            self.app.push_screen(InspectSheet(self.session, played.judged.lanes, -1, 0))

@@ -9,12 +9,12 @@ from textual.widgets import OptionList
 
 from strictui.api.apis import APIS
 from strictui.api.snippets import as_curl, as_python
+from strictui.checks.turn.judged import JudgedLane
 from strictui.model.case import Case
 from strictui.model.figures import TokenChoice, Xray, XrayToken
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.model.tools import Tool
-from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action, more_action
 from strictui.ui.playground.lane_text import finding_text, result_text, verdict
@@ -62,12 +62,12 @@ class InspectSheet(Sheet[None]):
         more_action("copy('python')", "Copy Python", "Copy the request as a Python program, without the key"),
     ]
 
-    def __init__(self, session: Session, turn: Turn, lane: int, finding: int) -> None:
+    def __init__(self, session: Session, lanes: list[JudgedLane], lane: int, finding: int) -> None:
         """It opens at the lane and the finding that have these indexes. Lane -1 is the last."""
         super().__init__()
         self.session = session
-        self._turn = turn
-        self._lane = lane % len(turn.results)
+        self._lanes = lanes
+        self._lane = lane % len(lanes)
         self._first_finding = finding
         self._view = _View.FINDINGS
         self._position = 0  # of the selected token
@@ -76,7 +76,7 @@ class InspectSheet(Sheet[None]):
 
     @property
     def _result(self) -> LaneResult:
-        return self._turn.results[self._lane]
+        return self._lanes[self._lane].written
 
     @property
     def _tokens(self) -> list[XrayToken]:
@@ -113,7 +113,8 @@ class InspectSheet(Sheet[None]):
         self._findings.display = view == _View.FINDINGS and bool(self._result.findings)
         self.set_focus(self._findings if self._findings.display else self._detail)
         width = self.app.size.width - 2
-        heading = [*tabs(_VIEW_NAMES, view.value), verdict(self._result, width - _TABS_COLUMNS)]
+        word = self._lanes[self._lane].word
+        heading = [*tabs(_VIEW_NAMES, view.value), verdict(self._result, word, width - _TABS_COLUMNS)]
         self.show_heading(fitting(heading, width))
         self._redraw()
         self.refresh_bindings()
@@ -140,7 +141,7 @@ class InspectSheet(Sheet[None]):
         index = self._findings.highlighted
         if index is None or index >= len(result.findings):
             return plain("No findings.\n\n") + result_text(result)
-        return finding_detail(self._turn.case, result, result.findings[index])
+        return finding_detail(self._lanes[self._lane].case, result, result.findings[index])
 
     def _xray_view(self) -> Content:
         xray = self._result.xray
@@ -171,13 +172,13 @@ class InspectSheet(Sheet[None]):
             self._select_token(earlier[-1] if earlier else stops[-1])
 
     def action_next_lane(self) -> None:
-        self._lane = (self._lane + 1) % len(self._turn.results)
+        self._lane = (self._lane + 1) % len(self._lanes)
         self._load_lane(finding=0)
 
     def action_copy(self, form: str) -> None:
         """Copies the lane's last request, as "curl" or as "python"."""
         request = self._result.sent[-1].request
-        api = APIS[self._turn.case.api]
+        api = APIS[self._lanes[self._lane].case.api]
         server = self.session.server
         url = server.client.url if server else _DEFAULT_URL
         if form == "curl":

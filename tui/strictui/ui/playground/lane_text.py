@@ -26,10 +26,10 @@ def word_mark(word: Word) -> Content:
     return plain(marked_word(word), f"bold {WORD_STYLES[word]}")
 
 
-def verdict(result: LaneResult, width: int) -> Content:
-    """A result's label, and its verdicts on shape and values. If that is too wide, the doubts are only counted."""
+def verdict(result: LaneResult, word: Word, width: int) -> Content:
+    """A result's label, its word and its verdict on values. If that is too wide, the doubts are only counted."""
     gap = Content("  ")
-    shape = gap.join([plain(result.heading, "bold"), word_mark(result.word)])
+    shape = gap.join([plain(result.heading, "bold"), word_mark(word)])
     full = shape
     if result.value_verdict:
         full = gap.join([shape, plain(result.value_verdict, f"bold {WARN}" if result.doubts else MUTED)])

@@ -93,7 +93,7 @@ class Lanes(Container):
         """Draws a lane that has ended, while the others may still be streaming."""
         pane = self._panes[index]
         pane.add_class("-ended")
-        pane.border_title = verdict(result, self.app.size.width // self._columns - BORDER_LABEL_MARGIN)
+        pane.border_title = verdict(result, result.word, self.app.size.width // self._columns - BORDER_LABEL_MARGIN)
         if result.error:
             pane.show_message(result.error)
         elif result.attempts:

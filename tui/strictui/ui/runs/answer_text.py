@@ -88,12 +88,17 @@ def tool_table(report: BenchReport, width: int) -> ToolTable:
     for row in report.tools:
         name = cell(f"{MARKS[row.standing]} {row.name}")
         name.stylize(_STANDING_COLOURS[row.standing], 0, 1)
-        level = cell(row.deploy, f"bold {ACCENT}" if row.chosen else "bold" if row.level else "")
         worst = next((each.change for each in row.worst_cases if each.lane == "strict"), "")
-        rows.append((row, [name, level, _counts(row, row.lane, faults_first=True), cell(worst)]))
+        rows.append((row, [name, _level(row), _counts(row, row.lane, faults_first=True), cell(worst)]))
     widths = [max([len(headings[column]), *(cells[column].cell_len for _, cells in rows)]) for column in range(3)]
     has_room = sum(widths) + _GAP * len(headings) + _LEAST_WORST_WIDTH <= width
     return ToolTable(headings if has_room else headings[:-1], rows)
+
+
+def _level(row: ToolRow) -> Text:
+    if row.chosen:
+        return cell(row.deploy, f"bold {ACCENT}")
+    return cell(row.deploy, "bold" if row.level else "")
 
 
 def _counts(row: ToolRow, lane: str, *, faults_first: bool = False) -> Text:
