@@ -165,7 +165,7 @@ def test_saved_conversations(text):
             for index in table.selectable:
                 table.opened(index)
         for result in turn.results:
-            verdict(result, 40), result_text(result), result.as_message()
+            verdict(result, result.word, 40), result_text(result), result.as_message()
             for finding in result.findings:
                 finding_detail(turn.case, result, finding)
             for position in range(len(result.xray.tokens) if result.xray else 0):
