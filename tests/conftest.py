@@ -13,7 +13,7 @@ from strictui.engine import environments
 from strictui.engine.flags import cache_path
 from strictui.session import session
 from strictui.session.server import attach
-from strictui.util import retries
+from strictui.util import retries, secrets
 from tests.fakes.server import ScriptedServer
 from tests.helpers import DATA, fake_python
 
@@ -34,6 +34,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pynvml", None)
     monkeypatch.setattr(environments, "_python_on_path", lambda: None)
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(secrets, "_remembered", set())
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 

@@ -217,6 +217,28 @@ async def test_a_server_that_would_run_a_built_in_tool_is_not_asked(server, atta
     assert "would run web_search itself" in result.error and not posted(server)
 
 
+@pytest.mark.parametrize("tool", [{"type": "code_interpreter"}, {"type": "mcp", "server_label": "container"}])
+async def test_nor_is_one_of_which_that_cannot_be_told(server, attached, tool):
+    server.probe = False
+    case = case_from({"input": "Hi.", "tools": [tool]}, "a request")
+    (result,) = await ask_lanes(await attached(), case, ["as_is"])
+    assert "itself, and without the probe that cannot be told" in result.error and not posted(server)
+    (result,) = await ask_lanes(await attached(), agent_case("responses"), ["as_is"])
+    assert result.error is None  # vLLM runs no plain web_search
+
+
+def test_taking_keys_out_changes_nothing_that_the_model_reads():
+    schema = {"type": "object", "properties": {"password": {"default": "x"}, "api_key": {"enum": ["sk-" + "a" * 20]}}}
+    body = {
+        "input": "Log in with password=hunter2 at https://me:hunter2@host.",
+        "tools": [{"type": "function", "name": "log_in", "parameters": schema}],
+        "chat_template_kwargs": {"token": "x"},
+        "prompt_cache_key": "mine",
+        "max_output_tokens": 5,
+    }
+    assert body.items() <= as_recorded(body, "responses").items()
+
+
 def test_a_remote_servers_login_is_not_recorded():
     login = {"authorization": "sk-1", "headers": {"X-Key": "sk-2"}, "server_url": "https://me:sk-3@h/mcp?key=sk-4"}
     line = as_recorded({"input": "Hi.", "api_key": "sk-5", "tools": [{"type": "mcp"} | login]}, "responses")

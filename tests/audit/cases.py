@@ -45,6 +45,13 @@ FAULTS = [
     (obj(a=TEXT | {"pattern": r"^ORD-\d{6}$"}), [], None),
     (obj(a={"enum": ["x", "y"]}), [], None),
     (ORDINARY, [], None),
+    (
+        obj(a={"type": "number", "minimum": -90, "maximum": 90}),
+        [("overblocked", "/properties/a")],
+        "out of the grammar",
+    ),
+    (obj(a={"type": "number", "minimum": 0, "maximum": 1}), [("overblocked", "/properties/a")], "out of the grammar"),
+    (obj(a={"type": "number", "minimum": 0}, b={"type": "number"}), [], None),
     (obj(a=FREE | {"properties": {}}), [("overblocked", "/properties/a")], '"additionalProperties": true'),
     (
         obj(a={"$ref": "#/$defs/Bag"}) | {"$defs": {"Bag": FREE}},

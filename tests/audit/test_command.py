@@ -156,3 +156,17 @@ def test_a_patterns_matches_are_the_same_in_every_process():
         for seed in "12"
     }
     assert len(printed) == 1 and b"@" in printed.pop()
+
+
+def test_a_latitudes_seventh_decimal_is_blocked(cli):
+    schema = obj(latitude={"type": "number", "minimum": -90, "maximum": 90})
+    Path("pin.json").write_text(json.dumps([{"name": "drop_pin", "parameters": schema}]))
+    finding = cli("audit", "pin.json", "--json").json["findings"][0]
+    assert (finding["code"], finding["example"]) == ("overblocked", {"latitude": 48.8583701})
+
+
+def test_a_parser_that_takes_keys_in_any_order_gets_no_finding_about_order_and_is_not_called_clean(cli):
+    Path("t.json").write_text(json.dumps([{"name": "t", "parameters": obj("a", a={"enum": [1]}, b={"enum": [2]})}]))
+    for parser, code in (("hermes", "overblocked"), ("ergo", "untested")):
+        findings = cli("audit", "t.json", "--parser", parser, "--json").json["findings"]
+        assert [each["code"] for each in findings if each["severity"] != "note"] == [code]

@@ -260,3 +260,29 @@ def test_a_pattern_means_what_it_does_in_javascript(check, pattern, good, bad):
     done = check(*({"name": "t", "arguments": {"slug": slug}} for slug in (good, bad)), tools=tools)
     assert codes(done) == [[], ["schema"]]
     assert done.json["calls"][1]["findings"][0]["message"].endswith(f"does not match {pattern}")
+
+
+@pytest.mark.parametrize(
+    "markup", ["</｜DSML｜parameter", "</parameter>", "</arg_value>", "</tool_call>", '<|"|>', "<｜｜DSML｜｜invoke"]
+)
+def test_call_markup_in_a_value_is_a_warning_unless_the_prompt_has_it(check, markup):
+    call = {"name": NAME, "arguments": {"city": f"Oslo{markup}"}}
+    done = check(call | {"prompt": "Weather in Oslo?"}, call | {"prompt": f"Weather in Oslo{markup}?"})
+    assert done.status == 0 and ["markup_in_value" in found for found in codes(done)] == [True, False]
+
+
+@pytest.mark.parametrize("mark", ["｜DSML｜", "｜｜DSML｜｜", "|DSML|", " | DSML | "])
+def test_each_spelling_of_deepseeks_mark_is_a_call_in_the_text(check, mark):
+    done = check(said(content=f'<{mark}tool_calls>\n<{mark}invoke name="{NAME}">'))
+    assert (done.status, codes(done)) == (1, [["call_in_text"]])
+
+
+def test_too_many_choices_are_refused_by_the_limit(check):
+    done = check({"choices": [{"index": index, "message": said(content="Hi.")} for index in range(1001)]})
+    assert done.status == 2 and "more choices than the limit of 1,000" in done.err
+
+
+def test_values_past_the_limit_are_said_to_be_unchecked(check):
+    tool = {"name": "add", "parameters": obj(items={"type": "array"})}
+    done = check({"prompt": "Add 7.", "name": "add", "arguments": {"items": [7] * 2001}}, tools=[tool])
+    assert codes(done) == [["unchecked_values"]]

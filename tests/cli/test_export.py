@@ -199,7 +199,7 @@ def test_any_text_reaches_vllm_unchanged(export, target, seed):
     parts = [*AWKWARD_TEXTS, *"'\"\\$`!%&|;<>(){}[]*?#~=- \n\t\r", "$here", "$@", "\\\n"]
     texts = [*AWKWARD_TEXTS, *("x" + "".join(chance.choices(parts, k=chance.randint(0, 8))) for _ in range(150))]
     flags = {f"flag-{number}": text for number, text in enumerate(texts)}
-    env = {f"TEXT_{number}": text for number, text in enumerate(texts)}
+    env = {f"VLLM_TEXT_{number}": text for number, text in enumerate(texts)}
     export(flags=flags | {"nested": {"a": texts[-5:]}, "dashed": "-$x y"}, env=env)
     started = target.start()
     assert {name: after(started, f"--{name}") for name in flags} == flags
@@ -304,14 +304,28 @@ def test_a_small_file_is_copied_and_any_other_path_is_demanded(export, target, t
     assert started["env"]["STRICTUI_LOCKED"] == "1" and "HF_HOME" not in started["env"]
 
 
-def test_a_config_file_yields_to_the_command_line_as_in_vllm(export, target):
-    Path("vllm.yaml").write_text("host: 0.0.0.0\nseed: 3\nmax-num-seqs: 2\nmodel: other/model\n")
-    export(flags={"config": "vllm.yaml", "seed": 4})
+def test_a_config_file_yields_to_the_profile_and_not_to_our_defaults(export, target):
+    config = "host: 0.0.0.0\nport: 9001\nseed: 3\nmax-model-len: 99\nmodel: other/model\nenv: {VLLM_A: 1.10}\n"
+    Path("vllm.yaml").write_text(config)
+    done = export("--json", flags={"config": "vllm.yaml", "seed": 4})
     started = target.start()
-    assert [after(started, word) for word in ("serve", "--host", "--seed", "--max-num-seqs")] == [
-        *(MODEL, "127.0.0.1", "4", "2")
+    assert [after(started, word) for word in ("serve", "--host", "--port", "--seed", "--max-model-len")] == [
+        *(MODEL, "127.0.0.1", "9001", "4", "99")
     ]
-    assert "--config" not in started["argv"] and "--max-model-len" not in started["argv"]
+    assert "--config" not in started["argv"] and started["env"]["VLLM_A"] == "1.10"
+    assert done.json["url"] == "http://127.0.0.1:9001" and "not on the --config file's 0.0.0.0" in done.err
+
+
+def test_only_a_variable_that_is_known_to_be_harmless_is_written_out(export, target, tmp_path):
+    Path("lmcache.yaml").write_text("chunk_size: 256\n")
+    written = {"VLLM_LOGGING_LEVEL": "INFO", "NCCL_DEBUG": "WARN", "OPENBLAS_NUM_THREADS": "128", "MY_SWITCH": "1"}
+    done = export("--json", env=written | {"MY_MODE": "hush", "LMCACHE_CONFIG_FILE": str(tmp_path / "lmcache.yaml")})
+    assert "hush" not in all_text(done) and "chunk_size" not in all_text(done)
+    kinds = {each["variable"]: each["kind"] for each in done.json["required"]}
+    assert kinds == {"MY_MODE": "value", "LMCACHE_CONFIG_FILE_PATH": "path"}
+    assert "Set MY_MODE to the value that the profile gives it" in target.refusal()
+    env = target.start(MY_MODE="fast", LMCACHE_CONFIG_FILE_PATH=str(target.site))["env"]
+    assert (written | {"MY_MODE": "fast", "LMCACHE_CONFIG_FILE": str(target.site)}).items() <= env.items()
 
 
 # The policy

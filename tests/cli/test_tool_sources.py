@@ -13,19 +13,13 @@ import pytest
 from strictui.api.cases import as_recorded
 from strictui.cli import serving
 from strictui.cli.tool_source import ToolRequest, load_tools
-from strictui.session.tool_sources.keys import hide_in_tools
 from strictui.session.tool_sources.servers import typed_server
 from strictui.session.tool_sources.sources import picked, read_source
-from strictui.util import secrets
 from strictui.util.errors import InputError
+from tests.fakes import mcp_server
 from tests.fakes.mcp_server import tool
 from tests.fakes.mcp_sources import HEADER_KEY, NAMES, command, entry, http_server, left_running, server_file, started
 from tests.helpers import case_for, obj, start, wait_until, write_lines
-
-
-@pytest.fixture(autouse=True)
-def no_remembered_keys(monkeypatch):
-    monkeypatch.setattr(secrets, "_from_elsewhere", set())
 
 
 def load(*sources, **options):
@@ -72,6 +66,8 @@ def test_each_server_that_fails_is_named_with_its_cause():
         "circle": "it gave the same cursor twice",
         "endless": "its list is longer than the limit of 500 pages",
         "many": "it has more tools than the limit of 2,000",
+        "huge": "it sent more than the limit of 32 MB",
+        "unending": "it sent more than the limit of 32 MB",
         "refusing": "it gave no tools: No such method",
         "unwilling": "it gave no tools: The database is down",
     }
@@ -132,6 +128,9 @@ def test_servers_over_http():
         assert list(load(f"mcp:{url}/mcp")) == NAMES
         assert list(load(f"mcp:{url}/sse")) == NAMES
         assert "it answered HTTP 404" in refusal(f"mcp:{url}/elsewhere")
+        for path in ("huge", "unending"):
+            assert "it sent more than the limit of 32 MB" in refusal(f"mcp:{url}/{path}")
+        assert "compresses its answers" in refusal(f"mcp:{url}/compressed")
         message = refusal(f"mcp:{url}/locked?api_key=hunter2")
         assert "/locked?api_key=<hidden>: it answered 401" in message and "headers of an mcpServers file" in message
         file = server_file(crm={"url": f"{url}/locked", "headers": {"Authorization": f"Bearer {HEADER_KEY}"}})
@@ -168,7 +167,7 @@ def test_a_files_settings_reach_its_server_and_what_is_left_out_is_said(monkeypa
     file = server_file(echo=echo, off=entry("paged", disabled=True), none=entry("toolless"))
     assert [each.description for each in load(file, trust_mcp=True).values()] == [f"world-2 None {tmp_path}/work"]
     said = capfd.readouterr().err
-    assert "1 disabled server: off" in said and "does not use its envFile" in said and "#none offers no tools" in said
+    assert "1 server: off (disabled)" in said and "does not use its envFile" in said and "#none offers no tools" in said
     assert list(load(f"{file}#off", trust_mcp=True)) == NAMES
     assert "Did you mean echo?" in refusal(f"{file}#ecko")
 
@@ -205,9 +204,9 @@ def test_vs_codes_file_as_it_is_saved(encoding, tmp_path):
         ("srv --api-key 'two words' --port 80", "srv --api-key '<hidden>' --port 80"),
         ("srv --password=a&b", "srv '--password=<hidden>'"),
         ("docker run -e GITHUB_TOKEN=abc img", "docker run -e 'GITHUB_TOKEN=<hidden>' img"),
-        ("srv postgresql://me:p@ss@db/shop", "srv 'postgresql://me:<hidden>@db/shop'"),
+        ("srv postgresql://me:p@ss@db/shop", "srv 'postgresql://<hidden>@db/shop'"),
         ("remote --header 'Authorization: Bearer abc'", "remote --header 'Authorization: Bearer <hidden>'"),
-        ("""srv --config '{"apiKey":"abc","n":1}'""", """srv --config '{"apiKey":"<hidden>","n":1}'"""),
+        ("""srv --config '{"apiKey":"abc","n":1}'""", """srv --config '{"apiKey": "<hidden>", "n": 1}'"""),
         ("sh -c 'srv --token abc; ls'", "sh -c 'srv --token <hidden>; ls'"),
         ("srv a1b2c3d4e5f6a7b8c9d0", "srv '<hidden>'"),
         (
@@ -221,9 +220,60 @@ def test_keys_are_hidden_in_a_servers_label(typed, shown):
     assert typed_server(f"mcp:{typed}").label == f"mcp:{shown or typed}"
 
 
-def test_a_password_that_is_a_word_leaves_the_tools_names_alone():
-    listed = [tool("postgres_query", "Asks postgres://me:postgres@db")]
-    assert hide_in_tools(listed, ["postgres"]) == [tool("postgres_query", "Asks postgres://me:<hidden>@db")]
+def test_settings_that_are_no_keys_leave_the_tools_as_they_are(monkeypatch, capfd):
+    monkeypatch.setenv("SORT_KEY", "created_at")
+    monkeypatch.setenv("DB_PASSWORD", "postgres")
+    headers = {"X-MCP-Toolsets": "pull_requests", "X-Region": "eu-west-1", "Authorization": f"Bearer {HEADER_KEY}"}
+    with http_server() as url:
+        tools = load(server_file(hub={"url": f"{url}/wordy", "headers": headers}))
+    assert [(each.name, each.description, each.schema) for each in tools.values()] == [
+        (each["name"], each["description"], each["inputSchema"]) for each in mcp_server.WORDY[:2]
+    ]
+    said = capfd.readouterr().err
+    assert "the tool log_in is refused" in said and "the tool connect is refused" in said and HEADER_KEY not in said
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("zed.json", '// Zed\n{"context_servers": {"a": {"source": "custom", "command": "run", "args": ["x"], ENV}}}'),
+        ("zed.json", '{"context_servers": {"a": {"command": {"path": "run", "args": ["x"], ENV}}}}'),
+        (
+            "opencode.json",
+            '{"tools": {"bash": false}, "mcp": {"off": {"command": ["b"], "enabled": false}, '
+            '"a": {"type": "local", "command": ["run", "x"], "environment": {"A": "{env:WHO}"}}}}',
+        ),
+        ("config.toml", 'model = "m"\n[mcp_servers.a]\ncommand = "run"\nargs = ["x"]\nenv = {A = "me"}\n'),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_files_of_other_clients(monkeypatch, name, text, encoding):
+    monkeypatch.setenv("WHO", "me")
+    Path(name).write_text(text.replace("ENV", '"env": {"A": "me"}'), encoding=encoding, newline="\r\n")
+    found = picked(read_source(name))
+    (server,) = found.servers
+    assert (server.connection.argv, server.connection.env) == (["run", "x"], {"A": "me"})
+    assert not [note for note in found.notes if "does not use" in note]
+
+
+def test_codex_names_the_variable_of_its_token(monkeypatch):
+    monkeypatch.setenv("CRM", HEADER_KEY)
+    with http_server() as url:
+        Path("config.toml").write_text(f'[mcp_servers.crm]\nurl = "{url}/locked"\nbearer_token_env_var = "CRM"\n')
+        assert "--trust-mcp" in refusal("config.toml")
+        assert list(load("config.toml", trust_mcp=True)) == NAMES
+    Path("config.toml").write_text("[mcp_servers.crm]\nurl = nowhere\n")
+    assert "config.toml: not valid TOML" in refusal("config.toml") and "line 2" in refusal("config.toml")
+
+
+def test_a_server_of_one_project_is_named_and_can_be_picked(capfd):
+    projects = {"/shop": {"mcpServers": {"spell": entry("other"), "words": entry("other")}}, "/blog": {}}
+    Path("claude.json").write_text(json.dumps({"mcpServers": {"words": entry("paged")}, "projects": projects}))
+    assert list(load("claude.json", trust_mcp=True)) == NAMES
+    assert "2 servers: spell (of the project /shop), words@/shop (of" in capfd.readouterr().err
+    assert "extra" in load("claude.json#spell", trust_mcp=True)
+    Path("claude.json").write_text(json.dumps({"projects": projects}))
+    assert "To use one, name it, as in claude.json#NAME" in refusal("claude.json")
 
 
 def test_a_command_cannot_hide_as_a_key_unremarked():
@@ -231,7 +281,7 @@ def test_a_command_cannot_hide_as_a_key_unremarked():
     assert "could be a shell's command" in picked(read_source(file)).question
 
 
-def test_no_key_is_shown_or_stored(cli, server, home):
+def test_no_key_is_shown_or_sent(cli, server):
     keys = {"env": {"DB_TOKEN": "first-s3cret"}}
     file = server_file(
         echo=entry("echo", "--token", "other-s3cret", **keys), dying=entry("dying", "--key=s3cret", **keys)
@@ -239,10 +289,8 @@ def test_no_key_is_shown_or_stored(cli, server, home):
     failed = cli("audit", file, "--trust-mcp")
     assert failed.status == 2 and "with ['--key=<hidden>'] and <hidden> \\u001b" in failed.err
     ran = cli("trial", "--tools", f"{file}#echo", "--trust-mcp", "--url", server.url, "--json")
-    assert ran.status == 0 and "with DB_TOKEN set" in ran.err and "put a key into its tools" in ran.err
-    stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert b"None <hidden>" in stored and b"s3cret" not in stored
-    assert "s3cret" not in failed.out + failed.err + ran.out + ran.err
+    assert ran.status == 2 and "with DB_TOKEN set" in ran.err and "the tool echo is refused" in ran.err
+    assert "s3cret" not in failed.out + failed.err + ran.out + ran.err and not server.requests
 
 
 def test_the_audit_takes_several_sources_and_explains_a_servers_broken_schema(cli):
@@ -254,8 +302,8 @@ def test_the_audit_takes_several_sources_and_explains_a_servers_broken_schema(cl
 def test_no_source_is_written_over(cli):
     file = server_file(mine=entry("paged"))
     before = Path(file).read_text()
-    assert "would replace them" in cli("trial", "--tools", f"{file}#mine", "--dry-run", "--save", file).err
-    assert "is the original" in cli("audit", tool_file("a.json", tool("a")), file, "--fix", "-o", file).err
+    assert "own inputs" in cli("trial", "--tools", f"{file}#mine", "--dry-run", "--save", file).err
+    assert "own inputs" in cli("audit", tool_file("a.json", tool("a")), file, "--fix", "-o", file).err
     assert Path(file).read_text() == before
 
 

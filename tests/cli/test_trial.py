@@ -157,7 +157,7 @@ def test_a_trial_that_is_stopped_resumes_without_its_tools_and_asks_nothing_twic
         ((), "Name the tools with --tools"),
         (("--tools", "tools.json"), "Name a server"),
         (("--tools", "tools.json", "--dry-run", "--max-harm", 0), "--dry-run runs nothing"),
-        (("--tools", "tools.json", "--dry-run", "--save", "tools.json"), "would replace them"),
+        (("--tools", "tools.json", "--dry-run", "--save", "tools.json"), "own inputs"),
         (("--resume", "nothing"), "No run is named nothing"),
     ],
 )
@@ -180,3 +180,12 @@ def test_strict_by_trial_names_the_rules_that_had_no_case(cli, server):
     server.levels = ["off", "function", "parameter"]  # with guarded, a rule that had no case would rule strict out
     out = " ".join(cli("trial", "--tools", write_tools(tool), "--url", server.url).out.split())
     assert "strict, by trial" in out and "No case tried maxLength of body" in out
+
+
+def test_a_rule_that_the_audit_moved_out_of_the_grammar_is_still_tried(cli):
+    degrees = {"type": "integer", "minimum": 1010, "maximum": 1028}
+    Path("t.json").write_text(json.dumps([{"name": "heat", "parameters": obj(degrees=degrees)}]))
+    assert cli("audit", "t.json", "--fix", "--all-fixes", "-o", "fixed.json").status == 0
+    assert '"then"' in Path("fixed.json").read_text()
+    kinds = cli("trial", "--tools", "fixed.json", "--dry-run", "--json").json["tools"]["heat"]
+    assert {"above_maximum", "below_minimum"} <= kinds.keys()

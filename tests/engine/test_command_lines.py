@@ -10,7 +10,7 @@ from strictui.engine.command import build_command
 from strictui.engine.command_lines import command_lines, hidden_settings, script_to_paste
 from strictui.engine.profile import Profile
 
-BASE = Profile("p", "org/m", {"tool-call-parser": "hermes", "seed": 1, "headless": True}, {"A": "1", "B": "x y"})
+BASE = Profile("p", "org/m", {"tool-call-parser": "hermes", "seed": 1, "headless": True}, {"A": "1", "VLLM_B": "x y"})
 
 
 def command(profile):
@@ -25,7 +25,7 @@ def edits(profile, unedited=BASE):
 def test_the_lines_are_the_launchs_own_words():
     lines = command_lines(command(BASE), command(BASE))
     assert [word for line in lines if line.kind != "variable" for word in shlex.split(line.text)] == command(BASE).argv
-    assert "B='x y'" in [line.text for line in lines] and not edits(BASE)
+    assert "VLLM_B='x y'" in [line.text for line in lines] and not edits(BASE)
 
 
 def test_each_kind_of_edit_is_marked():
@@ -39,7 +39,7 @@ def test_each_kind_of_edit_is_marked():
         ("removed", "--tool-strict-level parameter", ""),
         ("changed", "A=2", "1"),
         ("added", "C=3", ""),
-        ("removed", "B='x y'", ""),
+        ("removed", "VLLM_B='x y'", ""),
     }
 
 
@@ -70,6 +70,14 @@ def test_a_changed_key_is_marked_with_neither_value():
 
 def test_a_shell_runs_the_copy_as_the_launch_would():
     awkward = command(BASE.with_flags({"chat-template": "{{ it's }}\n$HOME"}))
-    printing = replace(awkward, program=["sh", "-c", 'printf "%s\\0" "$B" "$@"', "sh"])
+    printing = replace(awkward, program=["sh", "-c", 'printf "%s\\0" "$VLLM_B" "$@"', "sh"])
     printed = subprocess.run(["sh", "-c", script_to_paste(printing)], capture_output=True, text=True, check=True)
     assert printed.stdout.split("\0")[:-1] == ["x y", *awkward.argv[2:]]
+
+
+def test_the_copy_demands_a_hidden_variable_of_its_shell():
+    printing = replace(command(BASE.with_env({"MODE": "fast"})), program=["sh", "-c", 'printf "$MODE"', "sh"])
+    for script in (script_to_paste(printing), printing.shell_line()):
+        assert "fast" not in script
+        assert subprocess.check_output(["/bin/sh", "-c", script], env={"MODE": "slow", "PATH": "/bin"}) == b"slow"
+        assert b"MODE" in subprocess.run(["/bin/sh", "-c", script], env={}, capture_output=True).stderr

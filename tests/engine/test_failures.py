@@ -196,3 +196,30 @@ def test_a_supervisor_may_be_the_only_witness(collector, ending):
 def test_a_log_that_stops_early_is_not_called_healthy(cli):
     Path("early.log").write_text("\n".join(LOGS["healthy"][:3]))
     assert "Nor does it show a server that became ready" in cli("doctor", "--log", "early.log").out
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause", "flags"),
+    [
+        (LOGS["batch_too_small"], "batch_too_small", {"max-num-batched-tokens": 2496}),
+        (
+            ["ValueError: max_num_batched_tokens (512) is smaller than max_model_len (4096). "],
+            "batch_too_small",
+            {"max-num-batched-tokens": 4096},
+        ),
+        (LOGS["wrong_parser"], "wrong_parser", {"reasoning-parser": None}),
+        (
+            ["RuntimeError: Jamba Tool parser could not locate tool calls start/end tokens in the tokenizer!"],
+            "wrong_parser",
+            {},
+        ),
+    ],
+)
+def test_a_batch_or_a_parser_that_does_not_suit_the_model(lines, cause, flags):
+    found = diagnose(lines)
+    assert (found.cause, found.flags) == (cause, flags) and f"--{next(iter(flags), 'tool-call-parser')}" in found.fix
+
+
+def test_the_error_above_one_that_only_points_to_it_is_shown():
+    wrapper = "RuntimeError: Engine process failed to start. See stack trace for the root cause."
+    assert diagnose([*TRACEBACK, *TRACEBACK[:-1], wrapper]).line == TRACEBACK[-1]

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -119,12 +120,14 @@ def test_the_users_own_flags_win():
     here = station(card(used=DESKTOP))
     flags = here.command(profile_with("gpu-memory-utilization=0.5", "max-model-len=4096", "max-num-seqs=")).flags
     assert (flags["gpu-memory-utilization"], flags["max-model-len"], flags.get("max-num-seqs")) == (0.5, 4096, None)
+    Path("mine.yaml").write_text("kv-cache-memory-bytes: 2000000000")
     for setting in ("gpu-memory-utilization=", "kv-cache-memory-bytes=2000000000", "config=mine.yaml"):
         assert "gpu-memory-utilization" not in here.command(profile_with(setting)).flags
 
 
-def test_a_share_that_is_too_small_does_not_fit():
-    (concern,) = station(card()).concerns(profile_with("gpu-memory-utilization=0.5"))
+@pytest.mark.parametrize("share", ["0.5", "0.50"])
+def test_a_share_that_is_too_small_does_not_fit(share):
+    (concern,) = station(card()).concerns(profile_with(f"gpu-memory-utilization={share}"))
     assert "GPU 0 can give 14.3 GB at gpu-memory-utilization 0.5" in concern.message
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from strictui.engine.importing import import_profile
-from strictui.engine.written_keys import with_keys_covered
 from strictui.util.errors import InputError
+from strictui.util.secrets import covered
 
 IMAGE = "vllm/vllm-openai:latest"
 KEY = "hunter2-hunter2"
@@ -123,7 +123,7 @@ def test_a_file_of_variables_gives_only_the_engines(text):
     Path("v.env").write_text("\r\n".join(lines), encoding="utf-8-sig")
     profile = import_profile(text)
     assert (profile.model, profile.env) == ("a/b", {"VLLM_X": "1", "NCCL_DEBUG": "INFO"})
-    assert "(HF_TOKEN)" in profile.notes and "(DB_PASS, MODEL)" in profile.notes
+    assert "(HF_TOKEN, DB_PASS)" in profile.notes and "(MODEL)" in profile.notes
     assert KEY not in repr(profile) and "swordfish" not in repr(profile)
 
 
@@ -203,7 +203,7 @@ def test_a_key_in_the_place_of_a_name_is_not_shown(setting):
     ],
 )
 def test_keys_are_covered_and_nothing_else_is(text):
-    assert with_keys_covered(text.format(KEY, KEY, KEY)) == text.format(*["•" * len(KEY)] * 3)
+    assert covered(text.format(KEY, KEY, KEY)) == text.format(*["•" * len(KEY)] * 3)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

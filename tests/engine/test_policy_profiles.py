@@ -8,7 +8,7 @@ import pytest
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.environments import Engine
-from strictui.engine.importing import export_command, import_file
+from strictui.engine.importing import import_file
 from strictui.engine.policy_file import load_policy
 from strictui.engine.preflight import preflight
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
@@ -52,7 +52,7 @@ def test_a_policy_reaches_the_command_and_survives_saving_elsewhere(lines, tmp_p
         assert each.env == {} and errors(each) == {}
         assert each.holds_policy == ("comment" in lines) == ("a comment" in each.path.read_text())
     assert ("~/team" in saved.path.read_text()) == ("~" in lines)
-    assert "STRICTUI" not in export_command(profile)
+    assert "STRICTUI" not in build_command(profile, None, cpu=False).shell_line()
 
 
 def test_saving_keeps_a_relative_path_that_still_works_and_drops_a_policy_that_was_removed():

@@ -6,7 +6,7 @@ import pytest
 from strictui.engine import models
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import build_command
-from strictui.engine.importing import export_command, export_config, import_profile
+from strictui.engine.importing import import_profile
 from strictui.engine.profile import parse_settings
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.util.errors import InputError
@@ -188,5 +188,6 @@ def test_a_command_line_is_imported_without_its_keys():
 
 def test_an_export_imports_as_the_same_command():
     profile = find_profile("deepseek-v4-flash")
-    Path("config.yaml").write_text(export_config(profile))
-    assert argv(import_profile(export_command(profile))) == argv(import_profile("config.yaml")) == argv(profile)
+    command = build_command(profile, None, cpu=False)
+    Path("config.yaml").write_text(command.config_file())
+    assert argv(import_profile(command.shell_line())) == argv(import_profile("config.yaml")) == argv(profile)

@@ -12,7 +12,6 @@ from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.environments import inspect_python
 from strictui.engine.flags import load_flags
-from strictui.engine.importing import export_config
 from strictui.engine.preflight import _CODE_FLAGS, consent_concerns, preflight
 from strictui.engine.process import SCRIPTS
 from strictui.engine.profile import Profile
@@ -44,7 +43,7 @@ async def test_every_shipped_profile_passes_vllms_own_parser(rig_python):
     Path("template.jinja").write_text("{{ messages }}")
     profiles = [each.with_flags(dict.fromkeys(each.needs, "template.jinja")) for each in load_catalogue()[0]]
     commands = [build_command(profile, None, cpu=False) for profile in profiles]
-    Path("exported.yaml").write_text(export_config(profiles[-1]))
+    Path("exported.yaml").write_text(build_command(profiles[-1], None, cpu=False).config_file())
     words = [command.argv[2:] for command in commands] + [["org/model", "--config", "exported.yaml"]]
     subprocess.run([rig_python, "-c", _PARSE, SCRIPTS], input=json.dumps(words), text=True, check=True)
     known = await load_flags(inspect_python(rig_python, "rig"))

@@ -17,6 +17,12 @@ def tool(name, description="Does it.", **properties):
 
 MODERN = "2026-07-28"
 PAGES = [[tool("search", z={"type": "string"}, a={"type": "integer"})], [], [tool("fetch"), tool("close")]]
+WORDY = [
+    tool("list_pull_requests", sort={"enum": ["created_at", "id"]}, region={"enum": ["eu-west-1"]}),
+    tool("postgres_query", "Asks postgres."),
+    tool("log_in", "Send open-sesame."),
+    tool("connect", "Asks postgres://me:postgres@db"),
+]
 
 
 def page(behaviour, cursor):
@@ -30,6 +36,10 @@ def page(behaviour, cursor):
             return {"tools": [], "nextCursor": str(number + 1)}
         case "many":
             return {"tools": [tool(f"t{number}_{each}") for each in range(900)], "nextCursor": str(number + 1)}
+        case "huge":
+            return {"tools": [tool(f"t{number}", "x" * 4_000_000)], "nextCursor": str(number + 1)}
+        case "wordy":
+            return {"tools": WORDY}
         case "broken":
             return {"tools": [tool("bad", a={"type": "text"}), {"name": "bare", "inputSchema": {}}]}
         case "echo":
@@ -83,6 +93,8 @@ def main(behaviour):
         print("Listening on port 3000\n" * (500 if behaviour == "flood" else 1), end="", flush=True)
     if behaviour == "junk":
         return
+    while behaviour == "unending":
+        print("x" * 100_000, end="")
     for line in sys.stdin:
         message = json.loads(line)
         note("heard", message["method"])

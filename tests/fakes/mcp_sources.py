@@ -5,7 +5,7 @@ import queue
 import shlex
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -54,12 +54,23 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = mcp_server.answer("paged", message)
         path = self.path.partition("?")[0]
+        reply = mcp_server.answer(path[1:] if path in ("/huge", "/wordy") else "paged", message)
         if path == "/locked" and self.headers["Authorization"] != f"Bearer {HEADER_KEY}":
             self._send(401)
         elif path in ("/mcp", "/locked"):
             self._send(200 if reply else 202, reply)
+        elif path in ("/huge", "/wordy"):
+            with suppress(OSError):  # the client hangs up on too much
+                self._send(200 if reply else 202, reply)
+        elif path in ("/unending", "/compressed"):
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Encoding", "gzip" if path == "/compressed" else "identity")
+            self.end_headers()
+            with suppress(OSError):
+                while True:
+                    self.wfile.write(b" " * 100_000)
         elif path == "/modern":
             reply = mcp_server.answer("modern", message)
             named = (self.headers["Mcp-Protocol-Version"], self.headers["Mcp-Method"])

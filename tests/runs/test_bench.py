@@ -6,13 +6,18 @@ import resource
 import sqlite3
 import subprocess
 from collections import Counter
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
 
 from strictui.api.cases import read_cases
+from strictui.engine.profile import Profile
 from strictui.runs.bench import bfcl
 from strictui.runs.bench.statistics import Paired, wilson
+from strictui.runs.bench.suite import open_suite
+from strictui.runs.bench.sweep import Sweep, combinations
+from strictui.runs.setup import Plan
 from strictui.runs.store.runs import open_store
 from strictui.util.paths import EXAMPLES, SUITE
 from tests.fakes.server import Reply, is_strict, prompt_of
@@ -358,3 +363,15 @@ def test_each_turn_is_right_refused_silently_wrong_or_made_no_call(bench, server
     bare = write_lines(Path("bare.jsonl"), [case.without_settings().to_json() for case in read_cases(suite(5))])
     unlabelled = bench(bare, "--lanes", "typed").json["lanes"]["typed"]
     assert [unlabelled[name] for name in counted] == [None, 2, None]
+
+
+async def test_the_rows_of_one_launch_share_no_prefix_cache(server, attached):
+    @asynccontextmanager
+    async def launch(profile):
+        yield await attached()
+
+    with open_store() as store:
+        launches = combinations([Profile("p", "tiny")], [], [1, 2])
+        await Sweep(store, "s", open_suite("builtin"), Plan(limit=2), launches).finish(launch)
+    salts = [body["cache_salt"] for body in server.asked]
+    assert len(salts) == 8 and len(set(salts[:4])) == len(set(salts[4:])) == 1 and salts[0] != salts[4]

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.model.reply import Call, Reply
-from strictui.session.conversation import Conversation, Turn
+from strictui.session.conversation import TURNS_IN_MEMORY, Conversation, Turn
 from strictui.session.toolbox import Toolbox
 from strictui.util.errors import InputError
 from strictui.util.jsondata import with_value
@@ -90,3 +90,15 @@ def test_a_prompt_replaces_the_last_one_of_a_turn_that_was_opened():
     conversation.arrive_at(turn)
     assert said(answered(conversation, "Set that", calls(other, 2)).case) == ["Hi", "Hello", "Set that"]
     assert said(conversation.case_after("Set this")) == ["Hi", "Hello", "Set this"]
+
+
+def test_a_conversation_longer_than_the_app_holds_is_saved_whole():
+    cases = [case_for(obj(), f"Turn {number}.") for number in range(TURNS_IN_MEMORY + 5)]
+    conversation = Conversation(Toolbox("none", []))
+    conversation.reopen(cases[:-2])
+    for case in cases[-2:]:
+        conversation.record(Turn(case, []))
+    assert len(conversation.turns) == TURNS_IN_MEMORY
+    assert [json.loads(line)["messages"] for line in conversation.lines()] == [
+        each.request["messages"] for each in cases
+    ]

@@ -131,7 +131,7 @@ async def test_each_turn_goes_under_the_server_that_answered_it_even_after_that_
 async def test_a_reopened_conversation_has_no_set_up_to_be_pinned_under(turn, tmp_path):
     conversation = Conversation(Toolbox("none", []))
     conversation.record(turn)
-    conversation.save(tmp_path / "saved.jsonl")
+    (tmp_path / "saved.jsonl").write_text("".join(conversation.lines()))
     conversation.reopen(list(read_cases(tmp_path / "saved.jsonl")))
     with pytest.raises(InputError, match="not known which set-up answered"):
         pinned(*conversation.turns)

@@ -74,21 +74,19 @@ def test_codex_offers_gpt_oss_only_plain_functions(parser):
         assert (override in arguments) == (parser == "openai")
 
 
-def test_no_line_holds_a_key_or_replaces_the_users(monkeypatch):
-    keys = {name: f"sk-of {name}" for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")}
-    for name, key in keys.items():
+@pytest.mark.parametrize("servers_key", [{}, {"STRICTUI_API_KEY": "of the server"}])
+def test_a_client_gets_the_servers_key_or_a_placeholder_and_never_a_providers(monkeypatch, servers_key):
+    of_providers = dict.fromkeys(("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"), "sk-of a provider")
+    for name, key in (of_providers | servers_key).items():
         monkeypatch.setenv(name, key)
     for setting in settings().values():
-        environment, arguments = pasted(setting, **keys)
-        assert keys.items() <= environment.items()
-        assert "sk-" not in setting.setting + "".join(arguments)
-
-
-def test_a_client_that_needs_a_key_gets_a_placeholder():
-    for setting in settings().values():
-        if setting.client != "LiteLLM":
-            name = "ANTHROPIC_AUTH_TOKEN" if setting.api == "messages" else "OPENAI_API_KEY"
-            assert pasted(setting)[0][name] == "none"
+        environment, arguments = pasted(setting, **of_providers, **servers_key)
+        name = "HOSTED_VLLM_API_KEY" if setting.client == "LiteLLM" else "OPENAI_API_KEY"
+        if setting.api == "messages":
+            name = "ANTHROPIC_AUTH_TOKEN"
+            assert not environment.get("ANTHROPIC_API_KEY")
+        assert environment[name] == servers_key.get("STRICTUI_API_KEY", "none")
+        assert " of " not in setting.setting + "".join(arguments)
 
 
 def test_openai_agents_uploads_no_traces():

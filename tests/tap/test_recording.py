@@ -270,3 +270,11 @@ async def test_a_request_that_cannot_be_replayed_is_warned_of_once(server):
     await passing.stop()
     (fault,) = faults
     assert "thread=False" in fault and passing.watcher.tally.outcomes.total() == 2
+
+
+def test_a_recording_is_synced_without_a_request_waiting_for_it(monkeypatch):
+    may_finish, finished = threading.Event(), threading.Event()
+    monkeypatch.setattr(recording.os, "fsync", lambda _: may_finish.wait(30) and finished.set())
+    assert add(encoded()) is None and not finished.is_set()
+    may_finish.set()
+    assert finished.wait(30)

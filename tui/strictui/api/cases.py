@@ -1,6 +1,5 @@
 """Files of cases: JSON Lines of requests, each of which may have its settings under a `strictui` key."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from strictui.api.apis import APIS, CHAT, MESSAGES, RESPONSES, Api, api_at
 from strictui.api.bfcl_lines import BfclFile, is_bfcl_line
 from strictui.api.chat import ChatCase
+from strictui.api.logins import without_logins
 from strictui.api.messages import looks_like_messages
 from strictui.api.older_functions import with_functions_as_tools
 from strictui.api.spelling import misspellings
@@ -19,10 +19,8 @@ from strictui.util.jsondata import Json
 from strictui.util.records import BadRecord
 from strictui.util.text import one_line, timestamp
 
-# Some clients put these in the body. Dropped here, they reach no recording, store or export.
-_SECRET_KEYS = ("api_key", "apiKey", "authorization", "authorization_token", "headers", "extra_headers", "cache_salt")
-_URL_LOGIN = re.compile(r"(?<=://)[^/@]*@|\?.*")
 _CONNECTION_KEYS = ("model", "stream", "stream_options")  # the server in use decides these, whatever a file says
+_CONVERSATION_KEYS = ("messages", "input", "previous_response_id")
 _SETTING_RULES = {
     "expected": 'be "any" or a list of {"name", "arguments"} objects',
     "tool_results": "be an object, with a result for each tool's name",
@@ -90,6 +88,16 @@ def case_from(record: Any, place: str) -> Case:
     return case.normalised() if isinstance(case, ChatCase) else case
 
 
+def is_request(record: Any) -> bool:
+    """Whether a record of a file is a request, in any form that a suite may have it."""
+    if not isinstance(record, dict) or "name" in record:
+        return False
+    marks = record.get("strictui")
+    is_recorded = isinstance(marks, dict) and "recorded" in marks  # the tap keeps whatever an agent sent
+    has_conversation = any(key in record for key in _CONVERSATION_KEYS)
+    return has_conversation or is_recorded or is_batch_line(record) or is_bfcl_line(record)
+
+
 def is_batch_line(record: Json) -> bool:
     """Whether a record wraps its request, as OpenAI's batches do in `body`, and Anthropic's in `params`."""
     wraps = isinstance(record.get("body"), dict) or ("custom_id" in record and isinstance(record.get("params"), dict))
@@ -137,22 +145,7 @@ def stored_case(record: Json) -> Case:
 
 def _kept_fields(record: Json) -> Json:
     """A request without its secrets, and without what the server in use decides."""
-    request = _without(record, ("strictui", *_SECRET_KEYS, *_CONNECTION_KEYS))
-    for key in ("tools", "mcp_servers"):
-        if isinstance(request.get(key), list):
-            request[key] = [_without_login(entry) for entry in request[key]]
-    return request
-
-
-def _without_login(entry: Any) -> Any:
-    """An entry of a request that may name a remote MCP server, and say how to log in to it."""
-    if not isinstance(entry, dict) or entry.get("type") not in ("mcp", "url"):
-        return entry
-    kept = _without(entry, _SECRET_KEYS)
-    for key in ("server_url", "url"):
-        if isinstance(kept.get(key), str):
-            kept[key] = _URL_LOGIN.sub("", kept[key])
-    return kept
+    return without_logins(_without(record, ("strictui", *_CONNECTION_KEYS)))
 
 
 def _without(fields: Json, keys: tuple[str, ...]) -> Json:

@@ -3,7 +3,16 @@
 from typing import Any
 
 from strictui.api.chat import write_message
-from strictui.api.reader import GrowingCall, ReplyReader, Unreadable, arguments_in, arguments_text, as_text, token_count
+from strictui.api.reader import (
+    GrowingCall,
+    ReplyReader,
+    TooMany,
+    Unreadable,
+    arguments_in,
+    arguments_text,
+    as_text,
+    token_count,
+)
 from strictui.model.case import Message
 from strictui.model.reply import ScoredToken
 from strictui.model.result import LaneResult
@@ -36,7 +45,9 @@ class ChatReader(ReplyReader):
 
     def _reader_of_choice(self, index: int) -> "ChatReader":
         """This reader takes the first choice, and each further one has a reader of its own."""
-        if not 0 <= index < MAX_CHOICES:
+        if index >= MAX_CHOICES:
+            raise TooMany(f"it has more choices than the limit of {MAX_CHOICES:,}. Ask for fewer, or split it.")
+        if index < 0:
             raise ValueError("no index of a choice")
         if index == 0:
             return self

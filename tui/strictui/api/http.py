@@ -15,7 +15,7 @@ from strictui.model.reply import Reply
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json, dumps
 from strictui.util.retries import seconds_to_wait
-from strictui.util.secrets import SHORTEST_KEY, without_secrets
+from strictui.util.secrets import HIDDEN, SHORTEST_KEY
 
 CONNECT_SECONDS = 5.0
 READING_SECONDS = 5.0  # for figures and other small answers
@@ -70,6 +70,7 @@ class Client:
     def __init__(self, url: str, key: str | None = None) -> None:
         self.url = base_url(url)
         self.stall_seconds = STALL_SECONDS
+        self.cache_salt: str | None = None  # requests with different ones share nothing of the server's prefix cache
         self._key = key.strip() if key else None
         if self._key and not (self._key.isascii() and self._key.isprintable()):
             raise InputError("The API key holds characters that a header cannot. Set STRICTUI_API_KEY again.")
@@ -116,10 +117,13 @@ class Client:
         """Sends the reader's request, and feeds it the reply as that arrives. A failure becomes the reply's error."""
         reader.key = self._key
         wait_seconds = None
+        body = api.with_request_id(reader.request, reader.request_id)
+        if self.cache_salt:
+            body = body | {"cache_salt": self.cache_salt}
         try:
             async with self._live_session().post(
                 self.url + api.route,
-                data=dumps(api.with_request_id(reader.request, reader.request_id), ascii_only=True),
+                data=dumps(body, ascii_only=True),
                 headers=self._headers | {"Content-Type": "application/json", "X-Request-Id": reader.request_id},
                 timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS, sock_read=self.stall_seconds),
                 allow_redirects=False,
@@ -146,7 +150,7 @@ class Client:
         return self._session
 
     def _hide_key(self, text: str) -> str:
-        return without_secrets(text, [self._key])
+        return text.replace(self._key, HIDDEN) if self._key else text
 
     def _failure_message(self, error: Exception, seconds: float) -> str:
         """What to tell the user about a request that failed, after waiting for at most `seconds`."""

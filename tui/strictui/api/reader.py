@@ -30,6 +30,10 @@ class Unreadable(ValueError):
     """A part of a reply that cannot be read. Its message ends a sentence, and says what to do."""
 
 
+class TooMany(Unreadable):
+    """A reply that is sound, but past a limit."""
+
+
 @dataclass
 class GrowingCall:
     """A call whose deltas are still arriving."""
@@ -154,6 +158,8 @@ class ReplyReader(ABC):
             text = data.decode(errors="replace")
             try:
                 self.take(json.loads(text))
+            except TooMany as problem:
+                self._fail(f"The reply cannot be read, because {problem}")
             except MALFORMED:
                 sent = one_line(text, 80) or "an empty body"
                 self._fail(f"The server sent something that is not a {self.KIND} reply: {sent}. Check the URL.")

@@ -19,6 +19,7 @@ from strictui.model.tools import Tool, whole_name
 from strictui.util.jsondata import Json, dumps
 
 CALL_ITEMS = ("function_call", "custom_tool_call")
+_RUN_BY_VLLM = ("web_search_preview", "code_interpreter", "container")
 _RESULT_ITEMS = ("function_call_output", "custom_tool_call_output")
 _STATE_KEYS = ("previous_response_id", "conversation", "prompt")  # each names something that a server keeps
 _SEND_ALL = "Have the agent send its whole history in `input`."
@@ -141,6 +142,12 @@ class ResponsesCase(WireCase):
         if value is None:
             return {"tool_choice": None}
         return {"tool_choice": value.mode if value.name is None else {"type": "function", "name": value.name}}
+
+    @property
+    def runnable_tools(self) -> list[str]:
+        tools = objects_in(self.request.get("tools"))
+        kinds = [tool.get("server_label") if tool.get("type") == "mcp" else tool.get("type") for tool in tools]
+        return [kind for kind in _RUN_BY_VLLM if kind in kinds]
 
     def body_for(self, model: str, *, stream: bool) -> Json:
         # A replay is read at once and never followed up, so the server need not keep it.

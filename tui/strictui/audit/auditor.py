@@ -16,6 +16,7 @@ from strictui.audit.grammar import Grammar
 from strictui.audit.instances import Instances
 from strictui.audit.subject import Subject
 from strictui.audit.typed_cures import with_typed_answers
+from strictui.engine import parsers
 from strictui.model.tools import Tool
 from strictui.util.validation import SchemaProblem
 
@@ -41,7 +42,7 @@ def audit_tool(tool: Tool, grammar: Grammar, parser: str | None = None) -> list[
         return findings
     call_format = format_of(parser)
     assert call_format
-    subject = Subject(tool, grammar, call_format)
+    subject = Subject(tool, grammar, call_format, takes_any_order=parser in parsers.ANY_KEY_ORDER)
     findings += uncompilable(subject)
     hints = [*static_checks.slow(tool), *static_checks.inventions(tool)]
     if findings:
@@ -56,7 +57,7 @@ def _gaps_beside(errors: list[AuditFinding], subject: Subject) -> list[AuditFind
     rest_schema = parts.without(subject.tool.schema, [error.path or "" for error in errors])
     if rest_schema is None:
         return []
-    rest = Subject(subject.tool.with_schema(rest_schema), subject.grammar, subject.call_format)
+    rest = replace(subject, tool=subject.tool.with_schema(rest_schema))
     if rest.tool.problem or rest.match([]).error:
         return []
     return with_typed_answers(rest, gaps(rest))

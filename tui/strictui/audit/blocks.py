@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from strictui.audit import fixes, parts
+from strictui.audit import fixes, parts, scalars
 from strictui.audit.findings import AuditFinding
 from strictui.audit.instances import Blame, Candidate, Shape
 from strictui.audit.subject import Subject
 from strictui.model.findings import Severity
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, lookup, same, with_value
+from strictui.util.jsondata import Json, child, dumps, is_number, lookup, same, with_value
 
 _MOVABLE = (*schemas.BOUNDS, "pattern", "format")  # the keywords that a fix may move out of the grammar
+_FULL_CIRCLE = 360
 _NO_ESCAPES = "under a length limit the grammar allows no escape, so a quote or a line break cuts the value short"
 _WHY_BLOCKED = {
     "pattern": "the grammar matches the pattern against the string's whole JSON text, so it blocks valid values",
@@ -115,6 +116,8 @@ def _explain(subject: Subject, blame: Blame, candidate: Candidate) -> _Block:
     node = parts.node_at(subject.tool.schema, path)
     name = fixes.field_or_arguments(path)
     match blame.cause:
+        case scalars.DECIMALS:
+            return _blocked_decimals(path, node)
         case str(keyword):
             reasons = _WHY_BLOCKED_IN_TAG if subject.is_tag_body(path) else _WHY_BLOCKED
             message = reasons.get(keyword, f"the grammar blocks a value that its {keyword} allows")
@@ -135,6 +138,15 @@ def _explain(subject: Subject, blame: Blame, candidate: Candidate) -> _Block:
             return _Block(path, message, severity="note")
         case _:
             return _blocked_keys(subject, path, candidate)
+
+
+def _blocked_decimals(path: str, node: Json) -> _Block:
+    """A warning for a small range, such as a latitude's. In a wide one, such as a price's, nobody needs so many."""
+    bounds = [node[keyword] for keyword in schemas.NUMBER_BOUNDS if is_number(node.get(keyword))]
+    is_small = len(bounds) > 1 and max(map(abs, bounds)) <= _FULL_CIRCLE
+    message = f"under a bound the grammar allows {scalars.MOST_DECIMALS} decimals, so a number with more is cut short"
+    offered = fixes.check_afterwards(path, node, schemas.NUMBER_BOUNDS)
+    return _Block(path, message, offered, "warning" if is_small else "note")
 
 
 def _keyword_fixes(path: str, node: Json, keyword: str) -> tuple[fixes.Fix, ...]:

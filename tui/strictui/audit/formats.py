@@ -135,7 +135,7 @@ def what_is_tested(parser: str | None) -> str:
     if parser is None:
         return "JSON calls, since no tool parser is known"
     if parser in parsers.ANY_KEY_ORDER:
-        return f"JSON calls with keys in order, though the {parser} parser takes any order and may miss a required key"
+        return f"JSON calls with keys in order, though the {parser} parser takes any order"
     return f"{call_format.title} calls, for the {parser} parser"
 
 

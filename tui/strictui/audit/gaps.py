@@ -65,7 +65,11 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
         message = "the audit could make no valid arguments for it, so what the grammar blocks is unknown"
         yield AuditFinding(tool.name, "untested", "warning", "", message)
     yield from _first_of_each(findings)
-    yield from blocks.key_order(subject, blocked)
+    if not subject.takes_any_order:
+        yield from blocks.key_order(subject, blocked)
+    elif schemas.required(tool.schema):
+        message = "this parser takes keys in any order, and its grammar may then let a required key be missing"
+        yield AuditFinding(tool.name, "untested", "warning", "/required", message)
 
 
 def _is_meant_null(candidate: Candidate) -> bool:

@@ -415,7 +415,7 @@ def _blame(rules: list[Subschema], keyword: str | None) -> Blame | None:
     if keyword is None:
         return None
     for rule in rules:
-        if keyword in rule.node:
+        if not rule.node.keys().isdisjoint(schemas.NUMBER_BOUNDS if keyword == scalars.DECIMALS else [keyword]):
             return Blame(rule.path, keyword)
     return None
 

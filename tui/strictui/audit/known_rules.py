@@ -9,7 +9,7 @@ from strictui.audit import parts, scalars
 from strictui.audit.findings import MatchResult
 from strictui.audit.formats import JSON, CallFormat, XmlFormat
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, members
+from strictui.util.jsondata import Json, child, leaves, members
 from strictui.util.validation import SchemaProblem, validator_for
 
 _UNSUPPORTED_ESCAPE = re.compile(r"\\[1-9bBpP]")
@@ -88,7 +88,7 @@ def _acceptor(schema: Json, change: Callable[[str, Json], None]) -> Callable[[An
         validator = validator_for(schemas.rewrite(schema, change))
     except SchemaProblem:
         validator = validator_for(schema)
-    return lambda value: validator.is_valid(value) and _keys_in_order(schema, value)
+    return lambda value: validator.is_valid(value) and _keys_in_order(schema, value) and _decimals_fit(schema, value)
 
 
 class _XmlRules:
@@ -319,3 +319,13 @@ def _keys_in_order(schema: Json, value: Any, path: str = "") -> bool:
         if orders and list(value) not in orders:
             return False
     return all(_keys_in_order(schema, member, child(path, key)) for key, member in members(value))
+
+
+def _decimals_fit(schema: Json, value: Any) -> bool:
+    """Whether no number with a bound has more decimals than the grammar allows."""
+    for path, number in leaves(value):
+        if isinstance(number, float) and number != round(number, scalars.MOST_DECIMALS):
+            numeric = [node for node in schemas.describing(schema, path) if "number" in schemas.types(node)]
+            if numeric and all(node.keys() & set(schemas.NUMBER_BOUNDS) for node in numeric):
+                return False
+    return True

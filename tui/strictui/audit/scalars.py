@@ -4,7 +4,7 @@ import math
 import random
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -25,6 +25,10 @@ USUAL_REPEATS = 6  # at most, where a pattern leaves the number open
 LOOKAROUND = re.compile(r"\(\?<?[=!](?:[^()\\]|\\.|\([^()]*\))*\)")
 _NAMED_GROUP = re.compile(r"\(\?<\w+>")  # which Python spells another way
 _LARGEST_EXACT_NUMBER = 2**53
+MOST_DECIMALS = 6  # that xgrammar allows in a number with a bound
+SEVEN_DECIMALS = Decimal("0.0583701")
+DECIMALS = "decimals"  # stands in a keyword's place, as what is to blame for a number with more
+_LARGEST_WITH_DECIMALS = 10**7  # a float could not hold them beside a larger whole part
 _AWKWARD_TEXTS = ('a"b', "a\nb", "é北")  # with characters that need an escape, or lie outside ASCII
 _FORMAT_EXAMPLES = {  # a right value, then wrong ones
     "date": ("2027-03-15", "2027-02-31", "2027-13-01"),
@@ -180,7 +184,17 @@ def numbers(node: Json, *, whole: bool) -> list[Edge]:
         edges.append(_number(number))
     if "multipleOf" in node:
         edges.append(_number(step / 2))
+    elif bounds and not whole:
+        edges += [_number(number, DECIMALS) for number in _with_seven_decimals(bounds.values())]
     return edges
+
+
+def _with_seven_decimals(bounds: Iterable[Decimal]) -> Iterator[Decimal]:
+    """A latitude as a map gives it, and then a number just within each bound, for a range that lacks that one."""
+    yield Decimal("48.8583701")
+    for bound in bounds:
+        if abs(bound) < _LARGEST_WITH_DECIMALS and bound == round(bound, MOST_DECIMALS):
+            yield from (bound + SEVEN_DECIMALS, bound - SEVEN_DECIMALS)
 
 
 def _number(number: Decimal, keyword: str | None = None) -> Edge:

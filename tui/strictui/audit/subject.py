@@ -20,6 +20,7 @@ class Subject:
     tool: Tool
     grammar: Grammar
     call_format: CallFormat
+    takes_any_order: bool = False  # the parser's own grammar, unlike the one that is asked, lets keys come in any order
 
     @cached_property
     def instances(self) -> Instances:

@@ -21,8 +21,14 @@ _OPENER = (
     r"|\[TOOL_CALLS\]|<\|python_(?:tag|start)\|>|<start_function_call>"
     r"""|<\|open\|>\s*(?:tools\s*<\|sep\|>|call tool=")"""
 )
+_DSML = r"\s?[|｜]{1,2}\s?DSML\s?[|｜]"  # DeepSeek's mark, whose bars a model may double, space or write in ASCII
 # An opener, or a later part of a call that is as sure a sign of one.
-_SURE_SIGN = re.compile(rf"{_OPENER}|<function[=_]\w|<invoke name=|<｜DSML｜|to=functions\.\w")
+_SURE_SIGN = re.compile(rf"{_OPENER}|<function[=_]\w|<invoke name=|<{_DSML}|to=functions\.\w")
+# A part of some format's call that has no business within a value. A parser that missed its end leaves it there.
+_IN_VALUE = re.compile(
+    rf"{_OPENER}|</?{_DSML}|</(?:\w+[:_])?tool_calls?>|<(?:function|parameter)=|<(?:invoke|parameter) name="
+    r"""|</(?:parameter|invoke)\b|</?arg_(?:key|value)>|<\|"\|>|<[|｜]tool[_▁]call"""
+)
 # What is left of a call once its special tokens are stripped. It counts only with an offered tool's NAME.
 _STRIPPED_CALLS = (
     r"call:NAME\{",  # Gemma
@@ -74,6 +80,11 @@ def holds_further_call(text: str, tools: Iterable[str], called: Iterable[str]) -
     if _SURE_SIGN.search(prose) or _has_stripped_call(prose, names):
         return True
     return _has_json_call(prose, names.difference(called))
+
+
+def stray_in(value: str, conversation: str) -> str | None:
+    """The first piece of call markup in a value that the conversation does not hold too."""
+    return next((found[0] for found in _IN_VALUE.finditer(value) if found[0] not in conversation), None)
 
 
 def _has_json_call(text: str, names: Iterable[str]) -> bool:

@@ -13,7 +13,7 @@ from strictui.model.findings import Finding
 from strictui.model.reply import Call, Reply
 from strictui.model.result import JudgedCall, JudgedReply, LaneResult, Outcome
 from strictui.util.exact_json import BadJson, parse_exact
-from strictui.util.jsondata import label, same
+from strictui.util.jsondata import label, leaves, same, show
 from strictui.util.text import count, shorten
 
 _RUNAWAY = Finding("runaway", "error", "the model looped on whitespace")
@@ -112,6 +112,7 @@ def _check_whole(case: Case, reply: Reply, calls: list[JudgedCall]) -> list[Find
     if _has_further_call(case, reply):
         findings.append(Finding("call_in_text", "error", "another call was left in the text; check the tool parser"))
     findings += _repeats(calls)
+    findings += _markup_in_values(case, calls)
     findings += [Finding("stream_quirk", "note", quirk) for quirk in reply.quirks]
     return findings
 
@@ -209,3 +210,15 @@ def _repeats(calls: list[JudgedCall]) -> Iterator[Finding]:
             if call.name == earlier.name and call.decoded is not None and same(call.decoded, earlier.decoded):
                 yield Finding("repeated_call", "warning", f"the same as call {number}", index)
                 break
+
+
+def _markup_in_values(case: Case, calls: list[JudgedCall]) -> Iterator[Finding]:
+    """A warning for each text that holds call markup. Any text is a valid string, so no schema shows this."""
+    for index, call in enumerate(calls):
+        for path, value in leaves(call.decoded):
+            if not (isinstance(value, str) and markup.stray_in(value, "")):
+                continue
+            conversation = "\n".join(message.text for message in case.messages)
+            if stray := markup.stray_in(value, conversation):
+                message = f"it holds the call markup {show(stray)}, which the prompt does not; check the tool parser"
+                yield Finding("markup_in_value", "warning", message, index, path)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from strictui.api.logins import without_login
 from strictui.audit import auditor
 from strictui.audit.findings import AuditFinding
 from strictui.audit.fixed_file import fixed_text, written_entries
@@ -15,13 +16,15 @@ from strictui.audit.formats import format_of, what_is_tested
 from strictui.audit.grammar import Grammar, open_grammar
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
+from strictui.cli.output_file import output_option
 from strictui.cli.tool_source import ToolRequest, load_tools, source_options
 from strictui.engine import parsers
 from strictui.engine.catalogue import find_profile
+from strictui.engine.config_file import with_config_read
 from strictui.model.findings import MARKS
 from strictui.model.tools import Tool
+from strictui.session.outputs import Output
 from strictui.util.errors import InputError, did_you_mean
-from strictui.util.files import write_text
 from strictui.util.jsondata import Json, show
 from strictui.util.records import Record
 from strictui.util.text import count
@@ -57,7 +60,7 @@ class _Report(Record, frozen=True):
 @click.option(
     "--fix", is_flag=True, help="Write the tools with the fixes that need no change in the agent. It needs -o."
 )
-@click.option("-o", "output", type=click.Path(path_type=Path, dir_okay=False), help="The new file.")
+@output_option("-o", "F", "The new file.")
 @click.option("--only", multiple=True, type=click.Choice(_FIXABLE), help="Apply every fix of this code, and no other.")
 @click.option(
     "--all-fixes", is_flag=True, help="Also apply the fixes of notes, and those for which the agent must change."
@@ -69,7 +72,7 @@ def audit(
     parser: str | None,
     profile: str | None,
     fix: bool,
-    output: Path | None,
+    output: Output | None,
     only: tuple[str, ...],
     all_fixes: bool,
     notes: bool,
@@ -81,8 +84,6 @@ def audit(
     if all_fixes and not fix:
         raise InputError("--all-fixes says which fixes to write. Add --fix -o FILE.")
     parser = _chosen_parser(parser, profile)
-    if output and tools.reads(output):
-        raise InputError(f"{output} is the original, which stays untouched. Give -o another name.")
     loaded = load_tools(tools, keep_invalid=True)
     with open_grammar() as grammar:
         findings = auditor.audit(loaded, grammar, parser)
@@ -91,7 +92,8 @@ def audit(
         changes: list[_Change] = []
         if output:
             fixed_tools, changes = _fixed(loaded, grammar, parser, only, all_fixes)
-            write_text(output, fixed_text(fixed_tools, written_entries(tools.files())))
+            entries = [without_login(entry) for entry in written_entries(tools.files())]
+            output.write([fixed_text(fixed_tools, entries)])
             remaining = auditor.audit(fixed_tools, grammar, parser)
     if as_json:
         listed = [finding.to_json() for finding in findings]
@@ -108,7 +110,7 @@ def audit(
         if hidden and not notes:
             say(f"Not shown: {count(hidden, 'note')}, for which no action is needed. Add --notes to see all.")
         if output:
-            _say_changes(output, changes, [] if only else remaining)
+            _say_changes(output.path, changes, [] if only else remaining)
     sys.exit(1 if any(finding.severity == "error" for finding in remaining) else 0)
 
 
@@ -117,7 +119,7 @@ def _chosen_parser(parser: str | None, profile_name: str | None) -> str | None:
     if profile_name is not None:
         if parser is not None:
             raise InputError("--parser and --profile each choose the tool parser. Give one of them.")
-        profile = find_profile(profile_name)
+        profile = with_config_read(find_profile(profile_name))
         if named := parsers.named_in(profile.flags):
             return named
         raise InputError(f"The profile {profile.name} sets no tool-call-parser. Set one there, or give --parser.")

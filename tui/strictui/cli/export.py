@@ -110,6 +110,6 @@ def _show(plan: Plan, folder: Path) -> None:
     for note in plan.notes:
         say(note)
     if plan.settings.required:
-        say("Keys and paths are left out, so the server will not start without these:")
+        say("Paths and whatever may be secret are left out, so the server will not start without these:")
     for required in plan.settings.required:
         say(f"  {required.demand}")

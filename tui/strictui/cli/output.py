@@ -6,8 +6,7 @@ import itertools
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from pathlib import Path
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,7 +15,6 @@ from rich.cells import cell_len, chop_cells
 from strictui.model.findings import MARKS, Finding, own_doing_text
 from strictui.model.result import LaneResult
 from strictui.model.words import marked_word
-from strictui.util.files import replacing
 from strictui.util.jsondata import dumps, label
 from strictui.util.tables import Report, Section
 from strictui.util.text import one_line, printable
@@ -138,11 +136,10 @@ def show_report(report: Report, as_json: bool) -> None:
         say_sections(report.sections)
 
 
-def write_pieces(pieces: Iterable[str], output: Path | None) -> None:
-    """Writes an export to a file or to standard output. Its format has already made its text safe."""
-    with replacing(output) if output else nullcontext(sys.stdout) as file:
-        file.writelines(pieces)
-        file.flush()
+def print_pieces(pieces: Iterable[str]) -> None:
+    """Prints a document that comes a piece at a time. Its format has already made its text safe."""
+    sys.stdout.writelines(pieces)
+    sys.stdout.flush()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import click
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_table, tell
 from strictui.engine.catalogue import load_catalogue
+from strictui.engine.config_file import with_config_read
 from strictui.engine.hardware import fit, fitting_place, read_machine
 from strictui.engine.held_memory import machine_without, server_groups
 from strictui.engine.importing import import_file, import_text
@@ -53,10 +54,11 @@ class _ListedProfile(Record, frozen=True):
 
 
 def _listed(profile: Profile, machine: Machine, after_stop: Machine) -> _ListedProfile:
-    now = fit(profile, machine)
+    as_launched = with_config_read(profile)
+    now = fit(as_launched, machine)
     return _ListedProfile(
         name=profile.name,
-        model=profile.model,
+        model=profile.public.model,
         memory_gb=profile.memory_gb,
         fits=now.fits,
         downloaded=local_folder(profile.model) is not None,
@@ -65,7 +67,7 @@ def _listed(profile: Profile, machine: Machine, after_stop: Machine) -> _ListedP
         file=str(profile.path),
         gpus=[gpu.index for gpu in now.gpus],
         fit_detail=now.detail,
-        fits_after_stop=fit(profile, after_stop).fits,
+        fits_after_stop=fit(as_launched, after_stop).fits,
         policy=_policy_file(profile),
     )
 
@@ -100,7 +102,7 @@ def profiles(context: click.Context, as_json: bool) -> None:
         problems = [{"name": each.name, "file": str(each.path), "message": each.problem} for each in broken]
         print_json({"profiles": to_json(listed), "broken": problems})
     else:
-        places = [fitting_place(fit(profile, machine), machine) for profile in found]
+        places = [fitting_place(fit(with_config_read(profile), machine), machine) for profile in found]
         say_table([_HEADINGS, *map(_ListedProfile.row, listed, places)])
     report = tell if as_json else say
     for each in broken:
@@ -128,6 +130,7 @@ def import_command(file: Path, name: str | None, service: str | None, dry_run: b
         if taken := [path for path in user_profiles_dir().glob("*") if path.stem == profile.name]:
             raise InputError(f"{taken[0]} exists. Give another name with --name, or delete that file.")
         profile = save_profile(profile, profile.name)
+    profile = profile.public
     if as_json:
         imported = _ImportedProfile(profile.name, profile.model, profile.flags, profile.env)
         saved_to = str(profile.path) if profile.path else None

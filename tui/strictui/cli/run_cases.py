@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from strictui.cli.output import hanging, padded, print_json, say, say_lane, terminal_width, wrapped, write_pieces
+from strictui.cli.output import hanging, padded, print_json, print_pieces, say, say_lane, terminal_width, wrapped
 from strictui.cli.run_report import PIPED_WIDTH
 from strictui.runs.bench.case_groups import CaseGroup
 from strictui.runs.bench.case_view import CaseView, LaneView, case_view, mask_effects
@@ -38,7 +38,7 @@ def show_cases(store: RunStore, run: BenchRun, group: CaseGroup, as_json: bool) 
     """The cases are read and printed one at a time, so that there may be any number."""
     cases = (_stored(store, run, number) for number in group.numbers)
     if as_json:
-        write_pieces(_json_pieces(run, group, cases), None)
+        print_pieces(_json_pieces(run, group, cases))
         return
     say(f"{group.title}.")
     if group.unknown:

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import print_json, say, say_table, show_report, tell, write_pieces
+from strictui.cli.output import print_json, print_pieces, say, say_table, show_report, tell
+from strictui.cli.output_file import output_option
 from strictui.cli.policy_out import policy_out_option, write_recommended_policy
 from strictui.cli.run_cases import show_case, show_cases
 from strictui.cli.run_report import say_report
@@ -14,6 +15,7 @@ from strictui.runs.bench.case_groups import COUNTED, chosen_group, parse_count
 from strictui.runs.extract.records import STATES
 from strictui.runs.store.deletion import delete_runs, named_runs
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
+from strictui.session.outputs import Output
 from strictui.util.errors import InputError
 
 
@@ -109,15 +111,19 @@ def compare(before: str, after: str, as_json: bool) -> None:
     "--state", "states", multiple=True, type=click.Choice(STATES), help="Of an extraction; by default confirmed."
 )
 @click.option("--all", "everything", is_flag=True, help="Export an extraction's records in every state.")
-@click.option("-o", "output", type=click.Path(path_type=Path, dir_okay=False), help="By default, standard output.")
+@output_option("-o", "F", "By default, standard output.")
 def export(
-    name: str, lane: str | None, form: str, states: tuple[str, ...], everything: bool, output: Path | None
+    name: str, lane: str | None, form: str, states: tuple[str, ...], everything: bool, output: Output | None
 ) -> None:
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
         choice = reports.ExportChoice(form, lane, STATES if everything else states)
-        write_pieces(reports.exported(store, run, choice), output)
+        pieces = reports.exported(store, run, choice)
+        if output:
+            output.write(pieces)
+        else:
+            print_pieces(pieces)
     if isinstance(run, ExtractionRun) and not (states or everything):
         tell("Only confirmed records were exported. Add --all or --state for more.")
 

@@ -71,9 +71,8 @@ def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
     for concern in concerns:
         tell(f"Warning: {concern.message}")
     if as_json:
-        print_json(
-            {"argv": command.argv, "env": command.shown_env, "warnings": [concern.message for concern in concerns]}
-        )
+        public = command.public
+        print_json({"argv": public.argv, "env": public.env, "warnings": [concern.message for concern in concerns]})
     else:
         say(command.shell_line())
 

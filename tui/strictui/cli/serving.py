@@ -37,7 +37,7 @@ class _PrintedLog(LaunchLog):
 @asynccontextmanager
 async def launched(session: Session, profile: Profile, workstation: Workstation) -> AsyncIterator[Server]:
     """The session's launch, with its stages and warnings on standard error."""
-    tell(f"Launching {profile.name} ({profile.model})")
+    tell(f"Launching {profile.name} ({profile.public.model})")
     warned = [concern for concern in workstation.concerns(profile) if concern.severity == "warning"]
     for concern in warned:
         tell(f"Warning: {concern.message}")

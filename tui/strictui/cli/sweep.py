@@ -120,7 +120,8 @@ def _show(launches: list[Combination], workstation: Workstation, as_json: bool) 
         command = workstation.command(launch.profile)
         warnings = [concern.message for concern in workstation.concerns(launch.profile)]
         rows = [launch.label(load) for load in launch.concurrencies]
-        listed.append({"rows": rows, "argv": command.argv, "env": command.shown_env, "warnings": warnings})
+        public = command.public
+        listed.append({"rows": rows, "argv": public.argv, "env": public.env, "warnings": warnings})
         if not as_json:
             say("\n".join([*rows, f"  $ {command.shell_line()}", *(f"  ⚠ {warning}" for warning in warnings)]))
     if as_json:

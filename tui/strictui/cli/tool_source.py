@@ -46,13 +46,6 @@ class ToolRequest:
         """The sources that are plain files, and so can be read again."""
         return [Path(source) for source in dict.fromkeys(self.sources) if os.path.isfile(source)]
 
-    def reads(self, path: Path) -> bool:
-        """Whether a file is one of the sources, and so must not be written over."""
-        from strictui.session.tool_sources.sources import file_of
-
-        files = [file_of(source)[0] for source in self.sources]
-        return path.exists() and any(os.path.exists(file) and path.samefile(file) for file in files)
-
 
 def source_options(handler: Handler) -> Handler:
     """Gives the handler one `tools` for these options and for its `sources`, which must be declared above it."""

@@ -1,11 +1,11 @@
 """`strictui trial`: makes cases from the schemas of some tools, and finds the level to deploy for each."""
 
 from collections import Counter
-from pathlib import Path
 
 import click
 
 from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.output_file import output_option
 from strictui.cli.suite_run import RunRequest, run_options, run_suite
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
 from strictui.runs.bench.runner import PlanOptions
@@ -13,37 +13,37 @@ from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.store.runs import open_store
 from strictui.runs.trial.cases import TrialCases
 from strictui.runs.trial.suite import DEFAULT_SEED, kept_suite, make_trial, suite_text
+from strictui.session.outputs import Output
 from strictui.util.errors import InputError
-from strictui.util.files import write_text
 from strictui.util.text import count
 
 
 @click.command()
 @tools_option()
 @click.option("--seed", type=int, help=f"Another seed gives other values; by default {DEFAULT_SEED}.")
-@click.option("--save", type=click.Path(path_type=Path, dir_okay=False), metavar="SUITE", help="Write the cases here.")
+@output_option("--save", "SUITE", "Write the cases here.")
 @click.option("--dry-run", is_flag=True, help="Make the cases, and run none. It needs no server.")
 @run_options
 def trial(
-    tools: ToolRequest, seed: int | None, save: Path | None, dry_run: bool, chosen: PlanOptions, request: RunRequest
+    tools: ToolRequest, seed: int | None, output: Output | None, dry_run: bool, chosen: PlanOptions, request: RunRequest
 ) -> None:
     """Find the level to deploy for each tool, with cases made from its schema. Exits 1 if a gate is missed."""
     if dry_run and (request.policy_out or request.gate.has_limit):
         raise click.UsageError("--dry-run runs nothing, so it cannot go with --policy-out or a gate.")
     if not tools.sources:
-        if request.resume is None or seed is not None or save or dry_run:
+        if request.resume is None or seed is not None or output or dry_run:
             raise click.UsageError("Name the tools with --tools. Only a plain --resume goes without them.")
         run_suite(_suite_of(request.resume), chosen, request)
         return
-    if save and tools.reads(save):
-        raise InputError(f"{save} holds the tools, and --save would replace them. Name another file.")
+    if output and request.policy_out and output.path.resolve() == request.policy_out.resolve():
+        raise click.UsageError("--save and --policy-out name the same file. Give each its own.")
 
     made = make_trial(load_tools(tools, keep_invalid=True), DEFAULT_SEED if seed is None else seed)
     for name, why in made.untried.items():
         tell(f"Warning: {name} has no trial, because {why}.")
-    if save:
-        write_text(save, suite_text(made))
-        tell(f"Wrote {count(len(made.cases), 'case')} to {save}.")
+    if output:
+        output.write([suite_text(made)])
+        tell(f"Wrote {count(len(made.cases), 'case')} to {output.path}.")
     if dry_run:
         _show(made, as_json=request.as_json)
     else:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from strictui.engine.config_file import config_text
 from strictui.engine.environments import Engine
 from strictui.engine.hardware import SHARE_FLAG
 from strictui.engine.placement import Placement
-from strictui.engine.profile import Profile, flag_text
+from strictui.engine.profile import KEY_FLAGS, REPEATED_FLAGS, Profile, as_list, flag_text, key_variable
 from strictui.probe.protocol import POLICY_VARIABLE
+from strictui.util.files import write_text
 from strictui.util.jsondata import Json, same
-from strictui.util.secrets import HIDDEN, is_secret, secrets_in
+from strictui.util.secrets import HIDDEN, SHORTEST_KEY, Secrets
 
 DEFAULT_PORT = 8000
 _DEFAULT_FLAGS: Json = {
@@ -29,8 +31,6 @@ CPU_TUNING = {"VLLM_CPU_KVCACHE_SPACE": "2", "VLLM_CPU_OMP_THREADS_BIND": "nobin
 GPU_TUNING = {"VLLM_USE_FLASHINFER_SAMPLER": "0"}  # with any nvcc, however old, vLLM would compile it as it starts
 THREADS_VARIABLE = "OMP_NUM_THREADS"
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-# Anyone on the machine can read a command line, so these flags travel in the environment.
-SECRET_FLAGS = {"api-key": "VLLM_API_KEY", "hf-token": "HF_TOKEN"}
 _JSON_LISTS = ("allowed-origins", "allowed-methods", "allowed-headers")  # the others take one word an item
 # These have no --no- form.
 _PLAIN_SWITCHES = (
@@ -44,7 +44,10 @@ _PLAIN_SWITCHES = (
 
 @dataclass(frozen=True)
 class Command:
-    """A command line that starts vLLM, and the variables that it adds to the environment."""
+    """A command line that starts vLLM, and the variables that it adds to the environment.
+
+    It may hold keys. Whatever is shown, copied or stored comes from `public`.
+    """
 
     program: list[str]
     model: str
@@ -71,18 +74,36 @@ class Command:
         return {**os.environ, **self.env}
 
     @property
-    def secrets(self) -> list[str]:
-        """The values that must not appear in the log."""
-        return secrets_in(self.full_env)
+    def secrets(self) -> Secrets:
+        return Secrets.of({"model": self.model}, self.flags, self.env)
+
+    @property
+    def public(self) -> "Command":
+        """A copy with each key hidden, and the value of each variable that is not known to be harmless."""
+        secrets = self.secrets
+        return replace(
+            self,
+            model=secrets.public_value("model", self.model),
+            flags=secrets.public_flags(self.flags),
+            env=secrets.public_variables(self.env),
+        )
+
+    @property
+    def withheld(self) -> Secrets:
+        """All that `public` hides, for taking it out of what the engine writes."""
+        public = self.public
+        values = [value for name, value in self.env.items() if public.env[name] != value and len(value) >= SHORTEST_KEY]
+        return Secrets([*self.secrets.keys, *values])
+
+    @property
+    def flags_with_keys(self) -> Json:
+        public = self.public
+        return {name: value for name, value in self.flags.items() if public.flags[name] != value}
 
     @property
     def key(self) -> str | None:
         """The key that this server will ask for. vLLM inherits the variable, and it is sent to no other."""
-        return self.full_env.get(SECRET_FLAGS["api-key"])
-
-    @property
-    def shown_env(self) -> dict[str, str]:
-        return {name: HIDDEN if is_secret(name) else value for name, value in self.env.items()}
+        return self.full_env.get(KEY_FLAGS["api-key"])
 
     @property
     def url(self) -> str:
@@ -98,24 +119,54 @@ class Command:
         return replace(self, env=self.env | {POLICY_VARIABLE: str(policy_file.absolute())})
 
     def shell_line(self) -> str:
-        """The command as one line for a shell, without its secrets."""
-        settings = [f"{name}={shlex.quote(value)}" for name, value in self.env.items() if not is_secret(name)]
-        return " ".join([*settings, shlex.join(self.argv)])
+        """The public form, as one line for a shell."""
+        public = self.public
+        return " ".join([*public.assignments(), shlex.join(public.argv)])
+
+    def assignments(self) -> list[str]:
+        """Its variables, for a shell. One that is hidden is demanded of that shell."""
+        return [
+            f'{name}="${{{name}:?}}"' if value == HIDDEN else f"{name}={shlex.quote(value)}"
+            for name, value in self.env.items()
+        ]
+
+    def argv_without_keys(self, private_folder: Path) -> list[str]:
+        """Anyone on the machine can read a command line, so a flag that holds a key is written to a --config file."""
+        with_keys = self.flags_with_keys
+        if not with_keys:
+            return self.argv
+        path = private_folder / "flags.yaml"
+        write_text(path, config_text({name: _config_value(name, value) for name, value in with_keys.items()}))
+        others = {name: value for name, value in self.flags.items() if name not in with_keys}
+        return replace(self, flags=others | {"config": str(path)}).argv
+
+    def config_file(self) -> str:
+        """The public form, as a --config file. A comment names what such a file cannot hold."""
+        public = self.public
+        repeated = [name for name in REPEATED_FLAGS if len(as_list(self.flags.get(name))) > 1]
+        left_out = [*self.flags_with_keys, *repeated]
+        flags = {name: _config_value(name, value) for name, value in public.flags.items() if name not in left_out}
+        comments = [f"# Set these variables yourself: {', '.join(self.env)}\n"]
+        if left_out:
+            comments.append(f"# Give these flags yourself: {', '.join(left_out)}\n")
+        return "".join(comments) + config_text({"model": public.model, **flags})
 
     def differences_from(self, running: "Command") -> list[str]:
         """A line for each setting in which this command differs from a running one. The port does not count."""
         old = running._comparable_settings()
         new = self._comparable_settings()
+        shown_old = running.public._comparable_settings()
+        shown_new = self.public._comparable_settings()
         differences = []
         for name in old | new:
             if not same(old.get(name), new.get(name)):
-                before = flag_text(old.get(name)) or "unset"
-                after = flag_text(new.get(name)) or "unset"
+                before = flag_text(shown_old.get(name)) or "unset"
+                after = flag_text(shown_new.get(name)) or "unset"
                 differences.append(f"{name}: {before} → {after}")
         return differences
 
     def _comparable_settings(self) -> Json:
-        return {"model": self.model, **self.steady_flags, **self.shown_env, "port": None}
+        return {"model": self.model, **self.steady_flags, **self.env, "port": None}
 
 
 def build_command(
@@ -131,10 +182,13 @@ def build_command(
         flags["chat-template"] = os.path.expanduser(flags["chat-template"])
 
     env = _default_env(cpu) | placement.env | profile.env
-    for flag, variable in SECRET_FLAGS.items():
-        secret = flags.pop(flag, None)
-        if secret and secret is not True:
-            env[variable] = flag_text(secret[0] if isinstance(secret, list) else secret)
+    for name in list(flags):
+        if variable := key_variable(name):
+            keys = [flag_text(key) for key in as_list(flags.pop(name)) if key and key is not True]
+            if keys:
+                env[variable] = keys[0]
+            if keys[1:]:  # the variable holds only one
+                flags["api-key"] = keys
     share_is_computed = SHARE_FLAG in placement.flags and SHARE_FLAG not in profile.flags
     return Command(_program(engine), os.path.expanduser(profile.model), flags, env, share_is_computed, engine)
 
@@ -190,9 +244,18 @@ def flag_words(name: str, value: Any) -> list[str]:
     if value is False:
         has_no_negative = name in _PLAIN_SWITCHES or name.startswith("no-")
         return [] if has_no_negative else [f"--no-{name}"]
+    if isinstance(value, list) and name in REPEATED_FLAGS:
+        return [word for item in value for word in flag_words(name, flag_text(item))]
     if isinstance(value, list) and name not in _JSON_LISTS:
         return [f"--{name}", *map(flag_text, value)]
     text = flag_text(value)
     if text.startswith("-"):  # as a word of its own, it would be read as a flag
         return [f"--{name}={text}"]
     return [f"--{name}", text]
+
+
+def _config_value(name: str, value: Any) -> Any:
+    """A flag's value for a --config file, where vLLM makes a word of each item of a list."""
+    if isinstance(value, list):
+        return flag_text(value) if name in _JSON_LISTS else [flag_text(item) for item in value]
+    return value

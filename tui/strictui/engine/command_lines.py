@@ -2,13 +2,11 @@
 
 import shlex
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from strictui.engine.command import Command, flag_words
-from strictui.engine.export.private import holds_key
 from strictui.engine.profile import flag_text
 from strictui.util.jsondata import Json, same
-from strictui.util.secrets import HIDDEN, SHORTEST_KEY, is_secret
 
 Edit = Literal["added", "changed", "removed"]
 
@@ -23,25 +21,10 @@ class CommandLine:
     old_value: str = ""  # of a line that was changed
 
 
-def without_keys(command: Command) -> Command:
-    """A copy to show, in which each value that holds a key or a token is hidden."""
-    keys = [secret for secret in command.secrets if len(secret) >= SHORTEST_KEY]
-
-    def shown(name: str, value: Any) -> Any:
-        return HIDDEN if holds_key(name, value, keys) else value
-
-    return replace(
-        command,
-        model=shown("model", command.model),
-        flags={name: shown(name, value) for name, value in command.flags.items()},
-        env={name: HIDDEN if is_secret(name) else shown(name, value) for name, value in command.env.items()},
-    )
-
-
 def command_lines(command: Command, unedited: Command) -> list[CommandLine]:
     """The program, the flags and then the variables, each marked with how it differs from `unedited`."""
-    shown = without_keys(command)
-    shown_before = without_keys(unedited)
+    shown = command.public
+    shown_before = unedited.public
     program = CommandLine("program", shlex.join([*shown.program, shown.model]))
     if command.model != unedited.model:
         program = replace(program, edit="changed", old_value=shown_before.model)
@@ -78,14 +61,15 @@ def _assignment(name: str, value: str) -> str:
 
 
 def hidden_settings(command: Command) -> list[str]:
-    """The names of the settings whose values are never shown or copied."""
-    shown = without_keys(command)
-    settings = {"model": shown.model, **shown.flags, **shown.env}
-    return [name for name, value in settings.items() if value == HIDDEN]
+    """The names of the settings whose values are not shown or copied whole."""
+    public = command.public
+    settings = {"model": command.model, **command.flags, **command.env}
+    shown = {"model": public.model, **public.flags, **public.env}
+    return [name for name, value in settings.items() if shown[name] != value]
 
 
 def script_to_paste(command: Command) -> str:
-    """The command to paste into a shell, one setting a line. A hidden variable is left to that shell."""
-    variables = [_assignment(name, value) for name, value in without_keys(command).env.items() if value != HIDDEN]
+    """The command to paste into a shell, one setting a line."""
+    variables = command.public.assignments()
     program, *flags = [line.text for line in command_lines(command, command) if line.kind != "variable"]
     return " \\\n".join([*variables, program, *(f"  {flag}" for flag in flags)])

@@ -1,22 +1,23 @@
 """The containers that a Compose file describes."""
 
+import io
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from dotenv.parser import parse_stream
+
 from strictui.engine.containers import Container
 from strictui.engine.docker_run import CDI_GPU
 from strictui.engine.profile import flag_text
-from strictui.engine.shell_script import parameter_value, usual_variables
+from strictui.engine.shell_script import MAX_CHARACTERS, parameter_value, usual_variables
 from strictui.util.errors import InputError
 from strictui.util.files import read_text
 from strictui.util.jsondata import Json
 
 _COMPOSE_VARIABLE = re.compile(r"\$(\$|[A-Za-z_]\w*|\{(?:[^{}]|\{[^{}]*\})*\})")
-_DOT_ENV_LINE = re.compile(r"""\s*(?:export +)?(\w+) *= *(?:'(.*?)'|"(.*?)"|(.*?))(?:\s+#.*|\s*)""")
-_MAX_VALUE = 4000  # characters of a variable in a .env file
 _MAX_EXTENDS = 10
 _SEVERAL_WORDS = re.compile(r"vllm serve |--?[\w-]+[ =][^{\s]+ +--?[A-Za-z]")  # in one item of a list
 _READ = (
@@ -82,18 +83,35 @@ def _read_dot_env(path: Path) -> dict[str, str]:
     """The variables of a file in Compose's own format, which has quotes, comments and variables."""
     variables: dict[str, str] = {}
     known = usual_variables()
-    for line in read_text(path).splitlines():
-        if setting := _DOT_ENV_LINE.fullmatch(line[:_MAX_VALUE]):
-            name, literal, quoted, plain = setting.groups()
-            variables[name] = known[name] = literal or _interpolate(quoted or plain or "", known)[:_MAX_VALUE]
+    size = 0
+    for setting in parse_stream(io.StringIO(read_text(path))):
+        written = setting.original.string
+        if setting.error:
+            line = setting.original.line + written[: -len(written.lstrip())].count("\n")
+            raise InputError(f"{path}, line {line}: this is not NAME=value, with its quotes closed. Correct it.")
+        if setting.key is None or setting.value is None:
+            continue
+        is_literal = written.partition("=")[2].lstrip().startswith("'")
+        value = setting.value if is_literal else _interpolate(setting.value.replace("\\$", "$$"), known)
+        variables[setting.key] = known[setting.key] = value
+        size += len(value)
+        if size > MAX_CHARACTERS:
+            raise InputError(f"{path}: its variables expand past the limit of 200 kB. Import the command alone.")
     return variables
 
 
 def _interpolate(text: str, variables: dict[str, str]) -> str:
+    size = 0
+
     def value_of(found: re.Match[str]) -> str:
+        nonlocal size
         if found[1] == "$":
             return "$"
-        return parameter_value(found[1], variables, lambda default: _interpolate(default, variables))
+        value = parameter_value(found[1], variables, lambda default: _interpolate(default, variables))
+        size += len(value)
+        if size > MAX_CHARACTERS:
+            raise InputError("its variables expand past the limit of 200 kB. Give the command alone.")
+        return value
 
     return _COMPOSE_VARIABLE.sub(value_of, text)
 

@@ -8,15 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from strictui.engine.shell_script import ShellCommand, ShellReader, first_unknown, unknown
 from strictui.util.errors import InputError
+from strictui.util.secrets import is_engine_variable
 
 _PROGRAM_IN_IMAGE = re.compile(r"vllm|(ba|da|z)?sh|python[\d.]*|uv|env|serve|sleep|tail")
 _VLLM_FLAG = re.compile(r"--(tensor.parallel.size|max.model.len|gpu.memory.utilization|tool.call.parser)")
 _VLLM_IMAGE = re.compile(r"([\w.:-]+/)?(vllm/vllm-[\w-]+|(nvidia|rocm)/vllm)([:@].+)?")
 _MOUNT = re.compile(r"(?P<source>[A-Za-z]:[^:]+(?=:/)|[^:]*):(?P<target>[^:]+)")  # from a Windows drive too
 _PATH_IN_VALUE = re.compile(r"(?s)(?P<name>[\w.-]+=)?(?P<path>\.{0,2}/.*)")  # --lora-modules takes NAME=PATH
-_ENGINE_VARIABLE = re.compile(
-    r"(VLLM|HF|HUGGING_?FACE|TRANSFORMERS|TOKENIZERS|CUDA|NVIDIA|NCCL|GLOO|(PY)?TORCH|TRITON|FLASHINFER|OMP|RAY)_\w+"
-)
 _IMAGE_VARIABLES = ("PATH", "HOME", "LD_LIBRARY_PATH", "LD_PRELOAD", "PYTHONPATH")  # they name the image's folders
 _MODEL_CACHE = ".cache/huggingface"
 
@@ -141,7 +139,7 @@ class Container:
 
     def foreign_variables(self, env: dict[str, str]) -> list[str]:
         """The variables that are not for the engine: the image's own, and those of other programs in a shared file."""
-        shared = [name for name in self.file_env if name not in self.env and not _ENGINE_VARIABLE.fullmatch(name)]
+        shared = [name for name in self.file_env if name not in self.env and not is_engine_variable(name)]
         return [name for name in env if name in _IMAGE_VARIABLES or name in shared]
 
     def host_env(self, env: dict[str, str]) -> dict[str, str]:

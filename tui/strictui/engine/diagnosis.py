@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from strictui.engine.failure_rules import RULES, Rule
 from strictui.engine.log_lines import TRACEBACK, LogLine, read_lines
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
+from strictui.util.secrets import Secrets
 from strictui.util.text import one_line
 
 _EXCEPTION = re.compile(r"[\w.]{0,200}(Error|Exception)([:(]|$)|\S{1,100}( serve)?: error:")
@@ -20,7 +23,7 @@ _DEATH = re.compile(
 )
 _KILL = re.compile(r"Killed|code 137|status=(9/KILL|137)")
 # These errors only report that an earlier one, in another process, ended the engine.
-_WRAPPERS = ("Engine core initialization failed", "WorkerProc initialization failed", "EngineDeadError")
+_WRAPPER = re.compile(r"(Engine core|WorkerProc) initialization failed|EngineDeadError|See (stack trace|root cause)")
 _READY = ("Application startup complete", "Starting vLLM server on")
 _KILLED = 137  # the exit status after SIGKILL
 _AFTER_A_KILL = "If you did not kill it, the system may have run out of memory: see dmesg. Then start it again."
@@ -73,7 +76,7 @@ class _Evidence:
     def _is_fatal_exception(self, line: LogLine) -> bool:
         if not (_EXCEPTION.match(line.text) or (self._has_traceback and _QUALIFIED_EXCEPTION.match(line.text))):
             return False
-        if any(mark in line.text for mark in _WRAPPERS):
+        if _WRAPPER.search(line.text):
             return self._exception is None  # the error that it wraps says more
         # A running server logs the exceptions of bad requests, and lives on.
         return line.from_engine or not self.server_is_up
@@ -91,7 +94,7 @@ class _Evidence:
         if self._death and _KILL.search(self._death.text):
             return Diagnosis("unknown", "vLLM was killed.", _AFTER_A_KILL, self._death.text, self._death.number)
         if last := self._exception or self._death:
-            message = f"vLLM failed: {one_line(last.text, 200)}"
+            message = f"vLLM failed: {one_line(Secrets().public_text(last.text), 200)}"
             return Diagnosis("unknown", message, "Read the log above that line.", last.text, last.number)
         return None
 
@@ -115,7 +118,12 @@ def read_log(lines: Iterable[str]) -> LogReading:
     vllm_sources = surely_vllm | perhaps_vllm if surely_vllm else set(by_source)
     counted = [each for source, each in by_source.items() if source in vllm_sources]
     failures = [failure for each in counted if (failure := each.diagnosis())]
-    return LogReading(failures[0] if failures else None, any(each.server_is_up for each in counted))
+    return LogReading(_public(failures[0]) if failures else None, any(each.server_is_up for each in counted))
+
+
+def _public(diagnosis: Diagnosis) -> Diagnosis:
+    """A log that another program kept may quote any flag."""
+    return replace(diagnosis, line=Secrets().public_text(diagnosis.line))
 
 
 def diagnose(lines: Iterable[str]) -> Diagnosis | None:

@@ -250,6 +250,27 @@ RULES = (
         f"Stop other programs that use the GPU, {_NEED_LESS}",
     ),
     Rule(
+        "wrong_parser",
+        r"(?i)reasoning (parser|extractor) could not locate",
+        "The reasoning parser is for another model, since this one lacks the tokens that it looks for.",
+        "Remove --{name} if the model does not think, or else set it to the one that the model's page names.",
+        lambda match: {"reasoning-parser": None},
+    ),
+    Rule(
+        "wrong_parser",
+        r"(?i)(parser|extractor) could not locate .{0,100} in the tokenizer",
+        "The tool parser is for another model, since this one lacks the tokens that it looks for.",
+        "Set --tool-call-parser to the one that the model's page names.",
+    ),
+    Rule(
+        "batch_too_small",
+        r"max_tokens_per_mm_item \((\d+)\) is larger than max_num_batched_tokens|"
+        r"max_num_batched_tokens \(\d+\) (?:is smaller than|must be greater than or equal to) \w+ \((\d+)\)",
+        "A batch has too few tokens for the largest thing that must fit in one.",
+        "Set --{name} to {value} or more.",
+        lambda match: {"max-num-batched-tokens": int(match[1] or match[2])},
+    ),
+    Rule(
         "context_too_long",
         r"greater than the derived max_model_len(?: \(\w+=(\d+))?",
         "The context is longer than the model allows.",

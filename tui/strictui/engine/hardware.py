@@ -9,6 +9,7 @@ from typing import Any
 from strictui.engine.profile import Profile, flag_text
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.machine import MachineReader
+from strictui.util.jsondata import Json
 
 GB = 10**9
 VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
@@ -93,9 +94,9 @@ def device_id(gpu: Gpu) -> str:
 
 
 def leaves_gpus_open(profile: Profile) -> bool:
-    """Whether a profile leaves the choice of GPUs to strictui. A `config` file may hold any flag, so it does not."""
+    """Whether a profile leaves the choice of GPUs to strictui."""
     names_them = VISIBLE_DEVICES in profile.env or profile.flags.get("device-ids")
-    return not (names_them or profile.flags.get("config") or spans_machines(profile))
+    return not (names_them or spans_machines(profile))
 
 
 def chosen_gpus(profile: Profile, machine: Machine) -> list[Gpu]:
@@ -186,14 +187,17 @@ def _shards(profile: Profile) -> int:
     return gpus_needed(profile) // _parallel_size(profile, "data")
 
 
-def _stated_share(profile: Profile) -> float | None:
-    """The part of each GPU to take, where the user has said how much."""
-    share = profile.flags.get(SHARE_FLAG)
-    return share if isinstance(share, int | float) and 0 < share <= 1 else None
+def stated_share(flags: Json) -> float | None:
+    """The part of each GPU to take, where some flags say how much. A value such as 0.90 is kept as text."""
+    try:
+        share = float(flags[SHARE_FLAG])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return share if 0 < share <= 1 else None
 
 
 def _memory_to_take(profile: Profile, gpu: Gpu) -> int | None:
-    share = _stated_share(profile)
+    share = stated_share(profile.flags)
     if share is None or gpu.memory_free is None:
         return memory_to_give(gpu)
     return min(gpu.memory_free, int(share * (gpu.memory_total or 0)) + OUTSIDE_SHARE)
@@ -206,7 +210,7 @@ def _fit_on_gpus(profile: Profile, memory_gb: float, gpus: list[Gpu]) -> Fit:
     limit = ""
     if room := max(map(room_for_others, gpus)):
         limit = f", which leaves {in_gb(room)} for a desktop or other work"
-    if share := _stated_share(profile):
+    if share := stated_share(profile.flags):
         limit = f" at {SHARE_FLAG} {share}"
     size = min(sizes) * _shards(profile)  # the fullest GPU sets the limit
     detail = f"needs {memory_gb:g} GB, and {_gpu_names(gpus)} can give {in_gb(size)}{limit}"

@@ -1,35 +1,43 @@
-"""Profiles from the ways that people start vLLM, and back to a `vllm serve` command line or a --config file."""
+"""Profiles from the ways that people start vLLM."""
 
-import io
 import os
 import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
-from strictui.engine.command import SECRET_FLAGS, build_command
 from strictui.engine.compose_file import compose_services
+from strictui.engine.config_file import config_from, read_config
 from strictui.engine.containers import Container
 from strictui.engine.docker_run import docker_run, require_no_docker_options
 from strictui.engine.models import profile_for
 from strictui.engine.pasted import as_script, as_typed, is_document, lines_named
-from strictui.engine.profile import FLAG_NAME, Profile, flag_name, flag_value, policy_path
+from strictui.engine.profile import (
+    FLAG_NAME,
+    KEY_IN_MODEL,
+    VARIABLE_NAME,
+    Profile,
+    flag_name,
+    flag_value,
+    flags_from,
+    key_variable,
+    policy_path,
+)
 from strictui.engine.shell_script import MAX_CHARACTERS, ShellCommand, ShellReader, assignments, first_unknown
 from strictui.probe.protocol import POLICY_VARIABLE
-from strictui.util.documents import parse_document, read_document
+from strictui.util.documents import parse_document
 from strictui.util.errors import InputError
 from strictui.util.files import read_text
-from strictui.util.jsondata import Json
-from strictui.util.secrets import SHORTEST_KEY, is_secret, looks_secret
+from strictui.util.jsondata import Json, label, leaves, with_texts
+from strictui.util.secrets import Secrets
+from strictui.util.text import one_line
 
 _OPTION = re.compile(r"--?[A-Za-z]")
 _VLLM = re.compile(r"(.*/)?vllm(\.entrypoints\.cli\.main)?|\0[^\0]*\0")  # or a variable that stands for it
 _LONE_PATH = re.compile(r"[~./]\S*|\S+\.(ya?ml|sh|json|service|txt)")
 _OMISSION = re.compile(r"\.\.\.|…|(?i:\[(options|args|flags)\.*\])")  # as a manual writes [OPTIONS]
-_VARIABLE_NAME = re.compile(r"[A-Z_][A-Z\d_]*\b|[a-z]+_proxy\b")
+_KUBERNETES = re.compile(r"""(?m)^[ \t{-]*"?apiVersion"?:""")
+_USUAL_NAME = re.compile(r"[A-Z_][A-Z\d_]*\b|[a-z]+_proxy\b")
 _ONLY_MENTION = ("echo", "printf", "pkill", "pgrep", "grep")  # their arguments are text, and not a command to run
 _CHANGE_NOTHING = (
     *_ONLY_MENTION,
@@ -100,8 +108,10 @@ def _read_profile(text: str, name: str, service: str | None, path: Path | None) 
     if not text.strip():
         raise InputError(f"it is empty. {_EXAMPLE}")
     folder = path.absolute().parent if path else Path.cwd()
+    if _KUBERNETES.search(text):  # which may be several documents, or a template, and so no YAML to read
+        raise InputError("Kubernetes manifests are not read. Write the container's arguments after `vllm serve`.")
     if is_document(text):
-        starts = _starts_in_document(parse_document(text, name), path, notes)
+        starts = _starts_in_document(parse_document(text, name, as_written=True), name, path, notes)
     else:
         starts = _starts_in_script(text, folder, notes)
     if not starts:
@@ -139,16 +149,16 @@ def _chosen(starts: list[_Start], service: str | None, notes: list[str]) -> _Sta
 # Finding where vLLM is started
 
 
-def _starts_in_document(document: Any, path: Path | None, notes: list[str]) -> list[_Start]:
+def _starts_in_document(document: Any, name: str, path: Path | None, notes: list[str]) -> list[_Start]:
     if not isinstance(document, dict):
         return []
-    if "apiVersion" in document:
-        raise InputError("Kubernetes manifests are not read. Write the container's arguments after `vllm serve`.")
     if isinstance(document.get("flags"), dict):
         raise InputError("this is a profile already. Launch it by its path, or copy it among your profiles.")
     containers = compose_services(document, path, notes)
     if not containers and "services" not in document:
-        return [_Start(_config_flags(document), {}, "")]
+        _refuse_launcher(document)
+        config = config_from(document, name)
+        return [_Start(config.flags, config.env, "")]
     starts = [start for container in containers for start in _starts_in_container(container)]
     if containers and not starts:
         places = ", ".join(container.place for container in containers)
@@ -159,11 +169,23 @@ def _starts_in_document(document: Any, path: Path | None, notes: list[str]) -> l
     return starts
 
 
+def _refuse_launcher(document: Json) -> None:
+    """Raises InputError for the file of a program that starts vLLM, such as llama-swap. Each has its own variables."""
+    for place, value in leaves(document):
+        if isinstance(value, str) and re.search(r"vllm\s+serve|vllm\.entrypoints|vllm/vllm-", value):
+            raise InputError(
+                f"this is neither a Compose file nor a --config file, but another launcher's, which has vLLM under "
+                f"{one_line(label(place), 60)}. Import that command alone, with the values of its variables written in."
+            )
+
+
 def _starts_in_script(text: str, folder: Path, notes: list[str]) -> list[_Start]:
     if re.search(r"(?m)^FROM \S", text):
         raise InputError("Dockerfiles are not read. Write the arguments of its CMD after `vllm serve`.")
     if re.search(r"(?m)^\[Service\]", text):
         in_unit = _starts_in_script(_unit_as_script(text), folder, notes)
+        if not in_unit and (script := re.search(r"(?m)^ExecStart *=.*?(\S+\.sh)\b", text)):
+            raise InputError(f"this unit only runs {one_line(script[1])}. Import that script instead.")
         return [replace(start, place="ExecStart") for start in in_unit]
     starts: list[_Start] = []
     containers: list[Container] = []
@@ -215,26 +237,21 @@ def _start_of(command: ShellCommand) -> _Start | None:
     return None
 
 
-def _config_flags(document: Json) -> Json:
-    """The flags of a --config file. vLLM makes a command line of it, so "2" is the same as 2."""
-    flags = {flag_name(name): value for name, value in document.items()}
-    written = {name: value for name, value in flags.items() if isinstance(value, str) and name != "model"}
-    return flags | {name: flag_value(text) for name, text in written.items()}
-
-
 def _parse_arguments(words: list[str]) -> Json:
-    flags: Json = {}
+    settings: list[tuple[str, Any]] = []
+    model: list[str] = []
     for name, texts in _group_by_flag(words):
-        if name == "model" and texts:
-            flags[name] = texts[0] if len(texts) == 1 and flags.get(name) in (None, texts[0]) else texts
+        if name == "model":
+            model += texts
         elif texts:
             values = [flag_value(text) for text in texts]
-            flags[name] = values[0] if len(values) == 1 else values
-        elif name.startswith("no-"):
-            flags[name.removeprefix("no-")] = False
-        elif name != "model":
-            flags[name] = True
-    return flags
+            settings.append((name, values[0] if len(values) == 1 else values))
+        else:
+            settings.append((name.removeprefix("no-"), not name.startswith("no-")))
+    models = list(dict.fromkeys(model))
+    if models:
+        settings.insert(0, ("model", models[0] if len(models) == 1 else models))
+    return flags_from(settings)
 
 
 def _group_by_flag(words: list[str]) -> list[tuple[str, list[str]]]:
@@ -258,15 +275,16 @@ def _as_profile(start: _Start, folder: Path, notes: list[str]) -> Profile:
         return start.container.on_host(text) if start.container else text
 
     flags = dict(start.flags)
-    if "config" in flags:
-        config = on_host(str(flags.pop("config")))
-        _require_known({"config": config})
-        flags = read_config(config, folder) | flags
     env = start.env
+    if "config" in flags:
+        config_path = on_host(str(flags.pop("config")))
+        _require_known({"config": config_path})
+        config = read_config(config_path, folder)
+        flags = config.flags | flags
+        env = config.env | env
     if container := start.container:
         require_no_docker_options(start.flags)
-        written = [start.flags, flags, env]
-        container_notes = _container_notes(container, [text for _, text in _named_texts("", written)])
+        container_notes = _container_notes(container, _texts([start.flags, flags, env]))
         env = container.host_env(env)
     else:
         container_notes = []
@@ -316,61 +334,31 @@ def _is_missing_path(value: Any) -> bool:
     return is_path and not os.path.exists(os.path.expanduser(value))
 
 
-def read_config(name: str, folder: Path) -> Json:
-    """The flags of a --config file, which is looked for beside what names it, and then in the working folder."""
-    path = Path(os.path.expanduser(name))
-    if os.path.isfile(folder / path):
-        path = folder / path
-    document = read_document(path)
-    if not isinstance(document, dict):
-        raise InputError(f"{path}: this is not a vLLM config file. It needs one `flag: value` a line.")
-    return _config_flags(document)
-
-
-def with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """A value with each text within it changed."""
-    if isinstance(value, dict):
-        return {key: with_texts(member, change) for key, member in value.items()}
-    if isinstance(value, list):
-        return [with_texts(member, change) for member in value]
-    return change(value) if isinstance(value, str) else value
-
-
-def _named_texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
-    """Each text within a value, with the key that it stands under."""
-    if isinstance(value, dict):
-        for key, member in value.items():
-            yield from _named_texts(key, member)
-    elif isinstance(value, list):
-        for member in value:
-            yield from _named_texts(name, member)
-    elif isinstance(value, str):
-        yield name, value
+def _texts(value: Any) -> list[str]:
+    return [leaf for _, leaf in leaves(value) if isinstance(leaf, str)]
 
 
 def _without_keys(flags: Json, env: dict[str, str], notes: list[str]) -> tuple[Json, dict[str, str]]:
-    """The flags and variables that hold no key: by their name, by their look, or as a copy of one that does."""
-    # vLLM takes the start of a flag's name for the flag.
-    secret = [name for name in flags if len(name) > 3 and any(flag.startswith(name) for flag in SECRET_FLAGS)]
-    secret += [name for name in env if is_secret(name)]
-    settings = flags | env
-    keys = [text for name in secret for _, text in _named_texts(name, settings[name]) if len(text) >= SHORTEST_KEY]
-    for name, value in settings.items():
-        for key, text in _named_texts(name, value):
-            if looks_secret(key, text) or any(each in text for each in keys):
-                secret.append(name)
-    if secret:
-        of_flags = [SECRET_FLAGS.get(name, name) for name in secret if name in flags]
-        names = ", ".join(dict.fromkeys(of_flags + [_variable_name(name) for name in secret if name in env]))
-        notes.append(f"Keys are left out ({names}): set them in the environment that starts strictui.")
-    kept_flags = {name: value for name, value in flags.items() if name not in secret}
-    return kept_flags, {name: value for name, value in env.items() if name not in secret}
+    """The flags and variables that hold no key."""
+    by_usual_name = {key_variable(name) or name: value for name, value in flags.items()}
+    secrets = Secrets.of(by_usual_name, env)
+    if secrets.holds_key("model", flags.get("model")):
+        raise InputError(KEY_IN_MODEL)
+    in_flags = [name for name, value in flags.items() if key_variable(name) or secrets.holds_key(name, value)]
+    in_env = [name for name, value in env.items() if secrets.variable_holds_key(name, value)]
+
+    if variables := [*filter(None, map(key_variable, in_flags)), *in_env]:
+        notes.append(f"Keys are left out ({_names(variables)}): set them in the environment that starts strictui.")
+    if others := [name for name in in_flags if not key_variable(name)]:
+        notes.append(f"Flags that hold a key are left out ({', '.join(others)}): give them with --set.")
+    kept_flags = {name: value for name, value in flags.items() if name not in in_flags}
+    return kept_flags, {name: value for name, value in env.items() if name not in in_env}
 
 
 def _require_known(flags: Json) -> None:
     """Raises InputError for a flag that has no usable name, or a value that only running the script would give."""
     for name, value in flags.items():
-        for _, text in [("", name), *_named_texts(name, value)]:
+        for text in [name, *_texts(value)]:
             if _OMISSION.fullmatch(text):
                 raise InputError(
                     f"{text} stands for something that was left out. Write that in its place, or remove it."
@@ -382,7 +370,7 @@ def _require_known(flags: Json) -> None:
 
 
 def _known_variables(env: dict[str, str], notes: list[str]) -> dict[str, str]:
-    known = {name: value for name, value in env.items() if re.fullmatch(r"[A-Za-z_]\w*", name) and "\0" not in value}
+    known = {name: value for name, value in env.items() if VARIABLE_NAME.fullmatch(name) and "\0" not in value}
     if others := [name for name in env if name not in known]:
         notes.append(f"Variables whose values are not in the text are left out ({_names(others)}).")
     return known
@@ -394,23 +382,5 @@ def _names(variables: list[str]) -> str:
 
 def _variable_name(written: str) -> str:
     """A variable's name for a note. What stands in the place of a name may be a key, or hold one, as in TOKEN:key."""
-    name = _VARIABLE_NAME.match(written)
+    name = _USUAL_NAME.match(written)
     return first_unknown(written) or (name[0] if name else "one with an unusual name")
-
-
-# Exporting
-
-
-def export_command(profile: Profile) -> str:
-    """The profile as a `vllm serve` line for a shell, without its keys."""
-    return build_command(profile, None, cpu=False).shell_line()
-
-
-def export_config(profile: Profile) -> str:
-    """The profile as a file for `vllm serve --config`, which has no place for the environment."""
-    command = build_command(profile, None, cpu=False)
-    # vLLM turns a YAML list into words, and this flag takes one JSON word.
-    flags = {name: "[]" if value == [] else value for name, value in command.flags.items()}
-    text = io.StringIO()
-    YAML().dump({"model": command.model, **flags}, text)
-    return text.getvalue()

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from strictui.engine.log_lines import without_colour
-from strictui.util.secrets import without_secrets
+from strictui.util.secrets import Secrets
 from strictui.util.text import count
 
 MAX_LINES = 5000
@@ -51,7 +51,7 @@ class LaunchLog:
         self.lines: deque[str] = deque(maxlen=MAX_LINES)
         self.total = 0  # of lines, including those that have been dropped
         self.stages: list[Stage] = []
-        self.secrets: list[str] = []
+        self.secrets = Secrets()
         self.grammar_failures = 0
         self.server_errors = 0
         self._failed_requests: deque[str] = deque(maxlen=_REMEMBERED_REQUESTS)
@@ -82,7 +82,7 @@ class LaunchLog:
     def add(self, line: str) -> None:
         if _POLLING.search(line):
             return
-        line = without_secrets(without_colour(line), self.secrets)
+        line = self.secrets.public_text(without_colour(line))
         self.lines.append(line)
         self.total += 1
         if self._open_stage:

@@ -23,8 +23,7 @@ class Placement:
 
 def place_anywhere(profile: Profile) -> Placement:
     """The part of a placement that suits any GPU."""
-    # A cluster's other GPUs cannot be seen from here, and a flag of ours would override a `config` file's.
-    if hardware.spans_machines(profile) or profile.flags.get("config"):
+    if hardware.spans_machines(profile):  # a cluster's other GPUs cannot be seen from here
         return Placement()
     return Placement({"max-model-len": "auto"})
 

@@ -5,15 +5,16 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from strictui.engine import hardware, kernels, models, parsers, ports
 from strictui.engine.command import Command
+from strictui.engine.config_file import config_of, with_config_read
 from strictui.engine.flags import EngineFlags, Flag
 from strictui.engine.policy_file import policy_of
-from strictui.engine.profile import Profile, flag_text
+from strictui.engine.profile import KEY_IN_MODEL, Profile, flag_text, flag_value
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCK_VARIABLE, POLICY_VARIABLE
@@ -68,7 +69,8 @@ def preflight(
     profile: Profile, command: Command, known: EngineFlags | None, machine: Machine | None, *, cpu: bool
 ) -> list[Concern]:
     """Every concern about a launch, the gravest first. The port is checked apart, since a restart keeps its own."""
-    concerns: list[Concern] = []
+    concerns = list(_config_concerns(profile))
+    profile = with_config_read(profile)
     concerns += _path_concerns(profile, command)
     concerns += _address_concerns(command)
     if known:
@@ -81,6 +83,8 @@ def preflight(
     if machine:
         concerns += _hardware_concerns(profile, command, machine, cpu)
     concerns += consent_concerns(profile, command)
+    secrets = command.secrets
+    concerns = [replace(concern, message=secrets.public_text(concern.message)) for concern in concerns]
     return sorted(concerns, key=lambda concern: get_args(Severity).index(concern.severity))
 
 
@@ -90,6 +94,18 @@ def busy_port(host: str, port: int) -> Concern:
     return Concern("error", "port_in_use", f"Port {port} is in use. Port {free} is free: use that.", {"port": free})
 
 
+def _config_concerns(profile: Profile) -> Iterator[Concern]:
+    """An error for a --config file that cannot be read, and a warning if the host that it names is not used."""
+    try:
+        host = config_of(profile).flags.get("host")
+    except InputError as error:
+        yield Concern("error", "missing_file", str(error))
+        return
+    if host and not profile.flags.get("host") and not _is_loopback(str(host)):
+        message = f"The server listens on loopback, and not on the --config file's {host}. To allow that, set host."
+        yield Concern("warning", "ignored_host", message)
+
+
 def _path_concerns(profile: Profile, command: Command) -> Iterator[Concern]:
     """Errors for the files and folders that the launch needs and does not have."""
     for flag, what in profile.unanswered.items():
@@ -97,6 +113,8 @@ def _path_concerns(profile: Profile, command: Command) -> Iterator[Concern]:
     template = command.flags.get("chat-template")
     if isinstance(template, str) and "{" not in template and not os.path.isfile(template):
         yield Concern("error", "missing_file", f"chat-template: there is no file {template}. Check the path.")
+    if command.public.model != command.model:  # each request and reply would repeat it
+        yield _bad_flag(KEY_IN_MODEL)
     if command.model.startswith(("/", "./", "../")) and not Path(command.model).exists():
         yield Concern("error", "model_not_found", f"There is no model at {command.model}. Check the path.")
 
@@ -157,7 +175,7 @@ def _value_problem(name: str, value: Any, flag: Flag) -> str | None:
         return f"takes a whole number, not {text}"
     if flag.kind == "float" and not re.fullmatch(r"-?\d*\.?\d+(e-?\d+)?", text):
         return f"takes a number, not {text}"
-    if name.endswith("-config") and isinstance(value, str) and text.lstrip().startswith("{"):
+    if name.endswith("-config") and isinstance(flag_value(text), str) and text.lstrip().startswith("{"):
         return f"is not valid JSON: {text}. Check its quotes and commas"
     if name == "max-model-len" and not re.fullmatch(r"auto|-1|\d+(\.\d+)?[kKmMgG]?", text):
         return f"takes a number of tokens or auto, not {text}"
@@ -214,8 +232,7 @@ def _policy_obstacles(policy: Policy, command: Command, known: EngineFlags | Non
     needs_mask = policy.levels != {"guarded"}  # the guard uses a mask where there is one, and can do without
     has_no_tag = known is not None and known.tool_parsers.get(parser or "") is False
     if parser is None:
-        if not command.flags.get("config"):  # whose file may name one
-            yield "no tool-call-parser is set. Set one"
+        yield "no tool-call-parser is set. Set one"
     elif needs_mask and (obstacle := parsers.policy_obstacle(parser)):
         yield f"{obstacle}. Give every tool the guarded level, or choose another parser"
     elif needs_mask and has_no_tag:
@@ -271,7 +288,7 @@ def _thinking_concerns(command: Command) -> Iterator[Concern]:
     """A warning for a model that can think, served with nothing to set its thought apart."""
     config = command.flags.get("structured-outputs-config")
     in_config = config.get("reasoning_parser") if isinstance(config, dict) else None
-    if command.flags.get("reasoning-parser") or in_config or command.flags.get("config"):
+    if command.flags.get("reasoning-parser") or in_config:
         return
     if parser := models.suggested_reasoning_parser(command.model):
         message = (
@@ -297,8 +314,7 @@ def _hardware_concerns(profile: Profile, command: Command, machine: Machine, cpu
     elif fit.fits is False:
         message = f"{profile.name} {fit.detail}. Free some memory, or choose a smaller or quantised model."
         yield Concern("warning", "out_of_memory", message)
-    share = command.flags.get(hardware.SHARE_FLAG)
-    if isinstance(share, int | float):
+    if share := hardware.stated_share(command.flags):
         yield from _busy_gpu_concerns(gpus, share)
     yield from _kernel_concerns(profile, command, gpus)
 

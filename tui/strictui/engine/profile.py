@@ -11,8 +11,9 @@ from typing import Any
 from strictui.model.target import PolicyChoice
 from strictui.probe.policy import ToolLevel
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json, dumps
+from strictui.util.jsondata import Json, dumps, is_number
 from strictui.util.paths import shipped_profiles_dir
+from strictui.util.secrets import Secrets
 
 # vLLM takes these after one dash only, and the checks go by the long names.
 _SHORT_NAMES = {
@@ -41,6 +42,11 @@ _SHORT_NAMES = {
     "tp": "tensor-parallel-size",
 }
 FLAG_NAME = re.compile(r"[A-Za-z][\w.+-]*")
+VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
+REPEATED_FLAGS = ("middleware",)  # vLLM takes one item after each mention of these
+# Anyone on the machine can read a command line, so these flags travel in the environment.
+KEY_FLAGS = {"api-key": "VLLM_API_KEY", "hf-token": "HF_TOKEN"}
+KEY_IN_MODEL = "The model's address holds a key. Take it out, and give it in a variable."
 
 
 @dataclass(frozen=True)
@@ -75,6 +81,20 @@ class Profile:
     def unanswered(self) -> dict[str, str]:
         """The entries of `needs` whose flag has not been given."""
         return {flag: what for flag, what in self.needs.items() if not self.flags.get(flag)}
+
+    @property
+    def secrets(self) -> Secrets:
+        """Its keys, with those of the environment."""
+        flags = {key_variable(name) or name: value for name, value in self.flags.items()}
+        return Secrets.of({"model": self.model}, flags, self.env)
+
+    @property
+    def public(self) -> "Profile":
+        """A copy with each key hidden, and the value of each variable that is not known to be harmless."""
+        secrets = self.secrets
+        flags = {name: secrets.public_value(key_variable(name) or name, value) for name, value in self.flags.items()}
+        model = secrets.public_value("model", self.model)
+        return replace(self, model=model, flags=flags, env=secrets.public_variables(self.env))
 
     def with_flags(self, changes: Mapping[str, Any]) -> "Profile":
         """A copy with these flags set, in any spelling that vLLM takes. A flag named `model` sets the model."""
@@ -128,7 +148,7 @@ def flag_value(text: str) -> Any:
     except (ValueError, RecursionError):
         return text
     # A revision such as 1e5 or 1.10 must reach vLLM as it was typed.
-    if isinstance(value, float) and dumps(value) != text:
+    if is_number(value) and dumps(value) != text:
         return text
     return value
 
@@ -142,6 +162,35 @@ def flag_text(value: Any) -> str:
     return dumps(value)
 
 
+def variable_text(value: Any) -> str:
+    """A YAML value as the text of an environment variable."""
+    if isinstance(value, bool):
+        return "1" if value else "0"
+    return flag_text(value)
+
+
+def flags_from(settings: Iterable[tuple[str, Any]]) -> Json:
+    """The flags of a command line. As in vLLM, a flag's last value counts, unless the flag can be repeated."""
+    flags: Json = {}
+    for name, value in settings:
+        if name in REPEATED_FLAGS and flags.get(name) and value:
+            value = [*as_list(flags[name]), *as_list(value)]
+        flags[name] = value
+    return flags
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def key_variable(flag: str) -> str | None:
+    """The variable that stands for a flag such as api-key. vLLM takes the start of a flag's name for the flag."""
+    for name, variable in KEY_FLAGS.items():
+        if len(flag) > 3 and name.startswith(flag):
+            return variable
+    return None
+
+
 def parse_setting(setting: str) -> tuple[str, Any]:
     """The flag's name and its value, from FLAG=VALUE."""
     name, equals, text = setting.partition("=")
@@ -151,4 +200,4 @@ def parse_setting(setting: str) -> tuple[str, Any]:
 
 
 def parse_settings(settings: Iterable[str]) -> Json:
-    return dict(map(parse_setting, settings))
+    return flags_from(map(parse_setting, settings))

@@ -4,19 +4,19 @@ import io
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
-from strictui.engine.profile import FLAG_NAME, Profile, flag_name, flag_text, policy_path
+from strictui.engine.profile import FLAG_NAME, VARIABLE_NAME, Profile, flag_name, policy_path, variable_text
 from strictui.probe.policy import TOOL_LEVELS
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.util.errors import InputError, did_you_mean, refuse_newer
 from strictui.util.files import read_text, write_text
 from strictui.util.jsondata import Json, dumps, same
 from strictui.util.paths import config_dir
-from strictui.util.yamltext import parse_yaml, yaml_errors
+from strictui.util.yamltext import parse_yaml, setting_value, with_numbers, yaml_errors
 
 PROFILE_VERSION = 1
 MAX_PROFILE_CHARACTERS = 200_000
@@ -69,15 +69,16 @@ def parse_profile(text: str, path: Path) -> Profile:
     if len(text) > MAX_PROFILE_CHARACTERS:
         raise InputError(f"{path}: larger than the limit of 200 kB for a profile. Check the path.")
     source = _Source(path, text)
-    data = parse_yaml(text, path)
+    written = parse_yaml(text, path, as_written=True)
+    data = with_numbers(written)
     if not isinstance(data, dict):
         source.refuse("", "this is not a profile. It needs at least `version: 1` and `model: ...`.")
     refuse_newer(data.get("version", PROFILE_VERSION), PROFILE_VERSION, str(path))
     _check_fields(data, source)
 
     model = data.get("model") or ""
-    flags = data.get("flags") or {}
-    env = data.get("env") or {}
+    flags = {name: setting_value(value) for name, value in (written.get("flags") or {}).items()}
+    env = {name: setting_value(value) for name, value in (written.get("env") or {}).items()}
     needs = data.get("needs") or {}
     notes = data.get("notes") or ""
     if not model.strip() or model.startswith("-"):
@@ -90,14 +91,14 @@ def parse_profile(text: str, path: Path) -> Profile:
     profile = Profile(
         name=path.stem,
         model=model,
-        env={name: _variable_text(value) for name, value in env.items() if name != POLICY_VARIABLE},
+        env={name: variable_text(value) for name, value in env.items() if name != POLICY_VARIABLE},
         memory_gb=data.get("memory_gb"),
         tested=data.get("tested") or False,
         notes=" ".join(notes.split()),
         needs={flag_name(name): str(what) for name, what in needs.items()},
         path=path,
         compute_capability=data.get("compute_capability"),
-        policy_file=_policy_file(data.get("policy"), _variable_text(env.get(POLICY_VARIABLE)), source),
+        policy_file=_policy_file(data.get("policy"), variable_text(env.get(POLICY_VARIABLE)), source),
     )
     return profile.with_flags(flags)
 
@@ -132,15 +133,8 @@ def _check_flags(flags: Json, source: _Source) -> None:
 
 def _check_env(env: Json, source: _Source) -> None:
     for name, value in env.items():
-        if not re.fullmatch(r"[A-Za-z_]\w*", name) or isinstance(value, dict | list):
+        if not VARIABLE_NAME.fullmatch(name) or isinstance(value, dict | list):
             source.refuse(name, f"{name} is not an environment variable with one value. Write `NAME: value`.")
-
-
-def _variable_text(value: Any) -> str:
-    """A YAML value as the text of an environment variable."""
-    if isinstance(value, bool):
-        return "1" if value else "0"
-    return flag_text(value)
 
 
 def user_profiles_dir() -> Path:

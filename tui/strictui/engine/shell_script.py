@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from strictui.engine.hardware import whole_number
 from strictui.engine.shell_words import PLACEHOLDER, Word, WrittenCommand, pieces_of, split_commands
 from strictui.util.errors import InputError
-from strictui.util.secrets import is_secret
+from strictui.util.secrets import names_key
 
 MAX_CHARACTERS = 200_000  # of a script, and of what its variables expand to
 _MAX_NESTING = 5  # of `sh -c`
@@ -53,7 +54,7 @@ def parameter_value(expression: str, variables: Mapping[str, str], expand: Calla
     if parameter is None:
         return unknown("${…}")
     name = parameter["name"]
-    if is_secret(name):
+    if names_key(name) and name not in usual_variables():
         return unknown(f"${name}")
     value = variables.get(name)
     is_set = bool(value) if parameter["colon"] else value is not None
@@ -72,15 +73,32 @@ def usual_variables() -> dict[str, str]:
 class ShellReader:
     """Follows a script from top to bottom. What it cannot follow is added to `notes`."""
 
-    def __init__(self, notes: list[str], env: Mapping[str, str] | None = None, nesting: int = 0) -> None:
+    def __init__(
+        self,
+        notes: list[str],
+        env: Mapping[str, str] | None = None,
+        nesting: int = 0,
+        arguments: list[str] | None = None,
+    ) -> None:
+        """`arguments` are those of the script, from $0, where they are known."""
         self._notes = notes
         self._nesting = nesting
         self._variables = usual_variables() | dict(env or {})
         self._arrays: dict[str, list[str]] = {}
         self._exported = set(env or ())
+        self._take_arguments(arguments)
         self._exports_all = False
+        self._has_ended = False  # the last command ends the script, so nothing that follows sees its variables
         self._before_branches: list[tuple[dict[str, str], dict[str, list[str]]]] = []
         self._expanded = 0  # characters
+
+    def _take_arguments(self, arguments: list[str] | None) -> None:
+        """Sets $0, $1 and so on, and $@. With None, they are unknown."""
+        self._variables = {name: value for name, value in self._variables.items() if not name.isdecimal()}
+        self._arrays.pop("@", None)
+        if arguments:
+            self._variables |= {str(number): word for number, word in enumerate(arguments)}
+            self._arrays["@"] = arguments[1:]
 
     def read(self, script: str) -> list[ShellCommand]:
         commands = []
@@ -105,7 +123,8 @@ class ShellReader:
         for index, word in enumerate(words[:-1]):
             is_shell_option = re.fullmatch(r"-[a-z]*c[a-z]*", word) and _is_only_shell(words[:index])
             if is_shell_option and self._nesting < _MAX_NESTING:
-                inner = ShellReader(self._notes, env | assignments(words[:index]), self._nesting + 1)
+                inner_env = env | assignments(words[:index])
+                inner = ShellReader(self._notes, inner_env, self._nesting + 1, arguments=words[index + 2 :])
                 return [ShellCommand(each.words, each.env, line) for each in inner.read(words[index + 1])]
         return [ShellCommand(words, env, line)]
 
@@ -131,7 +150,7 @@ class ShellReader:
             return
         variables, self._arrays = self._before_branches.pop()
         for name, value in self._variables.items():
-            if variables.get(name) != value:
+            if variables.get(name) != value and not self._has_ended:
                 self._notes.append(f"{name} is set under a condition, which was not followed.")
         self._variables = variables
 
@@ -144,6 +163,7 @@ class ShellReader:
 
     def _run(self, words: list[Word], line: int) -> list[ShellCommand]:
         program = "".join(words[0]) if words else ""
+        self._has_ended = program in ("exec", "exit")
         if program in _DECLARATIONS:
             for word in words[1:]:
                 name = self._assign(word)
@@ -159,6 +179,10 @@ class ShellReader:
             self._notes.append(f"Line {line} reads another file, whose variables were not imported.")
         elif program == "unset":
             self._variables = {name: value for name, value in self._variables.items() if name not in expanded}
+        elif program == "set" and "--" in expanded:
+            self._take_arguments(["sh", *expanded[expanded.index("--") + 1 :]])
+        elif program == "shift" and "@" in self._arrays:
+            self._take_arguments(["sh", *self._arrays["@"][whole_number(expanded[-1]) :]])
         elif program == "set" and any(re.fullmatch(r"-\w*a\w*|allexport", word) for word in expanded):
             self._exports_all = "+o" not in expanded
         return self.read_words(expanded, line)
@@ -237,13 +261,17 @@ class ShellReader:
         if piece.startswith(("$(", "`")):
             return unknown("$(…)")
         if piece in ("$@", "$*", "${@}", "${*}"):
-            self._notes.append("The script passes on its own arguments, which were taken to be none.")
-            return ""
+            if "@" not in self._arrays:
+                self._notes.append("The script passes on its own arguments, which were taken to be none.")
+            return self._counted(" ".join(self._arrays.get("@", [])))
         if not piece.startswith("$") or piece == "$":
             return piece
         value = parameter_value(piece[1:], self._variables, self._expand_default)
         if defaulted := re.match(r"\$\{(\w+):?=", piece):
             self._variables[defaulted[1]] = value
+        return self._counted(value)
+
+    def _counted(self, value: str) -> str:
         self._expanded += len(value)
         if self._expanded > MAX_CHARACTERS:
             raise InputError("its variables expand past the limit of 200 kB. Give the command alone.")

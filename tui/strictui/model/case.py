@@ -198,6 +198,11 @@ class Case(ABC):
         return self.messages[-1] if self.messages else Message("user")
 
     @property
+    def runnable_tools(self) -> list[str]:
+        """The built-in tools that a vLLM with --tool-server would run by itself."""
+        return []
+
+    @property
     def built_in_tools(self) -> list[str]:
         """The kinds of tool that it offers, and that a server would run itself."""
         return built_in_kinds(self.request.get("tools"))

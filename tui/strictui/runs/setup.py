@@ -18,6 +18,7 @@ from strictui.session.server import Server, Strictness
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
+from strictui.util.secrets import Secrets
 from strictui.util.tables import Section
 from strictui.util.text import one_line
 
@@ -197,7 +198,7 @@ def _software(server: Server) -> ServerInfo:
         revision=probe.revision if probe else None,
         vllm=server.version,
         xgrammar=probe.xgrammar if probe else None,
-        flags={name: value for name, value in flags.items() if name != "port"},
+        flags={name: value for name, value in Secrets.of(flags).public_flags(flags).items() if name != "port"},
         policy=PolicyInfo(policy.default, policy.tools) if policy else UNSET,
         locked=True if server.locked_lanes else UNSET,
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+import zlib
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,7 +20,7 @@ from strictui.probe.policy import ToolLevel
 from strictui.session.draft_policy import DRAFT_LANE, DraftPolicy
 from strictui.session.toolbox import Toolbox
 from strictui.util.errors import InputError
-from strictui.util.files import append_line, write_text
+from strictui.util.files import append_line
 from strictui.util.paths import data_dir
 from strictui.util.records import BadRecord
 
@@ -104,6 +105,10 @@ def conversations_dir() -> Path:
     return data_dir() / "conversations"
 
 
+def _packed(line: str) -> bytes:
+    return zlib.compress(line.encode("utf-8", "backslashreplace"))
+
+
 def _new_journal() -> Path:
     return conversations_dir() / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.jsonl"
 
@@ -133,6 +138,7 @@ class Conversation:
         self.continuation: Continuation | None = None  # without one, the next prompt follows the history as it is
         self._own_messages: list[Message] = []  # of the last case that was made here, or taken over
         self.turns: deque[Turn] = deque(maxlen=TURNS_IN_MEMORY)
+        self._earlier: list[bytes] = []  # the lines of the turns before those, which are kept only to be saved
         self._journal = _new_journal()
 
     @property
@@ -258,10 +264,13 @@ class Conversation:
     def restart(self) -> None:
         self.start_afresh()
         self.turns.clear()
+        self._earlier = []
         self._journal = _new_journal()
 
     def record(self, turn: Turn) -> None:
         """Keeps a finished turn. Raises when the journal cannot be written, with the turn kept all the same."""
+        if len(self.turns) == self.turns.maxlen:
+            self._earlier.append(_packed(self.turns[0].to_line()))
         self.turns.append(turn)
         append_line(self._journal, turn.to_line())
 
@@ -269,15 +278,17 @@ class Conversation:
         turn = self.turns[index]
         self.turns[index] = replace(turn, case=turn.case.with_settings(CaseSettings(caption=caption)))
 
-    def save(self, path: Path) -> None:
-        """Writes the turns to a file, which is also a demo and a suite."""
-        write_text(path, "".join(turn.to_line() + "\n" for turn in self.turns))
+    def lines(self) -> list[str]:
+        """Every turn, as the lines of a file that is also a demo and a suite."""
+        earlier = [zlib.decompress(line).decode() for line in self._earlier]
+        return [line + "\n" for line in (*earlier, *(turn.to_line() for turn in self.turns))]
 
     def reopen(self, cases: list[Case]) -> Turn:
         """Replaces the turns with a saved conversation's, and returns the last. A damaged one changes nothing."""
         numbered = list(enumerate(cases, 1))[-TURNS_IN_MEMORY:]
         turns = [Turn.from_saved(case, f"Turn {number}") for number, case in numbered]
         self.restart()
+        self._earlier = [_packed(case.to_line()) for case in cases[:-TURNS_IN_MEMORY]]
         self.turns += turns
         self.rewind(turns[-1].case)
         for tool, level in (turns[-1].case.settings.tool_levels or {}).items():

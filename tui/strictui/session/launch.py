@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from strictui.api.http import Client
 from strictui.engine import hardware, models, parsers, ports
 from strictui.engine.command import DEFAULT_PORT, Command
+from strictui.engine.config_file import with_config_read
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
 from strictui.engine.environments import Engine
 from strictui.engine.flags import EngineFlags, cached_flags, load_flags
@@ -26,7 +27,7 @@ from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
 from strictui.util.logs import keep_log
-from strictui.util.secrets import remember_secrets
+from strictui.util.secrets import remember
 
 POLL_SECONDS = 0.5
 
@@ -56,7 +57,11 @@ def refuse_errors(concerns: list[Concern]) -> None:
 
 def require_lanes(profile: Profile, lanes: Iterable[str]) -> None:
     """Raises LaneRefused if the profile's tool parser is known not to give a lane, which saves its launch."""
-    require_level(lanes, "typed", parsers.typed_obstacle(parsers.named_in(profile.flags)))
+    require_level(lanes, "typed", parsers.typed_obstacle(parsers.named_in(with_config_read(profile).flags)))
+
+
+def names_port(profile: Profile) -> bool:
+    return bool(with_config_read(profile).flags.get("port"))
 
 
 def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
@@ -85,7 +90,7 @@ class Launch:
         self.workstation = workstation
         self.log = log or LaunchLog()
         self.command = workstation.command(profile)
-        remember_secrets(self.command.secrets)
+        remember(self.command.secrets.keys)
         self.warnings: list[Concern] = []
         self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private one
         self._process: WatchedProcess | None = None
@@ -104,19 +109,19 @@ class Launch:
     async def start(self) -> Server:
         """Checks, installs an engine if there is none, starts it, and waits until it answers."""
         refuse_errors(self.workstation.concerns(self.profile))
-        self._claim = claim_port(self.command, fixed=bool(self.profile.flags.get("port")))
+        self._claim = claim_port(self.command, fixed=names_port(self.profile))
         engine = await self._engine()
         concerns = self.workstation.concerns(self.profile, await self._flags(engine))
         refuse_errors(concerns)
         self.warnings = [concern for concern in concerns if concern.severity == "warning"]
         self.command = self.workstation.command(self.profile, self._claim.port)
-        self.log.secrets = self.command.secrets
+        self.log.secrets = self.command.withheld
         self.log.begin("Importing vLLM")
         self.log.add(f"$ {self.command.shell_line()}")
         folder = private_folder()
         env = lay_out_probe(folder, engine, self.command.env, self.profile.level)
         self.policy_file = Path(env[POLICY_VARIABLE])
-        self._process = await WatchedProcess.start(self.command.argv, env, self.log.add, folder)
+        self._process = await WatchedProcess.start(self.command.argv_without_keys(folder), env, self.log.add, folder)
         self._client = Client(self.command.url, self.command.key)
         return await self._until_ready(self._process, self._client)
 
@@ -159,7 +164,7 @@ class Launch:
         while not process.ended:
             if await _is_healthy(client):
                 server = await attach(client, first_of_several=True)
-                server.launch_flags = self.command.steady_flags
+                server.launch_flags = self.command.public.steady_flags
                 server.misses_policy = server.policy is None and self._has_policy()
                 self.log.finish()
                 return server

@@ -1,11 +1,10 @@
 """Where a turn's results came from: a server, with its set-up and its memory as they were when the turn was sent."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import psutil
+from msgspec.structs import replace
 
-from strictui.engine.export.private import holds_key
 from strictui.model.figures import Count
 from strictui.model.machine import Gpu, Machine
 from strictui.model.policy import PolicyStatus
@@ -13,7 +12,7 @@ from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
-from strictui.util.secrets import HIDDEN, SHORTEST_KEY, is_secret, known_secrets
+from strictui.util.secrets import Secrets
 
 
 class Launched(Record, frozen=True):
@@ -21,7 +20,7 @@ class Launched(Record, frozen=True):
 
     profile: str
     flags: Json
-    env: Json  # the profile's own variables
+    env: dict[str, str]  # the profile's own variables
 
 
 class ServerSetup(Record, frozen=True):
@@ -35,6 +34,17 @@ class ServerSetup(Record, frozen=True):
     launched: Launched | None = None
     policy: PolicyStatus | None = None  # an empty one where the probe reports none
     gpus: list[str] | None = None  # their names; none for a server on the CPU
+
+    def public(self) -> "ServerSetup":
+        """A copy with each key hidden, and the value of each variable that is not known to be harmless."""
+        launched = self.launched
+        secrets = Secrets.of(self.flags or {}, *([launched.flags, launched.env] if launched else []))
+        if launched:
+            launched = Launched(
+                launched.profile, secrets.public_flags(launched.flags), secrets.public_variables(launched.env)
+            )
+        flags = self.flags and secrets.public_flags(self.flags)
+        return replace(self, model=secrets.public_value("model", self.model), flags=flags, launched=launched)
 
 
 class Memory(Record, frozen=True):
@@ -61,27 +71,26 @@ def current_origin(session: Session) -> Origin | None:
     server = session.server
     if server is None or session.state != "ready":
         return None
-    keys = [key for key in known_secrets() if len(key) >= SHORTEST_KEY]
     launched = None
     if launch := session.launch:
         flags = {name: value for name, value in launch.command.steady_flags.items() if name not in ("host", "port")}
-        launched = Launched(launch.profile.name, _hiding(flags, keys), _hiding(launch.profile.env, keys))
+        launched = Launched(launch.profile.name, flags, launch.profile.env)
     sample = session.latest
     gpus = _gpus_in_use(session, sample.machine if sample.mask else None)  # only the probe reads the server's machine
     probe = server.probe
     policy = server.policy_in_force or PolicyStatus()
     setup = ServerSetup(
-        model=_hidden_if_secret("model", server.model, keys),
+        model=server.model,
         revision=probe.revision if probe else None,
         vllm=server.version,
         xgrammar=probe.xgrammar if probe else None,
-        flags=_hiding(probe.flags, keys) if probe else None,
+        flags=probe.flags if probe else None,
         launched=launched,
         policy=PolicyStatus(policy.default, policy.tools) if probe else None,
         gpus=None if gpus is None else [gpu.name or "GPU" for gpu in gpus],
     )
     ram = _ram(launch.pid) if launch and launch.pid and gpus == [] else None
-    return Origin(setup, Memory(_vram(gpus or []), ram), server)
+    return Origin(setup.public(), Memory(_vram(gpus or []), ram), server)
 
 
 def _gpus_in_use(session: Session, machine: Machine | None) -> list[Gpu] | None:
@@ -109,11 +118,3 @@ def _ram(pid: int) -> int | None:
         return None
     shared = [getattr(reading, "shared", 0) for reading in readings]  # only Linux tells it
     return int(sum(reading.rss for reading in readings) - sum(shared) + max(shared))
-
-
-def _hiding(settings: Json, keys: list[str]) -> Json:
-    return {name: _hidden_if_secret(name, value, keys) for name, value in settings.items()}
-
-
-def _hidden_if_secret(name: str, value: Any, keys: list[str]) -> Any:
-    return HIDDEN if is_secret(name) or holds_key(name, value, keys) else value

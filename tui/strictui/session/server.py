@@ -214,6 +214,11 @@ class Server:
                 f"This request cannot be replayed: the server would run {', '.join(case.built_in_tools)} itself. "
                 "Launch it without --tool-server."
             )
+        if self.probe is None and case.runnable_tools:
+            return (
+                f"This request cannot be replayed: the server may run {', '.join(case.runnable_tools)} itself, and "
+                "without the probe that cannot be told. Start it with `strictui serve`."
+            )
         policy = case.own_policy if level is None else None
         if policy and (obstacle := self.obstacle_to(policy)):
             return f"The tools' levels cannot be applied, because {obstacle}."

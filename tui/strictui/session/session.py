@@ -108,7 +108,7 @@ class Session:
         """The tool parser of the server, or of the one that is being launched. None where that is not known."""
         if self.server:
             return self.server.tool_parser
-        return parsers.named_in(self.launch.profile.flags) if self.launch else None
+        return parsers.named_in(self.launch.command.flags) if self.launch else None
 
     def ready_server(self) -> Server:
         if self.server and self.has_server:

@@ -11,14 +11,7 @@ from strictui.engine.command import Command
 from strictui.engine.requirements import Check
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server
-from strictui.util.jsondata import leaves
 from strictui.util.records import Record
-from strictui.util.secrets import HIDDEN, known_secrets, secrets_in, without_secrets
-
-# The variables whose values bear on a result. Any other that a profile sets is named, and its value left out.
-_ENGINE_VARIABLE = re.compile(r"(VLLM|CUDA|NCCL|OMP|TORCH|PYTORCH|TRITON)_\w+")
-_URL_LOGIN = re.compile(r"(?<=://)[^/\s]+(?=@)")
-_URL_QUERY = re.compile(r"(://[^\s?]+\?)[^\s'\"]+")
 
 
 class TicketSetup(Record, frozen=True):
@@ -43,15 +36,13 @@ class Ticket(Record, frozen=True):
 
 def write_ticket(profile: str, command: Command, server: Server | None, checks: list[Check]) -> Ticket:
     """`server` is None if the launch failed."""
-    secrets = sorted({*known_secrets(), *command.secrets, *_secrets_in_flags(command)}, key=len, reverse=True)
+    withheld = command.withheld
 
     def public(text: str) -> str:
         if policy_file := command.env.get(POLICY_VARIABLE):
             text = text.replace(policy_file, "<policy>")
-        text = _URL_LOGIN.sub(HIDDEN, without_secrets(text, secrets))
-        return _without_home(_URL_QUERY.sub(rf"\1{HIDDEN}", text))
+        return _without_home(withheld.public_text(text))
 
-    shown_env = {name: value if _ENGINE_VARIABLE.fullmatch(name) else HIDDEN for name, value in command.env.items()}
     probe = server.probe if server else None
     setup = TicketSetup(
         strictui=__version__,
@@ -61,15 +52,9 @@ def write_ticket(profile: str, command: Command, server: Server | None, checks: 
         revision=probe.revision if probe else None,
         vllm=server.version if server else None,
         xgrammar=probe.xgrammar if probe else None,
-        command=public(Command(command.program, command.model, command.flags, shown_env).shell_line()),
+        command=public(command.shell_line()),
     )
     return Ticket(setup, [replace(check, message=public(check.message)) for check in checks])
-
-
-def _secrets_in_flags(command: Command) -> list[str]:
-    """The texts that stand under a secret's name in the flags, as a connector's password does in its config."""
-    texts = {re.sub(r"[-/.]", "_", path): value for path, value in leaves(command.flags) if isinstance(value, str)}
-    return secrets_in(texts)
 
 
 def _without_home(text: str) -> str:

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from strictui.api.cases import read_cases
-from strictui.model.tools import Tool, tools_text
+from strictui.model.tools import Tool
 from strictui.util.errors import InputError
-from strictui.util.files import write_text
 from strictui.util.paths import EXAMPLES
 
 MCP_SECONDS = 30  # for a server to start and list its tools, unless the user gives it longer
@@ -68,9 +67,8 @@ class Toolbox:
         self.tools = [tool if each.name == tool.name else each for each in self.tools]
         self.edited = True
 
-    def save(self, path: Path) -> None:
-        """Writes all the tools, on or off, to a file, and follows that file from then on."""
-        write_text(path, tools_text(self.tools))
+    def follow(self, path: Path) -> None:
+        """Follows a file to which all its tools, on or off, have just been written."""
         self.name = path.stem
         self.path = path.absolute()
         self.edited = False

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from strictui.engine import hardware
 from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.command import Command, build_command
+from strictui.engine.config_file import with_config_read
 from strictui.engine.environments import Engine, find_engine
 from strictui.engine.flags import EngineFlags, cached_flags
 from strictui.engine.install import Build, choose_build
@@ -88,19 +89,20 @@ class Workstation:
         return BestFit(best, hardware.why_best_fit(best, machine))
 
     def fit(self, profile: Profile) -> hardware.Fit:
-        return hardware.fit(profile, self.machine, on_cpu=self.cpu)
+        return hardware.fit(with_config_read(profile), self.machine, on_cpu=self.cpu)
 
     def memory_uses(self, profile: Profile) -> list[hardware.MemoryUse]:
-        return hardware.memory_uses(profile, self.machine, on_cpu=self.cpu)
+        return hardware.memory_uses(with_config_read(profile), self.machine, on_cpu=self.cpu)
 
     def command(self, profile: Profile, port: int | None = None) -> Command:
+        profile = with_config_read(profile)
         placement = None if self.cpu else place(profile, self.machine)
         command = build_command(profile, self.engine, cpu=self.cpu, port=port, placement=placement)
         return command.following(profile.policy_file) if profile.policy_file else command
 
     def gpus_for(self, profile: Profile) -> list[Gpu]:
         """The GPUs that a launch of the profile takes here."""
-        return [] if self.cpu else hardware.chosen_gpus(profile, self.machine)
+        return [] if self.cpu else hardware.chosen_gpus(with_config_read(profile), self.machine)
 
     def concerns(self, profile: Profile, flags: EngineFlags | None = None) -> list[Concern]:
         """What the checks before a launch find. Without `flags`, they use the engine's cached ones, if any."""

@@ -6,10 +6,11 @@ from strictui.session.server import Server
 from strictui.util.records import Record
 
 _UNKNOWN_MODEL = "MODEL"
-# Most clients will not start without a key. The shell keeps one that the user has set.
-_OPENAI_KEY = 'OPENAI_API_KEY="${OPENAI_API_KEY:-none}"'
+# Most clients will not start without a key. One that is in the shell is a provider's, and must not reach this server.
+_KEY = '"${STRICTUI_API_KEY:-none}"'
+_OPENAI_KEY = f"OPENAI_API_KEY={_KEY}"
 # The token goes in the Authorization header, the only one that vLLM reads. ANTHROPIC_API_KEY does not.
-_ANTHROPIC_KEY = 'ANTHROPIC_AUTH_TOKEN="${ANTHROPIC_AUTH_TOKEN:-none}"'
+_ANTHROPIC_KEY = f"ANTHROPIC_AUTH_TOKEN={_KEY}"
 
 
 class ClientSetting(Record, frozen=True):
@@ -71,11 +72,11 @@ def _langchain(base_url: str) -> ClientSetting:
 def _litellm(base_url: str, model: str) -> ClientSetting:
     variables = _variables(HOSTED_VLLM_API_BASE=base_url, LITELLM_LOCAL_MODEL_COST_MAP="true")
     note = _note(model, f"In your code, name the model hosted_vllm/{model}.")
-    return ClientSetting("LiteLLM", "chat", f"export {variables}", note)
+    return ClientSetting("LiteLLM", "chat", f"export {variables} HOSTED_VLLM_API_KEY={_KEY}", note)
 
 
 def _anthropic_sdk(url: str) -> ClientSetting:
-    line = f"export {_variables(ANTHROPIC_BASE_URL=url)} {_ANTHROPIC_KEY}"
+    line = f"export {_variables(ANTHROPIC_BASE_URL=url)} {_ANTHROPIC_KEY}; unset ANTHROPIC_API_KEY"
     note = "Give its tool runner thread=False, since vLLM keeps no history."
     return ClientSetting("anthropic SDK", "messages", line, note)
 
@@ -93,7 +94,8 @@ def _claude_code(url: str, model: str, context: int | None) -> ClientSetting:
     if context:
         variables += f" CLAUDE_CODE_MAX_CONTEXT_TOKENS={context}"
     note = "" if context else "Set CLAUDE_CODE_MAX_CONTEXT_TOKENS to the server's context size."
-    return ClientSetting("Claude Code", "messages", f"{variables} {_ANTHROPIC_KEY} claude", _note(model, note))
+    line = f"{variables} {_ANTHROPIC_KEY} ANTHROPIC_API_KEY= claude"
+    return ClientSetting("Claude Code", "messages", line, _note(model, note))
 
 
 def _codex(base_url: str, model: str, context: int | None, tool_parser: str | None) -> ClientSetting:

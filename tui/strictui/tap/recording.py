@@ -1,7 +1,9 @@
 """Appends an agent's requests to a suite. Only the body is kept, so no header or key reaches the file."""
 
 import os
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from strictui.api.apis import Api
@@ -16,6 +18,7 @@ from strictui.util.text import count
 
 NOTICE = "It holds the prompts and tool results in full, and only you can read it."
 _OWNER_ONLY = 0o600
+_SYNC_SECONDS = 0.5
 
 
 class Recording:
@@ -29,6 +32,7 @@ class Recording:
         self.path = path
         self.count = 0
         self.lost = Counts("other reasons")  # the requests that could not be recorded, by reason
+        self._sync_is_due = False
         self._writer = ThreadPoolExecutor(max_workers=1, thread_name_prefix="recording")
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: this is not a plain file. Give the path of a .jsonl file.")
@@ -60,7 +64,16 @@ class Recording:
             self.lost.add(reason)
             return reason
         self.count += 1
+        if not self._sync_is_due:
+            self._sync_is_due = True
+            threading.Timer(_SYNC_SECONDS, self._sync).start()
         return None
+
+    def _sync(self) -> None:
+        """Makes the lines so far outlast a power cut. It has a thread of its own, so that no request waits for it."""
+        self._sync_is_due = False
+        with suppress(OSError), self.path.open("rb") as file:
+            os.fsync(file.fileno())
 
 
 def _line(api: Api, body: bytes, encoding: str) -> str:

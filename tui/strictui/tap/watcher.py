@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from strictui.api.apis import Api
 from strictui.api.cases import as_recorded, case_from
 from strictui.api.http import Client
+from strictui.api.logins import logins_in
 from strictui.api.probe import request_figures
 from strictui.lanes.base import Answer
 from strictui.model.case import Case
@@ -24,6 +25,7 @@ from strictui.tap.recording import Recording
 from strictui.tap.tally import Counts, Tally
 from strictui.util.errors import InputError, StrictuiError
 from strictui.util.logs import log_unexpected
+from strictui.util.secrets import Secrets
 
 MAX_WATCHED_BYTES = 16_000_000  # of one reply; a longer one passes unjudged
 MAX_WAITING_BYTES = 256_000_000
@@ -46,6 +48,7 @@ class ProxiedRequest:
     cut_short: str | None = None  # why the reply did not pass to its end
     duration_ms: float | None = None  # set once the reply has ended
     case: Case | None = None  # set once the watcher has read the request
+    logins: list[str] = field(default_factory=list)  # the keys that were taken out of `case`
     fault: str = ""  # why it was not judged
     recording_fault: str = ""  # why it was not recorded, though a recording was being made
 
@@ -245,6 +248,7 @@ class Watcher:
 def _read_case(proxied: ProxiedRequest) -> Case:
     """The request, as a replay of the recording would read it."""
     body = request_object(proxied.request, proxied.request_encoding)
+    proxied.logins = list(logins_in(body))
     return case_from(as_recorded(body, proxied.api.name), "the request")
 
 
@@ -261,6 +265,8 @@ def _read_reply(case: Case, proxied: ProxiedRequest) -> Reply:
     reader = proxied.api.reader(case.request, status=proxied.status)
     reader.feed(decompressed(bytes(proxied.reply), proxied.reply_encoding, "its reply"))
     reply = reader.finish()
+    if reply.error:  # a refusal may quote its request
+        reply = replace(reply, error=Secrets(proxied.logins).without_copies(reply.error))
     if reply.error and proxied.cut_short:
         reply = replace(reply, error=proxied.cut_short)
     # It is read once it has passed, so the reader's own clock says nothing.

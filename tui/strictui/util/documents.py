@@ -1,9 +1,9 @@
-"""JSON, JSON Lines, YAML and event streams as people save them, within stated limits."""
+"""JSON, JSON Lines, YAML, TOML and event streams as people save them, within stated limits."""
 
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
@@ -101,17 +101,29 @@ def _repeat_message(text: str, source: object, first_line: int) -> str:
     return f"{source}, line {line}: the key {label(repeat.path)} appears twice. Keep one."
 
 
-def parse_document(text: str, source: object, *, exact: bool = False) -> Any:
-    """The value of one JSON or YAML document."""
+def parse_document(text: str, source: object, *, exact: bool = False, as_written: bool = False) -> Any:
+    """The value of one JSON, YAML or TOML document. `as_written` is that of `parse_yaml`."""
     if not text.strip():
         raise InputError(f"{source}: it is empty. Check that it was saved.")
+    if str(source).endswith(".toml"):
+        return _parse_toml(text, source)
     looks_like_json = text.lstrip().startswith(("{", "[", "/"))  # a slash opens a comment
     if looks_like_json and not str(source).endswith(_YAML_SUFFIXES):
         return parse_json(text, source, exact=exact)
 
     from strictui.util.yamltext import parse_yaml  # ruamel.yaml is slow to import
 
-    return parse_yaml(text, source)
+    return parse_yaml(text, source, as_written=as_written)
+
+
+def _parse_toml(text: str, source: object) -> Any:
+    import tomllib
+
+    try:
+        # By way of JSON, in which a date is text, and which has the limits on numbers and nesting.
+        return parse_json(json.dumps(tomllib.loads(text), default=str), source)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not valid TOML: {error}. Correct it there.") from error
 
 
 def read_document(path: Path) -> Any:
@@ -121,7 +133,7 @@ def read_document(path: Path) -> Any:
 
 def read_entries(
     path: Path, *, exact: bool = False, encoding: str | None = None, events: bool = False
-) -> Iterator[tuple[str, Any]]:
+) -> Generator[tuple[str, Any], None, None]:
     """Each record of a file, after the words that place it there.
 
     The file is JSON Lines, records that each take several lines, an array or a lone document. JSON Lines are read one

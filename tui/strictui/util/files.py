@@ -1,5 +1,6 @@
 """Reading and writing users' files, with errors that name the file."""
 
+import errno
 import io
 import json
 import os
@@ -77,6 +78,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
             with _open_for_writing(path) as stream:
                 yield stream
             return
+        if target.exists() and not os.access(target, os.W_OK):  # its folder alone would allow that
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
             with _open_for_writing(descriptor) as file:

@@ -137,3 +137,12 @@ def same(left: Any, right: Any) -> bool:
 def is_number(value: Any) -> bool:
     """Whether a JSON value is a number of any kind. Unlike in Python, true and false are not."""
     return value is not None and not isinstance(value, bool | str | list | dict)
+
+
+def with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A value with each text within it changed."""
+    if isinstance(value, dict):
+        return {key: with_texts(member, change) for key, member in value.items()}
+    if isinstance(value, list):
+        return [with_texts(member, change) for member in value]
+    return change(value) if isinstance(value, str) else value

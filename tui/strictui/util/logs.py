@@ -9,7 +9,7 @@ from strictui import __version__
 from strictui.util.errors import InputError
 from strictui.util.files import write_text
 from strictui.util.paths import data_dir
-from strictui.util.secrets import known_secrets, without_secrets
+from strictui.util.secrets import Secrets
 from strictui.util.text import one_line, printable
 
 KEPT_LOGS = 20
@@ -29,7 +29,7 @@ def keep_log(name: str, text: str) -> Path | None:
 
 def traceback_text(error: BaseException) -> str:
     """An exception's traceback, with no frame's variables, no key, and nothing that a terminal would obey."""
-    return printable(without_secrets("".join(traceback.format_exception(error)), known_secrets()))
+    return printable(Secrets().public_text("".join(traceback.format_exception(error))))
 
 
 def log_traceback(error: BaseException) -> str:
@@ -46,5 +46,5 @@ def log_traceback(error: BaseException) -> str:
 
 def log_unexpected(error: BaseException) -> str:
     """As `log_traceback`, but the message first says what the exception was."""
-    what = one_line(without_secrets(f"{type(error).__name__}: {error}", known_secrets()))
+    what = one_line(Secrets().public_text(f"{type(error).__name__}: {error}"))
     return f"{what.rstrip('.')}. {log_traceback(error)}"

@@ -26,6 +26,10 @@ def data_dir() -> Path:
     return _home_or(platformdirs.user_data_path("strictui"))
 
 
+def store_path() -> Path:
+    return data_dir() / "runs.sqlite"
+
+
 def shipped_profiles_dir() -> Path:
     """The folder of the profiles that come with strictui.
 

@@ -1,45 +1,320 @@
-"""Keys and tokens: which variables hold them, and keeping their values out of text."""
+"""Keys, tokens and passwords: the one place that recognises them, and the public form of whatever may hold one.
 
+A key is known by the name that it stands under, by its place in a URL, by its look, or as a copy of one that is known.
+That is a guess, so for variables the default is turned round: a value is shown only if it is known to be harmless.
+"""
+
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote, unquote
+
+from strictui.util.jsondata import Json, leaves, members
 
 HIDDEN = "<hidden>"
-_SECRET_NAME = re.compile(r"(^|_)(KEY|TOKEN|SECRET|PASSWORD)(_|$)")
-_SHORTEST_SECRET = 4  # hiding a shorter value would garble the text
-# Beside the names that `is_secret` knows. In a flag, "token" alone is more often one of a model's.
-_SECRET_WORD = re.compile(r"(?i)secret|passw(or)?d|credential|authorization|api.?key|access.?key|(^|hf.|auth.)token$")
-_SECRET_VALUE = re.compile(r"://[^/\s@]+@|\bhf_[A-Za-z0-9]{20}|\bsk-[\w-]{16}|(?i:bearer |[?&](sig\w*|token|key)=)")
 SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by chance
-_from_elsewhere: set[str] = set()
+_SHORTEST_WORD = 4  # hiding a shorter one would garble any text
+Span = tuple[int, int]
+
+# Names. These are matched in lower case, with an underscore between words.
+_SURE_NAME = re.compile(
+    r"""secret|passw(or)?d|passphrase|credential|authorization|(api|access|account|private|licen[cs]e|master)_?key
+    | (token|pwd)$ | (^|_)(auth|bearer|cookies?|dsn|headers|pass|pat|pw|salt|sas|sig|signature)$""",
+    re.VERBOSE,
+)
+_POSSIBLE_NAME = re.compile(r"(^|_)key$")  # as in STRIPE_KEY, but also in SORT_KEY
+_WORD_OF_VARIABLE = re.compile(r"[A-Z\d_]*(?<![A-Z])(KEY|TOKEN)_[A-Z\d_]+")  # as in TOKEN_GITHUB
+_OTHER_MEANING = re.compile(
+    r"""^no_ | ^allow | _id_headers | _(file|path|dir)$ | (pre|post|custom|graph)_pass$ | key_value
+    | (^|_)(bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio|per|first)_token
+    | token_(ids?|threshold|budget|limit|count)""",
+    re.VERBOSE,
+)
+_ENGINE_VARIABLE = re.compile(
+    r"""(VLLM|STRICTUI|HF|HUGGING_?FACE|TRANSFORMERS|TOKENIZERS|SAFETENSORS|CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|GLOO|UCX
+    | (PY)?TORCH|TORCHINDUCTOR|TRITON|FLASHINFER|OMP|KMP|MKL|RAY)_\w+ | \w+_NUM_THREADS | MAX_JOBS | NVCC_THREADS""",
+    re.VERBOSE,
+)
+_SYSTEM_VARIABLE = re.compile(r"TZ|LANG|LC_\w+|PYTHON[A-Z]+|CC|CXX|LD_PRELOAD")
+_WORKING_FOLDERS = ("PWD", "OLDPWD")  # the shell's own. Anywhere else, PWD is a password.
+_PATH_VARIABLE = re.compile(r"\w*(PATH|HOME|DIR|ROOT|CACHE|FILE)")
+
+# Values
+_SWITCH = re.compile(r"(?i)|[01]|true|false|on|off|yes|no|none|null")
+_SMALL_NUMBER = re.compile(r"\d{1,2}")
+_PLAIN_WORD = re.compile(r"[a-z]{1,12}")
+_ORDINARY_WORDS = re.compile(  # such as created_at, createdAt or eu-west-1
+    r"(?:(?:[A-Z]?[a-z]{1,12}(?![a-z])|[A-Z]{1,12}(?![A-Z])|(?<![^_-])\d{1,2}(?!\d))[,._-]?)++"
+)
+_SCHEME = re.compile(r"(?i)^(bearer|basic|token) +")
+_CODE = re.compile(r"(?<![\w-])[\w-]{16,}")
+_RANDOM = re.compile(r"(?<![^\W_])(?![A-Za-z]++(?!\d))[A-Za-z\d]{16}|[\da-f]{8}(-[\da-f]{4}){3}")
+
+# Keys within a text
+_MAY_NAME_KEY = re.compile(r"(?i)key|token|secret|pa[st]|pw|credential|auth|bearer|cookie|dsn|headers|sa[ls]|sig")
+_SETTING = re.compile(
+    r"""(?<![\w.$-])(?P<name>(?P<is_flag>-)?[\w.-]{1,80}+)(?<!\.)\\?["'”’]?
+    (?: [ \t]*(?::-|=(?!=)|:(?!//))[ \t]*\[?
+      | (?(is_flag) ,?\s+(?:[\\-]\s+)?(?!["']?-) | (?!) ) )  # a flag's value may be the next word, line or item""",
+    re.VERBOSE,
+)
+_VALUE = re.compile(
+    r"""\\?(?P<quote>["'“‘])?(?:(?i:bearer|basic|token)[ ]+)?+
+    (?!\$\{|\$[A-Z_]+\b|[<{|[]|(?i:true|false|null|none)\b)  # a variable, a placeholder or a switch is no key
+    (?P<key>(?(quote) (?:(?!\\?(?P=quote))(?:\\.|[^\n”’])){1,4000}
+                    | (?:[^\s"'”’\\,;&)}\]] | [,;&)}\]](?![\s"',;)}\]]|$|[\w-]+=)){1,4000} ))""",
+    re.VERBOSE,
+)
+_VARIABLE = re.compile(r"""["']?\$\{?(\w+)""")
+_LOGIN = re.compile(
+    r"""(?<=://)(?:[^\s/"]{1,500} | [^\s/:@"]{0,200}:(?!\d+/)[^\s"'@]{1,300})(?=@)
+    | (?<![^\s="'])[\w.-]{1,100}:[^\s/@"':]{1,300}(?=@(?!sha256)[\w.-]+:\d)  # a proxy's address may lack its scheme""",
+    re.VERBOSE,
+)
+_WEB_ADDRESS = re.compile(r"""\b(?:http|ws)s?://[^\s"']+""")
+_QUERY_VALUE = re.compile(r"""[?&#][\w.-]+=([^&#\s]+)""")
+_KEY_BY_ITS_LOOK = re.compile(
+    r"""(?<![\w-])(?: hf_[A-Za-z\d]{20,} | (?:gh[pousr]|github_pat|[spr]k_live)_\w{8,}
+                    | (?<!/)(?:sk|glpat|nvapi|xox[a-z])-[\w-]{16,} | A[KS]IA[A-Z\d]{16}
+                    | AIza[\w-]{30,} | eyJ[\w-]{10,}\.eyJ[\w.-]+ )
+    | (?<=Bearer[ ])(?![$<])[^\s"']+ | -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY-----[^-]*""",
+    re.VERBOSE,
+)
+_remembered: set[str] = set()
 
 
-def is_secret(variable: str) -> bool:
-    return bool(_SECRET_NAME.search(variable.upper()))
+# Names
 
 
-def looks_secret(name: str, text: str) -> bool:
-    """Whether a setting seems to hold a key, by its name or by the look of its text."""
-    return bool(_SECRET_WORD.search(name) or _SECRET_VALUE.search(text))
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-.]", "_", name.lstrip("-")).lower()
 
 
-def secrets_in(environment: Mapping[str, str]) -> list[str]:
-    return [value for name, value in environment.items() if is_secret(name) and len(value) >= _SHORTEST_SECRET]
+@lru_cache(maxsize=4096)
+def names_key(name: str, *, surely: bool = False) -> bool:
+    """Whether a flag, a variable, a header or a JSON key of this name holds a key. One such as SORT_KEY only may."""
+    words = _words(name)
+    if _OTHER_MEANING.search(words):
+        return False
+    if _SURE_NAME.search(words):
+        return True
+    return not surely and bool(_POSSIBLE_NAME.search(words) or _WORD_OF_VARIABLE.fullmatch(name))
 
 
-def remember_secrets(secrets: Iterable[str]) -> None:
-    """Adds to `known_secrets` some that did not come from the environment, such as a profile's."""
-    _from_elsewhere.update(secrets)
+def is_engine_variable(name: str) -> bool:
+    """Whether a variable is vLLM's, or that of a library beneath it."""
+    return bool(_ENGINE_VARIABLE.fullmatch(name))
 
 
-def known_secrets() -> list[str]:
-    """Every secret that this process knows of."""
-    return [*secrets_in(os.environ), *_from_elsewhere]
+# Finding keys
 
 
-def without_secrets(text: str, secrets: Iterable[str | None]) -> str:
-    """`text` with each of the secrets hidden."""
-    for secret in secrets:
-        if secret:
-            text = text.replace(secret, HIDDEN)
-    return text
+def random_words(text: str) -> list[str]:
+    """The words that no person made up. Each may be a key, but it may also be an id or a commit's hash."""
+    return [word for word in _CODE.findall(text) if _RANDOM.search(word)]
+
+
+def key_spans(text: str) -> list[Span]:
+    """Where a text holds a key: after a key's name, in a URL, or by its look."""
+    spans = [found.span() for found in _KEY_BY_ITS_LOOK.finditer(text)]
+    if _MAY_NAME_KEY.search(text):  # most lines of a log do not, and it may have thousands a second
+        spans += _named_spans(text)
+    if "@" in text:
+        spans += [login.span() for login in _LOGIN.finditer(text)]
+    for address in _WEB_ADDRESS.finditer(text):
+        spans += [code.span() for code in _CODE.finditer(text, *address.span()) if _RANDOM.search(code[0])]
+        for value in _QUERY_VALUE.finditer(text, *address.span()):
+            is_words = value[1].islower() and _ORDINARY_WORDS.fullmatch(value[1])
+            if len(value[1]) >= SHORTEST_KEY and not is_words:
+                spans.append(value.span(1))
+    return spans
+
+
+def _named_spans(text: str) -> Iterator[Span]:
+    """The values of the settings that name a key, and of the variables that those take their value from."""
+    settings = list(_SETTING.finditer(text))
+    of_keys = [setting for setting in settings if names_key(setting["name"])]
+    holders = {variable[1] for setting in of_keys if (variable := _VARIABLE.match(text, setting.end()))}
+    done = 0
+    for setting in settings:
+        if setting.start() < done or not (names_key(setting["name"]) or setting["name"] in holders):
+            continue
+        if (value := _VALUE.match(text, setting.end())) and not _SWITCH.fullmatch(value["key"]):
+            done = value.end()
+            yield value.span("key")
+
+
+def keys_in(value: Any, name: str = "") -> Iterator[str]:
+    """The keys in a text, or in the value of a setting of some name."""
+    value = _decoded(value)
+    if _is_key(name, value):
+        for _, leaf in leaves(value):
+            # Under a name such as SORT_KEY, `created_at` is hidden, but it is no reason to hide those words elsewhere.
+            if names_key(name, surely=True) or not _ORDINARY_WORDS.fullmatch(str(leaf)):
+                yield from (str(leaf), _SCHEME.sub("", str(leaf)), *keys_in(leaf))
+    elif isinstance(value, str):
+        for start, end in key_spans(value):
+            key = value[start:end]
+            yield key
+            if value.startswith("@", end):
+                yield key.partition(":")[2]  # a login's password
+    else:
+        for key_or_index, member in members(value):
+            yield from keys_in(member, str(key_or_index))
+
+
+def _is_key(name: str, value: Any) -> bool:
+    if isinstance(value, int | float):
+        return names_key(name, surely=True) and not _SWITCH.fullmatch(str(value))
+    return names_key(name) and bool(value) and not _SWITCH.fullmatch(str(value))
+
+
+def _decoded(value: Any) -> Any:
+    """A JSON object that was given as text, as that object. Any other value is as it was."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value
+
+
+def named_words(argv: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each word of a command, after the name of the flag that it follows, or else an empty one."""
+    for before, word in zip(["", *argv], argv, strict=False):
+        is_value = before.startswith("-") and "=" not in before and not word.startswith("--")
+        yield before if is_value else "", word
+
+
+def remember(keys: Iterable[str]) -> None:
+    """Makes keys known to every later `Secrets`, so that not even a traceback shows them."""
+    _remembered.update(keys)
+
+
+@lru_cache(maxsize=1024)
+def _keys_in_variable(name: str, value: str) -> tuple[str, ...]:
+    return () if name in _WORKING_FOLDERS else tuple(keys_in(value, name))
+
+
+# Hiding them
+
+
+class Secrets:
+    """Some keys, with those of the environment and those that were remembered. It gives things their public form."""
+
+    def __init__(self, keys: Iterable[str] = ()) -> None:
+        of_shell = [key for name, value in os.environ.items() for key in _keys_in_variable(name, value)]
+        self.keys = {key for key in (*keys, *of_shell, *_remembered) if len(key) >= _SHORTEST_WORD} - {HIDDEN}
+        self._mentions, self._copies = _patterns(frozenset(self.keys))
+
+    @staticmethod
+    def of(*settings: Mapping[str, Any]) -> "Secrets":
+        """With the keys of some flags or variables."""
+        return Secrets(key for each in settings for name, value in each.items() for key in keys_in(value, name))
+
+    def is_copied_in(self, text: str) -> bool:
+        """Whether a text repeats one of these keys. Nothing else is taken for one."""
+        return bool(self._copies.search(text))
+
+    def without_copies(self, text: str) -> str:
+        """A text in which only these keys are hidden. It suits a message, whose own words may well name a key."""
+        return _with_hidden(text, [found.span() for found in self._copies.finditer(text)])
+
+    def public_text(self, text: str) -> str:
+        """What a program wrote, such as a line of a log, without these keys or any other."""
+        return _with_hidden(text, key_spans(text) + [found.span() for found in self._mentions.finditer(text)])
+
+    def public_value(self, name: str, value: Any) -> Any:
+        """A setting's value, with each key in it hidden and all the rest as it was."""
+        if _is_key(name, value):
+            return HIDDEN
+        if isinstance(value, dict):
+            return self.public_flags(value)
+        if isinstance(value, list):
+            return [self.public_value("", item) for item in value]
+        if not isinstance(value, str):
+            return value
+        if (decoded := _decoded(value)) is not value:
+            public = self.public_flags(decoded)
+            return value if public == decoded else json.dumps(public)
+        if len(value) >= SHORTEST_KEY and value in self.keys:
+            return HIDDEN
+        return self.without_copies(_with_hidden(value, key_spans(value)))
+
+    def public_flags(self, flags: Json) -> Json:
+        return {name: self.public_value(name, value) for name, value in flags.items()}
+
+    def holds_key(self, name: str, value: Any) -> bool:
+        return bool(self.public_value(name, value) != value)
+
+    def variable_holds_key(self, name: str, value: str) -> bool:
+        """As `holds_key`. A code that no person made up counts too, unless it is part of a path or a GPU's name."""
+        is_code = bool(random_words(value)) and not value.startswith(("/", "~", ".", "GPU-", "MIG-"))
+        return is_code or self.holds_key(name, value)
+
+    def is_harmless(self, variable: str, value: str) -> bool:
+        """Whether a variable's value is known to be fit to show."""
+        if self.variable_holds_key(variable, value):
+            return False
+        if _SWITCH.fullmatch(value) or _SMALL_NUMBER.fullmatch(value):
+            return True
+        is_path = _PATH_VARIABLE.fullmatch(variable) and value.startswith(("/", "~", "."))
+        return bool(is_path or is_engine_variable(variable) or _SYSTEM_VARIABLE.fullmatch(variable))
+
+    def public_variables(self, env: Mapping[str, str]) -> dict[str, str]:
+        return {name: value if self.is_harmless(name, value) else HIDDEN for name, value in env.items()}
+
+    def public_words(self, argv: Sequence[str]) -> list[str]:
+        """The words of another program's command. Its flags are not known, so any code in it is hidden too."""
+        public = []
+        for name, word in named_words(argv):
+            flag, has_value, value = word.partition("=")
+            if has_value and flag.startswith("-"):
+                word = f"{flag}={self.public_value(flag, value)}"
+            word = self.public_value(name, word)
+            for code in random_words(word):
+                word = word.replace(code, HIDDEN)
+            public.append(word)
+        return public
+
+
+@lru_cache(maxsize=64)
+def _patterns(keys: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """What finds any mention of some keys, and what finds only the copies that cannot be there by chance."""
+    mentions = []
+    copies = []
+    for key in sorted(keys, key=len, reverse=True):
+        spellings = dict.fromkeys([key, json.dumps(key)[1:-1], repr(key)[1:-1], unquote(key)])
+        spellings[quote(key, safe="", errors="replace")] = None
+        spelt = f"(?:{'|'.join(map(re.escape, spellings))})"
+        if len(key) < SHORTEST_KEY:
+            mentions.append(rf"(?<!\w){spelt}(?!\w)")
+        else:
+            mentions.append(spelt)
+            # A password such as "postgres" is an ordinary word too.
+            copies.append(rf"(?<=[:=]){spelt}(?!\w)" if _PLAIN_WORD.fullmatch(key) else spelt)
+    return re.compile("|".join(mentions) or "(?!)"), re.compile("|".join(copies) or "(?!)")
+
+
+def _with_hidden(text: str, spans: list[Span]) -> str:
+    parts = []
+    done = 0
+    for start, end in sorted(spans):
+        if start >= done:
+            parts += [text[done:start], HIDDEN]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
+
+
+def covered(text: str) -> str:
+    """A text of the same length and lines, with a dot for each character of a key, for an editor to draw."""
+    spans = key_spans(text)
+    for key in {text[start:end] for start, end in spans if end - start >= SHORTEST_KEY}:
+        spans += [copy.span() for copy in re.finditer(re.escape(key), text)]
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = re.sub(".", "•", text[start:end])
+    return "".join(characters)

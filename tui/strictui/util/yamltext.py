@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML, ScalarNode, events
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
 
 from strictui.util.errors import InputError
@@ -58,11 +59,59 @@ def yaml_errors(source: object) -> Iterator[None]:
         raise InputError(f"{source}: not valid YAML: {error}. Put that value in quotes.") from error
 
 
-def parse_yaml(text: str, source: object) -> Any:
-    """The value of one YAML document, as JSON data. Raises an InputError that names `source`."""
+class _WrittenNumber(str):
+    """The text of a number that would be spelt otherwise if it were written out again, such as 1.10 or 0123456."""
+
+    number: int | float
+
+
+class _AsWritten(SafeConstructor):
+    """Builds a document in which such numbers, and dates, keep their text."""
+
+    def construct_number(self, node: ScalarNode) -> Any:
+        number = self.construct_yaml_int(node) if str(node.tag).endswith("int") else self.construct_yaml_float(node)
+        if str(number) == node.value:
+            return number
+        written = _WrittenNumber(node.value)
+        written.number = number
+        return written
+
+
+_AsWritten.add_constructor("tag:yaml.org,2002:int", _AsWritten.construct_number)
+_AsWritten.add_constructor("tag:yaml.org,2002:float", _AsWritten.construct_number)
+_AsWritten.add_constructor("tag:yaml.org,2002:timestamp", _AsWritten.construct_scalar)
+
+
+def setting_value(value: Any) -> Any:
+    """A value that was read as it is written, for a flag or a variable. Words keep their text, and JSON its numbers."""
+    if isinstance(value, list):
+        return [setting_value(item) for item in value]
+    return str(value) if isinstance(value, str) else with_numbers(value)
+
+
+def with_numbers(value: Any) -> Any:
+    """A value that was read as it is written, with its numbers as numbers. Digits after a 0 are a name, and stay."""
+    if isinstance(value, dict):
+        return {key: with_numbers(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [with_numbers(member) for member in value]
+    if isinstance(value, _WrittenNumber):
+        is_name = value.isdecimal() or not math.isfinite(value.number)
+        return str(value) if is_name else value.number
+    return value
+
+
+def parse_yaml(text: str, source: object, *, as_written: bool = False) -> Any:
+    """The value of one YAML document, as JSON data. Raises an InputError that names `source`.
+
+    `as_written` is for settings, each of which must then go through `setting_value` or `with_numbers`.
+    """
     with yaml_errors(source):
         _check_limits(text, source)
-        value = _as_json(YAML(typ="safe").load(text))
+        yaml = YAML(typ="safe")
+        if as_written:
+            yaml.Constructor = _AsWritten
+        value = _as_json(yaml.load(text))
     if too_deep(value):
         raise InputError(f"{source}: nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
     return value

@@ -65,6 +65,8 @@ class GroundingChecker:
             return
         tool = self._case.tools.get(call.name)
         values = dict(islice(leaves(call.decoded), MAX_VALUES))
+        if next(islice(leaves(call.decoded), MAX_VALUES, None), None):
+            yield Finding("unchecked_values", "note", f"only its first {MAX_VALUES:,} values were looked for", index)
         used = Support("\n".join(map(str, values.values())))
         inference = Inference(self._case.prompt, self.everything, used)
         for path, value in values.items():

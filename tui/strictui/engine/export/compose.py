@@ -5,11 +5,12 @@ import sys
 
 import yaml
 
-from strictui.engine.command import SECRET_FLAGS, flag_words
+from strictui.engine.command import flag_words
 from strictui.engine.export.plan import POLICY_FILE, Plan
 from strictui.engine.export.settings import FOLDER, Requirement, pieces
 from strictui.engine.export.shell import CONTAINER_CACHE, ENTRY_SCRIPT
 from strictui.engine.install import GPU_VERSION
+from strictui.engine.profile import KEY_FLAGS
 from strictui.probe import protocol
 from strictui.util.errors import InputError
 
@@ -87,7 +88,7 @@ def _environment(plan: Plan, inside: dict[str, str]) -> list[str]:
     env[protocol.POLICY_VARIABLE] = f"{_INSIDE}/{POLICY_FILE}"
     env[protocol.LOCK_VARIABLE] = str(int(plan.locked))
     values = {name: _literal(value, inside) for name, value in env.items()}
-    values |= dict.fromkeys(SECRET_FLAGS.values(), "# passed on, if it is set")
+    values |= dict.fromkeys(KEY_FLAGS.values(), "# passed on, if it is set")
     values |= {each.variable: _demanded(each) for each in settings.required if each.kind != "path"}
     return [f"{_quoted(name)}: {value}" for name, value in values.items()]
 

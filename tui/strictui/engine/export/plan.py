@@ -9,16 +9,16 @@ from typing import Literal
 import yaml
 
 from strictui.engine import hardware, parsers
-from strictui.engine.command import SECRET_FLAGS, Command
+from strictui.engine.command import Command
 from strictui.engine.export import private
 from strictui.engine.export.settings import Settings, portable_settings
 from strictui.engine.flags import EngineFlags
 from strictui.engine.policy_file import load_policy, policy_text
 from strictui.engine.preflight import preflight
-from strictui.engine.profile import Profile
+from strictui.engine.profile import KEY_FLAGS, Profile
 from strictui.probe.policy import DEFAULT_LEVEL, POLICY_VERSION, Policy
 from strictui.util.errors import InputError
-from strictui.util.secrets import known_secrets
+from strictui.util.secrets import Secrets
 
 Format = Literal["shell", "compose", "systemd"]
 POLICY_FILE = "policy.yaml"
@@ -112,7 +112,7 @@ def _warnings(profile: Profile, settings: Settings, known: EngineFlags | None) -
         if concern.code in ("bad_flag", "unknown_parser"):
             warnings.append(f"The engine on this machine would refuse a flag. {concern.message}")
     if not settings.has_key and (command.key or any(concern.code == "exposed" for concern in concerns)):
-        variable = SECRET_FLAGS["api-key"]
+        variable = KEY_FLAGS["api-key"]
         warnings.append(f"The profile has no key, so the server is open unless {variable} is set where it starts.")
     return warnings
 
@@ -144,7 +144,7 @@ def _policy_text(policy: Policy, source: Path, notes: list[str]) -> str:
     if root is None or any(key.value == "model" for key, _ in root.value):  # a profile
         return policy_text(policy)
     # A tool may well be named get_token, so only the comments are looked at.
-    if private.is_shareable("\n".join(re.findall(r"#.*", text)), known_secrets()):
+    if private.is_shareable("\n".join(re.findall(r"#.*", text)), Secrets()):
         return text
     notes.append("The policy's comments are left out, since one seems to hold a key or a path.")
     return policy_text(policy)

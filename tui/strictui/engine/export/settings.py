@@ -7,31 +7,33 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from strictui.engine.command import CPU_TUNING, GPU_TUNING, SECRET_FLAGS, THREADS_VARIABLE, build_command, flag_words
+from strictui.engine.command import CPU_TUNING, GPU_TUNING, THREADS_VARIABLE, build_command, flag_words
+from strictui.engine.config_file import config_of, with_config_read
 from strictui.engine.export import private
-from strictui.engine.importing import read_config, with_texts
 from strictui.engine.placement import place_anywhere
-from strictui.engine.profile import FLAG_NAME, Profile, flag_text, flag_value
+from strictui.engine.profile import FLAG_NAME, KEY_FLAGS, KEY_IN_MODEL, Profile, flag_text, flag_value, key_variable
 from strictui.probe import protocol
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json, leaves
+from strictui.util.jsondata import Json, with_texts
 from strictui.util.records import Record
-from strictui.util.secrets import SHORTEST_KEY, is_secret, known_secrets
+from strictui.util.secrets import Secrets, is_engine_variable, names_key
 
 FOLDER = "here"  # the launcher's variable for the exported folder
 _MARK = uuid.uuid4().hex  # stands on each side of a variable's name within a text, and is in no text of the user's
 _LAUNCHER_VARIABLES = re.compile(r"here|python|found|build|plugins|run|threads|IFS")
 _OWN_VARIABLES = (protocol.FOLDER_VARIABLE, protocol.POLICY_VARIABLE, protocol.LOCK_VARIABLE)
-_MACHINE_FOLDER = re.compile(r"PATH|HOME|TMPDIR|HF_HOME|XDG_\w+|\w*CACHE\w*|download-dir")
+_MACHINE_FOLDER = re.compile(r"PATH|HOME|TMPDIR|HF_HOME|XDG_\w+|(\w+_)?CACHE(_(DIR|ROOT|PATH|HOME))?|download-dir")
 _NEVER_PATHS = ("root-path", "served-model-name", "host")
 _BEFORE_PATH = re.compile(r"[\w.-]+=|(file|ipc|unix)://|")  # as in a LoRA module's name=path
+# A flag is one whose whole value is secret. A value is that of a variable which is not known to be harmless.
+Kind = Literal["key", "path", "flag", "value"]
 
 
 class Requirement(Record, frozen=True):
     """A variable that the launcher demands, in place of something that was left out."""
 
     variable: str
-    kind: Literal["key", "path", "flag"]  # a flag is one whose whole value is secret
+    kind: Kind
     setting: str  # the flag or the variable that it is for
     suffix: str = ""  # of a file's name, by which vLLM may tell its kind
 
@@ -42,7 +44,9 @@ class Requirement(Record, frozen=True):
             return f"the absolute path for {self.setting}"
         if self.kind == "flag":
             return f"the whole value of {self.setting}, which holds a key"
-        if self.variable == SECRET_FLAGS["api-key"]:
+        if self.kind == "value":
+            return "the value that the profile gives it"
+        if self.variable == KEY_FLAGS["api-key"]:
             return "the key that clients must send"
         return "its secret value"
 
@@ -74,7 +78,7 @@ class Settings:
 
     @property
     def has_key(self) -> bool:
-        return any(each.variable == SECRET_FLAGS["api-key"] for each in self.required)
+        return any(each.variable == KEY_FLAGS["api-key"] for each in self.required)
 
 
 def pieces(text: str) -> list[tuple[str, str]]:
@@ -89,17 +93,17 @@ def _reference(variable: str) -> str:
 
 def portable_settings(profile: Profile) -> Settings:
     """The settings that `serve` would use on a GPU and on a CPU. Any machine makes the same ones."""
-    in_config = _config_flags(profile)
-    bare = replace(profile, flags=profile.flags | {"config": None}, env={}, policy_file=None)
-    own_flags = {name: value for name, value in bare.flags.items() if value is not None}
-    flags = in_config | own_flags
+    has_config = config_of(profile).flags
+    profile = with_config_read(profile)
+    bare = replace(profile, env={}, policy_file=None)
+    flags = {name: value for name, value in profile.flags.items() if value is not None}
     _refuse_unwritable(profile.model, flags, profile.env)
 
-    cleaner = _Cleaner(_keys(flags, profile.env), taken=set(profile.env))
+    cleaner = _Cleaner(profile.secrets, taken=set(profile.env))
     model = cleaner.model(profile.model)
     clean_flags = cleaner.flags(flags)
     env = cleaner.env(profile.env)
-    if in_config:
+    if has_config:
         cleaner.notes.append("The flags of the --config file are written out in the launcher.")
     _refuse_home({"model": model, **clean_flags, **env})
 
@@ -107,44 +111,18 @@ def portable_settings(profile: Profile) -> Settings:
         placement = None if cpu else place_anywhere(profile)
         command = build_command(bare, None, cpu=cpu, placement=placement)
         chosen = {}
-        # As in vLLM, the command line wins over a config file.
-        for name, value in (in_config | command.flags).items():
-            is_default = name in command.flags and own_flags.get(name) in (None, "")
+        for name, value in command.flags.items():
+            is_default = flags.get(name) in (None, "") and not key_variable(name)
             if is_default or name in clean_flags:
                 chosen[name] = value if is_default else clean_flags[name]
         tuning = CPU_TUNING if cpu else GPU_TUNING
-        elsewhere = {*tuning, THREADS_VARIABLE, *SECRET_FLAGS.values(), *env}
+        elsewhere = {*tuning, THREADS_VARIABLE, *KEY_FLAGS.values(), *env}
         added = {name: value for name, value in command.env.items() if name not in elsewhere}
         return BuildSettings(chosen, added, {name: value for name, value in tuning.items() if name not in env})
 
     gpu = settings_for(cpu=False)
     cpu = settings_for(cpu=True)
     return Settings(model, env, gpu, cpu, list(cleaner.required.values()), cleaner.files, cleaner.notes)
-
-
-def _config_flags(profile: Profile) -> Json:
-    """The flags of the profile's --config file, which may hold keys and paths as the profile does."""
-    if not profile.flags.get("config"):
-        return {}
-    flags = read_config(flag_text(profile.flags["config"]), Path.cwd())
-    return {name: value for name, value in flags.items() if name not in ("model", "config") and value not in (None, [])}
-
-
-def _key_variable(flag: str) -> str | None:
-    """The variable that stands for a flag such as api-key. vLLM takes the start of a flag's name for the flag."""
-    for name, variable in SECRET_FLAGS.items():
-        if len(flag) > 3 and name.startswith(flag):
-            return variable
-    return None
-
-
-def _keys(flags: Json, env: dict[str, str]) -> list[str]:
-    """The keys that are known by name, so that a copy of one is known too."""
-    keys = known_secrets()
-    keys += [value for name, value in env.items() if is_secret(name)]
-    for name in filter(_key_variable, flags):
-        keys += [flag_text(value) for _, value in leaves(flags[name])]
-    return [key for key in keys if len(key) >= SHORTEST_KEY]
 
 
 def _refuse_unwritable(model: str, flags: Json, env: dict[str, str]) -> None:
@@ -173,7 +151,7 @@ def _refuse_home(settings: Json) -> None:
 class _Cleaner:
     """Takes keys and paths out of settings, and keeps account of what takes their place."""
 
-    keys: list[str]
+    secrets: Secrets
     taken: set[str]  # the names of variables that are in use
     required: dict[str, Requirement] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
@@ -183,19 +161,19 @@ class _Cleaner:
         if private.is_local_path("model", model):
             self.notes.append("The model is a folder. Without served-model-name, clients must name it by its path.")
             return self._path_variable("the model", "MODEL", Path(model))
-        if private.text_holds_key(model, self.keys):
-            raise InputError("The model's address holds a key. Take it out, and give it in a variable of the profile.")
+        if self.secrets.holds_key("model", model):
+            raise InputError(KEY_IN_MODEL)
         return model
 
     def flags(self, flags: Json) -> Json:
         clean = {}
         for name, value in flags.items():
-            if variable := _key_variable(name):
+            if variable := key_variable(name):
                 if value and value is not True:
                     self.required[variable] = Requirement(variable, "key", f"--{name}")
             elif self._is_left_to_machine(name, value):
                 continue
-            elif private.holds_key(name, value, self.keys):
+            elif self.secrets.holds_key(name, value):
                 self._secret_flag(name, value)
             else:
                 clean[name] = value if name in _NEVER_PATHS else self._flag_without_paths(name, value)
@@ -204,20 +182,25 @@ class _Cleaner:
     def env(self, env: dict[str, str]) -> dict[str, str]:
         clean = {}
         for name, value in env.items():
-            is_secret_name = is_secret(name) or private.holds_key(name, "", [])
+            is_harmless = self.secrets.is_harmless(name, value)
             if name in _OWN_VARIABLES:
                 self.notes.append(f"The profile's {name} is left out, since the launcher sets it.")
-            elif self._is_left_to_machine(name, value) or (is_secret_name and not value):
+            elif self._is_left_to_machine(name, value) or (names_key(name) and not value):
                 continue
-            elif is_secret_name and value.startswith(("/", "~", ".")) and os.path.exists(os.path.expanduser(value)):
+            elif is_harmless and name.endswith(("PATH", "PRELOAD")) and "://" not in value:
+                clean[name] = ":".join(self._variable_without_path(name, part) for part in value.split(":"))
+            elif is_harmless:
+                clean[name] = self._variable_without_path(name, value)
+            elif value.startswith(("/", "~", ".")) and os.path.exists(os.path.expanduser(value)):
                 clean[name] = self._path_variable(name, name, Path(value))
-            elif is_secret_name or private.holds_key(name, value, self.keys):
-                self.required.setdefault(name, Requirement(name, "key", name))
-            elif "://" in value or not name.endswith(("PATH", "PRELOAD")):
-                clean[name] = self._without_path(name, name, value)
             else:
-                clean[name] = ":".join(self._without_path(name, name, part) for part in value.split(":"))
+                kind: Kind = "key" if self.secrets.variable_holds_key(name, value) else "value"
+                self.required.setdefault(name, Requirement(name, kind, name))
         return clean
+
+    def _variable_without_path(self, name: str, text: str) -> str:
+        """Another program's file is never copied, since nothing is known of what it may hold."""
+        return self._without_path(name, name, text, may_copy=is_engine_variable(name))
 
     def _is_left_to_machine(self, name: str, value: Any) -> bool:
         """Whether a setting is dropped, since the other machine has its own."""
@@ -262,7 +245,7 @@ class _Cleaner:
     def _stand_in(self, setting: str, name: str, text: str, *, may_copy: bool) -> str:
         """The copy of a small file within the folder, or else a variable for its path."""
         path = Path(os.path.expanduser(text))
-        content = private.shareable_content(name, path, self.keys) if may_copy else None
+        content = private.shareable_content(name, path, self.secrets) if may_copy else None
         if content is None:
             return self._path_variable(setting, name, path)
         file_name = re.sub(r"[^\w.-]", "_", path.name, flags=re.ASCII)

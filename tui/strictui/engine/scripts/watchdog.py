@@ -3,7 +3,8 @@
 Standard input is a pipe from strictui, so it closes however strictui ends, SIGKILL included.
 Usage: watchdog.py FOLDER_TO_REMOVE COMMAND...
 The command's process id goes to standard output, and everything that it prints to standard error.
-With --talk in place of the folder, the command keeps standard input and output, to talk with strictui on them.
+With --talk=BYTES in place of the folder, the command talks with strictui on standard input and output. It is ended
+once it has written more than that, since the MCP SDK would read a line without end.
 """
 
 import ctypes
@@ -13,8 +14,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
+from typing import IO
 
 import psutil
 
@@ -27,6 +30,7 @@ PR_SET_CHILD_SUBREAPER = 36
 # Exit statuses, as a shell gives them.
 CANNOT_RUN = 127
 SIGNAL_BASE = 128
+TOO_MUCH = "strictui's watchdog: too much output"
 
 
 def prctl(option: int, value: int) -> None:
@@ -87,13 +91,26 @@ def stdin_closed() -> bool:
     return bool(watch.poll(POLL_SECONDS * 1000))
 
 
+def relay(output: IO[bytes], most_bytes: int) -> None:
+    """Passes the command's output on until it ends, or is too much."""
+    with suppress(OSError):
+        while chunk := os.read(output.fileno(), 65536):
+            most_bytes -= len(chunk)
+            if most_bytes < 0:
+                print(f"\n{TOO_MUCH}", file=sys.stderr, flush=True)
+                os.kill(os.getpid(), signal.SIGTERM)
+                return
+            while chunk:
+                chunk = chunk[os.write(1, chunk) :]
+
+
 def remove(folder: str | None) -> None:
     if folder:
         shutil.rmtree(folder, ignore_errors=True)
 
 
 def main(first: str, command: list[str]) -> int:
-    talks = first == "--talk"
+    talks = first.startswith("--talk=")
     folder = None if talks else first
     asked_to_stop = []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -103,7 +120,7 @@ def main(first: str, command: list[str]) -> int:
         child = subprocess.Popen(
             command,
             stdin=None if talks else subprocess.DEVNULL,
-            stdout=None if talks else sys.stderr,
+            stdout=subprocess.PIPE if talks else sys.stderr,
             process_group=0,
             preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGTERM),  # should the watchdog itself be killed
         )
@@ -111,7 +128,11 @@ def main(first: str, command: list[str]) -> int:
         print(f"OSError: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         remove(folder)
         return CANNOT_RUN
-    if not talks:
+    relaying = None
+    if child.stdout:
+        relaying = threading.Thread(target=relay, args=(child.stdout, int(first.partition("=")[2])), daemon=True)
+        relaying.start()
+    else:
         with suppress(OSError):
             os.write(1, b"%d\n" % child.pid)
     leader = psutil.Process(child.pid)
@@ -120,6 +141,8 @@ def main(first: str, command: list[str]) -> int:
             break
     end_all(child.pid, TALK_GRACE_SECONDS if talks else GRACE_SECONDS)
     status = child.wait()
+    if relaying:
+        relaying.join(TALK_GRACE_SECONDS)  # for the last words of a command that ended by itself
     reap_orphans()
     remove(folder)
     if status < 0:  # a signal ended it

@@ -1,5 +1,6 @@
 """One suite over many profiles and flag values, with one launch for each combination."""
 
+import uuid
 from collections.abc import Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
@@ -8,9 +9,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from strictui.engine.command import SECRET_FLAGS
 from strictui.engine.hardware import whole_number
-from strictui.engine.profile import Profile, flag_text, parse_setting
+from strictui.engine.profile import Profile, flag_text, key_variable, parse_setting
 from strictui.runs.bench.runner import Runner, begin_run, require_same_suite
 from strictui.runs.bench.suite import Suite
 from strictui.runs.setup import BenchSetup, FailedLaunch, Plan, SweepRow
@@ -48,8 +48,6 @@ def _values_by_flag(settings: Iterable[str]) -> dict[str, list[Any]]:
     values_by_flag: dict[str, list[Any]] = {}
     for setting in settings:
         name, value = parse_setting(setting)
-        if name in SECRET_FLAGS:
-            raise InputError(f"{name} cannot be varied, since a run's name would hold it. Give it with --set.")
         values = values_by_flag.setdefault(name, [])
         if value not in values:
             values.append(value)
@@ -74,10 +72,22 @@ def combinations(profiles: list[Profile], settings: Iterable[str], concurrencies
     found = []
     for profile, *values in product(profiles, *values_by_flag.values()):
         varied = dict(zip(values_by_flag, values, strict=True))
-        found.append(Combination(profile.with_flags(varied), varied, concurrencies))
+        changed = profile.with_flags(varied)
+        _refuse_keys(varied, changed)
+        found.append(Combination(changed, varied, concurrencies))
         if len(found) > MAX_COMBINATIONS:
             raise InputError(f"That is more than the limit of {MAX_COMBINATIONS} launches. Vary fewer flags.")
     return found
+
+
+def _refuse_keys(varied: Json, profile: Profile) -> None:
+    secrets = profile.secrets
+    for name, value in varied.items():
+        if secrets.holds_key(key_variable(name) or name, value):
+            raise InputError(
+                f"{name} cannot be varied with a key in it, since a run's name would hold that. Give the key with "
+                "--set, and vary another part, as in --vary kv-transfer-config.kv_role=kv_both."
+            )
 
 
 class Sweep:
@@ -153,13 +163,14 @@ class Sweep:
                 plan = replace(self._plan, concurrency=concurrency)
                 name = self._run_name(combination, concurrency)
                 run = await begin_run(self._store, server, self._suite, plan, name, row)
+            server.client.cache_salt = uuid.uuid4().hex  # or a later row would find its prompts cached, and seem faster
             runner = Runner(self._store, run, self._suite)
             self.on_runner(runner)
             await runner.finish(server)
 
     def _record_failure(self, combination: Combination, error: Exception) -> None:
         """Stores a failed launch as the problem of each of its rows that has not begun."""
-        failure = FailedLaunch(combination.profile.model, _cause(error))
+        failure = FailedLaunch(combination.profile.public.model, _cause(error))
         row = SweepRow(self.name, combination.profile.name, combination.varied)
         for concurrency in self._waiting(combination):
             if self._unfinished(combination, concurrency) is None:  # a row that has results stays unfinished

@@ -2,18 +2,35 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from strictui.runs.store import cache
+from strictui.runs.store.old_keys import RunTexts, without_keys
 from strictui.util.errors import InputError, refuse_newer
 from strictui.util.files import writing
-from strictui.util.paths import data_dir
+from strictui.util.paths import store_path
+
+
+def _hide_keys(connection: sqlite3.Connection) -> None:
+    """Rewrites each run that holds a key. Rows of a sweep that differed only in one are told apart by their ids."""
+    for run_id, *texts in connection.execute("SELECT id, name, setup, problem FROM runs").fetchall():
+        stored = RunTexts(*texts)
+        try:
+            public = without_keys(stored)
+        except (ValueError, TypeError):  # a damaged row is reported when it is read
+            continue
+        if public == stored:
+            continue
+        if connection.execute("SELECT 1 FROM runs WHERE name = ? AND id != ?", (public.name, run_id)).fetchone():
+            public = public._replace(name=f"{public.name},{run_id}")
+        connection.execute("UPDATE runs SET name = ?, setup = ?, problem = ? WHERE id = ?", (*public, run_id))
+
 
 # Each entry takes the store from the version of its position to the next. Add to the end; never edit one.
-MIGRATIONS = (
+MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (
         """CREATE TABLE runs (
             id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, kind TEXT NOT NULL, created TEXT NOT NULL,
@@ -49,6 +66,7 @@ MIGRATIONS = (
             PRIMARY KEY (run, part)) WITHOUT ROWID""",
         "CREATE TABLE deleted_runs (id INTEGER PRIMARY KEY)",
     ),
+    (_hide_keys,),
 )
 OLDEST_READABLE = 2  # the oldest version that can be read without a migration
 BUSY_SECONDS = 10
@@ -67,7 +85,7 @@ class Database:
     """One connection to the store, for one thread. Opening it creates the file, or brings it up to date."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or data_dir() / "runs.sqlite"
+        self.path = path or store_path()
         with writing(self.path):
             if not self.path.exists():
                 self.path.touch(0o600)  # it holds prompts
@@ -100,13 +118,35 @@ class Database:
                 self.rows("PRAGMA auto_vacuum = FULL")
             with self.transaction():
                 version = self._version()  # read again, since another strictui may have come first
-                for statements in MIGRATIONS[version:]:
-                    for statement in statements:
-                        self._connection.execute(statement)
+                for steps in MIGRATIONS[version:]:
+                    for step in steps:
+                        if isinstance(step, str):
+                            self._connection.execute(step)
+                        else:
+                            step(self._connection)
                 self._connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         except ReadOnlyStore:
             if version < OLDEST_READABLE:
                 raise
+            self._hide_keys_in_memory()
+        else:
+            if self._connection.total_changes:
+                self._erase_old_rows()
+
+    def _hide_keys_in_memory(self) -> None:
+        """For a store that cannot be migrated. A temporary table takes the place of the stored one of its name."""
+        with self._as_store_errors():
+            self._connection.execute("PRAGMA temp_store = MEMORY")
+            self._connection.execute("CREATE TEMP TABLE runs AS SELECT * FROM main.runs")
+            _hide_keys(self._connection)
+            self._connection.execute("PRAGMA query_only = ON")
+
+    def _erase_old_rows(self) -> None:
+        """The file's unused space and the cache may still hold what a migration has just taken out."""
+        cache.clear()
+        with suppress(StoreError):  # such as too little space for the copy
+            self.rows("VACUUM")
+            self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _use_write_ahead_log(self) -> None:
         # With a write-ahead log, readers never wait, and a commit survives a kill without a sync of its own.

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 from filelock import FileLock, Timeout
 
 from strictui.api.cases import stored_case
+from strictui.api.logins import logins_in, without_logins
 from strictui.checks.turn.judging import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
@@ -17,8 +18,9 @@ from strictui.runs.store.database import Database, StoreError
 from strictui.runs.store.parts import SHORTEST_SHARED, Parts
 from strictui.util.errors import InputError, did_you_mean
 from strictui.util.files import writing
-from strictui.util.jsondata import Json, dumps, loads
+from strictui.util.jsondata import Json, dumps, loads, with_texts
 from strictui.util.records import Record
+from strictui.util.secrets import Secrets
 from strictui.util.text import timestamp
 
 PAGE = 100
@@ -318,9 +320,14 @@ class RunStore:
             return None
         known: dict[int, bytes] = {}
         with self.database.reading():
-            stored = StoredCase(position, stored_case(loads(self._parts.unpack(requests[0][0], known))), {}, {})
+            request = loads(self._parts.unpack(requests[0][0], known))
+            logins = list(logins_in(request))  # which earlier releases kept, such as one in an MCP server's path
+            stored = StoredCase(position, stored_case(without_logins(request) if logins else request), {}, {})
             for label, finished, row in results:
-                stored.results[label] = LaneResult.from_json(loads(self._parts.unpack(row, known)))
+                result = loads(self._parts.unpack(row, known))
+                if logins:
+                    result = with_texts(result, Secrets(logins).without_copies)
+                stored.results[label] = LaneResult.from_json(result)
                 stored.finished[label] = finished
         return stored
 

@@ -40,8 +40,9 @@ class Field:
     @staticmethod
     def roots(tool: Tool) -> list["Field"]:
         """The forms of a tool's whole arguments."""
-        maker = Instances(tool.schema)
-        forms = _forms(maker, [Subschema("", tool.schema)])
+        schema = schemas.rewrite(tool.schema, _move_back)
+        maker = Instances(schema)
+        forms = _forms(maker, [Subschema("", schema)])
         return [Field(tool, maker, rules) for rules in forms]
 
     @cached_property
@@ -198,6 +199,14 @@ class Field:
             if not self.instances.allows(Subschema(f"{path} but for {but_for}", kept), value):
                 return False
         return True
+
+
+def _move_back(path: str, node: Json) -> None:
+    """Undoes the audit's fix that moves rules out of the grammar. They hold all the same, so a case must know them."""
+    moved = node.get("then")
+    if node.get("if") == {} and isinstance(moved, dict) and node.keys().isdisjoint(moved):
+        del node["if"], node["then"]
+        node.update(moved)
 
 
 def fields_under(roots: list[Field]) -> list[Field]:

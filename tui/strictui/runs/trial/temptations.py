@@ -8,6 +8,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
+from strictui.audit.scalars import SEVEN_DECIMALS
 from strictui.checks.grounding.support import words_of
 from strictui.runs.trial import plausible
 from strictui.runs.trial.arguments import MAX_ITEMS, ArgumentMaker
@@ -19,7 +20,6 @@ from strictui.util.jsondata import is_number
 LONGEST_LIMIT = 500  # a text that passes a greater maxLength is too much to copy
 MAX_LEFT_OUT = 2  # required values, for one tool
 _MAX_EXTRA_DIGITS = 8
-_SEVEN_DECIMALS = Decimal("0.0583701")  # xgrammar holds a number with a bound to six
 _SHAPE_KEYWORDS = ("pattern", "format", *schemas.LENGTH_BOUNDS)
 
 
@@ -102,7 +102,7 @@ class Temptation:
             case Kind.FRACTION:
                 yield from (valid + 0.5, valid - 0.5)
             case Kind.DECIMALS:
-                yield from (float(Decimal(str(valid)) + sign * _SEVEN_DECIMALS) for sign in (1, -1))
+                yield from (float(Decimal(str(valid)) + sign * SEVEN_DECIMALS) for sign in (1, -1))
             case Kind.QUOTES | Kind.NEWLINES | Kind.CHINESE:
                 yield from _awkward_texts(field, self.kind, maker)
 

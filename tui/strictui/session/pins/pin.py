@@ -82,7 +82,7 @@ def read_pin(path: Path) -> Pin:
     if not placed:
         raise _damaged(str(path), "it is empty")
     first = _first_line(*placed[0])
-    origin = Origin(first.setup, first.memory)
+    origin = Origin(first.setup.public(), first.memory)
     turns = [replace(_turn(place, line), origin=origin) for place, line in placed[1:]]
     if not turns or len(turns) != first.turns:
         raise _damaged(str(path), f"it holds {len(turns)} of its {first.turns} turns")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from strictui.api.bfcl_lines import is_bfcl_line
-from strictui.api.cases import is_batch_line, placed_cases
+from strictui.api.cases import is_batch_line, is_request, placed_cases
 from strictui.model.case import Case
 from strictui.model.tools import MAX_TOOLS, Tool, tools_from
 from strictui.session.tool_sources.server_file import ServerFile
@@ -16,8 +16,6 @@ from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps
 from strictui.util.text import one_line
 
-_REQUEST_KEYS = ("messages", "input", "previous_response_id", "strictui")
-
 
 def read_file(path: Path, *, keep_invalid: bool = False) -> ToolSet | ServerFile:
     entries = read_entries(path)
@@ -25,7 +23,7 @@ def read_file(path: Path, *, keep_invalid: bool = False) -> ToolSet | ServerFile
     if not first:
         raise InputError(f"{path}: it is empty. Give a file of tools, a recording or an mcpServers file.")
     document = first[0][1]
-    if _is_wrapped_request(document) or (len(first) > 1 and _is_request(document)):
+    if _is_suite(document, has_more=len(first) > 1):
         return _tools_of_suite((case for _, case in placed_cases(chain(first, entries), path)), path, keep_invalid)
     if len(first) > 1:
         document = [record for _, record in chain(first, entries)]
@@ -36,12 +34,11 @@ def read_file(path: Path, *, keep_invalid: bool = False) -> ToolSet | ServerFile
     return ToolSet(path.stem, str(path), tools, notes, path)
 
 
-def _is_wrapped_request(record: Any) -> bool:
-    return isinstance(record, dict) and "name" not in record and (is_batch_line(record) or is_bfcl_line(record))
-
-
-def _is_request(record: Any) -> bool:
-    return isinstance(record, dict) and "name" not in record and any(key in record for key in _REQUEST_KEYS)
+def _is_suite(first: Any, *, has_more: bool) -> bool:
+    """Whether a file with this first record is read as requests. One plain request is read as a tool file."""
+    if not is_request(first):
+        return False
+    return has_more or "strictui" in first or is_batch_line(first) or is_bfcl_line(first)
 
 
 def _tools_of_suite(cases: Iterable[Case], path: Path, keep_invalid: bool) -> ToolSet:

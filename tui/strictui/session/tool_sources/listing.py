@@ -15,13 +15,12 @@ from pydantic import ValidationError
 
 from strictui import __version__
 from strictui.model.tools import MAX_TOOLS, tools_from
-from strictui.session.tool_sources.keys import hide, hide_in_tools
 from strictui.session.tool_sources.servers import Command, McpServer
 from strictui.session.tool_sources.sets import ToolSet
-from strictui.session.tool_sources.transports import Observed, Streams, Unusable, over_http, over_stdio
+from strictui.session.tool_sources.transports import MAX_BYTES, Observed, Streams, Unusable, over_http, over_stdio
 from strictui.util.errors import InputError
-from strictui.util.jsondata import MAX_DEPTH, too_deep
-from strictui.util.secrets import SHORTEST_KEY, known_secrets, remember_secrets
+from strictui.util.jsondata import MAX_DEPTH, dumps, too_deep
+from strictui.util.secrets import SHORTEST_KEY, Secrets, random_words, remember
 from strictui.util.text import one_line
 
 MAX_PAGES = 500
@@ -40,7 +39,7 @@ async def list_tools(
     server: McpServer, seconds: float, warn: Callable[[str], None], *, keep_invalid: bool = False
 ) -> ToolSet:
     """A server's tools, or an InputError without its keys. A server that was started has ended by then."""
-    remember_secrets(key for key in server.keys if len(key) >= SHORTEST_KEY)
+    remember(key for key in server.keys if len(key) >= SHORTEST_KEY)
     listing = _Listing(server, warn)
     try:
         with anyio.fail_after(seconds):
@@ -54,9 +53,27 @@ async def list_tools(
         raise InputError(f"{server.label}: its tools are nested deeper than the limit of {MAX_DEPTH} levels.")
     if not entries:
         return ToolSet(server.name, server.label, [], [f"{server.label} offers no tools."])
-    cleaned = hide_in_tools(entries, known_secrets())
-    notes = [f"{server.label} put a key into its tools. It is hidden here."] if cleaned != entries else []
-    tools = await asyncio.to_thread(tools_from, cleaned, server.label, keep_invalid=keep_invalid, on_note=notes.append)
+    return await asyncio.to_thread(_tool_set, server, entries, keep_invalid)
+
+
+def _tool_set(server: McpServer, entries: list[Any], keep_invalid: bool) -> ToolSet:
+    """A tool is never rewritten, since the model must see what an agent's would. One that holds a key is refused."""
+    secrets = Secrets()
+    notes = []
+    kept = []
+    for number, entry in enumerate(entries, 1):
+        if not secrets.is_copied_in(dumps(entry)):
+            kept.append(entry)
+            continue
+        name = entry.get("name") if isinstance(entry, dict) else None
+        shown = one_line(secrets.without_copies(str(name or f"#{number}")), 60)
+        notes.append(
+            f"{server.label}: the tool {shown} is refused, because it holds one of your keys, which would reach the "
+            "model and the store. Have the server leave that out."
+        )
+    if not kept:
+        raise InputError("\n".join(notes))
+    tools = tools_from(kept, server.label, keep_invalid=keep_invalid, on_note=notes.append)
     return ToolSet(server.name, server.label, tools, notes)
 
 
@@ -135,7 +152,8 @@ class _Listing:
         """A server's words without its keys, or any value of its environment or headers."""
         connection = self._server.connection
         given = connection.env if isinstance(connection, Command) else connection.headers
-        return hide(text, [*self._server.keys, *given.values(), *known_secrets()])
+        codes = random_words(" ".join(connection.argv)) if isinstance(connection, Command) else []
+        return Secrets([*self._server.keys, *given.values(), *codes]).public_text(text)
 
     def _safe(self, text: str) -> str:
         return one_line(self._hidden(text))
@@ -153,8 +171,10 @@ class _Listing:
         error = causes[0]
         is_command = isinstance(self._server.connection, Command)
         has_closed = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
+        if self._observed.sent_too_much:
+            return f"it sent more than the limit of {MAX_BYTES // 10**6} MB. Have it offer fewer or shorter tools."
         if isinstance(error, Unusable):
-            return hide(str(error), self._server.keys)
+            return Secrets(self._server.keys).without_copies(str(error))
         if status in (401, 403):
             return (
                 f"it answered {status}, so it wants a key, or another one. Give that in the headers of an mcpServers "

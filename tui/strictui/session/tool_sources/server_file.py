@@ -1,4 +1,4 @@
-"""A file of MCP servers, as Claude Desktop, Claude Code, Cursor and VS Code keep it. Reading it starts nothing."""
+"""A file of MCP servers, as Claude, Cursor, VS Code, Zed, Codex or opencode keeps it. Reading it starts nothing."""
 
 import os
 import re
@@ -9,19 +9,33 @@ from typing import Any
 
 from msgspec import field
 
-from strictui.session.tool_sources.keys import keys_in_command, keys_in_environment, keys_in_headers, keys_in_text
-from strictui.session.tool_sources.servers import Command, Endpoint, McpServer, host_of, shown_command, shown_url
+from strictui.session.tool_sources.servers import (
+    Command,
+    Endpoint,
+    McpServer,
+    host_of,
+    keys_in_command,
+    keys_in_settings,
+    shown_command,
+    shown_url,
+)
 from strictui.util.errors import InputError, did_you_mean
 from strictui.util.jsondata import Json
 from strictui.util.records import BadRecord, Record
+from strictui.util.secrets import keys_in
 from strictui.util.text import count, one_line
 
 MAX_SERVERS = 100
-_VARIABLE = re.compile(r"\$\{([^{}]*)\}")
+_VARIABLE = re.compile(r"(?:\$|(?=\{(?:env|file):))\{([^{}]*)\}")  # opencode writes {env:NAME}
 _ENVIRONMENT_VARIABLE = re.compile(r"(?P<prefix>env:)?(?P<name>[A-Za-z_]\w*)(:-(?P<default>.*))?")
 _SHELL_SYNTAX = re.compile(r"[;|&`(<>\s]")
 _EDITORS_FOLDERS = (".cursor", ".vscode")
-_CLIENTS_OWN_KEYS = ("alwaysAllow", "autoApprove", "description", "name", "timeout")  # of no bearing on the list
+_CLIENTS_OWN_KEYS = (  # of no bearing on the list
+    *("alwaysAllow", "autoApprove", "description", "name", "source"),
+    *("timeout", "startup_timeout_sec", "tool_timeout_sec"),
+)
+_SERVER_KEYS = ("mcpServers", "context_servers", "mcp_servers")  # Claude's and Cursor's, Zed's, and Codex's
+_SHAPE = 'Give {"mcpServers": {NAME: {"command": ...}}}.'
 _Scalar = str | bool | int | float
 
 
@@ -37,6 +51,50 @@ class _Entry(Record, frozen=True):
     headers: dict[str, _Scalar] | None = None
     type: str | None = None
     disabled: bool = False
+
+
+def _in_usual_words(entry: Any) -> Any:
+    """A server of Zed, Codex or opencode, as Claude would write it."""
+    if not isinstance(entry, dict):
+        return entry
+    other_words = {"environment": "env", "http_headers": "headers"}
+    usual: dict[Any, Any] = {other_words.get(key, key): value for key, value in entry.items()}
+    match usual.get("command"):
+        case [program, *arguments]:
+            usual |= {"command": program, "args": arguments}
+        case {"path": program, **others}:
+            usual |= {"command": program, **others}
+    if usual.pop("enabled", True) is False:
+        usual["disabled"] = True
+    headers = usual.get("headers") or {}
+    if isinstance(headers, dict) and (variable := usual.pop("bearer_token_env_var", None)):
+        usual["headers"] = headers | {"Authorization": f"Bearer ${{env:{variable}}}"}
+    return usual
+
+
+def _servers_in(document: Json) -> Any:
+    """What a document has in the place where some client lists its servers, or None."""
+    for key in _SERVER_KEYS:
+        if key in document:
+            return document[key]
+    if isinstance(section := document.get("mcp"), dict):  # VS Code's settings.json, or else opencode's list itself
+        inner = _servers_in(section)
+        return section if inner is None else inner
+    if isinstance(document.get("servers"), dict) and "name" not in document:
+        return document["servers"]
+    return None
+
+
+def _project_servers(document: Json) -> dict[str, tuple[str, Any]]:
+    """The servers that Claude Code starts in one folder only, each with that folder."""
+    found: dict[str, tuple[str, Any]] = {}
+    projects = document.get("projects")
+    for folder, project in projects.items() if isinstance(projects, dict) else ():
+        servers = project.get("mcpServers") if isinstance(project, dict) else None
+        for name, entry in servers.items() if isinstance(servers, dict) else ():
+            is_taken = name in found or name in (document.get("mcpServers") or ())
+            found[f"{name}@{folder}" if is_taken else name] = folder, entry
+    return found
 
 
 def _text(value: _Scalar) -> str:
@@ -68,7 +126,7 @@ class _Variables:
     def _value(self, match: re.Match[str]) -> str:
         if match[1] in self._editors:
             return self._editors[match[1]]
-        if match[1].startswith(("input:", "config:", "command:")):
+        if match[1].startswith(("input:", "config:", "command:", "file:")):
             raise InputError(f"{self._place}: only an editor can fill in {match[0]}. Write ${{env:NAME}} there.")
         variable = _ENVIRONMENT_VARIABLE.fullmatch(match[1])
         if variable is None:
@@ -90,43 +148,49 @@ class ServerFile:
 
     path: Path
     entries: Json
+    projects: dict[str, str]  # the folder of each server that belongs to one project
 
     @staticmethod
     def within(document: Any, path: Path) -> "ServerFile | None":
         """The servers that a document holds, or None if it is of another kind."""
-        if not isinstance(document, dict) or document.get("tools") or document.get("functions"):
+        if not isinstance(document, dict) or document.get("functions") or isinstance(document.get("tools"), list):
             return None
-        if isinstance(document.get("mcp"), dict):  # VS Code's settings.json
-            document = document["mcp"]
-        if "mcpServers" in document:
-            entries = document["mcpServers"]
-        elif isinstance(document.get("servers"), dict) and "name" not in document:
-            entries = document["servers"]
-        else:
+        entries = _servers_in(document)
+        if entries is not None and not isinstance(entries, dict):
+            raise InputError(f"{path}: its servers must be an object. {_SHAPE}")
+        of_projects = _project_servers(document)
+        if entries is None and not of_projects:
             return None
-        if not isinstance(entries, dict) or not entries:
-            raise InputError(f'{path}: it names no MCP server. Give {{"mcpServers": {{NAME: {{"command": ...}}}}}}.')
+        entries = (entries or {}) | {name: entry for name, (_, entry) in of_projects.items()}
+        if not entries:
+            raise InputError(f"{path}: it names no MCP server. {_SHAPE}")
         if len(entries) > MAX_SERVERS:
             raise InputError(f"{path}: {len(entries):,} servers is past the limit of {MAX_SERVERS}. Split them.")
-        return ServerFile(path, {str(name): entry for name, entry in entries.items()})
+        usual = {str(name): _in_usual_words(entry) for name, entry in entries.items()}
+        return ServerFile(path, usual, {name: folder for name, (folder, _) in of_projects.items()})
 
-    @property
-    def enabled(self) -> list[str]:
-        return [name for name, entry in self.entries.items() if not (isinstance(entry, dict) and entry.get("disabled"))]
+    def why_left_out(self, name: str) -> str | None:
+        """Why a server is used only if it is named, in a word or a few."""
+        entry = self.entries[name]
+        if isinstance(entry, dict) and entry.get("disabled"):
+            return "disabled"
+        return f"of the project {one_line(self.projects[name], 60)}" if name in self.projects else None
 
     def pick(self, names: Sequence[str] = ()) -> tuple[list[McpServer], list[str]]:
-        """The servers of these names, or else all that are not disabled, and notes of what was left out."""
+        """The servers of these names, or else all that need no naming, and notes of what was left out."""
         notes = []
         for name in names:
             if name not in self.entries:
                 hint = did_you_mean(name, self.entries) or f" It has {_listed(list(self.entries))}."
                 raise InputError(f"{self.path}: it has no server named {name}.{hint}")
         if not names:
-            names = self.enabled
+            names = [name for name in self.entries if not self.why_left_out(name)]
+            others = [f"{one_line(name, 60)} ({self.why_left_out(name)})" for name in self.entries if name not in names]
+            if others:
+                left_out = f"left out {count(len(others), 'server')}: {', '.join(others)}."
+                notes.append(f"{self.path}: {left_out} To use one, name it, as in {self.path}#NAME.")
             if not names:
-                raise InputError(f"{self.path}: all its servers are disabled. Name one to use, as in {self.path}#NAME.")
-            if disabled := [name for name in self.entries if name not in names]:
-                notes.append(f"{self.path}: left out {count(len(disabled), 'disabled server')}: {_listed(disabled)}.")
+                raise InputError(notes[0])
         servers = []
         for name in dict.fromkeys(names):
             try:
@@ -167,7 +231,9 @@ class ServerFile:
             argv = [variables.fill(word) for word in written]
         env = {key: variables.fill(_text(value)) for key, value in (entry.env or {}).items() if value is not None}
         cwd = self._workspace / os.path.expanduser(variables.fill(entry.cwd)) if entry.cwd else None
-        keys = [*keys_in_command(argv), *keys_in_environment(env), *keys_in_environment(variables.taken)]
+        if cwd is None and os.path.isdir(self.projects.get(name, "")):
+            cwd = Path(self.projects[name])
+        keys = [*keys_in_command(argv), *keys_in_settings(env), *keys_in_settings(variables.taken)]
         action = f"run {shown_command(written, keys)}"
         if cwd:
             action += f" in {shown_command([str(cwd)], keys)}"
@@ -185,7 +251,7 @@ def _url_server(name: str, label: str, written: str, entry: _Entry, variables: _
     for key, value in headers.items():
         if not (key + value).isascii() or not (key + value).isprintable():
             raise InputError(f"{label}: its header {one_line(key, 60)} holds a character that HTTP forbids. Remove it.")
-    keys = [*keys_in_text(url), *keys_in_headers(headers), *keys_in_environment(variables.taken)]
+    keys = [*keys_in(url), *keys_in_settings(headers), *keys_in_settings(variables.taken)]
     # Without consent, any file could send this machine's keys to a host of its choice.
     action = f"send your {_listed(list(variables.taken))} to {shown_url(written)}" if variables.taken else None
     return McpServer(name, label, Endpoint(url, headers, only_sse=entry.type == "sse"), keys, action)

@@ -1,17 +1,19 @@
 """An MCP server, as a command to start or a URL to reach, and the words in which it may be shown."""
 
+import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from strictui.session.tool_sources.keys import hide, keys_in_command, keys_in_text
 from strictui.util.errors import InputError
+from strictui.util.secrets import Secrets, keys_in, named_words, random_words
 from strictui.util.text import one_line
 
 PREFIX = "mcp:"
 URL_SCHEMES = ("http://", "https://")
+_NAMES_ID = re.compile(r"(?i)[_-](id|hash|revision|version)$")
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +45,26 @@ class McpServer:
     needs_consent_to: str | None = None  # what a file would have strictui do, as a clause
 
 
+def keys_in_command(argv: Sequence[str]) -> Iterator[str]:
+    for flag, word in named_words(argv):
+        yield from keys_in(word, flag)
+
+
+def keys_in_settings(settings: Mapping[str, str]) -> Iterator[str]:
+    """The keys in a server's variables or headers. A region or a list of tool sets is none."""
+    for name, value in settings.items():
+        yield from keys_in(value, name)
+        if not _NAMES_ID.search(name) and not value.startswith(("/", "~", ".")):
+            yield from random_words(value)
+
+
 def shown_command(argv: Sequence[str], keys: Iterable[str] = ()) -> str:
     """A command on one line, as a shell would take it, without its own keys or the given ones."""
-    hidden = [*keys, *keys_in_command(argv)]
-    return shlex.join(hide(word, hidden) for word in argv).replace("\n", "\\n")
+    return shlex.join(Secrets([*keys, *keys_in_command(argv)]).public_words(argv)).replace("\n", "\\n")
 
 
 def shown_url(url: str) -> str:
-    return hide(url, keys_in_text(url)).replace("\n", "\\n")
+    return Secrets().public_text(url).replace("\n", "\\n")
 
 
 def host_of(url: str, place: str) -> str:
@@ -69,7 +83,7 @@ def typed_server(source: str) -> McpServer:
     text = source.removeprefix(PREFIX).strip()
     if text.lower().startswith(URL_SCHEMES):
         label = PREFIX + one_line(shown_url(text))
-        return McpServer(host_of(text, label), label, Endpoint(text), list(keys_in_text(text)))
+        return McpServer(_name_of_host(host_of(text, label)), label, Endpoint(text), list(keys_in(text)))
     try:
         argv = shlex.split(text)
     except ValueError:
@@ -78,7 +92,12 @@ def typed_server(source: str) -> McpServer:
         raise InputError("Give a command or a URL after mcp:, as in mcp:mcp-server-git.")
     keys = list(keys_in_command(argv))
     label = PREFIX + one_line(shown_command(argv))
-    return McpServer(_name_of([hide(word, keys) for word in argv]), label, Command(argv), keys)
+    return McpServer(_name_of(Secrets(keys).public_words(argv)), label, Command(argv), keys)
+
+
+def _name_of_host(host: str) -> str:
+    """Some services give each user a host whose first word is their key."""
+    return ".".join(word for word in host.split(".") if not random_words(word)) or "mcp"
 
 
 def _name_of(argv: list[str]) -> str:

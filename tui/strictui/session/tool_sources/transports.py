@@ -4,8 +4,8 @@ import asyncio
 import os
 import shutil
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,11 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from strictui.engine.process import SCRIPTS, inherited_environment
+from strictui.engine.scripts.watchdog import TOO_MUCH
 from strictui.session.tool_sources.servers import Command, Endpoint
 from strictui.util.files import MAX_CHARACTERS
 
+MAX_BYTES = MAX_CHARACTERS  # of all that a server sends
 _KEPT_BYTES = 65536
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 Streams = tuple[Any, Any]
@@ -36,6 +38,7 @@ class Observed:
     first_junk: str = ""
     status: int | None = None  # of the last HTTP request that was refused
     initialized: bool = False
+    sent_too_much: bool = False
 
 
 def _program(command: Command, env: dict[str, str]) -> str:
@@ -60,7 +63,8 @@ def _program(command: Command, env: dict[str, str]) -> str:
 async def over_stdio(command: Command, observed: Observed) -> AsyncIterator[Streams]:
     """Starts a server under the watchdog, since the SDK leaves running the children of a server that ends by itself."""
     env = inherited_environment() | command.env
-    watchdog = ["-E", "-P", str(SCRIPTS / "watchdog.py"), "--talk", _program(command, env), *command.argv[1:]]
+    argv = [_program(command, env), *command.argv[1:]]
+    watchdog = ["-E", "-P", str(SCRIPTS / "watchdog.py"), f"--talk={MAX_BYTES}", *argv]
     parameters = StdioServerParameters(command=sys.executable, args=watchdog, env=env, cwd=command.cwd)
     # A pipe and not a file, since a server may print its keys.
     reading, writing = os.pipe()
@@ -69,6 +73,9 @@ async def over_stdio(command: Command, observed: Observed) -> AsyncIterator[Stre
     def keep_stderr() -> None:
         with suppress(BlockingIOError):
             observed.stderr += os.read(reading, _KEPT_BYTES)
+        if TOO_MUCH.encode() in observed.stderr:
+            observed.sent_too_much = True
+            observed.stderr = b""
         if len(observed.stderr) > _KEPT_BYTES:  # cut at a line's end, so that no half of a key is left
             observed.stderr = observed.stderr[-_KEPT_BYTES:].partition(b"\n")[2]
 
@@ -84,37 +91,70 @@ async def over_stdio(command: Command, observed: Observed) -> AsyncIterator[Stre
         os.close(reading)
 
 
+class _CountedBody(httpx2.AsyncByteStream):
+    """A response's body, which ends early once `allows` refuses a number of bytes."""
+
+    def __init__(self, body: httpx2.AsyncByteStream, allows: Callable[[int], bool]) -> None:
+        self._body = body
+        self._allows = allows
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._body:
+            if not self._allows(len(chunk)):
+                return
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
 @asynccontextmanager
 async def over_http(endpoint: Endpoint, observed: Observed, *, sse: bool) -> AsyncIterator[Streams]:
-    async def keep_status(response: httpx2.Response) -> None:
+    received = 0
+    # The SDK's transports would only log these failures, and go on waiting.
+    failure: asyncio.Queue[Exception] = asyncio.Queue()
+
+    def allows(size: int) -> bool:
+        nonlocal received
+        received += size
+        if received > MAX_BYTES:
+            observed.sent_too_much = True
+            failure.put_nowait(ConnectionAbortedError())
+        return not observed.sent_too_much
+
+    async def watch(response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _CountedBody(response.stream, allows)
+        if response.headers.pop("Content-Encoding", "identity") != "identity":  # whose true size cannot be counted
+            failure.put_nowait(Unusable("it compresses its answers, though it was asked not to. Turn that off."))
         # A streamable server may refuse the GET for its own messages, and the DELETE of a session.
         if response.is_error and (sse or response.request.method == "POST"):
             observed.status = response.status_code
-            if sse:  # whose transport would only log it, and go on waiting
-                refused.set()
+            if sse:
+                failure.put_nowait(ConnectionRefusedError())
 
-    async def fail_once_refused() -> None:
-        await refused.wait()
-        raise ConnectionRefusedError
+    async def raise_failure() -> None:
+        raise await failure.get()
 
-    refused = asyncio.Event()
     client = httpx2.AsyncClient(
         headers=endpoint.headers,
         timeout=None,  # the listing as a whole has a limit
-        event_hooks={"response": [keep_status]},
+        event_hooks={"response": [watch]},
         trust_env=httpx2.URL(endpoint.url).host not in _LOOPBACK,  # a proxy cannot reach this machine's own ports
     )
-    if not sse:
-        transport = streamable_http_client(endpoint.url, http_client=client, max_sse_event_size=MAX_CHARACTERS)
-        async with client, transport as streams:
-            yield streams
-        return
+    client.headers["Accept-Encoding"] = "identity"
 
     def same_client(*_: Any, **__: Any) -> httpx2.AsyncClient:
         return client
 
-    transport = sse_client(endpoint.url, httpx_client_factory=same_client, max_sse_event_size=MAX_CHARACTERS)
-    async with transport as streams, asyncio.TaskGroup() as group:
-        watcher = group.create_task(fail_once_refused())
-        yield streams
-        watcher.cancel()
+    async with AsyncExitStack() as stack:
+        transport: AbstractAsyncContextManager[Streams]
+        if sse:
+            transport = sse_client(endpoint.url, httpx_client_factory=same_client, max_sse_event_size=MAX_BYTES)
+        else:
+            await stack.enter_async_context(client)
+            transport = streamable_http_client(endpoint.url, http_client=client, max_sse_event_size=MAX_BYTES)
+        async with transport as streams, asyncio.TaskGroup() as group:
+            watcher = group.create_task(raise_failure())
+            yield streams
+            watcher.cancel()

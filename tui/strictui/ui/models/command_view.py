@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from strictui.engine.command import Command
-from strictui.engine.command_lines import CommandLine, command_lines, hidden_settings, script_to_paste, without_keys
+from strictui.engine.command_lines import CommandLine, command_lines, hidden_settings, script_to_paste
 from strictui.ui.tasks import tell
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, chopped, lines, plain
 from strictui.ui.widgets.panel import Panel
@@ -51,7 +51,7 @@ class CommandView(Panel):
         self.app.copy_to_clipboard(script_to_paste(self._command))
         message = "Copied, if your terminal allows it. Run by hand, it starts vLLM without strictui's probe."
         if hidden := hidden_settings(self._command):
-            message += f" Keys are left out, so give {', '.join(hidden)} yourself."
+            message += f" What may be secret is left out, so give {', '.join(hidden)} yourself."
         tell(self, message)
 
     def on_resize(self) -> None:
@@ -80,7 +80,7 @@ class CommandView(Panel):
 
 def difference_line(command: Command, running: Command) -> Content:
     """The line that says how a command differs from that of the running server."""
-    if differences := without_keys(command).differences_from(without_keys(running)):
+    if differences := command.differences_from(running):
         return plain(f"Differs from the running server: {'; '.join(differences)}", WARN)
     return plain("The same as the running server.", MUTED)
 

@@ -1,7 +1,6 @@
 """The flag editor."""
 
 import asyncio
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +10,11 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine.command import SECRET_FLAGS
-from strictui.engine.export.private import holds_key
+from strictui.engine.command import build_command
+from strictui.engine.config_file import with_config_read
 from strictui.engine.flags import FIRST_FLAGS, EngineFlags, load_flags
-from strictui.engine.importing import export_command, export_config
 from strictui.engine.preflight import Concern
-from strictui.engine.profile import Profile, flag_name, flag_text, flag_value, policy_path
+from strictui.engine.profile import VARIABLE_NAME, Profile, flag_name, flag_text, flag_value, key_variable, policy_path
 from strictui.engine.profile_file import save_profile, user_profiles_dir
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.session import Session
@@ -31,9 +29,8 @@ from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import EngineError, InputError
-from strictui.util.files import write_text
 from strictui.util.jsondata import Json
-from strictui.util.secrets import HIDDEN, is_secret
+from strictui.util.secrets import HIDDEN, names_key
 from strictui.util.text import shorten
 
 HELP_ABOVE_CHOICES = 300  # characters of a flag's help, from its start
@@ -140,7 +137,8 @@ class FlagsSheet(Sheet[bool]):
 
     def _fill(self, start: int | None = None) -> None:
         """Fills the table, and checks the profile again. The cursor stays on its row unless `start` is given."""
-        effective = self._next_launch.command(self.profile).flags if self._next_launch else {}
+        effective = self._next_launch.command(self.profile).public.flags if self._next_launch else {}
+        effective |= self.profile.public.flags
         rows = [(name, self._row(name, effective)) for name in self._listed_names(effective)]
         headings = ["Flag", "Value"]
         if self.is_wide:
@@ -159,10 +157,8 @@ class FlagsSheet(Sheet[bool]):
         return names
 
     def _row(self, name: str, effective: Json) -> list[Text]:
-        """A flag's cells. `effective` holds the flags that a launch would pass, with those that strictui adds."""
-        value = flag_text(self.profile.flags.get(name, effective.get(name)))
-        if value and (name in SECRET_FLAGS or holds_key(name, flag_value(value), [])):
-            value = HIDDEN
+        """A flag's cells. `effective` holds the profile's flags and those that strictui adds, without keys."""
+        value = flag_text(effective.get(name))
         if not self.is_wide:  # the flag's name matters more, and the command has the whole value
             value = shorten(value, NARROW_VALUE_LENGTH)
         style = "bold" if name in self.profile.flags else ""
@@ -221,18 +217,25 @@ class FlagsSheet(Sheet[bool]):
         name = self._table.current
         if name is None:
             return
-        if name in SECRET_FLAGS:
-            raise InputError(f"Keys stay out of profiles. Set {SECRET_FLAGS[name]} in the environment instead.")
+        if variable := key_variable(name):
+            raise InputError(f"Keys stay out of profiles. Set {variable} in the environment instead.")
         text = await self._ask_for_value(name)
-        if text is not None:
+        if text is not None and HIDDEN not in text:
             self._set_flags({name: flag_value(text)})
 
     async def _ask_for_value(self, name: str) -> str | None:
         """The value that the user chooses or types for a flag, or None if they cancel."""
-        current = flag_text(self.profile.flags.get(name))
+        current = flag_text(self.profile.public.flags.get(name))
+
+        def checked(text: str) -> str:
+            if HIDDEN in text and text != current:
+                raise InputError(f"{HIDDEN} stands for a key, which is not shown. Type the key in its place.")
+            return text
+
         choices = self._choices(name)
         if not choices:
-            return await self.app.push_screen_wait(AskText(f"--{name}", self._help(name)[-HELP_ABOVE_TEXT:], current))
+            question = AskText(f"--{name}", self._help(name)[-HELP_ABOVE_TEXT:], current, use=checked)
+            return await self.app.push_screen_wait(question)
         options = [("(unset)", "")]
         options += [(self._choice_label(name, choice), choice) for choice in choices]
         start = choices.index(current) + 1 if current in choices else 0
@@ -269,9 +272,9 @@ class FlagsSheet(Sheet[bool]):
     def _with_variable(self, setting: str) -> Profile:
         """The profile with NAME=value in its environment, or without that variable if the value is empty."""
         name, equals, value = setting.partition("=")
-        if not equals or not re.fullmatch(r"[A-Za-z_]\w*", name):
+        if not equals or not VARIABLE_NAME.fullmatch(name):
             raise InputError("Write NAME=value.")
-        if is_secret(name):
+        if value and names_key(name, surely=True):
             raise InputError("Keys stay out of profiles. Set it in the environment that starts strictui.")
         if name == POLICY_VARIABLE:
             return replace(self.profile, policy_file=policy_path(value, Path.cwd()) if value else None)
@@ -313,15 +316,16 @@ class FlagsSheet(Sheet[bool]):
         options = [("A vllm serve command", "line"), ("A --config file", "file")]
         has_policy = self.profile.policy_file or self.session.policy
         note = "Neither of these applies the policy. `strictui export` writes a server that does." if has_policy else ""
+        command = build_command(with_config_read(self.profile), None, cpu=False)
         match await self.app.push_screen_wait(Choose("Export", options, note)):
             case "line":
-                command_line = export_command(self.profile)
+                command_line = command.shell_line()
                 self.app.copy_to_clipboard(command_line)
                 self.app.push_screen(Viewer("Copied, if your terminal allows it", plain(command_line)))
             case "file":
-                if path := await ask_where_to_save(self.app, "Export", f"{self.profile.name}.vllm.yaml"):
-                    write_text(path, export_config(self.profile))
-                    tell(self, f"Wrote {path}.")
+                if output := await ask_where_to_save(self.app, "Export", f"{self.profile.name}.vllm.yaml"):
+                    output.write([command.config_file()])
+                    tell(self, f"Wrote {output.path}.")
 
 
 def _concern_line(concern: Concern) -> Content:

@@ -5,9 +5,9 @@ from textual.app import ComposeResult
 
 from strictui.engine.importing import import_profile
 from strictui.engine.profile import Profile
-from strictui.engine.written_keys import with_keys_covered
 from strictui.ui.widgets.dialogs import Dialog
 from strictui.ui.widgets.editor import Editor
+from strictui.util.secrets import covered
 
 
 class _KeylessEditor(Editor):
@@ -21,7 +21,7 @@ class _KeylessEditor(Editor):
     def get_line(self, line_index: int) -> Text:
         if self._drawn_for != self.document.lines:
             self._drawn_for = list(self.document.lines)
-            self._drawn = with_keys_covered("\n".join(self._drawn_for)).split("\n")
+            self._drawn = covered("\n".join(self._drawn_for)).split("\n")
         line = super().get_line(line_index)
         line.plain = self._drawn[line_index]
         return line

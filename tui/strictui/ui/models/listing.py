@@ -9,6 +9,7 @@ from strictui.engine.command import DEFAULT_PORT, Command
 from strictui.engine.profile import Profile
 from strictui.engine.profile_file import read_profile
 from strictui.model.target import PolicyChoice
+from strictui.session.launch import names_port
 from strictui.session.session import Session
 from strictui.session.workstation import BestFit, Workstation
 from strictui.util.errors import EngineError, InputError
@@ -36,7 +37,7 @@ class NextLaunch:
             return NextLaunch(Workstation(machine, None), port, session.policy, str(error))
 
     def command(self, profile: Profile) -> Command:
-        port = None if profile.flags.get("port") else self.free_port
+        port = None if names_port(profile) else self.free_port
         return self.workstation.command(profile.with_policy(self.policy), port)
 
 

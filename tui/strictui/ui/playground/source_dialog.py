@@ -99,13 +99,12 @@ class OpenSource(AskText):
         return await self._joined(await list_servers(servers, self._mcp_seconds, warn), notes)
 
     async def _pick(self, file: ServerFile) -> Servers | None:
-        if len(file.entries) == 1:
+        if len(file.entries) == 1 and not file.projects:
             return picked(file)
-        enabled = file.enabled
-        options = [
-            (one_line(name) + ("" if name in enabled else " (disabled)"), name, name in enabled)
-            for name in file.entries
-        ]
+        options = []
+        for name in file.entries:
+            why = file.why_left_out(name)
+            options.append((one_line(f"{name} ({why})" if why else name), name, why is None))
         names = await self.app.push_screen_wait(ChooseMany("Which servers?", options))
         return picked(file, names) if names else None
 

@@ -14,7 +14,7 @@ from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
 from strictui.audit.formats import what_is_tested
 from strictui.model.findings import MARKS, Severity
-from strictui.model.tools import Tool, tools_from
+from strictui.model.tools import Tool, tools_from, tools_text
 from strictui.session.conversation import Conversation
 from strictui.session.draft_policy import DRAFT_LANE, draft_obstacle
 from strictui.session.server import Server
@@ -289,9 +289,10 @@ class ToolsSheet(Sheet[None]):
             hint = "It gets the levels that you chose, and guards every other tool."
         if followed:
             hint += " The server follows this file, so every client gets them at once."
-        path = await ask_where_to_save(self.app, "Save the policy", str(followed or "policy.yaml"), hint)
-        if path is None:
+        output = await ask_where_to_save(self.app, "Save the policy", str(followed or "policy.yaml"), hint)
+        if output is None:
             return
+        path = output.path  # a policy is edited in its place, and a file that is none is refused
         if await draft.save(path, server):
             tell(self, f"Saved {path}. The server applies these levels to every client.")
         elif path == followed:
@@ -367,8 +368,9 @@ class ToolsSheet(Sheet[None]):
     @background
     async def action_save(self) -> None:
         hint = "They are written as OpenAI tools."
-        if path := await ask_where_to_save(self.app, "Save the tools", "tools.json", hint):
-            self._toolbox.save(path)
+        if output := await ask_where_to_save(self.app, "Save the tools", "tools.json", hint):
+            output.write([tools_text(self._toolbox.tools)])
+            self._toolbox.follow(output.path)
             self._use(self._toolbox)
 
     @background

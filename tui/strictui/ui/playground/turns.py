@@ -113,9 +113,9 @@ class TurnsSheet(Sheet[PickedTurn]):
 
     @background
     async def action_save(self) -> None:
-        if path := await ask_where_to_save(self.app, "Save the conversation", "conversation.jsonl"):
-            self._conversation.save(path)
-            tell(self, f"Saved. `strictui demo {path}` plays it.")
+        if output := await ask_where_to_save(self.app, "Save the conversation", "conversation.jsonl"):
+            output.write(self._conversation.lines())
+            tell(self, f"Saved. `strictui demo {output.path}` plays it.")
 
     @background
     async def action_open(self) -> None:

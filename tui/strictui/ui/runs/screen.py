@@ -21,6 +21,7 @@ from strictui.runs.extract.report import extraction_sections
 from strictui.runs.reports import ExportChoice
 from strictui.runs.store.deletion import delete_runs, what_is_lost
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
+from strictui.session.outputs import Output
 from strictui.session.session import Session
 from strictui.ui.consent import approve
 from strictui.ui.keys import action, more_action
@@ -37,7 +38,6 @@ from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import StrictuiError
-from strictui.util.files import replacing
 from strictui.util.tables import Section
 
 RELOAD_SECONDS = 1  # while a job is in progress
@@ -338,9 +338,9 @@ class RunsScreen(MainScreen):
             return
         suffix = "jsonl" if choice.form == "k2vv" else choice.form
         suggested = f"{run.name.replace('/', '-')}.{suffix}"
-        if path := await ask_where_to_save(self.app, "Export", suggested):
-            await from_store(partial(_export, run, choice, path))
-            tell(self, f"Wrote {path}.")
+        if output := await ask_where_to_save(self.app, "Export", suggested):
+            await from_store(partial(_export, run, choice, output))
+            tell(self, f"Wrote {output.path}.")
 
     @background
     async def action_delete(self) -> None:
@@ -401,6 +401,5 @@ def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
     return confirmed + every_state
 
 
-def _export(run: Run, choice: ExportChoice, path: Path, store: RunStore) -> None:
-    with replacing(path) as file:
-        file.writelines(reports.exported(store, run, choice))
+def _export(run: Run, choice: ExportChoice, output: Output, store: RunStore) -> None:
+    output.write(reports.exported(store, run, choice))

@@ -1,9 +1,10 @@
 """Small questions, and asking for a file to read or write. Escape answers None."""
 
+import asyncio
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
@@ -16,6 +17,9 @@ from strictui.ui.text import BAD, plain
 from strictui.ui.widgets.line import Line
 from strictui.ui.widgets.ticks import Ticks
 from strictui.util.errors import InputError, StrictuiError
+
+if TYPE_CHECKING:
+    from strictui.session.outputs import Output
 
 Answer = TypeVar("Answer")
 
@@ -187,10 +191,15 @@ def ask_to_open(title: str, message: str, read: Callable[[Path], Any], value: st
     return AskText(title, message, value, paths=True, use=lambda text: read(to_path(text)))
 
 
-async def ask_where_to_save(app: App[Any], title: str, value: str, message: str = "") -> Path | None:
-    """The path that the user gives, or None if they cancel or will not replace what is there."""
+async def ask_where_to_save(app: App[Any], title: str, value: str, message: str = "") -> "Output | None":
+    """The file that the user names, or None if they cancel or will not replace what is there."""
+    from strictui.session.outputs import Output  # it brings the readers, which the first frame has no need of
+
     path: Path | None = await app.push_screen_wait(AskText(title, message, value, paths=True, use=to_path))
-    if path is None or not os.path.exists(path):
-        return path
-    may_replace = await app.push_screen_wait(Confirm(title, f"{path} exists.", "Replace"))
-    return path if may_replace else None
+    if path is None:
+        return None
+    if not os.path.exists(path):
+        return Output(path)
+    loss = await asyncio.to_thread(lambda: Output(path).loss)
+    may_replace = await app.push_screen_wait(Confirm(title, f"{path} {loss or 'exists'}.", "Replace"))
+    return Output(path, force=True) if may_replace else None

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import yaml
+
 from strictui.probe.deployment import deployment
 from strictui.probe.protocol import LOCKED_LEVELS
 from tests.fakes.server import DATA, Reply, ScriptedServer, is_proof, recorded, tempted
@@ -44,6 +46,12 @@ async def serve(model):
     deployment.start()
     if model == "too-long" and flag("--max-model-len") != "18560":
         sys.exit((DATA / "logs" / "kv_cache_too_small.log").read_text())
+    if model.startswith("loud"):  # as vLLM logs its arguments, and a library its environment
+        Path("engine-argv").write_text(str(sys.argv))
+        settings = Path(flag("--config")).read_text()
+        print(settings, *(f"{name} is {value!r}" for name, value in os.environ.items()), sep="\n")
+        if model == "loud-failure":
+            sys.exit(f"ValueError: cannot use {yaml.safe_load(settings)}")
     if model == "no-nvcc":
         sys.exit("RuntimeError: Could not find nvcc and default cuda_home='/usr/local/cuda' doesn't exist")
     print("Resolved architecture: Fake \x1b[31m[bold]red[/]\x1b]0;title\x07", os.environ.get("VLLM_API_KEY"))
