@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from strictui.engine.command import build_command
+from strictui.engine.command_lines import script_to_paste
 from strictui.engine.importing import import_profile
 from strictui.engine.profile_file import read_profile, save_profile
 from strictui.util.errors import InputError
@@ -36,7 +37,6 @@ def test_a_value_that_looks_like_a_number_stays_as_it_is_written(text):
     Path("p.yaml").write_text(f"model: a/b\nflags:\n  revision: {text}  # mine\nenv:\n  VLLM_V: {text}\n")
     profile = read_profile(Path("p.yaml"))
     saved = save_profile(profile.with_flags({"seed": 1}), "saved")
-    as_a_list = f"    - a/b\n    - --revision\n    - {text}"
     for each in (
         profile,
         saved,
@@ -136,3 +136,4 @@ def test_flags_with_keys_reach_vllm_whole_and_not_by_its_command_line(tmp_path):
     assert option == "--config" and not {"--additional-config", "--api-key"} & set(argv)
     assert yaml.safe_load(Path(path).read_text()) == {"additional-config": config, "api-key": ["one", "two"]}
     assert Path(path).stat().st_mode & 0o077 == 0
+    assert "--api-key" not in command(profile).shell_line() + script_to_paste(command(profile))

@@ -1,6 +1,7 @@
 """What counts as a key, and what does not. A false alarm hides a setting, or keeps it out of an export."""
 
 import json
+import uuid
 
 import pytest
 from hypothesis import given
@@ -49,6 +50,7 @@ def test_ordinary_settings_are_left_as_they_are(monkeypatch):
         "otlp-traces-endpoint": "https://traces.example:443/@team/v1?region=eu-west-1",
     }
     env = {"VLLM_MULTI_STREAM_GEMM_TOKEN_THRESHOLD": "256", "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_HOME": "/data"}
+    env |= {"VLLM_PRECOMPILED_WHEEL_COMMIT": REVISION, "CUDA_VISIBLE_DEVICES": f"0,GPU-{uuid.UUID(int=1)}"}
     secrets = Secrets.of(flags, env)
     assert (secrets.public_flags(flags), secrets.public_variables(env)) == (flags, env)
     for profile in load_catalogue()[0]:

@@ -49,7 +49,9 @@ def _is_server(entry: Any) -> bool:
 
 
 def _without_key_fields(fields: Json) -> Json:
-    return {name: value for name, value in fields.items() if not names_key(name, surely=True)}
+    return {
+        name: value for name, value in fields.items() if isinstance(value, bool) or not names_key(name, surely=True)
+    }
 
 
 def _public_address(url: str) -> str:

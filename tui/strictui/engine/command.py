@@ -89,6 +89,12 @@ class Command:
         )
 
     @property
+    def to_paste(self) -> "Command":
+        """The public form without a list of API keys, in whose place a server would accept the word that hides it."""
+        public = self.public
+        return replace(public, flags={name: value for name, value in public.flags.items() if not key_variable(name)})
+
+    @property
     def withheld(self) -> Secrets:
         """All that `public` hides, for taking it out of what the engine writes."""
         public = self.public
@@ -120,7 +126,7 @@ class Command:
 
     def shell_line(self) -> str:
         """The public form, as one line for a shell."""
-        public = self.public
+        public = self.to_paste
         return " ".join([*public.assignments(), shlex.join(public.argv)])
 
     def assignments(self) -> list[str]:

@@ -70,6 +70,7 @@ def hidden_settings(command: Command) -> list[str]:
 
 def script_to_paste(command: Command) -> str:
     """The command to paste into a shell, one setting a line."""
-    variables = command.public.assignments()
-    program, *flags = [line.text for line in command_lines(command, command) if line.kind != "variable"]
+    public = command.to_paste
+    variables = public.assignments()
+    program, *flags = [line.text for line in command_lines(public, public) if line.kind != "variable"]
     return " \\\n".join([*variables, program, *(f"  {flag}" for flag in flags)])

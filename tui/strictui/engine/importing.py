@@ -29,7 +29,6 @@ from strictui.util.documents import parse_document
 from strictui.util.errors import InputError
 from strictui.util.files import read_text
 from strictui.util.jsondata import Json, label, leaves, with_texts
-from strictui.util.secrets import Secrets
 from strictui.util.text import one_line
 
 _OPTION = re.compile(r"--?[A-Za-z]")
@@ -340,8 +339,7 @@ def _texts(value: Any) -> list[str]:
 
 def _without_keys(flags: Json, env: dict[str, str], notes: list[str]) -> tuple[Json, dict[str, str]]:
     """The flags and variables that hold no key."""
-    by_usual_name = {key_variable(name) or name: value for name, value in flags.items()}
-    secrets = Secrets.of(by_usual_name, env)
+    secrets = Profile("", "", flags, env).secrets
     if secrets.holds_key("model", flags.get("model")):
         raise InputError(KEY_IN_MODEL)
     in_flags = [name for name, value in flags.items() if key_variable(name) or secrets.holds_key(name, value)]

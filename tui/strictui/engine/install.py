@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from strictui.engine.environments import (
 from strictui.engine.process import OnLine, run
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.files import writing
+from strictui.util.secrets import Secrets, keys_in
 
 GPU_VERSION = "0.36.0"
 CPU_VERSION = "0.32.0"
@@ -159,11 +161,13 @@ async def _require_importable(build: Build, engine: Engine, on_line: OnLine) -> 
 
 
 async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
+    public = Secrets(keys_in(build.requirement)).public_text  # the URL of a wheel may hold a login
+
     async def uv(*arguments: str, fix: str = "Check the network and the free disk space, then try again.") -> None:
-        status, tail = await run([find_uv_bin(), *arguments], on_line, {"NO_COLOR": "1"})
+        status, tail = await run([find_uv_bin(), *arguments], lambda line: on_line(public(line)), {"NO_COLOR": "1"})
         if status != 0:
             words = " ".join(tail[-_ERROR_LINES:]).split()
-            raise EngineError(f"Installing {build.name} failed: {' '.join(words)} {fix}")
+            raise EngineError(f"Installing {build.name} failed: {public(' '.join(words))} {fix}")
 
     await asyncio.to_thread(_delete, build.folder)
     venv = ["venv", "--no-project", str(build.folder)]
@@ -175,12 +179,13 @@ async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
     # Where Python may not write bytecode, every process would compile vLLM again, which doubles its import time.
     # uv writes it even under PYTHONDONTWRITEBYTECODE, and skips a file that does not compile.
     options = ["--python", python, *_torch_options(build), "--verify-hashes", "--compile-bytecode"]
-    await uv("pip", "install", *options, *_requirement_arguments(build))
+    with tempfile.TemporaryDirectory() as private_folder:
+        await uv("pip", "install", *options, *_requirement_arguments(build, Path(private_folder)))
     if build.cpu:  # no text model needs these, and their usual builds do not import beside a CPU-only torch
         await uv("pip", "uninstall", "--python", python, "torchvision", "torchaudio", "torchcodec")
     engine = await asyncio.to_thread(inspect_installed, build.folder)
     if engine is None:
-        raise EngineError(f"{build.requirement} installed, but it is not vLLM. Give a vLLM wheel.")
+        raise EngineError(f"{public(build.requirement)} installed, but it is not vLLM. Give a vLLM wheel.")
     return engine
 
 
@@ -199,13 +204,13 @@ def _torch_options(build: Build) -> list[str]:
     return ["--torch-backend", "cu{}{}".format(*tagged)] if tagged else []
 
 
-def _requirement_arguments(build: Build) -> list[str]:
-    """The arguments that name what to install. Hashes are written to a file, and uv checks all that it is given."""
-    if not build.hashes:
+def _requirement_arguments(build: Build, private_folder: Path) -> list[str]:
+    """The arguments that name what to install. A file takes any hashes, which uv checks, and a URL that holds a key."""
+    if not (build.hashes or any(keys_in(build.requirement))):
         return [build.requirement]
-    pinned = build.folder / "pinned.txt"
+    pinned = private_folder / "pinned.txt"
     pinned.write_text(build.requirement + "".join(f" --hash=sha256:{digest}" for digest in build.hashes))
-    return ["-r", str(pinned), _CPU_TORCH]
+    return ["-r", str(pinned), *([_CPU_TORCH] if build.hashes else [])]
 
 
 def _delete(folder: Path) -> None:

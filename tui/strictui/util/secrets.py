@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
-from strictui.util.jsondata import Json, leaves, members
+from strictui.util.jsondata import Json, leaves
 
 HIDDEN = "<hidden>"
 SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by chance
@@ -21,18 +21,20 @@ Span = tuple[int, int]
 
 # Names. These are matched in lower case, with an underscore between words.
 _SURE_NAME = re.compile(
-    r"""secret|passw(or)?d|passphrase|credential|authorization|(api|access|account|private|licen[cs]e|master)_?key
-    | (token|pwd)$ | (^|_)(auth|bearer|cookies?|dsn|headers|pass|pat|pw|salt|sas|sig|signature)$""",
+    r"""secret|pass(w(or)?d|phrase|code)|credential|authorization|connection_string|(token|pwd)(_value)?$
+    | (api|access|account|private|licen[cs]e|master)_?key
+    | (^|_)(auth(_header)?|bearer|cookies?|dsn|headers|jwt|pass|pat|pw|salt|sas|sig|signature)$""",
     re.VERBOSE,
 )
 _POSSIBLE_NAME = re.compile(r"(^|_)key$")  # as in STRIPE_KEY, but also in SORT_KEY
 _WORD_OF_VARIABLE = re.compile(r"[A-Z\d_]*(?<![A-Z])(KEY|TOKEN)_[A-Z\d_]+")  # as in TOKEN_GITHUB
 _OTHER_MEANING = re.compile(
-    r"""^no_ | ^allow | _id_headers | _(file|path|dir)$ | (pre|post|custom|graph)_pass$ | key_value
-    | (^|_)(bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio|per|first)_token
-    | token_(ids?|threshold|budget|limit|count)""",
+    r"""^no_ | ^allow(ed)?_(headers|credentials) | _id_headers | _(file|path|dir)$ | (pre|post|custom|graph)_pass$
+    | (^|_)(bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio|per|first)_token(?!_secret)
+    | token_(ids?|threshold|budget|limit|count) | key_value""",
     re.VERBOSE,
 )
+_NAMES_ID = re.compile(r"(^|_)(id|commit|hash|revision|sha|version|devices)$")
 _ENGINE_VARIABLE = re.compile(
     r"""(VLLM|STRICTUI|HF|HUGGING_?FACE|TRANSFORMERS|TOKENIZERS|SAFETENSORS|CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|GLOO|UCX
     | (PY)?TORCH|TORCHINDUCTOR|TRITON|FLASHINFER|OMP|KMP|MKL|RAY)_\w+ | \w+_NUM_THREADS | MAX_JOBS | NVCC_THREADS""",
@@ -43,6 +45,7 @@ _WORKING_FOLDERS = ("PWD", "OLDPWD")  # the shell's own. Anywhere else, PWD is a
 _PATH_VARIABLE = re.compile(r"\w*(PATH|HOME|DIR|ROOT|CACHE|FILE)")
 
 # Values
+_PATH_STARTS = ("/", "~", ".")
 _SWITCH = re.compile(r"(?i)|[01]|true|false|on|off|yes|no|none|null")
 _SMALL_NUMBER = re.compile(r"\d{1,2}")
 _PLAIN_WORD = re.compile(r"[a-z]{1,12}")
@@ -117,6 +120,13 @@ def random_words(text: str) -> list[str]:
     return [word for word in _CODE.findall(text) if _RANDOM.search(word)]
 
 
+def codes_in(variable: str, value: str) -> list[str]:
+    """The random words of a variable or a header that count as keys. Those of an id or a path do not."""
+    if _NAMES_ID.search(_words(variable)) or value.startswith(_PATH_STARTS):
+        return []
+    return random_words(value)
+
+
 def key_spans(text: str) -> list[Span]:
     """Where a text holds a key: after a key's name, in a URL, or by its look."""
     spans = [found.span() for found in _KEY_BY_ITS_LOOK.finditer(text)]
@@ -162,8 +172,8 @@ def keys_in(value: Any, name: str = "") -> Iterator[str]:
             if value.startswith("@", end):
                 yield key.partition(":")[2]  # a login's password
     else:
-        for key_or_index, member in members(value):
-            yield from keys_in(member, str(key_or_index))
+        for inner_name, member in _named_members(value):
+            yield from keys_in(member, inner_name)
 
 
 def _is_key(name: str, value: Any) -> bool:
@@ -182,11 +192,15 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def named_words(argv: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Each word of a command, after the name of the flag that it follows, or else an empty one."""
-    for before, word in zip(["", *argv], argv, strict=False):
-        is_value = before.startswith("-") and "=" not in before and not word.startswith("--")
-        yield before if is_value else "", word
+def _named_members(value: Any) -> Iterator[tuple[str, Any]]:
+    """The members of an object or a list, each after the name that it stands under. A list may be a command."""
+    if isinstance(value, dict):
+        for name, member in value.items():
+            yield str(value.get("name", name) if name == "value" else name), member
+    elif isinstance(value, list):
+        for before, item in zip(["", *value], value, strict=False):
+            follows_flag = isinstance(before, str) and before.startswith("-") and "=" not in before
+            yield before if follows_flag and not str(item).startswith("--") else "", item
 
 
 def remember(keys: Iterable[str]) -> None:
@@ -231,15 +245,14 @@ class Secrets:
         """A setting's value, with each key in it hidden and all the rest as it was."""
         if _is_key(name, value):
             return HIDDEN
-        if isinstance(value, dict):
-            return self.public_flags(value)
-        if isinstance(value, list):
-            return [self.public_value("", item) for item in value]
+        if isinstance(value, dict | list):
+            public = [self.public_value(inner_name, member) for inner_name, member in _named_members(value)]
+            return dict(zip(value, public, strict=True)) if isinstance(value, dict) else public
         if not isinstance(value, str):
             return value
         if (decoded := _decoded(value)) is not value:
-            public = self.public_flags(decoded)
-            return value if public == decoded else json.dumps(public)
+            public_object = self.public_value("", decoded)
+            return value if public_object == decoded else json.dumps(public_object)
         if len(value) >= SHORTEST_KEY and value in self.keys:
             return HIDDEN
         return self.without_copies(_with_hidden(value, key_spans(value)))
@@ -251,9 +264,8 @@ class Secrets:
         return bool(self.public_value(name, value) != value)
 
     def variable_holds_key(self, name: str, value: str) -> bool:
-        """As `holds_key`. A code that no person made up counts too, unless it is part of a path or a GPU's name."""
-        is_code = bool(random_words(value)) and not value.startswith(("/", "~", ".", "GPU-", "MIG-"))
-        return is_code or self.holds_key(name, value)
+        """As `holds_key`. A code that no person made up counts too."""
+        return bool(codes_in(name, value)) or self.holds_key(name, value)
 
     def is_harmless(self, variable: str, value: str) -> bool:
         """Whether a variable's value is known to be fit to show."""
@@ -261,7 +273,7 @@ class Secrets:
             return False
         if _SWITCH.fullmatch(value) or _SMALL_NUMBER.fullmatch(value):
             return True
-        is_path = _PATH_VARIABLE.fullmatch(variable) and value.startswith(("/", "~", "."))
+        is_path = _PATH_VARIABLE.fullmatch(variable) and value.startswith(_PATH_STARTS)
         return bool(is_path or is_engine_variable(variable) or _SYSTEM_VARIABLE.fullmatch(variable))
 
     def public_variables(self, env: Mapping[str, str]) -> dict[str, str]:
@@ -270,7 +282,7 @@ class Secrets:
     def public_words(self, argv: Sequence[str]) -> list[str]:
         """The words of another program's command. Its flags are not known, so any code in it is hidden too."""
         public = []
-        for name, word in named_words(argv):
+        for name, word in _named_members(list(argv)):
             flag, has_value, value = word.partition("=")
             if has_value and flag.startswith("-"):
                 word = f"{flag}={self.public_value(flag, value)}"

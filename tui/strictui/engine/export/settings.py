@@ -11,7 +11,16 @@ from strictui.engine.command import CPU_TUNING, GPU_TUNING, THREADS_VARIABLE, bu
 from strictui.engine.config_file import config_of, with_config_read
 from strictui.engine.export import private
 from strictui.engine.placement import place_anywhere
-from strictui.engine.profile import FLAG_NAME, KEY_FLAGS, KEY_IN_MODEL, Profile, flag_text, flag_value, key_variable
+from strictui.engine.profile import (
+    FLAG_NAME,
+    KEY_FLAGS,
+    KEY_IN_MODEL,
+    Profile,
+    as_list,
+    flag_text,
+    flag_value,
+    key_variable,
+)
 from strictui.probe import protocol
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json, with_texts
@@ -171,6 +180,8 @@ class _Cleaner:
             if variable := key_variable(name):
                 if value and value is not True:
                     self.required[variable] = Requirement(variable, "key", f"--{name}")
+                if len(as_list(value)) > 1:
+                    self.notes.append(f"The profile has several keys in {name}, and {variable} holds only one.")
             elif self._is_left_to_machine(name, value):
                 continue
             elif self.secrets.holds_key(name, value):

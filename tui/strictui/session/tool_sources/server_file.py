@@ -14,7 +14,6 @@ from strictui.session.tool_sources.servers import (
     Endpoint,
     McpServer,
     host_of,
-    keys_in_command,
     keys_in_settings,
     shown_command,
     shown_url,
@@ -233,7 +232,7 @@ class ServerFile:
         cwd = self._workspace / os.path.expanduser(variables.fill(entry.cwd)) if entry.cwd else None
         if cwd is None and os.path.isdir(self.projects.get(name, "")):
             cwd = Path(self.projects[name])
-        keys = [*keys_in_command(argv), *keys_in_settings(env), *keys_in_settings(variables.taken)]
+        keys = [*keys_in(argv), *keys_in_settings(env), *keys_in_settings(variables.taken)]
         action = f"run {shown_command(written, keys)}"
         if cwd:
             action += f" in {shown_command([str(cwd)], keys)}"

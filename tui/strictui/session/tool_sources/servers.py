@@ -1,6 +1,5 @@
 """An MCP server, as a command to start or a URL to reach, and the words in which it may be shown."""
 
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,12 +7,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from strictui.util.errors import InputError
-from strictui.util.secrets import Secrets, keys_in, named_words, random_words
+from strictui.util.secrets import Secrets, codes_in, keys_in, random_words
 from strictui.util.text import one_line
 
 PREFIX = "mcp:"
 URL_SCHEMES = ("http://", "https://")
-_NAMES_ID = re.compile(r"(?i)[_-](id|hash|revision|version)$")
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,22 +43,16 @@ class McpServer:
     needs_consent_to: str | None = None  # what a file would have strictui do, as a clause
 
 
-def keys_in_command(argv: Sequence[str]) -> Iterator[str]:
-    for flag, word in named_words(argv):
-        yield from keys_in(word, flag)
-
-
 def keys_in_settings(settings: Mapping[str, str]) -> Iterator[str]:
     """The keys in a server's variables or headers. A region or a list of tool sets is none."""
     for name, value in settings.items():
         yield from keys_in(value, name)
-        if not _NAMES_ID.search(name) and not value.startswith(("/", "~", ".")):
-            yield from random_words(value)
+        yield from codes_in(name, value)
 
 
 def shown_command(argv: Sequence[str], keys: Iterable[str] = ()) -> str:
     """A command on one line, as a shell would take it, without its own keys or the given ones."""
-    return shlex.join(Secrets([*keys, *keys_in_command(argv)]).public_words(argv)).replace("\n", "\\n")
+    return shlex.join(Secrets([*keys, *keys_in(list(argv))]).public_words(argv)).replace("\n", "\\n")
 
 
 def shown_url(url: str) -> str:
@@ -90,7 +82,7 @@ def typed_server(source: str) -> McpServer:
         raise InputError("The command after mcp: has a quote that is not closed, or ends in \\. Correct it.") from None
     if not argv:
         raise InputError("Give a command or a URL after mcp:, as in mcp:mcp-server-git.")
-    keys = list(keys_in_command(argv))
+    keys = list(keys_in(argv))
     label = PREFIX + one_line(shown_command(argv))
     return McpServer(_name_of(Secrets(keys).public_words(argv)), label, Command(argv), keys)
 
