@@ -105,7 +105,7 @@ def parse_document(text: str, source: object, *, exact: bool = False, as_written
     """The value of one JSON, YAML or TOML document. `as_written` is that of `parse_yaml`."""
     if not text.strip():
         raise InputError(f"{source}: it is empty. Check that it was saved.")
-    if str(source).endswith(".toml"):
+    if str(source).lower().endswith(".toml"):
         return _parse_toml(text, source)
     looks_like_json = text.lstrip().startswith(("{", "[", "/"))  # a slash opens a comment
     if looks_like_json and not str(source).endswith(_YAML_SUFFIXES):

@@ -19,27 +19,23 @@ SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by ch
 _SHORTEST_WORD = 4  # hiding a shorter one would garble any text
 Span = tuple[int, int]
 
+# The long patterns are compiled on first use, since the app's first frame imports this module.
+
 # Names. These are matched in lower case, with an underscore between words.
-_SURE_NAME = re.compile(
-    r"""secret|pass(w(or)?d|phrase|code)|credential|authorization|connection_string|(token|pwd)(_value)?$
+_SURE_NAME = r"""(?x)
+    secret|pass(w(or)?d|phrase|code)|credential|authorization|connection_string|(token|pwd)(_value)?$
     | (api|access|account|private|licen[cs]e|master)_?key
-    | (^|_)(auth(_header)?|bearer|cookies?|dsn|headers|jwt|pass|pat|pw|salt|sas|sig|signature)$""",
-    re.VERBOSE,
-)
+    | (^|_)(auth(_header)?|bearer|cookies?|dsn|headers|jwt|pass|pat|pw|salt|sas|sig|signature)$"""
 _POSSIBLE_NAME = re.compile(r"(^|_)key$")  # as in STRIPE_KEY, but also in SORT_KEY
 _WORD_OF_VARIABLE = re.compile(r"[A-Z\d_]*(?<![A-Z])(KEY|TOKEN)_[A-Z\d_]+")  # as in TOKEN_GITHUB
-_OTHER_MEANING = re.compile(
-    r"""^no_ | ^allow(ed)?_(headers|credentials) | _id_headers | _(file|path|dir)$ | (pre|post|custom|graph)_pass$
+_OTHER_MEANING = r"""(?x)
+    ^no_ | ^allow(ed)?_(headers|credentials) | _id_headers | _(file|path|dir)$ | (pre|post|custom|graph)_pass$
     | (^|_)(bos|eos|pad|unk|sep|cls|mask|start|end|stop|image|video|audio|per|first)_token(?!_secret)
-    | token_(ids?|threshold|budget|limit|count) | key_value""",
-    re.VERBOSE,
-)
+    | token_(ids?|threshold|budget|limit|count) | key_value"""
 _NAMES_ID = re.compile(r"(^|_)(id|commit|hash|revision|sha|version|devices)$")
-_ENGINE_VARIABLE = re.compile(
-    r"""(VLLM|STRICTUI|HF|HUGGING_?FACE|TRANSFORMERS|TOKENIZERS|SAFETENSORS|CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|GLOO|UCX
-    | (PY)?TORCH|TORCHINDUCTOR|TRITON|FLASHINFER|OMP|KMP|MKL|RAY)_\w+ | \w+_NUM_THREADS | MAX_JOBS | NVCC_THREADS""",
-    re.VERBOSE,
-)
+_ENGINE_VARIABLE = r"""(?x)
+    (VLLM|STRICTUI|HF|HUGGING_?FACE|TRANSFORMERS|TOKENIZERS|SAFETENSORS|CUDA|CUBLAS|CUDNN|NVIDIA|NCCL|GLOO|UCX
+    | (PY)?TORCH|TORCHINDUCTOR|TRITON|FLASHINFER|OMP|KMP|MKL|RAY)_\w+ | \w+_NUM_THREADS | MAX_JOBS | NVCC_THREADS"""
 _SYSTEM_VARIABLE = re.compile(r"TZ|LANG|LC_\w+|PYTHON[A-Z]+|CC|CXX|LD_PRELOAD")
 _WORKING_FOLDERS = ("PWD", "OLDPWD")  # the shell's own. Anywhere else, PWD is a password.
 _PATH_VARIABLE = re.compile(r"\w*(PATH|HOME|DIR|ROOT|CACHE|FILE)")
@@ -57,35 +53,26 @@ _CODE = re.compile(r"(?<![\w-])[\w-]{16,}")
 _RANDOM = re.compile(r"(?<![^\W_])(?![A-Za-z]++(?!\d))[A-Za-z\d]{16}|[\da-f]{8}(-[\da-f]{4}){3}")
 
 # Keys within a text
-_MAY_NAME_KEY = re.compile(r"(?i)key|token|secret|pa[st]|pw|credential|auth|bearer|cookie|dsn|headers|sa[ls]|sig")
-_SETTING = re.compile(
-    r"""(?<![\w.$-])(?P<name>(?P<is_flag>-)?[\w.-]{1,80}+)(?<!\.)\\?["'”’]?
+_SETTING = r"""(?x)
+    (?<![\w.$-])(?P<name>(?P<is_flag>-)?[\w.-]{1,80}+)(?<!\.)\\?["'”’]?
     (?: [ \t]*(?::-|=(?!=)|:(?!//))[ \t]*\[?
-      | (?(is_flag) ,?\s+(?:[\\-]\s+)?(?!["']?-) | (?!) ) )  # a flag's value may be the next word, line or item""",
-    re.VERBOSE,
-)
-_VALUE = re.compile(
-    r"""\\?(?P<quote>["'“‘])?(?:(?i:bearer|basic|token)[ ]+)?+
+      | (?(is_flag) ,?\s+(?:[\\-]\s+)?(?!["']?-) | (?!) ) )  # a flag's value may be the next word, line or item"""
+_VALUE = r"""(?x)
+    \\?(?P<quote>["'“‘])?(?:(?i:bearer|basic|token)[ ]+)?+
     (?!\$\{|\$[A-Z_]+\b|[<{|[]|(?i:true|false|null|none)\b)  # a variable, a placeholder or a switch is no key
     (?P<key>(?(quote) (?:(?!\\?(?P=quote))(?:\\.|[^\n”’])){1,4000}
-                    | (?:[^\s"'”’\\,;&)}\]] | [,;&)}\]](?![\s"',;)}\]]|$|[\w-]+=)){1,4000} ))""",
-    re.VERBOSE,
-)
+                    | (?:[^\s"'”’\\,;&)}\]] | [,;&)}\]](?![\s"',;)}\]]|$|[\w-]+=)){1,4000} ))"""
 _VARIABLE = re.compile(r"""["']?\$\{?(\w+)""")
-_LOGIN = re.compile(
-    r"""(?<=://)(?:[^\s/"]{1,500} | [^\s/:@"]{0,200}:(?!\d+/)[^\s"'@]{1,300})(?=@)
-    | (?<![^\s="'])[\w.-]{1,100}:[^\s/@"':]{1,300}(?=@(?!sha256)[\w.-]+:\d)  # a proxy's address may lack its scheme""",
-    re.VERBOSE,
-)
+_LOGIN = r"""(?x)
+    (?<=://)(?:[^\s/"]{1,500} | [^\s/:@"]{0,200}:(?!\d+/)[^\s"'@]{1,300})(?=@)
+    | (?<![^\s="'])[\w.-]{1,100}:[^\s/@"':]{1,300}(?=@(?!sha256)[\w.-]+:\d)  # a proxy's address may lack its scheme"""
 _WEB_ADDRESS = re.compile(r"""\b(?:http|ws)s?://[^\s"']+""")
 _QUERY_VALUE = re.compile(r"""[?&#][\w.-]+=([^&#\s]+)""")
-_KEY_BY_ITS_LOOK = re.compile(
-    r"""(?<![\w-])(?: hf_[A-Za-z\d]{20,} | (?:gh[pousr]|github_pat|[spr]k_live)_\w{8,}
+_KEY_BY_ITS_LOOK = r"""(?x)
+    (?<![\w-])(?: hf_[A-Za-z\d]{20,} | (?:gh[pousr]|github_pat|[spr]k_live)_\w{8,}
                     | (?<!/)(?:sk|glpat|nvapi|xox[a-z])-[\w-]{16,} | A[KS]IA[A-Z\d]{16}
                     | AIza[\w-]{30,} | eyJ[\w-]{10,}\.eyJ[\w.-]+ )
-    | (?<=Bearer[ ])(?![$<])[^\s"']+ | -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY-----[^-]*""",
-    re.VERBOSE,
-)
+    | (?<=Bearer[ ])(?![$<])[^\s"']+ | -----BEGIN[A-Z ]{1,20}PRIVATE[ ]KEY-----[^-]*"""
 _remembered: set[str] = set()
 
 
@@ -100,16 +87,16 @@ def _words(name: str) -> str:
 def names_key(name: str, *, surely: bool = False) -> bool:
     """Whether a flag, a variable, a header or a JSON key of this name holds a key. One such as SORT_KEY only may."""
     words = _words(name)
-    if _OTHER_MEANING.search(words):
+    if re.search(_OTHER_MEANING, words):
         return False
-    if _SURE_NAME.search(words):
+    if re.search(_SURE_NAME, words):
         return True
     return not surely and bool(_POSSIBLE_NAME.search(words) or _WORD_OF_VARIABLE.fullmatch(name))
 
 
 def is_engine_variable(name: str) -> bool:
     """Whether a variable is vLLM's, or that of a library beneath it."""
-    return bool(_ENGINE_VARIABLE.fullmatch(name))
+    return bool(re.fullmatch(_ENGINE_VARIABLE, name))
 
 
 # Finding keys
@@ -129,11 +116,10 @@ def codes_in(variable: str, value: str) -> list[str]:
 
 def key_spans(text: str) -> list[Span]:
     """Where a text holds a key: after a key's name, in a URL, or by its look."""
-    spans = [found.span() for found in _KEY_BY_ITS_LOOK.finditer(text)]
-    if _MAY_NAME_KEY.search(text):  # most lines of a log do not, and it may have thousands a second
-        spans += _named_spans(text)
+    spans = [found.span() for found in re.finditer(_KEY_BY_ITS_LOOK, text)]
+    spans += _named_spans(text)
     if "@" in text:
-        spans += [login.span() for login in _LOGIN.finditer(text)]
+        spans += [login.span() for login in re.finditer(_LOGIN, text)]
     for address in _WEB_ADDRESS.finditer(text):
         spans += [code.span() for code in _CODE.finditer(text, *address.span()) if _RANDOM.search(code[0])]
         for value in _QUERY_VALUE.finditer(text, *address.span()):
@@ -145,14 +131,14 @@ def key_spans(text: str) -> list[Span]:
 
 def _named_spans(text: str) -> Iterator[Span]:
     """The values of the settings that name a key, and of the variables that those take their value from."""
-    settings = list(_SETTING.finditer(text))
+    settings = list(re.finditer(_SETTING, text))
     of_keys = [setting for setting in settings if names_key(setting["name"])]
     holders = {variable[1] for setting in of_keys if (variable := _VARIABLE.match(text, setting.end()))}
     done = 0
     for setting in settings:
         if setting.start() < done or not (names_key(setting["name"]) or setting["name"] in holders):
             continue
-        if (value := _VALUE.match(text, setting.end())) and not _SWITCH.fullmatch(value["key"]):
+        if (value := re.compile(_VALUE).match(text, setting.end())) and not _SWITCH.fullmatch(value["key"]):
             done = value.end()
             yield value.span("key")
 
