@@ -161,6 +161,7 @@ def valuable_files():
         *(recording(f"{api}.log", api) for api in REQUESTS),
         Path("pin.jsonl"),
         Path("utf-16.txt"),
+        written("beheaded.jsonl", f"{line[9:]}\n{line}\n"),
         written("damaged", f"{line[:-9]}\n{line}\n"),
         written("newer.jsonl", json.dumps({"strictui": {"version": 99, "recorded": "now"}})),
         written("array.json", json.dumps([case.request], indent=1)),
@@ -179,12 +180,12 @@ def test_no_recording_or_suite_is_replaced_without_force(run, command):
     run("bench builtin --limit 1 --name run SERVER")
     for path in valuable_files():
         before = path.read_bytes()
-        os.link(path, "linked")
-        for name in (path, "linked"):
+        os.link(path, "linked.jsonl")
+        for name in (path, "linked.jsonl"):
             done = run(f"{command} {name}")
             assert (done.status, path.read_bytes()) == (2, before)
             assert f"{name} holds a recording or a suite" in done.err and "--force" in done.err
-        os.unlink("linked")
+        os.unlink("linked.jsonl")
         assert run(f"{command} {path} --force").status == 0 and path.read_bytes() != before
     for _ in range(2):  # a command that is run again loses nothing
         assert run(f"{command} mine.jsonl").status == 0
@@ -194,6 +195,8 @@ def test_an_earlier_export_is_replaced(run):
     run("bench builtin --limit 1 --name run SERVER")
     for form in (*reports.FORMATS, "jsonl"):
         assert run(f"runs export run --lane strict --format {form} -o out.jsonl").status == 0
+    written("report.md", 'A report\n\n```\n{"city": "Oslo"}\n```\n')
+    assert run("runs export run --format md -o report.md").status == 0
 
 
 def test_no_input_is_replaced_without_force(run, home):

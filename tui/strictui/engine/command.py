@@ -193,7 +193,7 @@ def build_command(
             keys = [flag_text(key) for key in as_list(flags.pop(name)) if key and key is not True]
             if keys:
                 env[variable] = keys[0]
-            if keys[1:]:  # the variable holds only one
+            if keys[1:] and variable == KEY_FLAGS["api-key"]:  # the variable holds only one
                 flags["api-key"] = keys
     share_is_computed = SHARE_FLAG in placement.flags and SHARE_FLAG not in profile.flags
     return Command(_program(engine), os.path.expanduser(profile.model), flags, env, share_is_computed, engine)

@@ -69,12 +69,12 @@ def _may_hold_requests(path: Path) -> bool:
     """JSON that cannot be read counts too, since it may be a recording with one damaged line."""
     with open_text(path, errors="replace") as file:
         start = file.read(4096).lstrip()
-    is_json = bool(_JSON_RECORD.search(start))
-    if not (is_json or _YAML_REQUEST.search(start)):
+    has_json = bool(_JSON_RECORD.search(start))
+    if not (has_json or _YAML_REQUEST.search(start)):
         return False
     try:
         with closing(read_entries(path)) as entries:
             records = [record for _, record in islice(entries, _RECORDS_READ)]
     except InputError:
-        return is_json
+        return has_json and (start.startswith(("{", "[")) or path.suffix == ".jsonl")  # a report may quote JSON too
     return any(map(is_request, records))
