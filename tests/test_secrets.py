@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import aiohttp
+import pytest
 
 from strictui.cli.main import strictui
 from strictui.engine.flags import cache_path
@@ -286,6 +287,7 @@ def test_every_command_and_every_copy_action_is_listed():
     } == COPYING
 
 
+@pytest.mark.timeout(600)  # it launches some twenty servers
 def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, tmp_path, monkeypatch, quick_polling):
     monkeypatch.setenv("MY_TOKEN", "marker-of-the-shell")
     monkeypatch.setenv("UV_OFFLINE", "1")

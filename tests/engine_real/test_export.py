@@ -16,6 +16,7 @@ import yaml
 
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.hardware import spans_machines
+from strictui.engine.importing import import_file
 from strictui.engine.install import GPU_VERSION
 from tests.engine_real.exported import KEY, MODEL, running_export
 from tests.engine_real.validators import from_conda_forge, systemd_analyze
@@ -100,7 +101,7 @@ def test_compose_expands_nothing_in_a_value(cli):
     profile = {
         "model": MODEL,
         "flags": {f"flag-{number}": text for number, text in enumerate(AWKWARD_TEXTS)},
-        "env": {f"TEXT_{number}": text for number, text in enumerate(AWKWARD_TEXTS)},
+        "env": {f"VLLM_TEXT_{number}": text for number, text in enumerate(AWKWARD_TEXTS)},
     }
     Path("awkward.yaml").write_text(yaml.safe_dump(profile, default_style='"'))
     service = compose_service(export(cli, "compose", profile="awkward.yaml"), NAME="expanded")
@@ -108,7 +109,19 @@ def test_compose_expands_nothing_in_a_value(cli):
     for number, text in enumerate(AWKWARD_TEXTS):
         written = text.replace("$", "$$")
         assert service["command"][service["command"].index(f"--flag-{number}") + 1] == written
-        assert service["environment"][f"TEXT_{number}"] == written
+        assert service["environment"][f"VLLM_TEXT_{number}"] == written
+
+
+def test_an_import_reads_a_dot_env_as_compose_itself_does():
+    values = [r'"{\"on\": false}"', "'$A \\n'", r'"$A \$A"  # why', '"two\nlines"', r'"a\nb"', "${A}b # why", "a#b"]
+    lines = [f"VLLM_{number}={value}" for number, value in enumerate(values)]
+    Path(".env").write_text("\n".join(["export A=a", *lines]))
+    environment = {f"VLLM_{number}": f"${{VLLM_{number}}}" for number in range(len(values))}
+    service = {"image": "vllm/vllm-openai", "command": ["a/b"], "environment": environment}
+    Path("compose.yaml").write_text(yaml.safe_dump({"name": "n", "services": {"vllm": service}}))
+    as_compose_reads = compose_service(Path("compose.yaml"))["environment"]
+    imported = import_file(Path("compose.yaml")).env
+    assert {name: value.replace("$", "$$") for name, value in imported.items()} == as_compose_reads
 
 
 @pytest.mark.parametrize("name", ["plain", "100% $HOME\nExecStartPre=missing"])
