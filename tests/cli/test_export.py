@@ -316,10 +316,11 @@ def test_a_config_file_yields_to_the_profile_and_not_to_our_defaults(export, tar
     assert done.json["url"] == "http://127.0.0.1:9001" and "not on the --config file's 0.0.0.0" in done.err
 
 
-def test_only_a_variable_that_is_known_to_be_harmless_is_written_out(export, target, tmp_path):
+@pytest.mark.parametrize("file", ["lmcache.yaml", "./lmcache.yaml", "/etc/lmcache/elsewhere.yaml"])
+def test_only_a_variable_that_is_known_to_be_harmless_is_written_out(export, target, file):
     Path("lmcache.yaml").write_text("chunk_size: 256\n")
     written = {"VLLM_LOGGING_LEVEL": "INFO", "NCCL_DEBUG": "WARN", "OPENBLAS_NUM_THREADS": "128", "MY_SWITCH": "1"}
-    done = export("--json", env=written | {"MY_MODE": "hush", "LMCACHE_CONFIG_FILE": str(tmp_path / "lmcache.yaml")})
+    done = export("--json", env=written | {"MY_MODE": "hush", "LMCACHE_CONFIG_FILE": file})
     assert "hush" not in all_text(done) and "chunk_size" not in all_text(done)
     kinds = {each["variable"]: each["kind"] for each in done.json["required"]}
     assert kinds == {"MY_MODE": "value", "LMCACHE_CONFIG_FILE_PATH": "path"}

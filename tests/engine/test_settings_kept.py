@@ -105,6 +105,11 @@ def test_an_entry_points_script_gets_the_command_as_its_arguments(script):
     assert (profile.model, profile.flags) == ("a/b", {"tensor-parallel-size": 2}) and "none" not in profile.notes
 
 
+def test_arguments_that_are_added_under_a_condition_are_said_to_be_left_out():
+    profile = import_profile('set -- a/b\nif [ -n "$X" ]; then set -- "$@" --seed 1; fi\nvllm serve "$@"')
+    assert (profile.model, profile.flags) == ("a/b", {}) and "An argument of the script is set under" in profile.notes
+
+
 @pytest.mark.parametrize(
     ("text", "said"),
     [

@@ -402,3 +402,13 @@ async def test_the_limits_refuse_more_and_lose_nothing(session, turn, monkeypatc
     with pytest.raises(InputError, match="MB"):
         board.pin_turns([turn])
     assert board.replay is replay and [len(pin.turns) for pin in (*board.pins, *PinBoard().pins)] == [1, 1]
+
+
+def test_a_change_to_a_hidden_variable_is_seen_and_neither_value_is_kept():
+    def set_up(mode):
+        return ServerSetup("m", launched=Launched("p", {}, {"ACME_MODE": mode, "HF_TOKEN": f"of-{mode}"})).public()
+
+    fast, slow = set_up("fast"), set_up("slow")
+    assert looks_alike(fast, set_up("fast").public()) and not looks_alike(fast, slow)
+    (phrase,) = headings([fast, slow])[1]
+    assert phrase.startswith("ACME_MODE <hidden ") and "slow" not in repr(slow)

@@ -41,6 +41,7 @@ _ONLY_MENTION = ("echo", "printf", "pkill", "pgrep", "grep")  # their arguments 
 _CHANGE_NOTHING = (
     *_ONLY_MENTION,
     "set",
+    "shift",
     "unset",
     "source",
     ".",

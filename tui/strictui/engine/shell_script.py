@@ -151,7 +151,8 @@ class ShellReader:
         variables, self._arrays = self._before_branches.pop()
         for name, value in self._variables.items():
             if variables.get(name) != value and not self._has_ended:
-                self._notes.append(f"{name} is set under a condition, which was not followed.")
+                what = "An argument of the script" if name.isdecimal() else name
+                self._notes.append(f"{what} is set under a condition, which was not followed.")
         self._variables = variables
 
     def _next_branch(self) -> None:

@@ -12,7 +12,7 @@ from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
-from strictui.util.secrets import Secrets
+from strictui.util.secrets import HIDDEN, Secrets, fingerprinted, is_hidden
 
 
 class Launched(Record, frozen=True):
@@ -40,11 +40,17 @@ class ServerSetup(Record, frozen=True):
         launched = self.launched
         secrets = Secrets.of(self.flags or {}, *([launched.flags, launched.env] if launched else []))
         if launched:
-            launched = Launched(
-                launched.profile, secrets.public_flags(launched.flags), secrets.public_variables(launched.env)
-            )
+            env = {name: _comparable(name, value, secrets) for name, value in launched.env.items()}
+            launched = Launched(launched.profile, secrets.public_flags(launched.flags), env)
         flags = self.flags and secrets.public_flags(self.flags)
         return replace(self, model=secrets.public_value("model", self.model), flags=flags, launched=launched)
+
+
+def _comparable(variable: str, value: str, secrets: Secrets) -> str:
+    """A variable's public value. One that is hidden, and is no key, may bear on a result, so it gets a fingerprint."""
+    if is_hidden(value) or secrets.is_harmless(variable, value):
+        return value
+    return HIDDEN if secrets.variable_holds_key(variable, value) else fingerprinted(value)
 
 
 class Memory(Record, frozen=True):

@@ -8,11 +8,16 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from strictui.util.errors import InputError
+from strictui.util.files import write_text
 from strictui.util.jsondata import Json, leaves
+from strictui.util.paths import data_dir
 
 HIDDEN = "<hidden>"
 SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by chance
@@ -92,6 +97,11 @@ def names_key(name: str, *, surely: bool = False) -> bool:
     if re.search(_SURE_NAME, words):
         return True
     return not surely and bool(_POSSIBLE_NAME.search(words) or _WORD_OF_VARIABLE.fullmatch(name))
+
+
+def may_be_key_file(name: str) -> bool:
+    """Whether the name of a file, or of the setting that names it, suggests that the whole file is a key."""
+    return bool(re.search(r"(?i)key|token(?!izer)|secret|passw|credential|netrc|\.env$", name))
 
 
 def is_engine_variable(name: str) -> bool:
@@ -305,6 +315,29 @@ def _with_hidden(text: str, spans: list[Span]) -> str:
             parts += [text[done:start], HIDDEN]
         done = max(done, end)
     return "".join([*parts, text[done:]])
+
+
+def fingerprinted(value: str) -> str:
+    """A hidden value that equals another only if their values do. Without this user's salt, it confirms no guess."""
+    import hmac  # slow to import
+
+    digest = hmac.new(_salt(data_dir() / "salt"), value.encode(errors="backslashreplace"), "sha256").hexdigest()
+    return f"<hidden {digest[:6]}>"
+
+
+def is_hidden(value: str) -> bool:
+    return bool(re.fullmatch(r"<hidden( [0-9a-f]{6})?>", value))
+
+
+@lru_cache
+def _salt(path: Path) -> bytes:
+    """One that cannot be kept lasts as long as this process."""
+    with suppress(OSError):
+        return path.read_bytes()
+    salt = os.urandom(16).hex()
+    with suppress(InputError):
+        write_text(path, salt)
+    return salt.encode()
 
 
 def covered(text: str) -> str:

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from strictui.engine.profile import flag_text
-from strictui.util.secrets import Secrets
+from strictui.util.secrets import Secrets, may_be_key_file
 
 MAX_COPIED_BYTES = 1_000_000
-_KEY_FILE = re.compile(r"key|token(?!izer)|secret|passw|credential|netrc|\.env$", re.I)
 _PATH_START = re.compile(r"/|~[\w-]*(/|$)|\.\.?(/|$)")
 _PATH_SETTING = re.compile(r"(model|tokenizer|template|dir|path|file|plugin|home|root)$", re.I)
 _PATH_IN_TEXT = re.compile(r"(?<![\w/:<.*])(~|/[\w.-]+)/[\w.-]")
@@ -41,7 +40,7 @@ def is_shareable(text: str, secrets: Secrets) -> bool:
 
 def shareable_content(name: str, path: Path, secrets: Secrets) -> bytes | None:
     """What is in the file that a setting names, or None unless it is a small text that can be shared."""
-    if _KEY_FILE.search(f"{name} {path.name}"):
+    if may_be_key_file(f"{name} {path.name}"):
         return None
     with suppress(OSError, UnicodeError):
         if path.is_file() and path.stat().st_size <= MAX_COPIED_BYTES:

@@ -102,7 +102,7 @@ def _reference(variable: str) -> str:
 
 def portable_settings(profile: Profile) -> Settings:
     """The settings that `serve` would use on a GPU and on a CPU. Any machine makes the same ones."""
-    has_config = config_of(profile).flags
+    in_config = config_of(profile).flags
     profile = with_config_read(profile)
     bare = replace(profile, env={}, policy_file=None)
     flags = {name: value for name, value in profile.flags.items() if value is not None}
@@ -112,7 +112,7 @@ def portable_settings(profile: Profile) -> Settings:
     model = cleaner.model(profile.model)
     clean_flags = cleaner.flags(flags)
     env = cleaner.env(profile.env)
-    if has_config:
+    if in_config:
         cleaner.notes.append("The flags of the --config file are written out in the launcher.")
     _refuse_home({"model": model, **clean_flags, **env})
 
@@ -202,7 +202,7 @@ class _Cleaner:
                 clean[name] = ":".join(self._variable_without_path(name, part) for part in value.split(":"))
             elif is_harmless:
                 clean[name] = self._variable_without_path(name, value)
-            elif value.startswith(("/", "~", ".")) and os.path.exists(os.path.expanduser(value)):
+            elif private.is_local_path(name, value) and os.path.exists(os.path.expanduser(value)):
                 clean[name] = self._path_variable(name, name, Path(value))
             else:
                 kind: Kind = "key" if self.secrets.variable_holds_key(name, value) else "value"

@@ -16,6 +16,7 @@ from strictui.util.paths import store_path
 
 def _hide_keys(connection: sqlite3.Connection) -> None:
     """Rewrites each run that holds a key. Rows of a sweep that differed only in one are told apart by their ids."""
+    connection.execute("PRAGMA secure_delete = ON")  # overwrites the old rows, should the file not be written anew
     for run_id, *texts in connection.execute("SELECT id, name, setup, problem FROM runs").fetchall():
         stored = RunTexts(*texts)
         try:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from strictui.engine.profile import flag_text
 from strictui.model.policy import PolicyStatus
 from strictui.session.origin import Origin, ServerSetup
-from strictui.util.jsondata import Json, dumps
-from strictui.util.secrets import HIDDEN
+from strictui.util.jsondata import Json
 from strictui.util.text import one_line
 
 _UNSET = "unset"
@@ -34,12 +33,7 @@ def headings(setups: Sequence[ServerSetup]) -> list[list[str]]:
 
 
 def _sameness(one: ServerSetup, other: ServerSetup) -> str:
-    return "same set-up" if _is_known_whole(one) and _is_known_whole(other) else "no known change"
-
-
-def _is_known_whole(setup: ServerSetup) -> bool:
-    """Whether it was launched here, and has no hidden value, in which another could differ unseen."""
-    return setup.launched is not None and HIDDEN not in dumps(setup.launched.to_json())
+    return "same set-up" if one.launched and other.launched else "no known change"
 
 
 def looks_alike(one: ServerSetup, other: ServerSetup) -> bool:
