@@ -17,10 +17,11 @@ from strictui.cli.options import (
     thinking_option,
     xray_option,
 )
-from strictui.cli.output import print_json, say_lane
+from strictui.cli.output import print_json
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
+from strictui.cli.turn import say_lane
 from strictui.lanes.registry import parse_lanes
 from strictui.model.case import Case, CaseSettings, Message, Thinking, ToolChoice
 from strictui.model.result import LaneResult

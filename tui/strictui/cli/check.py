@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import call_lines, print_json, say
+from strictui.cli.output import print_json, say
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
+from strictui.cli.turn import call_lines
 from strictui.model.findings import Finding
 from strictui.model.result import LaneResult
 from strictui.session.saved_calls import evaluate_saved

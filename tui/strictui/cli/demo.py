@@ -8,8 +8,9 @@ from strictui.api.cases import read_cases
 from strictui.checks.tally import Tally
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options, thinking_option
-from strictui.cli.output import print_json, say, say_lane
+from strictui.cli.output import print_json, say
 from strictui.cli.signals import run_until_signalled
+from strictui.cli.turn import say_lane
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.session.conversation import Turn

@@ -7,20 +7,14 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from rich.cells import cell_len, chop_cells
 
-from strictui.model.findings import MARKS, Finding, own_doing_text
-from strictui.model.result import LaneResult
-from strictui.model.words import marked_word
-from strictui.util.jsondata import dumps, label
+from strictui.util.jsondata import dumps
 from strictui.util.tables import Report, Section
 from strictui.util.text import one_line, printable
-
-if TYPE_CHECKING:  # it brings the checks, which the app's first frame has no need of
-    from strictui.checks.turn.judged import JudgedLane
 
 PROSE_WIDTH = 100  # a longer line of sentences is hard to read
 _NARROWEST_COLUMN = 24  # that is worth wrapping text into
@@ -167,42 +161,3 @@ def progress_bar(name: str, total: int, time_left: Callable[[], str] | None = No
                 tell(f"  {done}/{total}  {note()}".rstrip())
 
         yield step
-
-
-def _finding_line(finding: Finding) -> str:
-    place = f"{label(finding.path)}: " if finding.path else ""
-    return f"{MARKS[finding.severity]} {place}{finding.message} [{finding.code}]"
-
-
-def call_lines(result: LaneResult, longest_arguments: int, own: Sequence[Finding] = ()) -> Iterator[str]:
-    """Each call with its findings beneath it, and then those of the whole reply. The model's `own` are set apart."""
-    for index, call in enumerate(result.calls):
-        yield f"{call.name} {one_line(call.arguments, longest_arguments)}"
-        for finding in result.findings_of(index):
-            if finding not in own:
-                yield f"  {_finding_line(finding)}"
-        if shared := [finding for finding in own if finding.call == index]:
-            yield f"  = {own_doing_text(shared)}"
-    for finding in result.findings_of(None):
-        yield _finding_line(finding)
-
-
-def say_lane(lane: JudgedLane, first_lane: str, suffix: str = "") -> None:
-    """Prints one lane. `suffix` follows its heading, and `first_lane` is the one that it was compared with."""
-    result = lane.result
-    verdicts = f"{marked_word(lane.word)}  {result.value_verdict}".rstrip()
-    say(f"{result.heading}{suffix}: {verdicts}  ({result.cost})")
-    lines = []
-    if result.reasoning:
-        lines.append(f"(reasoning: {len(result.reasoning):,} characters)")
-    lines += [f"{step.name}: {one_line(step.text, 400)}" for step in result.steps]
-    lines += result.text.strip().splitlines()
-    lines += call_lines(result, 2000, lane.models_own or ())
-    if result.error:
-        lines.append(f"! {result.error}")
-    lines += [f"· {caveat}" for caveat in result.all_caveats]
-    if result.is_compared:
-        changes = "; ".join(map(str, result.known_changes))
-        lines.append(f"changed from {first_lane}: {changes or 'nothing'}")
-    for line in lines:
-        say(f"  {line}")

@@ -5,8 +5,9 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from strictui.cli.output import hanging, padded, print_json, print_pieces, say, say_lane, terminal_width, wrapped
+from strictui.cli.output import hanging, padded, print_json, print_pieces, say, terminal_width, wrapped
 from strictui.cli.run_report import PIPED_WIDTH
+from strictui.cli.turn import say_lane
 from strictui.runs.bench.case_groups import CaseGroup
 from strictui.runs.bench.case_view import CaseView, LaneView, case_view, mask_effects
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
