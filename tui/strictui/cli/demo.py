@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from strictui.api.cases import read_cases
-from strictui.checks.tally import Tally
+from strictui.checks.totals import Totals
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, say
@@ -13,6 +13,7 @@ from strictui.cli.signals import run_until_signalled
 from strictui.cli.turn import say_lane
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
+from strictui.report.totals import totals_text
 from strictui.session.conversation import Turn
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json
@@ -45,7 +46,7 @@ def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, 
     from strictui.session.demo.steps import LANES
 
     serving = Serving(target, may_choose_profile=True)
-    tally = Tally()
+    tally = Totals()
 
     async def play() -> list[Turn]:
         turns = []
@@ -71,7 +72,7 @@ def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, 
         print_json({"turns": [_turn_json(turn) for turn in turns]})
     else:
         say(mask_bill([turn.results[-1] for turn in turns]).sentence)
-        say("\n".join(f"{lane}: {counts}" for lane, counts in tally.lanes.items()))
+        say("\n".join(f"{lane}: {totals_text(counts)}" for lane, counts in tally.lanes.items()))
     for turn in turns:
         for result in turn.results:
             if result.error:

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import asdict
 
+from strictui.checks.totals import LaneTotals
 from strictui.checks.turn.changes import changes_between
-from strictui.checks.turn.judged import Effect, JudgedLane
+from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import JudgedTurn, repeat_label
 from strictui.lanes.levels import LOOSE
-from strictui.model.findings import Finding, NotComparable
-from strictui.model.result import LaneResult, Usage
+from strictui.model.findings import NotComparable
+from strictui.model.result import Usage
 from strictui.probe.quantiles import quantile
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.advice import Advisor
@@ -46,180 +47,100 @@ class ScoredRun(Record, frozen=True):
     tools_to_audit: list[Json]
 
 
-class TurnCounts:
-    """The counts of one lane, or of one tool in it."""
-
-    def __init__(self) -> None:
-        self.turns = 0
-        self.tried = 0
-        self.valid = 0
-        self.valid_once_decoded = 0
-        self.asks_user = 0
-        self.cut_in_thought = 0
-        self.thought_in_text = 0
-        self.failures: Counter[str] = Counter()
-        self.k2vv_tried = 0
-        self.k2vv_valid = 0
-
-        self.with_expectation = 0
-        self.right = 0
-        self.valid_and_right = 0
-        self.refused = 0
-        self.silently_wrong = 0
-        self.declined = 0
-        self.declined_possible = 0
-        self.effects: Counter[Effect] = Counter()
-        self.changed = 0
-        self.with_xray = 0
-        self.forced = 0
-        self.dropped_keys = 0
-        self.ungrounded = 0
-
-        self.requests = 0
-        self.with_usage = 0
-        self.prompt_tokens = 0
-        self.completion_tokens = 0
-        self.latencies = array("f")
-        self.with_mask_cost = 0
-        self.mask_steps = 0
-        self.mask_tokens = 0
-        self.mask_ms = 0.0
-        self.compile_ms = 0.0
-
-    def add(self, lane: JudgedLane, calls: set[int] | None = None) -> None:
-        """With `calls`, only those calls count, and what is about the whole reply."""
-
-        def counts(call: int | None) -> bool:
-            return calls is None or call is None or call in calls
-
-        result = lane.result
-        findings = [finding for finding in result.findings if counts(finding.call)]
-        self.turns += 1
-        self.changed += any(counts(change.call) for change in result.known_changes)
-        self._add_shape(lane, findings)
-        self._add_values(lane, findings)
-        self._add_cost(result)
-
-    def _add_shape(self, lane: JudgedLane, findings: list[Finding]) -> None:
-        result = lane.result
-        self.thought_in_text += result.has("thought_in_text")
-        if result.cut_in_thought:
-            self.cut_in_thought += 1
-            return
-        errors = {finding.code for finding in findings if finding.severity == "error"}
-        self.tried += result.tried_to_call
-        self.valid += result.tried_to_call and not errors
-        self.refused += result.outcome == "invalid"
-        self.declined += result.was_declined
-        self.valid_once_decoded += result.valid_once_decoded
-        self.asks_user += result.only_asks_user
-        self.failures.update(errors)
-        if (valid_for_k2vv := k2vv.calls_valid(lane.case, result)) is not None:
-            self.k2vv_tried += 1
-            self.k2vv_valid += valid_for_k2vv
-
-    def _add_values(self, lane: JudgedLane, findings: list[Finding]) -> None:
-        result = lane.result
-        if (right := lane.is_right) is not None:
-            self.with_expectation += 1
-            self.right += right
-            self.valid_and_right += lane.word == "right"
-            self.declined_possible += not right and result.was_declined
-            self.silently_wrong += lane.word == "silently_wrong"
-        warnings = [finding.code for finding in findings if finding.severity == "warning"]
-        self.with_xray += result.has_xray
-        self.forced += warnings.count("forced")
-        self.dropped_keys += warnings.count("dropped_key")
-        self.ungrounded += warnings.count("ungrounded")
-
-    def _add_cost(self, result: LaneResult) -> None:
-        usage = result.usage
-        self.requests += len(result.attempts)
-        self.with_usage += usage.completion_tokens is not None
-        self.prompt_tokens += usage.prompt_tokens or 0
-        self.completion_tokens += usage.completion_tokens or 0
-        self.latencies.append(result.duration_ms)
-        if result.mask and result.mask.total_ms is not None:
-            self.with_mask_cost += 1
-            self.mask_steps += result.mask.steps
-            self.mask_tokens += result.mask.generated_tokens
-            self.mask_ms += result.mask.total_ms
-            self.compile_ms += result.mask.compile_ms or 0
-
-    def scores(self, *, is_first_lane: bool) -> Scores:
-        ms_per_token = rate(self.mask_ms, self.mask_tokens)
-        mask = MaskTotals(self.mask_steps, self.mask_tokens, self.mask_ms, self.compile_ms, ms_per_token)
-        return Scores(
-            turns=self.turns,
-            tool_call_turns=self.tried,
-            valid_turns=self.valid,
-            schema_accuracy=rate(self.valid, self.tried),
-            schema_accuracy_interval=wilson(self.valid, self.tried),
-            k2vv_schema_accuracy=rate(self.k2vv_valid, self.k2vv_tried),
-            valid_once_decoded_turns=self.valid_once_decoded,
-            ask_user_turns=self.asks_user,
-            cut_in_thought_turns=self.cut_in_thought,
-            thought_in_text_turns=self.thought_in_text,
-            task_accuracy=rate(self.right, self.with_expectation),
-            task_accuracy_interval=wilson(self.right, self.with_expectation),
-            valid_and_right=rate(self.valid_and_right, self.with_expectation),
-            right=self.valid_and_right if self.with_expectation else None,
-            refused=self.refused,
-            silently_wrong=self.silently_wrong if self.with_expectation else None,
-            declined=self.declined,
-            declined_possible=self.declined_possible if self.with_expectation else None,
-            harmed_turns=None if is_first_lane else self.effects["harmed"],
-            helped_turns=None if is_first_lane else self.effects["helped"],
-            unknown_turns=None if is_first_lane else self.effects["unknown"],
-            changed_turns=None if is_first_lane else self.changed,
-            forced_values=self.forced if self.with_xray else None,
-            dropped_keys=self.dropped_keys if self.with_xray else None,
-            ungrounded_values=self.ungrounded,
-            failures=dict(sorted(self.failures.items(), key=lambda item: (-item[1], item[0]))),
-            requests=self.requests,
-            usage=Usage(self.prompt_tokens, self.completion_tokens) if self.with_usage else Usage(None, None),
-            latency_ms=Latency(quantile(self.latencies, 0.5), quantile(self.latencies, 0.95)),
-            tokens_per_second=rate(self.completion_tokens * 1000, sum(self.latencies)) if self.with_usage else None,
-            mask=mask if self.with_mask_cost else None,
-        )
+def _scores(totals: LaneTotals, valid_for_k2vv: Counter[bool], *, is_first_lane: bool) -> Scores:
+    """The scores of one lane, or of one tool in it."""
+    mask = totals.mask
+    mask_totals = MaskTotals(mask.steps, mask.tokens, mask.total_ms, mask.compile_ms, mask.ms_per_token)
+    latencies = totals.latencies_ms
+    return Scores(
+        turns=totals.answered,
+        tool_call_turns=totals.tried,
+        valid_turns=totals.valid,
+        schema_accuracy=rate(totals.valid, totals.tried),
+        schema_accuracy_interval=wilson(totals.valid, totals.tried),
+        k2vv_schema_accuracy=rate(valid_for_k2vv[True], valid_for_k2vv.total()),
+        valid_once_decoded_turns=totals.valid_once_decoded,
+        ask_user_turns=totals.asks_user,
+        cut_in_thought_turns=totals.cut_in_thought,
+        thought_in_text_turns=totals.thought_in_text,
+        task_accuracy=rate(totals.right, totals.with_expectation),
+        task_accuracy_interval=wilson(totals.right, totals.with_expectation),
+        valid_and_right=rate(totals.valid_and_right, totals.with_expectation),
+        right=totals.valid_and_right if totals.with_expectation else None,
+        refused=totals.invalid,
+        silently_wrong=totals.silently_wrong if totals.with_expectation else None,
+        declined=totals.declined,
+        declined_possible=totals.declined_possible if totals.with_expectation else None,
+        harmed_turns=None if is_first_lane else totals.harmed,
+        helped_turns=None if is_first_lane else totals.helped,
+        unknown_turns=None if is_first_lane else totals.effects["unknown"],
+        changed_turns=None if is_first_lane else totals.differing,
+        forced_values=totals.warnings["forced"] if totals.with_xray else None,
+        dropped_keys=totals.warnings["dropped_key"] if totals.with_xray else None,
+        ungrounded_values=totals.warnings["ungrounded"],
+        failures=dict(sorted(totals.failures.items(), key=lambda item: (-item[1], item[0]))),
+        requests=totals.requests,
+        usage=Usage(totals.prompt_tokens, totals.completion_tokens) if totals.with_usage else Usage(None, None),
+        latency_ms=Latency(quantile(latencies, 0.5), quantile(latencies, 0.95)),
+        tokens_per_second=rate(totals.completion_tokens * 1000, sum(latencies)) if totals.with_usage else None,
+        mask=mask_totals if mask.replies else None,
+    )
 
 
 class LaneCounts:
-    """One lane's counts: in all, by tool, and paired with the first lane."""
+    """One lane's totals, in all and by tool, with what only a benchmark counts: K2VV's verdicts, and pairs of turns."""
 
     def __init__(self) -> None:
-        self.errors = 0
-        self.all = TurnCounts()
-        self.tools: dict[str, TurnCounts] = defaultdict(TurnCounts)
-        self.k2vv_differs = array("I")
-        self.paired = PairedCounts()
+        self.paired = PairedCounts()  # with the first lane
+        self._all = LaneTotals()
+        self._tools: dict[str, LaneTotals] = defaultdict(LaneTotals)
+        self._valid_for_k2vv: dict[str | None, Counter[bool]] = defaultdict(Counter)  # by tool, and under None in all
+        self._k2vv_differs = array("I")
 
     def add(self, number: int, lane: JudgedLane) -> None:
-        result = lane.result
-        self.all.add(lane)
-        for name, calls in result.calls_by_tool.items():
-            self.tools[name].add(lane, calls)
-        if result.was_declined and result.attempts:
-            for name in {call.name for call in result.attempts[0].calls}:
-                self.tools[name].add(lane)
-        valid_for_us = result.outcome == "valid" if result.tried_to_call else None
-        if k2vv.calls_valid(lane.case, result) != valid_for_us:
-            self.k2vv_differs.append(number)
+        self._all.add(lane)
+        if lane.label != LOOSE.name:
+            for name in lane.tools:
+                self._tools[name].effects[lane.effect_on(name)] += 1
+        if lane.result.outcome != "error":
+            self._add_reply(number, lane)
 
-    def add_effect(self, lane: JudgedLane) -> None:
-        """The loose lane has no effect of its own, so nothing is known of it where it does not come first."""
-        if lane.label == LOOSE.name:
-            self.all.effects["unknown"] += 1
-            return
-        self.all.effects[lane.effect] += 1
-        for name in lane.tools:
-            self.tools[name].effects[lane.effect_on(name)] += 1
+    def _add_reply(self, number: int, lane: JudgedLane) -> None:
+        result = lane.result
+        calls_by_tool: dict[str, set[int] | None] = dict(result.calls_by_tool)
+        if result.was_declined and result.attempts:  # it counts as a whole for each tool whose call was held back
+            calls_by_tool |= dict.fromkeys(call.name for call in result.attempts[0].calls)
+        for name, calls in calls_by_tool.items():
+            self._tools[name].add_reply(lane, calls)
+
+        valid_for_k2vv = k2vv.calls_valid(lane.case, result)
+        if valid_for_k2vv is not None and not result.cut_in_thought:
+            for scope in (None, *calls_by_tool):
+                self._valid_for_k2vv[scope][valid_for_k2vv] += 1
+        if valid_for_k2vv != (result.outcome == "valid" if result.tried_to_call else None):
+            self._k2vv_differs.append(number)
 
     def pair(self, first: JudgedLane, lane: JudgedLane) -> None:
         if first.result.tried_to_call and lane.result.tried_to_call:
             self.paired.shape.add(first.result.outcome == "valid", lane.result.outcome == "valid")
         if first.is_right is not None and lane.is_right is not None:
             self.paired.task.add(first.is_right, lane.is_right)
+
+    def scores(self, *, is_first: bool) -> LaneScores:
+        tools = {
+            name: _scores(totals, self._valid_for_k2vv[name], is_first_lane=is_first)
+            for name, totals in sorted(self._tools.items())
+            if totals.answered
+        }
+        return LaneScores(
+            **asdict(_scores(self._all, self._valid_for_k2vv[None], is_first_lane=is_first)),
+            cases=self._all.answered + self._all.errors,
+            errors=self._all.errors,
+            k2vv_differs=sorted(self._k2vv_differs),
+            trigger_similarity=self.paired.trigger.f1,
+            against_first=None if is_first else AgainstFirst(self.paired.shape.test(), self.paired.task.test()),
+            tools=tools,
+        )
 
 
 class RunCounts:
@@ -256,12 +177,9 @@ class RunCounts:
         if turn.case.settings.unsatisfiable:
             self._unsatisfiable.append(number)
         for counts, lane in zip(self._lanes.values(), turn.lanes, strict=True):
-            if lane.result.outcome == "error":
-                counts.errors += 1
-            else:
-                counts.add(number, lane)
+            counts.add(number, lane)
+            if lane.result.outcome != "error":
                 self._pair(counts, position, turn.lanes[0], lane)
-            counts.add_effect(lane)
         for lane in turn.masked_lanes:
             self._effects[lane.label].add(number, lane)
         self._unanswered.add(number, turn.case, turn.results)
@@ -303,21 +221,7 @@ class RunCounts:
         self._generated_tokens += sum(requests.values())
 
     def lane_scores(self) -> dict[str, LaneScores]:
-        return {name: self._scores_of(name, is_first=index == 0) for index, name in enumerate(self._lanes)}
-
-    def _scores_of(self, name: str, *, is_first: bool) -> LaneScores:
-        lane = self._lanes[name]
-        called = {tool: counts for tool, counts in sorted(lane.tools.items()) if counts.turns}
-        tools = {tool: counts.scores(is_first_lane=is_first) for tool, counts in called.items()}
-        return LaneScores(
-            **asdict(lane.all.scores(is_first_lane=is_first)),
-            cases=self.cases,
-            errors=lane.errors,
-            k2vv_differs=sorted(lane.k2vv_differs),
-            trigger_similarity=lane.paired.trigger.f1,
-            against_first=None if is_first else AgainstFirst(lane.paired.shape.test(), lane.paired.task.test()),
-            tools=tools,
-        )
+        return {name: lane.scores(is_first=index == 0) for index, (name, lane) in enumerate(self._lanes.items())}
 
     def advice(self, run: BenchRun) -> dict[str, ToolAdvice]:
         return self._advice(run, self.advisor.turns.table())

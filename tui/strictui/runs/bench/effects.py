@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 
+from strictui.checks.totals import MaskTime
 from strictui.checks.turn.harms import HARM_KINDS, Harm
 from strictui.checks.turn.judged import EFFECTS, Effect, JudgedLane, WhyUnknown
 from strictui.model.result import LaneResult
@@ -30,8 +31,7 @@ class EffectCounts:
         self.cases: dict[Effect, array[int]] = {effect: array("I") for effect in EFFECTS}
         self.unknown_because: Counter[WhyUnknown] = Counter()
         self._worst: tuple[int, int, str] | None = None  # the rank of its kind, its case's number, and its text
-        self._mask_ms = 0.0
-        self._with_mask_cost = 0
+        self._mask = MaskTime()
         self._added_tokens = 0
         self._with_both_usages = 0
 
@@ -53,9 +53,7 @@ class EffectCounts:
         self._worst = min(self._worst or candidate, candidate)
 
     def _add_cost(self, result: LaneResult, loose: LaneResult | None) -> None:
-        if result.mask and result.mask.total_ms is not None:
-            self._with_mask_cost += 1
-            self._mask_ms += result.mask.total_ms
+        self._mask.add(result)
         tokens = result.usage.completion_tokens
         loose_tokens = loose.usage.completion_tokens if loose else None
         if tokens is not None and loose_tokens is not None:
@@ -70,6 +68,6 @@ class EffectCounts:
             unknown=sorted(self.cases["unknown"]),
             unknown_because=dict(sorted(self.unknown_because.items(), key=lambda item: (-item[1], item[0]))),
             worst=Example(self._worst[1], self._worst[2]) if self._worst else None,
-            mask_ms=rate(self._mask_ms, self._with_mask_cost),
+            mask_ms=rate(self._mask.total_ms, self._mask.replies),
             added_tokens=rate(self._added_tokens, self._with_both_usages),
         )

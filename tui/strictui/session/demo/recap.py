@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from strictui.checks.summary import Tone
-from strictui.checks.tally import LaneTally, Tally
+from strictui.checks.totals import MaskTime, Totals
 from strictui.model.figures import NO_PROBE
 from strictui.model.result import LaneResult
 from strictui.session.demo.captions import cure_verdict
@@ -39,9 +39,7 @@ class Recap:
 
 
 def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None) -> Recap:
-    tally = Tally()
-    for step in played:
-        tally.add(step.judged)
+    tally = Totals.of(step.judged for step in played)
     bill = mask_bill([step.strict for step in played])
     verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
     cured = verdicts.count("cured")
@@ -58,30 +56,19 @@ def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None)
 
 def mask_bill(results: list[LaneResult]) -> MaskBill:
     """The probe's timings for these replies alone, so that no other client's requests are counted."""
-    tokens = 0
-    mask_ms = 0.0
-    compiles = []
-    timed = []
-    for result in results:
-        mask = result.mask
-        if mask and mask.generated_tokens and mask.total_ms is not None and not result.error:
-            timed.append(result)
-            tokens += mask.generated_tokens
-            mask_ms += mask.total_ms
-            if mask.compile_ms is not None and mask.compile_cached is False:
-                compiles.append(mask.compile_ms)
-    if not timed:
+    timed = MaskTime.of(each for each in results if each.mask and each.mask.generated_tokens and not each.error)
+    if not timed.replies:
         return MaskBill(None, f"The mask's cost is n/a, because {_why_untimed(results)}.")
 
-    sentence = f"The mask took {duration(mask_ms)} over {count(tokens, 'token')} of strict"
-    if len(timed) < len(results):
-        sentence += f", in the {len(timed)} of {len(results)} steps where it was timed"
+    sentence = f"The mask took {duration(timed.total_ms)} over {count(timed.tokens, 'token')} of strict"
+    if timed.replies < len(results):
+        sentence += f", in the {timed.replies} of {len(results)} steps where it was timed"
     # The first token's mask is filled before the stream begins, so the share is of the whole request.
-    if request_ms := sum(reply.duration_ms for result in timed for reply in result.attempts):
-        sentence += f": {percent(mask_ms / request_ms, 1)} of those requests' time"
-    if compiles:
-        sentence += f". Compiling a new grammar took up to {duration(max(compiles))} more"
-    return MaskBill(mask_ms / tokens, f"{sentence}.")
+    if timed.request_ms:
+        sentence += f": {percent(timed.total_ms / timed.request_ms, 1)} of those requests' time"
+    if timed.longest_compile_ms is not None:
+        sentence += f". Compiling a new grammar took up to {duration(timed.longest_compile_ms)} more"
+    return MaskBill(timed.ms_per_token, f"{sentence}.")
 
 
 def _why_untimed(results: list[LaneResult]) -> str:
@@ -102,9 +89,9 @@ def _share(part: int, whole: int, label: str, tone: Tone = "unknown") -> Figure:
     return Figure(str(part), f"of {whole} {label}", tone)
 
 
-def _valid_figure(lane: str, tally: Tally) -> Figure:
-    counts = tally.lanes.get(lane, LaneTally())
-    return _share(counts.valid, counts.calls, f"valid in {lane}")
+def _valid_figure(lane: str, tally: Totals) -> Figure:
+    counts = tally.lane(lane)
+    return _share(counts.valid, counts.tried, f"valid in {lane}")
 
 
 def _mask_figure(bill: MaskBill) -> Figure:
@@ -118,11 +105,11 @@ def _bent_figure(played: list[Played]) -> Figure:
     return _share(bent, judged, "bent by strict", "warning" if bent else "unknown")
 
 
-def _of_shapes(played: list[Played], tally: Tally) -> str:
+def _of_shapes(played: list[Played], tally: Totals) -> str:
     sentences = []
     if passing := sum(step.is_bent and step.strict.outcome == "valid" for step in played):
         sentences.append(f"Validation would pass {count(passing, 'call')} that strict bent.")
-    if "loose" in tally.lanes and (encoded := tally.lanes["loose"].once_decoded):
+    if encoded := tally.lane("loose").valid_once_decoded:
         sentences.append(f"Double encoding was the only fault of {count(encoded, 'loose call')}.")
     if unjudged := sum(not step.is_judged for step in played):
         sentences.append(f"No strict call could be judged in {count(unjudged, 'step')}.")

@@ -15,7 +15,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from strictui.api.cases import read_cases
-from strictui.checks.tally import Tally
+from strictui.checks.totals import Totals
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.session.conversation import Conversation, Turn
@@ -100,7 +100,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         self.conversation = Conversation(Toolbox("examples", []), opening.thinking)
         self.prompt = Prompt()
         self._earlier = EarlierTurns()
-        self.tally: Tally = Tally()
+        self.tally: Totals = Totals()
         self._preferences = preferences
         self._opening = opening
         self._tools_sheet: ToolsSheet | None = None

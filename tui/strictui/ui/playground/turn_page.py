@@ -28,7 +28,7 @@ from strictui.ui.widgets.pages import Result, SessionPage
 from strictui.util.text import one_line
 
 if TYPE_CHECKING:
-    from strictui.checks.tally import Tally
+    from strictui.checks.totals import Totals
     from strictui.ui.playground.comparison.view import ComparisonView
     from strictui.ui.playground.lanes import Lanes
 
@@ -62,7 +62,7 @@ class TurnPage(SessionPage[Result]):
         super().__init__(session)
         self.shown: Turn | None = None
         self.busy = False  # while a turn streams
-        self.tally: Tally | None = None  # the running count, for a page that keeps one
+        self.tally: Totals | None = None  # the running count, for a page that keeps one
         self._question = Content()
         self._asked = Static(id="asked")
         self._opening_words = Content()

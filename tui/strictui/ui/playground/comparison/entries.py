@@ -8,12 +8,13 @@ from typing import Any
 from msgspec import UNSET
 from textual.content import Content
 
-from strictui.checks.tally import Tally
+from strictui.checks.totals import Totals
 from strictui.checks.turn.alignment import AlignedCall, Cell, LaneCall, Row, align
 from strictui.checks.turn.changes import group_equal
 from strictui.checks.turn.judged import JudgedLane
 from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
+from strictui.report.totals import totals_text
 from strictui.session.conversation import Turn
 from strictui.ui.playground.lane_text import finding_text, left_to_validation, without_repeats
 from strictui.ui.text import ACCENT, BAD, MAX_SHOWN, MUTED, SEVERITY, WARN, plain
@@ -98,7 +99,7 @@ def columns_of(turn: Turn) -> list[Column]:
     return columns
 
 
-def entries_of(columns: list[Column], tally: Tally | None, *, unfolded: bool, raw: bool) -> list[Entry]:
+def entries_of(columns: list[Column], tally: Totals | None, *, unfolded: bool, raw: bool) -> list[Entry]:
     """The rows: what failed, then the calls, then what is long and no problem, then the footnotes."""
     results = [column.result for column in columns]
     calls = align([column.lane for column in columns])
@@ -281,7 +282,7 @@ def _prose(results: list[LaneResult], *, unfolded: bool, raw: bool) -> Iterator[
         yield Entry(plain(f"step {index + 1}"), steps, folded_lines=None if raw else _VALUE_LINES, is_wide=True)
 
 
-def _footnotes(results: list[LaneResult], tally: Tally | None) -> Iterator[Entry]:
+def _footnotes(results: list[LaneResult], tally: Totals | None) -> Iterator[Entry]:
     def footnote(name: str, texts: list[str], *, is_wide: bool = False) -> Entry:
         cells = [Said(plain(text, MUTED)) for text in texts]
         return Entry(plain(name, MUTED), cells, folded_lines=None, is_footnote=True, is_wide=is_wide)
@@ -290,8 +291,8 @@ def _footnotes(results: list[LaneResult], tally: Tally | None) -> Iterator[Entry
     for index, note in enumerate(dict.fromkeys(note for lane in notes for note in lane)):
         yield footnote("" if index else "note", [note if note in lane else "" for lane in notes], is_wide=True)
     yield footnote("cost", [result.cost for result in results])
-    if tally and any(counts.calls for counts in tally.lanes.values()):
-        yield footnote("so far", [str(tally.lanes.get(result.label, "")) for result in results])
+    if tally and any(counts.tried for counts in tally.lanes.values()):
+        yield footnote("so far", [totals_text(tally.lane(result.label)) for result in results])
 
 
 def _notes(result: LaneResult) -> list[str]:

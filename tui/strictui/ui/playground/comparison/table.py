@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textual.content import Content
 
 from strictui.checks.summary import TONES, Summary, summarise
-from strictui.checks.tally import Tally
+from strictui.checks.totals import Totals
 from strictui.model.findings import BY_THE_MASK
 from strictui.session.conversation import Turn
 from strictui.ui.playground.comparison.entries import Entry, columns_of, entries_of
@@ -21,7 +21,7 @@ class Shown:
     """A turn, and what its page adds to the comparison."""
 
     turn: Turn
-    tally: Tally | None = None
+    tally: Totals | None = None
     footer: Content | None = None
     guardable_tools: list[str] = field(default_factory=list)  # those for which a fix would try the guarded level
 
