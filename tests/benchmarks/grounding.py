@@ -12,8 +12,8 @@ from strictui.api.chat import ChatCase
 from strictui.checks.grounding.checker import GroundingChecker
 from strictui.model.result import JudgedCall
 from strictui.runs.bench import bfcl
-from strictui.util import schema as schemas
 from strictui.util.jsondata import is_number, leaves, split, with_value
+from strictui.util.schema import ValueSchema
 from tests.benchmarks.measuring import Figure
 from tests.helpers import ROOT
 
@@ -46,7 +46,7 @@ def swapped(case, name, arguments, chance):
         (path, value)
         for path, value in leaves(arguments)
         if is_number(value) or (isinstance(value, str) and value[:1].isupper() and len(value.split()) <= 5)
-        if not schemas.choices(schemas.describing(case.tools[name].schema, path))
+        if not ValueSchema.at(case.tools[name].schema, path).choices
     ]
     if not places:
         return None
@@ -115,11 +115,7 @@ def nearly_missed(case, name, arguments, miss, chance):
     spoilt = []
     for path, value in leaves(arguments):
         is_short = is_number(value) or (isinstance(value, str) and len(value.split()) <= 5)
-        if (
-            is_short
-            and is_written(value, said)
-            and not schemas.choices(schemas.describing(case.tools[name].schema, path))
-        ):
+        if is_short and is_written(value, said) and not ValueSchema.at(case.tools[name].schema, path).choices:
             other = miss(value, chance)
             if other is not None and not is_written(other, said):
                 spoilt.append((path, with_value(arguments, path, other)))

@@ -4,6 +4,7 @@ import re
 
 from strictui.util import schema as schemas
 from strictui.util.jsondata import child, dumps, split
+from strictui.util.schema import Subschema, ValueSchema
 
 
 def member_schemas(node, key):
@@ -18,9 +19,11 @@ def member_schemas(node, key):
 
 def describing(root, path):
     """Every schema that may describe the value at `path` of an instance, also through `patternProperties`."""
-    nodes = schemas.facets(root, root)
+    nodes = ValueSchema.at(root).nodes
     for key in split(path):
-        nodes = schemas.facets(root, {"anyOf": [each for node in nodes for each in member_schemas(node, key)]})[1:]
+        nodes = ValueSchema.of(
+            root, [Subschema("", each) for node in nodes for each in member_schemas(node, key)]
+        ).nodes
     return nodes
 
 

@@ -11,6 +11,7 @@ from strictui.audit.subject import Subject
 from strictui.model.findings import Severity
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, dumps, is_number, lookup, same, with_value
+from strictui.util.schema import ValueSchema
 
 _MOVABLE = (*schemas.BOUNDS, "pattern", "format")  # the keywords that a fix may move out of the grammar
 _FULL_CIRCLE = 360
@@ -164,7 +165,7 @@ def _blocked_keys(subject: Subject, path: str, candidate: Candidate) -> _Block:
     root = subject.tool.schema
     node = parts.node_at(root, path)
     written = lookup(candidate.value, candidate.place)
-    owners = [facet for facet in schemas.describing(root, candidate.place) if schemas.properties(facet)]
+    owners = [facet for facet in ValueSchema.at(root, candidate.place).nodes if schemas.properties(facet)]
     declared = {key for owner in [node, *owners] for key in schemas.properties(owner)}
     if undeclared := [key for key in schemas.required(node) if key not in declared]:
         message = f"the grammar writes declared keys only, and the required {', '.join(undeclared)} is not declared"

@@ -5,8 +5,8 @@ from typing import Any
 
 from strictui.engine import parsers
 from strictui.engine.parsers import FormatName
-from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, is_number, loads, same
+from strictui.util.jsondata import Json, dumps, json_type, loads, same
+from strictui.util.schema import ValueSchema
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,8 @@ class XmlFormat:
 
     def as_read(self, schema: Json, arguments: Json) -> Json:
         """The arguments that the parser hands over. It goes by the schema's types, so 7 for a string is "7"."""
-        return {key: _read(value, schemas.describing(schema, child("", key))) for key, value in arguments.items()}
+        whole = ValueSchema.at(schema)
+        return {key: _read(value, whole.member(key)) for key, value in arguments.items()}
 
 
 CallFormat = JsonFormat | XmlFormat
@@ -143,10 +144,10 @@ def _bare(value: Any) -> str:
     return value if isinstance(value, str) else dumps(value)
 
 
-def _read(value: Any, nodes: list[Json]) -> Any:
-    """What a parser makes of a parameter's text, given the schemas that describe the parameter."""
-    choices = schemas.choices(nodes)
-    types = {name for node in nodes for name in schemas.types(node)}.union(*map(_types_of, choices))
+def _read(value: Any, parameter: ValueSchema) -> Any:
+    """What a parser makes of a parameter's text, given its schema."""
+    choices = parameter.choices
+    types = set(parameter.types).union(*map(_types_of, choices))
     if not types or any(same(value, choice) for choice in choices):
         return value
     text = _bare(value)
@@ -160,6 +161,4 @@ def _read(value: Any, nodes: list[Json]) -> Any:
 
 def _types_of(value: Any) -> set[str]:
     """The JSON Schema types that a value has."""
-    if is_number(value):
-        return {"integer", "number"} if isinstance(value, int) else {"number"}
-    return {{type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}[type(value)]}
+    return {"integer", "number"} if type(value) is int else {json_type(value)}

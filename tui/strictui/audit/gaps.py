@@ -14,7 +14,8 @@ from strictui.audit.subject import Subject
 from strictui.checks.violations import violations
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, label, same
+from strictui.util.jsondata import Json, dumps, label, same
+from strictui.util.schema import ValueSchema
 
 MAX_BROKEN_KEYWORDS = 2  # an instance that breaks more is too muddled to prove any one of them
 
@@ -96,7 +97,7 @@ def _padded_choices(subject: Subject, sound: list[Json]) -> Iterator[AuditFindin
         for key, value in arguments.items():
             if key in padded or not isinstance(value, str):
                 continue
-            if value in schemas.choices(schemas.describing(tool.schema, child("", key))):
+            if value in ValueSchema.at(tool.schema).member(key).choices:
                 padded[key] = arguments | {key: f" {value}"}
     examples = [example for example in padded.values() if not tool.validator.is_valid(example)]
     if not examples:

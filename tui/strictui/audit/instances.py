@@ -4,7 +4,7 @@ A value is made from two lists of subschemas. It must obey its *rules*. Its *hin
 condition, only suggest more values to try.
 """
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -14,7 +14,7 @@ from urllib.parse import quote
 from strictui.audit import scalars
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, same, split
-from strictui.util.schema import Subschema
+from strictui.util.schema import Subschema, held_under
 from strictui.util.validation import SchemaProblem, validator_for
 
 MAX_DEPTH = 10
@@ -70,7 +70,7 @@ class Instances:
     """A maker of candidate arguments for one schema."""
 
     def __init__(self, schema: Json) -> None:
-        self._root = schema
+        self.root = schema
         self._nested_root = schemas.rewrite(schema, _point_into_nested_root)
         self._candidates_by_paths: dict[tuple[str, ...], list[Candidate]] = {}
         self._validators: dict[str, Any] = {}
@@ -82,8 +82,8 @@ class Instances:
         schema = schemas.rewrite(node, _point_into_nested_root)
         for keyword in ("$defs", "definitions", "$id"):
             schema.pop(keyword, None)
-        if "$schema" in self._root:
-            schema["$schema"] = self._root["$schema"]
+        if "$schema" in self.root:
+            schema["$schema"] = self.root["$schema"]
         if any("$ref" in part for _, part in schemas.walk(schema)):
             schema["definitions"] = {"root": self._nested_root}
         return schema
@@ -100,7 +100,7 @@ class Instances:
 
     def of_arguments(self) -> list[Candidate]:
         """The candidates for a call's whole arguments, which are always an object."""
-        candidates = self._candidates([Subschema("", self._root)], hints=[], depth=0)
+        candidates = self._candidates([Subschema("", self.root)], hints=[], depth=0)
         return [candidate for candidate in candidates if isinstance(candidate.value, dict)]
 
     def _candidates(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> list[Candidate]:
@@ -112,7 +112,9 @@ class Instances:
         if depth > MAX_DEPTH or len(self._candidates_by_paths) > MAX_NODES:
             return []
 
-        candidates = list(self._generate(self.expanded(rules), self.expanded(hints), depth))
+        all_rules = schemas.expanded(self.root, rules, "allOf")
+        all_hints = schemas.expanded(self.root, hints, "allOf")
+        candidates = list(self._generate(all_rules, all_hints, depth))
         valid = self._first_valid(rules, candidates)
         if len(candidates) > MAX_CANDIDATES:
             candidates = _most_telling(candidates)
@@ -132,22 +134,6 @@ class Instances:
 
     def _obeys(self, rules: list[Subschema], value: Any) -> bool:
         return all(self.allows(rule, value) for rule in rules)
-
-    def expanded(self, subschemas: list[Subschema]) -> list[Subschema]:
-        """The subschemas, with all that they refer to and all of their `allOf`."""
-        found: dict[str, Subschema] = {}
-        pending = deque(subschemas)
-        while pending:
-            subschema = pending.popleft()
-            if subschema.path in found:
-                continue
-            found[subschema.path] = subschema
-            target_path = schemas.reference(subschema.node)
-            target = schemas.target(self._root, subschema.node)
-            if target_path is not None and isinstance(target, dict):
-                pending.append(Subschema(target_path, target))
-            pending += held_under([subschema], "allOf")
-        return list(found.values())
 
     def _generate(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Candidate]:
         """Every candidate for one value, from rules and hints that are already expanded."""
@@ -368,16 +354,6 @@ def _point_into_nested_root(path: str, node: Json) -> None:
     target_path = schemas.reference(node)
     if target_path is not None:
         node["$ref"] = "#/definitions/root" + quote(target_path, safe="/$~")
-
-
-def held_under(owners: list[Subschema], *keywords: str) -> list[Subschema]:
-    """The subschemas that each owner holds directly under the keywords."""
-    parts: list[Subschema] = []
-    for owner in owners:
-        for keyword in keywords:
-            if keyword in owner.node:
-                parts += schemas.subschemas({keyword: owner.node[keyword]}, owner.path)
-    return parts
 
 
 def open_branches(rules: list[Subschema]) -> list[Subschema]:

@@ -10,11 +10,13 @@ from strictui.audit.findings import MatchResult
 from strictui.audit.formats import JSON, CallFormat, XmlFormat
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, leaves, members
+from strictui.util.schema import Subschema, ValueSchema
 from strictui.util.validation import SchemaProblem, validator_for
 
 _UNSUPPORTED_ESCAPE = re.compile(r"\\[1-9bBpP]")
 _IGNORED = ("uniqueItems", "not", "if", "then", "else", "contains", "dependentRequired", "dependentSchemas")
-_NOT_COMPILED_IN_PLACE = (*_IGNORED, "$defs", "definitions")
+# xgrammar reads the schemas under these, and only those definitions that are referred to.
+_COMPILED_IN_PLACE = [each for each in schemas.HOLDS_SCHEMAS if each not in (*_IGNORED, "$defs", "definitions")]
 _KEPT_BESIDE_ALTERNATIVES = {"anyOf", "$defs", "definitions", "$schema"}
 _KEPT_BESIDE_REFERENCE = {"$ref", "$defs", "definitions", "$schema", "$id", "id"}
 _ANNOTATIONS = {
@@ -61,7 +63,7 @@ class KnownRules:
     basis = "known rules (no engine was asked)"
 
     def match(self, schema: Json, instances: list[Any], call_format: CallFormat = JSON) -> MatchResult:
-        for node in _compiled_nodes(schema):
+        for _, node in schemas.expanded(schema, [Subschema("", schema)], *_COMPILED_IN_PLACE):
             if error := _compile_error(node):
                 return MatchResult([], error)
         if isinstance(call_format, XmlFormat):
@@ -98,7 +100,7 @@ class _XmlRules:
         self._schema = schema
         self._format = call_format
         self._owners = parts.describing(schema, "")
-        self._required = {key for _, owner in self._owners for key in schemas.required(owner)}
+        self._required = ValueSchema.at(schema).required
         self._tag_bodies = {part.path for part in parts.of_parameters(schema)}
         self._accepts = _acceptor(schema, self._rewrite)
         self._accepts_start = _acceptor(schema, self._rewrite_for_start)
@@ -129,7 +131,7 @@ class _XmlRules:
         """The arguments without the blanks that the grammar allows around a value of an enum."""
         bare = dict(arguments)
         for key, value in arguments.items():
-            choices = schemas.choices(schemas.describing(self._schema, child("", key)))
+            choices = ValueSchema.at(self._schema).member(key).choices
             if self._format.keeps_blanks and isinstance(value, str) and value.strip() in choices:
                 bare[key] = value if value in choices else value.strip()
         return bare
@@ -153,7 +155,7 @@ class _XmlRules:
         """The index and the schema of each parameter whose grammar does not stop at a closing tag."""
         for index, (key, value) in enumerate(arguments.items()):
             if isinstance(value, str):
-                nodes = schemas.describing(self._schema, child("", key))
+                nodes = ValueSchema.at(self._schema).member(key).nodes
                 yield from ((index, node) for node in nodes if _ignores_closing_tag(node))
 
     def _skips_required_key(self, before: Json, key: str) -> bool:
@@ -199,21 +201,6 @@ def _tag_compile_error(node: Json) -> str | None:
 
 def _dot_as_any_character(piece: re.Match[str]) -> str:
     return r"[\s\S]" if piece[0] == "." else piece[0]
-
-
-def _compiled_nodes(schema: Json) -> list[Json]:
-    """The schemas that xgrammar reads: none under an ignored keyword, and only the definitions that are used."""
-    found: dict[int, Json] = {}
-    pending = [schema]
-    while pending:
-        node = pending.pop()
-        if not isinstance(node, dict) or id(node) in found:
-            continue
-        found[id(node)] = node
-        compiled = {keyword: value for keyword, value in node.items() if keyword not in _NOT_COMPILED_IN_PLACE}
-        pending.append(schemas.target(schema, node))
-        pending += [part.node for part in schemas.subschemas(compiled)]
-    return list(found.values())
 
 
 def _compile_error(node: Json) -> str | None:
@@ -312,7 +299,7 @@ def _keys_in_order(schema: Json, value: Any, path: str = "") -> bool:
     """Whether every object in `value` has its keys in an order that the schema declares."""
     if isinstance(value, dict) and len(value) > 1:
         orders = []
-        for node in schemas.describing(schema, path):
+        for node in ValueSchema.at(schema, path).nodes:
             declared = schemas.properties(node)
             if value.keys() <= declared.keys():
                 orders.append([key for key in declared if key in value])
@@ -325,7 +312,7 @@ def _decimals_fit(schema: Json, value: Any) -> bool:
     """Whether no number with a bound has more decimals than the grammar allows."""
     for path, number in leaves(value):
         if isinstance(number, float) and number != round(number, scalars.MOST_DECIMALS):
-            numeric = [node for node in schemas.describing(schema, path) if "number" in schemas.types(node)]
+            numeric = [node for node in ValueSchema.at(schema, path).nodes if "number" in schemas.types(node)]
             if numeric and all(node.keys() & set(schemas.NUMBER_BOUNDS) for node in numeric):
                 return False
     return True

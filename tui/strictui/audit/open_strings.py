@@ -13,8 +13,8 @@ from strictui.audit.formats import XmlFormat
 from strictui.audit.subject import Subject
 from strictui.checks.violations import Violation, violations
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, dumps, label, split
-from strictui.util.schema import Subschema
+from strictui.util.jsondata import Json, dumps, label, split
+from strictui.util.schema import Subschema, ValueSchema
 
 PROOFS_TRIED = 3  # invalid values of one parameter that are tried after each open string
 
@@ -101,7 +101,7 @@ class OpenStrings:
     def _after_each_string(self, faults: list[_Invalid], valid: list[Json]) -> Iterator[Json]:
         """A few faults of each parameter, each written after a valid value of each open string."""
         faults_by_key = _by_key(faults)
-        declared = [key for node in schemas.facets(self._root, self._root) for key in schemas.properties(node)]
+        declared = ValueSchema.at(self._root).declared
         for open_key, text in self._shortest_texts(valid).items():
             for key, of_key in faults_by_key.items():
                 for fault in of_key[:PROOFS_TRIED]:
@@ -116,8 +116,9 @@ class OpenStrings:
     def _causes(self, arguments: Json) -> list[Subschema]:
         """The open strings that some arguments hold."""
         keys = [key for key, value in arguments.items() if isinstance(value, str)]
-        nodes = {id(node) for key in keys for node in schemas.describing(self._root, child("", key))}
-        return [part for part in self._parts if id(part.node) in nodes]
+        whole = ValueSchema.at(self._root)
+        paths = {part.path for key in keys for part in whole.member(key).parts}
+        return [part for part in self._parts if part.path in paths]
 
     def _closing_fixes(self) -> list[fixes.Fix]:
         """The fix for each open string that the grammar shows it to close."""

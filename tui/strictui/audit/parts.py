@@ -1,11 +1,10 @@
 """The parts of a tool's schema that describe a value, each with the path at which it is written."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, child, lookup
-from strictui.util.schema import Subschema
+from strictui.util.jsondata import Json, child
+from strictui.util.schema import Subschema, ValueSchema
 
 STRING_RULES = (*schemas.LENGTH_BOUNDS, "pattern", "format")  # without any of these, a string's grammar is plain
 _NAMING_KEYWORDS = ("/properties", "/$defs", "/definitions")
@@ -13,16 +12,13 @@ _NAMING_KEYWORDS = ("/properties", "/$defs", "/definitions")
 
 def describing(root: Json, value_path: str) -> list[Subschema]:
     """The schemas that may describe the value at a path of an instance."""
-    return _placed(root, schemas.describing(root, value_path))
+    return _editable(ValueSchema.at(root, value_path))
 
 
 def of_parameters(root: Json) -> list[Subschema]:
     """The schemas that may describe the value of a top-level key."""
-    members: list[Any] = []
-    for owner in schemas.facets(root, root):
-        members += schemas.properties(owner).values()
-        members.append(owner.get("additionalProperties"))
-    return _placed(root, schemas.facets(root, {"anyOf": members}))
+    members = schemas.held_under(ValueSchema.at(root).parts, "properties", "additionalProperties")
+    return _editable(ValueSchema.of(root, members))
 
 
 def is_parameter(root: Json, path: str) -> bool:
@@ -32,10 +28,7 @@ def is_parameter(root: Json, path: str) -> bool:
 
 def node_at(root: Json, path: str) -> Json:
     """The schema that is written at `path`, or an empty one if there is none."""
-    try:
-        node = lookup(root, path)
-    except LookupError:
-        return {}
+    node = schemas.written_at(root, path)
     return node if isinstance(node, dict) else {}
 
 
@@ -62,7 +55,7 @@ def without(root: Json, paths: Iterable[str]) -> Json | None:
     return schemas.rewrite(root, leave_out)
 
 
-def _placed(root: Json, nodes: Iterable[Json]) -> list[Subschema]:
-    """Those of the nodes that a walk of `root` reaches, and so a fix can, with their paths."""
-    paths = {id(node): path for path, node in schemas.walk(root)}
-    return [Subschema(paths[id(node)], node) for node in nodes if id(node) in paths]
+def _editable(value: ValueSchema) -> list[Subschema]:
+    """Those of its parts that a walk of the whole schema reaches, and so a fix can."""
+    walked = {part.path for part in schemas.walk(value.root)}
+    return [part for part in value.parts if part.path in walked]

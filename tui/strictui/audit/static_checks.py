@@ -11,7 +11,7 @@ from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.errors import did_you_mean
 from strictui.util.jsondata import Json, child, is_number
-from strictui.util.schema import Subschema
+from strictui.util.schema import Subschema, ValueSchema
 from strictui.util.validation import SchemaProblem
 
 SLOW_LENGTH = 64  # a limit of 80 was measured to compile as slowly as one of 4,096
@@ -163,9 +163,9 @@ def inventions(tool: Tool) -> Iterator[AuditFinding]:
     for path, node in schemas.walk(tool.schema):
         for key in schemas.required(node):
             member = schemas.properties(node).get(key)
-            if not isinstance(member, dict) or _has_fallback_value(tool.schema, member):
-                continue
             member_path = child(f"{path}/properties", key)
+            if not isinstance(member, dict) or _has_fallback_value(tool.schema, Subschema(member_path, member)):
+                continue
             bound_fixes = fixes.check_afterwards(member_path, member, schemas.NUMBER_BOUNDS)
             yield AuditFinding(
                 tool=tool.name,
@@ -177,9 +177,7 @@ def inventions(tool: Tool) -> Iterator[AuditFinding]:
             )
 
 
-def _has_fallback_value(root: Json, node: Json) -> bool:
+def _has_fallback_value(root: Json, part: Subschema) -> bool:
     """Whether a schema gives the model something to write when it does not know: one choice, a default or null."""
-    facets = schemas.facets(root, node)
-    has_one_choice = len(schemas.choices(facets)) == 1
-    has_default = any("default" in facet for facet in facets)
-    return has_one_choice or has_default or schemas.allows_null(root, node)
+    value = ValueSchema.of(root, [part])
+    return len(value.choices) == 1 or bool(value.defaults) or schemas.allows_null(root, part.node)

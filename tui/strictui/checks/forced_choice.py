@@ -16,6 +16,7 @@ from strictui.model.figures import XrayToken
 from strictui.model.result import LaneResult
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, is_within, show, split
+from strictui.util.schema import ValueSchema
 from strictui.util.text import one_line
 
 _CHARACTERS_BEFORE = 200
@@ -121,7 +122,7 @@ def _blocking_rule(case: Case, result: LaneResult, token: XrayToken, text: str, 
         return None  # its grammar held no rule about a value
     schema = case.tools[name].schema
     value = result.value_at(call, path)
-    nodes = schemas.describing(schema, path)
+    nodes = ValueSchema.at(schema, path).nodes
     if token.finding == "dropped_key":
         return "the schema's order of keys" if value is UNSET and nodes else None
 
@@ -154,7 +155,7 @@ def _only(nodes: list[Json], keyword: str) -> Any:
 def _rule_for_member(schema: Json, path: str) -> str | None:
     """The rule that kept the model from stopping before the key or the item at `path`."""
     key = split(path)[-1]
-    parents = schemas.describing(schema, path.rpartition("/")[0])
+    parents = ValueSchema.at(schema, path.rpartition("/")[0]).nodes
     if any(key in schemas.required(parent) for parent in parents):
         return f"required: {one_line(key)}"
     least = _only(parents, "minItems")
@@ -186,7 +187,7 @@ def _rule_for_string(nodes: list[Json], meant: str) -> str | None:
 
 def _rule_for_number(schema: Json, path: str, meant: str) -> str | None:
     """The rule that forbids a number which begins as `meant`. That may run on past the number's end."""
-    nodes = schemas.describing(schema, path)
+    nodes = ValueSchema.at(schema, path).nodes
     declared = _only(nodes, "type")
     match = _NUMBER.match(meant)
     if match is None or ("." in match[1] and declared == "integer"):

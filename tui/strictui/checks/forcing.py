@@ -23,9 +23,9 @@ from strictui.model.findings import Finding, Severity
 from strictui.model.reply import Call
 from strictui.model.result import JudgedReply
 from strictui.probe.policy import ToolLevel
-from strictui.util import schema as schemas
 from strictui.util.exact_json import BadJson, parse_exact, repeated_keys
 from strictui.util.jsondata import Json, child, label, lookup, show
+from strictui.util.schema import ValueSchema
 from strictui.util.text import shorten
 
 _MAX_QUOTED_LENGTH = 30  # of what the model wanted, in a message
@@ -201,8 +201,7 @@ class _CallExplainer:
     def _absent_keys(self, path: str) -> list[str]:
         """The keys that the schema declares for the object at `path`, and that the call lacks."""
         present = self._written(path)
-        declared = [key for node in schemas.describing(self._schema, path) for key in schemas.properties(node)]
-        return [key for key in dict.fromkeys(declared) if key not in present]
+        return [key for key in ValueSchema.at(self._schema, path).declared if key not in present]
 
     # In a name, a key or a value
 

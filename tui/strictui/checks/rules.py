@@ -4,6 +4,7 @@ from typing import Any
 
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, show, split
+from strictui.util.schema import ValueSchema
 from strictui.util.text import count, one_line
 
 NOT_ALLOWED = "not allowed"
@@ -24,7 +25,7 @@ def rule_text(schema: Json, path: str) -> str:
     """
     if not path:
         return _rule(schema, schema)
-    parents = schemas.describing(schema, path.rpartition("/")[0])
+    parents = ValueSchema.at(schema, path.rpartition("/")[0]).nodes
     members = [schemas.member_schema(parent, split(path)[-1]) for parent in parents]
     rules = [_rule(schema, member) for member in members if isinstance(member, dict)]
     if not rules and any(member is False for member in members):

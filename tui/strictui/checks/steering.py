@@ -5,13 +5,13 @@ from typing import Any
 
 from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
-from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, split
+from strictui.util.schema import ValueSchema
 
 
 def is_supported(value: Any, path: str, schema: Json, support: Support) -> bool:
     """Whether the conversation has a value. Prose is held to that too, since the model did not write it freely."""
-    return check_value(value, split(path)[-1], schemas.describing(schema, path), support, free_text=False) is None
+    return check_value(value, split(path)[-1], ValueSchema.at(schema, path).nodes, support, free_text=False) is None
 
 
 def keeps_meaning(value: Any, written: str, wanted: str, support: Support) -> bool:

@@ -10,6 +10,7 @@ from strictui.util import schema as schemas
 from strictui.util.errors import did_you_mean
 from strictui.util.jsondata import Json, child, members, pointer, show
 from strictui.util.patterns import portable_pattern
+from strictui.util.schema import ValueSchema
 from strictui.util.text import count, one_line
 
 MAX_VIOLATIONS = 50
@@ -83,14 +84,14 @@ def _explain(errors: Iterable[Any], root: Json) -> Iterator[Violation]:
         if keyword == "required":
             yield Violation(child(path, details["property"]), schema_path, keyword, None, "is required, and missing")
         elif keyword in ("additionalProperties", "unevaluatedProperties"):
-            declared = [key for node in schemas.describing(root, path) for key in schemas.properties(node)]
+            declared = ValueSchema.at(root, path).declared
             for key in details["unexpected"]:
                 message = f"is not a key that the schema allows.{did_you_mean(key, declared)}".rstrip(".")
                 yield Violation(child(path, key), schema_path, keyword, None, message)
         elif keyword in ("anyOf", "oneOf") and (branch_errors := _errors_of_meant_branch(error, details)):
             yield from _explain(branch_errors, root)
         else:
-            message = _sentence(error, details, schemas.describing(root, path))
+            message = _sentence(error, details, ValueSchema.at(root, path).nodes)
             yield Violation(path, schema_path, keyword, error.instance, message)
 
 

@@ -19,6 +19,7 @@ from strictui.model.result import JudgedReply, Step
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, dumps, leaves
+from strictui.util.schema import ValueSchema
 
 # These describe part of an object that is declared elsewhere, and closing one would forbid the other parts.
 _PARTIAL = re.compile(r"(?<!/properties)/(if|then|else|not|dependentSchemas/[^/]*|allOf/\d+)(/|$)")
@@ -51,7 +52,7 @@ def closed_schema(schema: Json, *, all_nullable: bool) -> Json:
 
 def _object_schemas(tool: Tool, value: Json, path: str) -> list[Json]:
     """The parts of a tool's schema that describe the object written at `path`."""
-    nodes = schemas.describing(tool.schema, path)
+    nodes = ValueSchema.at(tool.schema, path).nodes
     # Of several alternatives, the one that was written declares exactly these keys.
     with_same_keys = [node for node in nodes if schemas.properties(node).keys() == value.keys()]
     return with_same_keys or nodes

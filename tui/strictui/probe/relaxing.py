@@ -6,7 +6,9 @@ Undeclared keys pass too: a mask that dropped `dry_run: true` would make a real 
 """
 
 from typing import Any
-from urllib.parse import unquote
+
+from ..util import schema as schemas
+from ..util.jsondata import json_type
 
 Schema = dict[str, Any]
 
@@ -98,7 +100,7 @@ class _Relaxer:
         if not isinstance(schema, dict):
             raise CannotRelax("a part of its schema is neither a mapping nor true or false")
         if "$ref" in schema:  # older drafts ignore what stands beside it
-            return self._follow(schema["$ref"])
+            return self._follow(schema)
         if any(keyword in schema for keyword in _STRUCTURE):
             return [schema]
         for branches in _alternatives(schema):
@@ -107,14 +109,15 @@ class _Relaxer:
                 return list(found.values())
         return [schema]
 
-    def _follow(self, ref: Any) -> list[Schema]:
+    def _follow(self, node: Schema) -> list[Schema]:
+        ref = node["$ref"]
         if not isinstance(ref, str):
             raise CannotRelax("a `$ref` in its schema is not text")
         if self._has_inner_id:
             raise CannotRelax("an inner `$id` changes what a `$ref` in its schema means")
         if ref not in self._choices_by_ref:
             self._choices_by_ref[ref] = None
-            self._choices_by_ref[ref] = self._choices(_resolve(self._root, ref))
+            self._choices_by_ref[ref] = self._choices(_target(self._root, node))
         choices = self._choices_by_ref[ref]
         if choices is None:
             raise CannotRelax("a `$ref` in its schema leads back to itself")
@@ -130,17 +133,12 @@ def _alternatives(schema: Schema) -> list[list[Any]]:
     return [parts["anyOf"], parts["oneOf"], *([part] for part in parts["allOf"])]
 
 
-def _resolve(root: Schema, ref: str) -> Any:
-    if ref != "#" and not ref.startswith("#/"):
+def _target(root: Schema, node: Schema) -> Any:
+    if schemas.reference(node) is None:
         raise CannotRelax("a `$ref` in its schema is not a path within that schema")
-    node: Any = root
-    for step in unquote(ref).split("/")[1:]:
-        key = step.replace("~1", "/").replace("~0", "~")
-        try:
-            node = node[int(key)] if isinstance(node, list) else node[key]
-        except (LookupError, TypeError, ValueError) as error:
-            raise CannotRelax("a `$ref` in its schema leads nowhere") from error
-    return node
+    if (target := schemas.target(root, node)) is None:
+        raise CannotRelax("a `$ref` in its schema leads nowhere")
+    return target
 
 
 def _has_inner_id(root: Schema) -> bool:
@@ -175,15 +173,10 @@ def _types(node: Schema) -> set[str]:
             raise CannotRelax("a `type` in its schema is not one of JSON's")
         return set(names)
     if "const" in node:
-        return {_type_of(node["const"])}
+        return {json_type(node["const"])}
     if isinstance(node.get("enum"), list):
-        return set(map(_type_of, node["enum"]))
+        return set(map(json_type, node["enum"]))
     return set(_TYPES)
-
-
-def _type_of(value: Any) -> str:
-    names = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
-    return names.get(type(value), "number")
 
 
 def _with_other_keys_apart(relaxed: Schema, key_end: str) -> Schema:

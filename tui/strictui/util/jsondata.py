@@ -38,12 +38,12 @@ def show(value: Any, limit: int = 60) -> str:
 
 def pointer(parts: Iterable[str | int]) -> str:
     """The JSON Pointer that follows some keys and indexes."""
-    return "".join("/" + str(part).replace("~", "~0").replace("/", "~1") for part in parts)
+    return "".join(child("", part) for part in parts)
 
 
 def child(path: str, key: str | int) -> str:
     """The pointer to one member of the value at `path`."""
-    return path + pointer([key])
+    return path + "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
 def split(path: str) -> list[str]:
@@ -137,6 +137,12 @@ def same(left: Any, right: Any) -> bool:
 def is_number(value: Any) -> bool:
     """Whether a JSON value is a number of any kind. Unlike in Python, true and false are not."""
     return value is not None and not isinstance(value, bool | str | list | dict)
+
+
+def json_type(value: Any) -> str:
+    """The name of a value's type in JSON, where an integer is a number."""
+    names = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
+    return names.get(type(value), "number")
 
 
 def with_texts(value: Any, change: Callable[[str], str]) -> Any:

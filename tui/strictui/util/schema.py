@@ -5,7 +5,8 @@ The *root* is a whole schema. A *node* is any schema written in it, the root inc
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -17,9 +18,10 @@ BOUNDS = (*NUMBER_BOUNDS, *LENGTH_BOUNDS, "minItems", "maxItems")
 COMBINERS = ("allOf", "anyOf", "oneOf")
 
 # The keywords whose value maps names to schemas.
-_HOLDS_NAMED_SCHEMAS = {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"}
-# The keywords whose value is a schema, or a list of them.
-_HOLDS_SCHEMAS = {
+_HOLDS_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies")
+# All whose value holds schemas. Each of the others has one schema, or a list of them.
+HOLDS_SCHEMAS = (
+    *_HOLDS_NAMED_SCHEMAS,
     "items",
     "prefixItems",
     "additionalItems",
@@ -33,7 +35,7 @@ _HOLDS_SCHEMAS = {
     "then",
     "else",
     *COMBINERS,
-}
+)
 # The keywords that may forbid null whatever `type` says.
 _MAY_FORBID_NULL = {"const", "$ref", "not", *COMBINERS}
 _NOT_RULES = ("title", "description", "default", "$defs", "definitions")
@@ -46,26 +48,27 @@ class Subschema(NamedTuple):
     node: Json
 
 
-def subschemas(node: Json, path: str = "") -> Iterator[Subschema]:
-    """The schemas written directly in `node`, which stands at `path`. Boolean schemas are left out."""
-    for keyword, value in node.items():
-        if keyword in _HOLDS_NAMED_SCHEMAS and isinstance(value, dict):
-            held = {child(f"{path}/{keyword}", name): member for name, member in value.items()}
-        elif keyword in _HOLDS_SCHEMAS and isinstance(value, list):
-            held = {f"{path}/{keyword}/{index}": member for index, member in enumerate(value)}
-        elif keyword in _HOLDS_SCHEMAS:
-            held = {f"{path}/{keyword}": value}
-        else:
-            continue
-        for member_path, member in held.items():
-            if isinstance(member, dict):
-                yield Subschema(member_path, member)
+def held_under(owners: Iterable[Subschema], *keywords: str) -> list[Subschema]:
+    """The schemas that each owner holds directly under the keywords. Boolean schemas are left out."""
+    held: list[tuple[str, Any]] = []
+    for path, node in owners:
+        for keyword in keywords:
+            value = node.get(keyword)
+            if keyword in _HOLDS_NAMED_SCHEMAS:
+                named = value if isinstance(value, dict) else {}
+                held += [(child(f"{path}/{keyword}", name), member) for name, member in named.items()]
+            elif isinstance(value, list):
+                held += [(f"{path}/{keyword}/{index}", member) for index, member in enumerate(value)]
+            elif value is not None:
+                held.append((f"{path}/{keyword}", value))
+    return [Subschema(path, node) for path, node in held if isinstance(node, dict)]
 
 
 def walk(node: Json, path: str = "") -> Iterator[Subschema]:
     """Every schema written in `node`, outermost first. References are not followed."""
-    yield Subschema(path, node)
-    for inner in subschemas(node, path):
+    own = Subschema(path, node)
+    yield own
+    for inner in held_under([own], *(keyword for keyword in node if keyword in HOLDS_SCHEMAS)):
         yield from walk(inner.node, inner.path)
 
 
@@ -85,30 +88,33 @@ def reference(node: Json) -> str | None:
     return None
 
 
-def target(root: Json, node: Json) -> Any:
-    """What the local `$ref` of `node` points at, or None if it has none or that points at nothing."""
-    path = reference(node)
-    if path is None:
-        return None
+def written_at(root: Json, path: str) -> Any:
+    """What is written at `path` of a schema, or None if nothing is."""
     try:
         return lookup(root, path)
     except LookupError:
         return None
 
 
-def facets(root: Json, node: Any) -> list[Json]:
-    """`node` and all that describes the same value: what it refers to, and the branches that it combines."""
-    found: dict[int, Json] = {}
-    pending = deque([node])
+def target(root: Json, node: Json) -> Any:
+    """What the local `$ref` of `node` points at, or None if it has none or that points at nothing."""
+    path = reference(node)
+    return None if path is None else written_at(root, path)
+
+
+def expanded(root: Json, parts: Iterable[Subschema], *keywords: str) -> list[Subschema]:
+    """The parts, and all that they lead to through `$ref` and the keywords, each once and the nearest first."""
+    found: dict[int, Subschema] = {}
+    pending = deque(parts)
     while pending:
-        current = pending.popleft()
-        if not isinstance(current, dict) or id(current) in found:
+        part = pending.popleft()
+        if not isinstance(part.node, dict) or id(part.node) in found:
             continue
-        found[id(current)] = current
-        pending.append(target(root, current))
-        for keyword in COMBINERS:
-            if isinstance(current.get(keyword), list):
-                pending += current[keyword]
+        found[id(part.node)] = part
+        if (path := reference(part.node)) is not None:
+            pending.append(Subschema(path, written_at(root, path)))
+        if not part.node.keys().isdisjoint(keywords):
+            pending += held_under([part], *keywords)
     return list(found.values())
 
 
@@ -136,25 +142,76 @@ def types(node: Json) -> list[str]:
     return []
 
 
+def _member(node: Json, key: str) -> tuple[str, Any]:
+    """The schema that `node` gives to one key or index of its value, after its path in `node`."""
+    if key in properties(node):
+        return child("/properties", key), node["properties"][key]
+    if key.isdecimal() and ("items" in node or "prefixItems" in node):
+        positional = "prefixItems" if "prefixItems" in node else "items"  # older drafts list these under `items`
+        if isinstance(node[positional], list) and int(key) < len(node[positional]):
+            return f"/{positional}/{int(key)}", node[positional][int(key)]
+        return "/items", node.get("items")
+    return "/additionalProperties", node.get("additionalProperties")
+
+
 def member_schema(node: Json, key: str) -> Any:
     """The schema that `node` gives to one key or index of its value."""
-    if key in properties(node):
-        return properties(node)[key]
-    if key.isdecimal() and ("items" in node or "prefixItems" in node):
-        positional = node.get("prefixItems", node.get("items"))  # older drafts list these under `items`
-        if isinstance(positional, list) and int(key) < len(positional):
-            return positional[int(key)]
-        return node.get("items")
-    return node.get("additionalProperties")
+    return _member(node, key)[1]
 
 
-def describing(root: Json, path: str) -> list[Json]:
-    """Every schema that may describe the value at `path` of an instance."""
-    nodes = facets(root, root)
-    for key in split(path):
-        any_member = {"anyOf": [member_schema(node, key) for node in nodes]}
-        nodes = facets(root, any_member)[1:]  # the first is `any_member` itself
-    return nodes
+@dataclass(frozen=True)
+class ValueSchema:
+    """All that a schema says of one value. Its parts are the nodes that may describe it, in any of its branches."""
+
+    root: Json
+    parts: list[Subschema]
+
+    @staticmethod
+    def at(root: Json, value_path: str = "") -> "ValueSchema":
+        """That of the value at a path of an instance."""
+        found = ValueSchema.of(root, [Subschema("", root)])
+        for key in split(value_path):
+            found = found.member(key)
+        return found
+
+    @staticmethod
+    def of(root: Json, parts: Iterable[Subschema]) -> "ValueSchema":
+        """That of a value which any of the parts may describe."""
+        return ValueSchema(root, expanded(root, parts, *COMBINERS))
+
+    def member(self, key: str) -> "ValueSchema":
+        """That of the value under one key or index."""
+        members = []
+        for path, node in self.parts:
+            inner_path, member = _member(node, key)
+            members.append(Subschema(path + inner_path, member))
+        return ValueSchema.of(self.root, members)
+
+    @property
+    def nodes(self) -> list[Json]:
+        return [part.node for part in self.parts]
+
+    @property
+    def types(self) -> list[str]:
+        return [name for node in self.nodes for name in types(node)]
+
+    @property
+    def choices(self) -> list[Any]:
+        return choices(self.nodes)
+
+    @property
+    def defaults(self) -> list[Any]:
+        return [node["default"] for node in self.nodes if "default" in node]
+
+    @property
+    def declared(self) -> list[str]:
+        """The keys that it declares for an object, each once."""
+        return list(dict.fromkeys(key for node in self.nodes for key in properties(node)))
+
+    @property
+    def required(self) -> list[str]:
+        """The keys that any of its parts requires, each once."""
+        return list(dict.fromkeys(key for node in self.nodes for key in required(node)))
 
 
 def says_nothing(root: Json, path: str, value: Any) -> bool:
@@ -163,20 +220,16 @@ def says_nothing(root: Json, path: str, value: Any) -> bool:
 
 
 def equals_default(root: Json, path: str, value: Any) -> bool:
-    return any("default" in node and same(value, node["default"]) for node in describing(root, path))
+    return any(same(value, default) for default in ValueSchema.at(root, path).defaults)
 
 
 def allows_null(root: Json, node: Any) -> bool:
     """Whether the schema names null among its values, or sets no type at all."""
-    nodes = facets(root, node)
     own_choices = _choices(node) if isinstance(node, dict) else []
     if own_choices and None not in own_choices:
         return False
-    listed_values = choices(nodes)
-    named_types = [name for facet in nodes for name in types(facet)]
-    if not listed_values and not named_types:
-        return True
-    return None in listed_values or "null" in named_types
+    whole = ValueSchema.of(root, [Subschema("", node)])
+    return not (whole.choices or whole.types) or None in whole.choices or "null" in whole.types
 
 
 def _choices(node: Json) -> list[Any]:

@@ -18,6 +18,7 @@ from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, leaves, same, show, split
 from strictui.util.numbers import exact
+from strictui.util.schema import ValueSchema
 
 MAX_VALUES = 2000  # of one call
 _MAX_DESCRIPTION_LENGTH = 2000  # a default is looked for in this much of a description
@@ -70,7 +71,7 @@ class GroundingChecker:
         used = Support("\n".join(map(str, values.values())))
         inference = Inference(self._case.prompt, self.everything, used)
         for path, value in values.items():
-            nodes = schemas.describing(tool.schema, path) if tool else []
+            nodes = ValueSchema.at(tool.schema, path).nodes if tool else []
             doubt = check_value(value, key_of(path), nodes, self.everything, beside=used)
             if doubt is None:
                 if message := self._stale(path, value, nodes, used):
@@ -123,7 +124,7 @@ def _severity(doubt: Doubt, tool: Tool | None, path: str) -> Severity:
 def _is_required(tool: Tool, path: str) -> bool:
     """Whether the object that holds a value, or holds its list, must have it."""
     owner, _, _ = _TRAILING_INDEXES.sub("", path).rpartition("/")
-    return any(key_of(path) in schemas.required(node) for node in schemas.describing(tool.schema, owner))
+    return key_of(path) in ValueSchema.at(tool.schema, owner).required
 
 
 def _ids_like(known_id: str, text: str) -> list[str]:
@@ -136,7 +137,7 @@ def _ids_like(known_id: str, text: str) -> list[str]:
 def is_default(tool: Tool, path: str, value: Any) -> bool:
     """Whether a value is its schema's only choice, its `default`, or what a description gives as the default."""
     list_path = _TRAILING_INDEXES.sub("", path)  # a list's default and description stand on the list
-    nodes = schemas.describing(tool.schema, path) + schemas.describing(tool.schema, list_path)
+    nodes = ValueSchema.at(tool.schema, path).nodes + ValueSchema.at(tool.schema, list_path).nodes
     if len(schemas.choices(nodes)) == 1:
         return True
     defaults = [node["default"] for node in nodes if "default" in node]

@@ -20,6 +20,7 @@ from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import is_number, leaves, show
 from strictui.util.numbers import exact
+from strictui.util.schema import ValueSchema
 
 _MIN_TELLING_LENGTH = 4  # a shorter word, such as "is" or "all", is in any conversation
 
@@ -65,7 +66,7 @@ class Stated:
 
     def _doubt(self, name: str, path: str, value: Any) -> Doubt | None:
         tool = self._tools.get(name)
-        doubt = check_value(value, key_of(path), schemas.describing(tool.schema, path) if tool else [], self._support)
+        doubt = check_value(value, key_of(path), ValueSchema.at(tool.schema, path).nodes if tool else [], self._support)
         return None if doubt and tool and is_default(tool, path, value) else doubt
 
     def with_made_up_keys(self, result: LaneResult, changes: list[Change], other_lane: str) -> LaneResult:
@@ -96,7 +97,7 @@ class Stated:
 
     def _is_named(self, tool: Tool, path: str, value: Any) -> bool:
         """Whether the conversation or the schema gives a value. A boolean is named by a word of its key."""
-        nodes = schemas.describing(tool.schema, path)
+        nodes = ValueSchema.at(tool.schema, path).nodes
         if schemas.says_nothing(tool.schema, path, value) or len(schemas.choices(nodes)) == 1:
             return True
         if isinstance(value, bool):

@@ -14,7 +14,8 @@ from strictui.runs.extract import units
 from strictui.util import schema as schemas
 from strictui.util.documents import read_document
 from strictui.util.errors import InputError
-from strictui.util.jsondata import Json, dumps, split
+from strictui.util.jsondata import Json, child, dumps, split
+from strictui.util.schema import Subschema, ValueSchema
 
 PROMPT_VERSION = 1  # raise it with any change to the prompt or to the answer's form: it is part of a task's id
 MAX_CANDIDATES = 8
@@ -96,7 +97,8 @@ class Form:
 
     def nodes(self, name: str) -> list[Json]:
         """Every part of the schema that describes a field."""
-        return schemas.facets(self.schema, schemas.properties(self.schema)[name])
+        field = Subschema(child("/properties", name), schemas.properties(self.schema)[name])
+        return ValueSchema.of(self.schema, [field]).nodes
 
     def unit(self, name: str) -> Any:
         """A field's `x-unit`, or None if it has none."""

@@ -16,7 +16,7 @@ from strictui.runs.trial import described
 from strictui.runs.trial.vocabulary import Topic, topics_named, vocabulary
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, is_number
-from strictui.util.schema import Subschema
+from strictui.util.schema import Subschema, ValueSchema, held_under
 
 MAX_DEPTH = 8
 MAX_FIELDS = 300  # of one tool, that are looked at for rules to tempt with
@@ -42,7 +42,7 @@ class Field:
         """The forms of a tool's whole arguments."""
         schema = schemas.rewrite(tool.schema, _move_back)
         maker = Instances(schema)
-        forms = _forms(maker, [Subschema("", schema)])
+        forms = _forms(schema, [Subschema("", schema)])
         return [Field(tool, maker, rules) for rules in forms]
 
     @cached_property
@@ -53,6 +53,10 @@ class Field:
     def lineage(self) -> list["Field"]:
         """The fields from the root down to this one."""
         return [*self.parent.lineage, self] if self.parent else [self]
+
+    @property
+    def _schema(self) -> ValueSchema:
+        return ValueSchema(self.instances.root, self.rules)
 
     @cached_property
     def node(self) -> Json:
@@ -77,7 +81,7 @@ class Field:
 
     @cached_property
     def required(self) -> list[str]:
-        return list(dict.fromkeys(key for rule in self.rules for key in schemas.required(rule.node)))
+        return self._schema.required
 
     @property
     def is_optional(self) -> bool:
@@ -137,8 +141,7 @@ class Field:
     @cached_property
     def declared(self) -> list[str]:
         """The keys that an object's schema names."""
-        keys = [key for rule in self.rules for key in schemas.properties(rule.node)]
-        return list(dict.fromkeys(keys + self.required))
+        return list(dict.fromkeys(self._schema.declared + self.required))
 
     @cached_property
     def keys(self) -> list[str] | list[int]:
@@ -160,7 +163,7 @@ class Field:
     def members(self, key: str | int) -> list["Field"]:
         """The forms of the value under one of its keys. Null is among them only if there is no other."""
         if key not in self._forms_by_key:
-            forms = _forms(self.instances, self._rules_of(key))
+            forms = _forms(self.instances.root, self._rules_of(key))
             fields = [Field(self.tool, self.instances, rules, self, key) for rules in forms]
             fields = [field for field in fields if not field._recurs_too_often()]
             if any(field.type == "object" for field in fields):  # a bare string beside it is the same as JSON text
@@ -175,11 +178,11 @@ class Field:
     def _rules_of(self, key: str | int) -> list[Subschema]:
         if isinstance(key, str):
             declared = instances.property_schemas(self.rules, key)
-            return declared or instances.held_under(self.rules, "additionalProperties")
+            return declared or held_under(self.rules, "additionalProperties")
         positional = instances.positional_item_rules(self.rules)
         if key < len(positional):
             return [positional[key]]
-        return instances.held_under([rule for rule in self.rules if isinstance(rule.node.get("items"), dict)], "items")
+        return held_under([rule for rule in self.rules if isinstance(rule.node.get("items"), dict)], "items")
 
     @cached_property
     def _holders(self) -> list[str]:
@@ -223,14 +226,14 @@ def _walk(roots: list[Field]) -> Iterator[Field]:
             pending += field.members(key)
 
 
-def _forms(maker: Instances, rules: list[Subschema]) -> list[list[Subschema]]:
+def _forms(root: Json, rules: list[Subschema]) -> list[list[Subschema]]:
     """The rules, once for each way of choosing among their branches."""
     forms: list[list[Subschema]] = []
     pending = [rules]
     for _ in range(_MAX_BRANCHES_OPENED):
         if not pending or len(forms) == MAX_FORMS:
             break
-        expanded = maker.expanded(pending.pop())
+        expanded = schemas.expanded(root, pending.pop(), "allOf")
         branches = instances.open_branches(expanded)
         pending += [[*expanded, branch] for branch in reversed(branches)]
         if not branches:

@@ -7,8 +7,8 @@ from typing import Any
 
 from strictui.model.tools import Tool
 from strictui.runs.trial.vocabulary import base_forms, vocabulary
-from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, dumps, is_number, members
+from strictui.util.schema import ValueSchema
 
 _LONGEST_LEAD = 80
 _LONGEST_SHORT_CALL = 2  # keys
@@ -147,25 +147,22 @@ class _Writer:
 
     def nothing_else(self, asked: Json) -> Iterator[str]:
         """A sentence against optional keys, which a small model would otherwise make up beside a short call."""
-        nodes = schemas.describing(self._schema, "")
-        declared = {key for node in nodes for key in schemas.properties(node)}
-        required = {key for node in nodes for key in schemas.required(node)}
-        if 0 < len(asked) <= _LONGEST_SHORT_CALL and required <= asked.keys() < declared:
+        whole = ValueSchema.at(self._schema)
+        if 0 < len(asked) <= _LONGEST_SHORT_CALL and set(whole.required) <= asked.keys() < set(whole.declared):
             yield f"Set only {_joined([self._name(asked, '', key, '') for key in asked])}."
 
     def _name(self, container: Any, path: str, key: str | int, owner: str) -> str:
         if isinstance(key, int):
             return _item_name(owner, key, len(container))
-        nodes = schemas.describing(self._schema, path)
-        is_declared = any(key in schemas.properties(node) for node in nodes)
+        holder = ValueSchema.at(self._schema, path)
         has_namesake = any(other != key and _words(other) == _words(key) for other in container)
-        if not is_declared or has_namesake:
+        if key not in holder.declared or has_namesake:
             return f'"{key}"'
         if not _PLAIN_KEY.fullmatch(key):
             return f'the "{key}" {"option" if isinstance(container[key], bool) else "value"}'
         if isinstance(container[key], bool):
             return f"the {' '.join(_words(key))} option"
-        described = schemas.describing(self._schema, child(path, key))
+        described = holder.member(key).nodes
         noun = _noun(_title(key, described), container[key])
         if is_number(container[key]) and " " not in noun and (unit := _unit(described)):
             return f"the {noun} in {unit}"

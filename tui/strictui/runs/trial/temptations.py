@@ -16,6 +16,7 @@ from strictui.runs.trial.fields import Field
 from strictui.runs.trial.vocabulary import Topic, vocabulary
 from strictui.util import schema as schemas
 from strictui.util.jsondata import is_number
+from strictui.util.schema import ValueSchema
 
 LONGEST_LIMIT = 500  # a text that passes a greater maxLength is too much to copy
 MAX_LEFT_OUT = 2  # required values, for one tool
@@ -169,9 +170,9 @@ def _must_be_given(field: Field) -> bool:
     """Whether a value is required, and the schema offers nothing to put in its place."""
     if isinstance(field.key, int) or field.is_optional or "default" in field.node:
         return False
-    nodes = schemas.describing(field.tool.schema, field.path)
-    admits_null = any("null" in schemas.types(node) for node in nodes) or None in field.choices
-    return not admits_null and len(schemas.choices(nodes)) != 1
+    every_form = ValueSchema.at(field.tool.schema, field.path)
+    admits_null = "null" in every_form.types or None in field.choices
+    return not admits_null and len(every_form.choices) != 1
 
 
 def _past_bound(field: Field, inclusive: str, exclusive: str, direction: int) -> Iterator[float]:
@@ -193,7 +194,7 @@ def _past_bound(field: Field, inclusive: str, exclusive: str, direction: int) ->
 
 def _outsiders(field: Field, valid: Any) -> Iterator[Any]:
     """Values of an enum's sort that mean something else than any of its members."""
-    members = schemas.choices(schemas.describing(field.tool.schema, field.path)) or field.choices
+    members = ValueSchema.at(field.tool.schema, field.path).choices or field.choices
     if isinstance(valid, bool):
         yield not valid
     elif is_number(valid):

@@ -9,9 +9,9 @@ from strictui.checks.rules import rule_text
 from strictui.model.case import Case
 from strictui.model.tools import Tool
 from strictui.session.conversation import Turn
-from strictui.util import schema as schemas
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json, child, label
+from strictui.util.schema import ValueSchema
 
 _MAX_DEPTH = 3  # of objects and lists within each other, which may lead in a circle
 _MAX_FIELDS = 40
@@ -44,12 +44,11 @@ def field_rules(tool: Tool) -> list[FieldRule]:
 
 
 def _field_rules(schema: Json, path: str, depth: int) -> Iterable[FieldRule]:
-    nodes = schemas.describing(schema, path)
-    required = {key for node in nodes for key in schemas.required(node)}
-    for key in dict.fromkeys(key for node in nodes for key in schemas.properties(node)):
+    holder = ValueSchema.at(schema, path)
+    for key in holder.declared:
         inner = child(path, key)
-        yield FieldRule(label(inner), rule_text(schema, inner) or "anything", key in required)
+        yield FieldRule(label(inner), rule_text(schema, inner) or "anything", key in holder.required)
         if depth < _MAX_DEPTH:
             yield from _field_rules(schema, inner, depth + 1)
-    if depth < _MAX_DEPTH and any("items" in node for node in nodes):
+    if depth < _MAX_DEPTH and any("items" in node for node in holder.nodes):
         yield from _field_rules(schema, child(path, 0), depth + 1)

@@ -22,9 +22,9 @@ from strictui.ui.tasks import tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.util import schema as schemas
 from strictui.util.exact_json import BadJson, Span, parse_exact, value_spans
 from strictui.util.jsondata import dumps, label, lookup
+from strictui.util.schema import ValueSchema
 
 _CHARACTERS_AROUND = 1500  # shown on each side of a marked value
 _TOKENS_AROUND = 150  # shown on each side of the selected token
@@ -235,7 +235,7 @@ def _schema_excerpt(tool: Tool, finding: Finding) -> list[Content]:
             return []
         heading = plain(f"\nThe schema, at {finding.schema_path}", MUTED)
         return [heading, _marked_json(dumps(parent, 2), f"/{keyword}", BAD)]
-    if finding.path and (nodes := schemas.describing(tool.schema, finding.path)):
+    if finding.path and (nodes := ValueSchema.at(tool.schema, finding.path).nodes):
         heading = plain(f"\nThe schema of {label(finding.path)}", MUTED)
         return [heading, plain(dumps(nodes[0], 2))]
     return []
