@@ -121,7 +121,8 @@ def machine(*gpus):
 
 def mask_meter(**fields):
     stage = {"us_p50": 50, "us_p99": 130, "total_ms": 1.0}
-    figures = {"steps": 20, "fill": stage, "accept": stage, "apply": stage, "token_us_p50": 150, "token_us_p99": 390}
+    figures = {"steps": 20, "tokens": 20, "fill": stage, "accept": stage, "apply": stage}
+    figures |= {"token_us_p50": 150, "token_us_p99": 390}
     figures |= {"total_ms": 3.0, "decode_ms": 400.0, "compiling": 0, "unavailable": {}}
     return figures | {"compile": {"cold": {"last_ms": 17}, "cached": {"last_ms": 0.3}}} | fields
 

@@ -41,6 +41,7 @@ async def test_typed_sends_the_prompt_of_loose_and_is_judged_by_the_whole_schema
     [
         ("probe", False, "has no probe"),
         ("levels", [], "from an earlier strictui"),
+        ("levels", None, "has no probe. Start it with `strictui serve`"),
         ("tool_parser", "gemma4", "gemma4 tool parser has no structural tag"),
         ("tool_parser", "mistral", "mistral tool parser builds a grammar of its own"),
     ],

@@ -28,7 +28,7 @@ NOT_MASKED = "No mask ran, so nothing was enforced"
 
 
 def column(lane, *, probe=True, proof="unverified"):
-    server = Server(None, "model", probe=ProbeStatus({}, {}) if probe else None, proof=Proof(proof))
+    server = Server(None, "model", probe=ProbeStatus({}, {}, []) if probe else None, proof=Proof(proof))
     return Column(lane.name, server, lane)
 
 

@@ -28,7 +28,7 @@ def switch(body):
 
 
 def on_server(reply, model, case=CASE, **flags):
-    server = Server(None, model, probe=ProbeStatus({}, flags))
+    server = Server(None, model, probe=ProbeStatus({}, flags, []))
     return evaluate(case, Observation(Answer(reply), [reply], column=Column("loose", server, LOOSE)))
 
 

@@ -109,8 +109,8 @@ def test_without_a_gpu_the_cpu_and_ram_take_its_panel():
         (Sample(lost=True), "lost; waiting for it to return"),
         (Sample(running=0, no_probe_because=NO_PROBE), "n/a, because this server has no probe"),
         (Sample(no_metrics_because="it is off"), "n/a, because it is off"),
-        (sample(mask=mask_meter(steps=0)), "no mask has run yet"),
-        (sample(mask=mask_meter(steps=0, compiling=1)), "compiling…"),
+        (sample(mask=mask_meter(tokens=0)), "no mask has run yet"),
+        (sample(mask=mask_meter(tokens=0, compiling=1)), "compiling…"),
         (sample(mask=mask_meter(unavailable={"apply": "a hook broke"})), "n/a, because a hook broke"),
     ],
 )

@@ -30,7 +30,7 @@ class Address:
 
 
 def ready(app, gpus=1):
-    app.session.server = Server(Address(), "org/qwen3-8b", "0.35.0", ProbeStatus({}, {}), Proof("enforced"))
+    app.session.server = Server(Address(), "org/qwen3-8b", "0.35.0", ProbeStatus({}, {}, []), Proof("enforced"))
     app.session.become("ready")
     for step in range(24):
         cards = [gpu(n, utilisation=(step * 7 + n * 11) % 100) for n in range(gpus)]

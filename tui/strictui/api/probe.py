@@ -19,15 +19,15 @@ class ProbeStatus(Record, frozen=True):
 
     unavailable: dict[str, str]  # for each hook that does not fit this vLLM, why
     flags: Json  # those of the server's flags that bear on a result
+    levels: list[str]  # that a request can ask for; it would ignore any other
     xgrammar: str | None = None
     revision: str | None = None  # of the model's weights
-    levels: list[str] = []  # that a request can ask for; an older probe lists none, and ignores `typed` and policies
     locked: list[str] = []  # the levels that it refuses, since they would lift its mask
     policy: PolicyStatus | None = None
 
 
 async def probe_status(client: Client) -> ProbeStatus | None:
-    """None for a server without the probe."""
+    """None for a server without the probe, or with one so old that its status cannot be read."""
     try:
         return ProbeStatus.from_json(await client.get_json(f"{ROUTES}/status"))
     except (Refused, BadRecord):

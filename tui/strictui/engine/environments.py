@@ -56,7 +56,7 @@ class _Description(Record, frozen=True):
     versions: _Versions
     plugins: tuple[str, ...]
     interpreter: Interpreter
-    lacks_kernels: bool = False
+    lacks_kernels: bool
 
 
 @dataclass(frozen=True)

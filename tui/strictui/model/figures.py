@@ -102,7 +102,7 @@ class MaskMeter(Record, frozen=True, kw_only=True):
     """The mask's cost over all of a server's requests."""
 
     steps: int
-    tokens: int = 0
+    tokens: int
     fill: StageCost
     accept: StageCost
     apply: StageCost
@@ -114,11 +114,6 @@ class MaskMeter(Record, frozen=True, kw_only=True):
     compiling: int  # grammars that are being compiled now
     clock: str | None = None  # what timed apply: cuda_events or host
     unavailable: dict[str, str]
-
-    @property
-    def generated_tokens(self) -> int:
-        """What the time is spread over. An older probe counts only steps."""
-        return self.tokens or self.steps
 
 
 class ServerFigures(Record, frozen=True):

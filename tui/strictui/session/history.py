@@ -144,7 +144,7 @@ def _mask_figures(mask: MaskMeter, earlier: MaskMeter) -> Figures:
     if mask.total_ms is None or earlier.total_ms is None or mask.total_ms < earlier.total_ms:
         return  # a hook gives no figure, or a restart has reset the totals
     spent_ms = mask.total_ms - earlier.total_ms
-    tokens = mask.generated_tokens - earlier.generated_tokens
+    tokens = mask.tokens - earlier.tokens
     decode_ms = mask.decode_ms - earlier.decode_ms
     yield Series("mask_token_ms"), spent_ms / tokens if tokens > 0 else 0
     yield Series("mask_share"), min(1, spent_ms / decode_ms) if decode_ms > 0 else 0

@@ -177,7 +177,7 @@ class Server:
         if self.probe is None:
             return f"{NO_PROBE}. Start it with `strictui serve`"
         if level not in self.probe.levels:
-            return "this server's probe is from an earlier strictui. Start it again with this one"
+            return "this server's probe is from an earlier strictui. Export it or start it again with this one"
         faults = (self.probe.unavailable.get(hook) for hook in ("level", "policy", "parser"))
         return next(filter(None, faults), None)
 

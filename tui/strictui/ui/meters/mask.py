@@ -31,7 +31,7 @@ class MaskCostMeter:
             return [figure("n/a", "Mask"), words(next(iter(mask.unavailable.values())), WARN)]
         if mask.compiling:
             return [[("Mask ", MUTED), *_compile_time(mask)]]
-        if not mask.generated_tokens:
+        if not mask.tokens:
             return [words("Mask not run yet")]
         return [[("Mask ", MUTED), *_token_time(mask)], self._share(), _p99(mask), _compile_time(mask)]
 
@@ -69,7 +69,7 @@ class MaskCostMeter:
             return why_no_probe_figures(self._sample)
         if mask.unavailable:
             return words(f"n/a, because {next(iter(mask.unavailable.values()))}", WARN)
-        if mask.generated_tokens:
+        if mask.tokens:
             return []
         return _compile_time(mask) if mask.compiling else words("no mask has run yet")
 
