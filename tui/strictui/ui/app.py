@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from rich.text import Text
 from textual import events
 from textual.app import App, SystemCommand
+from textual.filter import LineFilter
 from textual.screen import Screen
 
 from strictui.session.news import ServerNews
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from strictui.ui.runs.screen import RunsScreen
 
 _QUIT = "Quit; it asks before it stops a server that was launched here"
+_ALWAYS_STYLED = AlwaysStyled()  # only one, since Textual caches a line by its filter
 _FIRST_STYLES = ["app.tcss", "meters/meters.tcss", "playground/turn.tcss"]  # what the first frame needs
 
 
@@ -78,8 +80,6 @@ class StrictuiApp(App[None]):
         self.add_mode("runs", self._runs_screen)
         self.add_mode("log", self._log_screen)
         self.animation_level = "none"
-        if self.no_color:
-            self._filters.insert(0, AlwaysStyled())
         if (theme := self._preferences.get("theme")) in self.available_themes:
             self.theme = str(theme)
 
@@ -314,6 +314,10 @@ class StrictuiApp(App[None]):
             await self.screen.dismiss()
 
     # Looks
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [_ALWAYS_STYLED, *filters] if self.no_color else filters
 
     def _theme_changed(self) -> None:
         self._preferences.remember("theme", self.theme)

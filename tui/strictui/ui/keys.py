@@ -4,9 +4,11 @@ A letter means the same on every screen; docs/keys.md lists them. An action that
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from textual.binding import Binding
+from textual import actions
+from textual.binding import Binding, BindingsMap
 from textual.dom import DOMNode
 from textual.screen import Screen
 
@@ -71,15 +73,25 @@ def screen_actions(screen: Screen[Any]) -> list[ScreenAction]:
     by_action: dict[str, ScreenAction] = {}
     for owner in owners:
         keyless = [("", binding) for binding in getattr(owner, "MORE", [])]
-        for key, binding in [*owner._bindings, *keyless]:
+        for key, binding in [*_declared_bindings(type(owner)), *keyless]:
             if not binding.tooltip:
                 continue  # one of Textual's own
             if binding.action not in by_action:
-                applies = screen.app._check_action_state(binding.action, owner) is True
+                _, name, parameters = actions.parse(binding.action)
+                applies = owner.check_action(name, parameters) is True
                 by_action[binding.action] = ScreenAction(binding, owner, [], applies)
             if key:
                 by_action[binding.action].keys.append(key_name(key))
     return list(by_action.values())
+
+
+@cache
+def _declared_bindings(kind: type) -> BindingsMap:
+    """The bindings of a class and its bases. Textual's `active_bindings` lacks those that do not apply at present."""
+    merged = BindingsMap()
+    for base in reversed(kind.__mro__):
+        merged.key_to_bindings |= BindingsMap(vars(base).get("BINDINGS", [])).key_to_bindings
+    return merged
 
 
 def key_name(key: str) -> str:

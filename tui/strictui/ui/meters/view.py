@@ -82,7 +82,7 @@ class Meters(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._drawn_size != self.size:
             self._draw()
-            self._styles_cache.clear()
+            self.refresh()  # or Textual would paint the rows that it has kept
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:

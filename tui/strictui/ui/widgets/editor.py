@@ -1,8 +1,7 @@
 """Several lines of typed or pasted text."""
 
-from textual.document._document import EditResult
-from textual.document._edit import Edit
 from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult
 
 from strictui.ui.keys import is_typed
 from strictui.util.text import printable
