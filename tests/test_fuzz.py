@@ -31,7 +31,7 @@ from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
 from strictui.ui.playground.comparison.table import Shown, Table
 from strictui.ui.playground.inspect import finding_detail, xray_text
-from strictui.ui.playground.lane_text import result_text, verdict
+from strictui.ui.playground.lane_text import transcript_text, verdict_text
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps, leaves, pointer, split, with_value
 from strictui.util.yamltext import parse_yaml
@@ -164,8 +164,9 @@ def test_saved_conversations(text):
             table = Table(Shown(turn), 78)
             for index in table.selectable:
                 table.opened(index)
-        for result in turn.results:
-            verdict(result, result.word, 40), result_text(result), result.as_message()
+        for lane in turn.view.lanes:
+            result = lane.result
+            verdict_text(result, result.word, 40), transcript_text(lane), lane.reply, lane.remarks, result.as_message()
             for finding in result.findings:
                 finding_detail(turn.case, result, finding)
             for position in range(len(result.xray.tokens) if result.xray else 0):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from strictui.checks.turn.judging import judge_turn
 from strictui.model.reply import Call, Reply
+from strictui.report.words import value_verdict
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.store.runs import StoredCase
 from strictui.session.asking import ask_lanes
@@ -67,7 +68,7 @@ def test_loose_need_not_be_the_first_lane():
 async def test_a_turn_has_the_warning(server, attached):
     server.script = lambda body: fake.Reply([("tool", PROD if fake.is_strict(body) else json.dumps(json.dumps(LOOSE)))])
     _, strict = await ask_lanes(await attached(), CASE, ["loose", "strict"])
-    assert (found(strict.findings, "warning"), strict.value_verdict) == (WARNED, "⚠ check 1 value")
+    assert (found(strict.findings, "warning"), value_verdict(strict)) == (WARNED, "⚠ check 1 value")
 
 
 def test_a_run_counts_it_and_shows_it():

@@ -14,6 +14,7 @@ from strictui.model.tools import Tool
 from strictui.probe.guard import wire
 from strictui.probe.guard.checking import Offer, check_calls
 from strictui.probe.policy import Policy
+from strictui.report.words import harm_text
 from tests.fakes.xray import xray
 from tests.helpers import evaluated, obj, settings, turn_of
 
@@ -344,7 +345,7 @@ def test_where_loose_cannot_be_read_a_turn_is_compared_with_typed(loose, typed_l
         return turn_of(case, loose=loose and result(case, loose), **results).lane("strict")
 
     bent = strict_beside(FOURTEEN, OSLO | {"days": 1})
-    assert (bent.word, bent.harms[0].text) == ("changed", "days 14 → 1")
+    assert (bent.word, harm_text(bent.harms[0])) == ("changed", "days 14 → 1")
     assert strict_beside(OSLO, OSLO).effect in ("same", "helped")
 
 
@@ -378,12 +379,12 @@ def test_what_the_agent_gets_and_whose_doing_a_wrong_call_is(expected, loose, ma
 
 
 def test_a_harm_is_spelled_out():
-    assert turn(FOURTEEN, SEVEN).harms[0].text == "days 14 → 7"
+    assert harm_text(turn(FOURTEEN, SEVEN).harms[0]) == "days 14 → 7"
     cut = turn(OSLO | {"note": "bring warm clothes"}, OSLO | {"note": "bring warm c"})
-    assert cut.harms[0].text == 'note cut to 12 characters of 18: "bring warm clothes" → "bring warm c"'
+    assert harm_text(cut.harms[0]) == 'note cut to 12 characters of 18: "bring warm clothes" → "bring warm c"'
     long = turn(OSLO | {"note": "a" * 50 + " and more"}, OSLO | {"note": "a" * 50})
-    assert long.harms[0].text == 'note cut to 50 characters of 59, losing " and more"'
-    assert turn(OSLO, [("news", OSLO)]).harms[0].text == "called news in place of weather"
+    assert harm_text(long.harms[0]) == 'note cut to 50 characters of 59, losing " and more"'
+    assert harm_text(turn(OSLO, [("news", OSLO)]).harms[0]) == "called news in place of weather"
 
 
 def test_a_lost_call_harms_every_tool_and_a_bent_value_only_its_own():
@@ -406,6 +407,6 @@ _FORCED = st.sampled_from([None, (), ("}", ', "days'), ("city", "days"), ("3", "
 def test_any_two_replies_get_an_effect_and_a_reply_never_harms_its_copy(loose, masked, forced, asked):
     case = case_of() if asked is None else trial_of(asked, valid=True)
     effect = turn(loose, masked, forced, case)
-    assert all(harm.text for harm in effect.harms)
+    assert all(harm_text(harm) for harm in effect.harms)
     assert bool(effect.harms) == any(effect.effect_on(tool) == "harmed" for tool in effect.tools)
     assert turn(loose, loose, case=case).effect in ("same", "unknown")

@@ -4,6 +4,7 @@ import pytest
 from msgspec import UNSET
 
 from strictui.model.reply import Call, Reply
+from strictui.report.words import value_verdict
 from tests.fakes.xray import GARAGE_XRAY, xray
 from tests.helpers import case_for, evaluated, example, obj
 
@@ -96,7 +97,7 @@ def test_reasoning_that_rehearses_the_call_is_skipped_and_calls_are_told_apart()
 
 def test_where_it_cannot_know_it_says_so():
     result = traced("Set the office", [{"room": "office", "degrees": 21}], xray("something", ("else", "x")))
-    assert forcings(result) == [] and result.xray.unlocated and result.value_verdict == ""
+    assert forcings(result) == [] and result.xray.unlocated and value_verdict(result) == ""
 
 
 OPEN = '{"name": "tool", "arguments": '

@@ -11,6 +11,7 @@ from strictui.lanes.base import Answer
 from strictui.model.case import ToolChoice
 from strictui.model.figures import RequestFigures, Xray
 from strictui.model.reply import Call, Reply
+from strictui.report.words import value_verdict
 from strictui.session.evaluate import Observation, evaluate
 from tests.fakes.xray import xray
 from tests.helpers import case_for, evaluated, obj
@@ -150,7 +151,7 @@ def test_a_call_that_lost_all_its_keys(write, tokens):
 
 def test_another_order_of_keys_is_quiet(write, tokens):
     got = OSLO | {"days": 3}
-    assert traced([got], tokens(write(got), write({"days": 3, **OSLO}))).value_verdict == "nothing forced"
+    assert value_verdict(traced([got], tokens(write(got), write({"days": 3, **OSLO})))) == "nothing forced"
 
 
 @pytest.mark.parametrize("blanks", ["\n", "\n\n", " \n\t"])
@@ -192,7 +193,7 @@ def test_a_token_forced_in_a_rehearsal_is_outside_the_call(write, tokens):
     said = '"tool" with "days": 3. '
     result = traced([{"days": 3}], tokens(said + write({"days": 3}), '"tool" with "days": 9'), text=said)
     assert forcings(result) == [("unexplained", None)]
-    assert (result.doubts, result.value_verdict) == (0, "forced outside a call")
+    assert (result.doubts, value_verdict(result)) == (0, "forced outside a call")
 
 
 @pytest.mark.parametrize(
@@ -214,7 +215,7 @@ def test_a_push_on_syntax_is_quiet(write, tokens, got, meant):
     call = write(OSLO | {"days": 3})
     rows = tokens(call, call.replace(got, meant))
     assert any(isinstance(row, tuple) for row in rows)
-    assert traced([OSLO | {"days": 3}], rows).value_verdict == "nothing forced"
+    assert value_verdict(traced([OSLO | {"days": 3}], rows)) == "nothing forced"
 
 
 @pytest.mark.parametrize(("wanted", "found"), [("></", []), ("><", [("dropped_key", "")])])
@@ -230,7 +231,7 @@ def test_a_key_is_lost_though_a_longer_one_starts_like_it():
 
 def test_another_label_for_the_arguments_is_quiet():
     rows = ['{"name": "tool", "', ("arguments", "parameters"), '": {"city": "Oslo"}}']
-    assert traced([OSLO], rows).value_verdict == "nothing forced"
+    assert value_verdict(traced([OSLO], rows)) == "nothing forced"
 
 
 @pytest.mark.parametrize(
@@ -248,7 +249,7 @@ def test_another_label_for_the_arguments_is_quiet():
 def test_what_no_rule_explains_is_a_warning(write, tokens, got, meant):
     result = traced([OSLO], tokens(write(OSLO), write(OSLO).replace(got, meant)))
     assert [code for code, _ in forcings(result)] == ["unexplained"]
-    assert result.value_verdict == "⚠ check 1 value"
+    assert value_verdict(result) == "⚠ check 1 value"
 
 
 def test_in_a_call_that_was_cut_off_a_forced_token_is_unexplained():
@@ -260,7 +261,7 @@ def test_in_a_call_that_was_cut_off_a_forced_token_is_unexplained():
 
 def test_a_call_that_the_request_required_is_quiet(write, tokens):
     case = case_for(SCHEMA, PROMPT, tool_choice=ToolChoice("required"))
-    assert traced([OSLO], tokens(write(OSLO), "Hello"), case=case).value_verdict == "nothing forced"
+    assert value_verdict(traced([OSLO], tokens(write(OSLO), "Hello"), case=case)) == "nothing forced"
 
 
 @pytest.mark.parametrize(("parallel", "found"), [(None, [("forced", None)]), (False, [])])

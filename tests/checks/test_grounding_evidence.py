@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from strictui.api.chat import new_case
 from strictui.checks.grounding.spelling import Vocabulary, is_slip
-from strictui.checks.summary import summarise
 from strictui.model.tools import Tool
+from strictui.report.summary import summarise
 from tests.checks.test_effect import result, said, turn, twice
 from tests.checks.test_grounding import doubts, severity
-from tests.checks.test_summary import lanes
 from tests.helpers import case_for, obj, turn_of
+from tests.report.test_summary import lanes
 
 ROLE = {"enum": ["viewer", "editor", "admin"]}
 
@@ -212,7 +212,7 @@ def test_the_sentence_sets_the_models_values_apart():
     case = weather_case("Go on.", {})
     results = lanes(case, loose=twice(PARIS | {"days": 5}), strict=PARIS | {"days": 6})
     ending = "but it gave a value for days that is not in the conversation; the model gave 1 more with no mask too."
-    assert summarise(results).sentence.endswith(ending)
+    assert summarise(results).text.endswith(ending)
 
 
 TEXTS = st.lists(st.sampled_from([*"-−+.,/@:_ ()0159eaAİß²٣千克负<>", "minus ", "May", "John ", ".txt", "://"])).map(

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from strictui.api.cases import case_from
 from strictui.lanes.base import Answer
 from strictui.model.figures import RequestFigures
+from strictui.report.words import value_verdict, verdict
 from strictui.session.evaluate import Observation, evaluate
 from tests.helpers import DATA, found, read_reply
 
@@ -41,7 +42,7 @@ def test_quotes_that_the_grammar_blocked_are_forced():
 
 def test_a_call_is_found_after_a_thought_in_the_text_that_repeats_its_values():
     result = result_of("thought-in-text")
-    assert (result.outcome, result.value_verdict) == ("valid", "nothing forced")
+    assert (result.outcome, value_verdict(result)) == ("valid", "nothing forced")
     assert found(result.findings) == [("thought_in_text", None)]
 
 
@@ -50,4 +51,4 @@ def test_a_call_is_found_after_a_thought_in_the_text_that_repeats_its_values():
 )
 def test_a_thought_that_was_cut_off_says_so(name, codes):
     result = result_of(name)
-    assert result.verdict == "! failed" and [finding.code for finding in result.findings] == codes
+    assert str(verdict(result.word)) == "! failed" and [finding.code for finding in result.findings] == codes

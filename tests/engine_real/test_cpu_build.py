@@ -14,6 +14,7 @@ from strictui.api.http import Client
 from strictui.engine.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
+from strictui.report.words import value_verdict
 from strictui.session.asking import ask_lanes
 from strictui.session.server import attach
 from strictui.ui.app import StrictuiApp
@@ -83,7 +84,7 @@ async def test_xray_stays_right_in_a_batch(served):
     assert [[each for each in found(strict.findings) if each[0] != "ungrounded"] for _, strict in turns] == list(
         wanted.values()
     )
-    assert turns[-1][1].value_verdict == "nothing forced"
+    assert value_verdict(turns[-1][1]) == "nothing forced"
 
 
 def test_the_other_lanes(ask, served):

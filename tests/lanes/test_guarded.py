@@ -7,11 +7,12 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.api.cases import read_cases
-from strictui.checks.conclusion import conclude
-from strictui.checks.summary import summarise
 from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import ToolChoice
 from strictui.model.result import LaneResult
+from strictui.report.conclusion import conclude
+from strictui.report.summary import summarise
+from strictui.report.words import verdict
 from strictui.session.asking import ask_lanes
 from tests.fakes.server import Reply, is_strict, prompt_of
 from tests.helpers import case_for, obj, write_lines
@@ -45,7 +46,12 @@ async def test_a_decline_is_no_call_and_keeps_what_the_model_wrote(ask, api, cho
     body = request(api, "Record 1500 mg.", {"tool": SCHEMA}, vllm_xargs={})
     [case] = read_cases(write_lines(Path("case.jsonl"), [body | {"strictui": {"version": 2, "api": api}}]))
     (result,) = await ask("guarded", case=case.with_params(tool_choice=ToolChoice(choice)))
-    assert (result.outcome, result.verdict, result.findings, result.caveats) == ("no_call", "⊘ declined", [], [])
+    assert (result.outcome, str(verdict(result.word)), result.findings, result.caveats) == (
+        "no_call",
+        "⊘ declined",
+        [],
+        [],
+    )
     assert result.to_json()["guard"] == {"action": "declined", "reasons": [REASON]}
     assert [(step.name, step.text) for step in result.steps] == [("the model wrote", 'tool {"mg": 1500}')]
     assert result.level_of("tool") == "guarded" and result.usage.completion_tokens
@@ -71,7 +77,7 @@ async def test_with_no_mask_the_lane_does_not_say_that_nothing_was_enforced(ask,
     case = case_for(SCHEMA, "Record 500 mg.")
     results = await ask("loose", "guarded", case=case)
     assert results[1].caveats == []
-    assert summarise(judge_turn(case, results)).sentence == "Guarded made a valid call, which the guard checked."
+    assert summarise(judge_turn(case, results)).text == "Guarded made a valid call, which the guard checked."
 
 
 async def test_a_probe_that_has_no_guard_gets_no_request(ask, server):
@@ -90,7 +96,7 @@ async def test_a_probe_that_has_no_guard_gets_no_request(ask, server):
 )
 async def test_the_turns_sentence_says_what_the_guard_did(ask, prompt, lanes, sentence):
     case = case_for(SCHEMA, prompt)
-    assert summarise(judge_turn(case, await ask(*lanes.split(","), case=case))).sentence.endswith(sentence)
+    assert summarise(judge_turn(case, await ask(*lanes.split(","), case=case))).text.endswith(sentence)
 
 
 async def test_a_decline_is_a_cure_only_of_a_value_that_the_user_gave(ask):

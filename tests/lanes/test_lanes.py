@@ -7,6 +7,7 @@ from strictui.lanes.rewritten import closed_schema
 from strictui.model.case import ToolChoice
 from strictui.model.result import Step
 from strictui.model.tools import Tool
+from strictui.report.words import verdict
 from strictui.session.asking import ask_lanes
 from tests.fakes.server import Reply, is_strict
 from tests.helpers import case_for, found, obj, settings
@@ -43,7 +44,7 @@ async def test_a_null_for_an_optional_key_leaves_it_out(play):
 async def test_a_null_for_a_required_key_is_a_question_for_the_user(play):
     result = await play("nullable", {"size": None, "note": "null", "crates": None})
     assert found(result.findings) == [("ask_user", "/size"), ("null_string", "/note")]
-    assert (result.outcome, result.verdict, result.calls[0].valid) == ("no_call", "○ no call", False)
+    assert (result.outcome, str(verdict(result.word)), result.calls[0].valid) == ("no_call", "○ no call", False)
 
 
 async def test_a_draft_is_shown_and_seen_by_the_strict_call(play, server):

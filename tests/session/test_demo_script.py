@@ -66,9 +66,7 @@ async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, serve
         await press(script, 2)
         assert list(map(str, differences(script.played))) == ["both lanes same call"]
         await press(script, 2)
-        assert caption_of_answers(script.played).sentence.startswith(
-            "Loose is invalid, and strict is valid. That is only"
-        )
+        assert caption_of_answers(script.played).text.startswith("Loose is invalid, and strict is valid. That is only")
         await press(script)
         room, degrees = differences(script.played)
         assert (str(room), str(degrees)) == ("room garage → office", "degrees 35 → 20")
@@ -82,7 +80,7 @@ async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, serve
             "room office → garage",
             "It is invalid: 35 is above the maximum, 28.",
         )
-        assert caption_after(script.played).sentence.startswith('Cured: room is "garage" again')
+        assert caption_after(script.played).text.startswith('Cured: room is "garage" again')
         await press(script)
         assert script.scene.stage == Stage.RECAP
         assert [f"{figure.value} {figure.label}" for figure in told(script).figures[:4]] == [
@@ -127,7 +125,7 @@ async def test_a_failed_step_is_asked_again_only_on_request(staged, server):
     server.script = lambda body: Reply(text="Out of memory", status=400)
     async with staged(GARAGE_STEP) as script:
         await press(script, 3)
-        assert "Out of memory" in caption_after(script.played).sentence
+        assert "Out of memory" in caption_after(script.played).text
         assert [each.after for each in differences(script.played)] == ["failed"]
         await to_the_end(script)
         assert [figure.value for figure in told(script).figures] == ["n/a"] * 5
@@ -151,7 +149,7 @@ async def test_a_cure_is_dropped_when_its_step_is_no_longer_bent(staged, server)
         script.ask_again()
         await to_the_end(script)
         assert script.cures == []
-        sentence = caption_of_typed(list(script.played_steps.values()), script.typed_obstacle).sentence
+        sentence = caption_of_typed(list(script.played_steps.values()), script.typed_obstacle).text
         assert sentence.endswith("typed has nothing to cure. No strict call could be judged in 1 step.")
 
 
@@ -181,7 +179,7 @@ async def test_typed_is_not_said_to_cure_what_it_did_not(staged, server):
     server.script = lambda body: bent if held_levels(body) else story_model(body)
     async with staged(GARAGE_STEP) as script:
         await to_the_end(script)
-        assert caption_after(script.cures[0].played).sentence.startswith("Not cured: room is still")
+        assert caption_after(script.cures[0].played).text.startswith("Not cured: room is still")
         assert told(script).sentences[1].startswith("Typed cured 0 of 1 (1 not cured). It does not")
 
 

@@ -9,9 +9,10 @@ from strictui.lanes.base import Answer
 from strictui.lanes.draft import DRAFT
 from strictui.lanes.levels import AS_IS, LOOSE, STRICT
 from strictui.model.case import ToolChoice
-from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
+from strictui.model.figures import MaskCost, RequestFigures, Xray
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
+from strictui.report.words import NO_PROBE
 from strictui.session.evaluate import Column, Observation, evaluate
 from strictui.session.server import Proof, Server
 from tests.fakes.xray import xray

@@ -10,6 +10,7 @@ from strictui.lanes.base import NO_THINKING_SWITCH, Answer
 from strictui.lanes.levels import LOOSE
 from strictui.model.figures import MaskCost, RequestFigures
 from strictui.model.reply import Call, Reply
+from strictui.report.words import cost, verdict
 from strictui.session.asking import ask_lanes
 from strictui.session.evaluate import Column, Observation, evaluate
 from strictui.session.proof import prove
@@ -44,7 +45,7 @@ def on_server(reply, model, case=CASE, **flags):
 def test_a_reply_that_is_cut_off_in_thought_says_so_and_is_neither_right_nor_wrong(reply):
     case = CASE.with_settings(settings(expected="any"))
     result = evaluated(case, Reply(text=reply.text, reasoning=reply.reasoning, finish_reason="length"))
-    assert (result.cut_in_thought, result.verdict) == (True, "! failed")
+    assert (result.cut_in_thought, str(verdict(result.word))) == (True, "! failed")
     assert found(result.findings, "error", "warning") == [("truncated", None)]
     assert not result.tried_to_call and result.to_json()["cut_in_thought"]
 
@@ -94,7 +95,7 @@ def test_a_thought_in_the_text_gets_a_reasoning_parser_suggested(model, text, pa
 
 def test_a_mask_that_ran_only_over_a_thought_still_has_its_cost():
     reply = Reply(reasoning="Hm", figures=RequestFigures(True, MaskCost(steps=0, tokens=300, total_ms=60)))
-    assert evaluated(CASE, reply).cost.endswith("mask 60 ms")
+    assert cost(evaluated(CASE, reply)).endswith("mask 60 ms")
 
 
 @pytest.fixture

@@ -138,7 +138,7 @@ async def test_a_count_opens_its_cases_by_keys_and_each_step_goes_back(trial, op
         await user.sees("4 cases of set_dose in which strict was silently wrong", "The mg is 25")
         assert [row.number for row in user.app.focused.items] == [4, 5, 6, 7]
         await user.press("enter")
-        await user.sees("Case 4", "Strict harmed  mg 1500 → 150", "Typed did no harm")
+        await user.sees("Case 4", "Strict harmed: mg 1500 → 150", "Typed did no harm")
         assert verdict_of(user, "typed") == "✗ invalid"
         await user.press("right")
         await user.sees("Case 5  2 of 4", "mg 25 → 150")

@@ -14,10 +14,10 @@ from strictui.model.result import Step
 from strictui.session.conversation import Turn
 from strictui.ui.playground.comparison.table import Shown, Table
 from tests.checks.test_effect import BERGEN, CUT_OFF, ENCODING, OSLO, twice
-from tests.checks.test_summary import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
 from tests.fakes import server as fake
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import GARAGE, NASTY
+from tests.report.test_summary import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
 from tests.ui.driver import place_of
 
 BENT = forcing(ONE_DAY, "}", "4")

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from strictui.model.figures import NO_PROBE, Sample
+from strictui.model.figures import Sample
+from strictui.report.words import NO_PROBE
 from strictui.session.history import Series
 from strictui.session.session import Session
 from strictui.ui.meters.chart import Chart, Period, chart_rows, time_axis

@@ -128,7 +128,7 @@ def test_run(snap_compare, monkeypatch, cli, server, view, size):
             await user.sees(wanted)
 
     monkeypatch.setattr(StrictuiApp, "connect", lambda self: None)
-    monkeypatch.setattr("strictui.model.result.duration", lambda milliseconds: "1 ms")
+    monkeypatch.setattr("strictui.report.words.duration", lambda milliseconds: "1 ms")
     store_trial(cli, server)
     assert snap_compare(StrictuiApp(Opening()), run_before=opened, terminal_size=size)
 

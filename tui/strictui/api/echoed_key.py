@@ -2,10 +2,12 @@
 
 from msgspec.structs import replace
 
-from strictui.model.reply import KEY_ECHOED, Call, Reply
+from strictui.model.reply import Call, Reply
 from strictui.util.secrets import HIDDEN, SHORTEST_KEY
 
 _RAW_WITHHELD = "The raw reply is not kept, because it spells the API key in pieces."
+
+KEY_ECHOED = "the server repeated the API key in its reply, where it is now hidden"  # one of a reply's quirks
 
 
 def without_key(reply: Reply, key: str | None) -> Reply:

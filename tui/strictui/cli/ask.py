@@ -6,7 +6,6 @@ import click
 
 from strictui.api import chat
 from strictui.api.cases import read_cases
-from strictui.checks.turn.changes import group_equal
 from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import judge_turn
 from strictui.cli.options import (
@@ -26,6 +25,7 @@ from strictui.lanes.registry import parse_lanes
 from strictui.model.case import Case, CaseSettings, Message, Thinking, ToolChoice
 from strictui.model.result import LaneResult
 from strictui.model.target import Target
+from strictui.report.turn import TurnView
 from strictui.session.asking import ask_lanes
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json
@@ -84,15 +84,16 @@ def ask(
                 sent = sent.with_params(max_tokens=max_tokens)
             return [await ask_lanes(server, sent.for_repeat(number), names, xray=xray) for number in range(repeat)]
 
-    rounds = [judge_turn(case, results).lanes for results in run_until_signalled(run())]
+    rounds = [judge_turn(case, results) for results in run_until_signalled(run())]
     if as_json:
-        print_json({"lanes": [_lane_json(lane, number) for number, judged in enumerate(rounds) for lane in judged]})
+        print_json(
+            {"lanes": [_lane_json(lane, number) for number, judged in enumerate(rounds) for lane in judged.lanes]}
+        )
     else:
-        for repeats in zip(*rounds, strict=True):
-            for group in group_equal(repeats, lambda lane: lane.result):
-                say_lane(group[0], names[0], f" ({len(group)} of {repeat})" if repeat > 1 else "")
+        for view in TurnView(rounds[0], rounds[1:]).lanes:
+            say_lane(view)
     for judged in rounds:
-        for lane in judged:
+        for lane in judged.lanes:
             if lane.result.error:
                 raise EngineError(f"The {lane.label} lane failed: {lane.result.error}")
 

@@ -21,8 +21,8 @@ from strictui.cli.tool_source import ToolRequest, load_tools, source_options
 from strictui.engine import parsers
 from strictui.engine.catalogue import find_profile
 from strictui.engine.config_file import with_config_read
-from strictui.model.findings import MARKS
 from strictui.model.tools import Tool
+from strictui.report.words import MARKS
 from strictui.session.outputs import Output
 from strictui.util.errors import InputError, did_you_mean
 from strictui.util.jsondata import Json, show

@@ -8,12 +8,15 @@ import click
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
-from strictui.cli.turn import call_lines
+from strictui.cli.turn import transcript_lines
 from strictui.model.findings import Finding
 from strictui.model.result import LaneResult
+from strictui.report.turn import lone_view
 from strictui.session.saved_calls import evaluate_saved
 from strictui.util.jsondata import Json
 from strictui.util.records import to_json
+
+_LONGEST_ARGUMENTS = 200  # characters, since a file may hold many calls
 
 
 @click.command()
@@ -24,12 +27,11 @@ def check(calls: Path, tools: ToolRequest, as_json: bool) -> None:
     """Judge saved CALLS offline. Exits 1 if one is invalid, or cannot be judged."""
     entries: list[Json] = []
     lines = []  # nothing is printed until the whole file has been read
-    for place, result in evaluate_saved(calls, load_tools(tools)):
+    for place, case, result in evaluate_saved(calls, load_tools(tools)):
         entries += [entry | {"place": place} for entry in _entries(result)]
-        lines.append(f"{place}: {result.verdict}")
-        lines += [f"  {line}" for line in call_lines(result, 200)]
-        if result.error:
-            lines.append(f"  ! {result.error}")
+        if not as_json:
+            lane = lone_view(case, result)
+            lines += [f"{place}: {lane.verdict}", *transcript_lines(lane, _LONGEST_ARGUMENTS)]
     valid = sum(entry["valid"] for entry in entries)
     if as_json:
         print_json({"calls": entries})

@@ -37,7 +37,6 @@ def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinkin
 
 def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp and the checks, which the app's first frame must not wait for.
-    from strictui.checks.summary import summarise
     from strictui.cli.serving import Serving
     from strictui.session.asking import ask_lanes
     from strictui.session.demo.captions import limits_of
@@ -61,10 +60,9 @@ def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, 
                 tally.add(turns[-1].judged)
                 if not as_json:
                     say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
-                    for lane in turns[-1].judged.lanes:
-                        say_lane(lane, "loose")
-                    summary = summarise(turns[-1].judged)
-                    say(f"{summary.mark} {summary.sentence}\n")
+                    for lane in turns[-1].view.lanes:
+                        say_lane(lane)
+                    say(f"{turns[-1].view.summary}\n")
         return turns
 
     turns = run_until_signalled(play())

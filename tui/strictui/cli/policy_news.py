@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from strictui.cli.output import tell
 from strictui.model.policy import PolicyStatus, same_rules
+from strictui.report.words import policy_text
 from strictui.session.news import ServerNews
 from strictui.session.server import Server
 
@@ -39,7 +40,7 @@ async def _follow(server: Server, news: ServerNews) -> None:
 
 
 def _tell_change(before: PolicyStatus | None, now: PolicyStatus | None) -> None:
-    summary = now.summary if now else "empty"
+    summary = policy_text(now or PolicyStatus())
     if not same_rules(before, now):
         tell(f"The policy has changed, and is now: {summary}.")
     elif before and before.problem and not (now and now.problem):

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 from strictui.cli.output import hanging, padded, print_json, print_pieces, say, terminal_width, wrapped
 from strictui.cli.run_report import PIPED_WIDTH
 from strictui.cli.turn import say_lane
+from strictui.report.turn import TurnView
 from strictui.runs.bench.case_groups import CaseGroup
 from strictui.runs.bench.case_view import CaseView, LaneView, case_view, mask_effects
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
@@ -29,10 +30,10 @@ def show_case(store: RunStore, run: BenchRun, number: int, as_json: bool) -> Non
     say(f"You: {stored.case.prompt}")
     turn = stored.judged(run.lanes)
     effects = mask_effects(turn, run)
-    for lane in turn.lanes:
-        say_lane(lane, turn.lanes[0].label)
-        if lane.label in effects:
-            say(f"  the mask's effect: {effects[lane.label].text}")
+    for lane in TurnView(turn).lanes:
+        say_lane(lane)
+        if lane.name in effects:
+            say(f"  the mask's effect: {lane.effect}")
 
 
 def show_cases(store: RunStore, run: BenchRun, group: CaseGroup, as_json: bool) -> None:

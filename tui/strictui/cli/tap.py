@@ -17,6 +17,7 @@ from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.result import LaneResult
 from strictui.model.target import Target
+from strictui.report.words import cost, verdict
 from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.tap.client_settings import ClientSetting, client_settings
@@ -107,7 +108,7 @@ def _show(entry: TrafficEntry) -> None:
 def _line(result: LaneResult) -> str:
     tools = ", ".join(result.calls_by_tool)
     codes = ", ".join(dict.fromkeys(finding.code for finding in result.findings))
-    return f"{result.verdict}  {tools}  {codes}  ({result.cost})"
+    return f"{verdict(result.word)}  {tools}  {codes}  ({cost(result)})"
 
 
 @asynccontextmanager

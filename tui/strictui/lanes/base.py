@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from strictui.api.apis import APIS, Api
+from strictui.api.echoed_key import KEY_ECHOED
 from strictui.api.http import Client
 from strictui.api.probe import request_figures
 from strictui.api.reader import ReplyReader
@@ -15,7 +16,7 @@ from strictui.api.refusals import refuses_thinking_switch
 from strictui.model.case import Case, Level
 from strictui.model.figures import RequestFigures, Xray
 from strictui.model.findings import Finding
-from strictui.model.reply import KEY_ECHOED, Call, Reply
+from strictui.model.reply import Call, Reply
 from strictui.model.result import Step
 from strictui.probe.protocol import OWN_PREFIX, XRAY_PREFIX
 

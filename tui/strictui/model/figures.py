@@ -13,7 +13,6 @@ from strictui.util.records import Record
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Milliseconds = Annotated[float, Meta(ge=0, le=2**53)]
 Probability = Annotated[float, Meta(ge=0, le=2)]  # rounding may take one just past 1
-NO_PROBE = "this server has no probe"
 
 
 class MaskCost(Record, frozen=True, kw_only=True):

@@ -7,7 +7,6 @@ from msgspec import Meta
 from strictui.probe.protocol import GuardAction
 from strictui.util.records import Record
 
-_MAX_REASONS = 3  # that one sentence lists
 _TokenCount = Annotated[int, Meta(ge=0, le=2**53)]
 
 
@@ -21,20 +20,6 @@ class Guard(Record, frozen=True):
     def stepped_in(self) -> bool:
         """Whether the client got something other than what the model first wrote."""
         return self.action in ("respelled", "asked_again", "declined")
-
-    @property
-    def deed(self) -> str:
-        """What it did and why, as a clause that lacks its subject."""
-        reasons = ", and ".join(self.reasons[:_MAX_REASONS])
-        if len(self.reasons) > _MAX_REASONS:
-            reasons += f", and {len(self.reasons) - _MAX_REASONS:,} more"
-        return {
-            "released": "released the call as the model wrote it",
-            "unchecked": f"released the call unchecked, because {reasons}",
-            "respelled": f"made the call valid by respelling it: {reasons}",
-            "asked_again": f"got a valid call at the second attempt. In the first, {reasons}",
-            "declined": f"declined the call, because {reasons}",
-        }[self.action]
 
 
 class WrittenCall(Record, frozen=True):

@@ -8,7 +8,6 @@ from strictui.util.records import Record
 RUNAWAY_WHITESPACE = 1000  # this many blank characters in a row is a loop, not formatting
 
 CANCELLED = "Cancelled."  # the error of a reply that the user stopped
-KEY_ECHOED = "the server repeated the API key in its reply, where it is now hidden"  # one of its quirks
 
 
 class Call(Record, frozen=True):

@@ -1,7 +1,7 @@
 """A judged reply, and a column's whole result for one case as it is shown, printed and stored."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from msgspec import UNSET, UnsetType, field
 from msgspec.structs import replace
@@ -11,13 +11,15 @@ from strictui.model.figures import MaskCost, Milliseconds, Xray
 from strictui.model.findings import Change, Comparison, Finding, NotComparable
 from strictui.model.guard import Guard
 from strictui.model.reply import Call, Reply
-from strictui.model.words import Word, marked_word
 from strictui.probe.policy import ToolLevel
 from strictui.util.jsondata import Json, dumps, lookup
 from strictui.util.records import BadRecord, Record, to_json
-from strictui.util.text import count, duration
 
 Outcome = Literal["valid", "invalid", "no_call", "error"]
+# What an agent gets from a reply. The verdict and the gates count these, and `report/words.py` words them.
+Word = Literal["right", "valid", "changed", "silently_wrong", "invalid", "declined", "no_call", "failed"]
+WORDS: tuple[Word, ...] = get_args(Word)
+VALID_CALL_WORDS: tuple[Word, ...] = ("valid", "changed", "silently_wrong")  # "right" may be words in place of a call
 
 
 class JudgedCall(Call, frozen=True):
@@ -69,10 +71,6 @@ class JudgedReply(Record, frozen=True, kw_only=True):
         if self.outcome == "error" or self.cut_in_thought:
             return "failed"
         return "declined" if self.was_declined else self.outcome
-
-    @property
-    def verdict(self) -> str:
-        return marked_word(self.word)
 
     @property
     def tried_to_call(self) -> bool:
@@ -181,14 +179,6 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         return self.levels.get(tool) if self.levels else None
 
     @property
-    def heading(self) -> str:
-        """Its label, with the levels that the probe reported for the tools that it called."""
-        levels = list(dict.fromkeys(self.levels.values())) if self.levels else []
-        if levels in ([], [self.label]):
-            return self.label
-        return f"{self.label} ({', '.join(levels)})"
-
-    @property
     def has_xray(self) -> bool:
         return self.xray is not None and bool(self.xray.tokens)
 
@@ -198,46 +188,11 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         return self.xray is not None and bool(self.xray.tokens) and not self.xray.unlocated
 
     @property
-    def value_verdict(self) -> str:
-        """What the checks of values found. It never says that the values are right."""
-        if self.was_declined:
-            return ""
-        if self.doubts:
-            return f"⚠ check {count(self.doubts, 'value')}"
-        if self.has("unexplained"):
-            return "forced outside a call"
-        if self.guard and self.guard.stepped_in:
-            return self.guard.action.replace("_", " ")
-        if self.calls and self.shows_forcing:
-            return "nothing forced"
-        return ""
-
-    @property
-    def all_caveats(self) -> list[str]:
-        """The caveats, with the reason for a missing X-ray where a mask ran."""
-        if self.masked and self.xray and (why := self.xray.unavailable or self.xray.unlocated):
-            return [*self.caveats, f"X-ray is n/a, because {why}."]
-        return self.caveats
-
-    @property
     def usage(self) -> Usage:
         return Usage(
             _total(attempt.prompt_tokens for attempt in self.attempts),
             _total(attempt.completion_tokens for attempt in self.attempts),
         )
-
-    @property
-    def cost(self) -> str:
-        """Its requests, tokens, time and mask time, in a line."""
-        parts = []
-        if len(self.attempts) > 1:
-            parts.append(count(len(self.attempts), "request"))
-        if (tokens := self.usage.completion_tokens) is not None:
-            parts.append(count(tokens, "token"))
-        parts.append(duration(self.duration_ms))
-        if self.mask:
-            parts.append(f"mask {duration(self.mask.total_ms)}" if self.mask.generated_tokens else "no mask")
-        return " · ".join(parts)
 
     def to_json(self, *, with_wire: bool = False) -> Json:
         """The Lane of the command line. `with_wire` adds each request and raw reply, for storing."""

@@ -25,8 +25,9 @@ from strictui.util.paths import data_dir
 from strictui.util.records import BadRecord
 
 if TYPE_CHECKING:  # they bring the checks and aiohttp, which the first frame has no need of
-    from strictui.checks.conclusion import Conclusion
     from strictui.checks.turn.judging import JudgedTurn
+    from strictui.report.conclusion import Conclusion
+    from strictui.report.turn import TurnView
     from strictui.session.origin import Origin
 
 TURNS_IN_MEMORY = 100  # the journal keeps them all
@@ -53,6 +54,12 @@ class Turn:
         from strictui.checks.turn.judging import judge_turn
 
         return [judge_turn(self.case, results, self.aside) for results in [self.results, *self.repeats]]
+
+    @cached_property
+    def view(self) -> TurnView:
+        from strictui.report.turn import TurnView
+
+        return TurnView(self.judged, self.rounds[1:])
 
     @staticmethod
     def from_saved(case: Case, place: str) -> Turn:

@@ -16,12 +16,13 @@ from strictui.engine.parsers import frees_arguments
 from strictui.lanes.base import Answer, Lane
 from strictui.lanes.levels import ENVELOPE, GUARDED, STRICT
 from strictui.model.case import Case
-from strictui.model.figures import NO_PROBE, MaskCost, RequestFigures, Xray
+from strictui.model.figures import MaskCost, RequestFigures, Xray
 from strictui.model.findings import Finding
 from strictui.model.policy import HeldLevels
 from strictui.model.reply import Call, Reply
 from strictui.model.result import JudgedReply, LaneResult, Step
 from strictui.probe.policy import ToolLevel
+from strictui.report.words import NO_PROBE, fallback_warnings, guard_deed
 from strictui.session.server import Server
 
 
@@ -61,9 +62,9 @@ def evaluate(case: Case, observed: Observation) -> LaneResult:
     caveats = [*answer.caveats, *(f"Some mask figures are n/a, because {why}." for why in _missing_figures(figures))]
     held = figures[-1].held if figures else None
     if held:
-        caveats += held.warnings
+        caveats += fallback_warnings(held.fallbacks)
     if judged.guard and judged.guard.action == "unchecked":
-        caveats.append(f"The guard {judged.guard.deed}.")
+        caveats.append(f"The guard {guard_deed(judged.guard)}.")
     if case.replay_obstacle and case.is_recorded and judged.calls:
         caveats.append("Its values were not checked, since the request does not hold the whole conversation.")
     if column and judged.outcome != "error" and case.may_call:
@@ -106,7 +107,7 @@ def _guard_steps(judged: JudgedReply, attempts: list[Reply]) -> list[Step]:
         calls = " ".join(f"{call.name} {call.arguments}" for call in attempt.calls)
         steps.append(Step(name, calls or "no call"))
     if not judged.was_declined:  # then the reply's own words say it
-        steps.append(Step("the guard", judged.guard.deed))
+        steps.append(Step("the guard", guard_deed(judged.guard)))
     return steps
 
 

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from strictui.audit.fixes import Fix
 from strictui.audit.turn_fixes import fixes_for_values, fixes_from_audit, with_fixes
-from strictui.checks.conclusion import conclude
 from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import judge_turn
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, CaseSettings
 from strictui.model.result import LaneResult
 from strictui.probe.policy import Policy, ToolLevel
+from strictui.report.conclusion import conclude
 from strictui.session.conversation import Turn
 from strictui.session.draft_policy import DRAFT_LANE, draft_obstacle, policy_with, request_for
 from strictui.session.grammar import SharedGrammar

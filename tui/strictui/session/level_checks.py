@@ -8,6 +8,7 @@ from strictui.model.case import Level, ToolChoice
 from strictui.model.policy import PolicyStatus
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
+from strictui.report.words import policy_text, policy_warnings
 from strictui.session.asking import ask_lanes
 from strictui.session.proof import ODD_WORD
 from strictui.session.server import Server
@@ -84,11 +85,11 @@ async def _check_guard(server: Server, name: str, tool: str, level: Level | None
 async def _check_policy(server: Server, status: PolicyStatus) -> Check:
     """Offers tools that the policy gives levels to, as a plain client would. Its message names none of them."""
     if status.problem:
-        return Check("policy", "failed", status.warnings[0])
+        return Check("policy", "failed", policy_warnings(status)[0])
     # A tool for each of the first rules, and one for the default.
     names = [re.sub(r"[*?]", "x", rule) for rule in list(status.tools)[:MOST_RULES_TRIED]]
     wanted = {name: level for name in [*names, _TOOL.name] if (level := status.policy.level_for(name))}
-    found = f"The policy is {status.summary}."
+    found = f"The policy is {policy_text(status)}."
     if not wanted:
         return Check("policy", "unknown", f"{found} No test tool's name fits its rules.")
     offer = chat.new_case(_PROMPT, [Tool(name, _TOOL.description, _SCHEMA) for name in wanted])

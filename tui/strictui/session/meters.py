@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from strictui.api.http import Client, Refused
 from strictui.api.metrics import Counters, read_counters
 from strictui.api.probe import NO_ANSWER, server_figures
-from strictui.model.figures import NO_PROBE, MaskMeter, Sample
+from strictui.model.figures import MaskMeter, Sample
+from strictui.report.words import NO_PROBE
 from strictui.util.errors import EngineError
 
 SHARE_WINDOW = 20  # samples in which a masked request was decoding

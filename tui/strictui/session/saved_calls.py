@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from strictui.api import chat
 from strictui.api.saved_replies import SHAPES, saved_replies
 from strictui.lanes.base import Answer
+from strictui.model.case import Case
 from strictui.model.reply import Reply
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
@@ -15,8 +16,8 @@ from strictui.session.evaluate import Observation, evaluate
 from strictui.util.errors import InputError
 
 
-def evaluate_saved(path: Path, tools: list[Tool]) -> Iterator[tuple[str, LaneResult]]:
-    """The place and the result of each entry of a file. One that has a `prompt` has its values checked too."""
+def evaluate_saved(path: Path, tools: list[Tool]) -> Iterator[tuple[str, Case, LaneResult]]:
+    """The place, case and result of each entry of a file. One that has a `prompt` has its values checked too."""
     unusable = {tool.name for tool in tools if tool.problem}
     empty = True
     for place, reply, prompt in saved_replies(path):
@@ -24,7 +25,7 @@ def evaluate_saved(path: Path, tools: list[Tool]) -> Iterator[tuple[str, LaneRes
         case = chat.new_case(prompt, tools)
         for choice_place, choice in _choices(reply, place):
             for part in _parts(choice, unusable):
-                yield choice_place, evaluate(case, Observation(Answer(part), attempts=[]))
+                yield choice_place, case, evaluate(case, Observation(Answer(part), attempts=[]))
     if empty:
         raise InputError(f"{path}: it holds no calls. {SHAPES}")
 

@@ -13,9 +13,9 @@ from strictui.engine import parsers
 from strictui.lanes.base import Requester
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level
-from strictui.model.figures import NO_PROBE
 from strictui.model.policy import PolicyStatus
 from strictui.probe.policy import Policy, ToolLevel
+from strictui.report.words import NO_PROBE, policy_text, policy_warnings
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
@@ -62,7 +62,7 @@ class Proof:
 
     @property
     def summary(self) -> str:
-        return f"policy {self.policy.summary}, {self.verdict}" if self.policy else self.verdict
+        return f"policy {policy_text(self.policy)}, {self.verdict}" if self.policy else self.verdict
 
 
 class LaneRefused(InputError):
@@ -142,7 +142,7 @@ class Server:
         """A sentence for each way in which it does not do what its policy's file says."""
         if self.policy_fault:
             return [f"The policy is NOT in force, because {self.policy_fault}."]
-        return self.policy.warnings if self.policy else []
+        return policy_warnings(self.policy) if self.policy else []
 
     @property
     def warnings(self) -> list[str]:

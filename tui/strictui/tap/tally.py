@@ -4,7 +4,8 @@ import re
 import threading
 from collections import Counter
 
-from strictui.model.words import Word, word_text
+from strictui.model.result import Word
+from strictui.report.words import word_text
 from strictui.util.text import count, one_line
 
 MAX_KINDS = 30  # of routes, or of reasons, that are counted apart

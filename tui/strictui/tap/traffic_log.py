@@ -10,8 +10,7 @@ from strictui.api.reader import ReplyReader
 from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import Case
 from strictui.model.reply import Reply
-from strictui.model.result import LaneResult
-from strictui.model.words import Word
+from strictui.model.result import LaneResult, Word
 from strictui.tap.bodies import is_compressed
 from strictui.tap.watcher import ProxiedRequest
 

@@ -7,7 +7,8 @@ from rich.text import Text
 from textual.content import Content
 from textual.style import Style
 
-from strictui.model.words import Word
+from strictui.model.result import WORDS, Word
+from strictui.report.words import Line, Tone, verdict
 from strictui.util.text import one_line, printable
 
 GOOD = "$text-success"
@@ -16,17 +17,17 @@ WARN = "$text-warning"
 MUTED = "$foreground 70%"
 ACCENT = "$text-primary"
 SEVERITY = {"error": BAD, "consent": WARN, "warning": WARN, "note": MUTED}
-WORD_STYLES: dict[Word, str] = {
-    "right": GOOD,
-    "valid": GOOD,
-    "changed": WARN,
-    "silently_wrong": BAD,
-    "invalid": BAD,
-    "declined": ACCENT,
-    "no_call": MUTED,
-    "failed": BAD,
+TONE: dict[Tone, str] = {
+    "bad": BAD,
+    "warning": WARN,
+    "unknown": "",
+    "good": GOOD,
+    "plain": "",
+    "note": MUTED,
+    "accent": ACCENT,
 }
-TONE = {"good": GOOD, "warning": WARN, "bad": BAD, "unknown": ""}
+WORD_STYLES: dict[Word, str] = {word: TONE[verdict(word).tone] for word in WORDS}
+_CODES_SHOWN = ("forced", "steered", "unexplained", "repaired")  # other findings show only their message
 MAX_SHOWN = 20_000  # characters of one text
 
 
@@ -35,6 +36,18 @@ def plain(text: str, style: str = "") -> Content:
     if len(text) > MAX_SHOWN:
         text = f"{text[:MAX_SHOWN]}… ({len(text) - MAX_SHOWN:,} more characters)"
     return Content.styled(printable(text).replace("\t", "    "), style)
+
+
+def painted(line: Line, style: str = "") -> Content:
+    """A line of the report layer, in the colour of its tone and with `style`."""
+    colour = TONE[line.tone]
+    mark = f"{line.mark} " if line.mark else ""
+    text = f"{line.code}: {line.text}" if line.code in _CODES_SHOWN else line.text
+    if not line.place:
+        return plain(mark + text, f"{style} {colour}")
+    return Content.assemble(
+        plain(mark, colour), plain(f"{line.place} ", f"bold {colour or ACCENT}"), plain(text, colour)
+    )
 
 
 def lines(parts: Iterable[Content]) -> Content:

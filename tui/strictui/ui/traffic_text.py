@@ -7,13 +7,15 @@ from rich.text import Text
 from textual.content import Content
 
 from strictui.model.figures import MaskCost
-from strictui.model.findings import MARKS, Severity
+from strictui.model.findings import Severity
 from strictui.model.result import LaneResult
-from strictui.model.words import marked_word
+from strictui.report import words
+from strictui.report.turn import lone_view
+from strictui.report.words import MARKS
 from strictui.tap.tally import Tally
 from strictui.tap.traffic_log import LoggedRequest
-from strictui.ui.playground.lane_text import result_text
-from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, WARN, WORD_STYLES, cell, chopped, lines, plain, within
+from strictui.ui.playground.lane_text import transcript_text
+from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, TONE, WARN, cell, chopped, lines, plain, within
 from strictui.ui.widgets.table import joined_cell
 from strictui.util.text import count, duration, one_line, printable
 
@@ -26,14 +28,13 @@ def verdict(request: LoggedRequest) -> tuple[str, str]:
     result = request.result
     if result is None or request.word is None:
         return _STAGES[request.stage]
-    if request.word == "valid" and result.doubts:
-        return f"{MARKS['warning']} valid", WARN
-    return marked_word(request.word), WORD_STYLES[request.word]
+    said = words.verdict(request.word, is_doubted=result.doubts > 0)
+    return str(said), TONE[said.tone]
 
 
-def matches(request: LoggedRequest, words: list[str]) -> bool:
+def matches(request: LoggedRequest, wanted: list[str]) -> bool:
     """Whether each word begins its outcome, its API or a severity that it has, or is part of a tool or a finding."""
-    if not words:
+    if not wanted:
         return True
     states: list[str] = [request.stage]
     names = [name.casefold() for name in request.tool_names]
@@ -46,7 +47,7 @@ def matches(request: LoggedRequest, words: list[str]) -> bool:
     def has(word: str) -> bool:
         return any(state.startswith(word) for state in states) or any(word in name for name in names)
 
-    return all(has(word) for word in words)
+    return all(has(word) for word in wanted)
 
 
 def row(request: LoggedRequest, is_wide: bool) -> list[Text]:
@@ -97,9 +98,9 @@ def _mask_time(mask: MaskCost | None) -> str:
 
 def _heading(request: LoggedRequest, more: str = "") -> Content:
     """Its verdict and its prompt."""
-    words, style = verdict(request)
+    said, style = verdict(request)
     prompt = one_line(request.case.prompt) if request.case else ""
-    return plain(f"{words}{more}  ", f"bold {style}") + plain(prompt, "bold")
+    return plain(f"{said}{more}  ", f"bold {style}") + plain(prompt, "bold")
 
 
 def _obstacles(request: LoggedRequest) -> list[Content]:
@@ -115,11 +116,11 @@ def _obstacles(request: LoggedRequest) -> list[Content]:
 def settled_text(request: LoggedRequest) -> Content:
     """A judged request's whole result, or why it has none."""
     result = request.result
-    if result is None:
+    if result is None or request.case is None:
         why = plain(f"It passed, but was not judged: {request.fault}", WARN)
         return lines([_heading(request), why, *_obstacles(request)])
     to_check = f", check {count(result.doubts, 'value')}" if result.outcome == "valid" and result.doubts else ""
-    return lines([_heading(request, to_check), *_obstacles(request), result_text(result)])
+    return lines([_heading(request, to_check), *_obstacles(request), transcript_text(lone_view(request.case, result))])
 
 
 def left_out_line(tally: Tally, unrecorded: int, width: int) -> Content:

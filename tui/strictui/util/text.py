@@ -29,6 +29,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def and_joined(names: list[str]) -> str:
+    """Such as "a, b and c"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def duration(milliseconds: float | None) -> str:
     """A length of time with its unit, and with fewer decimals the longer it is."""
     if milliseconds is None:

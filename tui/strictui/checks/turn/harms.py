@@ -17,13 +17,13 @@ from strictui.checks.turn.stated import Stated
 from strictui.checks.violations import violations
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding
+from strictui.model.guard import Guard
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.probe.guard.faults import Fault
 from strictui.probe.guard.respelling import respell
 from strictui.util import schema as schemas
-from strictui.util.jsondata import Json, dumps, is_within, label, leaves, lookup, same, show
-from strictui.util.text import count, one_line
+from strictui.util.jsondata import Json, is_within, leaves, lookup, same
 
 # The worst comes first: a wrong call that runs is worse than one that fails.
 HarmKind = Literal[
@@ -32,7 +32,6 @@ HarmKind = Literal[
 ]  # fmt: skip
 HARM_KINDS: tuple[HarmKind, ...] = get_args(HarmKind)
 _EMPTY: tuple[Any, ...] = ("", [], {})
-_LONGEST_SHOWN = 40  # characters of a value that was cut
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,9 @@ class Harm:
     """One thing that the mask made worse."""
 
     kind: HarmKind
-    text: str  # such as "mg 1500 → 150"
+    # What shows it: a change from the baseline, a finding, the guard's ruling, or the request's error.
+    # It is None where the harm is only that the reply cannot be read, or has no call.
+    sign: Change | Finding | Guard | str | None
     call: int | None = None  # of the masked reply; None where it harmed every tool of the turn
     path: str | None = None
 
@@ -51,13 +52,10 @@ def call_list_harms(baseline: LaneResult, result: LaneResult) -> list[Harm]:
     after = Counter(call.name for call in result.calls)
     lost = ", ".join(before - after)
     added = ", ".join(after - before)
-    if lost and added:
-        return [Harm("other_tool", one_line(f"called {added} in place of {lost}"))]
+    change = Change("tool", None, None, lost, added)
     if lost:
-        return [Harm("lost_call", one_line(f"lost a call to {lost}"))]
-    if added:
-        return [Harm("added_call", one_line(f"added a call to {added}"))]
-    return []
+        return [Harm("other_tool" if added else "lost_call", change)]
+    return [Harm("added_call", change)] if added else []
 
 
 class ValueHarms:
@@ -81,7 +79,7 @@ class ValueHarms:
             if change.call is None or change.path is None:
                 continue
             if kind := self._harm_of(change, change.call, change.path):
-                harms.append(Harm(kind, _spelled(kind, change), change.call, change.path))
+                harms.append(Harm(kind, change, change.call, change.path))
             else:
                 harmless.append(change)
         return harms + list(self._seen_by_xray(harmless))
@@ -217,9 +215,8 @@ class ValueHarms:
                 continue
             if self._is_explained(finding, harmless):
                 continue
-            place = f"{label(finding.path)}: " if finding.path else ""
             kind: HarmKind = "lost_key" if finding.code == "dropped_key" else "forced"
-            yield Harm(kind, place + finding.message, finding.call, finding.path)
+            yield Harm(kind, finding, finding.call, finding.path)
 
     def _is_explained(self, finding: Finding, harmless: list[Change]) -> bool:
         """Whether what the X-ray warns of is known, by other evidence, to have cost nothing."""
@@ -262,13 +259,3 @@ def _faults(tool: Tool, arguments: Json) -> list[Fault]:
                 Fault(each.message, each.keyword, lookup(tool.schema, each.schema_path), each.path, each.value)
             )
     return faults
-
-
-def _spelled(kind: HarmKind, change: Change) -> str:
-    if kind != "cut":
-        return str(change)
-    unit = "character" if isinstance(change.after, str) else "item"
-    size = f"{count(len(change.after), unit)} of {len(change.before)}"
-    if len(dumps(change.before)) > _LONGEST_SHOWN:  # both would show only the start that they share
-        return f"{label(change.path)} cut to {size}, losing {show(change.before[len(change.after) :], _LONGEST_SHOWN)}"
-    return f"{label(change.path)} cut to {size}: {show(change.before)} → {show(change.after)}"

@@ -13,8 +13,7 @@ from strictui.checks.turn.harms import Harm
 from strictui.checks.turn.stated import Stated
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding
-from strictui.model.result import LaneResult
-from strictui.model.words import Word
+from strictui.model.result import LaneResult, Word
 from strictui.util.jsondata import is_within, same
 
 Effect = Literal["harmed", "helped", "same", "unknown"]

@@ -8,7 +8,6 @@ from msgspec import structs
 
 from strictui.checks.obstacles import obstacle_of
 from strictui.checks.shape import check_shape
-from strictui.checks.turn.alignment import AlignedCall, align
 from strictui.checks.turn.changes import changes_between
 from strictui.checks.turn.harms import HARM_KINDS, Harm, ValueHarms, call_list_harms
 from strictui.checks.turn.judged import JudgedLane, WhyUnknown
@@ -16,8 +15,7 @@ from strictui.checks.turn.stated import Stated
 from strictui.model.case import Case
 from strictui.model.findings import Change, NotComparable
 from strictui.model.result import LaneResult
-from strictui.util.jsondata import label
-from strictui.util.text import one_line
+from strictui.util.jsondata import same
 
 _NOT_THE_MASK = (401, 403, 408, 429)  # statuses that say nothing of a request's grammar
 _STOPPED = ("truncated", "runaway")
@@ -42,11 +40,6 @@ class JudgedTurn:
     def masked_lanes(self) -> list[JudgedLane]:
         """Each lane but loose."""
         return [lane for lane in self.lanes if lane.label != "loose"]
-
-    @cached_property
-    def calls(self) -> list[AlignedCall]:
-        """Its calls side by side, field by field."""
-        return align(self.lanes)
 
 
 def repeat_label(lane: str) -> str:
@@ -184,8 +177,10 @@ def _xray_suffices(result: LaneResult) -> bool:
 
 def _repeats(harm: Harm, again: Harm) -> bool:
     """Replies that wander differ again at the same place, so a plain difference must come with the same values."""
-    if harm.kind == again.kind == "different":
-        return harm.text == again.text
+    if harm.kind == again.kind == "different" and isinstance(harm.sign, Change) and isinstance(again.sign, Change):
+        return harm.path == again.path and same(
+            [harm.sign.before, harm.sign.after], [again.sign.before, again.sign.after]
+        )
     return harm.path == again.path
 
 
@@ -196,7 +191,7 @@ def _judge_decline(lane: JudgedLane, loose: LaneResult | None) -> JudgedLane:
         return replace(lane, why_unknown="no_baseline")
     had_valid_call = loose is not None and (loose.outcome == "valid" or loose.valid_once_decoded)
     if had_valid_call if expected is None else expected:
-        return replace(lane, losses=[Harm("lost_call", "declined a request that was possible")])
+        return replace(lane, losses=[Harm("lost_call", lane.result.guard)])
     is_help = loose is not None and loose.tried_to_call
     return replace(lane, helped_tools=frozenset(lane.tools if is_help else ()))
 
@@ -210,10 +205,10 @@ def _failure(baseline: LaneResult | None, result: LaneResult) -> Harm | None:
     if baseline is None:
         return None
     if result.error is not None:
-        return Harm("failed", f"the request failed: {one_line(result.error, 120)}")
+        return Harm("failed", result.error)
     if result.has(*_STOPPED) or (baseline.is_readable and not result.is_readable):
-        errors = [finding.message for finding in result.findings if finding.severity == "error"]
-        return Harm("failed", errors[0] if errors else "the reply cannot be read")
+        errors = (finding for finding in result.findings if finding.severity == "error")
+        return Harm("failed", next(errors, None))
     return None
 
 
@@ -240,7 +235,7 @@ def _harms_to_calls(case: Case, baseline: LaneResult, result: LaneResult) -> lis
     if not baseline.has(*_STOPPED, "call_in_text"):
         return call_list_harms(baseline, result)
     # Which calls loose would have made is not known, only that it began one.
-    return [] if result.calls else [Harm("lost_call", "made no call, where loose tried to")]
+    return [] if result.calls else [Harm("lost_call", None)]
 
 
 def _made_wrong(case: Case, baseline: LaneResult, result: LaneResult, values: ValueHarms) -> list[Harm]:
@@ -250,8 +245,7 @@ def _made_wrong(case: Case, baseline: LaneResult, result: LaneResult, values: Va
     for finding in result.findings:
         became_invalid = baseline.outcome == "valid" and finding.severity == "error" and not values.is_truer(finding)
         if became_invalid or (was_right and finding.code == "unexpected"):
-            place = f"{label(finding.path)} " if finding.path else ""
-            harms.append(Harm("made_wrong", place + finding.message, finding.call, finding.path))
+            harms.append(Harm("made_wrong", finding, finding.call, finding.path))
     return harms
 
 

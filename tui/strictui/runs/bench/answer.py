@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import astuple
 
 from strictui.probe.policy import ToolLevel
-from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.report.words import WHY_UNKNOWN
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
 from strictui.runs.setup import ServerInfo
 from strictui.runs.store.runs import BenchRun

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from strictui.checks.turn.judged import EFFECTS, Effect
-from strictui.model.words import WORDS, Word, word_text
+from strictui.model.result import WORDS, Word
+from strictui.report.words import word_text
 from strictui.runs.bench.scores import Outcomes, RunScores
 from strictui.runs.store.runs import BenchRun
 from strictui.util.errors import InputError, did_you_mean

@@ -6,8 +6,8 @@ import zlib
 from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import JudgedTurn
 from strictui.model.case import Case
-from strictui.model.result import Outcome
-from strictui.model.words import Word, word_text
+from strictui.model.result import Outcome, Word
+from strictui.report.words import word_text
 from strictui.runs.bench import k2vv
 from strictui.runs.store.runs import encode
 from strictui.util.jsondata import loads

@@ -6,13 +6,15 @@ from typing import Literal
 from msgspec import UNSET
 
 from strictui.checks.obstacles import Obstacle, obstacle_of
-from strictui.checks.turn.alignment import AlignedCall, Cell, LaneCall
 from strictui.checks.turn.judged import Effect, JudgedLane, WhyUnknown
 from strictui.checks.turn.judging import JudgedTurn
 from strictui.model.case import Case, ExpectedCall
-from strictui.model.findings import MARKS, Finding, own_doing_text
-from strictui.model.words import Word, word_text
-from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.model.findings import Finding
+from strictui.model.result import Word
+from strictui.report.calls import CallView as AlignedCall
+from strictui.report.calls import LaneCall, align
+from strictui.report.calls import ValueView as Cell
+from strictui.report.words import MARKS, OWN_DOING, WHY_UNKNOWN, harm_text, heading, word_text
 from strictui.runs.store.runs import BenchRun, StoredCase
 from strictui.util.jsondata import label, show
 from strictui.util.records import Record
@@ -100,7 +102,10 @@ class CaseView:
 def mask_effects(turn: JudgedTurn, run: BenchRun) -> dict[str, MaskEffect]:
     """As in the counts, a mask's effect is told only once every lane has answered."""
     lanes = turn.masked_lanes if len(turn.lanes) == len(run.lanes) else []
-    return {lane.label: MaskEffect(lane.effect, [harm.text for harm in lane.harms], lane.why_unknown) for lane in lanes}
+    return {
+        lane.label: MaskEffect(lane.effect, [harm_text(harm) for harm in lane.harms], lane.why_unknown)
+        for lane in lanes
+    }
 
 
 def case_view(stored: StoredCase, run: BenchRun, lanes: list[str]) -> CaseView:
@@ -140,17 +145,18 @@ def _lane_view(turn: JudgedTurn, lane: JudgedLane, mask: MaskEffect | None) -> L
     own = lane.models_own or []
     remarks = [_remark(each) for each in result.findings if each not in own and not _is_shown_otherwise(each, lane)]
     if own:
-        remarks.append(f"= {shorten(own_doing_text(own), LONGEST_TEXT)}")
+        places = ", ".join(dict.fromkeys(label(finding.path) for finding in own))
+        remarks.append(f"= {shorten(places, LONGEST_TEXT)}: as in loose, so that is {OWN_DOING}")
     obstacle = obstacle_of(turn.case, result)
     if result.error and not obstacle:
         remarks.append(f"! {one_line(result.error, LONGEST_TEXT)}")
     column = turn.lanes.index(lane)
     calls = {}
-    for call in turn.calls if result.calls else ():
+    for call in align(turn.lanes) if result.calls else ():
         if own_call := call.lanes[column]:
             calls[own_call.index] = _call_view(call, own_call, column, has_first=bool(turn.lanes[0].result.calls))
     return LaneView(
-        heading=result.heading,
+        heading=heading(result),
         word=lane.word,
         mask=mask,
         calls=[calls[index] for index in sorted(calls)],
@@ -164,7 +170,7 @@ def _is_shown_otherwise(finding: Finding, lane: JudgedLane) -> bool:
     """A wrong number of calls shows beside what the case expects, and a harm may have a finding's very words."""
     if finding.code == "unexpected" and finding.call is None:
         return True
-    return any(harm.path == finding.path and harm.text.endswith(finding.message) for harm in lane.harms)
+    return any(harm.path == finding.path and harm_text(harm).endswith(finding.message) for harm in lane.harms)
 
 
 def _remark(finding: Finding) -> str:
@@ -177,8 +183,8 @@ def _call_view(call: AlignedCall, own: LaneCall, column: int, *, has_first: bool
     if not own.is_readable:
         return CallView(call.name, [ValueView("", shorten(own.call.arguments, LONGEST_TEXT), "invalid")])
     values = []
-    for row in call.rows:
-        cell = row.cells[column]
+    for row in call.fields:
+        cell = row.values[column]
         if not row.has_members and (cell.differs or not cell.is_absent):
             text = "(left out)" if cell.is_absent else show(cell.value, LONGEST_TEXT)
             values.append(ValueView(label(row.path), text, _mark_of(cell)))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from strictui.model.words import word_text
+from strictui.report.words import word_text
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.case_summaries import CaseSummary, ResultSummary
 from strictui.runs.bench.counts import Triggers

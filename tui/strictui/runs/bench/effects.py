@@ -7,21 +7,9 @@ from strictui.checks.totals import MaskTime
 from strictui.checks.turn.harms import HARM_KINDS, Harm
 from strictui.checks.turn.judged import EFFECTS, Effect, JudgedLane, WhyUnknown
 from strictui.model.result import LaneResult
+from strictui.report.words import harm_text
 from strictui.runs.bench.scores import Example, LaneEffects
 from strictui.runs.bench.statistics import rate
-
-# Each follows "because".
-WHY_UNKNOWN: dict[WhyUnknown, str] = {
-    "no_mask": "no mask ran. Check that the server's tool parser has a structural tag",
-    "no_tools": "the request allowed no call",
-    "loose_masked": "the loose lane was masked too, and there is no X-ray. Start the server with `strictui serve`",
-    "no_baseline": "no readable reply or X-ray shows what the model wanted. Add --xray, and keep loose among the lanes",
-    "token_limit": "the token limit was hit without the mask too. Raise it with --max-tokens",
-    "failed": "the request failed for a reason other than the mask. Ask again with --resume and --retry-errors",
-    "noise": "the replies differed by chance, and not by the mask",
-    "too_long": "the request did not fit the server's context",
-    "not_replayable": "the request cannot be replayed",
-}
 
 
 class EffectCounts:
@@ -49,7 +37,7 @@ class EffectCounts:
         self._add_cost(lane.result, lane.loose)
 
     def _add_harm(self, number: int, harm: Harm) -> None:
-        candidate = (HARM_KINDS.index(harm.kind), number, harm.text)
+        candidate = (HARM_KINDS.index(harm.kind), number, harm_text(harm))
         self._worst = min(self._worst or candidate, candidate)
 
     def _add_cost(self, result: LaneResult, loose: LaneResult | None) -> None:

@@ -8,7 +8,8 @@ from strictui.checks.turn.judging import JudgedTurn
 from strictui.checks.violations import violations
 from strictui.model.case import CONTROL
 from strictui.model.tools import Tool
-from strictui.runs.bench.effects import WHY_UNKNOWN, EffectCounts
+from strictui.report.words import WHY_UNKNOWN
+from strictui.runs.bench.effects import EffectCounts
 from strictui.runs.bench.outcomes import TurnKind
 from strictui.runs.bench.scores import Basis
 from strictui.util import schema as schemas

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from strictui.checks.turn.judged import JudgedLane
 from strictui.model.result import LaneResult
+from strictui.report.words import change_text
 from strictui.runs.bench import k2vv
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
 from strictui.util import tables
@@ -72,7 +73,7 @@ def _details(result: LaneResult) -> _Details:
         calls="\n".join(f"{call.name} {call.arguments}" for call in result.calls),
         text=result.text,
         findings="\n".join(f"{finding.code} {label(finding.path)}: {finding.message}" for finding in result.findings),
-        changes="\n".join(map(str, result.known_changes)),
+        changes="\n".join(map(change_text, result.known_changes)),
         error=result.error,
     )
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.report.words import WHY_UNKNOWN
 from strictui.runs.bench.outcomes import Served, turns_in
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.setup import Plan

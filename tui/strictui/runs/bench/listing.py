@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from strictui.model.words import Word
+from strictui.model.result import Word
 from strictui.runs.bench.case_summaries import CaseSummary
 from strictui.runs.bench.derived import case_summaries
 from strictui.runs.store.runs import BenchRun, RunStore

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from strictui.checks.turn.judged import Doer, JudgedLane
 from strictui.checks.turn.judging import JudgedTurn
-from strictui.model.words import VALID_CALL_WORDS, Word
+from strictui.model.result import VALID_CALL_WORDS, Word
 from strictui.probe.policy import DEFAULT_LEVEL, ToolLevel
 from strictui.runs.bench.scores import Outcomes
 from strictui.util.records import Record

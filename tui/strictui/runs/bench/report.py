@@ -7,9 +7,9 @@ from functools import cached_property
 from strictui.engine.models import suggested_reasoning_parser
 from strictui.engine.policy_file import policy_text
 from strictui.probe.policy import TOOL_LEVELS, Policy
+from strictui.report.words import WHY_UNKNOWN
 from strictui.runs.bench import bfcl, levels
 from strictui.runs.bench.case_groups import POLICY, Anchors, Bar, bars
-from strictui.runs.bench.effects import WHY_UNKNOWN
 from strictui.runs.bench.outcomes import Levels, OutcomeTable, outcomes_of
 from strictui.runs.bench.policy_edit import PolicyEdit, policy_edit
 from strictui.runs.bench.scores import LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice, levels_in

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from strictui.checks.conclusion import Conclusion
-from strictui.checks.summary import Summary, Tone, summarise
-from strictui.model.result import LaneResult
-from strictui.model.words import Word, word_text
+from strictui.model.result import LaneResult, Word
+from strictui.report.conclusion import Conclusion
+from strictui.report.summary import summarise
+from strictui.report.words import Line, Tone, sentence, word_text
 from strictui.session.demo.steps import Played
 from strictui.util.text import count
 
@@ -22,7 +22,6 @@ CURE_TONES: dict[CureVerdict, Tone] = {
     "not cured": "warning",
     "not known": "unknown",
 }
-_SAID: dict[Word, str] = {"valid": "is valid", "invalid": "is invalid", "no_call": "made no call"}
 
 
 @dataclass(frozen=True)
@@ -55,37 +54,34 @@ def limits_of(server: Server) -> str:
     return NO_PROBE if server.probe is None else ""
 
 
-def verdict_word(result: LaneResult) -> str:
-    """A reply's verdict in a word or two, which says nothing of its values."""
-    return word_text(result.word)
-
-
 def _said(result: LaneResult) -> str:
-    return _SAID.get(result.word, result.word)
+    """A reply's verdict as a predicate, which says nothing of its values."""
+    verbs: dict[Word, str] = {"valid": "is ", "invalid": "is ", "no_call": "made "}
+    return verbs.get(result.word, "") + word_text(result.word)
 
 
-def caption_of_answers(played: Played) -> Summary:
+def caption_of_answers(played: Played) -> Line:
     """For the lanes' verdicts, before any value has been looked at."""
     if played.failed:
         return caption_after(played)
     shown = played.compared
     verdicts = ", and ".join(f"{result.label} {_said(result)}" for result in shown)
-    sentence = f"{verdicts.capitalize()}."
+    text = f"{verdicts.capitalize()}."
     if played.conclusion:
-        return Summary("unknown", f"Under typed, the reply {_said(shown[-1])}. What became of the values?")
+        return Line(f"Under typed, the reply {_said(shown[-1])}. What became of the values?")
     if any(result.calls for result in shown):
-        sentence += " That is only the shape. Are the values the ones that were asked for?"
-    return Summary("unknown", sentence)
+        text += " That is only the shape. Are the values the ones that were asked for?"
+    return Line(text)
 
 
-def caption_after(played: Played) -> Summary:
+def caption_after(played: Played) -> Line:
     """What a step came to: what strict did or, for a cure, what typed cured."""
     conclusion = played.conclusion
     if conclusion is None:
         return summarise(played.judged)
     said = [*conclusion.cured, *conclusion.not_cured, *conclusion.unknown]
     verdict = cure_verdict(conclusion)
-    return Summary(CURE_TONES[verdict], f"{verdict.capitalize()}: {' '.join(said)}")
+    return sentence(f"{verdict.capitalize()}: {' '.join(said)}", CURE_TONES[verdict])
 
 
 def cure_verdict(conclusion: Conclusion) -> CureVerdict:
@@ -94,15 +90,15 @@ def cure_verdict(conclusion: Conclusion) -> CureVerdict:
     return "not cured" if conclusion.not_cured else "not known"
 
 
-def caption_of_typed(played: list[Played], obstacle: str | None) -> Summary:
+def caption_of_typed(played: list[Played], obstacle: str | None) -> Line:
     """Says which steps typed will be asked, or why none. `obstacle` is why the server cannot run it."""
     bent = sum(each.is_bent for each in played)
     if bent == 0:
-        sentence = "Strict was not seen to bend a call here, so typed has nothing to cure."
+        text = "Strict was not seen to bend a call here, so typed has nothing to cure."
         if unjudged := sum(not each.is_judged for each in played):
-            sentence += f" No strict call could be judged in {count(unjudged, 'step')}."
-        return Summary("unknown", sentence)
+            text += f" No strict call could be judged in {count(unjudged, 'step')}."
+        return Line(text)
     seen = f"Strict bent {bent} of {count(len(played), 'step')}."
     if obstacle:
-        return Summary("warning", f"{seen} Typed cannot be tried here, because {obstacle}.")
-    return Summary("warning", f"{seen} The model is now asked {'it' if bent == 1 else 'those'} again, under typed.")
+        return sentence(f"{seen} Typed cannot be tried here, because {obstacle}.", "warning")
+    return sentence(f"{seen} The model is now asked {'it' if bent == 1 else 'those'} again, under typed.", "warning")

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from strictui.checks.summary import Tone
 from strictui.checks.totals import MaskTime, Totals
-from strictui.model.figures import NO_PROBE
 from strictui.model.result import LaneResult
+from strictui.report.words import NO_PROBE, Tone
 from strictui.session.demo.captions import cure_verdict
 from strictui.session.demo.steps import Played
 from strictui.util.text import count, duration, percent

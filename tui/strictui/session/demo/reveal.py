@@ -8,17 +8,15 @@ from typing import Any
 
 from msgspec import UNSET
 
-from strictui.checks.forced_choice import ForcedChoice, first_forced_choice, forced_choice, why_no_xray
-from strictui.checks.summary import Tone
-from strictui.checks.turn.alignment import Cell, Row, align
-from strictui.model.findings import MARKS, Finding
 from strictui.model.result import LaneResult
-from strictui.session.demo.captions import caption_after, verdict_word
+from strictui.report.calls import CallView, FieldView
+from strictui.report.words import LEFT_OUT, MARKS, SEVERITY_TONES, Tone, no_xray, word_text
+from strictui.report.xray import ForcedChoice, choice_behind, first_forced_choice, why_no_xray
+from strictui.session.demo.captions import caption_after
 from strictui.session.demo.steps import Played
 from strictui.util.jsondata import label, show
 from strictui.util.text import one_line
 
-LEFT_OUT = "left out"
 _LONGEST_VALUE = 120  # characters
 _LEAD = 20  # characters that are kept before the place at which two long values part
 
@@ -44,41 +42,39 @@ def differences(played: Played) -> list[Difference]:
     """Strict against loose or, for a cure, typed against strict. The worst comes first, and there is always one."""
     *earlier, last = played.compared
     first = earlier[0] if earlier else None
-    found = [] if last.error else list(_of_fields(played, first, last))
+    found = [] if last.error else list(_of_fields(played))
     found.sort(key=lambda difference: difference.tone not in ("warning", "bad"))
     return found or [_of_whole_reply(played, first, last)]
 
 
-def _of_fields(played: Played, first: LaneResult | None, last: LaneResult) -> Iterator[Difference]:
-    for call in align(played.judged.lanes[-len(played.compared) :]):
+def _of_fields(played: Played) -> Iterator[Difference]:
+    first = played.view.lanes[0].result
+    for call in played.view.calls:
         own = call.lanes[-1]
-        if own is None or (first and first.calls and not any(each.name == call.name for each in first.calls)):
+        if own is None or (first.calls and call.name not in first.calls_by_tool):
             continue  # the lanes called different tools, which matters more than any field
-        for row in call.rows:
-            cell = row.cells[-1]
-            if not row.has_members and cell.is_known and (cell.differs or _gravest(cell)):
-                place = f", in call {own.index + 1}" if len(last.calls) > 1 else ""
-                yield _of_field(played, last, own.index, row, label(row.path) + place)
+        for field in call.fields:
+            value = field.values[-1]
+            if not field.has_members and value.is_known and (value.differs or value.fault):
+                place = f", in call {own.index + 1}" if len(played.results[-1].calls) > 1 else ""
+                yield _of_field(played, call, field, label(field.path) + place)
 
 
-def _of_field(played: Played, last: LaneResult, call: int, row: Row, subject: str) -> Difference:
-    cell = row.cells[-1]
-    before: str | None = None
-    after = _written(cell.value)
-    if cell.differs:
-        before, after = _written_pair(row.cells[0].value, cell.value)
-    finding = _gravest(cell)
-    choice = forced_choice(played.case, last, call, row.path)
+def _of_field(played: Played, call: CallView, field: FieldView, subject: str) -> Difference:
+    lane = played.view.lanes[-1]
+    value = field.values[-1]
+    before, after = (
+        _written_pair(field.values[0].value, value.value) if value.differs else (None, _written(value.value))
+    )
+    finding = value.fault
     if played.conclusion:
-        tone = caption_after(played).tone if cell.differs else "warning"
-    elif finding and finding.severity == "error":
-        tone = "bad"
-    elif finding or cell.is_harmed:
-        tone = "warning"
+        tone = caption_after(played).tone if value.differs else "warning"
+    elif finding or value.is_harmed:
+        tone = SEVERITY_TONES[finding.severity] if finding else "warning"
     else:
         tone = "good" if played.judged_strict.effect == "helped" else "unknown"
 
-    no_token = _no_token(last, "The X-ray ties no forced token to this value.")
+    no_token = _no_token(lane.result, "The X-ray ties no forced token to this value.")
     if finding is None:
         note = no_token
     elif finding.severity == "error" and played.conclusion:
@@ -88,38 +84,32 @@ def _of_field(played: Played, last: LaneResult, call: int, row: Row, subject: st
         note = f"{MARKS[finding.severity]} {finding.message}."
         if finding.severity == "warning":
             note += f" {no_token}"
-    return Difference(subject, before, after, tone, row.rule, choice, note)
+    return Difference(subject, before, after, tone, field.rule, choice_behind(lane, call, field), note)
 
 
 def _of_whole_reply(played: Played, first: LaneResult | None, last: LaneResult) -> Difference:
     tone = caption_after(played).tone
     if played.failed:
-        return Difference("the request", None, "failed", tone)
+        return Difference("the request", None, word_text("failed"), tone)
     choice = first_forced_choice(played.case, last)
     note = _no_token(last, "The X-ray shows that the mask forced no token.")
     if first is None:
-        return Difference("the reply", None, verdict_word(last), tone, choice=choice, note=note)
+        return Difference("the reply", None, word_text(last.word), tone, choice=choice, note=note)
     if first.calls and last.calls and first.calls_by_tool.keys() != last.calls_by_tool.keys():
         tools = [", ".join(result.calls_by_tool) for result in (first, last)]
         return Difference("the tool", tools[0], tools[1], tone, choice=choice, note=note)
     if first.calls and last.calls and len(first.calls) != len(last.calls):
         return Difference("the calls", str(len(first.calls)), str(len(last.calls)), tone, choice=choice, note=note)
-    if verdict_word(first) != verdict_word(last):
-        return Difference("the reply", verdict_word(first), verdict_word(last), tone, choice=choice, note=note)
-    both = "same call" if last.outcome == "valid" else verdict_word(last)
+    if first.word != last.word:
+        return Difference("the reply", word_text(first.word), word_text(last.word), tone, choice=choice, note=note)
+    both = "same call" if last.outcome == "valid" else word_text(last.word)
     return Difference("both lanes", None, both, tone, choice=choice, note=note)
-
-
-def _gravest(cell: Cell) -> Finding | None:
-    """A field's error, or else its warning."""
-    faults = [finding for finding in cell.findings if finding.severity != "note"]
-    return min(faults, key=lambda finding: finding.severity != "error", default=None)
 
 
 def _no_token(result: LaneResult, sentence: str) -> str:
     """`sentence` says that nothing was forced, which only an X-ray can show."""
     why = why_no_xray(result)
-    return f"X-ray is n/a, because {why}." if why else sentence
+    return no_xray(why) if why else sentence
 
 
 def _written(value: Any, *, quoted: bool = False) -> str:

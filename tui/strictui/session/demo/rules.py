@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from strictui.checks.rules import rule_text
 from strictui.model.case import Case
 from strictui.model.tools import Tool
+from strictui.report.rules import rule_text
 from strictui.session.conversation import Turn
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json, child, label

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from strictui.checks.conclusion import Conclusion, conclude
 from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
+from strictui.report.conclusion import Conclusion, conclude
+from strictui.report.turn import TurnView
 
 LANES = ("loose", "strict")
 
@@ -47,6 +48,11 @@ class Played:
     @cached_property
     def judged(self) -> JudgedTurn:
         return judge_turn(self.case, self.results)
+
+    @cached_property
+    def view(self) -> TurnView:
+        """The lanes that stand side by side."""
+        return TurnView.of(*self.judged.lanes[-2:])
 
     @property
     def judged_strict(self) -> JudgedLane:

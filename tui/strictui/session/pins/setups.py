@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from strictui.engine.profile import flag_text
 from strictui.model.policy import PolicyStatus
+from strictui.report.words import policy_text
 from strictui.session.origin import Origin, ServerSetup
 from strictui.util.jsondata import Json
 from strictui.util.text import one_line
@@ -119,7 +120,7 @@ def _policies(policies: Sequence[PolicyStatus | None]) -> _Words:
 def _policy(policy: PolicyStatus | None) -> str | None:
     if policy is None:
         return None
-    return "no policy" if policy.policy.is_empty else f"policy {policy.summary}"
+    return "no policy" if policy.policy.is_empty else f"policy {policy_text(policy)}"
 
 
 def _policy_rules(policy: PolicyStatus) -> str:

@@ -11,16 +11,16 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Static
 
-from strictui.checks.summary import Summary
 from strictui.model.result import LaneResult
-from strictui.session.demo.captions import caption_of_answers, verdict_word
+from strictui.report.turn import LaneView, lone_view
+from strictui.report.words import Line, cost, word_text
+from strictui.session.demo.captions import caption_of_answers
 from strictui.session.demo.script import Asking
 from strictui.session.demo.steps import Played
 from strictui.ui.demo.large_type import LargeType, Piece
 from strictui.ui.demo.parts import caption, request_line
 from strictui.ui.playground.stream_view import StreamView
-from strictui.ui.text import ACCENT, BAD, MUTED, lines, plain
-from strictui.util.jsondata import label, show
+from strictui.ui.text import MUTED, lines, painted, plain
 from strictui.util.text import one_line, printable, shorten
 
 if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
@@ -29,34 +29,34 @@ if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
 ASK_AGAIN = "Press r to ask again."
 _REDRAW_SECONDS = 1 / 15
 _LONGEST_VALUE = 200  # characters
-_LONGEST_TEXT = 2000
 _LONGEST_KEY = 24
 _SHORT_LINES = 6
 _SHORT_CHARACTERS = 160
 
 
 def verdict_class(result: LaneResult) -> str:
-    return "-" + verdict_word(result).replace(" ", "-")
+    return "-" + result.word.replace("_", "-")
 
 
 def _verdict_block(word: str) -> LargeType:
-    return LargeType([Piece(word)], "verdict", peers=[[Piece("invalid")], [Piece("no call")]])
+    return LargeType([Piece(word)], "verdict", peers=[[Piece(word_text("invalid"))], [Piece(word_text("no_call"))]])
 
 
 class AnsweredLane(Vertical):
     """A lane that has ended. It tells only of the shape, since the values are for the next slide."""
 
-    def __init__(self, result: LaneResult, *, is_bent: bool = False) -> None:
+    def __init__(self, lane: LaneView, *, is_bent: bool = False) -> None:
         """`is_bent` is for strict in a cure, whose values have been revealed already."""
+        result = lane.result
         super().__init__(classes=f"lane {'-bent' if is_bent else verdict_class(result)}")
-        self._word = "bent" if is_bent else verdict_word(result)
-        self._result = result
+        self._word = "bent" if is_bent else word_text(result.word)
+        self._lane = lane
         self.border_title = plain(result.label, "bold")
-        self.border_subtitle = plain(result.cost)
+        self.border_subtitle = plain(cost(result))
 
     def compose(self) -> ComposeResult:
         yield _verdict_block(self._word)
-        yield VerticalScroll(Static(_reply_text(self._result)), can_focus=False)
+        yield VerticalScroll(Static(_reply_text(self._lane)), can_focus=False)
 
 
 class StreamingLane(Vertical):
@@ -95,10 +95,10 @@ class StreamingSlide(Vertical):
 
     def compose(self) -> ComposeResult:
         yield request_line(self._step.case)
-        earlier = [AnsweredLane(self._step.cures.strict, is_bent=True)] if self._step.cures else []
+        earlier = [AnsweredLane(self._step.cures.view.lanes[-1], is_bent=True)] if self._step.cures else []
         yield Horizontal(*earlier, *self._lanes)
         follows = " The next slide follows as soon as it ends." if self._press_waits else ""
-        yield caption(Summary("unknown", f"The model is answering.{follows}"))
+        yield caption(Line(f"The model is answering.{follows}"))
 
     def on_mount(self) -> None:
         # One lane a tick, so that a key press never waits for both to be painted.
@@ -122,31 +122,22 @@ class AnswersSlide(Vertical):
     def compose(self) -> ComposeResult:
         yield request_line(self._played.case)
         with Horizontal():
-            for result in self._played.compared:
-                yield AnsweredLane(result, is_bent=self._played.conclusion is not None and result.label == "strict")
+            for lane in self._played.view.lanes:
+                yield AnsweredLane(lane, is_bent=self._played.conclusion is not None and lane.name == "strict")
         yield caption(caption_of_answers(self._played), ASK_AGAIN if self._played.failed else "")
 
 
-def _reply_text(result: LaneResult) -> Content:
-    """A reply's words and calls, a field on each line. Its errors follow, unless they would be out of view there."""
-    errors = [plain(f"! {result.error}", BAD)] if result.error else []
-    for finding in result.findings:
-        if finding.severity == "error":
-            place = f"{label(finding.path)}: " if finding.path else ""
-            errors.append(plain(f"✗ {place}{finding.message}", BAD))
+def _reply_text(lane: LaneView) -> Content:
+    """A reply's words and calls, with no value marked. Its errors follow, unless they would be out of view there."""
+    errors = [painted(line) for line in lane.transcript() if line.tone == "bad"]
+    reply = lone_view(lane.turn.case, lane.result).reply  # by itself, so that it gives no difference away
+    keys = [plain(one_line(line.place, _LONGEST_KEY), MUTED) for line in reply]
+    width = max((key.cell_length for key in keys), default=0) + 2
     shown = []
-    if result.reasoning:
-        shown.append(plain(f"▸ reasoning, {len(result.reasoning):,} characters", MUTED))
-    if text := result.text.strip():
-        shown.append(plain(shorten(text, _LONGEST_TEXT)))
-    for call in result.calls:
-        shown.append(plain(call.name, f"bold {ACCENT}"))
-        if not isinstance(call.decoded, dict):
-            shown.append(plain(shorten(call.arguments.strip(), _LONGEST_TEXT)))
-            continue
-        keys = [plain(one_line(key, _LONGEST_KEY), MUTED) for key in call.decoded]
-        width = max((key.cell_length for key in keys), default=0) + 2
-        for key, value in zip(keys, call.decoded.values(), strict=True):
-            shown.append(key.pad_right(width - key.cell_length) + plain(show(value, _LONGEST_VALUE), "bold"))
+    for key, line in zip(keys, reply, strict=True):
+        if key:
+            shown.append(key.pad_right(width - key.cell_length) + plain(shorten(line.text, _LONGEST_VALUE), "bold"))
+        else:
+            shown.append(plain(line.text) if line.depth else painted(line, "bold" if line.tone == "accent" else ""))
     is_short = len(shown) <= _SHORT_LINES and sum(map(len, shown)) <= _SHORT_CHARACTERS
     return lines([*shown, *errors] if is_short else [*errors, *shown])

@@ -1,11 +1,10 @@
 """What several of the demo's slides share: the request, the caption, and the colours of a tone."""
 
-from textual.content import Content
 from textual.widgets import Static
 
-from strictui.checks.summary import Summary
 from strictui.model.case import Case
-from strictui.ui.text import ACCENT, MUTED, TONE, lines, plain
+from strictui.report.words import Line
+from strictui.ui.text import ACCENT, MUTED, lines, painted, plain
 from strictui.util.text import count, one_line
 
 _SPEAKERS = {"user": "You", "tool": "Tool", "assistant": "Model", "system": "System"}
@@ -30,9 +29,8 @@ def request_line(case: Case) -> Static:
     return Static(line, classes="request")
 
 
-def caption(summary: Summary, *more: str) -> Static:
+def caption(summary: Line, *more: str) -> Static:
     """The sentence at the foot of a slide. One that passes no verdict has no mark."""
-    mark = "" if summary.tone == "unknown" else f"{summary.mark} "
-    shown: list[Content] = [plain(mark + summary.sentence, f"bold {TONE[summary.tone]}")]
+    shown = [painted(Line(summary.text) if summary.tone == "unknown" else summary, "bold")]
     shown += [plain(text, MUTED) for text in more if text]
     return Static(lines(shown), classes="caption")

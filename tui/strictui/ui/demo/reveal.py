@@ -8,9 +8,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from strictui.checks.forced_choice import ForcedChoice
 from strictui.model.result import LaneResult
-from strictui.session.demo.captions import caption_after, verdict_word
+from strictui.report.words import value_verdict, word_text
+from strictui.report.xray import ForcedChoice, odds, probability_bar
+from strictui.session.demo.captions import caption_after
 from strictui.session.demo.reveal import Difference, differences
 from strictui.session.demo.steps import Played
 from strictui.ui import sizes
@@ -19,10 +20,9 @@ from strictui.ui.demo.large_type import LargeType, Piece
 from strictui.ui.demo.parts import caption, request_line
 from strictui.ui.text import ACCENT, MUTED, TONE, WARN, fitting, lines, plain, within
 from strictui.util.jsondata import show
-from strictui.util.text import one_line, percent
+from strictui.util.text import one_line
 
 _LONGEST_TOKEN = 16  # characters
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _COLUMNS_BESIDE_BAR = 16  # a row's first word, its percentage and the gaps
 _SHORTEST_BAR = 10
 _CELLS_PER_CAPTION_CHARACTER = 5  # of the window, since a caption may take only a part of it
@@ -55,13 +55,11 @@ class XrayBars(Widget):
 
 def _bar_row(word: str, token: Content, probability: float | None, width: int, style: str) -> Content:
     """A token that was not among the model's top choices has no known probability, and so no bar."""
-    whole, eighths = divmod(round(min(1, probability or 0) * width * 8), 8)
-    bar = "█" * whole + _EIGHTHS[eighths].strip()
-    if probability is not None:
-        bar = bar or _EIGHTHS[1]
-    share = "<0.1%" if probability is not None and probability < 0.001 else percent(probability, 1)
+    bar = probability_bar(probability, width)
     track = plain("·" * (width - len(bar)), "$foreground 35%")
-    return Content.assemble((f"{word:<7}", MUTED), token, " ", (bar, style), track, (f" {share:>6}", "bold"))
+    return Content.assemble(
+        (f"{word:<7}", MUTED), token, " ", (bar, style), track, (f" {odds(probability):>6}", "bold")
+    )
 
 
 class DifferenceView(Vertical):
@@ -110,7 +108,7 @@ class RevealSlide(Vertical):
             yield Static(fitting(listed, self.app.size.width - 4), classes="subject")
         what_now = played.conclusion.next_step if played.conclusion else ""
         summary = caption_after(played)
-        if len(summary.sentence) + len(what_now) > self.app.size.area // _CELLS_PER_CAPTION_CHARACTER:
+        if len(summary.text) + len(what_now) > self.app.size.area // _CELLS_PER_CAPTION_CHARACTER:
             what_now = ""  # it would be cut off, and the notes above say what validation refuses
         yield caption(summary, ASK_AGAIN if played.failed else what_now)
 
@@ -122,9 +120,9 @@ def _room_for_differences(height: int) -> int:
 
 
 def _verdict_strip(result: LaneResult) -> Static:
-    text = f"{result.label}: {verdict_word(result)}"
+    text = f"{result.label}: {word_text(result.word)}"
     classes = f"verdict {verdict_class(result)}"
     if result.doubts:
-        text += f"  {result.value_verdict}"
+        text += f"  {value_verdict(result)}"
         classes += " -doubted"
     return Static(plain(text, "bold"), classes=classes)

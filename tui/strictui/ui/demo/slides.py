@@ -10,9 +10,9 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.checks.summary import Summary
 from strictui.model.case import Case
 from strictui.model.tools import Tool
+from strictui.report.words import Line, harm_text
 from strictui.session.demo import captions
 from strictui.session.demo.captions import Definition
 from strictui.session.demo.recap import recap
@@ -69,7 +69,7 @@ class OpeningSlide(Vertical):
         yield _defined(captions.XRAY)
         model = one_line(self._server.model.rpartition("/")[2])
         live = f"{model} answers {count(self._steps, 'request')}, live. Press space to begin."
-        yield caption(Summary("unknown", live), captions.limits_of(self._server))
+        yield caption(Line(live), captions.limits_of(self._server))
 
 
 class RuleSlide(Vertical):
@@ -86,7 +86,7 @@ class RuleSlide(Vertical):
         tools = tools_to_show(case)
         yield _box(_rules_text(tools), "What the schema allows")
         if case.caption:
-            watch = caption(Summary("unknown", one_line(case.caption, 400)))
+            watch = caption(Line(one_line(case.caption, 400)))
             watch.border_title = "What to watch for"
             yield watch
 
@@ -151,11 +151,11 @@ class RecapSlide(Vertical):
 def _step_row(number: int, played: Played, cure: Played | None, window_width: int) -> Content:
     """A step in one line: what strict did, and what typed came to if it was asked."""
     summary = captions.caption_after(played)
-    text = summary.sentence
+    text = summary.text
     if played.is_bent:
         text = ", ".join(str(each) for each in differences(played))
         if len(text) > _LONGEST_PAIRS:  # cut short, two long values would look the same
-            text = ", ".join(harm.text for harm in played.judged_strict.harms)
+            text = ", ".join(harm_text(harm) for harm in played.judged_strict.harms)
     start = plain(f"{number:>2} {summary.mark} ", TONE[summary.tone])
     end = Content()
     if cure and cure.conclusion:

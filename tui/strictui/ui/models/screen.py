@@ -18,6 +18,7 @@ from strictui.engine.policy_file import load_policy
 from strictui.engine.profile import Profile
 from strictui.model.machine import Gpu
 from strictui.model.policy import PolicyStatus
+from strictui.report.words import policy_text
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, more_action, search_action
@@ -308,7 +309,7 @@ class ModelsScreen(MainScreen):
             source = "written in the profile"
         else:
             source = f"from {policy_file}"
-        return plain(f"Policy: {PolicyStatus(policy.default, policy.tools).summary}, {source}.")
+        return plain(f"Policy: {policy_text(PolicyStatus(policy.default, policy.tools))}, {source}.")
 
     # Actions
 

@@ -8,13 +8,14 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from strictui.model.case import Case
+from strictui.report.words import verdict
 from strictui.session.pins.board import PinBoard
 from strictui.session.pins.contrast import differs
 from strictui.session.pins.pin import Pin
 from strictui.session.pins.setups import headings
 from strictui.session.pins.totals import could_not_run, lane_totals
 from strictui.ui.pins.figures import Figure
-from strictui.ui.text import ACCENT, MUTED, WARN, WORD_STYLES, chopped, clickable, lines, plain, within
+from strictui.ui.text import ACCENT, MUTED, TONE, chopped, clickable, lines, plain, within
 from strictui.util.text import one_line
 
 _NARROWEST_LABEL = 16  # cells
@@ -137,16 +138,12 @@ class Grid:
         result = judged.result
         if could_not_run(result):
             return plain("– not run" if self._lane_width >= _WORDY_LANE else "–", MUTED)
-        glyph, _, words = result.verdict.partition(" ")
-        style = WORD_STYLES[result.word]
-        if result.outcome in ("valid", "no_call") and (result.doubts or judged.harms):
-            glyph = "⚠"
-            style = WARN
+        said = verdict(judged.word, is_doubted=result.doubts > 0)
         first = self._first.pin.turns.get(key)
         is_other = column is not self._first and differs(first.result(lane) if first else None, result)
         mark = plain(" ≠" if is_other else "", f"bold {ACCENT}")
-        has_room = self._lane_width >= _WORDY_LANE and len(result.verdict) + mark.cell_length < self._lane_width
-        return plain(f"{glyph} {words}" if has_room else glyph, style) + mark
+        has_room = self._lane_width >= _WORDY_LANE and len(str(said)) + mark.cell_length < self._lane_width
+        return plain(str(said) if has_room else said.mark, TONE[said.tone]) + mark
 
     def _room(self, column: Column) -> int:
         return _width([column], self._lane_width, self._least) - _RULE.cell_length

@@ -2,12 +2,10 @@
 
 from textual.content import Content
 
-from strictui.model.result import LaneResult
 from strictui.session.conversation import Turn
 from strictui.ui.sizes import SHORT, TALL
 from strictui.ui.text import MUTED, TONE, clickable, lines, plain, within
 from strictui.ui.widgets.panel import ClickableText
-from strictui.util.jsondata import dumps
 from strictui.util.text import count, one_line
 
 _ROWS_IN_A_SHORT_WINDOW = 3
@@ -53,21 +51,15 @@ def _most_rows(window_height: int) -> int:
 
 def _folded(turn: Turn, following: str | None, width: int) -> Content:
     """A turn's mark, its last message and one lane's reply. An arrow leads a turn that had a history."""
-    from strictui.checks.summary import summarise  # the first frame has no turn, and no need of the checks
-
     message = turn.case.last_message
     has_history = sum(each.role != "system" for each in turn.case.messages) > 1
     lead = ("↳ " if has_history else "▸ ") + ("Tool " if message.role == "tool" else "You ")
     asked = within(plain(one_line(message.text, width)), width // 2)
     if not turn.results:
         return Content.assemble((lead, MUTED), asked, ("  not sent", MUTED))
-    summary = summarise(turn.judged)
+    summary = turn.view.summary
     reply = (turn.replies(following) or turn.results)[0]
-    answer = plain(one_line(f"{reply.label}: {_reply_text(reply)}", width), MUTED)
+    lane = next(lane for lane in turn.view.lanes if lane.result.label == reply.label)
+    answer = plain(one_line(f"{reply.label}: {lane.gist}", width), MUTED)
     mark = plain(f"  {summary.mark} ", f"bold {TONE[summary.tone]}")
     return within(Content.assemble((lead, MUTED), asked, mark, answer), width)
-
-
-def _reply_text(reply: LaneResult) -> str:
-    calls = [f"{call.name} {call.arguments if call.decoded is None else dumps(call.decoded)}" for call in reply.calls]
-    return reply.error or ", ".join(calls) or reply.text or reply.verdict

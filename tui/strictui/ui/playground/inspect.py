@@ -9,17 +9,18 @@ from textual.widgets import OptionList
 
 from strictui.api.apis import APIS
 from strictui.api.snippets import as_curl, as_python
-from strictui.checks.turn.judged import JudgedLane
 from strictui.model.case import Case
 from strictui.model.figures import TokenChoice, Xray, XrayToken
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.model.tools import Tool
+from strictui.report.turn import LaneView
+from strictui.report.words import finding_line, no_xray
 from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action, more_action
-from strictui.ui.playground.lane_text import finding_text, result_text, verdict
+from strictui.ui.playground.lane_text import transcript_text, verdict_text
 from strictui.ui.tasks import tell
-from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, fitting, lines, plain, tabs
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, fitting, lines, painted, plain, tabs
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.util.exact_json import BadJson, Span, parse_exact, value_spans
@@ -62,7 +63,7 @@ class InspectSheet(Sheet[None]):
         more_action("copy('python')", "Copy Python", "Copy the request as a Python program, without the key"),
     ]
 
-    def __init__(self, session: Session, lanes: list[JudgedLane], lane: int, finding: int) -> None:
+    def __init__(self, session: Session, lanes: list[LaneView], lane: int, finding: int) -> None:
         """It opens at the lane and the finding that have these indexes. Lane -1 is the last."""
         super().__init__()
         self.session = session
@@ -76,7 +77,7 @@ class InspectSheet(Sheet[None]):
 
     @property
     def _result(self) -> LaneResult:
-        return self._lanes[self._lane].written
+        return self._lanes[self._lane].judged.written
 
     @property
     def _tokens(self) -> list[XrayToken]:
@@ -103,7 +104,7 @@ class InspectSheet(Sheet[None]):
 
     def _load_lane(self, finding: int) -> None:
         findings = self._result.findings
-        self._findings.set_options(plain(finding_text(each).plain) for each in findings)
+        self._findings.set_options(plain(painted(finding_line(each)).plain) for each in findings)
         self._findings.highlighted = min(finding, len(findings) - 1) if findings else None
         self._position = _first_position(self._tokens, findings[finding] if finding < len(findings) else None)
         self._show_view(self._view)
@@ -113,8 +114,8 @@ class InspectSheet(Sheet[None]):
         self._findings.display = view == _View.FINDINGS and bool(self._result.findings)
         self.set_focus(self._findings if self._findings.display else self._detail)
         width = self.app.size.width - 2
-        word = self._lanes[self._lane].word
-        heading = [*tabs(_VIEW_NAMES, view.value), verdict(self._result, word, width - _TABS_COLUMNS)]
+        word = self._lanes[self._lane].judged.word
+        heading = [*tabs(_VIEW_NAMES, view.value), verdict_text(self._result, word, width - _TABS_COLUMNS)]
         self.show_heading(fitting(heading, width))
         self._redraw()
         self.refresh_bindings()
@@ -140,15 +141,15 @@ class InspectSheet(Sheet[None]):
         result = self._result
         index = self._findings.highlighted
         if index is None or index >= len(result.findings):
-            return plain("No findings.\n\n") + result_text(result)
-        return finding_detail(self._lanes[self._lane].case, result, result.findings[index])
+            return plain("No findings.\n\n") + transcript_text(self._lanes[self._lane])
+        return finding_detail(self._lanes[self._lane].turn.case, result, result.findings[index])
 
     def _xray_view(self) -> Content:
         xray = self._result.xray
         if xray and xray.tokens:
             return xray_text(xray, self._position)
-        reason = xray.unavailable if xray else "it was not taken: it needs the probe"
-        return plain(f"X-ray is n/a, because {reason}. Press l for another lane.", MUTED)
+        reason = (xray and xray.unavailable) or "it was not taken: it needs the probe"
+        return plain(f"{no_xray(reason)} Press l for another lane.", MUTED)
 
     def action_view(self, view: int) -> None:
         self._show_view(_View(view))
@@ -178,7 +179,7 @@ class InspectSheet(Sheet[None]):
     def action_copy(self, form: str) -> None:
         """Copies the lane's last request, as "curl" or as "python"."""
         request = self._result.sent[-1].request
-        api = APIS[self._lanes[self._lane].case.api]
+        api = APIS[self._lanes[self._lane].turn.case.api]
         server = self.session.server
         url = server.client.url if server else _DEFAULT_URL
         if form == "curl":
@@ -202,7 +203,7 @@ def _numbered_by_request(texts: list[str]) -> Content:
 
 def finding_detail(case: Case, result: LaneResult, finding: Finding) -> Content:
     """A finding, then the call or the text that it is about, then the part of the schema that applies."""
-    heading = Content.assemble(finding_text(finding), plain(f"  ({finding.code})", MUTED))
+    heading = Content.assemble(painted(finding_line(finding)), plain(f"  ({finding.code})", MUTED))
     shown = [heading, Content()]
     if finding.call is None:
         shown.append(plain(result.text or result.reasoning))

@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Static
 
-from strictui.checks.conclusion import Conclusion
+from strictui.report.conclusion import Conclusion
 from strictui.ui.playground.lane_text import conclusion_text
 from strictui.ui.text import MUTED, plain
 from strictui.ui.widgets.dialogs import Dialog

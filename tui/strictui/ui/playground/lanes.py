@@ -10,7 +10,7 @@ from textual.containers import Container
 
 from strictui.model.result import LaneResult
 from strictui.session.session import Session
-from strictui.ui.playground.lane_text import verdict
+from strictui.ui.playground.lane_text import verdict_text
 from strictui.ui.playground.stream_view import StreamView
 from strictui.ui.sizes import BORDER_LABEL_MARGIN
 from strictui.ui.text import plain
@@ -93,7 +93,9 @@ class Lanes(Container):
         """Draws a lane that has ended, while the others may still be streaming."""
         pane = self._panes[index]
         pane.add_class("-ended")
-        pane.border_title = verdict(result, result.word, self.app.size.width // self._columns - BORDER_LABEL_MARGIN)
+        pane.border_title = verdict_text(
+            result, result.word, self.app.size.width // self._columns - BORDER_LABEL_MARGIN
+        )
         if result.error:
             pane.show_message(result.error)
         elif result.attempts:

@@ -13,8 +13,9 @@ from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import field_name
 from strictui.audit.formats import what_is_tested
-from strictui.model.findings import MARKS, Severity
+from strictui.model.findings import Severity
 from strictui.model.tools import Tool, tools_from, tools_text
+from strictui.report.words import MARKS
 from strictui.session.conversation import Conversation
 from strictui.session.draft_policy import DRAFT_LANE, draft_obstacle
 from strictui.session.server import Server

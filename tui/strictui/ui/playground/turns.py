@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from strictui.api.cases import read_cases, refuse_unless_suite
-from strictui.checks.turn.judged import JudgedLane
 from strictui.model.case import Case, CaseSettings, ExpectedCall
-from strictui.model.words import marked_word
+from strictui.report.turn import LaneView
+from strictui.report.words import value_verdict
 from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action, more_action
 from strictui.ui.tasks import background, tell
@@ -72,7 +72,7 @@ class TurnsSheet(Sheet[PickedTurn]):
         rows = []
         for number, turn in enumerate(self._conversation.turns, 1):
             last_message = turn.case.last_message.text
-            verdicts = " · ".join(map(_verdicts, turn.judged.lanes))
+            verdicts = " · ".join(map(_verdicts, turn.view.lanes))
             rows.append((turn, [cell(str(number)), cell(last_message), cell(verdicts)]))
         self._table.fill(["#", "Last message", "Lanes"], rows, start)
 
@@ -155,10 +155,9 @@ class TurnsSheet(Sheet[PickedTurn]):
             tell(self, f"Added. `strictui bench {path}` runs it.")
 
 
-def _verdicts(lane: JudgedLane) -> str:
+def _verdicts(lane: LaneView) -> str:
     """What the agent gets from a lane, with any doubt about its values, so that no call reads as only valid."""
-    got = f"{lane.label} {marked_word(lane.word)}"
-    return f"{got} {lane.result.value_verdict}" if lane.result.doubts and lane.word != "changed" else got
+    return f"{lane.name} {lane.verdict} {value_verdict(lane.result) if lane.doubts else ''}".rstrip()
 
 
 def _read_conversation(path: Path) -> list[Case]:

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from strictui.model.words import WORD_MARKS, marked_word
+from strictui.report.words import verdict as verdict_of
 from strictui.runs.bench.listing import CaseListing, CaseRow, Verdict, listed_cases
 from strictui.runs.store.runs import BenchRun
 from strictui.ui.runs.case_links import CaseLink
@@ -95,7 +95,8 @@ def _verdict_cell(verdict: Verdict | None, *, brief: bool) -> Text:
     if verdict is None:
         return Text()
     word = verdict.word
-    shown = Text.assemble((WORD_MARKS[word] if brief else marked_word(word), WORD_STYLES[word]))
-    if verdict.doubted and WORD_MARKS[word] != "⚠":
+    said = verdict_of(word)
+    shown = Text.assemble((said.mark if brief else str(said), WORD_STYLES[word]))
+    if verdict.doubted and said.mark != "⚠":
         shown.append(" ⚠", WARN)
     return shown

@@ -1,11 +1,11 @@
 """One stored case: its lanes compared, and what each mask did to it."""
 
+from dataclasses import replace
+
 from textual.app import ComposeResult
 from textual.content import Content
 
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import JudgedTurn
-from strictui.runs.bench.effects import WHY_UNKNOWN
+from strictui.report.turn import TurnView
 from strictui.runs.store.runs import BenchRun
 from strictui.session.conversation import Turn
 from strictui.session.session import Session
@@ -14,11 +14,9 @@ from strictui.ui.messages import OpenInPlayground
 from strictui.ui.playground.turn_page import INSPECT, RAW, SELECT, UNFOLD, TurnPage
 from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background
-from strictui.ui.text import GOOD, MUTED, WARN, fitting, lines, plain
+from strictui.ui.text import MUTED, fitting, lines, painted, plain
 from strictui.ui.widgets.pages import Sheet
 from strictui.util.errors import InputError
-
-_MAX_LISTED = 50  # of a lane's harms or changes
 
 
 class CaseSheet(TurnPage[int], Sheet[int]):
@@ -64,7 +62,7 @@ class CaseSheet(TurnPage[int], Sheet[int]):
         self.show_heading(fitting([plain(f"Case {stored.number}", "bold"), place, plain(self._title)], self.line_width))
         judged = stored.judged(self._run.lanes)
         turn = Turn(stored.case, judged.results, aside=list(judged.aside))
-        await self.show(turn, stored.case.caption, _effects_text(judged))
+        await self.show(turn, stored.case.caption, _effects_text(turn.view))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         match action:
@@ -86,24 +84,7 @@ class CaseSheet(TurnPage[int], Sheet[int]):
         self.close(self._index)
 
 
-def _effects_text(turn: JudgedTurn) -> Content:
+def _effects_text(turn: TurnView) -> Content:
     """A line for each lane but loose. Those that did harm come first."""
-    return lines(map(_effect_line, sorted(turn.masked_lanes, key=lambda lane: not lane.harms)))
-
-
-def _effect_line(lane: JudgedLane) -> Content:
-    name = lane.label.capitalize()
-    if lane.why_unknown:
-        return plain(f"{name} is unknown", "bold") + plain(f", because {WHY_UNKNOWN[lane.why_unknown]}.")
-    if lane.harms:
-        return plain(f"{name} harmed  ", f"bold {WARN}") + _listed([harm.text for harm in lane.harms])
-    changes = _listed([str(change) for change in lane.changes or []])
-    if lane.effect == "helped":
-        return plain(f"{name} helped  ", f"bold {GOOD}") + changes
-    return plain(f"{name} did no harm  ", MUTED) + changes
-
-
-def _listed(texts: list[str]) -> Content:
-    if len(texts) > _MAX_LISTED:
-        texts = [*texts[:_MAX_LISTED], f"and {len(texts) - _MAX_LISTED:,} more"]
-    return plain("  ·  ".join(texts))
+    lanes = sorted(turn.lanes, key=lambda lane: not lane.judged.harms)
+    return lines(painted(replace(lane.effect, place=lane.name.capitalize())) for lane in lanes if lane.effect)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.content import Content
 
+from strictui.report.words import policy_text
 from strictui.session.session import Session
 from strictui.ui.keys import MAIN_SCREENS, ScreenAction, key_name, screen_actions
 from strictui.ui.tasks import follow
@@ -96,7 +97,7 @@ def _policy_alerts(server: Server) -> list[Content]:
 def _policy_and_proof(server: Server, *, proving: bool) -> list[Content]:
     """A proof that went wrong comes first, so that a narrow bar does not show the policy as if all were well."""
     in_force = server.policy_in_force
-    policy = plain(f"policy {in_force.summary}" if in_force else "", ACCENT)
+    policy = plain(f"policy {policy_text(in_force)}" if in_force else "", ACCENT)
     if proving:
         return [policy, plain("testing strict…", MUTED)]
     if server.proof.is_as_wanted:

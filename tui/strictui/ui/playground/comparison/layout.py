@@ -8,9 +8,10 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from strictui.ui.playground.comparison.entries import Column, Entry, Said
-from strictui.ui.playground.lane_text import word_mark
-from strictui.ui.text import ACCENT, MUTED, WARN, plain, within
+from strictui.report.conclusion import INVALID_AS_INTENDED
+from strictui.report.turn import LaneView
+from strictui.ui.playground.comparison.entries import Entry, Said
+from strictui.ui.text import MUTED, WARN, painted, plain, within
 
 MARGIN = 2  # columns on the left, for the mark of the selected row
 _GAP = 2
@@ -36,7 +37,11 @@ class Block:
 class Layout:
     """Lays out the rows of one table."""
 
-    def __init__(self, columns: list[Column], entries: list[Entry], width: int, *, unfolded: bool) -> None:
+    def __init__(
+        self, columns: list[LaneView], entries: list[Entry], width: int, *, unfolded: bool, is_cure: bool
+    ) -> None:
+        """`is_cure` says that the last lane's call is invalid because a fix worked."""
+        self._cure = columns[-1] if is_cure else None
         self._columns = columns
         self._unfolded = unfolded
         self._width = max(2 * _GAP + 4, width - MARGIN)
@@ -59,7 +64,7 @@ class Layout:
         """The lanes' names and verdicts."""
         if not self.has_columns:
             verdicts = [self._verdict(column, named=False) for column in self._columns]
-            names = [_name(column) for column in self._columns]
+            names = [column.heading for column in self._columns]
             return self._listed(verdicts, None, names, indent=0).lines
         cells = [self._verdict(column) for column in self._columns]
         if not self._fit_one_line(cells):
@@ -94,14 +99,12 @@ class Layout:
     def _fit_one_line(self, cells: list[Said]) -> bool:
         return all(_length_in_one_line(cell) <= self._lane_width for cell in cells)
 
-    @staticmethod
-    def _verdict(column: Column, *, named: bool = True, brief: bool = False) -> Said:
-        result = column.result
+    def _verdict(self, column: LaneView, *, named: bool = True, brief: bool = False) -> Said:
         marks = [plain(column.share)] if column.share else []
-        marks.append(plain("invalid, as intended", f"bold {ACCENT}") if column.is_cure else word_mark(column.lane.word))
-        if result.doubts and column.lane.word not in ("changed", "silently_wrong"):  # which say more
-            marks.append(plain(f"⚠ {result.doubts}" + ("" if brief else " to check"), f"bold {WARN}"))
-        return Said(plain(_name(column), "bold") if named else Content(), marks)
+        marks.append(painted(INVALID_AS_INTENDED if column is self._cure else column.verdict, "bold"))
+        if column.doubts:
+            marks.append(plain(f"⚠ {column.doubts}" + ("" if brief else " to check"), f"bold {WARN}"))
+        return Said(plain(column.heading, "bold") if named else Content(), marks)
 
     def _needs_width(self, entry: Entry) -> bool:
         """Whether a row has an unfolded text that would be a long, thin strip in its column."""
@@ -152,11 +155,6 @@ def _lane_list(names: list[str], total: int) -> str:
     if len(names) == total > 1:
         return "both" if total == 2 else f"all {total}"
     return ", ".join(names)
-
-
-def _name(column: Column) -> str:
-    """A column's name, with the levels that the probe reported."""
-    return column.name + column.result.heading.removeprefix(column.result.label)
 
 
 def _in_one_line(cell: Said) -> Content:

@@ -1,15 +1,13 @@
 """One turn's comparison as lines of text, with a row selected. It needs no app."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from textual.content import Content
 
-from strictui.checks.summary import TONES, Summary, summarise
 from strictui.checks.totals import Totals
 from strictui.model.findings import BY_THE_MASK
 from strictui.session.conversation import Turn
-from strictui.ui.playground.comparison.entries import Entry, columns_of, entries_of
+from strictui.ui.playground.comparison.entries import Entry, entries_of
 from strictui.ui.playground.comparison.layout import MARGIN, Layout
 from strictui.ui.playground.comparison.xray_box import xray_box
 from strictui.ui.playground.lane_text import conclusion_text
@@ -36,9 +34,11 @@ class Table:
         self.spaced = spaced
         self.width = width
         self._shown = shown
-        self.columns = columns_of(shown.turn)
-        self.entries = entries_of(self.columns, shown.tally, unfolded=unfolded, raw=raw)
-        layout = Layout(self.columns, self.entries, width, unfolded=unfolded)
+        turn = shown.turn
+        self.columns = turn.view.lanes
+        self.entries = entries_of(turn.view, shown.tally, unfolded=unfolded, raw=raw)
+        is_cure = turn.conclusion is not None and turn.conclusion.is_invalid_as_intended
+        layout = Layout(self.columns, self.entries, width, unfolded=unfolded, is_cure=is_cure)
         self._blocks = [layout.block(entry) for entry in self.entries]
         # The indexes of the entries that have more to show.
         self.folded = [
@@ -80,9 +80,8 @@ class Table:
         entry = self.entries[index]
         may_help = entry.is_problem and entry.row and entry.call and entry.call.name in self._shown.guardable_tools
         rule = "" if self._blocks[index].has_whole_rule else entry.rule
-        case = self._shown.turn.case
         return _indented(
-            xray_box(case, self.columns, entry, self.width - MARGIN, rule=rule, hint=hint if may_help else "")
+            xray_box(self._shown.turn.view, entry, self.width - MARGIN, rule=rule, hint=hint if may_help else "")
         )
 
     def opened(self, index: int, hint: str = "") -> list[Content]:
@@ -99,7 +98,7 @@ class Table:
         lane, finding = min(
             found, key=lambda pair: (pair[1].severity == "note", pair[1].code not in BY_THE_MASK, -pair[0])
         )
-        return lane, self.columns[lane].result.findings.index(finding)
+        return lane, self.columns[lane].judged.written.findings.index(finding)
 
 
 def _starts_part(entry: Entry, previous: Entry) -> bool:
@@ -117,21 +116,10 @@ def _headline(shown: Shown, width: int) -> list[Content]:
     if shown.turn.conclusion:
         parts = [part.wrap(room) for part in conclusion_text(shown.turn.conclusion).split()]
         return [line for first, *others in parts for line in (first, *_indented(others))]
-    summary = _summary(shown)
+    summary = shown.turn.view.summary
     style = f"bold {TONE[summary.tone]}"
-    first, *others = plain(summary.sentence, style).wrap(room)
+    first, *others = plain(summary.text, style).wrap(room)
     if len(others) == 1:  # it reads better if its example is not broken
-        by_clause = plain(summary.sentence.replace(": ", ":\n", 1), style).wrap(room)
+        by_clause = plain(summary.text.replace(": ", ":\n", 1), style).wrap(room)
         first, *others = by_clause if len(by_clause) == 2 else [first, *others]
     return [plain(f"{summary.mark} ", style) + first, *_indented(others)]
-
-
-def _summary(shown: Shown) -> Summary:
-    """The turn's summary or, of its repeats, the commonest of those in the worst tone."""
-    turn = shown.turn
-    summaries = Counter(map(summarise, turn.rounds))
-    worst = min(summaries, key=lambda summary: (TONES.index(summary.tone), -summaries[summary]))
-    if not turn.repeats:
-        return worst
-    sentence = worst.sentence[0].lower() + worst.sentence[1:]
-    return Summary(worst.tone, f"In {summaries[worst]} of {summaries.total()} repeats, {sentence}")

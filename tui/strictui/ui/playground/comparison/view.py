@@ -7,7 +7,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from strictui.checks.turn.judged import JudgedLane
+from strictui.report.turn import LaneView
 from strictui.ui.playground.comparison.table import Shown, Table
 from strictui.ui.sizes import TALL
 
@@ -91,12 +91,12 @@ class ComparisonView(ScrollView, can_focus=False):
             self._hint = hint
             self._arrange()
 
-    def inspected(self) -> tuple[list[JudgedLane], int, int]:
-        """The columns' lanes, with the indexes of the lane and the finding that the selected row is about."""
+    def inspected(self) -> tuple[list[LaneView], int, int]:
+        """The lanes, with the indexes of the lane and the finding that the selected row is about."""
         table = self.table
         index = table.first_problem if self._selected is None else self._selected
         lane, finding = (None if index is None else table.finding_of(index)) or (-1, 0)
-        return [column.lane for column in table.columns], lane, finding
+        return table.columns, lane, finding
 
     def move(self, direction: int) -> None:
         """Selects the next row or the one before. It first scrolls through a row that is taller than the view."""

@@ -4,22 +4,22 @@ from dataclasses import dataclass, field
 
 from textual.content import Content
 
-from strictui.checks.forced_choice import ForcedChoice, forced_choice, syntax_choice, why_no_xray
-from strictui.checks.turn.alignment import AlignedCall, Row
-from strictui.model.case import Case
-from strictui.model.findings import MARKS
-from strictui.model.result import LaneResult
-from strictui.ui.playground.comparison.entries import Column, Entry, is_abridged
-from strictui.ui.playground.lane_text import without_repeats
-from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, clickable, plain, within
+from strictui.report.turn import TurnView
+from strictui.report.xray import (
+    ForcedChoice,
+    field_xray,
+    odds,
+    probability_bar,
+)
+from strictui.ui.playground.comparison.entries import Entry
+from strictui.ui.text import ACCENT, BAD, MUTED, clickable, painted, plain, within
+from strictui.util.text import and_joined
 
 _MAX_WIDTH = 116
 _BAR_COLUMNS = 20
 _NARROW_BAR_COLUMNS = 10
 _NARROW = 90  # columns
 _MAX_TOKEN_COLUMNS = 16
-_CHARACTERS_BEFORE = 24
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _FRAME = 4  # columns that the border and its padding take
 
 
@@ -31,75 +31,23 @@ class _Section:
     lines: list[Content] = field(default_factory=list)
 
 
-def xray_box(case: Case, columns: list[Column], entry: Entry, width: int, *, rule: str, hint: str) -> list[Content]:
+def xray_box(turn: TurnView, entry: Entry, width: int, *, rule: str, hint: str) -> list[Content]:
     """The box for a call or a field. `rule` is one that its row had no room for, and `hint` names a key for a fix."""
     if entry.call is None:
         return []
     width = max(2 * _FRAME, min(width, _MAX_WIDTH))
-    choices: dict[tuple[str, str, str], tuple[ForcedChoice, list[str]]] = {}
-    quiet: dict[str | None, list[str]] = {}  # the lanes that show no forced token here, by why they cannot
-    for lane, column in enumerate(columns):
-        if entry.call.lanes[lane] is None:
-            continue
-        if choice := _choice_behind(case, column.result, lane, entry.call, entry.row):
-            key = (choice.before[-_CHARACTERS_BEFORE:], choice.wanted, choice.got)
-            choices.setdefault(key, (choice, []))[1].append(column.name)
-        elif column.result.masked or (column.result.masked is None and column.result.label != "loose"):
-            quiet.setdefault(why_no_xray(column.result), []).append(column.name)
-
-    sections = [_choice_section(choice, names, entry.rule, width) for choice, names in choices.values()]
+    xray = field_xray(turn, entry.call, entry.row)
+    sections = [_choice_section(choice, names, entry.rule, width) for choice, names in xray.choices]
     sections = sections or [_Section(plain("X-ray", "bold"))]
-    notes = sections[-1].lines
-    notes += _whole_findings(columns, entry)
-    for why, names in quiet.items():
-        lanes = _in_a_sentence(names)
-        note = f"X-ray is n/a in {lanes}, because {why}." if why else f"No forced token is tied to this in {lanes}."
-        notes.append(plain(note, MUTED))
-    if not (choices or quiet):
-        notes.append(plain("There is no X-ray, because this call was written without a mask.", MUTED))
+    sections[-1].lines += map(painted, xray.notes)
     if rule:
-        notes.append(plain(f"The schema: {rule}", MUTED))
+        sections[-1].lines.append(plain(f"The schema: {rule}", MUTED))
     return _framed(sections, width, clickable(plain(hint, f"bold {ACCENT}"), "screen.try_fix"))
 
 
-def _choice_behind(
-    case: Case, result: LaneResult, lane: int, call: AlignedCall, row: Row | None
-) -> ForcedChoice | None:
-    own = call.lanes[lane]
-    assert own
-    if row is None:
-        # Syntax belongs to no call, so it can be shown under one only where there is no other.
-        syntax = syntax_choice(case, result) if len(result.calls) == 1 else None
-        return forced_choice(case, result, own.index, None) or syntax
-    choice = forced_choice(case, result, own.index, row.path)
-    path = row.path
-    # A member was lost where the object or the list that holds it was closed.
-    while choice is None and path and row.cells[lane].is_absent:
-        path = path.rpartition("/")[0]
-        outer = forced_choice(case, result, own.index, path)
-        if outer and (outer.path or "") == path:
-            choice = outer
-    return choice
-
-
-def _whole_findings(columns: list[Column], entry: Entry) -> list[Content]:
-    """The messages that the row's cells had only a word for, each once."""
-    lanes: dict[tuple[str, str, str], list[str]] = {}
-    for column, findings in zip(columns, entry.findings, strict=True):
-        for finding in filter(is_abridged, without_repeats(findings)):
-            key = (MARKS[finding.severity], finding.message, SEVERITY[finding.severity])
-            lanes.setdefault(key, []).append(column.name)
-    return [plain(f"{mark} In {_in_a_sentence(names)}, {text}.", style) for (mark, text, style), names in lanes.items()]
-
-
-def _in_a_sentence(names: list[str]) -> str:
-    """Some columns' names as they follow "in", where "before" and "after" alone would not read."""
-    return _and_joined([f"the call {name} the fix" if name in ("before", "after") else name for name in names])
-
-
 def _choice_section(choice: ForcedChoice, names: list[str], rule: str, width: int) -> _Section:
-    before = choice.before[-_CHARACTERS_BEFORE:].replace("\n", "↵")
-    title = plain(f"X-ray of {within(plain(_and_joined(names)), width // 4).plain}", "bold")
+    before = choice.before.replace("\n", "↵")
+    title = plain(f"X-ray of {within(plain(and_joined(names)), width // 4).plain}", "bold")
     title += plain(": the token after …", MUTED) + plain(before) if before else plain(": the first token", MUTED)
     wanted = _token(choice.wanted)
     got = _token(choice.got)
@@ -107,9 +55,9 @@ def _choice_section(choice: ForcedChoice, names: list[str], rule: str, width: in
     bar_width = _NARROW_BAR_COLUMNS if width < _NARROW else _BAR_COLUMNS
 
     def line(name: str, token: Content, probability: float | None, style: str) -> Content:
-        bar = plain(_bar(probability or 0, bar_width), style)
+        bar = plain(probability_bar(probability, bar_width).ljust(bar_width), style)
         gap = " " * (token_width - token.cell_length + 2)
-        return Content.assemble(f"{name:<8}", token, gap, bar, f" {_odds(probability):>5}")
+        return Content.assemble(f"{name:<8}", token, gap, bar, f" {odds(probability):>5}")
 
     blocker = (choice.rule or "the mask").removesuffix(f", {rule}")  # the row already spells that out
     blocked = plain(f"  ✗ blocked by {blocker}", BAD)
@@ -120,28 +68,10 @@ def _choice_section(choice: ForcedChoice, names: list[str], rule: str, width: in
     return _Section(title, lines)
 
 
-def _and_joined(names: list[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _token(text: str) -> Content:
     """A token with its white space made visible."""
     visible = text.replace(" ", "␣").replace("\n", "↵").replace("\t", "→") or "∅"
     return within(plain(visible, "bold"), _MAX_TOKEN_COLUMNS)
-
-
-def _bar(probability: float, width: int) -> str:
-    whole, eighths = divmod(max(1, round(min(probability, 1) * width * 8)), 8)
-    return ("█" * whole + _EIGHTHS[eighths].strip()).ljust(width)
-
-
-def _odds(probability: float | None) -> str:
-    if probability is None:
-        return "n/a"
-    if probability < 0.001:
-        return "<0.1%"
-    return ">99%" if 0.999 < probability < 1 else f"{probability:.1%}".replace("100.0", "100")
 
 
 def _framed(sections: list[_Section], width: int, hint: Content) -> list[Content]:

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from strictui.checks.forced_choice import first_forced_choice, forced_choice, syntax_choice, why_no_xray
-from strictui.checks.rules import rule_text
-from strictui.checks.summary import summarise
 from strictui.model.reply import CANCELLED, Call, Reply
+from strictui.report.rules import rule_text
+from strictui.report.summary import summarise
+from strictui.report.turn import TurnView
+from strictui.report.xray import first_forced_choice, forced_choice, syntax_choice, why_no_xray
 from tests.checks.test_effect import BERGEN, COMMA, CUT_OFF, ENCODING, IN_TEXT, OSLO, RUNAWAY, case_of, result, twice
 from tests.fakes.xray import xray
 from tests.helpers import case_for, evaluated, obj, turn_of
@@ -128,12 +129,12 @@ SENTENCES = [
 @pytest.mark.parametrize(("replies", "expected"), SENTENCES)
 def test_the_sentence_says_what_happened(replies, expected):
     summary = summarise(lanes(**replies))
-    assert f"{summary.mark} {summary.sentence}" == expected
+    assert f"{summary.mark} {summary.text}" == expected
 
 
 def test_a_difference_that_does_not_come_again_is_noise():
     summary = summarise(lanes(loose=OSLO, strict=BERGEN, loose_again=OSLO, strict_again=OSLO))
-    assert summary.tone == "unknown" and "asking again did not repeat it" in summary.sentence
+    assert summary.tone == "unknown" and "asking again did not repeat it" in summary.text
 
 
 REPLIES = st.sampled_from(
@@ -153,26 +154,26 @@ def test_no_turn_is_good_unless_a_run_would_agree_and_no_finding_is_left_out(loo
 
     for lane, each in enumerate(results):
         shown = each.findings_of(None)
-        for call in turn.calls:
+        for call in TurnView(turn).calls:
             shown += call.lanes[lane].findings if call.lanes[lane] else []
-            shown += [finding for row in call.rows for finding in row.cells[lane].findings]
+            shown += [finding for row in call.fields for finding in row.values[lane].findings]
         assert sorted(map(repr, shown)) == sorted(map(repr, each.findings))
 
 
 def table(call):
-    return {row.path: [cell.value for cell in row.cells] for row in call.rows}
+    return {row.path: [cell.value for cell in row.values] for row in call.fields}
 
 
 def test_calls_are_paired_whatever_their_order_and_only_to_the_same_tool():
-    oslo, bergen, news = lanes(loose=[OSLO, BERGEN], strict=[("news", OSLO), BERGEN, FORTNIGHT]).calls
+    oslo, bergen, news = TurnView(lanes(loose=[OSLO, BERGEN], strict=[("news", OSLO), BERGEN, FORTNIGHT])).calls
     assert [each.index for each in oslo.lanes] == [0, 2]
     assert table(oslo) == {"/city": ["Oslo", "Oslo"], "/days": [UNSET, 14]}
-    assert [(row.differs, row.severity, row.rule) for row in oslo.rows] == [
+    assert [(row.differs, row.values[1].fault and row.values[1].fault.severity, row.rule) for row in oslo.fields] == [
         (False, None, "string"),
         (True, "error", "at most 7"),
     ]
-    assert not any(row.is_problem for row in bergen.rows)
-    assert news.lanes[0] is None and [cell.differs for cell in news.rows[0].cells] == [None, None]
+    assert not any(row.is_problem for row in bergen.fields)
+    assert news.lanes[0] is None and [cell.differs for cell in news.fields[0].values] == [None, None]
 
 
 def test_nested_fields_get_rows_and_so_does_a_missing_key():
@@ -180,16 +181,16 @@ def test_nested_fields_get_rows_and_so_does_a_missing_key():
     case = case_for(obj(box=obj(w={}, h={}), items=items, tags={}), None)
     loose = {"box": {"w": 1}, "items": [{"sku": "a"}, {"sku": "b"}], "tags": ["x", "y"]}
     strict = {"box": {"w": 1, "h": 2}, "items": [{"sku": "a"}], "tags": ["x", "y"]}
-    (call,) = lanes(case, loose=[("tool", loose)], strict=[("tool", strict)]).calls
+    (call,) = TurnView(lanes(case, loose=[("tool", loose)], strict=[("tool", strict)])).calls
     assert list(table(call)) == ["/box/w", "/box/h", "/items", "/items/0/sku", "/items/1/sku", "/tags"]
-    assert [row.path for row in call.rows if row.is_problem] == ["/box/h", "/items", "/items/1/sku"]
-    (alone,) = lanes(case, loose=[("tool", loose)]).calls
-    assert alone.rows[1].path == "/box/h" and alone.rows[1].cells[0].is_absent
+    assert [row.path for row in call.fields if row.is_problem] == ["/box/h", "/items", "/items/1/sku"]
+    (alone,) = TurnView(lanes(case, loose=[("tool", loose)])).calls
+    assert alone.fields[1].path == "/box/h" and alone.fields[1].values[0].is_absent
 
 
 def test_a_call_that_cannot_be_read_has_no_values_and_lacks_none():
-    (call,) = lanes(loose=CUT_OFF, strict=OSLO).calls
-    cut, whole = call.rows[0].cells
+    (call,) = TurnView(lanes(loose=CUT_OFF, strict=OSLO)).calls
+    cut, whole = call.fields[0].values
     assert (cut.is_known, cut.is_absent, whole.differs) == (False, False, None)
     assert [finding.code for finding in call.lanes[0].findings] == ["truncated"]
 

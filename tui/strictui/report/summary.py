@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from strictui.checks.turn.harms import Harm, HarmKind
 from strictui.checks.turn.judged import JudgedLane
 from strictui.checks.turn.judging import JudgedTurn
-from strictui.model.findings import OWN_DOING, Change, Finding
+from strictui.model.findings import Change, Finding
 from strictui.model.reply import CANCELLED
 from strictui.model.result import LaneResult
+from strictui.report.words import OWN_DOING, Line, Tone, change_text, guard_deed, harm_text, sentence, word_text
 from strictui.util.jsondata import is_within, label
 from strictui.util.text import count, one_line
 
-Tone = Literal["good", "warning", "bad", "unknown"]
-TONE_MARKS: dict[Tone, str] = {"good": "✓", "warning": "⚠", "bad": "✗", "unknown": "○"}
 TONES: tuple[Tone, ...] = ("bad", "warning", "unknown", "good")  # the worst comes first
 _LONGEST_DETAIL = 100  # characters
 _LONGEST_EXAMPLE = 70
@@ -39,18 +37,6 @@ _VERBS: dict[HarmKind, tuple[str, str]] = {
 
 
 @dataclass(frozen=True)
-class Summary:
-    """What happened in a turn. The sentence may quote the model or the server."""
-
-    tone: Tone
-    sentence: str
-
-    @property
-    def mark(self) -> str:
-        return TONE_MARKS[self.tone]
-
-
-@dataclass(frozen=True)
 class _Clause:
     """A sentence without its capital and its full stop, so that more can be joined to it."""
 
@@ -62,11 +48,11 @@ class _Clause:
         return _Clause(min(self.tone, tone, key=TONES.index), self.text + text)
 
 
-def summarise(turn: JudgedTurn) -> Summary:
+def summarise(turn: JudgedTurn) -> Line:
     """The sentence for a turn. It speaks of strict where there is one, or else of the worst lane."""
     clause = _turn_clause(turn)
     text = clause.text[0].upper() + clause.text[1:]
-    return Summary(clause.tone, text if text.endswith(("…", "?")) else f"{text}.")
+    return sentence(text if text.endswith(("…", "?")) else f"{text}.", clause.tone)
 
 
 def _turn_clause(turn: JudgedTurn) -> _Clause:
@@ -87,7 +73,7 @@ def _turn_clause(turn: JudgedTurn) -> _Clause:
     others = [lane for name, lane in lanes.items() if lane is not subject and name != "before"]
     if subject.judged.effect == "harmed":
         if (guarded := lanes.get("guarded")) and guarded is not subject and guarded.result.was_declined:
-            return clause.then("; guarded declined, and said why")
+            return clause.then(f"; guarded {word_text('declined')}, and said why")
         keeper = next((name for name in ("guarded", "typed") if name in lanes and lanes[name].keeps(subject)), None)
         return clause.then(f"; {keeper} kept what the model wrote") if keeper else clause
     if harmed := [lane.name for lane in others if lane.judged.effect == "harmed"]:
@@ -181,18 +167,18 @@ class _Lane:
         if worst.kind in _VERBS:
             return self._harmed_values(worst)
         if worst.kind == "failed":
-            return _Clause("bad", f"{name} gave no usable reply: {_detail(worst.text)}")
+            return _Clause("bad", f"{name} gave no usable reply: {_detail(harm_text(worst))}")
         if baseline and worst.kind == "made_wrong":
-            return _Clause("warning", f"{name} spoiled what {baseline.label} had: {_detail(worst.text)}")
+            return _Clause("warning", f"{name} spoiled what {baseline.label} had: {_detail(harm_text(worst))}")
         if baseline and baseline.calls and _is_words(self.result):
             return _Clause("warning", f"{name} answered in words, where {baseline.label} called {_tools(baseline)}")
         if baseline and self.result.calls and _is_words(baseline):
             return _Clause("warning", f"{name} called {_tools(self.result)}, where {baseline.label} answered in words")
-        return _Clause("warning", f"{name} {_detail(worst.text)}")
+        return _Clause("warning", f"{name} {_detail(harm_text(worst))}")
 
     def _harmed_values(self, worst: Harm) -> _Clause:
         if worst.path is None:  # such as a tool's name that was forced
-            return _Clause("warning", f"{self.name} forced a token: {_detail(worst.text)}")
+            return _Clause("warning", f"{self.name} forced a token: {_detail(harm_text(worst))}")
         by_place: dict[tuple[int | None, str | None], Harm] = {}
         for harm in self.judged.harms:
             if harm.kind in _VERBS and harm.path is not None:
@@ -204,7 +190,7 @@ class _Lane:
         verbs = {_VERBS[harm.kind] for harm in named}
         did, doing = verbs.pop() if len(verbs) == 1 else _VERBS["bent"]
         what = count(len(named), "value") + (" that you asked for" if all(map(self._was_asked, named)) else "")
-        detail = _examples([(harm.path, harm.text) for harm in named])
+        detail = _examples([(harm.path, harm_text(harm)) for harm in named])
         if len(harms) > len(named):
             detail += f"; it also forced {count(len(harms) - len(named), 'value')}"
 
@@ -278,7 +264,7 @@ def _what_it_did(result: LaneResult) -> _Clause:
         return _Clause("unknown", f"the tokens ran out in {name} while the model was thinking")
     if result.guard and result.guard.stepped_in and result.outcome != "invalid":
         subject = name if result.label == "guarded" else "the guard"
-        return _Clause("good", f"{subject} {one_line(result.guard.deed, _LONGEST_DEED)}")
+        return _Clause("good", f"{subject} {one_line(guard_deed(result.guard), _LONGEST_DEED)}")
     if result.outcome == "invalid":
         error = next((finding for finding in result.findings if finding.severity == "error"), None)
         reason = f": {_described(error)}" if error else ""
@@ -350,7 +336,7 @@ def _described(finding: Finding) -> str:
 
 
 def _listed(changes: list[Change]) -> str:
-    return _examples([(change.path, str(change)) for change in changes])
+    return _examples([(change.path, change_text(change)) for change in changes])
 
 
 def _examples(described: list[tuple[str | None, str]]) -> str:

@@ -1,7 +1,7 @@
-"""One forced token, close up: what the model wanted, what it got, and the rule that stood in its way."""
+"""A forced token, close up: what the model wanted, what it got, and the rule that stood in its way."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -10,16 +10,20 @@ from msgspec import UNSET
 from strictui.checks import markup
 from strictui.checks.forcing import divergence_at
 from strictui.checks.layout import locate_calls
-from strictui.checks.rules import choices_text, rule_text
 from strictui.model.case import Case
 from strictui.model.figures import XrayToken
 from strictui.model.result import LaneResult
+from strictui.report.calls import CallView, FieldView, is_abridged, without_repeats
+from strictui.report.rules import choices_text, rule_text
+from strictui.report.turn import LaneView, TurnView
+from strictui.report.words import Line, finding_line
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, is_number, is_within, show, split
 from strictui.util.schema import ValueSchema
-from strictui.util.text import one_line
+from strictui.util.text import and_joined, one_line
 
-_CHARACTERS_BEFORE = 200
+_CHARACTERS_BEFORE = 24
+_EIGHTHS = " ▏▎▍▌▋▊▉"
 _NUMBER = re.compile(r"\s*(-?\d+(?:\.\d*)?|-)(.*)", re.DOTALL)
 _STRING_END = re.compile(r'(?<!\\)"|\n?</')
 
@@ -37,6 +41,82 @@ class ForcedChoice:
     call: int | None  # None where it changed only syntax, or stood outside the calls
     path: str | None
     rule: str | None  # that blocked what the model wanted, such as "maximum: 1000"; None where that is not known
+
+
+@dataclass(frozen=True)
+class FieldXray:
+    """What the X-rays of a turn's lanes show of one field, or of a call as a whole."""
+
+    choices: list[tuple[ForcedChoice, list[str]]]  # each different forced token, with the lanes that have it
+    notes: list[Line]
+
+
+def field_xray(turn: TurnView, call: CallView, field: FieldView | None) -> FieldXray:
+    choices: dict[tuple[str, str, str], tuple[ForcedChoice, list[str]]] = {}
+    quiet: dict[str | None, list[str]] = {}  # the lanes that show no forced token here, by why they cannot
+    abridged: dict[Line, list[str]] = {}  # the findings that stand beside a value in only a word or two
+    for lane, own in zip(turn.lanes, call.lanes, strict=True):
+        if own is None:
+            continue
+        result = lane.judged.written
+        if choice := choice_behind(lane, call, field):
+            choices.setdefault((choice.before, choice.wanted, choice.got), (choice, []))[1].append(lane.name)
+        elif result.masked or (result.masked is None and result.label != "loose"):
+            quiet.setdefault(why_no_xray(result), []).append(lane.name)
+        for finding in filter(is_abridged, without_repeats((field.values[lane.index] if field else own).findings)):
+            abridged.setdefault(replace(finding_line(finding), place="", code=""), []).append(lane.name)
+
+    notes = [replace(line, text=f"In {_in_a_sentence(names)}, {line.text}.") for line, names in abridged.items()]
+    for why, names in quiet.items():
+        lanes = _in_a_sentence(names)
+        note = f"X-ray is n/a in {lanes}, because {why}." if why else f"No forced token is tied to this in {lanes}."
+        notes.append(Line(note, "note"))
+    if not (choices or quiet):
+        notes.append(Line("There is no X-ray, because this call was written without a mask.", "note"))
+    return FieldXray(list(choices.values()), notes)
+
+
+def _in_a_sentence(names: list[str]) -> str:
+    """Some lanes' names as they follow "in", where "before" and "after" alone would not read."""
+    return and_joined([f"the call {name} the fix" if name in ("before", "after") else name for name in names])
+
+
+def probability_bar(probability: float | None, width: int) -> str:
+    """A bar of up to `width` cells. Any probability that is known has at least a sliver."""
+    if probability is None:
+        return ""
+    whole, eighths = divmod(max(1, round(min(probability, 1) * width * 8)), 8)
+    return "█" * whole + _EIGHTHS[eighths].strip()
+
+
+def odds(probability: float | None) -> str:
+    """A percentage that is never rounded to a certainty."""
+    if probability is None:
+        return "n/a"
+    if probability < 0.001:
+        return "<0.1%"
+    return ">99%" if 0.999 < probability < 1 else f"{probability:.1%}".replace("100.0", "100")
+
+
+def choice_behind(lane: LaneView, call: CallView, field: FieldView | None) -> ForcedChoice | None:
+    """The forced token behind a lane's value of a field or, with no field, behind its call as a whole."""
+    case = lane.turn.case
+    result = lane.judged.written
+    own = call.lanes[lane.index]
+    assert own
+    if field is None:
+        # Syntax belongs to no call, so it can be shown under one only where there is no other.
+        syntax = syntax_choice(case, result) if len(result.calls) == 1 else None
+        return forced_choice(case, result, own.index, None) or syntax
+    choice = forced_choice(case, result, own.index, field.path)
+    path = field.path
+    # A member was lost where the object or the list that holds it was closed.
+    while choice is None and path and field.values[lane.index].is_absent:
+        path = path.rpartition("/")[0]
+        outer = forced_choice(case, result, own.index, path)
+        if outer and (outer.path or "") == path:
+            choice = outer
+    return choice
 
 
 def forced_choice(case: Case, result: LaneResult, call: int, path: str | None) -> ForcedChoice | None:

@@ -3,9 +3,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks import conclusion as conclusions
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
+from strictui.report import conclusion as conclusions
 from tests.fakes.xray import xray
 from tests.helpers import case_for, evaluated, obj, turn_of
 

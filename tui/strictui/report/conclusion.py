@@ -12,10 +12,12 @@ from strictui.checks.turn.judged import FaultyValue, JudgedLane
 from strictui.model.findings import BY_THE_MASK, Finding, NotComparable
 from strictui.model.result import LaneResult
 from strictui.probe.policy import ToolLevel
+from strictui.report.words import LEFT_OUT, Line, guard_deed, word_text
 from strictui.util.jsondata import is_within, label, same, show
 from strictui.util.records import Record
 from strictui.util.text import count, one_line
 
+INVALID_AS_INTENDED = Line(f"{word_text('invalid')}, as intended", "accent")
 _MAX_REASONS = 3  # that one sentence lists
 _NO_LONGER_FAILS = "The request no longer fails."
 _VALIDATE = "validate the call, and send the error back or ask the user"
@@ -29,6 +31,17 @@ class Conclusion(Record, frozen=True, kw_only=True):
     unknown: list[str] = []
     next_step: str  # what the agent must now do
     is_invalid_as_intended: bool = False  # the call is invalid only because it now holds what was asked
+
+    @property
+    def lines(self) -> list[Line]:
+        """Each part that has something to say, under its name."""
+        parts = [
+            Line(" ".join(self.cured), "good", place="Cured"),
+            Line(" ".join(self.not_cured), "warning", place="Not cured"),
+            Line(" ".join(self.unknown), "warning", place="Unknown"),
+            Line(self.next_step, "accent", place="What now"),
+        ]
+        return [part for part in parts if part.text]
 
 
 def conclude(before: JudgedLane, after: JudgedLane, levels: Mapping[str, ToolLevel] | None = None) -> Conclusion:
@@ -46,7 +59,7 @@ def conclude(before: JudgedLane, after: JudgedLane, levels: Mapping[str, ToolLev
 def _of_a_decline(judged: JudgedLane, after: LaneResult) -> Conclusion:
     """The guard declines at once only what the user asked for. After a second attempt, the fault was the model's."""
     assert after.guard
-    instead = f"the guard {after.guard.deed}."
+    instead = f"the guard {guard_deed(after.guard)}."
     if len(after.attempts) > 1 or after.finish_reason == "length":
         return Conclusion(
             not_cured=[f"The model wrote no valid call, so {instead}"],
@@ -122,7 +135,7 @@ class _Comparison:
         self._judge_shape()
         self._judge_other_values()
         if self.after.guard and self.after.guard.stepped_in:
-            self.cured.append(f"The guard {self.after.guard.deed}.")
+            self.cured.append(f"The guard {guard_deed(self.after.guard)}.")
         if not (self.cured or self.not_cured or self.unknown):
             self.unknown.append("This turn showed no fault, so it cannot show whether the fix cures one.")
         if not self.after.shows_forcing:
@@ -285,7 +298,7 @@ def _equal(one: Any, other: Any) -> bool:
 
 
 def _shown(value: Any) -> str:
-    return "left out" if value is UNSET else show(value)
+    return LEFT_OUT if value is UNSET else show(value)
 
 
 def _names(tools: list[str]) -> str:
