@@ -1,10 +1,13 @@
 import asyncio
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import zipfile
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -153,3 +156,14 @@ async def until(condition, seconds=60):
     async with asyncio.timeout(seconds):
         while not condition():
             await asyncio.sleep(0.02)
+
+
+def stored_text(path):
+    """All the text of a file, with what the store has compressed."""
+    if path.suffix != ".sqlite":
+        return path.read_bytes().decode(errors="replace")
+    with closing(sqlite3.connect(path)) as store:
+        packed = store.execute(
+            "SELECT data FROM parts UNION SELECT request FROM cases UNION SELECT result FROM results"
+        )
+        return path.read_bytes().decode(errors="replace") + "".join(str(zlib.decompress(data)) for (data,) in packed)

@@ -17,9 +17,10 @@ from strictui.engine.command_lines import script_to_paste
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
 from strictui.runs import reports
+from strictui.runs.pins.pin import Pin, read_pin, save_pin
+from strictui.runs.store.runs import open_store
 from strictui.session.conversation import Conversation, Turn
-from strictui.session.origin import Origin, ServerSetup
-from strictui.session.pins.pin import Pin, read_pin, write_pin
+from strictui.session.origin import Origin, ServerInfo
 from strictui.session.toolbox import Toolbox
 from strictui.tap.recording import Recording
 from strictui.ui.app import StrictuiApp
@@ -27,6 +28,7 @@ from strictui.ui.opening import Opening
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply as ScriptedReply
 from tests.helpers import AGENT_REQUESTS, GARAGE, evaluated, example, read_reply, write_lines
+from tests.release.golden import STORED
 from tests.ui.driver import Driver
 
 REQUESTS = {"chat": example(GARAGE).request, **AGENT_REQUESTS}
@@ -144,8 +146,9 @@ def test_every_file_that_is_written_is_read_by_every_reader_of_its_kind(run, fak
             Conversation(Toolbox("none", [])).reopen(list(read_cases(path)))  # as the app does
     assert refused == {}
     cases = list(read_cases(Path("mixed.jsonl")))
-    write_pin(Pin(Origin(ServerSetup("m")), {}).with_turns(conversation_of(*cases).turns), Path("pin.jsonl"))
-    assert [turn.case.api for turn in read_pin(Path("pin.jsonl")).turns.values()] == list(REQUESTS)
+    with open_store() as store:
+        pin = save_pin(store, Pin(Origin(ServerInfo("m")), {}).with_turns(conversation_of(*cases).turns))
+        assert [turn.case.api for turn in read_pin(store, pin.run).turns.values()] == list(REQUESTS)
     assert "Import that script instead" in run("profiles import systemd/vllm-granite-350m.service").err
 
 
@@ -155,7 +158,7 @@ def test_every_file_that_is_written_is_read_by_every_reader_of_its_kind(run, fak
 def valuable_files():
     case = example(GARAGE)
     line = case.to_line()
-    write_pin(Pin(Origin(ServerSetup("m")), {}).with_turns(conversation_of(case).turns), Path("pin.jsonl"))
+    shutil.copy(min(STORED.glob("d57d210/pins/*")), "pin.jsonl")
     Path("utf-16.txt").write_text(f"\r\n{line}\r\n", encoding="utf-16")
     return [
         *(recording(f"{api}.log", api) for api in REQUESTS),

@@ -4,12 +4,10 @@ import asyncio
 import json
 import re
 import shlex
-import sqlite3
 import subprocess
 import urllib.error
 import urllib.request
-import zlib
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
@@ -23,7 +21,7 @@ from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.fakes.mcp_sources import entry, http_server
 from tests.fakes.server import Reply
-from tests.helpers import GARAGE, ROOT, example, obj, start, until, wheel, write_lines
+from tests.helpers import GARAGE, ROOT, example, obj, start, stored_text, until, wheel, write_lines
 from tests.ui.driver import Driver
 
 MARKER = re.compile(r"marker[-\d][\w-]*")
@@ -269,16 +267,6 @@ async def with_traffic(user, look):
     assert "mcp.example/s/<hidden>/mcp" in user.app.clipboard
 
 
-def stored_text(path):
-    if path.suffix != ".sqlite":
-        return path.read_bytes().decode(errors="replace")
-    with closing(sqlite3.connect(path)) as store:
-        packed = store.execute(
-            "SELECT data FROM parts UNION SELECT request FROM cases UNION SELECT result FROM results"
-        )
-        return path.read_bytes().decode(errors="replace") + "".join(str(zlib.decompress(data)) for (data,) in packed)
-
-
 def test_every_command_and_every_copy_action_is_listed():
     assert COMMANDS.keys() == dict(every_command()).keys()
     ui = ROOT / "tui" / "strictui" / "ui"
@@ -328,6 +316,6 @@ def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, t
             outputs[path] = stored_text(path)
     assert {place: set(found) for place, text in outputs.items() if (found := MARKER.findall(text))} == {}
     # What was searched is what could have held them.
-    assert len(Path("tap.jsonl").read_text().splitlines()) == 3 and len(list(home.glob("pins/*"))) == 1
+    assert len(Path("tap.jsonl").read_text().splitlines()) == 3 and "pinned prompts" in outputs[home / "runs.sqlite"]
     assert all("kv_both" in outputs[path] for path in (tmp_path / "run.html", next(home.glob("logs/*"))))
     assert '"password":' in outputs[home / "runs.sqlite"] and "--config" in outputs[tmp_path / "engine-argv"]

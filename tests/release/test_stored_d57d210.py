@@ -15,8 +15,7 @@ from strictui.engine.catalogue import find_profile
 from strictui.engine.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.probe.policy import Policy
-from strictui.session.pins.board import PinBoard
-from strictui.session.pins.pin import write_pin
+from strictui.runs.pins.board import PinBoard
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.helpers import GARAGE, until
@@ -98,12 +97,23 @@ def test_an_export_refuses_to_replace_an_edited_launcher(cli):
     assert Path("deploy/serve.sh").read_text() == edited
 
 
-def test_the_pins_lose_nothing_when_they_are_written_again():
+async def test_the_pins_lose_nothing_as_they_become_runs(home):
     board = PinBoard()
-    assert board.refusals == [] and len(board.pins) == 2
-    for pin in board.pins:
-        write_pin(pin, Path("again.jsonl"))
-        assert holds(records("again.jsonl"), records(FILES / "pins" / pin.path.name))
+    await board.refresh()
+    assert board.refusals == [] and not (home / "pins").exists()
+    assert [pin.run.created for pin in board.pins] == ["2026-12-31T10:26:33+00:00"] * 2
+    for pin, file in zip(board.pins, sorted(FILES.glob("pins/*")), strict=True):
+        first, *turns = records(file)
+        assert holds([json.loads(turn.to_line()) for turn in pin.turns.values()], turns)
+        released = first["setup"]
+        setup = pin.run.setup.to_json()
+        assert holds(setup, {key: released[key] for key in ("model", "revision", "vllm", "xgrammar", "flags", "gpus")})
+        assert setup["pin"] == first["memory"]
+        assert holds(released["policy"], setup.get("policy", {"default": None, "tools": {}}))
+        if launched := released["launched"]:
+            assert setup["launched"] | {"flags": setup["flags"]} == launched
+        else:
+            assert "launched" not in setup
 
 
 async def test_the_app_shows_the_pins(server):

@@ -2,7 +2,7 @@
 
 from strictui.engine.catalogue import find_profile
 from strictui.model.target import Target
-from strictui.session.pins.board import pins_dir
+from strictui.runs.store.runs import open_store
 from strictui.ui.messages import LaunchRequested
 from tests.fakes.server import Reply, is_proof, recorded
 from tests.helpers import GARAGE, NASTY, until
@@ -26,9 +26,7 @@ async def test_a_pin_is_replayed_once_the_next_launch_is_ready(open_app, fake_en
 
         changed = find_profile("granite-350m").with_flags({"tool-call-parser": "granite4"})
         user.app.post_message(LaunchRequested(changed))
-        await user.sees(
-            "With tool-call-parser granite4, 1 of 1 prompt got another answer", "✗ invalid ≠", "≠ degrees 35"
-        )
+        await user.sees("With the parser granite4, strict is off.", "✗ invalid ≠", "≠ degrees 35")
         await user.press("p")
         await user.told("The replay is now pin 2")
         await user.press("enter")
@@ -37,14 +35,15 @@ async def test_a_pin_is_replayed_once_the_next_launch_is_ready(open_app, fake_en
         await until(lambda: [result.outcome for result in user.playground.results] == ["invalid", "invalid"])
 
 
-async def test_pins_outlive_the_app_and_a_replay_can_be_stopped_and_a_pin_removed(open_app, server):
+async def test_pins_outlive_the_app_and_a_replay_can_be_stopped_and_a_pin_removed(open_app, server, home):
     async with open_app() as user:
         await user.press("escape", "equals_sign")
         await user.sees("Nothing is pinned yet")
         await user.press("escape")
         user.playground.prompt.focus()
         await pin(user, NASTY)
-    damaged = pins_dir() / "0.jsonl"
+    damaged = home / "pins" / "0.jsonl"
+    damaged.parent.mkdir()
     damaged.write_text("{")
     server.models = ["org/large"]
     server.script = lambda body: recorded(body) if is_proof(body) else Reply(text="Half", then="stall")
@@ -57,8 +56,9 @@ async def test_pins_outlive_the_app_and_a_replay_can_be_stopped_and_a_pin_remove
         await until(lambda: server.hung_up == 2)
         server.script = lambda body: Reply(text=NASTY)
         await user.press("r")
-        await user.sees("With large, 1 of 1 prompt got another answer", "○ no call ≠")
+        await user.sees("With the model large, 1 of 1 prompt got another answer.", "○ no call ≠")
         assert "\x1b" not in user.text
         await user.press("left", "delete", "y")
         await user.sees("Nothing is pinned yet")
-    assert list(pins_dir().iterdir()) == [damaged]
+    with open_store() as store:
+        assert store.all() == [] and damaged.exists()

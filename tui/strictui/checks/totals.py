@@ -93,6 +93,10 @@ class LaneTotals:
     mask: MaskTime = field(default_factory=MaskTime)
 
     @property
+    def sent(self) -> int:
+        return self.answered + self.errors - self.unsent
+
+    @property
     def harmed(self) -> int:
         return self.effects["harmed"]
 
@@ -110,7 +114,7 @@ class LaneTotals:
         self.effects["unknown" if lane.label == "loose" else lane.effect] += 1
         if lane.result.outcome == "error":
             self.errors += 1
-            self.unsent += not lane.result.attempts
+            self.unsent += lane.result.could_not_run
         else:
             self.add_reply(lane)
 
@@ -181,7 +185,10 @@ class Totals:
 
     def add(self, turn: JudgedTurn) -> None:
         for lane in turn.lanes:
-            self.lanes.setdefault(lane.label, LaneTotals()).add(lane)
+            self.add_lane(lane)
+
+    def add_lane(self, lane: JudgedLane) -> None:
+        self.lanes.setdefault(lane.label, LaneTotals()).add(lane)
 
     def lane(self, label: str) -> LaneTotals:
         """A lane's totals, which are empty if no turn had it."""

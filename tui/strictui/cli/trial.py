@@ -8,7 +8,7 @@ from strictui.cli.output import print_json, say, say_table, tell
 from strictui.cli.output_file import output_option
 from strictui.cli.suite_run import RunRequest, run_options, run_suite
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
-from strictui.runs.bench.runner import PlanOptions
+from strictui.runs.bench.runner import PlanOptions, refuse_pin
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.store.runs import open_store
 from strictui.runs.trial.cases import TrialCases
@@ -52,7 +52,9 @@ def trial(
 
 def _suite_of(name: str) -> Suite:
     with open_store() as store:
-        suite = open_suite(store.get_bench(name).setup.suite.source)
+        run = store.get_bench(name)
+    refuse_pin(run)
+    suite = open_suite(run.setup.suite.source)
     if not suite.is_trial:
         raise InputError(f"{name} is not a trial. Go on with it by `strictui bench SUITE --resume {name}`.")
     return suite

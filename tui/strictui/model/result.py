@@ -153,6 +153,11 @@ class LaneResult(JudgedReply, frozen=True, kw_only=True):
         return [attempt for attempt in self.attempts if attempt.request] or self.attempts
 
     @property
+    def could_not_run(self) -> bool:
+        """Whether the server cannot give its lane, so that no request was sent. Its error says why."""
+        return self.outcome == "error" and not self.attempts
+
+    @property
     def first_attempt(self) -> Reply | None:
         """What the model wrote before the guard saw it. None where the guard sent something else, and kept no copy."""
         if not self.attempts:

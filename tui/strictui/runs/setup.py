@@ -5,26 +5,32 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from msgspec import UNSET, UnsetType, field
-from msgspec.structs import replace
 
-from strictui import __version__
-from strictui.api.probe import server_figures
 from strictui.engine import parsers
 from strictui.engine.profile import flag_text
 from strictui.model.case import CaseSettings, Thinking
+from strictui.model.policy import PolicyStatus
 from strictui.model.tools import Tool, tools_from
 from strictui.probe.policy import ToolLevel, is_pattern
-from strictui.session.server import Server, Strictness
+from strictui.report.words import policy_text
+from strictui.session.origin import Memory, PolicyInfo, ServerInfo, software_of
+from strictui.session.server import Server
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
-from strictui.util.secrets import Secrets
 from strictui.util.tables import Section
 from strictui.util.text import one_line
 
 DEFAULT_LANES = ("loose", "strict")
 PLUGIN_LEVELS: tuple[ToolLevel, ...] = ("guarded", "typed")
 DEFAULT_CONCURRENCY = 8
+UNSET_WORD = " unset"  # ends the phrase for a flag or a variable that was not given
+# The probe leaves out a flag that has no value. These are those of its flags that vLLM gives none by default.
+_TOLD_IF_SET = (
+    "tool-call-parser", "reasoning-parser", "quantization", "speculative-config", "tool-server",
+    "max-model-len", "max-num-seqs", "enable-prefix-caching",
+)  # fmt: skip
+_MAX_VALUE = 200  # characters, in a phrase
 Differences = dict[str, tuple[Any, Any]]  # for each key of two set-ups that differs, its two values
 
 
@@ -63,30 +69,6 @@ class Plan(Record, frozen=True):
         return {tool.name: tool for tool in tools_from(self.tools, "the tools")} if self.tools else {}
 
 
-class PolicyInfo(Record, frozen=True):
-    """The rules of the policy that a server applied."""
-
-    default: ToolLevel | None
-    tools: dict[str, ToolLevel]
-
-
-class ServerInfo(Record, frozen=True):
-    """What a server told of itself. None stands for what one without the probe does not tell."""
-
-    model: str
-    revision: str | None = None
-    vllm: str | None = None
-    xgrammar: str | None = None
-    flags: Json = {}
-    gpus: list[str | None] | None = None  # their names
-    strictui: str | None = None
-    # These are left out where there is none, as they are in the runs of earlier releases.
-    policy: PolicyInfo | UnsetType = UNSET
-    locked: bool | UnsetType = UNSET
-    strict_lane: Strictness | UnsetType = UNSET  # what the proof found, where no probe tells whether a mask ran
-    guard_obstacle: str | UnsetType = UNSET  # why its probe cannot run the guarded level
-
-
 class FailedLaunch(Record, frozen=True):
     """Stands for the server in a sweep's row that never had one."""
 
@@ -105,12 +87,13 @@ class SweepRow(Record, frozen=True):
 
 @dataclass(frozen=True)
 class BenchSetup:
-    """The set-up of a suite's run."""
+    """The set-up of a suite's run, or of a pin."""
 
     suite: SuiteInfo
     plan: Plan
     server: ServerInfo | FailedLaunch
     sweep: SweepRow | None = None
+    pin: Memory | None = None  # only a pin has this: what its server held
 
     @property
     def tool_parser(self) -> str | None:
@@ -120,11 +103,7 @@ class BenchSetup:
     @property
     def can_guard(self) -> bool:
         """Whether the server could run the guarded level, or has the probe and so can once it is started again."""
-        server = self.server
-        if not isinstance(server, ServerInfo):
-            return False
-        has_probe = server.strict_lane is UNSET and (server.xgrammar is not None or server.gpus is not None)
-        return has_probe and server.guard_obstacle is UNSET
+        return isinstance(self.server, ServerInfo) and self.server.has_probe and self.server.guard_obstacle is UNSET
 
     @staticmethod
     def from_json(data: Json) -> "BenchSetup":
@@ -133,11 +112,13 @@ class BenchSetup:
             Plan.from_json(data),
             FailedLaunch.from_json(data) if "cause" in data else ServerInfo.from_json(data),
             SweepRow.from_json(data) if "sweep" in data else None,
+            Memory.from_json(data["pin"]) if "pin" in data else None,
         )
 
     def to_json(self) -> Json:
         sweep = self.sweep.to_json() if self.sweep else {}
-        return self.suite.to_json() | self.plan.to_json() | self.server.to_json() | sweep
+        pin = {"pin": self.pin.to_json()} if self.pin else {}
+        return self.suite.to_json() | self.plan.to_json() | self.server.to_json() | sweep | pin
 
 
 class TextsInfo(Record, frozen=True):
@@ -178,42 +159,16 @@ class ExtractionSetup:
 Setup = BenchSetup | ExtractionSetup
 
 
-async def describe_server(server: Server) -> ServerInfo:
-    figures = await server_figures(server.client) if server.probe else None
-    if figures:
-        server.update_policy(figures.policy, figures.policy_fault)
-    gpus = None
-    if figures and figures.machine:
-        gpus = [gpu.name for gpu in figures.machine.gpus if gpu.visible]
-    strict_lane = UNSET if server.probe else server.proof.strict_lane
-    return replace(_software(server), gpus=gpus, strictui=__version__, strict_lane=strict_lane)
-
-
-def _software(server: Server) -> ServerInfo:
-    probe = server.probe
-    flags = server.launch_flags | (probe.flags if probe else {})
-    policy = server.policy_in_force
-    return ServerInfo(
-        model=server.model,
-        revision=probe.revision if probe else None,
-        vllm=server.version,
-        xgrammar=probe.xgrammar if probe else None,
-        flags={name: value for name, value in Secrets.of(flags).public_flags(flags).items() if name != "port"},
-        policy=PolicyInfo(policy.default, policy.tools) if policy else UNSET,
-        locked=True if server.locked_lanes else UNSET,
-    )
-
-
 def refuse_other_server(run_name: str, began_on: ServerInfo | FailedLaunch, server: Server) -> None:
     """A run that went on with another model, release or flags would mix two answers in one score."""
-    for key, (then, now) in _differences(began_on.to_json(), _software(server).to_json()).items():
+    for key, (then, now) in _differences(began_on.to_json(), software_of(server).to_json()).items():
         if then is not None and now is not None:
             raise _other_server(run_name, key, then, now)
 
 
 def refuse_other_policy(run_name: str, began_on: ServerInfo | FailedLaunch, server: Server) -> None:
     """As `refuse_other_server`, for a run that offers tools. A rule that only one side has is a difference too."""
-    for key, (then, now) in _differences(began_on.to_json(), _software(server).to_json()).items():
+    for key, (then, now) in _differences(began_on.to_json(), software_of(server).to_json()).items():
         if key.startswith("policy."):
             raise _other_server(run_name, key, then or "unset", now or "it unset")
 
@@ -238,8 +193,10 @@ def _differences(first: Json, second: Json) -> Differences:
 def _rows(setup: Json) -> Json:
     """A set-up as people read it: a row for each flag and rule, and none for what another row stands for."""
     flags = {f"--{name}": value for name, value in setup.get("flags", {}).items()}
-    left_out = ("flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible")
+    left_out = ("flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible", "launched", "pin")
     rows = {key: value for key, value in setup.items() if key not in left_out} | flags
+    if launched := setup.get("launched"):
+        rows |= {"profile": launched["profile"]} | {f"env.{name}": value for name, value in launched["env"].items()}
     if "policy" in setup:
         rows |= _policy_rows(PolicyInfo.from_json(setup["policy"]))
     return rows
@@ -254,11 +211,77 @@ def _policy_rows(policy: PolicyInfo) -> Json:
     return rows
 
 
+def known_differences(first: ServerInfo, other: ServerInfo) -> dict[str, str]:
+    """For each setting that both servers tell and that differs, a phrase for `other`'s. The most telling is first."""
+    differences = _differences(first.to_json(), other.to_json())
+    keys = [key for key, values in differences.items() if any(value not in (None, "") for value in values)]
+    differing = {"policy" if key.startswith("policy.") else key for key in keys}
+    if "model" in differing:  # another model has another revision as a matter of course
+        differing.discard("revision")
+    known = [key for key in _settings(first, other) if key in differing and _tells(first, key) and _tells(other, key)]
+    # Two models may differ only in their owners, and two policies only in their rules.
+    return {key: _phrase(other, key, whole=_phrase(first, key) == _phrase(other, key)) for key in known}
+
+
+def setting_phrases(server: ServerInfo) -> dict[str, str]:
+    """A phrase for each setting that a server tells."""
+    return {key: _phrase(server, key) for key in _settings(server) if _tells(server, key)}
+
+
+def _settings(*servers: ServerInfo) -> list[str]:
+    """The keys of what may bear on some servers' answers or speed."""
+    keys = dict.fromkeys(key for server in servers for key in _rows(server.to_json()))
+    given = [key for prefix in ("--", "env.") for key in keys if key.startswith(prefix) and key != "--host"]
+    return ["model", *given, "policy", "gpus", "vllm", "xgrammar", "revision"]
+
+
+def _tells(server: ServerInfo, key: str) -> bool:
+    """Whether a setting's value, or that it has none, is known of a server."""
+    if key.startswith("--"):
+        name = key.removeprefix("--")
+        return bool(server.launched) or name in server.flags or (server.has_probe and name in _TOLD_IF_SET)
+    if key.startswith("env."):
+        return bool(server.launched)
+    return server.has_probe if key == "policy" else getattr(server, key) is not None
+
+
+def _phrase(server: ServerInfo, key: str, *, whole: bool = False) -> str:
+    """A setting in a few words, such as "max-model-len 8192". With `whole`, nothing of its value is left out."""
+    value = _rows(server.to_json()).get(key)
+    match key:
+        case "model":
+            return server.model if whole else server.short_model
+        case "policy":
+            return _policy_phrase(server.policy, whole=whole) if server.policy else "no policy"
+        case "gpus":
+            return _counted([(name or "GPU").removeprefix("NVIDIA ") for name in server.gpus or []]) or "CPU"
+        case "vllm":
+            return f"vLLM {value}"
+        case "revision":
+            return f"revision {str(value)[:12]}"
+    name = key.removeprefix("--").removeprefix("env.")
+    if isinstance(value, bool):
+        return name if value else f"no-{name}"
+    text = one_line(flag_text(value), _MAX_VALUE)
+    return f"{name} {text}" if text else name + UNSET_WORD
+
+
+def _policy_phrase(policy: PolicyInfo, *, whole: bool) -> str:
+    rules = [f"{tool} {level}" for tool, level in policy.tools.items()]
+    if policy.default:
+        rules.append(f"default {policy.default}")
+    return f"policy {', '.join(rules) if whole else policy_text(PolicyStatus(policy.default, policy.tools))}"
+
+
+def _counted(names: list[str]) -> str:
+    return ", ".join(f"{times} × {name}" if times > 1 else name for name, times in Counter(names).items())
+
+
 def _cell(key: str, value: Any) -> str:
     if key == "suite_hash" and value:
         return str(value)[:12]
     if isinstance(value, list) and value and all(isinstance(name, str) for name in value):
-        value = ", ".join(f"{times} × {name}" if times > 1 else name for name, times in Counter(value).items())
+        value = _counted(value)
     return one_line(flag_text(value), 100) or "n/a"
 
 

@@ -36,7 +36,7 @@ from strictui.util.logs import log_traceback, traceback_text
 if TYPE_CHECKING:
     from strictui.engine.profile import Profile
     from strictui.model.target import Consent
-    from strictui.session.pins.board import PinBoard
+    from strictui.runs.pins.board import PinBoard
     from strictui.session.server import Server
     from strictui.ui.runs.screen import RunsScreen
 
@@ -70,7 +70,7 @@ class StrictuiApp(App[None]):
         self._keys = KeyQueue(self)
         self._news = ServerNews()
         self._opening = opening
-        self._reading_pins: asyncio.Task[PinBoard] | None = None
+        self._pins: PinBoard | None = None
         self._preferences = Preferences()
         # --trust was given for the profile on the command line, not for one that is chosen later.
         self._later_consent = replace(opening.target.consent, trust=False)
@@ -259,13 +259,15 @@ class StrictuiApp(App[None]):
 
     @background
     async def on_pin_requested(self, message: messages.PinRequested) -> None:
-        pinned = (await self._pin_board()).pin_turns(message.turns)
+        board = await self._pin_board()
+        pinned = await board.pin_turns(message.turns)
         tell(self, f"{pinned} Change the model or a flag, then press = to compare.")
 
     @background
     async def on_pins_requested(self, message: messages.PinsRequested) -> None:
         asked_from = self.screen
         board = await self._pin_board()
+        await board.refresh()
         await load_off_thread("strictui.ui.pins.sheet")
         from strictui.ui.pins.sheet import PinsSheet
 
@@ -273,12 +275,11 @@ class StrictuiApp(App[None]):
             self.push_screen(PinsSheet(self.session, board))
 
     async def _pin_board(self) -> PinBoard:
-        """The pins, which are read on first use."""
-        await load_off_thread("strictui.session.pins.board")
-        from strictui.session.pins.board import PinBoard
+        await load_off_thread("strictui.runs.pins.board")
+        from strictui.runs.pins.board import PinBoard
 
-        self._reading_pins = self._reading_pins or asyncio.create_task(asyncio.to_thread(PinBoard))
-        return await asyncio.shield(self._reading_pins)
+        self._pins = self._pins or PinBoard()
+        return self._pins
 
     def on_demo_requested(self, message: messages.DemoRequested) -> None:
         from strictui.ui.demo.screen import DemoSheet

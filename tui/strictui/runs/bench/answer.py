@@ -7,8 +7,8 @@ from msgspec.structs import astuple
 from strictui.probe.policy import ToolLevel
 from strictui.report.words import WHY_UNKNOWN
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
-from strictui.runs.setup import ServerInfo
 from strictui.runs.store.runs import BenchRun
+from strictui.session.origin import ServerInfo
 from strictui.util.text import count
 
 _LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict")
@@ -74,6 +74,8 @@ def warnings(run: BenchRun, cases: int, effects: dict[str, LaneEffects], unmeasu
             f"Nothing shows that a mask ran in {count(unmeasured_masks, 'turn')} of the strict lane. "
             "Start the server with `strictui serve`, whose probe can tell."
         )
-    if cases < run.total and not run.problem:
+    if cases < run.total and run.setup.pin:
+        sentences.append(f"Only {cases:,} of its {count(run.total, 'case')} can be counted, since their lanes differ.")
+    elif cases < run.total and not run.problem:
         sentences.append(f"Only {cases:,} of its {count(run.total, 'case')} have been run, so the answer may change.")
     return sentences

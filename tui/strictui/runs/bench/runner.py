@@ -23,13 +23,13 @@ from strictui.runs.setup import (
     BenchSetup,
     Plan,
     SweepRow,
-    describe_server,
     refuse_other_policy,
     refuse_other_server,
 )
 from strictui.runs.store.runs import BenchRun, RunStore, judge_results
 from strictui.session.asking import ColumnRun, lane_columns, typed_from_guarded
 from strictui.session.evaluate import Column
+from strictui.session.origin import describe_server, with_guard_obstacle
 from strictui.session.proof import prove
 from strictui.session.server import Proof, Server
 from strictui.util.errors import EngineError, InputError
@@ -76,7 +76,13 @@ def require_same_suite(run: BenchRun, suite: Suite) -> None:
         raise InputError(f"{suite.info.source} has changed since {run.name} began. Restore it, or start a new run.")
 
 
+def refuse_pin(run: BenchRun) -> None:
+    if run.setup.pin:
+        raise InputError(f"{run.name} is a pin, and has no suite. To replay its prompts, press = in the playground.")
+
+
 def check_resumable(run: BenchRun, suite: Suite) -> None:
+    refuse_pin(run)
     if run.problem:
         raise InputError(f"{run.name} is not a run that bench can resume. Start a new one.")
     require_same_suite(run, suite)
@@ -89,10 +95,7 @@ async def begin_run(
         plan = replace(plan, lanes=[lane for lane in plan.lanes if lane not in _obstacles(server)])
     server.require_lanes(plan.lanes)
     await _prove_without_probe(server)
-    described = await describe_server(server)
-    if server.probe and (obstacle := server.level_obstacle("guarded")):
-        described = replace(described, guard_obstacle=obstacle)
-    setup = BenchSetup(suite.info, plan, described, sweep)
+    setup = BenchSetup(suite.info, plan, with_guard_obstacle(await describe_server(server), server), sweep)
     return store.create_bench(name, setup, suite.count(plan.limit))
 
 

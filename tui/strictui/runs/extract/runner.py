@@ -13,9 +13,10 @@ from strictui.model.reply import Reply
 from strictui.runs.extract.evidence import checked_candidate
 from strictui.runs.extract.form import PROMPT_VERSION, Form
 from strictui.runs.extract.sources import Source
-from strictui.runs.setup import ExtractionSetup, ServerInfo, TaskSetup, TextsInfo, describe_server, refuse_other_server
+from strictui.runs.setup import ExtractionSetup, TaskSetup, TextsInfo, refuse_other_server
 from strictui.runs.store.runs import ExtractionRun, RunStore, encode
 from strictui.runs.store.tasks import Entry, TaskStore
+from strictui.session.origin import ServerInfo, describe_server
 from strictui.session.server import Server
 from strictui.util.errors import InputError
 from strictui.util.exact_json import BadJson, parse_exact

@@ -68,6 +68,8 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
         "CREATE TABLE deleted_runs (id INTEGER PRIMARY KEY)",
     ),
     (_hide_keys,),
+    # From here on, pins are runs. This has a hash of each of their earlier files that has been moved in.
+    ("CREATE TABLE moved_pins (digest TEXT PRIMARY KEY) WITHOUT ROWID",),
 )
 OLDEST_READABLE = 2  # the oldest version that can be read without a migration
 BUSY_SECONDS = 10
@@ -182,7 +184,13 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """A block that holds the write lock, and whose statements are committed together or not at all."""
+        """A block that holds the write lock, and whose statements are committed together or not at all.
+
+        One within another is only a part of that.
+        """
+        if self._connection.in_transaction:
+            yield
+            return
         with self._as_store_errors():
             self._connection.execute("BEGIN IMMEDIATE")
             with self._connection:

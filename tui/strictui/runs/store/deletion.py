@@ -47,6 +47,8 @@ def what_is_lost(store: RunStore, run: Run) -> str:
     if isinstance(run, BenchRun):
         lost = f"This deletes {run.name}: its report, and the requests and replies of {count(run.done, 'case')}."
         kept = "The sweep's other rows stay." if run.setup.sweep else "Its suite stays."
+        if run.setup.pin:
+            kept = "It is a pin, so it leaves the sheet of pins too."
     else:
         reviews = TaskStore(store.database).reviews_only_in(run)
         lost = f"This deletes {run.name}: the records of {count(run.done, 'text')}, and {count(reviews, 'review')}."

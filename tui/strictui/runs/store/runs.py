@@ -1,7 +1,7 @@
 """Runs, with each case's request and each lane's result."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -113,7 +113,7 @@ class ExtractionRun(Run):
 
 @dataclass(frozen=True)
 class StoredCase:
-    """A case of a run, with the results that have arrived for it. Both mappings are by column label."""
+    """A case of a run, with its results in the order in which they arrived. Both mappings are by column label."""
 
     position: int  # from 0
     case: Case
@@ -197,6 +197,10 @@ class RunStore:
         benchmarks = [run for run in reversed(self.all()) if isinstance(run, BenchRun)]
         return [run for run in benchmarks if run.setup.sweep and run.setup.sweep.sweep == sweep]
 
+    def pins(self) -> list[BenchRun]:
+        """The runs that are pins, the oldest first."""
+        return [run for run in reversed(self.all()) if isinstance(run, BenchRun) and run.setup.pin]
+
     def free_name(self, stem: str) -> str:
         """The first of STEM-1, STEM-2 and so on that no run or sweep has."""
         taken = {run.name.partition("/")[0] for run in self.all()}
@@ -209,19 +213,23 @@ class RunStore:
         if self.find(name):
             raise InputError(f"A run is already named {name}. Choose another name, or go on with --resume {name}.")
 
-    def create_bench(self, name: str | None, setup: BenchSetup, total: int, problem: str | None = None) -> BenchRun:
+    def create_bench(
+        self, name: str | None, setup: BenchSetup, total: int, problem: str | None = None, *, created: str | None = None
+    ) -> BenchRun:
         """Without a name, it is named after its suite."""
         with self.database.transaction():
             name = name or self.free_name(setup.suite.name)
-            self._insert(name, BenchRun.KIND, setup, total, problem)
+            self._insert(name, BenchRun.KIND, setup, total, problem, created)
         return self.get_bench(name)
 
     def create_extraction(self, name: str, setup: ExtractionSetup, total: int) -> Run:
         with self.database.transaction():
-            self._insert(name, ExtractionRun.KIND, setup, total, None)
+            self._insert(name, ExtractionRun.KIND, setup, total)
         return self.get(name)
 
-    def _insert(self, name: str, kind: str, setup: Setup, total: int, problem: str | None) -> None:
+    def _insert(
+        self, name: str, kind: str, setup: Setup, total: int, problem: str | None = None, created: str | None = None
+    ) -> None:
         self.refuse_taken(name)
         if problem:
             problem = problem.encode(errors="replace").decode()  # a log may hold half of a character
@@ -231,7 +239,22 @@ class RunStore:
         )
         self.database.rows(
             "INSERT INTO runs (id, name, kind, created, setup, total, problem) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            ((last_id or 0) + 1, name, kind, timestamp(), encode(setup.to_json()), total, problem),
+            ((last_id or 0) + 1, name, kind, created or timestamp(), encode(setup.to_json()), total, problem),
+        )
+
+    def revise(self, run: Run, setup: Setup, total: int, *, emptied: Iterable[int]) -> None:
+        """Makes room in a pin for more cases, and for new ones at the positions that are `emptied`.
+
+        It must be called within the transaction that adds their results.
+        """
+        self._refuse_deleted(run)
+        rows = self.database.rows
+        for position in emptied:
+            rows("DELETE FROM results WHERE run = ? AND position = ?", (run.id, position))
+            rows("DELETE FROM cases WHERE run = ? AND position = ?", (run.id, position))
+        rows(
+            "UPDATE runs SET setup = ?2, total = ?3, done = (SELECT count(*) FROM cases WHERE run = ?1) WHERE id = ?1",
+            (run.id, encode(setup.to_json()), total),
         )
 
     def forget_failed(self, run: Run) -> None:
@@ -314,7 +337,7 @@ class RunStore:
         where = "WHERE run = ? AND position = ?"
         place = (run.id, position)
         # Results first: a run in progress may add some meanwhile, and each must find its case.
-        results = self.database.rows(f"SELECT lane, finished, result FROM results {where}", place)
+        results = self.database.rows(f"SELECT lane, finished, result FROM results {where} ORDER BY rowid", place)
         requests = self.database.rows(f"SELECT request FROM cases {where}", place)
         if not requests and not results:
             return None
@@ -334,8 +357,8 @@ class RunStore:
     def stamp(self, run: Run, positions: range) -> str:
         """A hash that changes whenever a result is added or replaced at some positions. It reads only one of them.
 
-        Results go only with their run, and each that is written takes a higher rowid than any other. The newest one's
-        row, which has its request's id and its timings, tells them from the results of another store.
+        Results go only with their run, or to be replaced, and each that is written takes the highest rowid. The newest
+        one's row, which has its request's id and its timings, tells them from the results of another store.
         """
         query = f"SELECT count(*), max(rowid) FROM results {_IN_SPAN}"
         ((count, rowid),) = self.database.rows(query, (run.id, positions.start, positions.stop))

@@ -5,8 +5,8 @@ from textual.content import Content
 from strictui.report.calls import DIFFERS, ValueView
 from strictui.report.turn import LaneView, TurnView
 from strictui.report.words import MARKS
+from strictui.runs.pins.contrast import described
 from strictui.session.conversation import Turn
-from strictui.session.pins.setups import described
 from strictui.ui.pins.figures import Figure
 from strictui.ui.pins.grid import Column, padded
 from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, lines, painted, plain, within
@@ -21,7 +21,7 @@ _DIFFERS = plain(f"{DIFFERS} ", f"bold {ACCENT}")
 
 def figure_detail(figure: Figure, columns: list[Column]) -> Content:
     """What a figure means, and each column's whole set-up."""
-    setups = [_name(column) + plain(described(column.pin.origin.setup), MUTED) for column in columns]
+    setups = [_name(column) + plain(described(column.pin), MUTED) for column in columns]
     return lines([plain(figure.meaning), *setups])
 
 

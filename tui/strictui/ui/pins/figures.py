@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from textual.content import Content
 
-from strictui.session.pins.contrast import gibibytes, rate_text
-from strictui.session.pins.pin import Pin
-from strictui.session.pins.totals import LaneTotals
+from strictui.checks.turn.judged import Effect
+from strictui.runs.pins.contrast import gibibytes, rate_text
+from strictui.runs.pins.pin import Pin
 from strictui.ui.text import GOOD, MUTED, WARN, plain
 from strictui.util.text import duration
 
@@ -18,7 +19,7 @@ class Figure:
 
     label: str
     meaning: str
-    of_lane: Callable[[LaneTotals], Content] | None = None
+    of_lane: Callable[[Pin, str], Content] | None = None
     of_pin: Callable[[Pin], Content] | None = None
 
 
@@ -30,12 +31,26 @@ def _share(part: int, whole: int, style: str = "") -> Content:
     return plain(f"{part}/{whole}", style if part else "") if whole else _figure("n/a")
 
 
-def _of_compared(part: int, totals: LaneTotals, style: str) -> Content:
-    return Content() if totals.compared is None else _share(part, totals.compared, style)
+def _valid(pin: Pin, lane: str) -> Content:
+    totals = pin.totals.lane(lane)
+    return _share(totals.valid, totals.sent)
 
 
-def _mask_cost(totals: LaneTotals) -> Content:
-    return plain("no mask", MUTED) if totals.is_unmasked else _figure(duration(totals.mask_ms_per_token))
+def _warned(pin: Pin, lane: str) -> Content:
+    totals = pin.totals.lane(lane)
+    return _share(totals.warned, totals.sent, WARN)
+
+
+def _with_effect(effect: Effect, style: str, pin: Pin, lane: str) -> Content:
+    totals = pin.totals.lane(lane)
+    return Content() if lane == "loose" else _share(totals.effects[effect], totals.compared, style)
+
+
+def _mask_cost(pin: Pin, lane: str) -> Content:
+    totals = pin.totals.lane(lane)
+    if totals.unmasked and totals.unmasked == totals.answered:
+        return plain("no mask", MUTED)
+    return _figure(duration(totals.mask.ms_per_token))
 
 
 def _memory(pin: Pin) -> Content:
@@ -49,32 +64,32 @@ FIGURES = (
     Figure(
         "Valid",
         "Turns whose calls all fit their schemas. A valid call may still hold a wrong value.",
-        lambda totals: _share(totals.valid, totals.turns),
+        _valid,
     ),
     Figure(
         "With warnings",
         "Turns with a value to check, such as one that was forced or is not in the conversation.",
-        lambda totals: _share(totals.warned, totals.turns, WARN),
+        _warned,
     ),
     Figure(
         "Changed",
         "Turns in which the mask bent, cut or dropped something, out of those in which its effect is known.",
-        lambda totals: _of_compared(totals.changed, totals, WARN),
+        partial(_with_effect, "harmed", WARN),
     ),
     Figure(
         "Repaired",
         "Turns that the mask made valid and left unchanged, out of those in which its effect is known.",
-        lambda totals: _of_compared(totals.repaired, totals, GOOD),
+        partial(_with_effect, "helped", GOOD),
     ),
     Figure(
         "Tokens a second",
         "The median from request to end, without grammar compile time. A prompt that the server has cached is faster.",
-        lambda totals: _figure(rate_text(totals.speed.tokens_per_second)),
+        lambda pin, lane: _figure(rate_text(pin.speed(lane).tokens_per_second)),
     ),
     Figure(
         "First token",
         "The median wait for a reply's first text, without grammar compile time. A cached prompt shortens it.",
-        lambda totals: _figure(duration(totals.speed.first_token_ms)),
+        lambda pin, lane: _figure(duration(pin.speed(lane).first_token_ms)),
     ),
     Figure(
         "Mask per token",

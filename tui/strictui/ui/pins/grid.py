@@ -9,11 +9,9 @@ from textual.content import Content
 
 from strictui.model.case import Case
 from strictui.report.words import verdict
-from strictui.session.pins.board import PinBoard
-from strictui.session.pins.contrast import differs
-from strictui.session.pins.pin import Pin
-from strictui.session.pins.setups import headings
-from strictui.session.pins.totals import could_not_run, lane_totals
+from strictui.runs.pins.board import PinBoard
+from strictui.runs.pins.contrast import differs, headings
+from strictui.runs.pins.pin import Pin
 from strictui.ui.pins.figures import Figure
 from strictui.ui.text import ACCENT, MUTED, TONE, chopped, clickable, lines, plain, within
 from strictui.util.text import one_line
@@ -48,7 +46,7 @@ def columns_of(board: PinBoard) -> list[Column]:
     every_lane = list(dict.fromkeys(result.label for turn in board.prompts.values() for result in turn.results))
     columns = []
     for index, (pin, phrases) in enumerate(zip(pins, headings([pin.origin.setup for pin in pins]), strict=True)):
-        if pin.path:
+        if pin.run:
             columns.append(Column(index, pin, str(index + 1), phrases, pin.lanes))
         else:
             columns.append(Column(index, pin, "now", phrases, every_lane))
@@ -101,7 +99,7 @@ class Grid:
         room = self._room(column)
         name = f"▸{column.name}" if column.index == self._selected else column.name
         first, *others = column.phrases
-        opening = f"{name} {first}" if column.pin.path else f"{name}: {first}"
+        opening = f"{name} {first}" if column.pin.run else f"{name}: {first}"
         rows = [row for phrase in (opening, *others) for row in _wrapped(phrase, room)]
         if len(rows) > most_rows:
             rows[most_rows - 1 :] = [f"{rows[most_rows - 1]} …"]
@@ -113,7 +111,7 @@ class Grid:
             if figure.of_pin:
                 cells.append(figure.of_pin(column.pin))
             elif figure.of_lane and column.pin.turns:
-                cells.append(self._lanes(figure.of_lane(lane_totals(column.pin, lane)) for lane in column.lanes))
+                cells.append(self._lanes(figure.of_lane(column.pin, lane) for lane in column.lanes))
             else:
                 cells.append(Content())
         return self._line(plain(figure.label, "bold"), cells)
@@ -124,7 +122,7 @@ class Grid:
         for column in self._shown:
             if key in column.pin.turns:
                 cells.append(self._lanes(self._verdict(column, key, lane) for lane in column.lanes))
-            elif is_asked and column.pin.path is None:
+            elif is_asked and column.pin.run is None:
                 cells.append(plain("◌ asking…", ACCENT))
             else:
                 cells.append(plain("· not asked", MUTED))
@@ -136,7 +134,7 @@ class Grid:
         if judged is None:
             return plain("·", MUTED)
         result = judged.result
-        if could_not_run(result):
+        if result.could_not_run:
             return plain("– not run" if self._lane_width >= _WORDY_LANE else "–", MUTED)
         said = verdict(judged.word, is_doubted=result.doubts > 0)
         first = self._first.pin.turns.get(key)

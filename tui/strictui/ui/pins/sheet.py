@@ -5,13 +5,11 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
+from strictui.runs.pins.board import PinBoard
+from strictui.runs.pins.contrast import contrast
+from strictui.runs.pins.replay import Replay
 from strictui.session.conversation import Turn
 from strictui.session.origin import current_origin
-from strictui.session.pins.board import PinBoard
-from strictui.session.pins.contrast import contrast
-from strictui.session.pins.replay import Replay
-from strictui.session.pins.setups import looks_alike, name_of
-from strictui.session.pins.totals import lane_totals
 from strictui.session.session import Session
 from strictui.ui import sizes
 from strictui.ui.keys import action
@@ -32,6 +30,7 @@ Nothing is pinned yet. A pin keeps results after their server has gone.
 1. Send a few prompts in the playground. Then press esc, and p to pin them.
 2. Press 1, change the model or a flag, and launch it.
 3. Press = to replay the same prompts beside the pinned ones."""
+_HOW_TO_GO_ON = "Change the model or a flag under 1 Models and launch it. Then = replays these prompts beside this pin."
 _FEW_TURNS = 10
 _FIXED_ROWS = 16  # the bars, the sentence, the status, the headings and the margins, with two to spare
 
@@ -70,6 +69,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
         super().__init__(session)
         self._board = board
         self._columns: list[Column] = []
+        self._prompts: dict[str, Turn] = {}  # as they were last drawn
         self._selected = len(board.columns) - 1
         self._listed: list[Figure | str] = []  # for each row, its figure or the key of its case
         self._asked_again = False  # a replay was asked for, and waits for the server
@@ -163,7 +163,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
 
     @background
     async def action_pin(self) -> None:
-        self._board.pin_replay()
+        await self._board.pin_replay()
         tell(self, f"The replay is now pin {len(self._board.pins)}. Launch another set-up, and press = again.")
         self._redraw()
 
@@ -172,7 +172,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
         column = self._columns[self._selected]
         message = f"Pin {column.name} ({column.phrases[0]}) holds {count(len(column.pin.turns), 'turn')}."
         if await self.app.push_screen_wait(Confirm("Remove this pin?", message, "Remove")):
-            self._board.remove(column.pin)
+            await self._board.remove(column.pin)
             self._redraw()
 
     # The selection
@@ -197,10 +197,9 @@ class PinsSheet(SessionPage[None], Sheet[None]):
     def action_open(self) -> None:
         if turn := self._turn:
             column = self._columns[self._selected]
-            whose = f"pin {column.name}" if column.pin.path else "the replay"
-            tell(
-                self, f"This turn is from {whose}, on {name_of(column.pin.origin.setup)}."
-            )  # the top bar names another
+            whose = f"pin {column.name}" if column.pin.run else "the replay"
+            model = column.pin.origin.setup.short_model  # the top bar names another
+            tell(self, f"This turn is from {whose}, on {model}.")
             self.post_message(OpenInPlayground(turn))
 
     def on_option_list_option_highlighted(self) -> None:
@@ -224,7 +223,8 @@ class PinsSheet(SessionPage[None], Sheet[None]):
         self._status.update(lines([*self._refusals(), *filter(None, [self._status_text()])]))
         if self._columns:
             self.show_heading(f"Pins · {count(len(board.pins), 'pin')} · {count(len(board.prompts), 'prompt')}")
-            self._sentence.update(plain(self._sentence_text(), "bold"))
+            headline, *others = self._sentences()
+            self._sentence.update(Content(" ").join([plain(headline, "bold"), *map(plain, others)]))
             self._fill_grid()
             self._show_detail()
         else:
@@ -235,7 +235,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
         self.refresh_bindings()
 
     def _fill_grid(self) -> None:
-        prompts = self._board.prompts
+        prompts = self._prompts = self._board.prompts
         grid = Grid(self._columns, self._selected, self.line_width, (turn.case for turn in prompts.values()))
         self._header.update(grid.header(3 if self.app.size.height >= sizes.TALL else 2))
         asking = self._board.replay.asking if self._board.replay else None
@@ -265,21 +265,19 @@ class PinsSheet(SessionPage[None], Sheet[None]):
             title = row.label
             self._detail.show(figure_detail(row, columns))
         else:
-            title = prompt_label(self._board.prompts[row].case)
+            title = prompt_label(self._prompts[row].case)
             self._detail.show(prompt_detail(row, first, columns, self.line_width - 1, is_brief=is_short))
         self._detail.border_title = within(plain(title, "bold"), self.line_width - 4)
 
-    def _sentence_text(self) -> str:
+    def _sentences(self) -> list[str]:
         """Sets the selected column, or else the last, against the first."""
         first, *others = self._columns
         if not others:
-            return (
-                "Change the model or a flag under 1 Models and launch it. Then = replays these prompts beside this pin."
-            )
+            return [_HOW_TO_GO_ON]
         other = self._columns[self._selected] if self._selected else others[-1]
         if other.pin.turns:
             return contrast(first.pin, other.pin)
-        return "The replay has no answer yet."
+        return ["The replay has no answer yet."]
 
     def _refusals(self) -> list[Content]:
         return [plain(f"✗ {refusal}", BAD) for refusal in self._board.refusals]
@@ -308,13 +306,13 @@ class PinsSheet(SessionPage[None], Sheet[None]):
             return f"{self.session.name or 'The server'} failed; the playground says why."
         if origin is None:
             return "No server is ready."
-        alike = [column for column in self._columns if looks_alike(column.pin.origin.setup, origin.setup)]
+        alike = [column for column in self._columns if column.pin.looks_like(origin)]
         if alike and self._board.replay is None:
             return f"The server in use looks like pin {alike[-1].name}."
         return ""
 
     def _speed_note(self) -> str:
-        timed = {lane_totals(column.pin, lane).speed.turns for column in self._columns for lane in column.lanes} - {0}
+        timed = {column.pin.speed(lane).turns for column in self._columns for lane in column.lanes} - {0}
         if not timed:
             return ""
         least = f"{min(timed)} to " if len(timed) > 1 else ""

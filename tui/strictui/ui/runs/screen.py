@@ -122,7 +122,7 @@ class RunsScreen(MainScreen):
             case "resume":
                 return idle and run is not None and (run.state == "unfinished" or run == self._retriable)
             case "fixed":
-                return idle and isinstance(run, BenchRun) and run.done > 0
+                return idle and isinstance(run, BenchRun) and run.done > 0 and not run.setup.pin
         return True
 
     # The list and the summary

@@ -64,6 +64,7 @@ async def serve(model):
         server = DeployedServer(script, models=[model], key=os.environ.get("VLLM_API_KEY"))
         if script is recorded:
             server.script = lambda body: tempted(body, server.policy)
+        server.tool_parser = flag("--tool-call-parser") or server.tool_parser
         server.locked = list(LOCKED_LEVELS) if deployment.locked else []
         server.port, server.masks = int(flag("--port")), script is not untagged
         await server.listen()

@@ -6,7 +6,7 @@ from statistics import median
 
 from strictui.lanes.registry import LANES
 from strictui.model.result import LaneResult
-from strictui.session.pins.pin import Pin
+from strictui.session.conversation import Turn
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,14 @@ class Speed:
         )
 
 
-def timings(pin: Pin, lane: str) -> dict[str, Timing]:
+def timings(turns: dict[str, Turn], lane: str) -> dict[str, Timing]:
     """The timing of each of a lane's replies that can be timed, by the key of its case.
 
     Where the time for compiling is not known, a masked lane's first turn with each set of tools is left out.
     """
     found = {}
     compiled = []
-    for key, turn in pin.turns.items():
+    for key, turn in turns.items():
         result = turn.result(lane)
         if result is None or result.outcome == "error":
             continue

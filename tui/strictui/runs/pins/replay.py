@@ -1,15 +1,18 @@
-"""The pinned prompts, sent to the server in use as the playground would send them."""
+"""The pinned prompts, sent to the server in use as the playground would send them.
+
+A benchmark's runner will not do: it sends a case's lanes one after another, and asks again after a failure, so its
+times and errors could not be set beside those of a pin.
+"""
 
 from collections.abc import Callable
 from typing import Literal
 
 from strictui.model.reply import CANCELLED
 from strictui.model.result import LaneResult
+from strictui.runs.pins.pin import Pin
 from strictui.session.conversation import Turn
 from strictui.session.draft_policy import request_for
 from strictui.session.origin import Origin, current_origin
-from strictui.session.pins.pin import Pin
-from strictui.session.pins.setups import is_same
 from strictui.session.session import Session
 
 SERVER_CHANGED = "the server stopped or changed"
@@ -71,4 +74,4 @@ class Replay:
     def _own_origin(self, session: Session) -> Origin | None:
         """The origin of a turn that is sent now, if its results belong in this replay."""
         origin = current_origin(session)
-        return origin if origin and is_same(origin, self.pin.origin) else None
+        return origin if origin and self.pin.is_from(origin) else None

@@ -1,0 +1,1 @@
+"""Pins: the playground's turns, kept as small runs, and their replay on another server."""

@@ -1,0 +1,154 @@
+"""All the pins in the store, and the replay that stands beside them."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import zip_longest
+
+from strictui.runs.pins.old_files import move_into_store
+from strictui.runs.pins.pin import Pin, read_pin, save_pin
+from strictui.runs.pins.replay import Replay, was_cut_short
+from strictui.runs.store.database import StoreError
+from strictui.runs.store.deletion import delete_runs
+from strictui.runs.store.runs import RunStore, open_store
+from strictui.session.conversation import TURNS_IN_MEMORY, Turn
+from strictui.session.origin import Origin
+from strictui.util.errors import InputError
+from strictui.util.text import count
+
+MAX_PINS = 8
+MAX_TURNS = TURNS_IN_MEMORY
+Change = Callable[[RunStore, list[Pin]], list[Pin]]  # from the pins as they are stored, to those after it
+
+
+class PinBoard:
+    """The pins, oldest first. The store is used in a thread, so that no stream waits for it."""
+
+    def __init__(self) -> None:
+        self.pins: list[Pin] = []
+        self.refusals: list[str] = []  # for each pin that could not be read, why; such a pin is never touched
+        self.replay: Replay | None = None
+        self._changing = asyncio.Lock()
+
+    @property
+    def columns(self) -> list[Pin]:
+        return [*self.pins, self.replay.pin] if self.replay else list(self.pins)
+
+    @property
+    def prompts(self) -> dict[str, Turn]:
+        """Each case that a pin holds, with the turn of the first pin that does."""
+        prompts: dict[str, Turn] = {}
+        for pin in self.pins:
+            for key, turn in pin.turns.items():
+                prompts.setdefault(key, turn)
+        return prompts
+
+    async def refresh(self) -> None:
+        """Reads the pins that are new or have changed, and drops those whose runs were deleted."""
+        await self._change(lambda store, pins: pins)
+
+    async def pin_turns(self, turns: list[Turn]) -> str:
+        """Adds each finished turn to the pin of the server that answered it, and says what those pins now hold."""
+        finished = [turn for turn in turns if turn.results and not any(map(was_cut_short, turn.results))]
+        if not finished:
+            raise InputError("There is no finished turn to pin. Send a prompt first.")
+        origins = [turn.origin for turn in finished if turn.origin]
+        if not origins:
+            raise InputError("It is not known which set-up answered these turns. Send them again, and then pin them.")
+        await self._change(lambda store, pins: _saved(store, pins, _with_turns(pins, finished)))
+        grown = [pin for pin in self.pins if any(map(pin.is_from, origins))]
+        held = " and ".join(f"{count(len(pin.turns), 'turn')} of {pin.origin.setup.short_model}" for pin in grown)
+        if unplaced := len(finished) - len(origins):
+            return f"Pinned {held}, without {count(unplaced, 'turn')} from a file or an unknown server."
+        return f"Pinned {held}."
+
+    async def pin_replay(self) -> None:
+        """Makes the replay a further pin."""
+        if self.replay and self.replay.pin.turns:
+            new = self.replay.pin
+            await self._change(lambda store, pins: pins if _is_among(new, pins) else _saved(store, pins, [*pins, new]))
+
+    async def remove(self, pin: Pin) -> None:
+        """Deletes a pin's run, unless that is gone already."""
+
+        def without_it(store: RunStore, pins: list[Pin]) -> list[Pin]:
+            doomed = [other.run for other in pins if other.run and pin.run and other.run.id == pin.run.id]
+            delete_runs(store, list(doomed))
+            return [other for other in pins if other.run not in doomed]
+
+        await self._change(without_it)
+
+    def replay_due(self, origin: Origin, *, again: bool = False) -> Replay | None:
+        """The replay to run now on the server of `origin`: one that was paused there, or a new one for a new set-up."""
+        if not self.pins:
+            return None
+        replay = self.replay
+        if not again:
+            if replay and replay.pin.is_from(origin):
+                return replay if replay.state == "paused" and replay.lacks(self.prompts) else None
+            if any(pin.looks_like(origin) for pin in self.pins):
+                return None
+        self.replay = Replay(origin)
+        return self.replay
+
+    async def _change(self, change: Change) -> None:
+        """A thread cannot be cancelled, so the board takes in what it did even if the caller has gone."""
+
+        async def whole() -> None:
+            async with self._changing:
+                self.pins, self.refusals = await asyncio.to_thread(_in_store, self.pins, change)
+                self._trim_replay()
+
+        await asyncio.shield(whole())
+
+    def _trim_replay(self) -> None:
+        """The replay keeps only the prompts that a pin has. It goes with the last pin, or once it is one itself."""
+        replay = self.replay
+        if replay is None or not self.pins or _is_among(replay.pin, self.pins):
+            self.replay = None
+        elif replay.pin.turns.keys() - (prompts := self.prompts).keys():
+            kept = {key: turn for key, turn in replay.pin.turns.items() if key in prompts}
+            replay.pin = replace(replay.pin, turns=kept)
+
+
+def _is_among(replayed: Pin, pins: list[Pin]) -> bool:
+    return any(pin.turns is replayed.turns for pin in pins)
+
+
+def _in_store(known: list[Pin], change: Change) -> tuple[list[Pin], list[str]]:
+    """The pins after a change, and the refusals. A `known` pin that is still as it was stored is not read again."""
+    with open_store() as store:
+        refusals = move_into_store(store)
+        pins = []
+        for run in store.pins():
+            try:
+                pins.append(next((pin for pin in known if pin.run == run), None) or read_pin(store, run))
+            except StoreError:
+                refusals.append(f"The pin {run.name} is damaged. Remove it with `strictui runs delete {run.name}`.")
+        return change(store, pins), refusals
+
+
+def _with_turns(pins: list[Pin], turns: list[Turn]) -> list[Pin]:
+    """Each turn goes into the latest pin of its origin, which is added if there is none."""
+    grown = list(pins)
+    for turn in turns:
+        if turn.origin is None:
+            continue
+        if own := [index for index, pin in enumerate(grown) if pin.is_from(turn.origin)]:
+            grown[own[-1]] = grown[own[-1]].with_turns([turn])
+        else:
+            grown.append(Pin(turn.origin, {}).with_turns([turn]))
+    return grown
+
+
+def _saved(store: RunStore, stored: list[Pin], wanted: list[Pin]) -> list[Pin]:
+    """Stores all that is new in `wanted`, or none of it. It begins with the `stored` pins, which may have grown."""
+    if len(wanted) > max(MAX_PINS, len(stored)):
+        raise InputError(f"At most {MAX_PINS} pins are kept. Remove one first.")
+    saved = []
+    with store.database.transaction():
+        for pin, before in zip_longest(wanted, stored):
+            if pin is not before and len(pin.turns) > MAX_TURNS:
+                raise InputError(f"A pin holds at most {MAX_TURNS} turns. Remove this server's pin, and pin again.")
+            saved.append(pin if pin is before else save_pin(store, pin, before))
+    return saved

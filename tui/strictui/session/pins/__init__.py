@@ -1,1 +1,0 @@
-"""Results that outlive their server, and their replay on another."""
