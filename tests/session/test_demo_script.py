@@ -118,7 +118,7 @@ async def test_going_back_takes_back_a_waiting_press_and_keeps_the_answers(stage
         await until(lambda: script.asking is None)
         assert script.scene.stage == Stage.RULE
         await press(script)
-        assert (script.played.strict.outcome, len(server.asked)) == ("valid", 2)
+        assert (script.played.strict.result.outcome, len(server.asked)) == ("valid", 2)
 
 
 async def test_a_failed_step_is_asked_again_only_on_request(staged, server):
@@ -239,7 +239,7 @@ def test_what_is_shown_large(loose, strict, shown):
 
 
 def test_the_masks_cost_counts_only_the_replies_that_were_timed():
-    result = played("", [("tool", {})]).strict
+    result = played("", [("tool", {})]).strict.result
     mask = MaskCost(steps=40, tokens=50, total_ms=10.0, compile_ms=30.0, compile_cached=False)
     timed = replace(result, mask=mask, attempts=[Received(duration_ms=500)])
     bill = mask_bill([timed, result])

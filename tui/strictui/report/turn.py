@@ -185,8 +185,7 @@ class LaneView:
         return lines if self.obstacle else lines + self.error
 
     def _thought(self) -> list[Line]:
-        length = len(self.result.reasoning)
-        return [Line(f"reasoning, {count(length, 'character')}", "note", "▸")] if length else []
+        return [words.thought_line(self.result.reasoning)] if self.result.reasoning else []
 
     def _finding_lines(self, findings: list[Finding]) -> list[Line]:
         """A line for each finding, and one for all those on values that loose gave too."""

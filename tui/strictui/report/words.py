@@ -120,6 +120,11 @@ def finding_line(finding: Finding) -> Line:
     return Line(finding.message, SEVERITY_TONES[severity], MARKS[severity], label(finding.path), finding.code)
 
 
+def thought_line(reasoning: str) -> Line:
+    """What stands for a reply's reasoning while that is folded."""
+    return Line(f"reasoning, {count(len(reasoning), 'character')}", "note", "▸")
+
+
 def no_xray(why: str) -> str:
     return f"X-ray is n/a, because {why}."
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Literal
 
 from strictui.model.result import LaneResult, Word
 from strictui.report.conclusion import Conclusion
-from strictui.report.summary import summarise
 from strictui.report.words import Line, Tone, sentence, word_text
 from strictui.session.demo.steps import Played
 from strictui.util.text import count
@@ -64,7 +63,7 @@ def caption_of_answers(played: Played) -> Line:
     """For the lanes' verdicts, before any value has been looked at."""
     if played.failed:
         return caption_after(played)
-    shown = played.compared
+    shown = played.results
     verdicts = ", and ".join(f"{result.label} {_said(result)}" for result in shown)
     text = f"{verdicts.capitalize()}."
     if played.conclusion:
@@ -78,7 +77,7 @@ def caption_after(played: Played) -> Line:
     """What a step came to: what strict did or, for a cure, what typed cured."""
     conclusion = played.conclusion
     if conclusion is None:
-        return summarise(played.judged)
+        return played.view.summary
     said = [*conclusion.cured, *conclusion.not_cured, *conclusion.unknown]
     verdict = cure_verdict(conclusion)
     return sentence(f"{verdict.capitalize()}: {' '.join(said)}", CURE_TONES[verdict])

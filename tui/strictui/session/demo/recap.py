@@ -39,7 +39,7 @@ class Recap:
 
 def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None) -> Recap:
     tally = Totals.of(step.judged for step in played)
-    bill = mask_bill([step.strict for step in played])
+    bill = mask_bill([step.strict.result for step in played])
     verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
     cured = verdicts.count("cured")
     figures = [
@@ -106,7 +106,7 @@ def _bent_figure(played: list[Played]) -> Figure:
 
 def _of_shapes(played: list[Played], tally: Totals) -> str:
     sentences = []
-    if passing := sum(step.is_bent and step.strict.outcome == "valid" for step in played):
+    if passing := sum(step.is_bent and step.strict.result.outcome == "valid" for step in played):
         sentences.append(f"Validation would pass {count(passing, 'call')} that strict bent.")
     if encoded := tally.lane("loose").valid_once_decoded:
         sentences.append(f"Double encoding was the only fault of {count(encoded, 'loose call')}.")

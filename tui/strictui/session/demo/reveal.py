@@ -40,7 +40,7 @@ class Difference:
 
 def differences(played: Played) -> list[Difference]:
     """Strict against loose or, for a cure, typed against strict. The worst comes first, and there is always one."""
-    *earlier, last = played.compared
+    *earlier, last = played.results
     first = earlier[0] if earlier else None
     found = [] if last.error else list(_of_fields(played))
     found.sort(key=lambda difference: difference.tone not in ("warning", "bad"))
@@ -72,7 +72,7 @@ def _of_field(played: Played, call: CallView, field: FieldView, subject: str) ->
     elif finding or value.is_harmed:
         tone = SEVERITY_TONES[finding.severity] if finding else "warning"
     else:
-        tone = "good" if played.judged_strict.effect == "helped" else "unknown"
+        tone = "good" if played.strict.effect == "helped" else "unknown"
 
     no_token = _no_token(lane.result, "The X-ray ties no forced token to this value.")
     if finding is None:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from strictui.checks.turn.judging import judge_turn
 from strictui.model.case import Case, Thinking
 from strictui.session.demo.steps import LANES, Played, Step
 from strictui.session.draft_policy import draft_obstacle
@@ -172,9 +171,7 @@ class Script:
         self.problem = log_unexpected(error) if error else ""
         step = asking.step
         results = asking.run.results_so_far()
-        if step.cures:
-            results = judge_turn(step.case, [*step.cures.results, *results]).results
-        step.played = Played(step.case, results)
+        step.played = step.cures.cured_by(results[0]) if step.cures else Played(step.case, results)
         if self.press_waits:
             self._move(1)
         self.changed.publish()

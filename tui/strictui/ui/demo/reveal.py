@@ -98,7 +98,7 @@ class RevealSlide(Vertical):
     def compose(self) -> ComposeResult:
         played = self._played
         yield request_line(played.case)
-        yield Horizontal(*map(_verdict_strip, played.compared), classes="strips")
+        yield Horizontal(*map(_verdict_strip, played.results), classes="strips")
         found = differences(played)
         room = _room_for_differences(self.app.size.height)
         for difference in found[:room]:

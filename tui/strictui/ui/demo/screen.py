@@ -4,7 +4,6 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from strictui.model.case import Case, Thinking
-from strictui.report.turn import TurnView
 from strictui.session.demo.script import Script, Stage
 from strictui.session.session import Session
 from strictui.ui.demo.answers import AnswersSlide, StreamingSlide
@@ -143,4 +142,4 @@ class DemoSheet(SessionPage[None], Sheet[None]):
 
     def action_inspect(self) -> None:
         if played := self.script.played:
-            self.app.push_screen(InspectSheet(self.session, TurnView(played.judged).lanes, -1, 0))
+            self.app.push_screen(InspectSheet(self.session, played.view.lanes, -1, 0))

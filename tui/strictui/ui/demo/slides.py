@@ -155,7 +155,7 @@ def _step_row(number: int, played: Played, cure: Played | None, window_width: in
     if played.is_bent:
         text = ", ".join(str(each) for each in differences(played))
         if len(text) > _LONGEST_PAIRS:  # cut short, two long values would look the same
-            text = ", ".join(harm_text(harm) for harm in played.judged_strict.harms)
+            text = ", ".join(harm_text(harm) for harm in played.strict.harms)
     start = plain(f"{number:>2} {summary.mark} ", TONE[summary.tone])
     end = Content()
     if cure and cure.conclusion:

@@ -9,6 +9,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from strictui.model.reply import Reply
+from strictui.report.words import thought_line
 from strictui.ui.text import chopped
 from strictui.util.text import one_line, printable
 
@@ -75,7 +76,7 @@ def _reply_text(reply: Reply) -> str:
     """A reply as plain text: the length of its reasoning, then its text, then its calls."""
     parts = []
     if reply.reasoning:
-        parts.append(f"▸ reasoning, {len(reply.reasoning):,} characters")
+        parts.append(str(thought_line(reply.reasoning)))
     if text := reply.text.strip():
         parts.append(text)
     for call in reply.calls:
