@@ -150,7 +150,7 @@ def test_doctor_checks_this_machine(cli, fake_engine):
     [
         (
             "strictui.cli.main, strictui.cli.opening, strictui.ui.app",
-            "aiohttp jsonschema_rs ruamel psutil pynvml prometheus_client sqlite3 numpy",
+            "aiohttp jsonschema_rs ruamel psutil pynvml prometheus_client sqlite3",
         ),
         ("strictui.cli.ask, strictui.cli.bench, strictui.cli.demo", "textual torch vllm xgrammar"),
     ],

@@ -4,28 +4,19 @@ import json
 import re
 import subprocess
 import sys
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
-from strictui.cli.output import section_lines, wrapped
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
 from strictui.runs import reports
-from strictui.runs.bench.case_groups import BAR_PARTS, CaseGroup
-from strictui.runs.bench.text_bars import BAR_KEYS, text_bar
 from strictui.runs.store.runs import RunStore, open_store
-from strictui.util.html_pages import html_page
 from strictui.util.paths import EXAMPLES
-from strictui.util.tables import Section, figures_section
 from tests.fakes.server import Reply, held_levels, is_proof, is_strict, prompt_of, tempted
 from tests.helpers import NASTY, obj, write_lines
+from tests.report.pages import Page, rendered
 
 DOSE = obj(mg={"type": "integer", "maximum": 1000})
 UNCALLED = ("spare_a", "spare_b", "spare_c")
@@ -74,55 +65,10 @@ def bench(cli, server):
     return run
 
 
-@dataclass
-class Element:
-    tag: str
-    attributes: dict
-    text: str = ""
-
-    @property
-    def classes(self):
-        return self.attributes.get("class", "").split()
-
-
-@dataclass
-class Page(HTMLParser):
-    """Every element of some HTML, with all the text inside it."""
-
-    elements: list = field(default_factory=list)
-    open: list = field(default_factory=list)
-
-    @classmethod
-    def of(cls, html):
-        page = cls()
-        HTMLParser.__init__(page)
-        page.feed(html)
-        return page
-
-    def handle_starttag(self, tag, attrs):
-        self.elements.append(Element(tag, dict(attrs)))
-        if tag not in ("meta", "br"):
-            self.open.append(self.elements[-1])
-
-    def handle_endtag(self, tag):
-        assert self.open.pop().tag == tag
-
-    def handle_data(self, data):
-        for element in self.open:
-            element.text += data
-
-    def find(self, tag, with_class=None):
-        return [each for each in self.elements if each.tag == tag and with_class in (None, *each.classes)]
-
-
 def exported(cli, form, name="r"):
     done = cli("runs", "export", name, "--format", form)
     assert done.status == 0, done.err
     return done.out
-
-
-def rendered(markdown):
-    return Page.of("<main>" + MarkdownIt("gfm-like").render(markdown) + "</main>")
 
 
 def read(cli, form, name="r"):
@@ -242,11 +188,11 @@ def test_a_tool_shows_what_its_own_level_did_to_it(bench, cli, server, form):
     assert text.index("⚠") < text.index("mg 1500 → 150 (#1)") < text.index("mg 319 → 31 (#24)")
 
 
-def test_a_sweeps_table_keeps_its_figures_in_a_narrow_terminal(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "40")
-    name = "granite-350m,tool-call-parser=hermes"
-    section = Section("Sweep", ["combination", "lane", "harmed"], [[name, "loose", ""], [name, "strict", "1 of 2"]])
-    assert section_lines(section) == ["Sweep", "  lane    harmed", name, "  loose", "  strict  1 of 2", ""]
+def test_a_sweeps_table_keeps_its_figures_in_a_narrow_terminal(cli, fake_engine, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    out = cli("sweep", EXAMPLES, "--limit", 2, "--profile", "granite-350m", "--vary", "tool-call-parser=hermes").out
+    assert max(map(cell_len, out.splitlines())) <= 80 and "granite-350m,tool-call-parser=hermes  enforced" in out
+    assert re.search(r"strict +100% \(\d+–100\) +1 changed +[\d.]+ ms", out)
 
 
 @every_form
@@ -278,7 +224,7 @@ def test_a_run_with_no_whole_case_claims_nothing(bench, cli):
 def test_a_sweep_shows_changed_calls_beside_validity_and_a_failed_launch_reads_as_one(cli, fake_engine):
     parsers = [word for name in ("hermes", "granite4", "nonesuch") for word in ("--vary", f"tool-call-parser={name}")]
     out = cli("sweep", EXAMPLES, "--limit", 2, "--profile", "granite-350m", *parsers, "--name", "s").out
-    heading, _, enforced, _, unmasked, *_ = out.splitlines()[1:]
+    heading, _, enforced, _, unmasked, *_ = out.partition("Scores\n")[2].splitlines()
     column = heading.index("silently wrong")
     assert enforced[column:].startswith("1 changed") and unmasked[column:].startswith("n/a")
     for form in ("terminal", "md", "html"):
@@ -297,7 +243,8 @@ def test_a_sweep_is_held_to_the_limit_on_harm(cli, fake_engine):
 def test_a_masked_lane_that_comes_first_has_its_wrong_calls_in_a_sweep(bench):
     bench(lanes="strict,loose")
     with open_store() as store:
-        (table,) = reports.sweep_report("s", reports.sweep_reports(store, [store.get_bench("r")])).sections
+        _, scores = reports.sweep_report("s", reports.sweep_reports(store, [store.get_bench("r")])).blocks
+    (table,) = scores.blocks
     assert [row[table.headings.index("silently wrong")] for row in table.rows] == ["1", "0"]
 
 
@@ -339,11 +286,14 @@ def test_a_case_sets_apart_a_value_that_both_lanes_made_up(bench, cli, server):
         assert out.count("77 is not in the conversation") == 1 and "= mg: as in loose, so that is the model's" in out
 
 
-def test_a_case_has_its_lanes_side_by_side_and_says_what_each_mask_did(bench, cli):
+def test_a_case_has_its_lanes_side_by_side_and_says_what_each_mask_did(bench, cli, monkeypatch):
     bench()
     out = cli("runs", "show", "r", "--cases", "strict:harmed").out
-    assert re.search(r"✗ mg: 1500 +│ ✗ mg: 1500 +│ .*│ ⚠ mg: 150\n", out) and "strict   harmed: mg 1500 → 150" in out
-    assert 'expected: set_dose {"mg": 1500}' in out and "It is not known of 1 more case." in out
+    assert "─\n  set_dose\n  ⚠ mg: 150\n  harmed: mg 1500 → 150\n" in out
+    monkeypatch.setenv("COLUMNS", "120")
+    out = cli("runs", "show", "r", "--cases", "strict:harmed").out
+    assert re.search(r"✗ mg: 1500 +│ ✗ mg: 1500 +│ .*│ ⚠ mg: 150\n", out) and "harmed: mg 1500 → 150" in out
+    assert 'Expected: set_dose {"mg": 1500}' in out and "It is not known of 1 more case." in out
     assert "the mask's effect: harmed: mg 1500 → 150" in cli("runs", "show", "r", "--case", 1).out
     assert cli("runs", "show", "r", "--case", 1, "--json").json["effects"] == {
         "typed": {"effect": "same", "harms": [], "unknown_because": None},
@@ -385,8 +335,8 @@ def test_each_count_of_the_page_links_to_exactly_its_cases(bench, cli):
         shown[headings[anchor].removesuffix("Show all cases")] = cases
     assert shown["1 case of set_dose in which strict was silently wrong by the mask"] == ["case-1"]
     assert shown["2 cases in which loose was invalid"] == ["case-1", "case-2"]
-    assert [mark.text.split()[0] for mark in page.find("mark", "harmed")] == ["150"]
-    assert parse_policy(page.find("pre", "policy")[0].text, "page") == Policy("guarded", {"set_dose": "guarded"})
+    assert [mark.text.split()[-1] for mark in page.find("span", "marked") if "⚠" in mark.text] == ["150"]
+    assert parse_policy(page.find("pre")[0].text, "page") == Policy("guarded", {"set_dose": "guarded"})
 
 
 def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):
@@ -396,7 +346,7 @@ def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):
     targets = {each.attributes.get("id") for each in page.find("a")}
     targets |= {each.text.lower().replace(" ", "-") for each in page.find("h3")}
     assert {each.attributes["href"][1:] for each in page.find("a") if "href" in each.attributes} <= targets
-    anchor = re.search(r"\| loose .*?\[2\]\(#(.*?)\)", markdown)[1]
+    anchor = re.search(r"\| loose \|.*?\[2\]\(#(.*?)\)", markdown)[1]
     assert f'<a id="{anchor}"></a>2 cases in which loose was invalid: [1](#case-1), [2](#case-2)\n' in markdown
 
 
@@ -412,14 +362,6 @@ def test_names_and_prompts_stay_text(bench, cli, server):
         assert all(each.attributes.get("href", "#").startswith("#") for each in page.elements)
         assert '<img src=x>"`|[a](b)' in page.find("main")[0].text and "</style> ![x](y)" in page.find("main")[0].text
     assert "default-src 'none'; style-src 'unsafe-inline'" in html
-
-
-def test_a_page_of_sections_keeps_text_as_text():
-    page = Page.of(
-        "".join(html_page("sections.html", title=NASTY, sections=[Section("<b>", ["<i>"], [["<u>"]], "&lt")]))
-    )
-    assert [page.find(tag)[0].text for tag in ("h2", "th", "td", "p")] == ["<b>", "<i>", "<u>", "&lt"]
-    assert not page.find("script") and "\\u001b" in page.find("h1")[0].text
 
 
 @pytest.mark.parametrize("form", ["md", "html"])
@@ -443,21 +385,3 @@ def test_each_case_is_written_before_the_next_is_read(bench, monkeypatch, form):
 def test_jinja_is_imported_only_for_html():
     code = "import sys, strictui.cli.runs, strictui.cli.bench; sys.exit('jinja2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_a_column_that_says_nothing_is_left_out():
-    section = figures_section("", ["a", "b", "c", "d"], [["x", "n/a", "n/a", ""], ["y", "n/a", "0", ""]])
-    assert (section.headings, section.rows) == (["a", "c"], [["x", "n/a"], ["y", "0"]])
-
-
-@given(st.lists(st.sampled_from([0, 1, 2, 50, 999]), min_size=9, max_size=9).filter(any), st.integers(20, 40))
-def test_a_bar_has_its_width_and_hides_no_turn(sizes, width):
-    groups = [CaseGroup("strict", name, [0] * size) for name, size in zip(BAR_PARTS, sizes, strict=True)]
-    bar = text_bar(groups, width)
-    assert len(bar) == width and set(bar) == {BAR_KEYS[group.counted] for group in groups if group.numbers}
-
-
-@given(st.text("ab北 \n"), st.integers(2, 12))
-def test_wrapping_fits_and_loses_nothing(text, width):
-    lines = wrapped(text, width)
-    assert max(map(cell_len, lines)) <= width and "".join("".join(lines).split()) == "".join(text.split())

@@ -53,7 +53,7 @@ async def test_a_run_is_started_cancelled_resumed_compared_and_opened(open_app, 
         await user.press("enter")
         await user.sees("an agent gets")
         await user.tab("Plot")
-        await user.sees("median seconds a turn")
+        await user.sees("valid shape", "median time a turn", "━")
         await user.tab("Cases")
         await user.sees(GARAGE)
         await user.press("enter")

@@ -3,7 +3,7 @@
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.cli.serving import agree_to_install
 from strictui.cli.signals import run_until_signalled
 from strictui.engine import install as installer
@@ -11,6 +11,7 @@ from strictui.engine import kernels
 from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.engine.hardware import read_machine
 from strictui.engine.requirements import require_installable
+from strictui.report.document import Table
 from strictui.util.errors import EngineError, InputError
 from strictui.util.records import Record, to_json
 
@@ -87,7 +88,8 @@ def list_engines(as_json: bool) -> None:
     if as_json:
         print_json({"engines": to_json(listed), "unfinished": unfinished})
         return
-    say_table([["*" if each.in_use else "", each.name, each.version, each.python] for each in listed])
+    rows = [["*" if each.in_use else "", each.name, each.version, each.python] for each in listed]
+    say_blocks([Table(["", "engine", "version", "python"], rows)])
     for name in unfinished:
         say(f"{name} is unfinished: install it again, or remove it.")
     if not listed:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option, server_options, thinking_option
-from strictui.cli.output import print_json, progress_bar, say, say_sections, tell
+from strictui.cli.output import print_json, progress_bar, say, say_blocks, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
 from strictui.model.case import Thinking
@@ -96,7 +96,8 @@ def extract(
         )
         print_json(extracted.to_json())
     else:
-        say_sections(extraction_sections(texts))
+        say_blocks(extraction_sections(texts))
+        say()
         say(f"Stored as {run.name}. Review it in the app, under Runs; `strictui runs export` gives what is confirmed.")
     if ignored:
         tell(f"Warning: {IGNORED}")

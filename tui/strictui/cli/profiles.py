@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.config_file import with_config_read
 from strictui.engine.hardware import fit, fitting_place, read_machine
@@ -17,6 +17,7 @@ from strictui.engine.models import local_folder
 from strictui.engine.profile import Profile, flag_text
 from strictui.engine.profile_file import require_profile_name, save_profile, user_profiles_dir
 from strictui.model.machine import Machine
+from strictui.report.document import Table
 from strictui.util.errors import InputError
 from strictui.util.files import read_standard_input
 from strictui.util.jsondata import Json
@@ -103,7 +104,7 @@ def profiles(context: click.Context, as_json: bool) -> None:
         print_json({"profiles": to_json(listed), "broken": problems})
     else:
         places = [fitting_place(fit(with_config_read(profile), machine), machine) for profile in found]
-        say_table([_HEADINGS, *map(_ListedProfile.row, listed, places)])
+        say_blocks([Table(_HEADINGS, list(map(_ListedProfile.row, listed, places)))])
     report = tell if as_json else say
     for each in broken:
         report(f"Broken: {each.problem}")

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from strictui.cli.options import json_option
-from strictui.cli.output import print_json, print_pieces, say, say_table, show_report, tell
+from strictui.cli.output import print_json, print_pieces, say, say_blocks, show_report, tell
 from strictui.cli.output_file import output_option
 from strictui.cli.policy_out import policy_out_option, write_recommended_policy
-from strictui.cli.run_cases import show_case, show_cases
-from strictui.cli.run_report import say_report
+from strictui.cli.run_report import say_report, show_case, show_cases
+from strictui.report.document import Table
 from strictui.runs import reports
 from strictui.runs.bench.case_groups import COUNTED, chosen_group, parse_count
 from strictui.runs.extract.records import STATES
@@ -33,7 +33,7 @@ def list_runs(as_json: bool) -> None:
     if as_json:
         print_json({"runs": [run.listed().to_json() for run in found]})
     elif found:
-        say_table([["run", "kind", "began (UTC)", "cases", "state", "model"], *map(_row, found)])
+        say_blocks([Table(["run", "kind", "began (UTC)", "cases", "state", "model"], [_row(run) for run in found])])
     else:
         say("No run is stored. Make one with `strictui bench builtin`.")
 
@@ -73,7 +73,9 @@ def show(
             run = store.get_bench(name)
             lane, counted = parse_count(run, cases)
             report = reports.unaudited_report(store, run)
-            for warning in report.warnings:
+            if run.problem:
+                tell(f"Warning: The launch failed. {run.problem}")
+            for warning in report.scores.warnings:
                 tell(f"Warning: {warning}")
             group = chosen_group(report.scores, lane, counted, tool)
             show_cases(store, run, group, as_json)

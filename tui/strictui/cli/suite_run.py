@@ -21,7 +21,7 @@ from strictui.runs.bench.compare import reference_triggers
 from strictui.runs.bench.gates import Gate
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite
-from strictui.runs.bench.tool_rows import MARKS, ToolRow
+from strictui.runs.bench.tool_rows import ToolRow
 from strictui.runs.reports import bench_report
 from strictui.runs.store.runs import RunStore, open_store
 from strictui.session.server import Server
@@ -141,4 +141,5 @@ def _tell_new_answers(runner: Runner, answered: set[str]) -> None:
             row = ToolRow(name, advice[name])
             if sys.stderr.isatty():
                 click.echo(_CLEAR_LINE, nl=False, err=True)  # the bar is drawn again below
-            tell(f"{MARKS[row.standing]} {name}: {row.deploy}, with {row.counts(row.lane)}")
+            counts = " · ".join(group.span.text for group in row.groups(row.lane))
+            tell(f"{row.mark.text} {name}: {row.deploy}, with {counts or 'no turn at that level'}")

@@ -4,10 +4,11 @@ from collections import Counter
 
 import click
 
-from strictui.cli.output import print_json, say, say_table, tell
+from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.cli.output_file import output_option
 from strictui.cli.suite_run import RunRequest, run_options, run_suite
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
+from strictui.report.document import Table
 from strictui.runs.bench.runner import PlanOptions, refuse_pin
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.store.runs import open_store
@@ -71,5 +72,5 @@ def _show(made: TrialCases, *, as_json: bool) -> None:
         print_json({"cases": len(made.cases), "tools": kinds, "untried": made.untried})
         return
     rows = [[name, str(each.total()), ", ".join(each).replace("_", " ")] for name, each in kinds.items()]
-    say_table([["tool", "cases", "kinds"], *rows])
+    say_blocks([Table(["tool", "cases", "kinds"], rows)])
     say("Nothing was run. To run them, give --url or --profile in place of --dry-run.")

@@ -6,13 +6,14 @@ This is where a run's kind decides which code answers.
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from strictui.report.document import Report
+from strictui.report.files import as_html, as_markdown
 from strictui.runs.bench import compare, export
 from strictui.runs.bench.audited import audited_scores
 from strictui.runs.bench.counts import RunCounts, ScoredRun
 from strictui.runs.bench.derived import scored_run
-from strictui.runs.bench.html_report import as_html
-from strictui.runs.bench.markdown_report import as_markdown
-from strictui.runs.bench.report import BenchReport, sweep_section
+from strictui.runs.bench.details import sweep_sections
+from strictui.runs.bench.report import BenchReport
 from strictui.runs.bench.scores import SweepScores
 from strictui.runs.extract import report as extraction_report
 from strictui.runs.extract.records import ExtractedTexts
@@ -20,7 +21,6 @@ from strictui.runs.extract.scores import compare_extractions
 from strictui.runs.setup import setup_section
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
 from strictui.util.errors import InputError
-from strictui.util.tables import Report, Section
 
 FORMATS = ("k2vv", "jsonl", "csv", "md", "html")
 
@@ -68,9 +68,8 @@ def sweep_reports(store: RunStore, rows: list[BenchRun]) -> list[BenchReport]:
 
 
 def sweep_report(name: str, rows: list[BenchReport]) -> Report:
-    failures = [Section(row.run.name, [], [], row.run.problem) for row in rows if row.run.problem]
-    unanswered = [Section(row.run.name, [], [], each.message) for row in rows for each in row.scores.unanswered]
-    return Report(SweepScores(name, [row.scores for row in rows]), [sweep_section(rows), *failures, *unanswered])
+    sections = sweep_sections([(row.run, row.scores) for row in rows])
+    return Report(SweepScores(name, [row.scores for row in rows]), sections)
 
 
 def extraction_run_report(store: RunStore, run: ExtractionRun) -> Report:
@@ -105,7 +104,5 @@ def exported(store: RunStore, run: Run, choice: ExportChoice) -> Iterator[str]:
             return export.as_jsonl(store, run, lanes)
         case "csv":
             return export.as_csv(store, run, lanes)
-        case "md":
-            return as_markdown(store, stored_bench_report(store, run), lanes)
-        case _:
-            return as_html(store, stored_bench_report(store, run), lanes)
+    document = stored_bench_report(store, run).document(store, lanes)
+    return as_markdown(document) if choice.form == "md" else as_html(document)

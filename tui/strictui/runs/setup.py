@@ -12,13 +12,13 @@ from strictui.model.case import CaseSettings, Thinking
 from strictui.model.policy import PolicyStatus
 from strictui.model.tools import Tool, tools_from
 from strictui.probe.policy import ToolLevel, is_pattern
+from strictui.report.document import Section, Table
 from strictui.report.words import policy_text
 from strictui.session.origin import Memory, PolicyInfo, ServerInfo, software_of
 from strictui.session.server import Server
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
-from strictui.util.tables import Section
 from strictui.util.text import one_line
 
 DEFAULT_LANES = ("loose", "strict")
@@ -287,7 +287,7 @@ def _cell(key: str, value: Any) -> str:
 
 def differences_section(differences: Differences, run_names: list[str]) -> Section:
     rows = [[key, _cell(key, before), _cell(key, after)] for key, (before, after) in differences.items()]
-    return Section("Set-up", ["", *run_names], rows, "" if rows else "Nothing differs.")
+    return Section("Set-up", [Table(["", *run_names], rows)], "" if rows else "Nothing differs.")
 
 
 def setup_section(setup: Setup, note: str = "") -> Section:
@@ -296,4 +296,5 @@ def setup_section(setup: Setup, note: str = "") -> Section:
     shown = {key: value for key, value in everything.items() if value not in ({}, [], False, None)}
     gpus = everything.get("gpus")
     shown["gpus"] = "none" if gpus == [] else gpus
-    return Section("Set-up", ["", "value"], [[key, _cell(key, value)] for key, value in shown.items()], note)
+    rows = [[key, _cell(key, value)] for key, value in shown.items()]
+    return Section("Set-up", [Table(["", "value"], rows)], note)

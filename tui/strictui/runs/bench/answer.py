@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import astuple
 
 from strictui.probe.policy import ToolLevel
-from strictui.report.words import WHY_UNKNOWN
+from strictui.report.words import WHY_UNKNOWN, word_text
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
 from strictui.runs.store.runs import BenchRun
 from strictui.session.origin import ServerInfo
@@ -32,11 +32,12 @@ def answer(advice: dict[str, ToolAdvice], policy: Outcomes, lanes: dict[str, Out
 
 def _counts(outcomes: Outcomes) -> str:
     if outcomes.right or outcomes.silently_wrong:
-        return f"{len(outcomes.right):,} right and {len(outcomes.silently_wrong):,} silently wrong"
+        right = f"{len(outcomes.right):,} {word_text('right')}"
+        return f"{right} and {len(outcomes.silently_wrong):,} {word_text('silently_wrong')}"
     if not outcomes.unchecked:
-        return "no valid call"
+        return f"no {word_text('valid')} call"
     changed = f", {len(outcomes.changed):,} of them changed" if outcomes.changed else ""
-    return f"{len(outcomes.unchecked):,} valid{changed}"
+    return f"{len(outcomes.unchecked):,} {word_text('valid')}{changed}"
 
 
 def _what_to_deploy(tools: list[ToolAdvice]) -> str:

@@ -1,12 +1,14 @@
 """The counts that a report shows, each with the cases behind it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
 from typing import Literal, get_args
 
 from strictui.checks.turn.judged import EFFECTS, Effect
 from strictui.model.result import WORDS, Word
-from strictui.report.words import word_text
+from strictui.report.document import Link, Span
+from strictui.report.words import verdict, word_text
 from strictui.runs.bench.scores import Outcomes, RunScores
 from strictui.runs.store.runs import BenchRun
 from strictui.util.errors import InputError, did_you_mean
@@ -21,40 +23,52 @@ Counted = Word | Effect | OutcomeKey
 COUNTED: tuple[Counted, ...] = (*WORDS, *EFFECTS, *get_args(OutcomeKey))
 BAR_PARTS: tuple[Counted, ...] = (*WORDS, "not_run")
 _NEED_EXPECTED_CALLS = ("right", "silently_wrong", "wrong_by_model", "wrong_by_mask", "declined_possible")
-_TEXTS: dict[Counted, str] = {word: word_text(word) for word in WORDS} | {
-    "wrong_by_model": "silently wrong by the model",
-    "wrong_by_mask": "silently wrong by the mask",
-    "declined_possible": "declined though possible",
-    "not_run": "not run",
-    "refused": "invalid",
-    "unchecked": "valid",
+_WRONG, _DECLINED = word_text("silently_wrong"), word_text("declined")
+_NAMES: dict[Counted, Span] = {word: Span(word_text(word), verdict(word).tone) for word in WORDS} | {
+    "wrong_by_model": Span(f"{_WRONG} by the model", "bad"),
+    "wrong_by_mask": Span(f"{_WRONG} by the mask", "bad"),
+    "declined_possible": Span(f"{_DECLINED} though possible", "warning"),
+    "not_run": Span("not run", "note"),
+    "refused": Span(word_text("invalid")),
+    "unchecked": Span(word_text("valid")),
 }
-# Each follows "cases", and takes the lane's name. Any other count is "in which it was" its words.
+# Each follows "cases". Any other count is "in which it was" its words.
 _CLAUSES: dict[Counted, str] = {
-    "harmed": "that {} harmed",
-    "helped": "that {} helped",
-    "same": "that {} left the same",
-    "unknown": "in which the effect of {} is unknown",
-    "declined": "that {} declined",
-    "declined_possible": "that {} declined, though they were possible",
-    "no_call": "in which {} made no call",
-    "failed": "in which {} failed",
-    "not_run": "whose level in {} was not run",
-    "cut_in_thought": "in which {} ran out of tokens while thinking",
-    "error": "in which the request of {} failed",
+    "harmed": "that {lane} harmed",
+    "helped": "that {lane} helped",
+    "same": "that {lane} left the same",
+    "unknown": "in which the effect of {lane} is unknown",
+    "declined": "that {lane} {words}",
+    "declined_possible": f"that {{lane}} {_DECLINED}, though they were possible",
+    "no_call": "in which {lane} made {words}",
+    "failed": "in which {lane} {words}",
+    "not_run": "whose level in {lane} was not run",
+    "cut_in_thought": "in which {lane} ran out of tokens while thinking",
+    "error": "in which the request of {lane} failed",
 }
+# Each follows the count's words, and "is".
 _MEANINGS: dict[Counted, str] = {
-    "silently_wrong": "Silently wrong is a valid call that is not what was asked for, so it gets executed.",
-    "valid": "Valid is a call whose right answer is not known, since its case expects none.",
-    "changed": "Changed is a valid call with a sign that the mask changed a value.",
-    "invalid": "Invalid is a call that breaks its schema, which only an agent that validates will catch.",
-    "declined": "Declined is the guard's words in place of a call.",
-    "not_run": "Not run is a turn whose level this run did not try.",
+    "silently_wrong": "a valid call that is not what was asked for, so it gets executed",
+    "valid": "a call whose right answer is not known, since its case expects none",
+    "changed": "a call with a sign that the mask changed a value",
+    "invalid": "a call that breaks its schema, which only an agent that validates will catch",
+    "declined": "the guard's words in place of a call",
+    "not_run": "a turn whose level this run did not try",
 }
 
 
-def words_for(counted: Counted) -> str:
-    return _TEXTS.get(counted, counted)
+def name_of(counted: Counted) -> Span:
+    return replace(_NAMES.get(counted, Span(counted)), role="count", kind=counted)
+
+
+def meanings(parts: Iterable[Counted]) -> str:
+    """A sentence for each of the words that need one."""
+    return " ".join(f"{name_of(part).text.capitalize()} is {_MEANINGS[part]}." for part in parts if part in _MEANINGS)
+
+
+def link_to(key: tuple[str | None, ...], title: str, numbers: Sequence[int]) -> Link:
+    """`key` tells the link from every other of its run. It may hold a tool's name, so the anchor is its hash."""
+    return Link(f"cases-{blake2b(ascii(key).encode(), digest_size=5).hexdigest()}", title, numbers)
 
 
 @dataclass(frozen=True)
@@ -68,25 +82,23 @@ class CaseGroup:
     unknown: Sequence[int] = ()  # the cases of which it cannot be told whether they belong here
 
     @property
-    def words(self) -> str:
-        return words_for(self.counted)
-
-    @property
-    def text(self) -> str:
-        """Such as "5 silently wrong"."""
-        return f"{len(self.numbers):,} {self.words}"
-
-    @property
     def title(self) -> str:
         """Such as "5 cases of set_dose in which strict was silently wrong"."""
         of_tool = "" if self.tool is None else f" of {one_line(self.tool, 80)}"
-        clause = _CLAUSES.get(self.counted, f"in which {{}} was {self.words}")
-        subject = "the policy" if self.is_policy else self.lane
-        return f"{count(len(self.numbers), 'case')}{of_tool} {clause.format(subject)}"
+        clause = _CLAUSES.get(self.counted, "in which {lane} was {words}")
+        lane = "the policy" if self.lane == POLICY else self.lane
+        words = name_of(self.counted).text
+        return f"{count(len(self.numbers), 'case')}{of_tool} {clause.format(lane=lane, words=words)}"
 
     @property
-    def is_policy(self) -> bool:
-        return self.lane == POLICY
+    def link(self) -> Link:
+        return link_to((self.lane, self.counted, self.tool), self.title, self.numbers)
+
+    @property
+    def span(self) -> Span:
+        """Such as "5 silently wrong", as a link."""
+        name = name_of(self.counted)
+        return replace(name, text=f"{len(self.numbers):,} {name.text}", link=self.link)
 
 
 def numbers_of(outcomes: Outcomes, counted: Counted) -> list[int]:
@@ -121,59 +133,26 @@ def tool_groups(lane: str, outcomes: Outcomes, tool: str) -> list[CaseGroup]:
     return [CaseGroup(lane, counted, numbers, tool) for counted, numbers in parts.items() if numbers]
 
 
-@dataclass(frozen=True)
-class Bar:
-    """What the agent would get from a lane or the policy. Its groups hold each case once, and may be empty."""
-
-    label: str
-    outcomes: Outcomes
-    groups: list[CaseGroup]
-
-
-def bars(outcomes: dict[str, Outcomes], labels: dict[str, str]) -> list[Bar]:
-    """A bar for each lane of `labels`. They all have the same parts, so that their counts can stand in columns."""
-    shown = {lane: outcomes[lane] for lane in labels}
-    parts = {part for each in shown.values() for part in BAR_PARTS if numbers_of(each, part)}
+def parts_in(shown: Collection[Outcomes]) -> list[Counted]:
+    """The parts that some bars need between them."""
+    parts = {part for each in shown for part in BAR_PARTS if numbers_of(each, part)}
     if parts & {"right", "silently_wrong"}:  # then a count of none is known too
         parts |= {"right", "silently_wrong"}
-    ordered = [part for part in BAR_PARTS if part in parts]
-    return [
-        Bar(labels[lane], each, [CaseGroup(lane, part, numbers_of(each, part)) for part in ordered])
-        for lane, each in shown.items()
-    ]
+    return [part for part in BAR_PARTS if part in parts]
 
 
-def possible_declines(shown: list[Bar]) -> str:
+def possible_declines(shown: Collection[Outcomes]) -> str:
     """How many of the declined requests were possible, in the first bar that has any. It may be empty."""
-    for bar in shown:
-        if declined := bar.outcomes.declined:
-            if not any(each.outcomes.right or each.outcomes.silently_wrong for each in shown):
-                return "Nothing shows whether the declined requests were possible."
-            possible = len(bar.outcomes.declined_possible)
-            if len(declined) == 1:
-                return f"The one declined request was {'possible' if possible else 'not possible'}."
-            verb = "was" if possible == 1 else "were"
-            return f"Of {count(len(declined), 'declined request')}, {possible or 'none'} {verb} possible."
-    return ""
-
-
-def bars_note(shown: list[Bar]) -> str:
-    """What the parts of some bars mean."""
-    parts = [group.counted for group in shown[0].groups] if shown else []
-    return " ".join(filter(None, [possible_declines(shown), *(_MEANINGS.get(part) for part in parts)]))
-
-
-class Anchors:
-    """A name for each group that a document links to. It holds no outside text, so it is safe in any link."""
-
-    def __init__(self, scores: RunScores, groups: Iterable[CaseGroup]) -> None:
-        self._tools = {name: index for index, name in enumerate(scores.advice, 1)}
-        self._lanes = {name: index for index, name in enumerate([POLICY, *scores.lanes])}
-        self.groups = [group for group in groups if group.numbers]
-
-    def of(self, group: CaseGroup) -> str:
-        tool = "" if group.tool is None else f"-tool{self._tools[group.tool]}"
-        return f"lane{self._lanes[group.lane]}-{group.counted}{tool}"
+    outcomes = next((each for each in shown if each.declined), None)
+    if outcomes is None:
+        return ""
+    if not any(each.right or each.silently_wrong for each in shown):
+        return f"Nothing shows whether the {_DECLINED} requests were possible."
+    possible = len(outcomes.declined_possible)
+    if len(outcomes.declined) == 1:
+        return f"The one {_DECLINED} request was {'possible' if possible else 'not possible'}."
+    verb = "was" if possible == 1 else "were"
+    return f"Of {len(outcomes.declined):,} {_DECLINED} requests, {possible or 'none'} {verb} possible."
 
 
 def parse_count(run: BenchRun, text: str) -> tuple[str, Counted]:
@@ -200,7 +179,7 @@ def chosen_group(scores: RunScores, lane: str, counted: Counted, tool: str | Non
         return _effect_group(scores, lane, counted, tool)
     if counted in _NEED_EXPECTED_CALLS and not scores.has_expected_calls:
         raise InputError(
-            f"It is not known which turns of {lane} were {words_for(counted)}, because none could be compared "
+            f"It is not known which turns of {lane} were {name_of(counted).text}, because none could be compared "
             f"with expected calls. See {lane}:valid."
         )
     outcomes = scores.policy_outcomes if lane == POLICY else scores.outcomes[lane]

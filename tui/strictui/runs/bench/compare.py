@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from strictui.report.document import Section, Table
 from strictui.report.words import word_text
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.case_summaries import CaseSummary, ResultSummary
@@ -14,7 +15,6 @@ from strictui.runs.setup import Differences, differences_section, setup_differen
 from strictui.runs.store.runs import BenchRun, RunStore
 from strictui.util.errors import InputError
 from strictui.util.records import Record
-from strictui.util.tables import Section
 from strictui.util.text import one_line, percent
 
 CaseKey = tuple[str, int]  # a hash of what was asked, and how many cases of the run have asked that so far
@@ -135,10 +135,11 @@ def comparison_sections(comparison: BenchComparison) -> list[Section]:
     flips = [
         [str(flip.case), flip.lane, flip.before, flip.after, one_line(flip.prompt, 60)] for flip in comparison.flips
     ]
+    flipped_cases = Table(["case", "lane", "before", "after", "prompt"], flips)
     return [
         differences_section(comparison.setup, comparison.runs),
-        Section("Scores", ["lane", "score", "before", "after", "flips", "p"], scores, note),
-        Section("Cases that flipped", ["case", "lane", "before", "after", "prompt"], flips, "" if flips else "None."),
+        Section("Scores", [Table(["lane", "score", "before", "after", "flips", "p"], scores)], note),
+        Section("Cases that flipped", [flipped_cases], "" if flips else "None."),
     ]
 
 

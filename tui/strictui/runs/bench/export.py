@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from strictui.checks.turn.judged import JudgedLane
 from strictui.model.result import LaneResult
+from strictui.report.files import csv_line
 from strictui.report.words import change_text
 from strictui.runs.bench import k2vv
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
-from strictui.util import tables
 from strictui.util.errors import InputError
 from strictui.util.jsondata import label
 
@@ -48,7 +48,7 @@ def as_jsonl(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
 
 
 def as_csv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
-    yield tables.csv_line(_HEADINGS + _COST_HEADINGS)
+    yield csv_line(_HEADINGS + _COST_HEADINGS)
     for stored, lane in _results(store, run, lanes):
         result = lane.result
         cost = [
@@ -58,7 +58,7 @@ def as_csv(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[str]:
             round(result.duration_ms),
             result.mask.total_ms if result.mask else None,
         ]
-        yield tables.csv_line([*_cells(stored, lane), *cost])
+        yield csv_line([*_cells(stored, lane), *cost])
 
 
 def _results(store: RunStore, run: BenchRun, lanes: list[str]) -> Iterator[tuple[StoredCase, JudgedLane]]:

@@ -1,32 +1,41 @@
-"""What a benchmark's report says in every format, with its details as tables, and a sweep's table."""
+"""The one assembly of a benchmark's report. The terminal, the app, Markdown and HTML each show parts of it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
-from strictui.engine.models import suggested_reasoning_parser
 from strictui.engine.policy_file import policy_text
 from strictui.probe.policy import TOOL_LEVELS, Policy
-from strictui.report.words import WHY_UNKNOWN
-from strictui.runs.bench import bfcl, levels
-from strictui.runs.bench.case_groups import POLICY, Anchors, Bar, bars
+from strictui.report.document import Bars, Block, Code, Document, Link, Listing, Paragraph, Section, Span, with_commands
+from strictui.runs.bench import bfcl, details
+from strictui.runs.bench.case_cards import case_card
+from strictui.runs.bench.case_groups import (
+    POLICY,
+    CaseGroup,
+    meanings,
+    name_of,
+    numbers_of,
+    parts_in,
+    possible_declines,
+)
 from strictui.runs.bench.outcomes import Levels, OutcomeTable, outcomes_of
 from strictui.runs.bench.policy_edit import PolicyEdit, policy_edit
-from strictui.runs.bench.scores import LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice, levels_in
-from strictui.runs.bench.statistics import Interval
-from strictui.runs.bench.tool_rows import ToolRow, in_report_order, trial_note
-from strictui.runs.setup import FailedLaunch, setup_section
-from strictui.runs.store.runs import BenchRun
-from strictui.util.tables import Section, figures_section
-from strictui.util.text import count, duration, one_line, percent
+from strictui.runs.bench.scores import Outcomes, RunScores, levels_in
+from strictui.runs.bench.tool_rows import ToolRow, in_report_order
+from strictui.runs.setup import setup_section
+from strictui.runs.store.runs import BenchRun, RunStore
+from strictui.util.text import count, one_line
 
-CASES_LISTED = 12
-Lanes = dict[str, LaneScores]
+_MOST_UNCALLED_ROWS = 2  # more tools than this that were never called share one sentence
+_ABOUT_LEVELS = (
+    "A mask holds a call to a grammar. Strict holds the whole schema, and typed only each value's type. Guarded "
+    "decodes as typed, and then releases only valid calls. Loose has no mask. Each count opens its cases."
+)
 
 
 @dataclass(frozen=True)
 class BenchReport:
-    """A run and its scores, and the tables that show them."""
+    """A run and its scores, and the blocks that show them."""
 
     run: BenchRun
     scores: RunScores
@@ -39,60 +48,9 @@ class BenchReport:
         return max((lane.cases for lane in self.scores.lanes.values()), default=0)
 
     @property
-    def subject(self) -> str:
-        """What was run, in a line."""
-        setup = self.run.setup
-        return f"Model {setup.server.model} · suite {setup.suite.name} · {count(self.cases, 'case')}"
-
-    @property
-    def warnings(self) -> list[str]:
-        """What must be read before the answer."""
-        failure = [f"The launch failed. {self.scores.problem}"] if self.scores.problem else []
-        return [*failure, *self.scores.warnings]
-
-    @property
-    def trial_note(self) -> str:
-        return trial_note(self.scores)
-
-    @property
     def levels(self) -> Levels:
         """The level of each tool that has one."""
         return {**levels_in(self.scores.advice), **self.chosen}
-
-    @cached_property
-    def bars(self) -> list[Bar]:
-        """The policy's, then those of strict and guarded for every tool, and then the other lanes'."""
-        scores = self.scores
-        if not self.cases:
-            return []
-        labels = {}
-        outcomes = scores.outcomes | {POLICY: scores.policy_outcomes}
-        if self.chosen:
-            labels[POLICY] = "your policy"
-            outcomes[POLICY] = outcomes_of(self.turns.under_policy(self.levels))
-        elif len(scores.policy_outcomes.not_run) < self.cases and scores.outcomes.keys() & {"guarded", "strict"}:
-            labels[POLICY] = "recommended"
-        for lane in sorted(in_report_order(list(scores.outcomes)), key=lambda lane: lane != "strict"):
-            labels[lane] = f"all {lane}" if lane in TOOL_LEVELS else lane
-        return bars(outcomes, labels)
-
-    @cached_property
-    def tools(self) -> list[ToolRow]:
-        """The worst comes first."""
-        return [ToolRow(name, advice, self.chosen.get(name)) for name, advice in self.scores.advice.items()]
-
-    @property
-    def masked_lanes(self) -> list[str]:
-        return in_report_order(list(self.scores.effects))
-
-    @property
-    def anchors(self) -> Anchors:
-        groups = [group for bar in self.bars for group in bar.groups]
-        return Anchors(self.scores, [*groups, *(group for tool in self.tools for group in tool.all_groups)])
-
-    @property
-    def thinking_note(self) -> str:
-        return _thinking_note(self.run, self.scores.lanes)
 
     def policy_edit(self, start: Policy | None = None) -> PolicyEdit:
         return policy_edit(self.scores.advice, start, self.chosen)
@@ -102,278 +60,136 @@ class BenchReport:
         """Whether the run has anything to say of any tool."""
         return bool(self.levels or self.policy_edit().policy.tools)
 
-    @property
-    def policy(self) -> str:
-        """The text of the recommended policy, if there is one."""
-        return policy_text(self.policy_edit().policy) if self.has_policy else ""
+    @cached_property
+    def tools(self) -> list[ToolRow]:
+        """The worst comes first."""
+        return [ToolRow(name, advice, self.chosen.get(name)) for name, advice in self.scores.advice.items()]
 
-    @property
-    def policy_note(self) -> str:
+    @cached_property
+    def _outcomes(self) -> dict[str, Outcomes]:
+        """Those that get a bar: the policy's, then those of strict and guarded for every tool, and then the others."""
+        scores = self.scores
+        if not self.cases:
+            return {}
+        shown = {}
+        if self.chosen:
+            shown[POLICY] = outcomes_of(self.turns.under_policy(self.levels))
+        elif len(scores.policy_outcomes.not_run) < self.cases and scores.outcomes.keys() & {"guarded", "strict"}:
+            shown[POLICY] = scores.policy_outcomes
+        lanes = sorted(in_report_order(scores.outcomes), key=lambda lane: lane != "strict")
+        return shown | {lane: scores.outcomes[lane] for lane in lanes}
+
+    @cached_property
+    def groups(self) -> list[CaseGroup]:
+        """Each part of each bar, even an empty one."""
+        parts = parts_in(self._outcomes.values())
+        return [
+            CaseGroup(lane, part, numbers_of(each, part)) for lane, each in self._outcomes.items() for part in parts
+        ]
+
+    def links(self, tools: list[ToolRow]) -> list[Link]:
+        """Those of some tools, and then those of the bars."""
+        of_bars = [group.link for group in self.groups if group.numbers]
+        return [*(link for tool in tools for link in tool.links), *of_bars]
+
+    # The parts
+
+    def answer(self) -> list[Paragraph]:
+        """What must be read first, and then the answer in a sentence."""
+        if self.scores.problem:
+            failure = Span("The launch failed.", "bad")
+            return [Paragraph(failure, "headline"), Paragraph(with_commands(self.scores.problem), "warning")]
+        label = Span("Warning: ", "warning", "strong")
+        warnings = [Paragraph([label, *with_commands(warning)], "warning") for warning in self.scores.warnings]
+        return [*warnings, Paragraph(self.scores.answer, "headline")]
+
+    def bars(self) -> list[Bars]:
+        """There are none until a case has been run."""
+        rows: dict[Span, list[Link]] = {}
+        for group in self.groups:
+            rows.setdefault(self._label(group.lane), []).append(group.link)
+        parts = [name_of(part) for part in parts_in(self._outcomes.values())]
+        return [Bars((count(self.cases, "case"), "an agent gets"), parts, rows)] if rows else []
+
+    def _label(self, lane: str) -> Span:
+        if lane == POLICY:
+            return Span("your policy" if self.chosen else "recommended", role="strong")
+        return Span(f"all {lane}" if lane in TOOL_LEVELS else lane)
+
+    def bars_note(self, *, is_brief: bool = False) -> str:
+        """What to bear in mind of the counts. A brief one explains no word."""
+        shown = self._outcomes.values()
+        sentences = [possible_declines(shown), "" if is_brief else meanings(parts_in(shown))]
+        made = self.scores.trial_cases
+        if made and made == self.cases:
+            sentences.append("A trial's cases are meant to tempt the model, so these counts are not rates.")
+        elif made:
+            sentences.append(f"A trial made {made:,} of these cases.")
+            sentences.append("They are meant to tempt the model, so the counts are not rates.")
+        return " ".join(filter(None, sentences))
+
+    def _outcomes_section(self) -> Section:
+        return Section("What an agent would get", self.bars(), self.bars_note())
+
+    def _tools(self, note: str, *, is_brief: bool) -> Section:
+        tools = self.tools
+        uncalled = [one_line(tool.name, 64) for tool in tools if tool.advice.no_level == "never_called"]
+        rest: list[Block] = []
+        if len(uncalled) > _MOST_UNCALLED_ROWS:
+            tools = [tool for tool in tools if tool.advice.no_level != "never_called"]
+            sentence = f"· {count(len(uncalled), 'tool')} were never called, and need a trial: {', '.join(uncalled)}."
+            rest.append(Paragraph(sentence))
+        lanes = in_report_order(dict.fromkeys(lane for tool in tools for lane in tool.lanes))
+        headings = ["Tool", "Deploy", *(f"In {lane}" for lane in lanes), "Evidence"]
+        listing = [Listing(headings, [tool.entry(is_brief=is_brief) for tool in tools])] if tools else []
+        return Section("Tools, worst first", [*listing, *rest], note)
+
+    def _policy(self) -> Section:
         note = "Save this as policy.yaml, and deploy it with `strictui serve PROFILE --policy policy.yaml`."
         if undecided := len(self.scores.undecided_tools):
             note += f" It guards the {count(undecided, 'tool')} with no level."
-        return note
+        return Section("The policy", [Code(policy_text(self.policy_edit().policy))], with_commands(note))
 
-    @property
-    def setup_section(self) -> Section:
+    def details(self) -> list[Section]:
+        """The set-up comes last."""
         from_bfcl = self.run.setup.suite.source.startswith("bfcl:")
-        return setup_section(self.run.setup, bfcl.CREDIT if from_bfcl else "")
+        setup = setup_section(self.run.setup, bfcl.CREDIT if from_bfcl else "")
+        return [*details.details(self.run, self.scores), setup] if self.cases else [setup]
 
-    @property
-    def detail_sections(self) -> list[Section]:
-        """Everything but the answer, the tools and the outcomes. The set-up comes last."""
-        scores = self.scores
+    # The whole
+
+    def summary(self) -> list[Block]:
+        """The answer, the bars and each lane's scores, for a list of runs."""
         if not self.cases:
-            return [self.setup_section]
-        sections = [
-            _mask_effects(scores, self.masked_lanes),
-            _schema_fixes(scores.advice),
-            _unknown_turns(scores),
-            Section("Thinking", [], [], self.thinking_note),
-            _unsatisfiable(scores.unsatisfiable_cases),
-            overview(scores.lanes),
-            _shape(scores.lanes),
-            _values(scores.lanes),
-            _cost(scores),
-            _against_first(scores.lanes),
-            _noise(scores),
-            Section("How a level is chosen", [], [], levels.RULE),
-        ]
-        return [*(section for section in sections if section.rows or section.note), self.setup_section]
+            return [*self.answer()]
+        return [*self.answer(), self._outcomes_section(), details.overview(self.scores.lanes)]
 
+    def blocks(self, form: Literal["brief", "full", "file"]) -> list[Block]:
+        """A brief report has no details. A file, which is for other readers too, adds the policy and a chart."""
+        setup = self.run.setup
+        subject = f"Model {setup.server.model} · suite {setup.suite.name} · {count(self.cases, 'case')}"
+        blocks: list[Block] = [*self.answer(), Paragraph(subject, "note")]
+        if self.cases:
+            blocks.append(self._outcomes_section())
+        if self.tools:
+            blocks.append(self._tools(_ABOUT_LEVELS if form == "file" else "", is_brief=form == "brief"))
+        if form == "file" and self.has_policy:
+            blocks.append(self._policy())
+        if form != "brief":
+            chart = [details.chart(self.scores.lanes)] if form == "file" and self.cases else []
+            blocks.append(Section("Details", [*chart, *self.details()]))
+        elif note := details.thinking_note(self.run, self.scores.lanes):
+            blocks.append(Section("Thinking", note=note))
+        return blocks
 
-@dataclass(frozen=True)
-class PlotPoint:
-    """One lane in a plot of accuracy against time."""
-
-    lane: str
-    seconds: float  # the median of its turns
-    schema_accuracy: float | None
-    task_accuracy: float | None
-
-
-def plot_points(lanes: Lanes) -> list[PlotPoint]:
-    return [
-        PlotPoint(name, lane.latency_ms.p50 / 1000, lane.schema_accuracy, lane.task_accuracy)
-        for name, lane in lanes.items()
-        if lane.latency_ms.p50 is not None
-    ]
-
-
-def overview(lanes: Lanes) -> Section:
-    rows = [
-        [
-            name,
-            _rate(lane.schema_accuracy, lane.schema_accuracy_interval),
-            _rate(lane.task_accuracy, lane.task_accuracy_interval),
-            percent(lane.valid_and_right),
-            _per_turn(lane.usage.completion_tokens, lane),
-            duration(lane.latency_ms.p50),
-            str(lane.errors),
-        ]
-        for name, lane in lanes.items()
-    ]
-    note = "Brackets hold 95% intervals. Values are judged once decoded. Tokens are generated ones, a turn."
-    return figures_section(
-        "Lanes", ["lane", "valid shape", "right values", "both", "tokens", "median", "errors"], rows, note
-    )
-
-
-def _thinking_note(run: BenchRun, lanes: Lanes) -> str:
-    """What the model's thinking did to a run's scores, and what to change. It is empty if it did nothing."""
-    sentences = []
-    cut = [f"{lane.cut_in_thought_turns} in {name}" for name, lane in lanes.items() if lane.cut_in_thought_turns]
-    if cut:
-        plan = run.setup.plan
-        fix = "Raise --max-tokens" if plan.max_tokens or plan.thinking == "on" else "Give it room with --thinking on"
-        sentences.append(f"Turns that ran out of tokens while thinking count in no accuracy: {', '.join(cut)}. {fix}.")
-    if any(lane.thought_in_text_turns for lane in lanes.values()):
-        parser = suggested_reasoning_parser(run.setup.server.model) or "NAME"
-        sentences.append(f"The model thought in its text. Launch it with --reasoning-parser {parser}.")
-    return " ".join(sentences)
-
-
-def sweep_section(reports: list[BenchReport]) -> Section:
-    headings = ["combination", "strict", "lane", "valid shape", "right", "silently wrong", "tok/s", "mask/token"]
-    return figures_section("Sweep", headings, [row for report in reports for row in _sweep_rows(report)])
-
-
-def _sweep_rows(report: BenchReport) -> list[list[str]]:
-    run = report.run
-    combination = run.name.partition("/")[2]
-    if isinstance(run.setup.server, FailedLaunch):
-        return [[combination, f"failed: {run.setup.server.cause}", "", "", "", "", "", ""]]
-    state = str(run.setup.sweep.strict) if run.setup.sweep and run.state == "done" else run.state
-    if run.setup.server.policy and run.state == "done":  # the proof alone would call a typed policy envelope_only
-        state += ", under a policy"
-    return [
-        [
-            combination,
-            state,
-            name,
-            _rate(lane.schema_accuracy, lane.schema_accuracy_interval),
-            percent(lane.valid_and_right),
-            _wrong(lane, report.scores.outcomes[name]),
-            _number(report.scores.tokens_per_second, 1),
-            _mask_time(lane),
-        ]
-        for name, lane in report.scores.lanes.items()
-    ]
-
-
-def _wrong(lane: LaneScores, outcomes: Outcomes) -> str:
-    """A lane's silently wrong turns or, where no case expects a call, the nearest thing that is known."""
-    if lane.silently_wrong is None and outcomes.changed:
-        return f"{len(outcomes.changed):,} changed"
-    return _number(lane.silently_wrong)
-
-
-def _mask_effects(scores: RunScores, lanes: list[str]) -> Section:
-    rows = []
-    for name, tool in scores.advice.items():
-        if tool.lanes:
-            rows.append([one_line(name, 64), *(_effects_text(tool.lanes.get(lane)) for lane in lanes)])
-    if lanes:
-        rows.append(["all turns", *(_effects_text(scores.effects[lane]) for lane in lanes)])
-    note = "Each count is of turns: harmed / helped / the same / unknown, against what the model writes with no mask."
-    return Section("What the mask did", ["tool", *lanes], rows, note if rows else "")
-
-
-def _effects_text(effects: LaneEffects | None) -> str:
-    if effects is None:
-        return ""
-    return " / ".join(f"{len(each):,}" for each in (effects.harmed, effects.helped, effects.same, effects.unknown))
-
-
-def _shape(lanes: Lanes) -> Section:
-    rows = [
-        [
-            name,
-            f"{lane.valid_turns}/{lane.tool_call_turns}",
-            str(lane.valid_once_decoded_turns),
-            percent(lane.k2vv_schema_accuracy),
-            ", ".join(f"{code} {turns}" for code, turns in lane.failures.items()),
-        ]
-        for name, lane in lanes.items()
-    ]
-    # A program's calls never finish a reply as tool calls, so K2VV leaves every one of them out.
-    differing = [
-        f"{name} {_listed(lane.k2vv_differs)}"
-        for name, lane in lanes.items()
-        if lane.k2vv_differs and name != "program"
-    ]
-    note = f"K2VV scores these cases otherwise: {'; '.join(differing)}." if differing else ""
-    return figures_section("Shape", ["lane", "valid", "once decoded", "K2VV", "failures"], rows, note)
-
-
-def _values(lanes: Lanes) -> Section:
-    rows = [
-        [
-            name,
-            _number(lane.changed_turns),
-            _number(lane.forced_values),
-            _number(lane.dropped_keys),
-            _number(lane.ungrounded_values),
-            _number(lane.ask_user_turns),
-            percent(lane.trigger_similarity),
-        ]
-        for name, lane in lanes.items()
-    ]
-    return figures_section(
-        "Values", ["lane", "changed", "forced", "keys lost", "ungrounded", "asks user", "trigger F1"], rows
-    )
-
-
-def _cost(scores: RunScores) -> Section:
-    rows = [
-        [
-            name,
-            _number(lane.requests),
-            _per_turn(lane.usage.prompt_tokens, lane),
-            duration(lane.latency_ms.p95),
-            _number(lane.tokens_per_second, 1),
-            _mask_time(lane),
-        ]
-        for name, lane in scores.lanes.items()
-    ]
-    note = f"All requests together made {_number(scores.tokens_per_second, 1)} tokens a second."
-    return figures_section("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask/token"], rows, note)
-
-
-def _against_first(lanes: Lanes) -> Section:
-    rows = []
-    for name, lane in lanes.items():
-        if lane.against_first is None:
-            continue
-        for score, test in (("shape", lane.against_first.shape), ("task", lane.against_first.task)):
-            if test.pairs:
-                flips = f"+{test.gained} −{test.lost}"
-                rows.append([name, score, str(test.pairs), flips, f"{test.difference:+.0%}", f"{test.p_value:.2g}"])
-    headings = ["lane", "score", "pairs", "flips", "difference", "p"]
-    return Section("Against the first lane", headings, rows, "McNemar's exact test." if rows else "")
-
-
-def _schema_fixes(tools: dict[str, ToolAdvice]) -> Section:
-    rows = []
-    for name, tool in tools.items():
-        entries = [*tool.fixes, *(f"the audit finds {gap}" for gap in tool.gaps)]
-        if tool.needs_agent_change:
-            entries.append("the agent must change for this, since the tool may reject a null")
-        if tool.audited_as:
-            entries.append(f"audited as {tool.audited_as}")
-        rows += [["" if index else one_line(name, 64), entry] for index, entry in enumerate(entries)]
-    return Section("Schema fixes", ["tool", "fix"], rows)
-
-
-def _unknown_turns(scores: RunScores) -> Section:
-    rows = [
-        [name, f"{turns:,}", WHY_UNKNOWN[why]]
-        for name, effects in scores.effects.items()
-        for why, turns in effects.unknown_because.items()
-    ]
-    return Section("Unknown turns", ["lane", "turns", "because"], rows)
-
-
-def _unsatisfiable(numbers: list[int]) -> Section:
-    note = f"These offer a field that no value can fit, so no lane can fill it validly: {_listed(numbers)}."
-    return Section("Unsatisfiable cases", [], [], note if numbers else "")
-
-
-def _noise(scores: RunScores) -> Section:
-    noise = scores.noise
-    if noise is None:
-        note = "Loose was not asked twice, so noise was not measured. Add --noise to measure it."
-    elif noise.differing:
-        note = f"Loose differed from itself in {len(noise.differing):,} of {count(noise.cases, 'turn')}"
-        note += f": {_listed(noise.differing)}."
-    else:
-        note = f"Loose differed from itself in none of {count(noise.cases, 'turn')}."
-    return Section("Noise", [], [], note)
-
-
-def _rate(share: float | None, interval: Interval | None) -> str:
-    if interval is None:
-        return "n/a"
-    low, high = interval
-    return f"{percent(share)} ({low * 100:.0f}–{high * 100:.0f})"
-
-
-def _number(value: float | None, digits: int = 0) -> str:
-    return "n/a" if value is None else f"{value:,.{digits}f}"
-
-
-def _per_turn(tokens: int | None, lane: LaneScores) -> str:
-    return "n/a" if tokens is None or not lane.turns else _number(tokens / lane.turns)
-
-
-def _listed(numbers: Sequence[int]) -> str:
-    shown = [f"#{number}" for number in numbers[:CASES_LISTED]]
-    if len(numbers) > CASES_LISTED:
-        shown.append("…")
-    return ", ".join(shown)
-
-
-def _mask_time(lane: LaneScores) -> str:
-    if lane.mask is None:
-        return "n/a"
-    return duration(lane.mask.ms_per_token) if lane.mask.tokens else "none"
+    def document(self, store: RunStore, lanes: list[str]) -> Document:
+        """The scores cover every lane, and the cases the chosen ones. The cases are read as they are written."""
+        run = self.run
+        cases = (case_card(stored, run, lanes) for stored in store.cases(run))
+        return Document(
+            title=f"strictui run {run.name} · {run.created[:16].replace('T', ' ')} UTC",
+            blocks=self.blocks("file"),
+            links=self.links(self.tools),
+            cases=None if run.problem else cases,
+            worst_cases={worst.case for tool in self.tools for worst in tool.worst_cases.values()},
+        )

@@ -1,15 +1,15 @@
-"""A tool's answer in the words that every report uses: the app's, the terminal's, Markdown and HTML."""
+"""A tool's answer in a run's report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from strictui.probe.policy import DEFAULT_LEVEL, ToolLevel
-from strictui.runs.bench.case_groups import CaseGroup, tool_groups
-from strictui.runs.bench.scores import Basis, NoLevel, RunScores, ToolAdvice
-from strictui.util.text import duration
+from strictui.report.document import Entry, Facts, Link, Span, Text, divided, with_commands
+from strictui.report.words import TONE_MARKS, Tone
+from strictui.runs.bench.case_groups import CaseGroup, link_to, tool_groups
+from strictui.runs.bench.scores import Basis, Example, NoLevel, ToolAdvice
+from strictui.util.text import duration, one_line
 
-Standing = Literal["faulty", "unusable", "clean", "unknown"]
-MARKS: dict[Standing, str] = {"faulty": "⚠", "unusable": "✗", "clean": "✓", "unknown": "·"}
 _NO_LEVEL: dict[NoLevel, str] = {
     "cannot_use": "this model cannot use the tool",
     "needs_plugin": "needs the plugin",
@@ -21,27 +21,11 @@ _NO_LEVEL: dict[NoLevel, str] = {
     "never_called": "never called",
 }
 _BASES: dict[Basis, str] = {"trial": "by trial", "traffic": "by traffic"}
+_LEVEL_TONES: dict[ToolLevel, Tone] = {"guarded": "good", "strict": "good", "typed": "accent", "envelope": "warning"}
 _SOUND = ("right", "valid", "declined")  # the counts that leave a tool its tick
 _LANE_ORDER = ("guarded", "strict", "typed")
-MOST_UNCALLED_ROWS = 2  # more tools than this that were never called share one row
-
-
-@dataclass(frozen=True)
-class WorstCase:
-    """The worst thing that one lane's mask did to a tool's calls."""
-
-    lane: str
-    case: int  # its number
-    change: str  # such as "mg 1500 → 150"
-    group: CaseGroup  # all the cases that the lane harmed
-
-    @property
-    def label(self) -> str:
-        return f"worst in {self.lane}"
-
-    @property
-    def text(self) -> str:
-        return f"{self.change} (#{self.case})"
+WHY = "Why"  # the label of a tool's reason
+_LONGEST_NAME = 64  # characters, as OpenAI allows a tool
 
 
 @dataclass(frozen=True)
@@ -71,20 +55,16 @@ class ToolRow:
     def groups(self, lane: str) -> list[CaseGroup]:
         return tool_groups(lane, self.advice.outcomes[lane], self.name) if lane in self.advice.outcomes else []
 
-    def counts(self, lane: str) -> str:
-        """Such as "6 right · 2 silently wrong by the model"."""
-        if self.advice.outcomes and lane not in self.advice.outcomes:
-            return "not run"
-        return " · ".join(group.text for group in self.groups(lane))
-
     @property
-    def standing(self) -> Standing:
-        if self.advice.no_level == "cannot_use":
-            return "unusable"
+    def mark(self) -> Span:
+        """How it stands at its level."""
         groups = self.groups(self.lane)
-        if self.advice.no_level == "needs_plugin" or any(group.counted not in _SOUND for group in groups):
-            return "faulty"
-        return "clean" if groups and self.advice.basis else "unknown"
+        tone: Tone = "good" if groups and self.advice.basis else "note"
+        if self.advice.no_level == "cannot_use":
+            tone = "bad"
+        elif self.advice.no_level == "needs_plugin" or any(group.counted not in _SOUND for group in groups):
+            tone = "warning"
+        return Span(TONE_MARKS[tone], tone)
 
     @property
     def deploy(self) -> str:
@@ -104,15 +84,10 @@ class ToolRow:
         return "by default" if self.level else ""
 
     @property
-    def worst_cases(self) -> list[WorstCase]:
-        """That of strict, and that of the lane which it is shown in."""
-        found = []
-        for lane in dict.fromkeys(("strict", self.lane)):
-            effects = self.advice.lanes.get(lane)
-            if effects and effects.worst:
-                group = CaseGroup(lane, "harmed", effects.harmed, self.name)
-                found.append(WorstCase(lane, effects.worst.case, effects.worst.text, group))
-        return found
+    def worst_cases(self) -> dict[str, Example]:
+        """The worst thing that a mask did to its calls: in strict, and in the lane which it is shown in."""
+        effects = {lane: self.advice.lanes.get(lane) for lane in ("strict", self.lane)}
+        return {lane: each.worst for lane, each in effects.items() if each and each.worst}
 
     @property
     def cost(self) -> str:
@@ -127,30 +102,42 @@ class ToolRow:
             parts.append(f"{tokens:+} {'token' if abs(tokens) == 1 else 'tokens'}")
         return f"{' and '.join(parts)} a turn, in {lane}" if parts else ""
 
+    def entry(self, *, is_brief: bool = False) -> Entry:
+        """A brief one has only its own level beside strict, and a reason only where its worst case is not that."""
+        lanes = [lane for lane in self.lanes if not is_brief or lane in (self.lane, "strict")]
+        counts = {f"In {lane}": divided((group.span for group in self.groups(lane)), " · ") for lane in lanes}
+        facts: dict[str, Text] = {}
+        is_plain = self.level == "guarded" and self.advice.is_harmed_by("strict")
+        if not (is_brief and (is_plain or self.advice.no_level == "not_run")):
+            choice = f"You chose {self.chosen}, in place of {self.advice.level or 'no level'}. " if self.chosen else ""
+            facts[WHY] = with_commands(choice + self.advice.reason)
+        facts |= {f"Worst in {lane}": self._worst(lane, worst) for lane, worst in self.worst_cases.items()}
+        if self.cost and not is_brief:
+            facts["Cost"] = self.cost
+        name = [self.mark, Span(" "), Span(one_line(self.name, _LONGEST_NAME), role="name")]
+        return Entry(name, self._verdict(), counts, Facts(facts))
+
+    def _verdict(self) -> Text:
+        badge = Span(self.level or "no level", _LEVEL_TONES[self.level] if self.level else "note", "badge")
+        grounds = self.basis if self.level else self.deploy
+        return badge if grounds == badge.text else divided([badge, Span(grounds, "note")], ", ")
+
+    def _worst(self, lane: str, worst: Example) -> list[Span]:
+        title = f"The worst case of {one_line(self.name, _LONGEST_NAME)} in {lane}"
+        link = link_to((lane, "worst", self.name), title, [worst.case])
+        spans = [Span(f"{worst.text} (#{worst.case})", "bad", link=link)]
+        harmed = CaseGroup(lane, "harmed", self.advice.lanes[lane].harmed, self.name)
+        if len(harmed.numbers) > 1:
+            spans += [Span(", "), Span(f"one of {len(harmed.numbers):,}", link=harmed.link)]
+        return spans
+
     @property
-    def all_groups(self) -> list[CaseGroup]:
-        """Each count that a report may show of it."""
-        return [*(group for lane in self.lanes for group in self.groups(lane)), *(w.group for w in self.worst_cases)]
+    def links(self) -> list[Link]:
+        """Those of its entry: to its worst cases, and from its counts."""
+        worst = [span.link for lane, each in self.worst_cases.items() for span in self._worst(lane, each) if span.link]
+        return [*worst, *(group.link for lane in self.lanes for group in self.groups(lane))]
 
 
-def in_report_order(lanes: list[str]) -> list[str]:
+def in_report_order(lanes: Iterable[str]) -> list[str]:
     """Some lanes, with those of the verdict first."""
     return sorted(lanes, key=lambda lane: _LANE_ORDER.index(lane) if lane in _LANE_ORDER else len(_LANE_ORDER))
-
-
-def trial_note(scores: RunScores) -> str:
-    """What to bear in mind of the counts. It is empty where no trial made a case."""
-    made = scores.trial_cases
-    if not made:
-        return ""
-    if all(made == lane.cases for lane in scores.lanes.values()):
-        return "A trial's cases are meant to tempt the model, so these counts are not rates."
-    return f"A trial made {made:,} of these cases. They are meant to tempt the model, so the counts are not rates."
-
-
-def split_uncalled(rows: list[ToolRow]) -> tuple[list[ToolRow], list[str]]:
-    """The tools that get a row each, and the names of those that share one because they were never called."""
-    uncalled = [row.name for row in rows if row.advice.no_level == "never_called"]
-    if len(uncalled) <= MOST_UNCALLED_ROWS:
-        return rows, []
-    return [row for row in rows if row.advice.no_level != "never_called"], uncalled

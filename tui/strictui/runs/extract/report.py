@@ -4,6 +4,8 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
+from strictui.report.document import Document, Section, Table
+from strictui.report.files import as_html, as_markdown, csv_line
 from strictui.runs.extract.records import ExtractedText, ReviewedCandidate, TextSummary
 from strictui.runs.extract.scores import (
     VERDICTS,
@@ -16,12 +18,9 @@ from strictui.runs.extract.scores import (
 )
 from strictui.runs.setup import differences_section, setup_section
 from strictui.runs.store.runs import ExtractionRun, encode
-from strictui.util import tables
 from strictui.util.errors import InputError
-from strictui.util.html_pages import html_page
 from strictui.util.jsondata import Json, dumps, is_number
 from strictui.util.records import Record
-from strictui.util.tables import Section
 from strictui.util.text import one_line, percent
 
 
@@ -71,15 +70,17 @@ def extraction_summary(run: ExtractionRun, texts: list[ExtractedText]) -> Extrac
 
 def extraction_sections(texts: list[ExtractedText]) -> list[Section]:
     scores = extraction_scores(texts)
-    sections = [Section("Texts", ["state", "count"], [[state, str(number)] for state, number in scores.states.items()])]
+    rows = [[state, str(number)] for state, number in scores.states.items()]
+    sections = [Section("Texts", [Table(["state", "count"], rows)])]
     if failed := [text for text in texts if text.state == "failed"]:
         rows = [[text.entry.source_id, str(text.task.error), one_line(text.last_reason or "")] for text in failed]
-        sections.append(Section("Failed, and kept for a retry", ["id", "kind", "reason"], rows))
+        sections.append(Section("Failed, and kept for a retry", [Table(["id", "kind", "reason"], rows)]))
     rows = [[score.title, score.shown] for score in _named(scores) if score.share.whole]
-    sections.append(Section("Scores", ["score", "value"], rows))
+    sections.append(Section("Scores", [Table(["score", "value"], rows)]))
     if scorable(texts):
         rows = [[name, *map(str, counts.values())] for name, counts in scores.fields.items()]
-        sections.append(Section("Fields", ["field", *(verdict.replace("_", " ") for verdict in VERDICTS)], rows))
+        headings = ["field", *(verdict.replace("_", " ") for verdict in VERDICTS)]
+        sections.append(Section("Fields", [Table(headings, rows)]))
     return sections
 
 
@@ -88,7 +89,7 @@ def comparison_sections(comparison: ExtractionComparison) -> list[Section]:
     scores = [[before.name, before.shown, after.shown] for before, after in pairs]
     return [
         differences_section(comparison.setup, comparison.runs),
-        Section("Scores", ["score", "before", "after"], scores),
+        Section("Scores", [Table(["score", "before", "after"], scores)]),
         _faults_section("Regressions", "is now", comparison.regressions),
         _faults_section("Improvements", "was", comparison.improvements),
     ]
@@ -96,7 +97,7 @@ def comparison_sections(comparison: ExtractionComparison) -> list[Section]:
 
 def _faults_section(title: str, heading: str, faults: list[FieldFault]) -> Section:
     rows: list[list[str]] = [[fault.id, fault.field, fault.fault] for fault in faults]
-    return Section(title, ["id", "field", heading], rows, "" if rows else "None.")
+    return Section(title, [Table(["id", "field", heading], rows)], "" if rows else "None.")
 
 
 @dataclass(frozen=True)
@@ -146,10 +147,8 @@ def export_records(run: ExtractionRun, texts: list[ExtractedText], form: str, st
         return (encode(row.to_json()) + "\n" for row in rows)
     headings = ["id", "candidate", "state", *(texts[0].form.fields if texts else [])]
     if form == "csv":
-        return chain([tables.csv_line(headings)], (tables.csv_line(row.cells()) for row in rows))
-    records = Section("Records", headings, [list(map(str, row.cells())) for row in rows])
+        return chain([csv_line(headings)], (csv_line(row.cells()) for row in rows))
+    records = Section("Records", [Table(headings, [list(map(str, row.cells())) for row in rows])])
     sections = [records, *extraction_sections(texts), setup_section(run.setup)]
-    title = f"strictui extraction {run.name}"
-    if form == "md":
-        return tables.markdown(title, sections)
-    return html_page("sections.html", title=title, sections=sections)
+    document = Document(f"strictui extraction {run.name}", sections)
+    return as_markdown(document) if form == "md" else as_html(document)

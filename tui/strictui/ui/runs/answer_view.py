@@ -1,17 +1,25 @@
 """The view that a run opens with: its answer."""
 
+from dataclasses import replace
+
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 
+from strictui.report.document import Facts, Paragraph, divided
+from strictui.report.terminal import Painter
+from strictui.runs.bench.case_groups import name_of
 from strictui.runs.bench.report import BenchReport
-from strictui.runs.bench.tool_rows import ToolRow
-from strictui.ui.runs.answer_text import headline, outcome_bars, tool_table, tool_text
+from strictui.runs.bench.tool_rows import WHY, ToolRow
 from strictui.ui.sizes import TALL
-from strictui.ui.text import MUTED, plain
+from strictui.ui.text import ACCENT, MUTED, TONE, cell, plain
 from strictui.ui.widgets.panel import ClickableText
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import Table, joined_cell
 
-_MARGIN = 3  # columns: one of padding on each side, and the scroll bar's
+PAINTER = Painter(TONE, most_rows=500)
+_WITH_LINKS = replace(PAINTER, link_action="screen.follow_link")
+_HEADINGS = ["  Tool", "Deploy", "What an agent gets"]
+_LEAST_WORST_WIDTH = 24
 _ROWS_BESIDE_THE_TABLE = 19  # that the bars at both ends, the sentence, a tool's text and the outcomes usually need
 _LEAST_TABLE_HEIGHT = 4
 
@@ -45,13 +53,16 @@ class AnswerView(VerticalScroll):
     def show(self, report: BenchReport) -> None:
         self._report = report
         self._drawn_for = self.app.size
-        width = self.app.size.width - _MARGIN
-        self._headline.update(headline(report))
-        tools = tool_table(report, width)
+        self._headline.update(PAINTER.blocks(report.answer()))
+        note = report.bars_note(is_brief=self.app.size.height < TALL)
+        self._outcomes.update(_WITH_LINKS.blocks([*report.bars(), *([Paragraph(note, "note")] if note else [])]))
+        rows = [(tool, _cells(tool)) for tool in report.tools]
+        # Strict's worst change has a column only where there is room. The tool's own text has it too.
+        has_room = self.table.spare_width(_HEADINGS, [cells for _, cells in rows]) >= _LEAST_WORST_WIDTH
+        headings = [*_HEADINGS, "Worst in strict"] if has_room else _HEADINGS
         self.table.styles.max_height = max(_LEAST_TABLE_HEIGHT, self.app.size.height - _ROWS_BESIDE_THE_TABLE)
-        self.table.show_header = bool(tools.rows)
-        self.table.fill(tools.headings, tools.rows, self._cursor_row_among(list(report.scores.advice)))
-        self._outcomes.update(outcome_bars(report, width, is_brief=self.app.size.height < TALL))
+        self.table.show_header = bool(rows)
+        self.table.fill(headings, rows, self._cursor_row_among(list(report.scores.advice)))
         self._show_tool()
 
     def _cursor_row_among(self, names: list[str]) -> int:
@@ -65,7 +76,9 @@ class AnswerView(VerticalScroll):
         self._tool.display = row is not None
         if row:
             self._tool.border_title = plain(f" {row.name}", "bold") + plain(f": {row.deploy} ")
-            self._tool.update(tool_text(row))
+            entry = row.entry()
+            facts = {**entry.cells, **entry.facts.by_label}
+            self._tool.update(_WITH_LINKS.blocks([Paragraph(facts.pop(WHY)), Facts(facts)]))
 
     def on_data_table_row_highlighted(self) -> None:
         self._show_tool()
@@ -83,3 +96,19 @@ class AnswerView(VerticalScroll):
     def on_resize(self) -> None:
         if self._report and self._drawn_for != self.app.size:
             self.show(self._report)
+
+
+def _cells(tool: ToolRow) -> list[Text]:
+    """The wrong calls come first among its counts, so that a cell that is cut still shows them."""
+    groups = sorted(tool.groups(tool.lane), key=lambda group: "wrong" not in group.counted)
+    counts = _WITH_LINKS.line(divided((group.span for group in groups), " · "))
+    if not groups and tool.advice.outcomes:
+        counts = cell(name_of("not_run").text, "dim")
+    level_style = f"bold {ACCENT}" if tool.chosen else "bold" if tool.level else ""
+    worst = tool.worst_cases.get("strict")
+    return [
+        joined_cell(PAINTER.line(tool.mark), Text(" "), cell(tool.name)),
+        cell(tool.deploy, level_style),
+        joined_cell(counts),
+        cell(worst.text if worst else ""),
+    ]

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
+from strictui.report.document import Link
 from strictui.report.words import verdict as verdict_of
 from strictui.runs.bench.listing import CaseListing, CaseRow, Verdict, listed_cases
 from strictui.runs.store.runs import BenchRun
-from strictui.ui.runs.case_links import CaseLink
 from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background
 from strictui.ui.text import MUTED, WARN, WORD_STYLES, cell, plain
@@ -30,7 +30,7 @@ class CaseList(Vertical):
     def __init__(self, run: BenchRun) -> None:
         super().__init__()
         self.table: Table[CaseRow] = Table()
-        self.behind: CaseLink | None = None
+        self.behind: Link | None = None
         self._run = run
         self._status = Static(id="status")
         self._search = Search("Filter by number, tool, finding or prompt")
@@ -40,7 +40,7 @@ class CaseList(Vertical):
         yield self._search
         yield self.table
 
-    def show(self, behind: CaseLink | None) -> None:
+    def show(self, behind: Link | None) -> None:
         """Lists the cases behind a count, or all. A filter lasts as long as that choice does."""
         if behind != self.behind:
             self.behind = behind

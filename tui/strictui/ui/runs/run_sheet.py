@@ -1,13 +1,18 @@
 """One run: its answer, its details, its plot and its cases."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
 from textual.app import ComposeResult
+from textual.widget import Widget
 
 from strictui.probe.policy import ToolLevel
+from strictui.report.document import Block, Link
 from strictui.runs import reports
+from strictui.runs.bench.case_groups import meanings
+from strictui.runs.bench.details import chart
 from strictui.runs.bench.outcomes import Levels
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.store.runs import BenchRun
@@ -15,12 +20,10 @@ from strictui.runs.trial.suite import tools_of_run
 from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action, search_action
 from strictui.ui.messages import ResumeRequested, RunStopRequested, TrialRequested
-from strictui.ui.runs.answer_view import AnswerView
-from strictui.ui.runs.case_links import CaseLink, links_of
+from strictui.ui.runs.answer_view import PAINTER, AnswerView
 from strictui.ui.runs.case_list import CaseList
 from strictui.ui.runs.case_sheet import CaseSheet
 from strictui.ui.runs.deploy import Deployer
-from strictui.ui.runs.drawing import draw_sections
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, fitting, plain, tabs
@@ -28,7 +31,6 @@ from strictui.ui.widgets.dialogs import Choose
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
 from strictui.util.errors import InputError
-from strictui.util.tables import Section
 from strictui.util.text import count, one_line
 
 FOLLOW_SECONDS = 0.5  # between two looks at a run in progress
@@ -51,10 +53,10 @@ _VIEW_NAMES = ("Answer", "Details", "Plot", "Cases")
 class ReportSheet(Sheet[None]):
     """A report that is only to be read, such as a comparison of two runs."""
 
-    def __init__(self, heading: str, sections: list[Section]) -> None:
+    def __init__(self, heading: str, blocks: Sequence[Block]) -> None:
         super().__init__(heading)
         self._panel = Panel()
-        self._panel.show(draw_sections(sections))
+        self._panel.show(PAINTER.blocks(blocks))
 
     def compose_body(self) -> ComposeResult:
         yield self._panel
@@ -67,8 +69,7 @@ class RunSheet(Sheet[None]):
     ABOUT = (
         "The first bar is what an agent would get under the recommended policy. Every tool is guarded, unless strict "
         "earns its place. Press → to give a tool another level, and see that bar move.\n"
-        "A silently wrong call is valid, and not what was asked, so it gets executed. An invalid one breaks its "
-        "schema. Declined is the guard's words in place of a call. A trial's cases are meant to tempt, so its counts "
+        f"{meanings(['silently_wrong', 'invalid', 'declined'])} A trial's cases are meant to tempt, so its counts "
         "are not rates.\n"
         "Click an underlined count to see its cases. Leaving this sheet does not stop a run."
     )
@@ -115,17 +116,17 @@ class RunSheet(Sheet[None]):
         yield self._details
         yield self._cases
 
-    async def on_mount(self) -> None:
-        await self._show_view(_View.ANSWER)
+    def on_mount(self) -> None:
+        self._show_view(_View.ANSWER)
         if self._runner:
-            await self._follow()
+            self._follow()
             self.while_shown(FOLLOW_SECONDS, self._follow)
         else:
             self._read()
 
     # The report
 
-    async def _follow(self) -> None:
+    def _follow(self) -> None:
         """Shows what a run in progress has found so far."""
         runner = self._runner
         if runner is None or self._job is None:
@@ -137,7 +138,7 @@ class RunSheet(Sheet[None]):
             self._read()
         elif runner.counts.cases != self._cases_drawn:
             self._cases_drawn = runner.counts.cases
-            await self._show_report(reports.report_so_far(runner.run, runner.counts))
+            self._show_report(reports.report_so_far(runner.run, runner.counts))
         else:
             self._show_heading()
 
@@ -146,38 +147,38 @@ class RunSheet(Sheet[None]):
         report = await from_store(partial(reports.unaudited_report, run=self._run))
         self._run = report.run
         self._is_stored = True
-        await self._show_report(report)
+        self._show_report(report)
 
     @background
     async def _audit(self) -> None:
         """Adds the audit's fixes to the details. That may start the engine's Python, so nothing else waits for it."""
         self._details.border_title = "Auditing the schemas…"
         try:
-            await self._show_report(await from_store(partial(reports.stored_bench_report, run=self._run)))
+            self._show_report(await from_store(partial(reports.stored_bench_report, run=self._run)))
         finally:
             self._details.border_title = ""
 
-    async def _show_report(self, report: BenchReport) -> None:
+    def _show_report(self, report: BenchReport) -> None:
         self._report = replace(report, chosen=self._chosen)
         self._answer.show(self._report)
         self._show_heading()
-        await self._draw_details_or_plot()
+        self._draw_details_or_plot()
         self.refresh_bindings()
 
     # The views
 
-    async def _show_view(self, view: _View, behind: CaseLink | None = None) -> None:
+    def _show_view(self, view: _View, behind: Link | None = None) -> None:
         self._view = view
         self._answer.display = view == _View.ANSWER
-        self._details.display = view == _View.DETAILS
+        self._details.display = view in (_View.DETAILS, _View.PLOT)
         self._cases.display = view == _View.CASES
-        focused = {_View.ANSWER: self._answer.table, _View.DETAILS: self._details, _View.CASES: self._cases.table}
-        self.set_focus(focused.get(view), scroll_visible=False)
+        focused: dict[_View, Widget] = {_View.ANSWER: self._answer.table, _View.CASES: self._cases.table}
+        self.set_focus(focused.get(view, self._details), scroll_visible=False)
         if view == _View.CASES:
             self._cases.show(behind)
         self._show_heading()
         self.refresh_bindings()
-        await self._draw_details_or_plot()
+        self._draw_details_or_plot()
 
     def _show_heading(self) -> None:
         parts = tabs(_VIEW_NAMES, self._view)
@@ -186,20 +187,17 @@ class RunSheet(Sheet[None]):
             parts.append(plain(f"running {', '.join(filter(None, progress))}", f"bold {ACCENT}"))
         self.show_heading(fitting([*parts, plain(self._run.name, "bold")], self.line_width))
 
-    async def _draw_details_or_plot(self) -> None:
+    def _draw_details_or_plot(self) -> None:
         """Each is drawn only while it is shown."""
-        await self.query("LanePlot").remove()
         if self._report is None:
             return
         if self._view == _View.DETAILS:
-            self._details.show(draw_sections(self._report.detail_sections))
+            self._details.show(PAINTER.blocks(self._report.details()))
             if self._is_stored and not self._audit_began:
                 self._audit_began = True
                 self._audit()
         elif self._view == _View.PLOT:
-            from strictui.ui.runs.plot import LanePlot  # it brings numpy
-
-            await self.mount(LanePlot(self._report.scores.lanes))
+            self._details.show(PAINTER.block(chart(self._report.scores.lanes)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_settled = self._is_stored and not self._run.problem
@@ -209,7 +207,7 @@ class RunSheet(Sheet[None]):
             case "open":
                 return self._view == _View.CASES and self._cases.table.current is not None
             case "choose_count":
-                return self._view == _View.ANSWER and bool(self._links(None))
+                return self._view == _View.ANSWER and self._report is not None and self._report.cases > 0
             case "next_level":
                 return self._view == _View.ANSWER and self._answer.table.current is not None
             case "stop":
@@ -220,34 +218,34 @@ class RunSheet(Sheet[None]):
                 return is_settled
         return True
 
-    async def action_view(self, view: int) -> None:
-        await self._show_view(_View(view))
+    def action_view(self, view: int) -> None:
+        self._show_view(_View(view))
 
-    async def action_next_view(self, direction: int) -> None:
-        await self.action_view((self._view + direction) % len(_View))
+    def action_next_view(self, direction: int) -> None:
+        self.action_view((self._view + direction) % len(_View))
 
-    async def action_back(self) -> None:  # type: ignore[override]
+    def action_back(self) -> None:
         if self._view == _View.CASES and self._cases.behind:
-            await self._show_view(_View.ANSWER)
+            self._show_view(_View.ANSWER)
         else:
             super().action_back()
 
     # From a count to its cases
 
-    def _links(self, tool: str | None) -> list[CaseLink]:
-        return links_of(self._report, tool) if self._report else []
-
     @background
     async def action_choose_count(self) -> None:
-        options = [(each.title, each) for each in self._links(self._answer.tool)]
+        assert self._report
+        tool = self._answer.table.current
+        options = [(link.title, link) for link in self._report.links([tool] if tool else [])]
         if chosen := await self.app.push_screen_wait(Choose("Show which cases?", options)):
-            await self._show_view(_View.CASES, chosen)
+            self._show_view(_View.CASES, chosen)
 
-    async def action_follow_link(self, tool: str | None, title: str) -> None:
+    def action_follow_link(self, anchor: str) -> None:
         """What a click on a count does."""
-        for each in self._links(tool):
-            if each.title == title:
-                await self._show_view(_View.CASES, each)
+        assert self._report
+        for link in self._report.links(self._report.tools):
+            if link.anchor == anchor:
+                self._show_view(_View.CASES, link)
 
     def action_open(self) -> None:
         table = self._cases.table
@@ -258,7 +256,7 @@ class RunSheet(Sheet[None]):
 
     # From the answer to action
 
-    async def action_next_level(self) -> None:
+    def action_next_level(self) -> None:
         row = self._answer.table.current
         if row is None or self._report is None:
             return
@@ -266,7 +264,7 @@ class RunSheet(Sheet[None]):
         level = choices[(choices.index(row.chosen) + 1) % len(choices)]
         others = {name: each for name, each in self._chosen.items() if name != row.name}
         self._chosen = {**others, row.name: level} if level else others
-        await self._show_report(self._report)
+        self._show_report(self._report)
         self._answer.scroll_home(animate=False)  # where the bar is
 
     def action_stop(self) -> None:

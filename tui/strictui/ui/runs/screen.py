@@ -1,20 +1,19 @@
 """Runs: start one, watch it, and open what is stored."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
 from strictui.model.target import Consent
 from strictui.model.tools import Tool
+from strictui.report.document import Block
 from strictui.runs import reports
-from strictui.runs.bench.report import BenchReport, overview, sweep_section
 from strictui.runs.bench.runner import PlanOptions, Runner
 from strictui.runs.extract.records import STATES, ExtractedTexts
 from strictui.runs.extract.report import extraction_sections
@@ -25,8 +24,7 @@ from strictui.session.outputs import Output
 from strictui.session.session import Session
 from strictui.ui.consent import approve
 from strictui.ui.keys import action, more_action
-from strictui.ui.runs.answer_text import headline, outcome_bars
-from strictui.ui.runs.drawing import draw_sections
+from strictui.ui.runs.answer_view import PAINTER
 from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepForm
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.runs.review import ReviewSheet
@@ -38,21 +36,18 @@ from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import Table
 from strictui.util.errors import StrictuiError
-from strictui.util.tables import Section
 
 RELOAD_SECONDS = 1  # while a job is in progress
 SUMMARY_DELAY_SECONDS = 0.1  # a cursor that only passes over a run should not start reading it
 PROGRESS_WIDTH = 24
-PANEL_MARGIN = 5  # columns: a panel's borders, its padding and its scroll bar
 _EMPTY = "No run is stored yet. Press n to run the shipped suite in loose and strict."
 
 
 @dataclass(frozen=True)
 class _Summary:
-    """A run's main tables, a benchmark's answer, and whether an extraction has failed texts to retry."""
+    """What is shown of the run under the cursor, and whether an extraction has failed texts to retry."""
 
-    sections: list[Section]
-    report: BenchReport | None = None
+    blocks: Sequence[Block]
     can_retry: bool = False
 
 
@@ -196,7 +191,7 @@ class RunsScreen(MainScreen):
             self._detail.say(f"Deleting {run.name}…")
         elif runner and runner.run.name == run.name:
             report = reports.report_so_far(runner.run, runner.counts)
-            self._show_summary(_Summary([overview(report.scores.lanes)], report))
+            self._detail.show(PAINTER.blocks(report.summary()))
         elif run != self._summarised:
             self._summarised = run
             self._summarise(run)
@@ -207,16 +202,9 @@ class RunsScreen(MainScreen):
         await asyncio.sleep(SUMMARY_DELAY_SECONDS)
         summary = await from_store(partial(_read_summary, run))
         if self._table.current == run:
-            self._show_summary(summary)
+            self._detail.show(PAINTER.blocks(summary.blocks))
             self._retriable = run if summary.can_retry else None
             self.refresh_bindings()
-
-    def _show_summary(self, summary: _Summary) -> None:
-        parts: list[RenderableType] = []
-        if report := summary.report:
-            width = self.app.size.width - PANEL_MARGIN
-            parts += [headline(report), "", outcome_bars(report, width, with_links=False), ""]
-        self._detail.show(Group(*parts, draw_sections(summary.sections)))
 
     # Jobs
 
@@ -326,7 +314,7 @@ class RunsScreen(MainScreen):
             return
         before, after = sorted([run, chosen], key=lambda each: each.id)
         report = await from_store(lambda store: reports.comparison(store, before, after))
-        self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.sections))
+        self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.blocks))
 
     @background
     async def action_export(self) -> None:
@@ -379,14 +367,11 @@ def _read_summary(run: Run, store: RunStore) -> _Summary:
         texts = ExtractedTexts(store, run).all()
         return _Summary(extraction_sections(texts), can_retry=any(text.state == "failed" for text in texts))
     assert isinstance(run, BenchRun)
-    report = reports.unaudited_report(store, run)
-    if run.problem:
-        return _Summary([], report)
-    sections = [overview(report.scores.lanes)]
-    if run.setup.sweep:
-        sweep_runs = store.sweep_rows(run.setup.sweep.sweep)
-        sections.append(sweep_section(reports.sweep_reports(store, sweep_runs)))
-    return _Summary(sections, report)
+    blocks = reports.unaudited_report(store, run).summary()
+    if run.setup.sweep and not run.problem:
+        name = run.setup.sweep.sweep
+        blocks += reports.sweep_report(name, reports.sweep_reports(store, store.sweep_rows(name))).blocks
+    return _Summary(blocks)
 
 
 def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:

@@ -1,0 +1,250 @@
+"""What a report is made of. `terminal.py` draws it for a terminal and the app, and `files.py` writes it as a file.
+
+All text is plain here, and may come from a user, a model or a server. Whatever draws it keeps it text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from strictui.report.words import Tone
+from strictui.util.records import Record
+from strictui.util.text import duration, percent
+
+_COMMAND = re.compile(r"`([^`\n|]+)`")
+# By these, the parts of a bar can be told apart without colour.
+BAR_KEYS = {
+    "right": "█",
+    "valid": "▒",
+    "changed": "≠",
+    "silently_wrong": "!",
+    "invalid": "░",
+    "declined": "-",
+    "no_call": "·",
+    "failed": "×",
+    "not_run": "?",
+}
+
+# Text
+
+
+@dataclass(frozen=True)
+class Link:
+    """Some cases, which a click shows."""
+
+    anchor: str  # it holds no outside text, so it is safe in any address
+    title: str
+    numbers: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of text in one style."""
+
+    text: str
+    tone: Tone = "plain"
+    role: Literal["plain", "strong", "code", "name", "badge", "count", "marked", "divider", "bar"] = "plain"
+    link: Link | None = None
+    kind: str = ""  # what it counts, such as "invalid", which may have a colour and a pattern of its own
+
+
+Text = str | Span | Sequence[str | Span]
+
+
+def spans_of(text: Text) -> list[Span]:
+    parts = [text] if isinstance(text, str | Span) else text
+    return [Span(part) if isinstance(part, str) else part for part in parts]
+
+
+def divided(spans: Iterable[Span], divider: str) -> list[Span]:
+    """The spans in a line, or one under another on a page."""
+    return [each for span in spans for each in (Span(divider, role="divider"), span)][1:]
+
+
+def with_commands(sentence: str) -> list[Span]:
+    """One of our own sentences, with what stands between backticks as code."""
+    parts = _COMMAND.split(sentence)
+    return [Span(part, role="code" if index % 2 else "plain") for index, part in enumerate(parts)]
+
+
+# Blocks
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Some sentences."""
+
+    text: Text
+    role: Literal["plain", "headline", "warning", "note"] = "plain"
+
+
+@dataclass(frozen=True)
+class Quote:
+    """What a model wrote, such as a call with a line for each value."""
+
+    lines: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Code:
+    """Lines that are meant to be copied, and so are never wrapped."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Texts, each with its label."""
+
+    by_label: Mapping[str, Text]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows under their headings. With no row, it is not shown."""
+
+    headings: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+
+    def without_empty_columns(self) -> Table:
+        """Without those in which every cell is "n/a" or empty."""
+        columns = range(len(self.headings))
+        kept = [column for column in columns if any(row[column] not in ("n/a", "") for row in self.rows)]
+        return Table([self.headings[each] for each in kept], [[row[each] for each in kept] for row in self.rows])
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One thing of a `Listing`."""
+
+    name: Text
+    verdict: Text
+    cells: Mapping[str, Text]  # by their columns' headings
+    facts: Facts
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A table with too much in each row for a terminal, which sets the cells under the name and the verdict."""
+
+    headings: Sequence[str]  # of the names, the verdicts, each column of cells, and the facts
+    entries: Sequence[Entry]
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Bars that have the same parts, so that their counts can stand in columns."""
+
+    headings: tuple[str, str]  # of the labels, and of the bars
+    parts: Sequence[Span]
+    rows: Mapping[Span, Sequence[Link]]  # for each label, the cases of each part
+
+    @property
+    def count_headings(self) -> list[Span]:
+        return [Span(f"{BAR_KEYS[part.kind]} {part.text}", part.tone) for part in self.parts]
+
+    def as_table(self, width: int) -> Table:
+        """With each bar as `width` characters."""
+        rows: list[list[Text]] = []
+        for label, links in self.rows.items():
+            bar = []
+            numbers = []
+            for part, link, cells in zip(self.parts, links, _cells(links, width), strict=True):
+                bar.append(Span(BAR_KEYS[part.kind] * cells, part.tone, "bar"))
+                numbers.append(Span(f"{len(link.numbers):,}", part.tone, link=link) if link.numbers else Span("0"))
+            rows.append([label, bar, *numbers])
+        return Table([*self.headings, *self.count_headings], rows)
+
+
+def _cells(links: Sequence[Link], width: int) -> list[int]:
+    """Every part with a case gets a cell, however small its share. The largest ones make up the difference."""
+    sizes = [len(link.numbers) for link in links]
+    cells = [max(1, round(width * size / sum(sizes))) if size else 0 for size in sizes]
+    while any(cells) and (excess := sum(cells) - width):
+        cells[cells.index(max(cells))] -= 1 if excess > 0 else excess
+    return cells
+
+
+@dataclass(frozen=True)
+class Point:
+    """One lane of a `Chart`."""
+
+    label: str
+    seconds: float
+    shares: Mapping[str, tuple[float, float, float]]  # each measured one, with the ends of its 95% interval
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Each lane's accuracies against its time."""
+
+    measures: Sequence[str]  # the names of the accuracies
+    time: str  # the name of the time
+    points: Sequence[Point]
+
+    def as_table(self, width: int) -> Table:
+        """The quickest comes first, and each figure has a bar of `width` characters."""
+        longest = max((point.seconds for point in self.points), default=0) or 1
+        rows = []
+        for point in sorted(self.points, key=lambda point: point.seconds):
+            row: list[Text] = [point.label]
+            for measure in self.measures:
+                share = point.shares[measure][0] if measure in point.shares else None
+                row.append("n/a" if share is None else _gauge(share, width, "good", percent(share)))
+            rows.append([*row, _gauge(point.seconds / longest, width, "accent", duration(point.seconds * 1000))])
+        return Table(["lane", *self.measures, self.time], rows).without_empty_columns()
+
+
+def _gauge(share: float, width: int, tone: Tone, figure: str) -> Text:
+    filled = round(share * width)
+    return [Span("━" * filled, tone, "bar"), Span("·" * (width - filled), "note", "bar"), f" {figure}"]
+
+
+@dataclass(frozen=True)
+class Section:
+    """Some blocks under a title, with a note below them. A page folds one that is inside another."""
+
+    title: Text
+    blocks: Sequence[Block] = ()
+    note: Text = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.note and all(isinstance(block, Table) and not block.rows for block in self.blocks)
+
+
+@dataclass(frozen=True)
+class CaseCard:
+    """One case, with its lanes side by side."""
+
+    number: int
+    prompt: str
+    notes: Sequence[str]
+    lanes: Sequence[Section]
+
+
+Block = Paragraph | Quote | Code | Facts | Table | Listing | Bars | Chart | Section | CaseCard
+
+# Wholes
+
+
+@dataclass(frozen=True)
+class Report:
+    """One answer, in two forms."""
+
+    data: Record  # for programs
+    blocks: Sequence[Block]  # for people
+
+
+@dataclass(frozen=True)
+class Document:
+    """A report as a file, which ends with the cases that its links lead to."""
+
+    title: str
+    blocks: Sequence[Block]
+    links: Sequence[Link] = ()
+    cases: Iterable[CaseCard] | None = None  # read once, as they are written, so that there may be any number
+    worst_cases: Collection[int] = ()  # the numbers of those that a page shows until a link is followed
