@@ -7,8 +7,9 @@ ENGINE_JOBS ?= 1
 run: .venv/run
 	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes --limit 3; fi
 
+# The slow tests come last, so a free process takes another's. They often wait, so three processes fill two cores.
 test: .venv/dev
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist worksteal
 
 test-engine: .venv/dev
 	$(BIN)/pytest -q --timeout 1800 --durations=5 -n $(ENGINE_JOBS) --dist loadfile tests/engine_real

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -21,6 +22,16 @@ _ANY_PACE = {"deadline": None, "database": None, "suppress_health_check": list(H
 settings.register_profile("quick", max_examples=100, derandomize=True, **_ANY_PACE)
 settings.register_profile("fuzz", max_examples=int(os.environ.get("FUZZ_EXAMPLES", 30_000)), **_ANY_PACE)
 settings.load_profile("quick")
+
+# Where the environment forbids bytecode, each of the hundreds of processes that the tests start would compile anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+
+def pytest_collection_finish():
+    """Python would otherwise spend a sixth of a screen's test in search of garbage among modules and tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

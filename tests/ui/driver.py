@@ -67,8 +67,12 @@ class Driver:
         await self.pilot.pause()
 
     async def sees(self, *texts):
+        def are_shown():
+            shown = self.text
+            return all(text in shown for text in texts)
+
         try:
-            await until(lambda: all(text in self.text for text in texts), self.patience)
+            await until(are_shown, self.patience)
         except TimeoutError:
             raise AssertionError(f"{texts} are not all on this screen:\n{self.text}") from None
         await self.pilot.pause()
