@@ -16,6 +16,8 @@ from msgspec.structs import replace
 from strictui.api.apis import APIS
 from strictui.api.cases import read_cases
 from strictui.api.chat import new_case
+from strictui.engine.command import build_command
+from strictui.engine.flags import parse_flags
 from strictui.lanes.base import Answer
 from strictui.model.case import CaseSettings, Message, ParamChanges
 from strictui.model.figures import RequestFigures, Xray
@@ -36,6 +38,7 @@ AGENT_REQUESTS = dict(
         strict=True,
     )
 )
+KNOWN_FLAGS = parse_flags((DATA / "flags.json").read_text())
 STRICTUI = [sys.executable, "-m", "strictui"]
 GARAGE = "Make the garage 35 degrees."
 NASTY = "shelf [/ [k=1, p={'r[2]'}] [bold]x[/] \x1b[31m\x1b]0;t\x07 <script>alert(1)</script> 北京"
@@ -91,6 +94,11 @@ def read_reply(*chunks, status=200, api="chat"):
     for chunk in chunks:
         reader.feed(chunk)
     return reader.finish()
+
+
+def command_for(profile):
+    """The portable command that serves a profile on a GPU."""
+    return build_command(profile, None, cpu=False)
 
 
 def read_tools(path, **options):

@@ -14,9 +14,7 @@ from strictui.audit import parts
 from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.known_rules import KnownRules
 from strictui.checks.shape import check_shape
-from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
-from strictui.engine.flags import parse_flags
 from strictui.engine.importing import import_profile
 from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
@@ -37,7 +35,18 @@ from strictui.util.jsondata import dumps, leaves, pointer, split, with_value
 from strictui.util.yamltext import parse_yaml
 from tests.fakes.server import gpu, machine
 from tests.fakes.xray import GARAGE_XRAY
-from tests.helpers import DATA, ROOT, case_for, evaluated, example, obj, read_reply, read_tools
+from tests.helpers import (
+    DATA,
+    KNOWN_FLAGS,
+    ROOT,
+    case_for,
+    command_for,
+    evaluated,
+    example,
+    obj,
+    read_reply,
+    read_tools,
+)
 from tests.strategies import json_values, schemas
 
 _SPLICES = [
@@ -174,22 +183,21 @@ def test_saved_conversations(text):
 
 
 _PROFILES = texts(ROOT / "profiles", "*.yaml")
-_FLAGS = parse_flags((DATA / "flags.json").read_text())
 
 
 @given(damaged(*_PROFILES) | reshaped(*(parse_yaml(text, "") for text in _PROFILES)))
 def test_profiles(text):
     with suppress(InputError):
         profile = parse_profile(text.encode(errors="replace").decode(), Path("p.yaml"))
-        command = build_command(profile, None, cpu=False)
-        preflight(profile, command, _FLAGS, machine(gpu()), cpu=False)
+        command = command_for(profile)
+        preflight(profile, command, KNOWN_FLAGS, machine(gpu()), cpu=False)
         assert all(isinstance(word, str) and "\0" not in word for word in command.argv)
 
 
 @given(damaged(*texts(DATA / "imports", "*")))
 def test_imports(text):
     with suppress(InputError):
-        command = build_command(import_profile(text), None, cpu=False)
+        command = command_for(import_profile(text))
         assert all("\0" not in word for word in [*command.argv, *command.env.values()])
 
 

@@ -12,7 +12,6 @@ import pytest
 from strictui.api.apis import APIS
 from strictui.api.cases import read_cases, refuse_unless_suite
 from strictui.engine.catalogue import find_profile
-from strictui.engine.command import build_command
 from strictui.engine.command_lines import script_to_paste
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
@@ -27,7 +26,7 @@ from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply as ScriptedReply
-from tests.helpers import AGENT_REQUESTS, GARAGE, evaluated, example, read_reply, write_lines
+from tests.helpers import AGENT_REQUESTS, GARAGE, command_for, evaluated, example, read_reply, write_lines
 from tests.release.golden import STORED
 from tests.ui.driver import Driver
 
@@ -114,7 +113,7 @@ def write_everything(run, home):
         run(f"export granite-350m --format {kind} -o {kind}")
     kinds |= dict.fromkeys(map(Path, ["shell/serve.sh", "systemd/serve.sh", "compose/compose.yaml"]), "launcher")
     kinds |= {Path("shell/policy.yaml"): "policy", Path("systemd"): "export"}
-    command = build_command(find_profile("granite-350m"), None, cpu=False)
+    command = command_for(find_profile("granite-350m"))
     kinds[written("copied.sh", script_to_paste(command))] = "launcher"
     kinds[written("dry-run.sh", run("serve granite-350m --dry-run").out)] = "launcher"
     kinds[written("flags.yaml", command.config_file())] = "config"

@@ -22,7 +22,7 @@ from strictui.engine.importing import import_file
 from strictui.engine.policy_file import load_policy
 from strictui.probe.policy import Policy
 from tests.exports import AWKWARD_TEXTS
-from tests.helpers import ROOT, wait_until
+from tests.helpers import ROOT, command_for, wait_until
 
 FORMATS = ("shell", "compose", "systemd")
 MODEL = "org/model"
@@ -116,7 +116,7 @@ def test_the_script_gives_a_gpu_build_the_flags_of_serve_from_wherever_it_is_mov
     folder = Path("out").rename("moved $here").absolute()
     Path("link").symlink_to(folder / "serve.sh")
     started = target.start("--seed", "1", script="link")
-    served = build_command(find_profile("granite-350m"), None, cpu=False)
+    served = command_for(find_profile("granite-350m"))
     assert started["argv"][:4] == ["-m", "vllm.entrypoints.cli.main", "serve", served.model]
     assert sorted(started["argv"][3:]) == sorted([*served.argv[2:], "--max-model-len", "auto", "--seed", "1"])
     env = started["env"]
@@ -187,7 +187,7 @@ def test_importing_the_compose_file_gives_the_flags_back(cli, export):
     flags = {"served-model-name": "a$b", "max-num-seqs": 4, "enable-prefix-caching": False, "hf-overrides": {"a": [1]}}
     export(format="compose", flags=flags | {"chat-template": "t.jinja", "api-key": "k"})
     imported = cli("profiles", "import", "out/compose.yaml", "--dry-run", "--json").json["profile"]
-    served = build_command(find_profile("mine.yaml"), None, cpu=False).flags
+    served = command_for(find_profile("mine.yaml")).flags
     changed = {"host": "0.0.0.0", "max-model-len": "auto", "chat-template": str(Path("out/files/t.jinja").absolute())}
     assert (imported["model"], imported["flags"]) == (MODEL, served | changed)
     assert import_file(Path("out/compose.yaml")).policy_file == Path("out/policy.yaml").absolute()

@@ -3,23 +3,21 @@ import pytest
 from strictui.engine.catalogue import load_catalogue
 from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
-from strictui.engine.flags import parse_flags
 from strictui.engine.log import LaunchLog
 from strictui.engine.preflight import preflight
 from strictui.engine.profile import Profile, parse_settings
 from tests.fakes.server import GIB, gpu, machine
-from tests.helpers import DATA
+from tests.helpers import DATA, KNOWN_FLAGS, command_for
 
-KNOWN = parse_flags((DATA / "flags.json").read_text())
 HEALTHY = (DATA / "logs" / "healthy.log").read_text().splitlines()
 WRAPPER = ['  File "core.py", line 1'] * 80 + ["RuntimeError: Engine core initialization failed. See root cause above."]
 
 
-def concerns(*settings, known=KNOWN, memory_gb=1, env=None):
+def concerns(*settings, known=KNOWN_FLAGS, memory_gb=1, env=None):
     """The concerns about a small profile with these settings, on a GPU that is half full."""
     base = Profile("p", "org/m", {"tool-call-parser": "hermes"}, env or {}, memory_gb)
     profile = base.with_flags(parse_settings(settings))
-    command = build_command(profile, None, cpu=False)
+    command = command_for(profile)
     return preflight(profile, command, known, machine(gpu(memory_used=12 * GIB)), cpu=False)
 
 
@@ -74,13 +72,13 @@ def test_other_ways_to_load_code_need_consent_too(setting):
 @pytest.mark.parametrize("flag", ["model", "reasoning-parser"])
 def test_a_whole_flag_is_not_taken_for_the_start_of_one_that_loads_code(flag):
     profile = Profile("p", "org/m", {flag: "x"})
-    found = preflight(profile, build_command(profile, None, cpu=False), None, None, cpu=False)
+    found = preflight(profile, command_for(profile), None, None, cpu=False)
     assert "consent" not in [concern.severity for concern in found]
 
 
 @pytest.mark.parametrize("profile", load_catalogue()[0], ids=lambda profile: profile.name)
 def test_a_shipped_profile_asks_for_consent_only_to_remote_code(profile):
-    found = preflight(profile, build_command(profile, None, cpu=False), None, None, cpu=False)
+    found = preflight(profile, command_for(profile), None, None, cpu=False)
     asked = [concern.message.partition("(")[2] for concern in found if concern.severity == "consent"]
     expected = ["--trust-remote-code)."] if "trust-remote-code" in profile.flags else []
     assert asked == expected

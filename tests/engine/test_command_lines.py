@@ -6,25 +6,23 @@ from dataclasses import replace
 
 import pytest
 
-from strictui.engine.command import build_command
 from strictui.engine.command_lines import command_lines, hidden_settings, script_to_paste
 from strictui.engine.profile import Profile
+from tests.helpers import command_for
 
 BASE = Profile("p", "org/m", {"tool-call-parser": "hermes", "seed": 1, "headless": True}, {"A": "1", "VLLM_B": "x y"})
 
 
-def command(profile):
-    return build_command(profile, None, cpu=False)
-
-
 def edits(profile, unedited=BASE):
-    lines = command_lines(command(profile), command(unedited))
+    lines = command_lines(command_for(profile), command_for(unedited))
     return {(line.edit, line.text, line.old_value) for line in lines if line.edit}
 
 
 def test_the_lines_are_the_launchs_own_words():
-    lines = command_lines(command(BASE), command(BASE))
-    assert [word for line in lines if line.kind != "variable" for word in shlex.split(line.text)] == command(BASE).argv
+    lines = command_lines(command_for(BASE), command_for(BASE))
+    assert [word for line in lines if line.kind != "variable" for word in shlex.split(line.text)] == command_for(
+        BASE
+    ).argv
     assert "VLLM_B='x y'" in [line.text for line in lines] and not edits(BASE)
 
 
@@ -58,8 +56,8 @@ def test_no_key_is_shown_or_copied_whether_new_or_old(monkeypatch, flags, env, n
     keyed = BASE.with_flags(flags).with_env(env)
     for marked in (edits(keyed), edits(BASE, keyed)):
         assert name in str(marked) and "SECRET" not in str(marked)
-    assert "SECRET" not in script_to_paste(command(keyed))
-    assert hidden_settings(command(keyed)) == [name]
+    assert "SECRET" not in script_to_paste(command_for(keyed))
+    assert hidden_settings(command_for(keyed)) == [name]
 
 
 def test_a_changed_key_is_marked_with_neither_value():
@@ -69,14 +67,14 @@ def test_a_changed_key_is_marked_with_neither_value():
 
 
 def test_a_shell_runs_the_copy_as_the_launch_would():
-    awkward = command(BASE.with_flags({"chat-template": "{{ it's }}\n$HOME"}))
+    awkward = command_for(BASE.with_flags({"chat-template": "{{ it's }}\n$HOME"}))
     printing = replace(awkward, program=["sh", "-c", 'printf "%s\\0" "$VLLM_B" "$@"', "sh"])
     printed = subprocess.run(["sh", "-c", script_to_paste(printing)], capture_output=True, text=True, check=True)
     assert printed.stdout.split("\0")[:-1] == ["x y", *awkward.argv[2:]]
 
 
 def test_the_copy_demands_a_hidden_variable_of_its_shell():
-    printing = replace(command(BASE.with_env({"MODE": "fast"})), program=["sh", "-c", 'printf "$MODE"', "sh"])
+    printing = replace(command_for(BASE.with_env({"MODE": "fast"})), program=["sh", "-c", 'printf "$MODE"', "sh"])
     for script in (script_to_paste(printing), printing.shell_line()):
         assert "fast" not in script
         assert subprocess.check_output(["/bin/sh", "-c", script], env={"MODE": "slow", "PATH": "/bin"}) == b"slow"

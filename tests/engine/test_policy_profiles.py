@@ -16,6 +16,7 @@ from strictui.probe.policy import Policy
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from tests.fakes.server import machine
+from tests.helpers import command_for
 
 START = "version: 1\nmodel: org/model\nflags:\n  tool-call-parser: hermes\n"
 HERE = Workstation(machine(), None)
@@ -52,7 +53,7 @@ def test_a_policy_reaches_the_command_and_survives_saving_elsewhere(lines, tmp_p
         assert each.env == {} and errors(each) == {}
         assert each.holds_policy == ("comment" in lines) == ("a comment" in each.path.read_text())
     assert ("~/team" in saved.path.read_text()) == ("~" in lines)
-    assert "STRICTUI" not in build_command(profile, None, cpu=False).shell_line()
+    assert "STRICTUI" not in command_for(profile).shell_line()
 
 
 def test_saving_keeps_a_relative_path_that_still_works_and_drops_a_policy_that_was_removed():

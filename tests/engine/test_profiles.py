@@ -10,6 +10,7 @@ from strictui.engine.importing import import_profile
 from strictui.engine.profile import parse_settings
 from strictui.engine.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.util.errors import InputError
+from tests.helpers import command_for
 
 MINE = "# mine\nversion: 1\nmodel: org/m  # the model\nflags:\n  # why\n  max_model_len: 100  # short\n  dtype: auto\n"
 
@@ -26,7 +27,7 @@ def argv(profile, **options):
 
 def test_strict_is_chosen_for_each_model():
     profiles, broken = load_catalogue()
-    levels = {p.name: build_command(p, None, cpu=False).flags["tool-strict-level"] for p in profiles}
+    levels = {p.name: command_for(p).flags["tool-strict-level"] for p in profiles}
     assert not broken and len({profile.model for profile in profiles}) == 19
     assert {name for name, level in levels.items() if level == "auto"} == {
         "gpt-oss-20b",
@@ -156,17 +157,17 @@ def test_each_family_has_its_parsers(model, tool_parser, reasoning_parser, begin
 
 @pytest.mark.parametrize(("name", "backend"), [("ministral-3-8b", "auto"), ("qwen3-8b", "xgrammar")])
 def test_only_mistrals_grammar_is_left_to_find_its_backend(name, backend):
-    assert build_command(find_profile(name), None, cpu=False).flags["structured-outputs-config"] == {"backend": backend}
+    assert command_for(find_profile(name)).flags["structured-outputs-config"] == {"backend": backend}
 
 
 def test_flashinfers_sampler_is_off_unless_the_user_says_otherwise(monkeypatch):
     switch = "VLLM_USE_FLASHINFER_SAMPLER"
     monkeypatch.delenv(switch, raising=False)
     profile = find_profile("qwen3-8b")
-    assert build_command(profile, None, cpu=False).full_env[switch] == "0"
-    assert build_command(profile.with_env({switch: "1"}), None, cpu=False).full_env[switch] == "1"
+    assert command_for(profile).full_env[switch] == "0"
+    assert command_for(profile.with_env({switch: "1"})).full_env[switch] == "1"
     monkeypatch.setenv(switch, "1")
-    assert build_command(profile, None, cpu=False).full_env[switch] == "1"
+    assert command_for(profile).full_env[switch] == "1"
 
 
 def test_deepseek_v4_is_split_as_its_recipe_says():
@@ -188,6 +189,6 @@ def test_a_command_line_is_imported_without_its_keys():
 
 def test_an_export_imports_as_the_same_command():
     profile = find_profile("deepseek-v4-flash")
-    command = build_command(profile, None, cpu=False)
+    command = command_for(profile)
     Path("config.yaml").write_text(command.config_file())
     assert argv(import_profile(command.shell_line())) == argv(import_profile("config.yaml")) == argv(profile)

@@ -6,22 +6,18 @@ from pathlib import Path
 import pytest
 import yaml
 
-from strictui.engine.command import build_command
 from strictui.engine.command_lines import script_to_paste
 from strictui.engine.importing import import_profile
 from strictui.engine.profile_file import read_profile, save_profile
 from strictui.util.errors import InputError
+from tests.helpers import command_for
 
 WRITTEN = ["0123456", "1.10", "1e5", "12e4567", "1_000", "0x1f", "+1", "2027-01-02T03:04:05Z"]
 SERVICE = "services:\n  llm:\n    image: vllm/vllm-openai\n"
 
 
-def command(profile):
-    return build_command(profile, None, cpu=False)
-
-
 def after(profile, flag):
-    argv = command(profile).argv
+    argv = command_for(profile).argv
     return [argv[index + 1] for index, word in enumerate(argv) if word == flag]
 
 
@@ -48,7 +44,7 @@ def test_a_value_that_looks_like_a_number_stays_as_it_is_written(text):
         import_profile(f"VLLM_V={text} vllm serve a/b --revision {text}"),
     ):
         assert (after(each, "--revision"), each.env) == ([text], {"VLLM_V": text})
-    assert yaml.safe_load(command(profile).config_file())["revision"] == text and "# mine" in saved.path.read_text()
+    assert yaml.safe_load(command_for(profile).config_file())["revision"] == text and "# mine" in saved.path.read_text()
 
 
 def test_numbers_within_json_and_a_profiles_own_fields_stay_numbers():
@@ -60,8 +56,8 @@ def test_numbers_within_json_and_a_profiles_own_fields_stay_numbers():
 def test_a_flag_that_vllm_collects_keeps_each_value(cli):
     profile = import_profile("vllm serve a/b --middleware a.One --seed 1 --middleware=b.Two --seed 2")
     assert (after(profile, "--middleware"), after(profile, "--seed")) == (["a.One", "b.Two"], ["2"])
-    assert import_profile(command(profile).shell_line()).flags["middleware"] == ["a.One", "b.Two"]
-    assert "Give these flags yourself: middleware" in command(profile).config_file()
+    assert import_profile(command_for(profile).shell_line()).flags["middleware"] == ["a.One", "b.Two"]
+    assert "Give these flags yourself: middleware" in command_for(profile).config_file()
     assert (
         "--middleware a --middleware b"
         in cli(*["serve", "qwen3-8b", "--dry-run", "--set", "middleware=a", "--set", "middleware=b"]).out
@@ -137,8 +133,8 @@ def test_a_launch_keeps_what_a_config_file_sets(cli):
 def test_flags_with_keys_reach_vllm_whole_and_not_by_its_command_line(tmp_path):
     config = {"password": "hush", "size": 1}
     profile = import_profile("vllm serve a/b").with_flags({"additional-config": config, "api-key": ["one", "two"]})
-    *argv, option, path = command(profile).argv_without_keys(tmp_path)
+    *argv, option, path = command_for(profile).argv_without_keys(tmp_path)
     assert option == "--config" and not {"--additional-config", "--api-key"} & set(argv)
     assert yaml.safe_load(Path(path).read_text()) == {"additional-config": config, "api-key": ["one", "two"]}
     assert Path(path).stat().st_mode & 0o077 == 0
-    assert "--api-key" not in command(profile).shell_line() + script_to_paste(command(profile))
+    assert "--api-key" not in command_for(profile).shell_line() + script_to_paste(command_for(profile))

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from strictui.engine.catalogue import load_catalogue
-from strictui.engine.command import build_command
 from strictui.util.secrets import HIDDEN, Secrets, covered, names_key
-from tests.helpers import DATA
+from tests.helpers import DATA, command_for
 
 KEYS = "PGPASSWORD REDIS_PASS DB_PWD GITHUB_PAT REGISTRY_AUTH SSL_PASSPHRASE AccountKey X-Api-Key apiKey TOKEN_GITHUB"
 OTHERS = "max_tokens eos_token tokenizer ssl-keyfile pass_config KeyError X-Region PATH allowed-headers HF_TOKEN_PATH"
@@ -54,7 +53,7 @@ def test_ordinary_settings_are_left_as_they_are(monkeypatch):
     secrets = Secrets.of(flags, env)
     assert (secrets.public_flags(flags), secrets.public_variables(env)) == (flags, env)
     for profile in load_catalogue()[0]:
-        command = build_command(profile, None, cpu=False)
+        command = command_for(profile)
         assert command.public == command
 
 
