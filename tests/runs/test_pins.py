@@ -27,7 +27,7 @@ from strictui.session.toolbox import Toolbox
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from tests.fakes.server import GIB, Reply, gpu, is_proof, machine, machine_json, prompt_of, recorded
-from tests.helpers import GARAGE, example, garage_with, stored_text, until
+from tests.helpers import GARAGE, case_for, example, garage_with, judged, stored_text, turn_of, until
 
 LANES = ["loose", "strict"]
 OTHER = "Make the office 20 degrees."
@@ -382,6 +382,17 @@ async def test_a_mask_is_said_to_be_off_only_where_that_was_seen(session, server
     assert "off" not in str(contrast(pin_of(turn), with_strict(turn.case, masked=None)))
     no_tools = turn.case.without_tools()
     assert "off" not in str(contrast(with_strict(no_tools, masked=None), with_strict(no_tools, masked=False)))
+
+
+def test_a_changed_value_is_news_though_every_call_is_valid():
+    def with_strict(arguments):
+        judged_turn = turn_of(case_for({}, None), loose=judged({}, {"a": 1}), strict=judged({}, arguments))
+        return pin_of(Turn(judged_turn.case, judged_turn.results))
+
+    assert contrast(with_strict({"a": 1}), with_strict({"a": 2})) == [
+        "Asked again, strict changes values in 1 of 1 prompt, up from 0.",
+        "1 of 1 prompt got another answer.",
+    ]
 
 
 # In the store

@@ -34,10 +34,10 @@ def scored_run(store: RunStore, run: BenchRun) -> ScoredRun:
         stamps = _stamps(store, run)
         if scored := cache.load(_scores_name(run), _scores_sources(run, stamps), ScoredRun):
             return scored
-        totals = _Totals(run)
+        derivation = _Derivation(run)
         for stored in store.cases(run):
-            totals.add(stored)
-        return totals.save(run, stamps, _stamps(store, run))
+            derivation.add(stored)
+        return derivation.save(run, stamps, _stamps(store, run))
 
 
 def case_summaries(store: RunStore, run: BenchRun) -> Iterator[CaseSummary]:
@@ -72,7 +72,7 @@ class RunFollower:
     def __init__(self, store: RunStore, run: BenchRun) -> None:
         self._store = store
         self._run = run
-        self._totals = _Totals(run)
+        self._derivation = _Derivation(run)
         self._next = 0  # the first position that has not been added
         self._finished: set[int] = set()  # the positions from there on that the runner is done with
         self._is_damaged = False
@@ -92,19 +92,19 @@ class RunFollower:
         if self._is_damaged:
             return None
         stamps = _stamps(self._store, run)
-        return self._totals.save(run, stamps, stamps)
+        return self._derivation.save(run, stamps, stamps)
 
     def _add_next(self) -> None:
         try:
             if stored := self._store.case(self._run, self._next):
-                self._totals.add(stored)
+                self._derivation.add(stored)
         except StoreError:  # that is no reason to stop the run, and whoever reads it will be told
             self._is_damaged = True
         self._finished.discard(self._next)
         self._next += 1
 
 
-class _Totals:
+class _Derivation:
     """The counts and the summaries of a run's cases, which are added in order."""
 
     def __init__(self, run: BenchRun) -> None:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from strictui.model.case import Case
-from strictui.report.words import verdict
+from strictui.report.words import verdict, word_text
 from strictui.runs.pins.board import PinBoard
 from strictui.runs.pins.contrast import differs, headings
 from strictui.runs.pins.pin import Pin
@@ -129,7 +129,7 @@ class Grid:
         return self._line(plain(prompt_label(case)), cells)
 
     def _verdict(self, column: Column, key: str, lane: str) -> Content:
-        """A lane's verdict, or only its glyph where the words do not fit, marked if it differs from the first pin's."""
+        """A lane's verdict, or else its shape's or only its glyph, as fits. It is marked if it differs from pin 1's."""
         judged = column.pin.turns[key].judged.lane(lane)
         if judged is None:
             return plain("·", MUTED)
@@ -140,8 +140,9 @@ class Grid:
         first = self._first.pin.turns.get(key)
         is_other = column is not self._first and differs(first.result(lane) if first else None, result)
         mark = plain(" ≠" if is_other else "", f"bold {ACCENT}")
-        has_room = self._lane_width >= _WORDY_LANE and len(str(said)) + mark.cell_length < self._lane_width
-        return plain(str(said) if has_room else said.mark, TONE[said.tone]) + mark
+        room = self._lane_width - mark.cell_length if self._lane_width >= _WORDY_LANE else 0
+        fitting = (text for text in (str(said), f"{said.mark} {word_text(result.word)}") if len(text) < room)
+        return plain(next(fitting, said.mark), TONE[said.tone]) + mark
 
     def _room(self, column: Column) -> int:
         return _width([column], self._lane_width, self._least) - _RULE.cell_length
