@@ -137,6 +137,13 @@ def test_no_line_is_wider_than_the_terminal_and_nothing_is_cut(cli, server, monk
             assert tool["reason"] in " ".join(report.split())
 
 
+def test_names_and_commands_to_copy_stay_whole_in_a_narrow_terminal(bench, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    name = "a-name-that-is-wider-than-the-terminal"
+    assert f"strictui runs export {name} --format html -o report.html\n" in bench("--name", name, doses=[300]).out
+    assert name in cli("runs", "list").out and "ibm-granite/granite-4.0-350m" in cli("profiles").out
+
+
 @pytest.mark.parametrize(("rows", "times"), [(24, 2), (200, 1)])
 def test_an_answer_that_would_scroll_away_is_said_again(bench, cli, monkeypatch, rows, times):
     bench()
@@ -289,7 +296,7 @@ def test_a_case_sets_apart_a_value_that_both_lanes_made_up(bench, cli, server):
 def test_a_case_has_its_lanes_side_by_side_and_says_what_each_mask_did(bench, cli, monkeypatch):
     bench()
     out = cli("runs", "show", "r", "--cases", "strict:harmed").out
-    assert "─\n  set_dose\n  ⚠ mg: 150\n  harmed: mg 1500 → 150\n" in out
+    assert "─\n  set_dose\n  ⚠ mg: 150\n\n  harmed: mg 1500 → 150\n" in out
     monkeypatch.setenv("COLUMNS", "120")
     out = cli("runs", "show", "r", "--cases", "strict:harmed").out
     assert re.search(r"✗ mg: 1500 +│ ✗ mg: 1500 +│ .*│ ⚠ mg: 150\n", out) and "harmed: mg 1500 → 150" in out
@@ -335,8 +342,18 @@ def test_each_count_of_the_page_links_to_exactly_its_cases(bench, cli):
         shown[headings[anchor].removesuffix("Show all cases")] = cases
     assert shown["1 case of set_dose in which strict was silently wrong by the mask"] == ["case-1"]
     assert shown["2 cases in which loose was invalid"] == ["case-1", "case-2"]
-    assert [mark.text.split()[-1] for mark in page.find("span", "marked") if "⚠" in mark.text] == ["150"]
+    assert [mark.text.split()[-1] for mark in page.find("span", "marked") if "harmed" in mark.classes] == ["150"]
     assert parse_policy(page.find("pre")[0].text, "page") == Policy("guarded", {"set_dose": "guarded"})
+
+
+def test_a_tools_worst_case_links_to_itself_and_to_all_that_the_mask_harmed(bench, cli):
+    bench(doses=[300, 1500, 1600])
+    page = Page.of(exported(cli, "html"))
+    cases = {
+        link.text: [case.attributes["id"] for case in page.find("article", link.attributes["href"][1:])]
+        for link in page.find("a")
+    }
+    assert (cases["mg 1500 → 150 (#2)"], cases["one of 2"]) == (["case-2"], ["case-2", "case-3"])
 
 
 def test_each_link_of_the_markdown_leads_to_its_cases(bench, cli):

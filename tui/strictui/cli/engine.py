@@ -89,7 +89,7 @@ def list_engines(as_json: bool) -> None:
         print_json({"engines": to_json(listed), "unfinished": unfinished})
         return
     rows = [["*" if each.in_use else "", each.name, each.version, each.python] for each in listed]
-    say_blocks([Table(["", "engine", "version", "python"], rows)])
+    say_blocks([Table(["", "engine", "version", "python"], rows)], wraps=False)
     for name in unfinished:
         say(f"{name} is unfinished: install it again, or remove it.")
     if not listed:

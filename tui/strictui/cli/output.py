@@ -32,11 +32,15 @@ def print_json(document: Any) -> None:
     click.echo(dumps(document, ascii_only=True))
 
 
-def say_blocks(blocks: Iterable[Block]) -> int:
-    """Prints part of a report, and gives how many lines it took. In a pipe none is wrapped, unless COLUMNS is set."""
+def say_blocks(blocks: Iterable[Block], *, wraps: bool = True) -> int:
+    """Prints part of a report, and gives how many lines it took. In a pipe none is wrapped, unless COLUMNS is set.
+
+    A list of names that are meant to be copied is printed without `wraps`.
+    """
     from strictui.report.terminal import plain_lines  # it brings Rich's tables, which most commands do without
 
-    lines = plain_lines(blocks, shutil.get_terminal_size((0, 0)).columns or None)
+    columns = shutil.get_terminal_size((0, 0)).columns
+    lines = plain_lines(blocks, columns if wraps and columns else None)
     click.echo("".join(f"{line}\n" for line in lines), nl=False)
     return len(lines)
 

@@ -104,7 +104,7 @@ def profiles(context: click.Context, as_json: bool) -> None:
         print_json({"profiles": to_json(listed), "broken": problems})
     else:
         places = [fitting_place(fit(with_config_read(profile), machine), machine) for profile in found]
-        say_blocks([Table(_HEADINGS, list(map(_ListedProfile.row, listed, places)))])
+        say_blocks([Table(_HEADINGS, list(map(_ListedProfile.row, listed, places)))], wraps=False)
     report = tell if as_json else say
     for each in broken:
         report(f"Broken: {each.problem}")

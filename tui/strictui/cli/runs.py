@@ -33,7 +33,8 @@ def list_runs(as_json: bool) -> None:
     if as_json:
         print_json({"runs": [run.listed().to_json() for run in found]})
     elif found:
-        say_blocks([Table(["run", "kind", "began (UTC)", "cases", "state", "model"], [_row(run) for run in found])])
+        headings = ["run", "kind", "began (UTC)", "cases", "state", "model"]
+        say_blocks([Table(headings, [_row(run) for run in found])], wraps=False)
     else:
         say("No run is stored. Make one with `strictui bench builtin`.")
 

@@ -48,7 +48,7 @@ class Span:
     tone: Tone = "plain"
     role: Literal["plain", "strong", "code", "name", "badge", "count", "marked", "divider", "bar"] = "plain"
     link: Link | None = None
-    kind: str = ""  # what it counts, such as "invalid", which may have a colour and a pattern of its own
+    kind: str = ""  # a word or an effect, such as "invalid", to which a page may give a colour of its own
 
 
 Text = str | Span | Sequence[str | Span]

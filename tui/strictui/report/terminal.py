@@ -38,7 +38,7 @@ _PROSE_WIDTH = 100  # a longer line of sentences is hard to read
 _PIPED_WIDTH = 1_000_000  # so that nothing wraps
 _BAR_WIDTHS = (10, 50)  # the least and the most
 _CHART_FIGURES = 34  # cells, for the labels and the figures beside its bars
-_LANE_WIDTHS = (28, 56)
+_LANE_WIDTHS = (26, 56)
 _STRONG_ROLES = ("strong", "name", "badge", "marked")
 _PARAGRAPH_STYLES = {"headline": "bold", "note": "dim"}
 
@@ -70,12 +70,14 @@ class Painter:
     wraps: bool = True
 
     def blocks(self, blocks: Iterable[Block]) -> Group:
-        """One under another, with a blank line before each section."""
+        """One under another, with a blank line before a section and after a quote."""
         drawn: list[RenderableType] = []
+        previous = None
         for block in blocks:
-            if drawn and isinstance(block, Section):
+            if previous and (isinstance(block, Section) or isinstance(previous, Quote)):
                 drawn.append("")
             drawn.append(self.block(block))
+            previous = block
         return Group(*drawn)
 
     def block(self, block: Block) -> RenderableType:

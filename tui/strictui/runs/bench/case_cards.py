@@ -2,9 +2,11 @@
 
 from strictui.report.document import Block, CaseCard, Paragraph, Quote, Section, Span
 from strictui.report.turn import LONGEST_TEXT, LaneView, TurnView
-from strictui.report.words import Line
+from strictui.report.words import Line, Tone
 from strictui.runs.store.runs import BenchRun, StoredCase
 from strictui.util.text import shorten
+
+_VALUE_KINDS: dict[Tone, str] = {"warning": "harmed", "bad": "invalid"}
 
 
 def case_card(stored: StoredCase, run: BenchRun, lanes: list[str]) -> CaseCard:
@@ -22,11 +24,14 @@ def _lane(lane: LaneView, *, with_effect: bool) -> Section:
     reply = [_reply_span(line) for line in lane.reply]
     blocks: list[Block] = [Quote(reply)] if reply else []
     if with_effect and (effect := lane.effect):
-        blocks.append(Paragraph(Span(str(effect), effect.tone)))
+        blocks.append(Paragraph(Span(str(effect), effect.tone, kind=lane.judged.effect)))
     blocks += [Paragraph(Span(str(remark), "note")) for remark in lane.remarks]
     verdict = Span(lane.verdict.text, lane.verdict.tone, "count", kind=lane.judged.word)
     return Section([f"{lane.heading}: ", verdict], blocks)
 
 
 def _reply_span(line: Line) -> Span:
-    return Span(str(line), line.tone, "marked" if line.mark and line.tone != "note" else "plain")
+    """A value with no mark is indented as far as one that has a mark."""
+    if line.mark and line.tone != "note":
+        return Span(str(line), line.tone, "marked", kind=_VALUE_KINDS.get(line.tone, ""))
+    return Span("  " * line.depth + str(line), line.tone)
