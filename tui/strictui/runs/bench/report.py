@@ -128,9 +128,6 @@ class BenchReport:
             sentences.append("They are meant to tempt the model, so the counts are not rates.")
         return " ".join(filter(None, sentences))
 
-    def _outcomes_section(self) -> Section:
-        return Section("What an agent would get", self.bars(), self.bars_note())
-
     def _tools(self, note: str, *, is_brief: bool) -> Section:
         tools = self.tools
         uncalled = [one_line(tool.name, 64) for tool in tools if tool.advice.no_level == "never_called"]
@@ -162,7 +159,8 @@ class BenchReport:
         """The answer, the bars and each lane's scores, for a list of runs."""
         if not self.cases:
             return [*self.answer()]
-        return [*self.answer(), self._outcomes_section(), details.overview(self.scores.lanes)]
+        outcomes: list[Block] = [Paragraph(""), *self.bars(), Paragraph(self.bars_note(), "note")]
+        return [*self.answer(), *outcomes, details.overview(self.scores.lanes)]
 
     def blocks(self, form: Literal["brief", "full", "file"]) -> list[Block]:
         """A brief report has no details. A file, which is for other readers too, adds the policy and a chart."""
@@ -170,7 +168,7 @@ class BenchReport:
         subject = f"Model {setup.server.model} · suite {setup.suite.name} · {count(self.cases, 'case')}"
         blocks: list[Block] = [*self.answer(), Paragraph(subject, "note")]
         if self.cases:
-            blocks.append(self._outcomes_section())
+            blocks.append(Section("What an agent would get", self.bars(), self.bars_note()))
         if self.tools:
             blocks.append(self._tools(_ABOUT_LEVELS if form == "file" else "", is_brief=form == "brief"))
         if form == "file" and self.has_policy:
