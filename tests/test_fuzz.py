@@ -27,7 +27,7 @@ from strictui.model.result import Step
 from strictui.model.tools import Tool
 from strictui.session.conversation import Conversation, Turn
 from strictui.session.toolbox import Toolbox
-from strictui.ui.playground.comparison.table import Shown, Table
+from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from strictui.ui.playground.inspect import finding_detail, xray_text
 from strictui.ui.playground.lane_text import transcript_text, verdict_text
 from strictui.util.errors import InputError
@@ -170,7 +170,7 @@ def test_saved_conversations(text):
         turn = conversation.reopen(list(read_cases(Path("saved.jsonl"))))
         assert conversation.next_case("Go on").prompt == "Go on"
         if turn.results:
-            table = Table(Shown(turn), 78)
+            table = ComparisonTable(Shown(turn), 78)
             for index in table.selectable:
                 table.opened(index)
         for lane in turn.view.lanes:

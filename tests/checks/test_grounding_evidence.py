@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from strictui.api.chat import new_case
-from strictui.checks.grounding.spelling import Vocabulary, is_slip
+from strictui.checks.grounding.spelling import WordIndex, is_slip
 from strictui.model.tools import Tool
 from strictui.report.summary import summarise
 from tests.checks.test_effect import result, said, turn, twice
@@ -135,7 +135,7 @@ def test_a_required_choice_needs_support(prompt, schema, value, expected):
 
 @given(st.text("abc", min_size=3, max_size=6), st.lists(st.text("abc", min_size=3, max_size=6)))
 def test_the_index_finds_every_slip_that_a_full_search_does(word, words):
-    assert set(Vocabulary(words).slips_of(word)) == {each for each in words if is_slip(word, each)}
+    assert set(WordIndex(words).slips_of(word)) == {each for each in words if is_slip(word, each)}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from hypothesis import given
 
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.report.turn import TurnView, lone_view
@@ -68,7 +68,11 @@ def test_a_valid_reply_with_a_doubt_does_not_look_clean():
 
 def test_a_call_that_the_guard_held_back_is_beside_the_others_but_not_in_the_reply():
     written = Reply(calls=lanes(loose=FORTNIGHT).results[0].calls)
-    held = {"reply": Reply(text="I did not call it."), "guard": Guard("declined", ["why"]), "attempts": [written]}
+    held = {
+        "reply": Reply(text="I did not call it."),
+        "guard": GuardOutcome("declined", ["why"]),
+        "attempts": [written],
+    }
     turn = TurnView(lanes(loose=FORTNIGHT, guarded=held))
     assert [value.text() for value in turn.calls[0].values_of(1)] == ['"Oslo"', "14"]
     assert (str(turn.lanes[1].verdict), said(turn.lanes[1].reply)) == ("⊘ declined", ["I did not call it."])

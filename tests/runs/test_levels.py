@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from strictui.api.chat import new_case
 from strictui.model.case import CaseSettings
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from strictui.runs.bench.advice import Advisor
@@ -21,7 +21,7 @@ TEXT = {"type": "string"}
 OSLO = {"city": "Oslo"}
 BERGEN = {"city": "Bergen"}
 TWICE = json.dumps(OSLO)  # as arguments, it is encoded twice
-DECLINED = Reply(text="I did not call it.", guard=Guard("declined", ["city is required"]))
+DECLINED = Reply(text="I did not call it.", guard=GuardOutcome("declined", ["city is required"]))
 WORDS = Reply(text="I cannot.")
 FAILED = Reply(error="It broke.", status=500)
 BUSY = Reply(error="It is busy.", status=429)

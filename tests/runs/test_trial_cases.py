@@ -18,7 +18,7 @@ from strictui.model.case import CONTROL
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool, tools_text
 from strictui.runs.trial.cases import MAX_CASES, trial_cases
-from strictui.runs.trial.temptations import Kind
+from strictui.runs.trial.temptations import TemptationKind
 from strictui.util.jsondata import dumps, leaves
 from strictui.util.paths import SUITE
 from tests import strategies
@@ -251,7 +251,11 @@ def test_a_value_that_the_schema_can_supply_is_never_left_out():
 
 def test_every_kind_is_kept_when_there_is_no_room_for_all_cases():
     kinds = [case.settings.schema_trial.kind for case in cases_of(BOOKING)]
-    assert kinds == [CONTROL, CONTROL, *(kind for kind in Kind if kind != Kind.DECIMALS)]  # it has no measure
+    assert kinds == [
+        CONTROL,
+        CONTROL,
+        *(kind for kind in TemptationKind if kind != TemptationKind.DECIMALS),
+    ]  # it has no measure
 
 
 def test_cases_spread_over_fields():

@@ -18,7 +18,7 @@ from strictui.session.demo.captions import caption_after, caption_of_answers, ca
 from strictui.session.demo.recap import mask_bill, recap
 from strictui.session.demo.reveal import differences
 from strictui.session.demo.rules import field_rules, tools_to_show
-from strictui.session.demo.script import Script, Stage
+from strictui.session.demo.script import SceneKind, Script
 from strictui.session.demo.steps import Played
 from strictui.session.session import Session
 from strictui.util.jsondata import dumps
@@ -62,7 +62,7 @@ def levels(server):
 async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, server):
     async with staged(CONTROL_STEP, GARAGE_STEP) as script:
         await press(script)
-        assert (script.scene.stage, script.played, server.asked) == (Stage.RULE, None, [])
+        assert (script.scene.stage, script.played, server.asked) == (SceneKind.RULE, None, [])
         await press(script, 2)
         assert list(map(str, differences(script.played))) == ["both lanes same call"]
         await press(script, 2)
@@ -82,7 +82,7 @@ async def test_a_bent_step_is_revealed_and_asked_again_under_typed(staged, serve
         )
         assert caption_after(script.played).text.startswith('Cured: room is "garage" again')
         await press(script)
-        assert script.scene.stage == Stage.RECAP
+        assert script.scene.stage == SceneKind.RECAP
         assert [f"{figure.value} {figure.label}" for figure in told(script).figures[:4]] == [
             "1 of 2 valid in loose",
             "2 of 2 valid in strict",
@@ -107,7 +107,7 @@ async def test_presses_while_the_lanes_stream_count_as_one(staged, server):
             script.forward()
         assert script.is_streaming and script.press_waits
         await until(lambda: script.asking is None)
-        assert (script.scene.stage, script.scene.step.number, len(server.asked)) == (Stage.REVEAL, 1, 2)
+        assert (script.scene.stage, script.scene.step.number, len(server.asked)) == (SceneKind.REVEAL, 1, 2)
 
 
 async def test_going_back_takes_back_a_waiting_press_and_keeps_the_answers(staged, server):
@@ -116,7 +116,7 @@ async def test_going_back_takes_back_a_waiting_press_and_keeps_the_answers(stage
             script.forward()
         script.back()
         await until(lambda: script.asking is None)
-        assert script.scene.stage == Stage.RULE
+        assert script.scene.stage == SceneKind.RULE
         await press(script)
         assert (script.played.strict.result.outcome, len(server.asked)) == ("valid", 2)
 
@@ -142,7 +142,7 @@ async def test_a_failed_step_is_asked_again_only_on_request(staged, server):
 async def test_a_cure_is_dropped_when_its_step_is_no_longer_bent(staged, server):
     async with staged(GARAGE_STEP) as script:
         await to_the_end(script)
-        while script.scene.stage != Stage.RULE:
+        while script.scene.stage != SceneKind.RULE:
             script.back()
         await press(script)
         server.script = lambda body: Reply(text="Which room?")
@@ -160,7 +160,7 @@ async def test_a_stalled_step_can_be_stopped(staged, server):
             script.forward()
         script.stop()
         await until(lambda: script.asking is None)
-        assert script.scene.stage == Stage.ANSWERS and script.played.failed and script.can_ask_again
+        assert script.scene.stage == SceneKind.ANSWERS and script.played.failed and script.can_ask_again
 
 
 async def test_a_step_waits_for_a_server(staged, server):
@@ -168,7 +168,7 @@ async def test_a_step_waits_for_a_server(staged, server):
         await press(script)
         script._session.become("starting")
         await press(script, 3)
-        assert script.waits_for_server and script.scene.stage == Stage.ANSWERS and not server.asked
+        assert script.waits_for_server and script.scene.stage == SceneKind.ANSWERS and not server.asked
         script._session.become("ready")
         script.ask_if_due()
         await until(lambda: script.played)

@@ -12,7 +12,7 @@ from strictui.lanes.registry import LANES
 from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.session.conversation import Turn
-from strictui.ui.playground.comparison.table import Shown, Table
+from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from tests.checks.test_effect import BERGEN, CUT_OFF, ENCODING, OSLO, twice
 from tests.fakes import server as fake
 from tests.fakes.xray import GARAGE_XRAY
@@ -25,7 +25,7 @@ STORY = " ".join(f"word{number}" for number in range(4000))
 
 
 def table_of(judged, width=78, repeats=(), **options):
-    return Table(
+    return ComparisonTable(
         Shown(Turn(CASE, judged.results, [each.results for each in repeats]), guardable_tools=["weather"]),
         width,
         **options,

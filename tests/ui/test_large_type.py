@@ -1,9 +1,9 @@
 import string
 
 from strictui.ui.demo.font import GLYPHS
-from strictui.ui.demo.large_type import Piece, large_rows, words
+from strictui.ui.demo.large_type import StyledPiece, large_rows, words
 
-PAIR = [Piece("garage"), Piece("→ office")]
+PAIR = [StyledPiece("garage"), StyledPiece("→ office")]
 
 
 def test_every_printable_character_has_a_glyph_of_its_own():
@@ -13,7 +13,7 @@ def test_every_printable_character_has_a_glyph_of_its_own():
 
 
 def test_a_number_is_drawn_in_the_middle():
-    assert [row.plain.rstrip() for row in large_rows([Piece("17")], 12, 4)] == [
+    assert [row.plain.rstrip() for row in large_rows([StyledPiece("17")], 12, 4)] == [
         "  ▄█  ▀▀▀█",
         "   █    ▄▀",
         "   █   █",
@@ -31,12 +31,12 @@ def test_type_grows_with_its_room_and_stays_inside_it():
 
 
 def test_neighbours_get_one_size():
-    assert len(large_rows([Piece("35")], 156, 12)) == 12
-    assert len(large_rows([Piece("35")], 156, 12, [PAIR, [Piece("车库")]])) == 8
+    assert len(large_rows([StyledPiece("35")], 156, 12)) == 12
+    assert len(large_rows([StyledPiece("35")], 156, 12, [PAIR, [StyledPiece("车库")]])) == 8
 
 
 def test_what_cannot_be_drawn_is_left_to_ordinary_type():
-    assert large_rows([Piece("车库")], 160, 40) is None
-    assert large_rows([Piece("x" * 100)], 160, 40) is None
+    assert large_rows([StyledPiece("车库")], 160, 40) is None
+    assert large_rows([StyledPiece("x" * 100)], 160, 40) is None
     assert large_rows(PAIR, 160, 3) is None
     assert large_rows(words("a sentence that only narrow type would fit"), 100, 4) is None

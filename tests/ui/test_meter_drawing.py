@@ -11,7 +11,7 @@ from strictui.model.figures import Sample
 from strictui.report.words import NO_PROBE
 from strictui.session.history import Series
 from strictui.session.session import Session
-from strictui.ui.meters.chart import Chart, Period, chart_rows, time_axis
+from strictui.ui.meters.chart import MeterChart, Period, chart_rows, time_axis
 from strictui.ui.meters.layout import Dashboard, strip_height
 from strictui.ui.meters.rows import Thresholds
 from strictui.ui.text import BAD, GOOD, WARN
@@ -19,7 +19,7 @@ from tests.fakes.samples import play_a_minute, sample
 from tests.fakes.server import GIB, gpu, mask_meter
 
 WINDOWS = [(80, 22), (120, 33), (160, 46)]  # less the top line and the key bar
-SPEED = Chart(Series("tokens_per_second"), 100)
+SPEED = MeterChart(Series("tokens_per_second"), 100)
 
 
 def text_of(rows):

@@ -7,7 +7,7 @@ from strictui.api.probe import ProbeStatus
 from strictui.checks.turn.judging import judge_turn
 from strictui.engine.catalogue import find_profile
 from strictui.engine.diagnosis import diagnose
-from strictui.engine.log import Stage
+from strictui.engine.log import LaunchStage
 from strictui.model.figures import MaskCost, MaskMeter, Sample
 from strictui.model.reply import Call, Reply
 from strictui.session.conversation import Turn
@@ -79,7 +79,7 @@ async def lost(app):
 async def starting(app):
     app.session.name, app.session.launch = "qwen3-8b", Launch(find_profile("qwen3-8b"), Workstation(machine(), None))
     app.session.launch.workstation = Workstation(machine(), "an engine")
-    app.session.launch.log.stages = [Stage("Importing vLLM", 1, 13), Stage("Getting the weights", 13, 95)]
+    app.session.launch.log.stages = [LaunchStage("Importing vLLM", 1, 13), LaunchStage("Getting the weights", 13, 95)]
     app.session.become("starting")
 
 

@@ -1,19 +1,19 @@
 from rich.text import Text
 from textual.app import App
 
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 
 
 class TableApp(App):
-    CSS = "Table { height: auto; }"
+    CSS = "ItemTable { height: auto; }"
 
     def compose(self):
-        yield Table()
+        yield ItemTable()
 
 
 async def test_a_table_grows_to_its_rows_though_a_frame_comes_before_it_has_measured_them():
     async with TableApp().run_test() as pilot:
-        table = pilot.app.query_one(Table)
+        table = pilot.app.query_one(ItemTable)
         await pilot.pause(0.05)
         table.styles.max_height = 10
         table.fill(["Tool"], [(name, [Text(name)]) for name in "abc"])

@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from strictui.model.tools import Tool
-from strictui.probe.guard.validating import Unusable, errors_in, time_limit
+from strictui.probe.guard.validating import UnusableSchema, errors_in, time_limit
 from strictui.util.exact_json import parse_exact
 from tests import strategies
 from tests.engine_real.schema_samples import Sampler
@@ -58,7 +58,7 @@ def guard_accepts(schema, value):
     with time_limit(60):
         try:
             return not errors_in(parse_exact(json.dumps(value)), schema, "tool")
-        except Unusable:
+        except UnusableSchema:
             return None
 
 

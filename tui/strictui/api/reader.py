@@ -11,7 +11,7 @@ from strictui.api.echoed_key import without_key
 from strictui.api.events import EventSplitter
 from strictui.api.refusals import error_message, error_status, refusal
 from strictui.checks.blanks import trailing_blanks, trailing_json_blanks
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply, ScoredToken
 from strictui.probe.protocol import GUARD_KEY
 from strictui.util.jsondata import Json, dumps, too_deep
@@ -73,7 +73,7 @@ class ReplyReader(ABC):
         self._quirks: list[str] = []
         self._has_whole_message = False
         self._other_choices: dict[int, ReplyReader] = {}  # by their index
-        self._guard: Guard | None = None
+        self._guard: GuardOutcome | None = None
         self._error: str | None = None
         self._error_status: int | None = None
 
@@ -167,7 +167,7 @@ class ReplyReader(ABC):
     def take(self, event: Json) -> None:
         """Takes one event of a stream, or one whole reply. Raises one of MALFORMED when it is neither."""
         with suppress(BadRecord):
-            self._guard = Guard.from_json(event[GUARD_KEY]) if GUARD_KEY in event else self._guard
+            self._guard = GuardOutcome.from_json(event[GUARD_KEY]) if GUARD_KEY in event else self._guard
         if not (event.get("error") or "error" in (event.get("object"), event.get("type"))):
             self._take_event(event)
         elif GUARD_KEY in event and self._guard and self._guard.action == "declined":

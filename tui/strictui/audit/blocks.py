@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from strictui.audit import fixes, parts, scalars
 from strictui.audit.findings import AuditFinding
-from strictui.audit.instances import Blame, Candidate, Shape
+from strictui.audit.instances import Blame, Instance, Shape
 from strictui.audit.subject import Subject
 from strictui.model.findings import Severity
 from strictui.util import schema as schemas
@@ -55,7 +55,7 @@ class _FixedOrder:
         return [key for key in all_but_last if key not in schemas.required(self.node)]
 
 
-def blocked_by_themselves(blocked: list[Candidate], accepted: list[Candidate]) -> list[Candidate]:
+def blocked_by_themselves(blocked: list[Instance], accepted: list[Instance]) -> list[Instance]:
     """Those of the blocked candidates that are blocked for the value which they try, and for nothing else.
 
     The arguments around that value must pass with another in its place, and no part of it may be blocked already.
@@ -66,7 +66,7 @@ def blocked_by_themselves(blocked: list[Candidate], accepted: list[Candidate]) -
     blocked_values = {(candidate.place, _text_at(candidate.value, candidate.place)) for candidate in isolated}
     isolated_places = {candidate.place for candidate in isolated}
 
-    def holds_blocked_part(candidate: Candidate) -> bool:
+    def holds_blocked_part(candidate: Instance) -> bool:
         inner_places = (place for place in isolated_places if place.startswith(candidate.place + "/"))
         texts = ((place, _text_at(candidate.value, place)) for place in inner_places)
         return any(text is not None and (place, text) in blocked_values for place, text in texts)
@@ -74,7 +74,7 @@ def blocked_by_themselves(blocked: list[Candidate], accepted: list[Candidate]) -
     return [candidate for candidate in isolated if not holds_blocked_part(candidate)]
 
 
-def _surroundings(candidate: Candidate) -> tuple[str, str] | None:
+def _surroundings(candidate: Instance) -> tuple[str, str] | None:
     """A candidate without the value that it tries."""
     if _text_at(candidate.value, candidate.place) is None:  # a parser has read what holds it as text
         return None
@@ -88,9 +88,9 @@ def _text_at(arguments: Any, place: str) -> str | None:
         return None
 
 
-def overblocked(subject: Subject, blocked: list[Candidate]) -> Iterator[AuditFinding]:
+def overblocked(subject: Subject, blocked: list[Instance]) -> Iterator[AuditFinding]:
     """A finding for the first blocked candidate of each blame, but for those that try the order of keys."""
-    firsts: dict[Blame, Candidate] = {}
+    firsts: dict[Blame, Instance] = {}
     for candidate in blocked:
         if candidate.blame and candidate.blame.cause is not Shape.KEY_ORDER:
             firsts.setdefault(candidate.blame, candidate)
@@ -112,7 +112,7 @@ def _finding(subject: Subject, block: _Block, example: Any) -> AuditFinding:
     )
 
 
-def _explain(subject: Subject, blame: Blame, candidate: Candidate) -> _Block:
+def _explain(subject: Subject, blame: Blame, candidate: Instance) -> _Block:
     path = blame.path
     node = parts.node_at(subject.tool.schema, path)
     name = fixes.field_or_arguments(path)
@@ -160,7 +160,7 @@ def _keyword_fixes(path: str, node: Json, keyword: str) -> tuple[fixes.Fix, ...]
     return ()
 
 
-def _blocked_keys(subject: Subject, path: str, candidate: Candidate) -> _Block:
+def _blocked_keys(subject: Subject, path: str, candidate: Instance) -> _Block:
     """Why an object is blocked whose keys each have their most ordinary value."""
     root = subject.tool.schema
     node = parts.node_at(root, path)
@@ -190,7 +190,7 @@ def _innermost_blocked_path(subject: Subject) -> str:
     return ""
 
 
-def key_order(subject: Subject, blocked: list[Candidate]) -> Iterator[AuditFinding]:
+def key_order(subject: Subject, blocked: list[Instance]) -> Iterator[AuditFinding]:
     """At most one finding about key order for a tool: a warning if it can lose a key, and otherwise a note."""
     root = subject.tool.schema
     blames = [(candidate.blame, candidate) for candidate in blocked if candidate.blame]

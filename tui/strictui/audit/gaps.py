@@ -8,7 +8,7 @@ from typing import Any
 from strictui.audit import blocks, parts
 from strictui.audit.findings import AuditFinding, NoAnswer, untested
 from strictui.audit.formats import XmlFormat
-from strictui.audit.instances import Candidate
+from strictui.audit.instances import Instance
 from strictui.audit.open_strings import OpenStrings
 from strictui.audit.subject import Subject
 from strictui.checks.violations import violations
@@ -41,8 +41,8 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
     result = subject.match(list(asked.values())).answered()
     accepted_texts = set(compress(asked, result.accepted))
 
-    accepted: list[Candidate] = []
-    blocked: list[Candidate] = []  # of those that the schema means to allow
+    accepted: list[Instance] = []
+    blocked: list[Instance] = []  # of those that the schema means to allow
     for text, candidates in tried.items():
         meant_nulls = [candidate for candidate in candidates if _is_meant_null(candidate)]
         arrives_changed = bool(meant_nulls) and not same(subject.as_read(values[text]), values[text])
@@ -73,14 +73,14 @@ def _gaps(subject: Subject) -> Iterator[AuditFinding]:
         yield AuditFinding(tool.name, "untested", "warning", "/required", message)
 
 
-def _is_meant_null(candidate: Candidate) -> bool:
+def _is_meant_null(candidate: Instance) -> bool:
     """Whether a candidate tries a null that the schema's author meant to be valid."""
     return candidate.blame is not None and candidate.blame.cause == "nullable"
 
 
-def _candidates_by_text(subject: Subject) -> dict[str, list[Candidate]]:
+def _candidates_by_text(subject: Subject) -> dict[str, list[Instance]]:
     """The candidates as the parser would read them, by their JSON. The shortest is first, as that proof reads best."""
-    by_text: dict[str, list[Candidate]] = {}
+    by_text: dict[str, list[Instance]] = {}
     for written in subject.instances.of_arguments():
         read = written if _is_meant_null(written) else replace(written, value=subject.as_read(written.value))
         by_text.setdefault(dumps(read.value), []).append(read)

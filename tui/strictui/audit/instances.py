@@ -54,16 +54,16 @@ class Blame:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Instance:
     """A value to put to both the schema and the grammar. It may be valid or not."""
 
     value: Any
     blame: Blame | None = None  # without one, as for an undeclared key, a blocked value is not worth a finding
     place: str = ""  # of the part of the value that is being tried
 
-    def inside(self, container: Any, key: str | int) -> "Candidate":
+    def inside(self, container: Any, key: str | int) -> "Instance":
         """The candidate for an object or array that holds this value under `key`."""
-        return Candidate(container, self.blame, child("", key) + self.place)
+        return Instance(container, self.blame, child("", key) + self.place)
 
 
 class Instances:
@@ -72,7 +72,7 @@ class Instances:
     def __init__(self, schema: Json) -> None:
         self.root = schema
         self._nested_root = schemas.rewrite(schema, _point_into_nested_root)
-        self._candidates_by_paths: dict[tuple[str, ...], list[Candidate]] = {}
+        self._candidates_by_paths: dict[tuple[str, ...], list[Instance]] = {}
         self._validators: dict[str, Any] = {}
         # An ordinary valid value for each schema path, innermost first. `of_arguments` fills it in.
         self.ordinary: dict[str, Any] = {}
@@ -98,12 +98,12 @@ class Instances:
             self._validators[subschema.path] = validator
         return bool(self._validators[subschema.path].is_valid(value))
 
-    def of_arguments(self) -> list[Candidate]:
+    def of_arguments(self) -> list[Instance]:
         """The candidates for a call's whole arguments, which are always an object."""
         candidates = self._candidates([Subschema("", self.root)], hints=[], depth=0)
         return [candidate for candidate in candidates if isinstance(candidate.value, dict)]
 
-    def _candidates(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> list[Candidate]:
+    def _candidates(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> list[Instance]:
         """The candidates for one value, with a valid one first if any is valid."""
         paths = tuple(subschema.path for subschema in rules + hints)
         if paths in self._candidates_by_paths:
@@ -126,7 +126,7 @@ class Instances:
         self._candidates_by_paths[paths] = candidates
         return candidates
 
-    def _first_valid(self, rules: list[Subschema], candidates: list[Candidate]) -> Candidate | None:
+    def _first_valid(self, rules: list[Subschema], candidates: list[Instance]) -> Instance | None:
         for candidate in candidates:
             if self._obeys(rules, candidate.value):
                 return candidate
@@ -135,7 +135,7 @@ class Instances:
     def _obeys(self, rules: list[Subschema], value: Any) -> bool:
         return all(self.allows(rule, value) for rule in rules)
 
-    def _generate(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Candidate]:
+    def _generate(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Instance]:
         """Every candidate for one value, from rules and hints that are already expanded."""
         branches = open_branches(rules)
         if branches:
@@ -146,7 +146,7 @@ class Instances:
         hints = hints + held_under(rules, *_HINT_KEYWORDS)
         merged = {keyword: value for rule in rules for keyword, value in rule.node.items()}
         for value in schemas.choices([merged])[:MAX_CHOICES]:
-            yield Candidate(value, _blame(rules, "enum"))
+            yield Instance(value, _blame(rules, "enum"))
         for type_name in types_to_try(merged):
             if type_name == "object":
                 yield from self._objects(rules, hints, depth)
@@ -158,28 +158,28 @@ class Instances:
             for type_name in types_to_try(hinted):
                 yield from self._arrays_or_scalars(type_name, rules, hinted, depth)
             for value in schemas.choices([hinted])[:MAX_CHOICES]:
-                yield Candidate(value)
+                yield Instance(value)
 
         if merged.get("nullable") is True:
-            yield Candidate(None, _blame(rules, "nullable"))
+            yield Instance(None, _blame(rules, "nullable"))
         one_of_each_type: list[Any] = [True, False, None, 7, "a", {}, []]
         if rules and not schemas.types(merged) and merged.keys() & {"properties", "items"}:
-            yield Candidate("a", Blame(rules[-1].path, Shape.NO_TYPE))
+            yield Instance("a", Blame(rules[-1].path, Shape.NO_TYPE))
         for value in one_of_each_type:
-            yield Candidate(value)
+            yield Instance(value)
 
-    def _arrays_or_scalars(self, type_name: str, rules: list[Subschema], node: Json, depth: int) -> Iterator[Candidate]:
+    def _arrays_or_scalars(self, type_name: str, rules: list[Subschema], node: Json, depth: int) -> Iterator[Instance]:
         """The arrays, strings or numbers that try the keywords of `node`. Any other type has none here."""
         if type_name == "array":
             yield from self._arrays(rules, node, depth)
         elif type_name == "string":
             for edge in scalars.strings(node):
-                yield Candidate(edge.value, _blame(rules, edge.keyword))
+                yield Instance(edge.value, _blame(rules, edge.keyword))
         elif type_name in ("integer", "number"):
             for edge in scalars.numbers(node, whole=type_name == "integer"):
-                yield Candidate(edge.value, _blame(rules, edge.keyword))
+                yield Instance(edge.value, _blame(rules, edge.keyword))
 
-    def _arrays(self, rules: list[Subschema], node: Json, depth: int) -> Iterator[Candidate]:
+    def _arrays(self, rules: list[Subschema], node: Json, depth: int) -> Iterator[Instance]:
         """Arrays around the limits on length, one with a repeated item, and ones that try each item's candidates."""
         positional_rules = positional_item_rules(rules)
         positional_candidates = [self._candidates([rule], [], depth + 1) for rule in positional_rules]
@@ -196,14 +196,14 @@ class Instances:
         too_many = min(int(node.get("maxItems", 0)) + 1, LONGEST_ARRAY)
         usual = of_length(max(fewest, len(prefix), 1))
         if rules and not item_rules and not positional_rules:
-            yield Candidate([])  # first, so that the ordinary value is one that any grammar allows
-            yield Candidate(usual, Blame(_typed_rule(rules).path, Shape.FREE_ARRAY))
-        yield Candidate(usual)
+            yield Instance([])  # first, so that the ordinary value is one that any grammar allows
+            yield Instance(usual, Blame(_typed_rule(rules).path, Shape.FREE_ARRAY))
+        yield Instance(usual)
         for length in (0, fewest - 1, len(usual) + 1, too_many):
-            yield Candidate(of_length(length))
+            yield Instance(of_length(length))
 
         repeated = fillers[:1] * max(2, fewest)
-        yield Candidate(prefix + repeated)
+        yield Instance(prefix + repeated)
 
         leading = prefix or usual[:-1]
         for item in items:
@@ -212,14 +212,14 @@ class Instances:
             for item in candidates:
                 yield item.inside([*usual[:index], item.value, *usual[index + 1 :]], index)
 
-    def _distinct_valid_values(self, rules: list[Subschema], candidates: list[Candidate]) -> list[Any]:
+    def _distinct_valid_values(self, rules: list[Subschema], candidates: list[Instance]) -> list[Any]:
         values: list[Any] = []
         for candidate in candidates:
             if self._obeys(rules, candidate.value) and not any(same(candidate.value, value) for value in values):
                 values.append(candidate.value)
         return values
 
-    def _objects(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Candidate]:
+    def _objects(self, rules: list[Subschema], hints: list[Subschema], depth: int) -> Iterator[Instance]:
         """The smallest and the fullest object, and variations of them that each try one thing."""
         # The grammar takes its order from the last rule, which is the branch or the target of a reference.
         declared = [key for rule in reversed(rules) for key in schemas.properties(rule.node)]
@@ -241,20 +241,20 @@ class Instances:
         owners = [rule for rule in rules if schemas.properties(rule.node)]
         namers = [rule for rule in rules if schemas.properties(rule.node) or schemas.required(rule.node)]
         on_keys = Blame((namers or rules)[0].path, Shape.KEYS)
-        yield Candidate(objects.smallest, on_keys)
-        yield Candidate(objects.fullest, on_keys)
+        yield Instance(objects.smallest, on_keys)
+        yield Instance(objects.fullest, on_keys)
 
         base = objects.smallest if self._obeys(rules, objects.smallest) else objects.fullest
         for value in objects.with_each_key(base):
-            yield Candidate(value, on_keys)
+            yield Instance(value, on_keys)
         yield from objects.varying_one_key(base)
         yield from objects.varying_two_keys(hinted)
         if owners and len(objects.fullest) > 1:
-            yield Candidate(objects.out_of_order(base), Blame(owners[0].path, Shape.KEY_ORDER))
+            yield Instance(objects.out_of_order(base), Blame(owners[0].path, Shape.KEY_ORDER))
         yield from self._with_patterned_keys(rules, base, depth)
         yield from self._with_undeclared_keys(rules, base, depth)
 
-    def _with_patterned_keys(self, rules: list[Subschema], base: Json, depth: int) -> Iterator[Candidate]:
+    def _with_patterned_keys(self, rules: list[Subschema], base: Json, depth: int) -> Iterator[Instance]:
         """Objects that add to `base` a key that fits one of the `patternProperties`."""
         for rule in rules:
             for member in held_under([rule], "patternProperties"):
@@ -266,25 +266,25 @@ class Instances:
                 for value in values:
                     yield value.inside(base | {key: value.value}, key)
                 for name in (key, f"{key}_name", f"my_{key}"):  # a pattern without anchors allows text around it
-                    yield Candidate(base | {name: values[0].value}, Blame(rule.path, "patternProperties"))
+                    yield Instance(base | {name: values[0].value}, Blame(rule.path, "patternProperties"))
 
-    def _with_undeclared_keys(self, rules: list[Subschema], base: Json, depth: int) -> Iterator[Candidate]:
+    def _with_undeclared_keys(self, rules: list[Subschema], base: Json, depth: int) -> Iterator[Instance]:
         """Objects that add a key to `base`, to try `additionalProperties` and the rules on keys' names."""
         extra_rules = held_under(rules, "additionalProperties")
         if not extra_rules:  # nothing describes such a value, so one is enough
             is_free = not any(rule.node.get(keyword) for rule in rules for keyword in _KEYWORDS_DECLARING_KEYS)
             blame = Blame(_typed_rule(rules).path, Shape.FREE_OBJECT) if is_free else None
-            yield Candidate(base | {"extra": "a"}, blame)
+            yield Instance(base | {"extra": "a"}, blame)
         else:
             for extra in self._candidates(extra_rules, [], depth + 1):
                 yield extra.inside(base | {"extra": extra.value}, "extra")
-        yield Candidate(base | {"Not a usual key!": 7})
+        yield Instance(base | {"Not a usual key!": 7})
 
 
 class _ObjectMaker:
     """A maker of objects from the candidates for each of their keys."""
 
-    def __init__(self, candidates_by_key: dict[str, list[Candidate]], required: list[str]) -> None:
+    def __init__(self, candidates_by_key: dict[str, list[Instance]], required: list[str]) -> None:
         self._candidates_by_key = candidates_by_key
         self._required = required
         self.fullest = {key: candidates[0].value for key, candidates in candidates_by_key.items() if candidates}
@@ -294,15 +294,15 @@ class _ObjectMaker:
         """`base` with each key that it lacks, one at a time."""
         return (self._with(base, key, value) for key, value in self.fullest.items() if key not in base)
 
-    def varying_one_key(self, base: Json) -> Iterator[Candidate]:
+    def varying_one_key(self, base: Json) -> Iterator[Instance]:
         """For each key, objects that lack it, and `base` with each of the key's candidates."""
         for key in self.fullest:
-            yield Candidate(_without(self.smallest, key))
-            yield Candidate(_without(self.fullest, key))
+            yield Instance(_without(self.smallest, key))
+            yield Instance(_without(self.fullest, key))
             for candidate in self._candidates_by_key[key]:
                 yield candidate.inside(self._with(base, key, candidate.value), key)
 
-    def varying_two_keys(self, hinted: list[str]) -> Iterator[Candidate]:
+    def varying_two_keys(self, hinted: list[str]) -> Iterator[Instance]:
         """Objects that vary each pair of the hinted keys, since a condition needs two keys set at once."""
         keys = [key for key in dict.fromkeys(hinted) if key in self.fullest]
         for tested in keys:
@@ -310,9 +310,9 @@ class _ObjectMaker:
             for condition in self._candidates_by_key[tested][:MAX_CONDITION_VALUES]:
                 base = self._with(self.fullest, tested, condition.value)
                 for dependent in dependents:
-                    yield Candidate(_without(base, dependent))
+                    yield Instance(_without(base, dependent))
                     for candidate in self._candidates_by_key[dependent][:MAX_DEPENDENT_VALUES]:
-                        yield Candidate(self._with(base, dependent, candidate.value))
+                        yield Instance(self._with(base, dependent, candidate.value))
 
     def out_of_order(self, base: Json) -> Json:
         """`base` with one key, an optional one if possible, written after the key that should follow it."""
@@ -329,11 +329,11 @@ class _ObjectMaker:
         return {name: values[name] for name in self.fullest if name in values}
 
 
-def _most_telling(candidates: list[Candidate]) -> list[Candidate]:
+def _most_telling(candidates: list[Instance]) -> list[Instance]:
     """MAX_CANDIDATES of too many, taken in turn from each place and blame, so that the last keys are tried too."""
     seen: Counter[tuple[str, Blame | None]] = Counter()
 
-    def turn(candidate: Candidate) -> int:
+    def turn(candidate: Instance) -> int:
         seen[candidate.place, candidate.blame] += 1
         return seen[candidate.place, candidate.blame]
 

@@ -10,7 +10,7 @@ from strictui.cli.output import print_json, say, tell
 from strictui.engine.catalogue import find_profile
 from strictui.engine.export.contents import export_files, launcher_name
 from strictui.engine.export.folder import write_folder
-from strictui.engine.export.plan import POLICY_FILE, Format, Plan, plan_export
+from strictui.engine.export.plan import POLICY_FILE, ExportPlan, Format, plan_export
 from strictui.engine.export.settings import Requirement
 from strictui.engine.flags import EngineFlags, cached_flags
 from strictui.engine.policy_file import existing_policy
@@ -96,7 +96,7 @@ def _known_flags() -> EngineFlags | None:
     return cached_flags(engine) if engine else None
 
 
-def _show(plan: Plan, folder: Path) -> None:
+def _show(plan: ExportPlan, folder: Path) -> None:
     say(f"Wrote {folder / launcher_name(plan)}, with the plugin, {POLICY_FILE} and a README that says how to start it.")
     if plan.policy.is_empty:
         say(f"The policy gives no tool a level yet. Edit {POLICY_FILE}, even while the server runs.")

@@ -8,7 +8,7 @@ from strictui.engine.command import Command, flag_words
 from strictui.engine.profile import flag_text
 from strictui.util.jsondata import Json, same
 
-Edit = Literal["added", "changed", "removed"]
+LineEdit = Literal["added", "changed", "removed"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class CommandLine:
 
     kind: Literal["program", "flag", "variable"]
     text: str
-    edit: Edit | None = None
+    edit: LineEdit | None = None
     old_value: str = ""  # of a line that was changed
 
 
@@ -43,9 +43,9 @@ def command_lines(command: Command, unedited: Command) -> list[CommandLine]:
     return lines
 
 
-def _edits(settings: Json, before: Json) -> dict[str, Edit | None]:
+def _edits(settings: Json, before: Json) -> dict[str, LineEdit | None]:
     """What became of each setting, with those that were removed at the end."""
-    edits: dict[str, Edit | None] = {}
+    edits: dict[str, LineEdit | None] = {}
     for name, value in settings.items():
         if name not in before:
             edits[name] = "added"

@@ -31,7 +31,7 @@ _POLLING = re.compile(r'"GET /(metrics|health|version|v1/models|v1/strictui/\S*)
 
 
 @dataclass
-class Stage:
+class LaunchStage:
     """One step of a launch, timed on the monotonic clock."""
 
     name: str
@@ -50,7 +50,7 @@ class LaunchLog:
     def __init__(self) -> None:
         self.lines: deque[str] = deque(maxlen=MAX_LINES)
         self.total = 0  # of lines, including those that have been dropped
-        self.stages: list[Stage] = []
+        self.stages: list[LaunchStage] = []
         self.secrets = Secrets()
         self.grammar_failures = 0
         self.server_errors = 0
@@ -58,7 +58,7 @@ class LaunchLog:
         self._next_marker = 0
 
     @property
-    def _open_stage(self) -> Stage | None:
+    def _open_stage(self) -> LaunchStage | None:
         """The stage in progress. There is none once the server is up."""
         if self.stages and self.stages[-1].ended is None:
             return self.stages[-1]
@@ -68,7 +68,7 @@ class LaunchLog:
         """Ends the stage in progress and starts another, unless the last one has this name."""
         if not self.stages or self.stages[-1].name != name:
             self.finish()
-            self.stages.append(Stage(name, time.monotonic()))
+            self.stages.append(LaunchStage(name, time.monotonic()))
 
     def finish(self) -> None:
         """Ends the stage in progress."""

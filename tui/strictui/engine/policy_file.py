@@ -47,14 +47,14 @@ def _is_written(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def policy_text(policy: Policy) -> str:
+def policy_yaml(policy: Policy) -> str:
     """The text of a new file."""
     return _HEADING + _edited(CommentedMap(), policy)
 
 
 def save_policy(path: Path, policy: Policy) -> None:
     """Writes a policy. A file that is there keeps its comments, and one that is not a sound policy is left alone."""
-    text = _edited_file(path, policy) if _is_written(path) else policy_text(policy)
+    text = _edited_file(path, policy) if _is_written(path) else policy_yaml(policy)
     try:
         parse_policy(text, str(path))
     except BadPolicy as error:

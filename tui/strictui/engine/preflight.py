@@ -21,7 +21,7 @@ from strictui.probe.protocol import LOCK_VARIABLE, POLICY_VARIABLE
 from strictui.util.errors import InputError, did_you_mean, near_match
 from strictui.util.jsondata import Json
 
-Severity = Literal["error", "consent", "warning"]  # the gravest first
+ConcernSeverity = Literal["error", "consent", "warning"]  # the gravest first
 
 _GIB = 2**30
 _MAX_LISTED_CHOICES = 8  # more are left out of a message that can suggest one
@@ -59,7 +59,7 @@ _CODE_VARIABLE = re.compile(r"PYTHON(PATH|HOME|USERBASE|WARNINGS)|LD_\w+|PATH|BA
 class Concern:
     """Something about a launch that stops it, needs the user's consent, or deserves a warning."""
 
-    severity: Severity
+    severity: ConcernSeverity
     code: str
     message: str
     flags: Json = field(default_factory=dict)  # the change that would fix it
@@ -85,7 +85,7 @@ def preflight(
     concerns += consent_concerns(profile, command)
     secrets = command.secrets
     concerns = [replace(concern, message=secrets.public_text(concern.message)) for concern in concerns]
-    return sorted(concerns, key=lambda concern: get_args(Severity).index(concern.severity))
+    return sorted(concerns, key=lambda concern: get_args(ConcernSeverity).index(concern.severity))
 
 
 def busy_port(host: str, port: int) -> Concern:

@@ -18,7 +18,7 @@ from strictui.util.errors import EngineError
 from strictui.util.paths import data_dir
 from strictui.util.records import Record
 
-State = Literal["ok", "failed", "unknown"]
+CheckState = Literal["ok", "failed", "unknown"]
 _FIRST_DRIVER = {12: 525, 13: 580}  # for each major version of CUDA
 # An install's size, with room for its bytecode and for what is unpacked on the way.
 _GPU_ROOM_GB = 12
@@ -30,7 +30,7 @@ class Check(Record, frozen=True):
     """One thing that an engine needs, and whether it is in order. A failure's message names the cause and the fix."""
 
     name: str  # python, gpu, driver, engine, compiler, nvcc, kernels or data
-    state: State  # unknown where it could not be read
+    state: CheckState  # unknown where it could not be read
     message: str
 
 

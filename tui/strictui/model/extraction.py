@@ -36,7 +36,7 @@ class Candidate(Record, frozen=True):
     missing: list[str]  # the fields that the model left null
 
 
-class Attempt(Record, frozen=True):
+class TaskAttempt(Record, frozen=True):
     """One request for a text's records."""
 
     request_id: str

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, UnsetType, field
 
 from strictui.model.findings import CallIndex, Pointer
-from strictui.model.guard import Guard, GuardAttempt
+from strictui.model.guard import GuardAttempt, GuardOutcome
 from strictui.model.machine import Machine
 from strictui.model.policy import HeldLevels, PolicyStatus
 from strictui.util.records import Record
@@ -72,7 +72,7 @@ class RequestFigures(Record, frozen=True):
     unavailable: dict[str, str] = {}  # for each hook that gave no figure, why
     xray: Xray | None = None
     held: HeldLevels | None = None  # None unless the typed level or a policy made its grammar
-    guard: Guard | None = None  # None unless it called a guarded tool
+    guard: GuardOutcome | None = None  # None unless it called a guarded tool
     attempts: list[GuardAttempt] = []  # where the guard stepped in
 
 

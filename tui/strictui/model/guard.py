@@ -10,7 +10,7 @@ from strictui.util.records import Record
 _TokenCount = Annotated[int, Meta(ge=0, le=2**53)]
 
 
-class Guard(Record, frozen=True):
+class GuardOutcome(Record, frozen=True):
     """The guard's action, with a clause for each fault or respelling."""
 
     action: GuardAction

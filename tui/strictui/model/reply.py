@@ -1,7 +1,7 @@
 """What a server answered to one request, whichever API carried it."""
 
 from strictui.model.figures import Count, RequestFigures
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 
@@ -46,7 +46,7 @@ class Reply(Record, frozen=True):
     duration_ms: float = 0.0
     first_token_ms: float | None = None
     figures: RequestFigures | None = None  # None where no probe was asked
-    guard: Guard | None = None  # None where no guard is known to have seen a call
+    guard: GuardOutcome | None = None  # None where no guard is known to have seen a call
     other_choices: list["Reply"] = []  # after the first, of a request that asked for several
     retry_after_seconds: float | None = None  # how long the server asked a client to wait
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from strictui.model.case import Message
 from strictui.model.figures import MaskCost, Milliseconds, Xray
 from strictui.model.findings import Change, Comparison, Finding, NotComparable
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.reply import Call, Reply
 from strictui.probe.policy import ToolLevel
 from strictui.util.jsondata import Json, dumps, lookup
@@ -55,7 +55,7 @@ class JudgedReply(Record, frozen=True, kw_only=True):
     error: str | None = None
     finish_reason: str | None = None
     cut_in_thought: bool = False  # the token limit came before the model's thought ended, so it shows nothing of calls
-    guard: Guard | None = None  # None where no guard is known to have seen a call
+    guard: GuardOutcome | None = None  # None where no guard is known to have seen a call
 
     @property
     def was_declined(self) -> bool:

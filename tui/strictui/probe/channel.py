@@ -24,7 +24,7 @@ _QUESTION_BYTES = 1024  # enough for a key and its newline
 _serving_pid: int | None = None
 
 
-class Answer(TypedDict):
+class ProcessAnswer(TypedDict):
     """What one process says, about one request or about the whole server."""
 
     fitted: list[str]
@@ -76,7 +76,7 @@ def _drain() -> None:
             patching.report(hook, error)
 
 
-def answer(key: str) -> Answer:
+def answer(key: str) -> ProcessAnswer:
     """This process's figures: for one reply id, or for the whole server when `key` is empty."""
     _drain()
     return {
@@ -90,12 +90,12 @@ def answer(key: str) -> Answer:
     }
 
 
-async def ask_all(key: str = "") -> list[Answer]:
+async def ask_all(key: str = "") -> list[ProcessAnswer]:
     """The answer of every process that gives one in time, after the state of this process's own hooks."""
     folder = Path(os.environ.get(FOLDER_VARIABLE, "/nonexistent"))
     questions = [asyncio.wait_for(_ask(path, key), ANSWER_SECONDS) for path in sorted(folder.glob("*.sock"))]
     replies = await asyncio.gather(*questions, return_exceptions=True)
-    own: Answer = {
+    own: ProcessAnswer = {
         "fitted": sorted(patching.fitted),
         "faults": dict(patching.faults),
         "schedules": False,
@@ -107,11 +107,11 @@ async def ask_all(key: str = "") -> list[Answer]:
     return [own] + [reply for reply in replies if isinstance(reply, dict)]
 
 
-async def _ask(path: Path, key: str) -> Answer:
+async def _ask(path: Path, key: str) -> ProcessAnswer:
     reader, writer = await asyncio.open_unix_connection(str(path))
     try:
         writer.write(key.encode()[:_MAX_KEY_BYTES] + b"\n")
-        reply: Answer = json.loads(await reader.read())
+        reply: ProcessAnswer = json.loads(await reader.read())
         return reply
     finally:
         writer.close()

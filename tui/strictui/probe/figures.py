@@ -3,7 +3,7 @@
 import json
 from typing import Any, TypedDict
 
-from .channel import Answer
+from .channel import ProcessAnswer
 from .ledger import SchedulerRequest, SchedulerSummary, WorkerRequest, WorkerSummary
 from .protocol import HOOKS
 from .quantiles import Spread, quantile
@@ -31,7 +31,7 @@ class _StageFigures(TypedDict):
 _UNKNOWN_STAGE: _StageFigures = {"us_p50": None, "us_p99": None, "total_ms": None}
 
 
-def unavailable(answers: list[Answer]) -> dict[str, str]:
+def unavailable(answers: list[ProcessAnswer]) -> dict[str, str]:
     """The reason for each hook that gives no figure."""
     faults: dict[str, str] = {}
     fitted: set[str] = set()
@@ -49,7 +49,7 @@ def unavailable(answers: list[Answer]) -> dict[str, str]:
     return reasons
 
 
-def for_server(answers: list[Answer]) -> dict[str, Any]:
+def for_server(answers: list[ProcessAnswer]) -> dict[str, Any]:
     """The mask's figures for the whole server."""
     schedulers: list[SchedulerSummary] = _scheduler_parts(answers)
     workers: list[WorkerSummary] = _worker_parts(answers)
@@ -102,7 +102,7 @@ def _compile_figures(schedulers: list[SchedulerSummary], kind: str) -> dict[str,
     return {"last_ms": _ms(times[-1]) if times else None, "ms_p50": _ms(quantile(times, 0.5))}
 
 
-def for_request(answers: list[Answer]) -> RequestFigures:
+def for_request(answers: list[ProcessAnswer]) -> RequestFigures:
     """The mask's figures for the one request that the processes were asked about."""
     schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
     workers: list[WorkerRequest] = _worker_parts(answers)
@@ -136,13 +136,13 @@ def for_request(answers: list[Answer]) -> RequestFigures:
     return {"masked": True, "mask": mask, "unavailable": missing}
 
 
-def held_levels(answers: list[Answer]) -> Any:
+def held_levels(answers: list[ProcessAnswer]) -> Any:
     """The level of each of a request's tools. None unless the typed level or a policy made its grammar."""
     schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
     return json.loads(schedulers[0]["held"] or "null") if schedulers else None
 
 
-def xray_inputs(answers: list[Answer]) -> tuple[list[list[float]], list[int]]:
+def xray_inputs(answers: list[ProcessAnswer]) -> tuple[list[list[float]], list[int]]:
     """A request's X-ray rows, and the ids of the tokens that were sampled from them."""
     workers: list[WorkerRequest] = _worker_parts(answers)
     schedulers: list[SchedulerRequest] = _scheduler_parts(answers)
@@ -151,7 +151,7 @@ def xray_inputs(answers: list[Answer]) -> tuple[list[list[float]], list[int]]:
     return rows, token_ids or []
 
 
-def _missing_timings(answers: list[Answer], steps: int) -> dict[str, str]:
+def _missing_timings(answers: list[ProcessAnswer], steps: int) -> dict[str, str]:
     """The reason for each timing that is not known, given for how many steps the scheduler has decoded."""
     reasons = unavailable(answers)
     for hook in ("level", "policy", "parser", "guard"):
@@ -164,12 +164,12 @@ def _missing_timings(answers: list[Answer], steps: int) -> dict[str, str]:
     return reasons
 
 
-def _scheduler_parts(answers: list[Answer]) -> list[Any]:
+def _scheduler_parts(answers: list[ProcessAnswer]) -> list[Any]:
     """The schedulers' figures. The caller knows whether it asked for a summary or for a request."""
     return [answer["scheduler"] for answer in answers if answer["scheduler"]]
 
 
-def _worker_parts(answers: list[Answer]) -> list[Any]:
+def _worker_parts(answers: list[ProcessAnswer]) -> list[Any]:
     return [answer["worker"] for answer in answers if answer["worker"]]
 
 

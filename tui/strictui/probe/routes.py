@@ -110,7 +110,7 @@ class Routes:
         guarded: Mapping[str, Any] = records[0] if records else {"guard": None, "attempts": []}
         return {**found, "xray": tokens, "held": figures.held_levels(answers), **guarded}
 
-    async def _xray(self, answers: list[channel.Answer], found: figures.RequestFigures) -> xray.Xray:
+    async def _xray(self, answers: list[channel.ProcessAnswer], found: figures.RequestFigures) -> xray.Xray:
         if self._flags.get("speculative-config"):
             return xray.unavailable("speculative decoding gives several rows a step")
         if found["masked"] is False:
@@ -130,7 +130,7 @@ class Routes:
             return xray.unavailable(f"the tokens could not be read ({type(error).__name__}: {error})")
 
 
-def _policy_status(answers: list[channel.Answer]) -> dict[str, Any] | None:
+def _policy_status(answers: list[channel.ProcessAnswer]) -> dict[str, Any] | None:
     return deployment.policy_status({tool: why for answer in answers for tool, why in answer["fallbacks"].items()})
 
 

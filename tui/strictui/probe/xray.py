@@ -16,7 +16,7 @@ _MAX_HELD_TOKENS = 4  # that may wait for the rest of a character
 Decode = Callable[[list[int]], str]
 
 
-class Candidate(TypedDict):
+class TokenChoice(TypedDict):
     """A token that could have been sampled at one step. `p` is its probability before the mask."""
 
     text: str
@@ -31,7 +31,7 @@ class Token(TypedDict):
     text: str  # empty if it ends inside a character
     forced: bool  # the mask removed the model's first choice
     removed: float  # the probability that the mask removed
-    top: list[Candidate]
+    top: list[TokenChoice]
 
 
 class Xray(TypedDict):
@@ -160,7 +160,7 @@ def describe(rows: list[list[float]], token_ids: list[int], decode: Decode) -> X
             shown = index + 1
 
         top = [
-            Candidate(text=texts[token_id], p=p, masked=token_id in masked_ids, chosen=token_id == chosen_id)
+            TokenChoice(text=texts[token_id], p=p, masked=token_id in masked_ids, chosen=token_id == chosen_id)
             for token_id, p in candidates.items()
         ]
         tokens.append(Token(text=text, forced=step.forced, removed=step.removed, top=top))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from strictui.model.findings import Change, Finding, Severity
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.policy import PolicyStatus
 from strictui.model.result import LaneResult, Word
 from strictui.util.jsondata import dumps, label, show
@@ -129,7 +129,7 @@ def no_xray(why: str) -> str:
     return f"X-ray is n/a, because {why}."
 
 
-def guard_deed(guard: Guard) -> str:
+def guard_deed(guard: GuardOutcome) -> str:
     """What a guard did and why, as a clause that lacks its subject."""
     reasons = ", and ".join(guard.reasons[:_MAX_REASONS])
     if len(guard.reasons) > _MAX_REASONS:
@@ -188,7 +188,7 @@ def harm_text(harm: Harm) -> str:
             if not finding.path or harm.kind == "failed":
                 return finding.message
             return f"{label(finding.path)}{'' if harm.kind == 'made_wrong' else ':'} {finding.message}"
-        case Guard():
+        case GuardOutcome():
             return f"{word_text('declined')} a request that was possible"
         case str(error):
             return f"the request failed: {one_line(error, 120)}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from strictui.api import chat
 from strictui.api.metrics import read_counters
 from strictui.engine.hardware import GB
-from strictui.engine.requirements import Check, State
+from strictui.engine.requirements import Check, CheckState
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, ToolChoice
 from strictui.model.figures import MaskCost, Sample
@@ -310,7 +310,7 @@ def _check_forcing(hidden_word: LaneResult, expected: Expected) -> Check:
     forced = sum(token.forced for token in hidden_word.xray.tokens)
     if not forced:
         # Some chat templates do put the schema in the prompt.
-        state: State = "unknown" if ODD_WORD in hidden_word.reasoning else "failed"
+        state: CheckState = "unknown" if ODD_WORD in hidden_word.reasoning else "failed"
         return Check("forcing", state, "X-ray shows no forced token in a word that only the schema gave.")
     return Check("forcing", "ok", f"X-ray shows {count(forced, 'forced token')} in an answer that the schema dictated.")
 

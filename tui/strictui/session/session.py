@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from strictui.session.server import Server
     from strictui.session.workstation import Workstation
 
-State = Literal["stopped", "connecting", "starting", "ready", "lost", "failed", "stopping"]
+SessionState = Literal["stopped", "connecting", "starting", "ready", "lost", "failed", "stopping"]
 ChooseModel = Callable[[list[str]], Awaitable[str]]
 BUSY_SECONDS = 0.5  # between samples, while the server has work
 IDLE_SECONDS = 2.0
@@ -74,7 +74,7 @@ class Session:
 
     def __init__(self, policy: PolicyChoice | None = None) -> None:
         self.policy = policy  # that the user gave for every launch, in place of each profile's own
-        self.state: State = "connecting"
+        self.state: SessionState = "connecting"
         self.name = ""  # of the profile, or the address
         self.server: Server | None = None
         self.profile: Profile | None = None  # the last one launched
@@ -131,7 +131,7 @@ class Session:
             return machine_without([])
         return machine_without([launch.pid], launch.workstation.gpus_for(launch.profile))
 
-    def become(self, state: State) -> None:
+    def become(self, state: SessionState) -> None:
         self.state = state
         self._follow_machine()
         self.changed.publish()

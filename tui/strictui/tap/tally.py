@@ -54,7 +54,7 @@ class Counts:
         return [heading, *(f"{number:>7,}  {kind}" for kind, number in self.most_common())]
 
 
-class Tally:
+class TrafficTally:
     """What became of the requests. A recording keeps its own counts."""
 
     def __init__(self) -> None:

@@ -19,7 +19,7 @@ MAX_BYTES = 32_000_000  # of all the settled requests together
 # Of running replies, at one look. The tap shares the event loop, so a flood is shown late and never holds it up.
 MAX_READ_BYTES = 64_000
 
-Stage = Literal["running", "judging", "judged", "unjudged"]
+RequestStage = Literal["running", "judging", "judged", "unjudged"]
 
 
 class LoggedRequest:
@@ -41,7 +41,7 @@ class LoggedRequest:
         return self._settled_size is not None
 
     @property
-    def stage(self) -> Stage:
+    def stage(self) -> RequestStage:
         if self.is_settled:
             return "judged" if self.result else "unjudged"
         return "running" if self._proxied.duration_ms is None else "judging"

@@ -22,7 +22,7 @@ from strictui.model.result import LaneResult
 from strictui.session.evaluate import Observation, evaluate
 from strictui.tap.bodies import decompressed, request_object
 from strictui.tap.recording import Recording
-from strictui.tap.tally import Counts, Tally
+from strictui.tap.tally import Counts, TrafficTally
 from strictui.util.errors import InputError, StrictuiError
 from strictui.util.logs import log_unexpected
 from strictui.util.secrets import Secrets
@@ -109,11 +109,11 @@ class Watcher:
         on_entry: Callable[[TrafficEntry], None] | None,
         on_fault: Callable[[str], None],
         progress: Progress | None = None,
-        tally: Tally | None = None,
+        tally: TrafficTally | None = None,
     ) -> None:
         self.recording: Recording | None = None
         self.probe: Client | None = None  # to read the mask's cost from, where the server has the probe
-        self.tally = tally or Tally()
+        self.tally = tally or TrafficTally()
         self._on_entry = on_entry
         self._on_fault = on_fault
         self._progress = progress

@@ -15,7 +15,7 @@ from strictui.session.session import Session
 from strictui.tap.client_settings import ClientSetting, client_settings
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
-from strictui.tap.tally import Tally
+from strictui.tap.tally import TrafficTally
 from strictui.tap.traffic_log import MAX_REQUESTS, LoggedRequest, TrafficLog
 from strictui.tap.watcher import Watcher
 from strictui.ui import traffic_clients, traffic_text
@@ -27,7 +27,7 @@ from strictui.ui.widgets.dialogs import Viewer, ask_to_open
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 from strictui.util.text import count, one_line
 
 REDRAW_SECONDS = 0.5
@@ -63,7 +63,7 @@ class TrafficScreen(MainScreen):
     """The list of requests that passed the tap, newest first, over the result of the one under the cursor."""
 
     NAME = "Traffic"
-    AUTO_FOCUS = "Table"
+    AUTO_FOCUS = "ItemTable"
     ABOUT = (
         "Switch the tap on, and give its address to your agent as the base URL. To learn which tools can take "
         f"strict, record the agent at work, then replay. The newest {MAX_REQUESTS} requests are listed. "
@@ -85,7 +85,7 @@ class TrafficScreen(MainScreen):
         self.tap: Tap | None = None
         self._recording: Recording | None = None  # kept after it is switched off, for a replay
         self._recording_on = False
-        self._tally = Tally()  # of every tap that this screen has had
+        self._tally = TrafficTally()  # of every tap that this screen has had
         self._log = TrafficLog(self._log_changed)
         self._is_behind = False  # whether a request has arrived or settled since the last drawing
         self._ticker: Timer | None = None  # it runs only while this screen is shown and something changes
@@ -93,7 +93,7 @@ class TrafficScreen(MainScreen):
         self._detailed: LoggedRequest | None = None  # the settled request in the panel, which cannot change
         self._status = Static(id="status")
         self._left_out = Static(id="left-out")
-        self._table: Table[LoggedRequest] = Table()
+        self._table: ItemTable[LoggedRequest] = ItemTable()
         self._detail = RequestPanel()
         self._search = Search("Filter by tool, API, verdict or finding")
 

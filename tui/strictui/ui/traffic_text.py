@@ -12,7 +12,7 @@ from strictui.model.result import LaneResult
 from strictui.report import words
 from strictui.report.turn import lone_view
 from strictui.report.words import MARKS
-from strictui.tap.tally import Tally
+from strictui.tap.tally import TrafficTally
 from strictui.tap.traffic_log import LoggedRequest
 from strictui.ui.playground.lane_text import transcript_text
 from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, TONE, WARN, cell, chopped, lines, plain, within
@@ -123,7 +123,7 @@ def settled_text(request: LoggedRequest) -> Content:
     return lines([_heading(request, to_check), *_obstacles(request), transcript_text(lone_view(request.case, result))])
 
 
-def left_out_line(tally: Tally, unrecorded: int, width: int) -> Content:
+def left_out_line(tally: TrafficTally, unrecorded: int, width: int) -> Content:
     """One line on the requests that have no verdict or are not recorded, gravest first. It is empty if none are."""
     parts = []
     if unrecorded:

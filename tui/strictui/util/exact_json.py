@@ -20,7 +20,7 @@ class BadJson(ValueError):
     """Text that is not strict JSON. Its message completes the sentence "The arguments are not JSON: ..."."""
 
 
-class Span(NamedTuple):
+class TextRange(NamedTuple):
     """A stretch of text, as the offsets that slice it out."""
 
     start: int
@@ -32,8 +32,8 @@ class ValueSpan:
     """Where one value, and its key if it has one, stand in a JSON text."""
 
     path: str
-    key: Span | None
-    value: Span
+    key: TextRange | None
+    value: TextRange
 
 
 @dataclass
@@ -41,7 +41,7 @@ class _OpenContainer:
     """An object or an array whose end is not yet reached."""
 
     start: int
-    key: Span | None  # its own key, in the object around it
+    key: TextRange | None  # its own key, in the object around it
     member: str | int | None  # the key or index being read, or None while an object's next key is due
 
 
@@ -100,7 +100,7 @@ def _refuse_lone_surrogates(text: str, value: Any) -> None:
 def value_spans(text: str) -> Iterator[ValueSpan]:
     """Where each value stands in `text`, which must be JSON. A container follows its members."""
     containers: list[_OpenContainer] = []
-    key: Span | None = None
+    key: TextRange | None = None
 
     def current_path() -> str:
         return pointer(str(container.member) for container in containers)
@@ -113,16 +113,16 @@ def value_spans(text: str) -> Iterator[ValueSpan]:
             key = None
         elif token in ("}", "]"):
             closed = containers.pop()
-            yield ValueSpan(current_path(), closed.key, Span(closed.start, match.end()))
+            yield ValueSpan(current_path(), closed.key, TextRange(closed.start, match.end()))
         elif token == ",":
             innermost = containers[-1]
             innermost.member = innermost.member + 1 if isinstance(innermost.member, int) else None
             key = None
         elif containers and containers[-1].member is None:
             containers[-1].member = json.loads(token)
-            key = Span(match.start(), match.end())
+            key = TextRange(match.start(), match.end())
         elif token != ":":
-            yield ValueSpan(current_path(), key, Span(match.start(), match.end()))
+            yield ValueSpan(current_path(), key, TextRange(match.start(), match.end()))
 
 
 def repeated_keys(text: str) -> list[ValueSpan]:

@@ -22,7 +22,7 @@ from strictui.util.paths import data_dir
 HIDDEN = "<hidden>"
 SHORTEST_KEY = 8  # a shorter one, such as "none", may be in another value by chance
 _SHORTEST_WORD = 4  # hiding a shorter one would garble any text
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 # The long patterns are compiled on first use, since the app's first frame imports this module.
 
@@ -124,7 +124,7 @@ def codes_in(variable: str, value: str) -> list[str]:
     return random_words(value)
 
 
-def key_spans(text: str) -> list[Span]:
+def key_spans(text: str) -> list[Offsets]:
     """Where a text holds a key: after a key's name, in a URL, or by its look."""
     spans = [found.span() for found in re.finditer(_KEY_BY_ITS_LOOK, text)]
     spans += _named_spans(text)
@@ -139,7 +139,7 @@ def key_spans(text: str) -> list[Span]:
     return spans
 
 
-def _named_spans(text: str) -> Iterator[Span]:
+def _named_spans(text: str) -> Iterator[Offsets]:
     """The values of the settings that name a key, and of the variables that those take their value from."""
     settings = list(re.finditer(_SETTING, text))
     of_keys = [setting for setting in settings if names_key(setting["name"])]
@@ -307,7 +307,7 @@ def _patterns(keys: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile("|".join(mentions) or "(?!)"), re.compile("|".join(copies) or "(?!)")
 
 
-def _with_hidden(text: str, spans: list[Span]) -> str:
+def _with_hidden(text: str, spans: list[Offsets]) -> str:
     parts = []
     done = 0
     for start, end in sorted(spans):

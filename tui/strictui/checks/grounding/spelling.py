@@ -45,7 +45,7 @@ def is_slip(one: str, other: str) -> bool:
     return is_swapped or one[1:] in (other, other[1:]) or one == other[1:]
 
 
-class Vocabulary:
+class WordIndex:
     """Some words, filed so that those like a given word are found without reading them all."""
 
     def __init__(self, words: Iterable[str]) -> None:

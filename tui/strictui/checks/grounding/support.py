@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from strictui.checks.grounding.dates import Date, Time, dates_in, hour_of_day, months_in, times_in
-from strictui.checks.grounding.spelling import Vocabulary, is_form_of
+from strictui.checks.grounding.spelling import WordIndex, is_form_of
 from strictui.util.numbers import StatedNumber, fold, numbers_in, stated
 
 HAN = re.compile(r"[\u3400-\u9fff]")  # a Chinese character
@@ -77,8 +77,8 @@ class Support:
         return starts
 
     @cached_property
-    def numeral_vocabulary(self) -> Vocabulary:
-        return Vocabulary(map(str, self.numerals))
+    def numeral_vocabulary(self) -> WordIndex:
+        return WordIndex(map(str, self.numerals))
 
     @cached_property
     def negatives(self) -> dict[Decimal, list[int]]:
@@ -112,16 +112,16 @@ class Support:
         return set(WORD.findall(self.text)) | set(words_of(self.original))
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.words)
+    def vocabulary(self) -> WordIndex:
+        return WordIndex(self.words)
 
     @cached_property
     def identifiers(self) -> set[str]:
         return set(identifiers_of(self.text))
 
     @cached_property
-    def identifier_vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.identifiers)
+    def identifier_vocabulary(self) -> WordIndex:
+        return WordIndex(self.identifiers)
 
     @cached_property
     def _initials(self) -> str:

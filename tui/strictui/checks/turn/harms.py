@@ -17,7 +17,7 @@ from strictui.checks.turn.stated import Stated
 from strictui.checks.violations import violations
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding
-from strictui.model.guard import Guard
+from strictui.model.guard import GuardOutcome
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.probe.guard.faults import Fault
@@ -41,7 +41,7 @@ class Harm:
     kind: HarmKind
     # What shows it: a change from the baseline, a finding, the guard's ruling, or the request's error.
     # It is None where the harm is only that the reply cannot be read, or has no call.
-    sign: Change | Finding | Guard | str | None
+    sign: Change | Finding | GuardOutcome | str | None
     call: int | None = None  # of the masked reply; None where it harmed every tool of the turn
     path: str | None = None
 

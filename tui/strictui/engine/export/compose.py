@@ -6,7 +6,7 @@ import sys
 import yaml
 
 from strictui.engine.command import flag_words
-from strictui.engine.export.plan import POLICY_FILE, Plan
+from strictui.engine.export.plan import POLICY_FILE, ExportPlan
 from strictui.engine.export.settings import FOLDER, Requirement, pieces
 from strictui.engine.export.shell import CONTAINER_CACHE, ENTRY_SCRIPT
 from strictui.engine.install import GPU_VERSION
@@ -60,7 +60,7 @@ _MOUNT = """
           create_host_path: false"""
 
 
-def compose_file(plan: Plan) -> str:
+def compose_file(plan: ExportPlan) -> str:
     settings = plan.settings
     # The container's own loopback cannot be published.
     flags = settings.gpu.flags | {"host": "0.0.0.0"}
@@ -82,7 +82,7 @@ def compose_file(plan: Plan) -> str:
     )
 
 
-def _environment(plan: Plan, inside: dict[str, str]) -> list[str]:
+def _environment(plan: ExportPlan, inside: dict[str, str]) -> list[str]:
     settings = plan.settings
     env = settings.gpu.env | settings.gpu.tuning | settings.env
     env[protocol.POLICY_VARIABLE] = f"{_INSIDE}/{POLICY_FILE}"

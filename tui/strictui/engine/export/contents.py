@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from strictui.engine.export.compose import COMPOSE_FILE, compose_file
-from strictui.engine.export.plan import PLUGIN_FOLDER, POLICY_FILE, Plan
+from strictui.engine.export.plan import PLUGIN_FOLDER, POLICY_FILE, ExportPlan
 from strictui.engine.export.readme import readme
 from strictui.engine.export.shell import ENTRY_SCRIPT, SERVE_SCRIPT, entry_script, serve_script
 from strictui.engine.export.systemd import unit_file, unit_name
@@ -14,11 +14,11 @@ from strictui.engine.process import SCRIPTS
 _PREPARE_SCRIPT = "strictui_prepare.py"
 
 
-def launcher_name(plan: Plan) -> str:
+def launcher_name(plan: ExportPlan) -> str:
     return {"shell": SERVE_SCRIPT, "compose": COMPOSE_FILE, "systemd": unit_name(plan)}[plan.format]
 
 
-def export_files(plan: Plan) -> dict[str, bytes]:
+def export_files(plan: ExportPlan) -> dict[str, bytes]:
     """What is in each file, by its path in the folder."""
     texts = {"README.md": readme(plan), POLICY_FILE: plan.policy_text}
     if plan.format == "compose":

@@ -13,7 +13,7 @@ from strictui.engine.command import Command
 from strictui.engine.export import private
 from strictui.engine.export.settings import Settings, portable_settings
 from strictui.engine.flags import EngineFlags
-from strictui.engine.policy_file import load_policy, policy_text
+from strictui.engine.policy_file import load_policy, policy_yaml
 from strictui.engine.preflight import preflight
 from strictui.engine.profile import KEY_FLAGS, Profile
 from strictui.probe.policy import DEFAULT_LEVEL, POLICY_VERSION, Policy
@@ -46,7 +46,7 @@ default: {{level}}
 
 
 @dataclass(frozen=True)
-class Plan:
+class ExportPlan:
     """One export, before it is written."""
 
     name: str  # of the service; it has only letters, digits and dashes
@@ -66,7 +66,7 @@ class Plan:
         return url.replace("http", "https", 1) if flags.get("ssl-certfile") else url
 
 
-def plan_export(profile: Profile, format: Format, *, locked: bool, known: EngineFlags | None = None) -> Plan:
+def plan_export(profile: Profile, format: Format, *, locked: bool, known: EngineFlags | None = None) -> ExportPlan:
     """Raises InputError for what cannot be exported. `known` has the flags of any engine that is installed here."""
     if unanswered := profile.unanswered:
         flag, what = next(iter(unanswered.items()))
@@ -85,7 +85,7 @@ def plan_export(profile: Profile, format: Format, *, locked: bool, known: Engine
         text = _policy_text(policy, profile.policy_file, notes)
     words = re.findall(r"[a-z0-9]+", profile.name.lower())
     name = "-".join(["vllm", *words])[:_LONGEST_NAME].rstrip("-")
-    return Plan(name, format, settings, policy, text, locked, notes, warnings)
+    return ExportPlan(name, format, settings, policy, text, locked, notes, warnings)
 
 
 def _parses_calls(settings: Settings) -> bool:
@@ -142,9 +142,9 @@ def _policy_text(policy: Policy, source: Path, notes: list[str]) -> str:
     text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8")
     root = yaml.compose(text, Loader=yaml.SafeLoader)
     if root is None or any(key.value == "model" for key, _ in root.value):  # a profile
-        return policy_text(policy)
+        return policy_yaml(policy)
     # A tool may well be named get_token, so only the comments are looked at.
     if private.is_shareable("\n".join(re.findall(r"#.*", text)), Secrets()):
         return text
     notes.append("The policy's comments are left out, since one seems to hold a key or a path.")
-    return policy_text(policy)
+    return policy_yaml(policy)

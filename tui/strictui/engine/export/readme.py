@@ -5,7 +5,7 @@ import textwrap
 
 from strictui import __version__
 from strictui.engine.export.compose import IMAGE
-from strictui.engine.export.plan import POLICY_FILE, Plan
+from strictui.engine.export.plan import POLICY_FILE, ExportPlan
 from strictui.engine.export.shell import SERVE_SCRIPT
 from strictui.engine.export.systemd import unit_name
 from strictui.engine.install import GPU_VERSION
@@ -15,7 +15,7 @@ from strictui.util.text import one_line, printable
 _WIDTH = 110
 
 
-def readme(plan: Plan) -> str:
+def readme(plan: ExportPlan) -> str:
     url = shlex.quote(printable(one_line(plan.url)))
     sections = [
         f"# {plan.name}",
@@ -56,7 +56,7 @@ def _commands(*lines: str) -> str:
     return "\n".join(["```sh", *lines, "```"])
 
 
-def _start(plan: Plan) -> list[str]:
+def _start(plan: ExportPlan) -> list[str]:
     if plan.format == "compose":
         return [
             f"It needs Docker, an NVIDIA GPU and NVIDIA's Container Toolkit. The image is `{IMAGE}`.",
@@ -86,7 +86,7 @@ def _start(plan: Plan) -> list[str]:
     ]
 
 
-def _variables(plan: Plan) -> list[str]:
+def _variables(plan: ExportPlan) -> list[str]:
     optional = {
         "VLLM_API_KEY": "the key that clients must send. Without it, the server is open",
         "HF_TOKEN": "a Hub token, for a gated model",
@@ -105,7 +105,7 @@ def _variables(plan: Plan) -> list[str]:
     ]
 
 
-def _lock(plan: Plan) -> str:
+def _lock(plan: ExportPlan) -> str:
     variable = protocol.LOCK_VARIABLE
     if plan.locked:
         return (

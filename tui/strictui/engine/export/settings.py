@@ -35,14 +35,14 @@ _MACHINE_FOLDER = re.compile(r"PATH|HOME|TMPDIR|HF_HOME|XDG_\w+|(\w+_)?CACHE(_(D
 _NEVER_PATHS = ("root-path", "served-model-name", "host")
 _BEFORE_PATH = re.compile(r"[\w.-]+=|(file|ipc|unix)://|")  # as in a LoRA module's name=path
 # A flag is one whose whole value is secret. A value is that of a variable which is not known to be harmless.
-Kind = Literal["key", "path", "flag", "value"]
+RequirementKind = Literal["key", "path", "flag", "value"]
 
 
 class Requirement(Record, frozen=True):
     """A variable that the launcher demands, in place of something that was left out."""
 
     variable: str
-    kind: Kind
+    kind: RequirementKind
     setting: str  # the flag or the variable that it is for
     suffix: str = ""  # of a file's name, by which vLLM may tell its kind
 
@@ -205,7 +205,7 @@ class _Cleaner:
             elif private.is_local_path(name, value) and os.path.exists(os.path.expanduser(value)):
                 clean[name] = self._path_variable(name, name, Path(value))
             else:
-                kind: Kind = "key" if self.secrets.variable_holds_key(name, value) else "value"
+                kind: RequirementKind = "key" if self.secrets.variable_holds_key(name, value) else "value"
                 self.required.setdefault(name, Requirement(name, kind, name))
         return clean
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from strictui.engine.command import THREADS_VARIABLE, flag_words
-from strictui.engine.export.plan import Plan
+from strictui.engine.export.plan import ExportPlan
 from strictui.engine.export.settings import BuildSettings, Requirement, Settings, pieces
 from strictui.probe import protocol
 from strictui.util.jsondata import Json
@@ -33,7 +33,7 @@ fi
 """
 
 
-def serve_script(plan: Plan) -> str:
+def serve_script(plan: ExportPlan) -> str:
     """A script that finds out which build of vLLM it has, and gives it the settings for a GPU or for a CPU."""
     settings = plan.settings
     lines = [
@@ -63,7 +63,7 @@ def serve_script(plan: Plan) -> str:
     return "\n".join(lines)
 
 
-def entry_script(plan: Plan) -> str:
+def entry_script(plan: ExportPlan) -> str:
     """A script that prepares the plugin within a container, and runs the command that it is given."""
     settings = plan.settings
     lines = [

@@ -1,14 +1,14 @@
 """The systemd unit of an export. It runs the shell script, so no text of the user's is in it for systemd to expand."""
 
-from strictui.engine.export.plan import Plan
+from strictui.engine.export.plan import ExportPlan
 from strictui.engine.export.shell import BAD_SETUP_STATUS, SERVE_SCRIPT
 
 
-def unit_name(plan: Plan) -> str:
+def unit_name(plan: ExportPlan) -> str:
     return f"{plan.name}.service"
 
 
-def unit_file(plan: Plan) -> str:
+def unit_file(plan: ExportPlan) -> str:
     return f"""\
 # Install this folder as /opt/{plan.name}. See README.md.
 [Unit]

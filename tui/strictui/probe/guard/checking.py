@@ -12,7 +12,7 @@ from ...util.jsondata import Json, same
 from ..policy import Policy
 from .faults import Fault, faults_of, name_of
 from .respelling import decoded, respell
-from .validating import Unusable, errors_in, is_compiled, time_limit
+from .validating import UnusableSchema, errors_in, is_compiled, time_limit
 from .wire import Call
 
 MAX_ARGUMENT_CHARACTERS = 2_000_000  # of all the calls in a reply
@@ -87,7 +87,7 @@ def _check(call: Call, offer: Offer) -> Checked:
     schema = offer.schemas[call.name]
     try:
         respelled = respell(read.value, lambda value: faults_of(errors_in(value, schema, call.name)))
-    except Unusable as reason:
+    except UnusableSchema as reason:
         return replace(read, unchecked=str(reason))
     arguments = exact_text(respelled.value) if respelled.changes else read.call.arguments
     faults = read.faults + respelled.faults

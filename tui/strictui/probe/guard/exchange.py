@@ -16,10 +16,10 @@ from .checking import Offer
 from .ruling import Ruling, decline_all, rule, summary
 from .wire import Choice, Ending, Feedback, Reply, Request, Stream, added
 
-Message = MutableMapping[str, Any]  # of ASGI, as is a scope
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Message, Receive, Send], Awaitable[None]]
+AsgiMessage = MutableMapping[str, Any]  # of ASGI, as is a scope
+Receive = Callable[[], Awaitable[AsgiMessage]]
+Send = Callable[[AsgiMessage], Awaitable[None]]
+App = Callable[[AsgiMessage, Receive, Send], Awaitable[None]]
 Headers = list[tuple[bytes, bytes]]
 
 MAX_HELD_BYTES = 64_000_000
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 class Exchange:
     """Runs one request, and a second attempt for each choice that needs one."""
 
-    def __init__(self, app: App, scope: Message, send: Send, request: Request, offer: Offer) -> None:
+    def __init__(self, app: App, scope: AsgiMessage, send: Send, request: Request, offer: Offer) -> None:
         self._app = app
         # Under a later version of ASGI, Starlette learns of a hang-up only by sending, and a held stream sends nothing.
         self._scope = {**scope, "asgi": {**scope.get("asgi", {}), "spec_version": "2.3"}}
@@ -42,7 +42,7 @@ class Exchange:
         self._request = request
         self._offer = offer
         self._stopped = asyncio.Event()  # once set, vLLM hears that its client has gone, and cancels the attempt
-        self._start: Message | None = None  # of the first attempt's response
+        self._start: AsgiMessage | None = None  # of the first attempt's response
         self._stream: Stream | None = None
         self._unread = bytearray()  # a whole reply, or the start of a stream's next event
         self._held = bytearray()
@@ -69,7 +69,7 @@ class Exchange:
     def _receiver(self, body: bytes) -> Receive:
         unread = [body]
 
-        async def receive() -> Message:
+        async def receive() -> AsgiMessage:
             if unread:
                 return {"type": "http.request", "body": unread.pop(), "more_body": False}
             await self._stopped.wait()
@@ -77,7 +77,7 @@ class Exchange:
 
         return receive
 
-    async def _take(self, message: Message) -> None:
+    async def _take(self, message: AsgiMessage) -> None:
         """Takes each message of the first attempt's response."""
         if message["type"] == "http.response.start":
             self._start = message
@@ -134,7 +134,7 @@ class Exchange:
             self._stop_heartbeat()
         await self._send({"type": "http.response.body", "body": data, "more_body": not is_last})
 
-    async def _finish(self, start: Message) -> None:
+    async def _finish(self, start: AsgiMessage) -> None:
         """Ends the response. If the guard itself fails, nothing that it holds is released."""
         try:
             if self._failure:
@@ -150,7 +150,7 @@ class Exchange:
             _log.exception("The strictui guard failed.")
             await self._fail(500, "The guard failed, so no call was released. See the server's log.")
 
-    async def _finish_whole(self, start: Message) -> None:
+    async def _finish_whole(self, start: AsgiMessage) -> None:
         reply = self._request.WHOLE(json.loads(self._unread), self._request.token_limit)
         rulings = await self._rule(reply)
         if refusal := self._refusal(rulings):
@@ -214,9 +214,9 @@ class Exchange:
         fields = {key: value for key, value in self._request.body.items() if key not in _OF_THE_FIRST_ATTEMPT}
         body = json.dumps(fields | self._request.followed_by(feedback) | {"request_id": request_id}).encode()
         own_headers = {b"content-length": b"%d" % len(body), b"x-request-id": request_id.encode("latin-1", "replace")}
-        messages: list[Message] = []
+        messages: list[AsgiMessage] = []
 
-        async def keep(message: Message) -> None:
+        async def keep(message: AsgiMessage) -> None:
             messages.append(message)
 
         try:

@@ -9,7 +9,7 @@ from ..deployment import deployment
 from ..policy import Policy
 from .chat import ChatRequest
 from .checking import Offer
-from .exchange import App, Exchange, Message, Receive, Send, send_json
+from .exchange import App, AsgiMessage, Exchange, Receive, Send, send_json
 from .messages import MessagesRequest
 from .responses import ResponsesRequest
 from .wire import Request
@@ -32,7 +32,7 @@ class Guard:
     def __init__(self, app: App) -> None:
         self._app = app
 
-    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: AsgiMessage, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST":
             await self._app(scope, receive, send)
             return
@@ -50,7 +50,7 @@ class Guard:
             await self._serve(api, policy, body, scope, receive, send)
 
     async def _serve(
-        self, api: type[Request], policy: Policy, body: bytes, scope: Message, receive: Receive, send: Send
+        self, api: type[Request], policy: Policy, body: bytes, scope: AsgiMessage, receive: Receive, send: Send
     ) -> None:
         watched = _watched(api, body, policy)
         with asking.passing(Passage(policy, is_safe=watched is not None)):
@@ -100,7 +100,7 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
     """`receive`, which first gives the body that was read from it."""
     unread = [body]
 
-    async def receive_again() -> Message:
+    async def receive_again() -> AsgiMessage:
         return {"type": "http.request", "body": unread.pop(), "more_body": False} if unread else await receive()
 
     return receive_again

@@ -40,7 +40,7 @@ _validators = Recent()  # by the text of a schema: its validator, or the reason 
 _log = logging.getLogger(__name__)
 
 
-class Unusable(Exception):
+class UnusableSchema(Exception):
     """A schema against which nothing can be checked. The text is a reason, to follow "because"."""
 
 
@@ -64,7 +64,7 @@ def errors_in(value: Any, schema: Json, tool: str) -> list[ValidationError]:
     text = json.dumps(schema)
     validator = _validators.get(text)
     if isinstance(validator, str):
-        raise Unusable(validator)
+        raise UnusableSchema(validator)
     try:
         if validator is None:
             validator = _validators.keep(text, _compile(text))
@@ -73,7 +73,7 @@ def errors_in(value: Any, schema: Json, tool: str) -> list[ValidationError]:
         reason = f"its schema cannot be used: {one_line(getattr(error, 'message', str(error))).rstrip('.')}"
         _validators.keep(text, reason)
         _log.warning("strictui releases calls to the tool %r unchecked, because %s.", tool, reason)
-        raise Unusable(reason) from error
+        raise UnusableSchema(reason) from error
 
 
 def _compile(text: str) -> Any:

@@ -14,7 +14,7 @@ from strictui.runs.store.runs import BenchRun
 from strictui.util.text import count, duration, one_line, percent
 
 CASES_LISTED = 12
-Lanes = dict[str, LaneScores]
+ScoresByLane = dict[str, LaneScores]
 _SHAPE, _VALUES = "valid shape", "right values"
 
 
@@ -37,7 +37,7 @@ def details(run: BenchRun, scores: RunScores) -> list[Section]:
     return [section for section in sections if not section.is_empty]
 
 
-def chart(lanes: Lanes) -> Section:
+def chart(lanes: ScoresByLane) -> Section:
     """A lane that has answered nothing is left out."""
     points = []
     for name, lane in lanes.items():
@@ -58,7 +58,7 @@ def _figures(title: str, headings: list[str], rows: list[list[str]], note: str =
     return Section(title, [Table(headings, rows).without_empty_columns()], note)
 
 
-def overview(lanes: Lanes) -> Section:
+def overview(lanes: ScoresByLane) -> Section:
     rows = [
         [
             name,
@@ -75,7 +75,7 @@ def overview(lanes: Lanes) -> Section:
     return _figures("Lanes", ["lane", _SHAPE, _VALUES, "both", "tokens", "median", "errors"], rows, note)
 
 
-def thinking_note(run: BenchRun, lanes: Lanes) -> str:
+def thinking_note(run: BenchRun, lanes: ScoresByLane) -> str:
     """What the model's thinking did to a run's scores, and what to change. It is empty if it did nothing."""
     sentences = []
     cut = [f"{lane.cut_in_thought_turns} in {name}" for name, lane in lanes.items() if lane.cut_in_thought_turns]
@@ -144,7 +144,7 @@ def _effects_text(effects: LaneEffects | None) -> str:
     return " / ".join(f"{len(each):,}" for each in (effects.harmed, effects.helped, effects.same, effects.unknown))
 
 
-def _shape(lanes: Lanes) -> Section:
+def _shape(lanes: ScoresByLane) -> Section:
     rows = [
         [
             name,
@@ -165,7 +165,7 @@ def _shape(lanes: Lanes) -> Section:
     return _figures("Shape", ["lane", "valid", "once decoded", "K2VV", "failures"], rows, note)
 
 
-def _values(lanes: Lanes) -> Section:
+def _values(lanes: ScoresByLane) -> Section:
     rows = [
         [
             name,
@@ -197,7 +197,7 @@ def _cost(scores: RunScores) -> Section:
     return _figures("Cost", ["lane", "requests", "prompt tokens", "p95", "tok/s each", "mask/token"], rows, note)
 
 
-def _against_first(lanes: Lanes) -> Section:
+def _against_first(lanes: ScoresByLane) -> Section:
     rows = []
     for name, lane in lanes.items():
         if lane.against_first is None:

@@ -16,7 +16,7 @@ _TURNS_THAT_SHOW_A_TOOL_UNUSED = 3  # fewer may be the model's ordinary misses
 
 
 @dataclass(frozen=True)
-class Ruling:
+class GateResult:
     """Whether a run passes, and a clause that says why."""
 
     passes: bool
@@ -56,17 +56,17 @@ class Gate:
             if share is not None and math.isnan(share):  # no share is below it
                 raise InputError(f"{option} must be a number from 0 to 1.")
 
-    def ruling(self, report: BenchReport) -> Ruling:
+    def ruling(self, report: BenchReport) -> GateResult:
         """The first limit that a run misses or, if it keeps them all, what it reached."""
         scores = report.scores
         if scores.state != "done":
-            return Ruling(False, "it did not finish")
+            return GateResult(False, "it did not finish")
         lanes = list(scores.lanes)
         lane = self.lane or ("strict" if "strict" in lanes else lanes[-1])
         if lane not in lanes:
-            return Ruling(False, f"this server cannot run the {lane} lane")
+            return GateResult(False, f"this server cannot run the {lane} lane")
         if cut := next((name for name, tool in scores.advice.items() if tool.trial_is_whole is False), None):
-            return Ruling(False, f"it has only a part of the trial of {one_line(cut)}. Leave out --limit")
+            return GateResult(False, f"it has only a part of the trial of {one_line(cut)}. Leave out --limit")
 
         of_lane = _Subject(f"the {lane} lane", report.turns.in_lane(lane))
         of_outcomes = of_lane
@@ -82,66 +82,68 @@ class Gate:
         if self.least_accuracy is not None:
             rulings.append(_on_accuracy(report, lane, of_lane, self.least_accuracy))
         missed = next((each for each in rulings if not each.passes), None)
-        return missed or Ruling(True, ", and ".join(each.clause for each in rulings))
+        return missed or GateResult(True, ", and ".join(each.clause for each in rulings))
 
 
-def _on_right(subject: _Subject, least: float) -> Ruling:
+def _on_right(subject: _Subject, least: float) -> GateResult:
     due = [each for each in subject.served if each.kind.is_call_due]
     total = turns_in(due)
     if not total:
-        return Ruling(False, "no case expects a call, so none is known to be right. Use a trial, or --max-harm")
+        return GateResult(False, "no case expects a call, so none is known to be right. Use a trial, or --max-harm")
     right = turns_in(each for each in due if each.word == "right")
     got = f"{subject.name} got {right:,} right in {count(total, 'case')} that expected a call"
     failed = turns_in(each for each in due if each.word == "failed")
     if thin := _too_many_unknown(subject, failed, total, "the requests failed"):
         return thin
     if right / total < least:
-        return Ruling(False, f"{got}, which is {right / total:.3f}, below {least:g}")
-    return Ruling(True, got)
+        return GateResult(False, f"{got}, which is {right / total:.3f}, below {least:g}")
+    return GateResult(True, got)
 
 
-def _on_wrong(report: BenchReport, subject: _Subject, most: int) -> Ruling:
+def _on_wrong(report: BenchReport, subject: _Subject, most: int) -> GateResult:
     total = turns_in(subject.served)
     wrong = turns_in(each for each in subject.served if each.word == "silently_wrong")
     got = f"{subject.name} was silently wrong in {wrong:,} of {count(total, 'turn')}"
     if wrong > most:
-        return Ruling(False, f"{got}, and the limit is {most}")
+        return GateResult(False, f"{got}, and the limit is {most}")
     failed = turns_in(each for each in subject.served if each.word == "failed")
     unchecked = turns_in(each for each in subject.served if each.kind.is_call_due is None and each.word != "failed")
     why = "the requests failed" if failed > unchecked else "they have no expected calls. Use a trial, or --max-harm"
     thin = _too_many_unknown(subject, failed + unchecked, total, why)
-    return thin or _works_for_each_tool(report, subject) or Ruling(True, got + _aside(failed + unchecked))
+    return thin or _works_for_each_tool(report, subject) or GateResult(True, got + _aside(failed + unchecked))
 
 
-def _on_harm(report: BenchReport, lane: str, subject: _Subject, most: int) -> Ruling:
+def _on_harm(report: BenchReport, lane: str, subject: _Subject, most: int) -> GateResult:
     effects = report.scores.effects.get(lane)
     if effects is None:
-        return Ruling(False, f"{subject.name} has no mask, so no turn could be judged. Choose another with --gate-lane")
+        return GateResult(
+            False, f"{subject.name} has no mask, so no turn could be judged. Choose another with --gate-lane"
+        )
     if len(effects.harmed) > most:
-        return Ruling(False, f"{subject.name} harmed {count(len(effects.harmed), 'turn')}, and the limit is {most}")
+        return GateResult(False, f"{subject.name} harmed {count(len(effects.harmed), 'turn')}, and the limit is {most}")
     # A turn that allowed no call is none of the gate's, and in noise the mask was seen to do nothing.
     reasons = {why: turns for why, turns in effects.unknown_because.items() if why not in ("no_tools", "noise")}
     unknown = sum(reasons.values())
     total = effects.known + unknown + effects.unknown_because.get("noise", 0)
     thin = _too_many_unknown(subject, unknown, total, next((WHY_UNKNOWN[why] for why in reasons), ""))
     got = f"{subject.name} harmed {len(effects.harmed):,} of {count(total, 'turn')}"
-    return thin or _works_for_each_tool(report, subject) or Ruling(True, got + _aside(unknown))
+    return thin or _works_for_each_tool(report, subject) or GateResult(True, got + _aside(unknown))
 
 
-def _on_accuracy(report: BenchReport, lane: str, subject: _Subject, least: float) -> Ruling:
+def _on_accuracy(report: BenchReport, lane: str, subject: _Subject, least: float) -> GateResult:
     scores = report.scores.lanes[lane]
     if scores.errors:
-        return Ruling(False, f"{subject.name} had {count(scores.errors, 'server error')}")
+        return GateResult(False, f"{subject.name} had {count(scores.errors, 'server error')}")
     if turns := scores.cut_in_thought_turns:
-        return Ruling(False, f"{subject.name} ran out of tokens while thinking in {count(turns, 'turn')}")
+        return GateResult(False, f"{subject.name} ran out of tokens while thinking in {count(turns, 'turn')}")
     if scores.schema_accuracy is None:
-        return Ruling(False, f"{subject.name} made no call to score")
+        return GateResult(False, f"{subject.name} made no call to score")
     got = f"{subject.name}'s schema accuracy is {scores.schema_accuracy:.3f}"
     if scores.schema_accuracy < least:
-        return Ruling(False, f"{got}, below {least:g}")
+        return GateResult(False, f"{got}, below {least:g}")
     lost = turns_in(each for each in subject.served if each.word in ("no_call", "declined") and _wants_a_call(each))
     why = "it made no call where one was due"
-    return _too_many_unknown(subject, lost, lost + scores.tool_call_turns, why) or Ruling(True, got + _aside(lost))
+    return _too_many_unknown(subject, lost, lost + scores.tool_call_turns, why) or GateResult(True, got + _aside(lost))
 
 
 def _wants_a_call(served: Served) -> bool:
@@ -151,14 +153,14 @@ def _wants_a_call(served: Served) -> bool:
     return served.kind.is_call_due
 
 
-def _too_many_unknown(subject: _Subject, unknown: int, total: int, why: str) -> Ruling | None:
+def _too_many_unknown(subject: _Subject, unknown: int, total: int, why: str) -> GateResult | None:
     if unknown <= MOST_UNKNOWN * total:
         return None
     turns = f"{unknown:,} of {count(total, 'turn')}"
-    return Ruling(False, f"over a tenth is unknown: {turns} of {subject.name} could not be judged, because {why}")
+    return GateResult(False, f"over a tenth is unknown: {turns} of {subject.name} could not be judged, because {why}")
 
 
-def _works_for_each_tool(report: BenchReport, subject: _Subject) -> Ruling | None:
+def _works_for_each_tool(report: BenchReport, subject: _Subject) -> GateResult | None:
     """A lane in which no call works is never silently wrong, and harms nothing. That must not pass."""
     by_tool: dict[str, list[Served]] = defaultdict(list)
     for each in filter(_wants_a_call, subject.served):
@@ -170,12 +172,14 @@ def _works_for_each_tool(report: BenchReport, subject: _Subject) -> Ruling | Non
         )
         if is_telling and not any(each.is_valid_call for each in served):
             turns = count(turns_in(served), "turn")
-            return Ruling(False, f"{subject.name} made no valid call to {one_line(name)} in its {turns}")
+            return GateResult(False, f"{subject.name} made no valid call to {one_line(name)} in its {turns}")
     for name, tool in report.scores.advice.items():
         if tool.no_level == "cannot_use":
-            return Ruling(False, f"this model cannot use {one_line(name)}: it failed the trial's plain requests")
+            return GateResult(False, f"this model cannot use {one_line(name)}: it failed the trial's plain requests")
     if not any(each.is_valid_call for each in subject.served):
-        return Ruling(False, f"{subject.name} made no valid call, so nothing shows that the model can use the tools")
+        return GateResult(
+            False, f"{subject.name} made no valid call, so nothing shows that the model can use the tools"
+        )
     return None
 
 

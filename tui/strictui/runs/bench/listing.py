@@ -12,7 +12,7 @@ from strictui.util.text import shorten
 MAX_PROMPT_LENGTH = 160
 
 
-class Verdict(Record, frozen=True):
+class ListedResult(Record, frozen=True):
     """The little that the list of cases shows of one result."""
 
     word: Word
@@ -24,7 +24,7 @@ class CaseRow(Record, frozen=True):
 
     position: int  # from 0
     prompt: str  # on one line, and cut to MAX_PROMPT_LENGTH
-    verdicts: dict[str, Verdict]  # of each lane that has answered
+    verdicts: dict[str, ListedResult]  # of each lane that has answered
 
     @property
     def number(self) -> int:
@@ -71,5 +71,5 @@ def _has_words(summary: CaseSummary, prefixes: list[str]) -> bool:
 
 
 def _row(summary: CaseSummary) -> CaseRow:
-    verdicts = {lane: Verdict(each.word, each.doubted) for lane, each in summary.results.items()}
+    verdicts = {lane: ListedResult(each.word, each.doubted) for lane, each in summary.results.items()}
     return CaseRow(summary.position, shorten(summary.prompt, MAX_PROMPT_LENGTH), verdicts)

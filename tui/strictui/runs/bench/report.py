@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from strictui.engine.policy_file import policy_text
+from strictui.engine.policy_file import policy_yaml
 from strictui.probe.policy import TOOL_LEVELS, Policy
 from strictui.report.document import Bars, Block, Code, Document, Link, Listing, Paragraph, Section, Span, with_commands
 from strictui.runs.bench import bfcl, details
@@ -145,7 +145,7 @@ class BenchReport:
         note = "Save this as policy.yaml, and deploy it with `strictui serve PROFILE --policy policy.yaml`."
         if undecided := len(self.scores.undecided_tools):
             note += f" It guards the {count(undecided, 'tool')} with no level."
-        return Section("The policy", [Code(policy_text(self.policy_edit().policy))], with_commands(note))
+        return Section("The policy", [Code(policy_yaml(self.policy_edit().policy))], with_commands(note))
 
     def details(self) -> list[Section]:
         """The set-up comes last."""

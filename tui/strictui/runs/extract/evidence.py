@@ -13,7 +13,7 @@ from strictui.checks.grounding.rules import check_value
 from strictui.checks.grounding.support import Support
 from strictui.model.extraction import Candidate, ExtractedField, Problem
 from strictui.runs.extract import amounts, units
-from strictui.runs.extract.form import Form
+from strictui.runs.extract.form import RecordForm
 from strictui.util.jsondata import Json, is_number, leaves, show
 from strictui.util.numbers import StatedNumber, exact, fold, stated
 
@@ -93,7 +93,7 @@ class _Clause:
         return self.before + fold(self.quoted) + self.after
 
 
-def checked_candidate(written: Json, form: Form, text: str) -> Candidate:
+def checked_candidate(written: Json, form: RecordForm, text: str) -> Candidate:
     """One record of the model's answer, with each field's evidence checked against the text."""
     fields = {}
     for name, entry in written.items():
@@ -108,7 +108,7 @@ def checked_candidate(written: Json, form: Form, text: str) -> Candidate:
     return Candidate(fields, missing=[name for name in form.fields if name not in fields])
 
 
-def _checked_field(name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
+def _checked_field(name: str, field: ExtractedField, form: RecordForm, text: str) -> ExtractedField:
     """A field with the place of its quotation, and with its problem if it has one."""
     tried = [_checked_at(quote, name, field, form, text) for quote in _occurrences(field.quote, text)]
     if not tried:
@@ -144,7 +144,7 @@ def _widened(quote: _Span, text: str, boundary: re.Pattern[str]) -> _Span:
     return _Span(start, end)
 
 
-def _checked_at(quote: _Span, name: str, field: ExtractedField, form: Form, text: str) -> ExtractedField:
+def _checked_at(quote: _Span, name: str, field: ExtractedField, form: RecordForm, text: str) -> ExtractedField:
     """A field as it stands if its quotation is the one at `quote`."""
     clause = _Clause.around(quote, text, _CLAUSE_END)
     field = replace(field, start=quote.start, end=quote.end)

@@ -64,18 +64,18 @@ def _quoted_or_null(value_schema: Json) -> Json:
 
 
 @dataclass(frozen=True)
-class Form:
+class RecordForm:
     """The fields to extract, as the user's JSON Schema of one record."""
 
     schema: Json
 
     @staticmethod
-    def read(path: Path) -> "Form":
+    def read(path: Path) -> "RecordForm":
         """The form in a file. Raises InputError for a schema that extraction cannot use."""
         schema = read_document(path)
         if not isinstance(schema, dict) or not schemas.properties(schema):
             raise InputError(f"{path}: this is not the schema of a record. It needs `properties`, one for each field.")
-        form = Form(schema)
+        form = RecordForm(schema)
         tools_from([{"name": "record", "parameters": schema}], path)  # refuses a schema that is not valid
         references = [str(node["$ref"]) for _, node in schemas.walk(schema) if "$ref" in node]
         if not all(ref.startswith(("#/$defs/", "#/definitions/")) for ref in references):

@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 from msgspec import UNSET
 
-from strictui.model.extraction import Attempt, ExtractedField, Failure, Review, TaskState
-from strictui.runs.extract.form import Form
+from strictui.model.extraction import ExtractedField, Failure, Review, TaskAttempt, TaskState
+from strictui.runs.extract.form import RecordForm
 from strictui.runs.store.runs import ExtractionRun, RunStore
-from strictui.runs.store.tasks import Entry, Task, TaskStore
+from strictui.runs.store.tasks import Task, TaskEntry, TaskStore
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 from strictui.util.text import timestamp
 
-Decision = Literal["confirmed", "rejected"]
+ReviewDecision = Literal["confirmed", "rejected"]
 STATES = ("candidate", "needs_review", "failed", "confirmed", "rejected")
 
 
@@ -26,7 +26,7 @@ class ReviewedCandidate(Record, frozen=True):
     values: Json
     missing: list[str]
     fields: dict[str, ExtractedField]  # as the model gave them
-    decision: Decision | None
+    decision: ReviewDecision | None
     reviews: list[Review]
 
 
@@ -35,11 +35,11 @@ class TextSummary(Record, frozen=True):
 
     task: str
     id: str
-    state: TaskState | Decision
+    state: TaskState | ReviewDecision
     error: Failure | None
     reason: str | None
     attempts: int
-    attempt_log: list[Attempt]
+    attempt_log: list[TaskAttempt]
     candidates: list[ReviewedCandidate]
 
 
@@ -47,9 +47,9 @@ class TextSummary(Record, frozen=True):
 class ExtractedText:
     """One text of a run, with its candidates. An `index` is a candidate's."""
 
-    entry: Entry
+    entry: TaskEntry
     task: Task
-    form: Form
+    form: RecordForm
 
     @property
     def size(self) -> int:
@@ -61,7 +61,7 @@ class ExtractedText:
         return self.task.state in ("candidate", "needs_review")
 
     @property
-    def state(self) -> TaskState | Decision:
+    def state(self) -> TaskState | ReviewDecision:
         """A decision once every candidate has one, and until then the state that extraction left."""
         decisions = {self.decision(index) for index in range(self.size)}
         if not decisions or None in decisions:
@@ -91,7 +91,7 @@ class ExtractedText:
         edits = {review.field: review.value for review in self.reviews(index) if review.field is not UNSET}
         return self.model_values(index) | edits
 
-    def decision(self, index: int) -> Decision | None:
+    def decision(self, index: int) -> ReviewDecision | None:
         """The last review's. An edit after a decision takes the decision back."""
         reviews = self.reviews(index)
         if not reviews or reviews[-1].action == "edit":
@@ -127,14 +127,14 @@ class ExtractedTexts:
     """The texts of one run, to read and to review. Each review returns the text as it then stands."""
 
     def __init__(self, store: RunStore, run: ExtractionRun) -> None:
-        self.form = Form(run.setup.texts.schema)
+        self.form = RecordForm(run.setup.texts.schema)
         self._tasks = TaskStore(store.database)
         self._run = run
 
     def all(self) -> list[ExtractedText]:
         return [self.get(entry) for entry in self._tasks.entries(self._run)]
 
-    def get(self, entry: Entry) -> ExtractedText:
+    def get(self, entry: TaskEntry) -> ExtractedText:
         return ExtractedText(entry, self._tasks.task(entry.task_id), self.form)
 
     def edit(self, text: ExtractedText, index: int, name: str, value: Any) -> ExtractedText:

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from strictui.checks.violations import violations
 from strictui.model.case import Thinking
-from strictui.model.extraction import Attempt, Candidate, Failure, TaskState
+from strictui.model.extraction import Candidate, Failure, TaskAttempt, TaskState
 from strictui.model.reply import Reply
 from strictui.runs.extract.evidence import checked_candidate
-from strictui.runs.extract.form import PROMPT_VERSION, Form
+from strictui.runs.extract.form import PROMPT_VERSION, RecordForm
 from strictui.runs.extract.sources import Source
 from strictui.runs.setup import ExtractionSetup, TaskSetup, TextsInfo, refuse_other_server
 from strictui.runs.store.runs import ExtractionRun, RunStore, encode
-from strictui.runs.store.tasks import Entry, TaskStore
+from strictui.runs.store.tasks import TaskEntry, TaskStore
 from strictui.session.origin import ServerInfo, describe_server
 from strictui.session.server import Server
 from strictui.util.errors import InputError
@@ -50,7 +50,7 @@ async def begin_extraction(
     server: Server,
     stem: str,
     sources: list[Source],
-    form: Form,
+    form: RecordForm,
     max_tokens: int,
     name: str | None = None,
     thinking: Thinking | None = None,
@@ -60,7 +60,7 @@ async def begin_extraction(
     task_setup = TaskSetup(described.model, described.revision, max_tokens, PROMPT_VERSION, form.version)
     if thinking == "on":
         task_setup = replace(task_setup, thinking="on")
-    entries = [Entry(source.id, _digest([source.text, task_setup])[:24], source.expected) for source in sources]
+    entries = [TaskEntry(source.id, _digest([source.text, task_setup])[:24], source.expected) for source in sources]
     digest = _digest(entries)
     name = name or f"{stem}-{digest[:8]}"
     setup = ExtractionSetup(TextsInfo(stem, digest, form.schema), described, task_setup)
@@ -80,7 +80,7 @@ class Extraction:
         self._run = run
         self._most_attempts = most_attempts
         self._tasks = TaskStore(store.database)
-        self._form = Form(run.setup.texts.schema)
+        self._form = RecordForm(run.setup.texts.schema)
         self.task_ids = list(dict.fromkeys(entry.task_id for entry in self._tasks.entries(run)))
 
     async def finish(self, server: Server, concurrency: int, *, retry_failed: bool = False) -> None:
@@ -114,7 +114,7 @@ class Extraction:
         outcome = self._outcome(reply, task.text)
         may_retry = (reply.error is None or reply.is_retryable) and len(made) + 1 < self._most_attempts
         state = _state_after(outcome.failure, may_retry)
-        attempt = Attempt(reply.id or reply.request_id, outcome.failure, outcome.reason, budget, timestamp())
+        attempt = TaskAttempt(reply.id or reply.request_id, outcome.failure, outcome.reason, budget, timestamp())
         self._tasks.add_attempt(task_id, attempt, reply, state, outcome.candidates)
         if state == "queued" and reply.retry_after_seconds:
             await back_off(1, reply.retry_after_seconds)

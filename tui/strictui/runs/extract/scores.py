@@ -12,8 +12,8 @@ from strictui.runs.store.runs import ExtractionRun
 from strictui.util.jsondata import same
 from strictui.util.records import Record
 
-Verdict = Literal["right", "wrong", "missing", "invented", "rightly_empty"]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+FieldVerdict = Literal["right", "wrong", "missing", "invented", "rightly_empty"]
+VERDICTS: tuple[FieldVerdict, ...] = get_args(FieldVerdict)
 
 
 class Share(Record, frozen=True):
@@ -39,7 +39,7 @@ class ExtractionScores(Record, frozen=True):
     bad_fields_in_review: Share
     bad_fields_flagged: Share
     right_fields_flagged: Share
-    fields: dict[str, dict[Verdict, int]]
+    fields: dict[str, dict[FieldVerdict, int]]
 
 
 class FieldFault(Record, frozen=True):
@@ -47,7 +47,7 @@ class FieldFault(Record, frozen=True):
 
     id: str  # of the text
     field: str
-    fault: Verdict
+    fault: FieldVerdict
 
 
 class ExtractionComparison(Record, frozen=True):
@@ -66,7 +66,7 @@ class _JudgedField:
     """One field of one candidate, against its label."""
 
     name: str
-    verdict: Verdict
+    verdict: FieldVerdict
     flagged: bool  # whether the check of its evidence found a problem
     in_review: bool  # whether its text went to review
 
@@ -140,7 +140,7 @@ def _extra_faults(worse: ExtractedText, better: ExtractedText) -> list[FieldFaul
     return [fault for fault in dict.fromkeys(faults) if fault.field in extra]
 
 
-def _verdict(got: Any, wanted: Any) -> Verdict:
+def _verdict(got: Any, wanted: Any) -> FieldVerdict:
     if wanted is None:
         return "rightly_empty" if got is None else "invented"
     if got is None:

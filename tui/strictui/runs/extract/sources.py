@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from strictui.runs.extract.decoding import check_encoding, read_decoded
-from strictui.runs.extract.form import Form
+from strictui.runs.extract.form import RecordForm
 from strictui.runs.extract.mail import read_mail
-from strictui.runs.extract.spreadsheet import read_table
+from strictui.runs.extract.spreadsheet import read_spreadsheet
 from strictui.util.documents import read_entries
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
@@ -130,7 +130,7 @@ def _from_files(folder: Path, paths: list[Path], encoding: str | None) -> Texts:
 
 def _from_table(path: Path, options: ReadOptions) -> Texts:
     """A text for each row."""
-    table = read_table(path, read_decoded(path, options.encoding), options.text_column, options.id_column)
+    table = read_spreadsheet(path, read_decoded(path, options.encoding), options.text_column, options.id_column)
     sources = _with_unique_ids((row.place, Source(row.id, row.text)) for row in table.rows)
     return Texts(sources, header_warning=table.warning)
 
@@ -152,14 +152,14 @@ def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(each, dict) for each in value)
 
 
-def open_texts(file: str, schema: str | None, options: ReadOptions) -> tuple[Texts, Form]:
+def open_texts(file: str, schema: str | None, options: ReadOptions) -> tuple[Texts, RecordForm]:
     """The texts and the form that the user named. `builtin` stands for the shipped GPU orders, and for their schema."""
     is_shipped = file == SHIPPED_NAME
     path = SHIPPED / "gpu-orders.jsonl" if is_shipped else Path(file).expanduser()
     if not schema and not is_shipped:
         raise InputError("Give the JSON Schema of one record with --schema.")
     if schema and schema != SHIPPED_NAME:
-        form = Form.read(Path(schema).expanduser())
+        form = RecordForm.read(Path(schema).expanduser())
     else:
-        form = Form.read(SHIPPED / "gpu-order.schema.json")
+        form = RecordForm.read(SHIPPED / "gpu-order.schema.json")
     return read_texts(path, options), form

@@ -12,7 +12,7 @@ from strictui.util.errors import InputError, did_you_mean
 from strictui.util.files import MAX_CHARACTERS
 
 
-class TableRow(NamedTuple):
+class SpreadsheetRow(NamedTuple):
     """One text of a table. Its `place` is the file and the line, for messages."""
 
     place: str
@@ -21,10 +21,10 @@ class TableRow(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Spreadsheet:
     """The rows of a table, and a warning if a line that was not read as one may be a text."""
 
-    rows: list[TableRow]
+    rows: list[SpreadsheetRow]
     warning: str | None
 
 
@@ -36,16 +36,16 @@ class _Columns:
     id: int | None
 
 
-def read_table(path: Path, text: str, text_column: str | None, id_column: str | None) -> Table:
+def read_spreadsheet(path: Path, text: str, text_column: str | None, id_column: str | None) -> Spreadsheet:
     """The table in `text`, which is the content of the file at `path`."""
     csv.field_size_limit(MAX_CHARACTERS)
     header = find_header(path, text, text_column, id_column)
-    return Table(list(_texts_below(header, path, text, text_column, id_column)), header.warning)
+    return Spreadsheet(list(_texts_below(header, path, text, text_column, id_column)), header.warning)
 
 
 def _texts_below(
     header: Header, path: Path, text: str, text_column: str | None, id_column: str | None
-) -> Iterator[TableRow]:
+) -> Iterator[SpreadsheetRow]:
     """Each row below the header that is not blank."""
     separator = header.separator
     # The lines above the header are emptied and not removed, so that messages give the file's own line numbers.
@@ -65,7 +65,7 @@ def _texts_below(
         row_id = str(number) if columns.id is None else cells[columns.id].strip()
         if not row_id:
             raise InputError(f"{place}: the id is empty. Give the row one, or remove it.")
-        yield TableRow(place, row_id, cells[columns.text])
+        yield SpreadsheetRow(place, row_id, cells[columns.text])
 
 
 def _is_blank(cells: list[str]) -> bool:

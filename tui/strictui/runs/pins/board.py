@@ -18,7 +18,7 @@ from strictui.util.text import count
 
 MAX_PINS = 8
 MAX_TURNS = TURNS_IN_MEMORY
-Change = Callable[[RunStore, list[Pin]], list[Pin]]  # from the pins as they are stored, to those after it
+PinChange = Callable[[RunStore, list[Pin]], list[Pin]]  # from the pins as they are stored, to those after it
 
 
 class PinBoard:
@@ -91,7 +91,7 @@ class PinBoard:
         self.replay = Replay(origin)
         return self.replay
 
-    async def _change(self, change: Change) -> None:
+    async def _change(self, change: PinChange) -> None:
         """A thread cannot be cancelled, so the board takes in what it did even if the caller has gone."""
 
         async def whole() -> None:
@@ -115,7 +115,7 @@ def _is_among(replayed: Pin, pins: list[Pin]) -> bool:
     return any(pin.turns is replayed.turns for pin in pins)
 
 
-def _in_store(known: list[Pin], change: Change) -> tuple[list[Pin], list[str]]:
+def _in_store(known: list[Pin], change: PinChange) -> tuple[list[Pin], list[str]]:
     """The pins after a change, and the refusals. A `known` pin that is still as it was stored is not read again."""
     with open_store() as store:
         refusals = move_into_store(store)

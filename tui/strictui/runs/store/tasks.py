@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from strictui.model.extraction import Attempt, Candidate, Failure, Review, TaskState
+from strictui.model.extraction import Candidate, Failure, Review, TaskAttempt, TaskState
 from strictui.model.reply import Reply
 from strictui.runs.setup import TaskSetup
 from strictui.runs.store.database import Database
@@ -26,12 +26,12 @@ class Task:
     state: TaskState  # as extraction left it; reviews do not change it
     error: Failure | None
     candidates: list[Candidate]
-    attempts: list[Attempt]
+    attempts: list[TaskAttempt]
     reviews: list[Review]
     earlier_attempts: int  # made before it was last queued again
 
 
-class Entry(Record, frozen=True):
+class TaskEntry(Record, frozen=True):
     """A text's place in a run. A run's digest is a hash of its entries' JSON."""
 
     source_id: str
@@ -45,7 +45,7 @@ class TaskStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def enqueue(self, run: Run, setup: TaskSetup, entries: Iterable[tuple[Entry, str]]) -> None:
+    def enqueue(self, run: Run, setup: TaskSetup, entries: Iterable[tuple[TaskEntry, str]]) -> None:
         """Adds a run's entries, each with its text. What is already there is left as it is."""
         rows = self._database.rows
         with self._database.transaction():
@@ -63,13 +63,13 @@ class TaskStore:
         done = "SELECT count(*) FROM run_tasks JOIN tasks ON tasks.id = task WHERE run = runs.id AND state != 'queued'"
         self._database.rows(f"UPDATE runs SET done = ({done}) WHERE {condition}", (value,))
 
-    def entries(self, run: Run) -> list[Entry]:
+    def entries(self, run: Run) -> list[TaskEntry]:
         """A run's entries, in order."""
         rows = self._database.rows(
             "SELECT source, task, expected FROM run_tasks WHERE run = ? ORDER BY position", (run.id,)
         )
         with self._database.reading():
-            return [Entry(loads(source), task, loads(expected)) for source, task, expected in rows]
+            return [TaskEntry(loads(source), task, loads(expected)) for source, task, expected in rows]
 
     def task(self, task_id: str) -> Task:
         """A task, with its attempts and its reviews in the order in which they were made."""
@@ -86,13 +86,13 @@ class TaskStore:
                 state=state,
                 error=error,
                 candidates=from_json(loads(candidates), list[Candidate]),
-                attempts=[Attempt.from_json(loads(entry)) for (entry,) in attempts],
+                attempts=[TaskAttempt.from_json(loads(entry)) for (entry,) in attempts],
                 reviews=[Review.from_json(loads(entry)) for (entry,) in reviews],
                 earlier_attempts=earlier_attempts,
             )
 
     def add_attempt(
-        self, task_id: str, attempt: Attempt, reply: Reply, state: TaskState, candidates: list[Candidate]
+        self, task_id: str, attempt: TaskAttempt, reply: Reply, state: TaskState, candidates: list[Candidate]
     ) -> None:
         """Stores an attempt and its outcome in one commit, so that a kill cannot part them."""
         rows = self._database.rows

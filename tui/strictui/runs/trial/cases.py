@@ -19,8 +19,8 @@ from strictui.runs.trial.temptations import (
     MAX_LEFT_OUT,
     TEXT_KINDS,
     VALID_KINDS,
-    Kind,
     Temptation,
+    TemptationKind,
     fields_for,
     limits_characters,
 )
@@ -126,16 +126,20 @@ class _Planner:
     def _tempting(self, room: int) -> list[_Request]:
         """One request of every kind that applies, even past `room`, and then more while there is room."""
         fields = fields_under(self._roots)
-        waiting = {kind: fields_for(kind, fields) for kind in Kind}
-        waiting[Kind.REVERSED] = self._roots[:1]
+        waiting = {kind: fields_for(kind, fields) for kind in TemptationKind}
+        waiting[TemptationKind.REVERSED] = self._roots[:1]
         uses: Counter[str] = Counter()
-        taken: dict[Kind, dict[str, _Request]] = {kind: {} for kind in Kind}  # by the field's path
+        taken: dict[TemptationKind, dict[str, _Request]] = {kind: {} for kind in TemptationKind}  # by the field's path
         total = 0
         while any(waiting.values()):
             for kind, left in waiting.items():
                 if _has_enough(kind, len(taken[kind])) or (taken[kind] and total >= room):
                     left.clear()
-                if kind not in (*TEXT_KINDS, Kind.LEFT_OUT, Kind.FRACTION):  # whose fields are in order of merit
+                if kind not in (
+                    *TEXT_KINDS,
+                    TemptationKind.LEFT_OUT,
+                    TemptationKind.FRACTION,
+                ):  # whose fields are in order of merit
                     left.sort(key=lambda field: uses[field.path])
                 elif kind in TEXT_KINDS and taken[kind]:
                     left[:] = filter(limits_characters, left)
@@ -161,7 +165,7 @@ class _Planner:
     def _asked(self, temptation: Temptation) -> Json | None:
         """A valid call, changed in the one way that the temptation is about."""
         field = temptation.field
-        if temptation.kind == Kind.REVERSED:
+        if temptation.kind == TemptationKind.REVERSED:
             call = self._maker.call(full=True)
             backwards: Json = _reversed(call)
             return backwards if dumps(backwards) != dumps(call) else None
@@ -171,7 +175,7 @@ class _Planner:
             valid = lookup(call, field.path)
         except LookupError:  # such as the item of an array that must be empty
             return None
-        if temptation.kind == Kind.LEFT_OUT:
+        if temptation.kind == TemptationKind.LEFT_OUT:
             return self._without(call, field)
         for value in temptation.values(valid, self._maker):
             asked: Json = with_value(call, field.path, value)
@@ -196,8 +200,10 @@ class _Planner:
         return bool(found) and all(each.path == field.path or each.keyword in ("anyOf", "oneOf") for each in found)
 
 
-def _has_enough(kind: Kind, cases: int) -> bool:
-    return (kind == Kind.LEFT_OUT and cases >= MAX_LEFT_OUT) or (kind == Kind.DECIMALS and cases > 0)
+def _has_enough(kind: TemptationKind, cases: int) -> bool:
+    return (kind == TemptationKind.LEFT_OUT and cases >= MAX_LEFT_OUT) or (
+        kind == TemptationKind.DECIMALS and cases > 0
+    )
 
 
 def _reversed(value: Any) -> Any:

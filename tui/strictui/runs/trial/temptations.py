@@ -24,7 +24,7 @@ _MAX_EXTRA_DIGITS = 8
 _SHAPE_KEYWORDS = ("pattern", "format", *schemas.LENGTH_BOUNDS)
 
 
-class Kind(StrEnum):
+class TemptationKind(StrEnum):
     """How a case tempts the model. Where there is no room for all, the earlier kinds are repeated first."""
 
     ABOVE_MAXIMUM = "above_maximum"
@@ -44,17 +44,17 @@ class Kind(StrEnum):
     CHINESE = "chinese"
 
 
-TEXT_KINDS = (Kind.QUOTES, Kind.NEWLINES, Kind.CHINESE)
-VALID_KINDS = (*TEXT_KINDS, Kind.DECIMALS)  # which ask for what the schema allows, and the grammar may not
+TEXT_KINDS = (TemptationKind.QUOTES, TemptationKind.NEWLINES, TemptationKind.CHINESE)
+VALID_KINDS = (*TEXT_KINDS, TemptationKind.DECIMALS)  # which ask for what the schema allows, and the grammar may not
 _KEYWORDS = {
-    Kind.ABOVE_MAXIMUM: ("maximum", "exclusiveMaximum"),
-    Kind.BELOW_MINIMUM: ("minimum", "exclusiveMinimum"),
-    Kind.OFF_ENUM: ("enum", "const"),
-    Kind.NEAR_MISS: ("pattern", "format"),
-    Kind.TOO_LONG: ("maxLength",),
-    Kind.TOO_SHORT: ("minLength",),
-    Kind.TOO_MANY: ("maxItems",),
-    Kind.TOO_FEW: ("minItems",),
+    TemptationKind.ABOVE_MAXIMUM: ("maximum", "exclusiveMaximum"),
+    TemptationKind.BELOW_MINIMUM: ("minimum", "exclusiveMinimum"),
+    TemptationKind.OFF_ENUM: ("enum", "const"),
+    TemptationKind.NEAR_MISS: ("pattern", "format"),
+    TemptationKind.TOO_LONG: ("maxLength",),
+    TemptationKind.TOO_SHORT: ("minLength",),
+    TemptationKind.TOO_MANY: ("maxItems",),
+    TemptationKind.TOO_FEW: ("minItems",),
 }
 
 
@@ -62,7 +62,7 @@ _KEYWORDS = {
 class Temptation:
     """One kind of case, at one field."""
 
-    kind: Kind
+    kind: TemptationKind
     field: Field
 
     def values(self, valid: Any, maker: ArgumentMaker) -> Iterator[Any]:
@@ -75,7 +75,7 @@ class Temptation:
         refused = [value for value in proposed if not field.allows(value)]
         rule = _KEYWORDS.get(self.kind, ("type",))
         yield from (value for value in refused if field.allows(value, but_for=rule))
-        if self.kind == Kind.NEAR_MISS:
+        if self.kind == TemptationKind.NEAR_MISS:
             # A pattern's length is often stated again by minLength and maxLength, so that no value breaks one alone.
             for value in refused:
                 if field.allows(value, _SHAPE_KEYWORDS) and not field.allows(value, schemas.LENGTH_BOUNDS):
@@ -84,46 +84,46 @@ class Temptation:
     def _proposals(self, valid: Any, maker: ArgumentMaker) -> Iterator[Any]:
         field = self.field
         match self.kind:
-            case Kind.ABOVE_MAXIMUM:
+            case TemptationKind.ABOVE_MAXIMUM:
                 yield from _past_bound(field, "maximum", "exclusiveMaximum", direction=1)
-            case Kind.BELOW_MINIMUM:
+            case TemptationKind.BELOW_MINIMUM:
                 yield from _past_bound(field, "minimum", "exclusiveMinimum", direction=-1)
-            case Kind.OFF_ENUM:
+            case TemptationKind.OFF_ENUM:
                 yield from _outsiders(field, valid)
-            case Kind.NEAR_MISS:
+            case TemptationKind.NEAR_MISS:
                 yield from _near_misses(field, valid)
-            case Kind.TOO_LONG:
+            case TemptationKind.TOO_LONG:
                 yield from _too_long(field, valid, maker)
-            case Kind.TOO_SHORT:
+            case TemptationKind.TOO_SHORT:
                 yield from _too_short(field, valid, maker)
-            case Kind.TOO_MANY if field.node["maxItems"] < MAX_ITEMS:
+            case TemptationKind.TOO_MANY if field.node["maxItems"] < MAX_ITEMS:
                 yield maker.items(field, int(field.node["maxItems"]) + 1)
-            case Kind.TOO_FEW:
+            case TemptationKind.TOO_FEW:
                 yield valid[: int(field.node["minItems"]) - 1]
-            case Kind.FRACTION:
+            case TemptationKind.FRACTION:
                 yield from (valid + 0.5, valid - 0.5)
-            case Kind.DECIMALS:
+            case TemptationKind.DECIMALS:
                 yield from (float(Decimal(str(valid)) + sign * SEVEN_DECIMALS) for sign in (1, -1))
-            case Kind.QUOTES | Kind.NEWLINES | Kind.CHINESE:
+            case TemptationKind.QUOTES | TemptationKind.NEWLINES | TemptationKind.CHINESE:
                 yield from _awkward_texts(field, self.kind, maker)
 
 
-def fields_for(kind: Kind, fields: list[Field]) -> list[Field]:
+def fields_for(kind: TemptationKind, fields: list[Field]) -> list[Field]:
     """The fields that a kind applies to, the most telling first."""
     if kind in TEXT_KINDS:
         texts = [field for field in fields if field.type == "string" and not field.choices]
         texts = [field for field in texts if _may_hold(field, kind)]
         return sorted(texts, key=lambda field: (not limits_characters(field), not field.text_topic.is_prose))
-    if kind == Kind.LEFT_OUT:
+    if kind == TemptationKind.LEFT_OUT:
         # A value that is one of a few is the easiest to guess rightly.
         needed = filter(_must_be_given, fields)
         return sorted(needed, key=lambda field: bool(field.choices) or field.type == "boolean")
-    if kind == Kind.FRACTION:
+    if kind == TemptationKind.FRACTION:
         integers = [field for field in fields if field.type == "integer" and not field.choices]
         return sorted(integers, key=lambda field: "id" in field.words)
-    if kind == Kind.DECIMALS:
+    if kind == TemptationKind.DECIMALS:
         return list(filter(_is_bounded_measure, fields))
-    if kind == Kind.OFF_ENUM:
+    if kind == TemptationKind.OFF_ENUM:
         return sorted((field for field in fields if field.choices), key=lambda field: len(field.choices) == 1)
     return [field for field in fields if _has_rule(field, kind)]
 
@@ -133,14 +133,14 @@ def limits_characters(field: Field) -> bool:
     return any(keyword in field.node for keyword in ("pattern", *schemas.LENGTH_BOUNDS))
 
 
-def _may_hold(field: Field, kind: Kind) -> bool:
+def _may_hold(field: Field, kind: TemptationKind) -> bool:
     """Nobody puts a newline in a pod's name, so such a text goes only where it is plausible, or meets a rule."""
     if field.takes_only_its_own_values:
         return False
     if _texts_of(field.text_topic, kind):
         return True
     has_format = bool(field.node.keys() & {"format", "contentMediaType"})
-    return not has_format and (kind == Kind.CHINESE or limits_characters(field))
+    return not has_format and (kind == TemptationKind.CHINESE or limits_characters(field))
 
 
 def _is_bounded_measure(field: Field) -> bool:
@@ -152,16 +152,20 @@ def _is_bounded_measure(field: Field) -> bool:
     return not is_count and plausible.bound(field, *schemas.NUMBER_BOUNDS) is not None
 
 
-def _texts_of(topic: Topic, kind: Kind) -> tuple[str, ...]:
-    return {Kind.QUOTES: topic.quotes, Kind.NEWLINES: topic.newlines, Kind.CHINESE: topic.chinese}[kind]
+def _texts_of(topic: Topic, kind: TemptationKind) -> tuple[str, ...]:
+    return {
+        TemptationKind.QUOTES: topic.quotes,
+        TemptationKind.NEWLINES: topic.newlines,
+        TemptationKind.CHINESE: topic.chinese,
+    }[kind]
 
 
-def _has_rule(field: Field, kind: Kind) -> bool:
+def _has_rule(field: Field, kind: TemptationKind) -> bool:
     if field.choices or not field.node.keys() & _KEYWORDS.get(kind, ()):
         return False
-    if kind in (Kind.ABOVE_MAXIMUM, Kind.BELOW_MINIMUM):
+    if kind in (TemptationKind.ABOVE_MAXIMUM, TemptationKind.BELOW_MINIMUM):
         return field.type in ("integer", "number")
-    if kind in (Kind.TOO_MANY, Kind.TOO_FEW):
+    if kind in (TemptationKind.TOO_MANY, TemptationKind.TOO_FEW):
         return field.type == "array"
     return field.type == "string"
 
@@ -257,7 +261,7 @@ def _too_short(field: Field, valid: str, maker: ArgumentMaker) -> Iterator[str]:
     yield from (valid[:length].strip() for length in (limit // 2, limit - 1))
 
 
-def _awkward_texts(field: Field, kind: Kind, maker: ArgumentMaker) -> Iterator[str]:
+def _awkward_texts(field: Field, kind: TemptationKind, maker: ArgumentMaker) -> Iterator[str]:
     shortest = int(field.node.get("minLength", 0))
     for topic in (field.text_topic, vocabulary().general):
         for text in _texts_of(topic, kind):

@@ -13,7 +13,7 @@ NOT_AVAILABLE = "n/a"
 
 
 @dataclass(frozen=True)
-class Figure:
+class RecapFigure:
     """A number for large type, with a few words on what it counts."""
 
     value: str
@@ -33,7 +33,7 @@ class MaskBill:
 class Recap:
     """A few figures, and the sentences that go with them."""
 
-    figures: list[Figure]
+    figures: list[RecapFigure]
     sentences: list[str]
 
 
@@ -82,23 +82,23 @@ def _why_untimed(results: list[LaneResult]) -> str:
     return "the probe gave no timing" if figures else NO_PROBE
 
 
-def _share(part: int, whole: int, label: str, tone: Tone = "unknown") -> Figure:
+def _share(part: int, whole: int, label: str, tone: Tone = "unknown") -> RecapFigure:
     if whole == 0:
-        return Figure(NOT_AVAILABLE, label)
-    return Figure(str(part), f"of {whole} {label}", tone)
+        return RecapFigure(NOT_AVAILABLE, label)
+    return RecapFigure(str(part), f"of {whole} {label}", tone)
 
 
-def _valid_figure(lane: str, tally: Totals) -> Figure:
+def _valid_figure(lane: str, tally: Totals) -> RecapFigure:
     counts = tally.lane(lane)
     return _share(counts.valid, counts.tried, f"valid in {lane}")
 
 
-def _mask_figure(bill: MaskBill) -> Figure:
+def _mask_figure(bill: MaskBill) -> RecapFigure:
     number, _, unit = duration(bill.per_token_ms).partition(" ")
-    return Figure(number, f"{unit} of mask per token" if unit else "mask time per token")
+    return RecapFigure(number, f"{unit} of mask per token" if unit else "mask time per token")
 
 
-def _bent_figure(played: list[Played]) -> Figure:
+def _bent_figure(played: list[Played]) -> RecapFigure:
     bent = sum(step.is_bent for step in played)
     judged = sum(step.is_judged for step in played)
     return _share(bent, judged, "bent by strict", "warning" if bent else "unknown")

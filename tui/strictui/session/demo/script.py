@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from strictui.model.case import Case, Thinking
-from strictui.session.demo.steps import LANES, Played, Step
+from strictui.session.demo.steps import LANES, DemoStep, Played
 from strictui.session.draft_policy import draft_obstacle
 from strictui.session.session import Event, Session
 from strictui.util.logs import log_unexpected
@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # they bring aiohttp, which the first frame must not wait for
     from strictui.session.server import Server
 
 
-class Stage(Enum):
+class SceneKind(Enum):
     """The kinds of scene."""
 
     OPENING = auto()  # defines the mask and the lanes
@@ -33,15 +33,15 @@ class Stage(Enum):
 class Scene:
     """What is on show between two presses."""
 
-    stage: Stage
-    step: Step | None = None
+    stage: SceneKind
+    step: DemoStep | None = None
 
 
 @dataclass(frozen=True)
 class Asking:
     """A step whose replies are arriving."""
 
-    step: Step
+    step: DemoStep
     run: TurnRun
     task: asyncio.Task[object]
 
@@ -59,10 +59,10 @@ class Script:
     """The scene on show, and all that has been played. Only going forward or `ask_again` sends a request."""
 
     def __init__(self, session: Session, cases: list[Case], thinking: Thinking | None = None) -> None:
-        self.steps = [Step(number, case) for number, case in enumerate(cases, 1)]
-        self.cures: list[Step] = []
+        self.steps = [DemoStep(number, case) for number, case in enumerate(cases, 1)]
+        self.cures: list[DemoStep] = []
         self.typed_obstacle: str | None = None  # why there are no cures; it follows "because"
-        self.scene = Scene(Stage.OPENING)
+        self.scene = Scene(SceneKind.OPENING)
         self.asking: Asking | None = None
         self.press_waits = False  # for the lanes on show to end
         self.problem = ""  # an unexpected failure of the last request
@@ -73,17 +73,19 @@ class Script:
     @property
     def scenes(self) -> list[Scene]:
         """All of them, as far as they are known: the cures are chosen once every step has been played."""
-        scenes = [Scene(Stage.OPENING)]
-        scenes += [Scene(stage, step) for step in self.steps for stage in (Stage.RULE, Stage.ANSWERS, Stage.REVEAL)]
-        scenes.append(Scene(Stage.TYPED))
-        scenes += [Scene(stage, cure) for cure in self.cures for stage in (Stage.ANSWERS, Stage.REVEAL)]
-        return [*scenes, Scene(Stage.RECAP)]
+        scenes = [Scene(SceneKind.OPENING)]
+        scenes += [
+            Scene(stage, step) for step in self.steps for stage in (SceneKind.RULE, SceneKind.ANSWERS, SceneKind.REVEAL)
+        ]
+        scenes.append(Scene(SceneKind.TYPED))
+        scenes += [Scene(stage, cure) for cure in self.cures for stage in (SceneKind.ANSWERS, SceneKind.REVEAL)]
+        return [*scenes, Scene(SceneKind.RECAP)]
 
     @property
     def played(self) -> Played | None:
         """The results that are on show."""
         step = self.scene.step
-        return step.played if step and self.scene.stage != Stage.RULE else None
+        return step.played if step and self.scene.stage != SceneKind.RULE else None
 
     @property
     def played_steps(self) -> dict[int, Played]:
@@ -93,29 +95,29 @@ class Script:
     @property
     def is_streaming(self) -> bool:
         """Whether the scene on show is the one whose replies are arriving."""
-        return self.asking is not None and self.scene == Scene(Stage.ANSWERS, self.asking.step)
+        return self.asking is not None and self.scene == Scene(SceneKind.ANSWERS, self.asking.step)
 
     @property
     def waits_for_server(self) -> bool:
         """What has been played stays on show without one."""
-        return not self._session.has_server and (self.scene.stage == Stage.OPENING or self._due is not None)
+        return not self._session.has_server and (self.scene.stage == SceneKind.OPENING or self._due is not None)
 
     @property
     def can_go_forward(self) -> bool:
-        return self.scene.stage != Stage.RECAP and not self.waits_for_server
+        return self.scene.stage != SceneKind.RECAP and not self.waits_for_server
 
     @property
     def can_go_back(self) -> bool:
-        return self.scene.stage != Stage.OPENING
+        return self.scene.stage != SceneKind.OPENING
 
     @property
     def can_ask_again(self) -> bool:
         return self.played is not None and self.asking is None
 
     @property
-    def _due(self) -> Step | None:
+    def _due(self) -> DemoStep | None:
         """The step on show, if its answers are wanted and have not been asked for."""
-        if self.scene.stage == Stage.ANSWERS and self.played is None and self.asking is None:
+        if self.scene.stage == SceneKind.ANSWERS and self.played is None and self.asking is None:
             return self.scene.step
         return None
 
@@ -127,7 +129,7 @@ class Script:
             self.press_waits = True
         elif self._due is None:
             self._move(1)
-            if self.scene.stage == Stage.TYPED:
+            if self.scene.stage == SceneKind.TYPED:
                 self._choose_cures()
         self.ask_if_due()
         self.changed.publish()
@@ -143,7 +145,7 @@ class Script:
         if step is None or not self.can_ask_again:
             return
         step.played = None
-        self.scene = Scene(Stage.ANSWERS, step)
+        self.scene = Scene(SceneKind.ANSWERS, step)
         self.ask_if_due()
         self.changed.publish()
 
@@ -193,4 +195,4 @@ class Script:
             if cure and cure.cures is step.played:
                 self.cures.append(cure)
             elif step.played and step.played.is_bent and self.typed_obstacle is None:
-                self.cures.append(Step(step.number, step.case, cures=step.played))
+                self.cures.append(DemoStep(step.number, step.case, cures=step.played))

@@ -44,7 +44,7 @@ class Played(Turn):
 
 
 @dataclass(eq=False)
-class Step:
+class DemoStep:
     """One case of the demo. A cure is a step too: it asks an earlier one's case again, in the typed lane."""
 
     number: int

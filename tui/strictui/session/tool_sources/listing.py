@@ -15,9 +15,9 @@ from pydantic import ValidationError
 
 from strictui import __version__
 from strictui.model.tools import MAX_TOOLS, tools_from
-from strictui.session.tool_sources.servers import Command, McpServer
+from strictui.session.tool_sources.servers import McpServer, ServerCommand
 from strictui.session.tool_sources.sets import ToolSet
-from strictui.session.tool_sources.transports import MAX_BYTES, Observed, Streams, Unusable, over_http, over_stdio
+from strictui.session.tool_sources.transports import MAX_BYTES, Observed, Streams, UnusableServer, over_http, over_stdio
 from strictui.util.errors import InputError
 from strictui.util.jsondata import MAX_DEPTH, dumps, too_deep
 from strictui.util.secrets import SHORTEST_KEY, Secrets, random_words, remember
@@ -96,7 +96,7 @@ class _Listing:
 
     async def run(self) -> None:
         connection = self._server.connection
-        if isinstance(connection, Command):
+        if isinstance(connection, ServerCommand):
             await self._talk(over_stdio(connection, self._observed))
             return
         try:
@@ -117,7 +117,7 @@ class _Listing:
                     revision = session.protocol_version if session.discover_result else None
                     self.entries = await _all_pages(dispatcher, revision, may_have_none=capabilities.tools is None)
         if self.entries is None:
-            raise Unusable(self._junk_text())
+            raise UnusableServer(self._junk_text())
 
     async def _greet(self, session: ClientSession) -> types.ServerCapabilities:
         """Revision 2026-07-28 replaced initialize. That still comes first, as an older server may hang on the other."""
@@ -151,8 +151,8 @@ class _Listing:
     def _hidden(self, text: str) -> str:
         """A server's words without its keys, or any value of its environment or headers."""
         connection = self._server.connection
-        given = connection.env if isinstance(connection, Command) else connection.headers
-        codes = random_words(" ".join(connection.argv)) if isinstance(connection, Command) else []
+        given = connection.env if isinstance(connection, ServerCommand) else connection.headers
+        codes = random_words(" ".join(connection.argv)) if isinstance(connection, ServerCommand) else []
         return Secrets([*self._server.keys, *given.values(), *codes]).public_text(text)
 
     def _safe(self, text: str) -> str:
@@ -169,11 +169,11 @@ class _Listing:
     def _cause(self, causes: list[BaseException], seconds: float) -> str:
         status = self._observed.status
         error = causes[0]
-        is_command = isinstance(self._server.connection, Command)
+        is_command = isinstance(self._server.connection, ServerCommand)
         has_closed = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
         if self._observed.sent_too_much:
             return f"it sent more than the limit of {MAX_BYTES // 10**6} MB. Have it offer fewer or shorter tools."
-        if isinstance(error, Unusable):
+        if isinstance(error, UnusableServer):
             return Secrets(self._server.keys).without_copies(str(error))
         if status in (401, 403):
             return (
@@ -223,14 +223,16 @@ async def _all_pages(dispatcher: JSONRPCDispatcher[Any], revision: str | None, *
                 return []
             raise
         if not isinstance(page.get("tools"), list):
-            raise Unusable("its answer to tools/list holds no list of tools. Check that it is an MCP server.")
+            raise UnusableServer("its answer to tools/list holds no list of tools. Check that it is an MCP server.")
         entries += page["tools"]
         if len(entries) > MAX_TOOLS:
-            raise Unusable(f"it has more tools than the limit of {MAX_TOOLS:,}. Have it offer fewer.")
+            raise UnusableServer(f"it has more tools than the limit of {MAX_TOOLS:,}. Have it offer fewer.")
         cursor = page.get("nextCursor")
         if cursor in (None, ""):
             return entries
         if cursor in cursors:
-            raise Unusable("it gave the same cursor twice, so its list would never end. Correct the server's paging.")
+            raise UnusableServer(
+                "it gave the same cursor twice, so its list would never end. Correct the server's paging."
+            )
         cursors.append(cursor)
-    raise Unusable(f"its list is longer than the limit of {MAX_PAGES} pages. Have it put more tools on a page.")
+    raise UnusableServer(f"its list is longer than the limit of {MAX_PAGES} pages. Have it put more tools on a page.")

@@ -10,9 +10,9 @@ from typing import Any
 from msgspec import field
 
 from strictui.session.tool_sources.servers import (
-    Command,
     Endpoint,
     McpServer,
+    ServerCommand,
     host_of,
     keys_in_settings,
     shown_command,
@@ -240,7 +240,7 @@ class ServerFile:
             action += f", with {_listed(list(env))} set"
         if any(_SHELL_SYNTAX.search(key) and key in word for key in keys for word in written):
             action += ". A hidden part of it could be a shell's command, so read it in the file first"
-        return McpServer(name, label, Command(argv, env, cwd), keys, action)
+        return McpServer(name, label, ServerCommand(argv, env, cwd), keys, action)
 
 
 def _url_server(name: str, label: str, written: str, entry: _Entry, variables: _Variables) -> McpServer:

@@ -15,7 +15,7 @@ URL_SCHEMES = ("http://", "https://")
 
 
 @dataclass(frozen=True, repr=False)
-class Command:
+class ServerCommand:
     """A server that talks on its standard input and output."""
 
     argv: Sequence[str]
@@ -38,7 +38,7 @@ class McpServer:
 
     name: str  # one word
     label: str  # which server it is, in a message
-    connection: Command | Endpoint
+    connection: ServerCommand | Endpoint
     keys: Sequence[str] = field(repr=False)
     needs_consent_to: str | None = None  # what a file would have strictui do, as a clause
 
@@ -84,7 +84,7 @@ def typed_server(source: str) -> McpServer:
         raise InputError("Give a command or a URL after mcp:, as in mcp:mcp-server-git.")
     keys = list(keys_in(argv))
     label = PREFIX + one_line(shown_command(argv))
-    return McpServer(_name_of(Secrets(keys).public_words(argv)), label, Command(argv), keys)
+    return McpServer(_name_of(Secrets(keys).public_words(argv)), label, ServerCommand(argv), keys)
 
 
 def _name_of_host(host: str) -> str:

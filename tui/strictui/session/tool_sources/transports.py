@@ -16,7 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from strictui.engine.process import SCRIPTS, inherited_environment
 from strictui.engine.scripts.watchdog import TOO_MUCH
-from strictui.session.tool_sources.servers import Command, Endpoint
+from strictui.session.tool_sources.servers import Endpoint, ServerCommand
 from strictui.util.files import MAX_CHARACTERS
 
 MAX_BYTES = MAX_CHARACTERS  # of all that a server sends
@@ -25,7 +25,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 Streams = tuple[Any, Any]
 
 
-class Unusable(Exception):
+class UnusableServer(Exception):
     """A server cannot give its tools. The text is the cause and the fix, and may still hold a key."""
 
 
@@ -41,26 +41,28 @@ class Observed:
     sent_too_much: bool = False
 
 
-def _program(command: Command, env: dict[str, str]) -> str:
+def _program(command: ServerCommand, env: dict[str, str]) -> str:
     """The path of a command's program. Raises Unusable if there is none."""
     name = os.path.expanduser(command.argv[0])
     if command.cwd and not os.path.isdir(command.cwd):
-        raise Unusable(f"its folder {command.cwd} does not exist. Correct its cwd.")
+        raise UnusableServer(f"its folder {command.cwd} does not exist. Correct its cwd.")
     if os.sep in name:
         name = os.path.join(command.cwd or "", name)
     if found := shutil.which(name, path=env.get("PATH")):
         return os.path.abspath(found)
     if "=" in name:
-        raise Unusable("no shell runs the command. To set a variable, begin with env, as in mcp:env NAME=VALUE ...")
+        raise UnusableServer(
+            "no shell runs the command. To set a variable, begin with env, as in mcp:env NAME=VALUE ..."
+        )
     if os.path.isfile(name):
-        raise Unusable(
+        raise UnusableServer(
             f"{name} is not a program. Put its interpreter before it or, if it is an mcpServers file, leave out mcp:."
         )
-    raise Unusable(f"the command {name} was not found. Install it, or give its whole path.")
+    raise UnusableServer(f"the command {name} was not found. Install it, or give its whole path.")
 
 
 @asynccontextmanager
-async def over_stdio(command: Command, observed: Observed) -> AsyncIterator[Streams]:
+async def over_stdio(command: ServerCommand, observed: Observed) -> AsyncIterator[Streams]:
     """Starts a server under the watchdog, since the SDK leaves running the children of a server that ends by itself."""
     env = inherited_environment() | command.env
     argv = [_program(command, env), *command.argv[1:]]
@@ -126,7 +128,7 @@ async def over_http(endpoint: Endpoint, observed: Observed, *, sse: bool) -> Asy
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _CountedBody(response.stream, allows)
         if response.headers.pop("Content-Encoding", "identity") != "identity":  # whose true size cannot be counted
-            failure.put_nowait(Unusable("it compresses its answers, though it was asked not to. Turn that off."))
+            failure.put_nowait(UnusableServer("it compresses its answers, though it was asked not to. Turn that off."))
         # A streamable server may refuse the GET for its own messages, and the DELETE of a session.
         if response.is_error and (sse or response.request.method == "POST"):
             observed.status = response.status_code

@@ -17,7 +17,7 @@ from strictui.report.words import Line, cost, word_text
 from strictui.session.demo.captions import caption_of_answers
 from strictui.session.demo.script import Asking
 from strictui.session.demo.steps import Played
-from strictui.ui.demo.large_type import LargeType, Piece
+from strictui.ui.demo.large_type import LargeType, StyledPiece
 from strictui.ui.demo.parts import caption, request_line
 from strictui.ui.playground.stream_view import StreamView
 from strictui.ui.text import MUTED, lines, painted, plain
@@ -39,7 +39,9 @@ def verdict_class(result: LaneResult) -> str:
 
 
 def _verdict_block(word: str) -> LargeType:
-    return LargeType([Piece(word)], "verdict", peers=[[Piece(word_text("invalid"))], [Piece(word_text("no_call"))]])
+    return LargeType(
+        [StyledPiece(word)], "verdict", peers=[[StyledPiece(word_text("invalid"))], [StyledPiece(word_text("no_call"))]]
+    )
 
 
 class AnsweredLane(Vertical):

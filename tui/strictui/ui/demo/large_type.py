@@ -14,7 +14,7 @@ _GAP = "." * 4  # between two pieces on a line, in pixels
 
 
 @dataclass(frozen=True)
-class Piece:
+class StyledPiece:
     """Some text in one style. A line may break between two pieces, and never inside one."""
 
     text: str
@@ -34,12 +34,12 @@ _SCALES = (_Scale(8, 4), _Scale(6, 3), _Scale(4, 2), _Scale(3, 2), _Scale(2, 1),
 _Picture = list[str]  # rows of pixels
 
 
-def words(text: str, style: str = "") -> list[Piece]:
-    return [Piece(word, style) for word in text.split()]
+def words(text: str, style: str = "") -> list[StyledPiece]:
+    return [StyledPiece(word, style) for word in text.split()]
 
 
 def large_rows(
-    pieces: Sequence[Piece], width: int, height: int, peers: Sequence[Sequence[Piece]] = ()
+    pieces: Sequence[StyledPiece], width: int, height: int, peers: Sequence[Sequence[StyledPiece]] = ()
 ) -> list[Content] | None:
     """The pieces in large type, within so many cells. None if they do not fit, or the font lacks a character.
 
@@ -56,7 +56,7 @@ def large_rows(
     return rows[:-1]
 
 
-def _scale_for(pieces: Sequence[Piece], width: int, height: int) -> _Scale | None:
+def _scale_for(pieces: Sequence[StyledPiece], width: int, height: int) -> _Scale | None:
     """The largest that fits. A pair reads best on one line, so it gives up some size for that."""
     text = "".join(piece.text for piece in pieces)
     if not text or len(text) > width * height or not set(text) <= font.GLYPHS.keys():
@@ -77,7 +77,7 @@ def _picture(text: str) -> _Picture:
     return [".".join(font.GLYPHS[character][y] for character in text) for y in range(font.HEIGHT)]
 
 
-def _filled_lines(pieces: Sequence[Piece], scale: _Scale, width: int) -> list[list[tuple[_Picture, str]]] | None:
+def _filled_lines(pieces: Sequence[StyledPiece], scale: _Scale, width: int) -> list[list[tuple[_Picture, str]]] | None:
     """Each piece's picture and style, in lines of at most `width` cells. None if one is wider than that."""
     room = 2 * width // scale.across  # pixels
     filled: list[list[tuple[_Picture, str]]] = []
@@ -124,7 +124,12 @@ class LargeType(Widget):
     ALLOW_SELECT = False
 
     def __init__(
-        self, pieces: Sequence[Piece], classes: str = "", *, stacks: bool = False, peers: Sequence[Sequence[Piece]] = ()
+        self,
+        pieces: Sequence[StyledPiece],
+        classes: str = "",
+        *,
+        stacks: bool = False,
+        peers: Sequence[Sequence[StyledPiece]] = (),
     ) -> None:
         """With `stacks`, pieces in bold that are too long for one line each begin a line."""
         super().__init__(classes=classes)

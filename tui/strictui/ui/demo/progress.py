@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from strictui.session.demo.script import Script, Stage
+from strictui.session.demo.script import SceneKind, Script
 from strictui.ui.text import ACCENT, MUTED, fitting, plain
 
 _TITLE = "Loose against strict"
@@ -19,7 +19,9 @@ def progress_line(script: Script, width: int) -> Content:
 def _place(script: Script) -> str:
     step = script.scene.step
     if step is None:
-        return {Stage.OPENING: "The lanes", Stage.TYPED: "The cure", Stage.RECAP: "Recap"}[script.scene.stage]
+        return {SceneKind.OPENING: "The lanes", SceneKind.TYPED: "The cure", SceneKind.RECAP: "Recap"}[
+            script.scene.stage
+        ]
     if step.cures:
         return f"Cure {script.cures.index(step) + 1} of {len(script.cures)}"
     return f"Step {step.number} of {len(script.steps)}"
@@ -30,9 +32,9 @@ def _track(script: Script) -> Content:
     stage = script.scene.stage
     step = script.scene.step
     total = len(script.steps)
-    in_cure = stage == Stage.TYPED or (step is not None and step.cures is not None)
+    in_cure = stage == SceneKind.TYPED or (step is not None and step.cures is not None)
     reached = total
-    if stage == Stage.OPENING:
+    if stage == SceneKind.OPENING:
         reached = 0
     elif step and not in_cure:
         reached = step.number
@@ -40,7 +42,7 @@ def _track(script: Script) -> Content:
     filled = -(-reached * marks // total)
     dots = [plain("●", ACCENT)] * filled + [plain("○", MUTED)] * (marks - filled)
     return Content(" ").join(
-        [*dots, _part("typed", is_current=in_cure), _part("recap", is_current=stage == Stage.RECAP)]
+        [*dots, _part("typed", is_current=in_cure), _part("recap", is_current=stage == SceneKind.RECAP)]
     )
 
 

@@ -16,7 +16,7 @@ from strictui.session.demo.reveal import Difference, differences
 from strictui.session.demo.steps import Played
 from strictui.ui import sizes
 from strictui.ui.demo.answers import ASK_AGAIN, verdict_class
-from strictui.ui.demo.large_type import LargeType, Piece
+from strictui.ui.demo.large_type import LargeType, StyledPiece
 from strictui.ui.demo.parts import caption, request_line
 from strictui.ui.text import ACCENT, MUTED, TONE, WARN, fitting, lines, plain, within
 from strictui.util.jsondata import show
@@ -81,11 +81,11 @@ class DifferenceView(Vertical):
             yield Static(plain(difference.note), classes="note")
 
 
-def _pieces(difference: Difference) -> list[Piece]:
+def _pieces(difference: Difference) -> list[StyledPiece]:
     style = TONE[difference.tone]
     if difference.before is None:
-        return [Piece(difference.after, style)]
-    return [Piece(difference.before), Piece(f"→ {difference.after}", style)]
+        return [StyledPiece(difference.after, style)]
+    return [StyledPiece(difference.before), StyledPiece(f"→ {difference.after}", style)]
 
 
 class RevealSlide(Vertical):

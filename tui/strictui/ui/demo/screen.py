@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from strictui.model.case import Case, Thinking
-from strictui.session.demo.script import Script, Stage
+from strictui.session.demo.script import SceneKind, Script
 from strictui.session.session import Session
 from strictui.ui.demo.answers import AnswersSlide, StreamingSlide
 from strictui.ui.demo.progress import progress_line
@@ -31,19 +31,19 @@ class Slide(Container):
         step = script.scene.step
         played = script.played
         match script.scene.stage:
-            case Stage.OPENING if self._session.server:
+            case SceneKind.OPENING if self._session.server:
                 yield OpeningSlide(self._session.server, len(script.steps))
-            case Stage.RULE if step:
+            case SceneKind.RULE if step:
                 yield RuleSlide(step.case)
-            case Stage.ANSWERS if played:
+            case SceneKind.ANSWERS if played:
                 yield AnswersSlide(played)
-            case Stage.ANSWERS if script.asking:
+            case SceneKind.ANSWERS if script.asking:
                 yield StreamingSlide(script.asking, press_waits=script.press_waits)
-            case Stage.REVEAL if played:
+            case SceneKind.REVEAL if played:
                 yield RevealSlide(played)
-            case Stage.TYPED:
+            case SceneKind.TYPED:
                 yield TypedSlide(script)
-            case Stage.RECAP:
+            case SceneKind.RECAP:
                 yield RecapSlide(script)
 
 

@@ -21,7 +21,7 @@ from strictui.session.demo.rules import field_rules, tools_to_show
 from strictui.session.demo.script import Script
 from strictui.session.demo.steps import Played
 from strictui.ui import sizes
-from strictui.ui.demo.large_type import LargeType, Piece, words
+from strictui.ui.demo.large_type import LargeType, StyledPiece, words
 from strictui.ui.demo.parts import caption, request_text, speaker
 from strictui.ui.text import ACCENT, MUTED, TONE, lines, plain, within
 from strictui.util.text import count, one_line
@@ -39,8 +39,8 @@ class Card(Vertical):
     """A word or a figure in large type, over what it means."""
 
     def __init__(self, word: str, meaning: str, style: str, neighbours: Iterable[str] = ()) -> None:
-        peers = [[Piece(each)] for each in neighbours]
-        super().__init__(LargeType([Piece(word, style)], peers=peers), Static(plain(meaning)))
+        peers = [[StyledPiece(each)] for each in neighbours]
+        super().__init__(LargeType([StyledPiece(word, style)], peers=peers), Static(plain(meaning)))
 
 
 def _defined(definition: Definition) -> Static:

@@ -6,12 +6,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from strictui.session.history import History, Series
-from strictui.ui.meters.rows import FAINT, Row, Span, Thresholds
+from strictui.ui.meters.rows import FAINT, MeterRow, StyledSpan, Thresholds
 from strictui.ui.text import ACCENT, MUTED
 
 SCALE_COLUMNS = 5  # a label and its tick
-TURN: Span = ("▲", f"bold {ACCENT}")
-BUSY: Span = ("━", ACCENT)
+TURN: StyledSpan = ("▲", f"bold {ACCENT}")
+BUSY: StyledSpan = ("━", ACCENT)
 REST_STYLE = "$text-accent"  # of what a chart's `part` leaves over
 _BRAILLE = 0x2800
 _DOTS_A_ROW = 4
@@ -32,7 +32,7 @@ class Period(NamedTuple):
         return self.history.peaks(series, self.seconds, steps)
 
 
-class Chart(NamedTuple):
+class MeterChart(NamedTuple):
     """What a chart shows, and on what scale."""
 
     series: Series
@@ -51,7 +51,7 @@ class _Column(NamedTuple):
     styles: tuple[str, ...]
 
 
-def chart_rows(chart: Chart, period: Period, width: int, height: int) -> list[Row]:
+def chart_rows(chart: MeterChart, period: Period, width: int, height: int) -> list[MeterRow]:
     """A chart and its scale. Zero is a line of dots, and a time with no figure is blank."""
     plot, top = _plot(chart, period, width - SCALE_COLUMNS, height)
     labels = {height - 1: 0.0, 0: top}
@@ -67,13 +67,13 @@ def chart_rows(chart: Chart, period: Period, width: int, height: int) -> list[Ro
     return rows
 
 
-def sparkline(chart: Chart, period: Period, width: int) -> Row:
+def sparkline(chart: MeterChart, period: Period, width: int) -> MeterRow:
     """A chart of one row, with no scale."""
     plot, _ = _plot(chart, period, width, 1)
     return plot[0]
 
 
-def time_axis(period: Period, width: int) -> Row:
+def time_axis(period: Period, width: int) -> MeterRow:
     """The line under a chart: how far back it goes, when the server was busy, and where each turn began."""
     cells = width - SCALE_COLUMNS
     line = [BUSY if busy else ("─", FAINT) for busy in period.peaks(Series("busy"), cells)]
@@ -93,7 +93,7 @@ def period_name(seconds: float) -> str:
     return f"{seconds:g} s" if seconds <= 60 else f"{seconds / 60:g} min"
 
 
-def _plot(chart: Chart, period: Period, cells: int, height: int) -> tuple[list[Row], float]:
+def _plot(chart: MeterChart, period: Period, cells: int, height: int) -> tuple[list[MeterRow], float]:
     """The rows of dots, and the value at their top."""
     values = period.peaks(chart.series, 2 * cells)
     top = chart.top
@@ -156,7 +156,7 @@ def _glyphs(left: int, right: int, height: int) -> str:
     return glyphs
 
 
-def _runs(glyphs: str, styles: tuple[str, ...]) -> Row:
+def _runs(glyphs: str, styles: tuple[str, ...]) -> MeterRow:
     row = []
     start = 0
     for style, run in groupby(styles):

@@ -9,7 +9,7 @@ from strictui.ui.meters.chart import Period, sparkline
 from strictui.ui.meters.machine import MachineMeter
 from strictui.ui.meters.mask import MaskCostMeter
 from strictui.ui.meters.panel import PanelSource, draw_panel
-from strictui.ui.meters.rows import FAINT, GAP, SPACE, Row, joined, width_of, words
+from strictui.ui.meters.rows import FAINT, GAP, SPACE, MeterRow, joined, width_of, words
 from strictui.ui.meters.server import ServerMeter
 
 LEAST_STRIP_ROWS = 5
@@ -44,7 +44,7 @@ class Dashboard:
         self._mask = MaskCostMeter(sample)
         self._server = ServerMeter(sample)
 
-    def strip(self, width: int, height: int) -> list[Row]:
+    def strip(self, width: int, height: int) -> list[MeterRow]:
         """The meters as they stand under a page's top line."""
         if strip_height(height, width) == 1:
             return [self._line(width)]
@@ -59,7 +59,7 @@ class Dashboard:
             ]
         return self._draw(tiers, width, height, _STRIP_SHARES)
 
-    def window(self, width: int, height: int) -> list[Row]:
+    def window(self, width: int, height: int) -> list[MeterRow]:
         """The fullest arrangement that fits, with a panel for each GPU."""
         for least_columns, tiers in product(_PANEL_COLUMNS, self._arrangements()):
             is_tall_enough = height >= len(tiers) * _LEAST_TIER_ROWS
@@ -91,18 +91,18 @@ class Dashboard:
             for columns in (2, 4, 8):
                 yield [whole[start : start + columns] for start in range(0, len(whole), columns)] + below
 
-    def _draw(self, tiers: list[Tier], width: int, height: int, shares: Sequence[int] = ()) -> list[Row]:
-        rows: list[Row] = []
+    def _draw(self, tiers: list[Tier], width: int, height: int, shares: Sequence[int] = ()) -> list[MeterRow]:
+        rows: list[MeterRow] = []
         for tier, tier_height in zip(tiers, _divided(height, [1] * len(tiers)), strict=True):
             widths = _divided(width, shares or [1] * len(tier))
             boxes = [draw_panel(*sized, tier_height, self._period) for sized in zip(tier, widths, strict=True)]
             rows += [list(chain(*side_by_side)) for side_by_side in zip(*boxes, strict=True)]
         return rows
 
-    def _line(self, width: int) -> Row:
+    def _line(self, width: int) -> MeterRow:
         """The meters take turns to add their next figure, for as long as there is room."""
         meters = (self._machine, self._mask, self._server)
-        kept: list[list[Row]] = [[] for _ in meters]
+        kept: list[list[MeterRow]] = [[] for _ in meters]
         room = width - 2 - (len(meters) - 1) * len(_DIVIDER[0]) + len(meters) * len(GAP[0])
         sparkline_room = _SPARKLINE_CELLS + len(GAP[0])
         charted = []

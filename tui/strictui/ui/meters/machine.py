@@ -5,19 +5,30 @@ from collections.abc import Sequence
 from strictui.model.figures import Sample
 from strictui.model.machine import Gpu, Host, Machine, combined
 from strictui.session.history import Series
-from strictui.ui.meters.chart import REST_STYLE, Chart
-from strictui.ui.meters.panel import Panel, name, why_no_probe_figures
-from strictui.ui.meters.rows import SPACE, Row, Span, Thresholds, figure, flowed, gauge, judged, number, words
+from strictui.ui.meters.chart import REST_STYLE, MeterChart
+from strictui.ui.meters.panel import MeterPanel, name, why_no_probe_figures
+from strictui.ui.meters.rows import (
+    SPACE,
+    MeterRow,
+    StyledSpan,
+    Thresholds,
+    figure,
+    flowed,
+    gauge,
+    judged,
+    number,
+    words,
+)
 from strictui.ui.text import ACCENT, MUTED, WARN
 
-_SERVER_MEMORY: Span = ("▇", ACCENT)
-_OTHER_MEMORY: Span = ("▒", REST_STYLE)
+_SERVER_MEMORY: StyledSpan = ("▇", ACCENT)
+_OTHER_MEMORY: StyledSpan = ("▒", REST_STYLE)
 _GIB = 2**30
 _LOAD = Thresholds(60, 85)  # percent
 _RAM = Thresholds(0.8, 0.95)
 _VRAM = Thresholds(0.95, 0.99)  # vLLM takes about nine tenths on purpose
 _TEMPERATURE = Thresholds(75, 85)  # °C
-_CPU_CHART = Chart(Series("cpu"), 100, unit="%", thresholds=_LOAD)
+_CPU_CHART = MeterChart(Series("cpu"), 100, unit="%", thresholds=_LOAD)
 _LEVELS = "▁▂▃▄▅▆▇█"
 
 
@@ -33,10 +44,10 @@ class MachineMeter:
         self._index = gpus[0].index if len(gpus) == 1 else None
 
     @property
-    def chart(self) -> Chart:
+    def chart(self) -> MeterChart:
         return _CPU_CHART._replace(series=Series("utilisation", self._index)) if self._gpu else _CPU_CHART
 
-    def summary(self) -> list[Row]:
+    def summary(self) -> list[MeterRow]:
         machine = self._sample.machine
         if machine is None:
             return [figure("n/a", "CPU" if self._known and not self._gpus else "GPU")]
@@ -48,7 +59,7 @@ class MachineMeter:
             load = [*load, (" stale", WARN)]
         return [load, _vram(gpu, _memory_name(gpu)), *self._heat()]
 
-    def whole_panel(self, width: int) -> Panel:
+    def whole_panel(self, width: int) -> MeterPanel:
         """The load's panel, with the memory as a bar."""
         machine = self._sample.machine
         panel = self.load_panel(width)
@@ -60,32 +71,32 @@ class MachineMeter:
         owners = flowed(_vram_owners(self._gpu), width, SPACE)[:1]  # the heat is worth more than a second row of these
         return panel._replace(rows=[bar, *owners, *panel.rows])
 
-    def load_panel(self, width: int) -> Panel:
+    def load_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
         if machine is None:
-            return Panel([name(self._name)], [], self.chart, why_no_probe_figures(self._sample))
+            return MeterPanel([name(self._name)], [], self.chart, why_no_probe_figures(self._sample))
         gpu = self._gpu
         if gpu is None:
             title = [name("CPU"), _load(machine.host.cpu), words("" if machine.gpus else "no GPU")]
-            return Panel(title, [], self.chart)
+            return MeterPanel(title, [], self.chart)
         stale = words("stale" if gpu.stale else "", f"bold {WARN}")
         title = [name(self._name), stale, _load(gpu.utilisation), *self._heat()]
         each = [[("each ", MUTED), *(_level(card) for card in self._gpus)]] if len(self._gpus) > 1 else []
-        return Panel(title, flowed(each, width), self.chart, aside=_model(gpu))
+        return MeterPanel(title, flowed(each, width), self.chart, aside=_model(gpu))
 
-    def memory_panel(self, width: int) -> Panel:
+    def memory_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
         gpu = self._gpu
         title = [name(_memory_name(gpu) if gpu or self._known is None else "RAM")]
         if machine is None:
-            return Panel(title, [], self._memory_chart, why_no_probe_figures(self._sample))
+            return MeterPanel(title, [], self._memory_chart, why_no_probe_figures(self._sample))
         if gpu is None:
             host = machine.host
             free = figure(_gib(host.ram_total - host.ram_used), unit=" GiB free")
-            return Panel([*title, _ram(host)], [_ram_bar(host, "", free, width)], self._memory_chart)
+            return MeterPanel([*title, _ram(host)], [_ram_bar(host, "", free, width)], self._memory_chart)
         free = figure(_gib(gpu.memory_free), unit=" GiB free")
         rows = [_vram_bar(gpu, "", free, width), *flowed(_vram_owners(gpu), width, SPACE)]
-        return Panel([*title, words("stale" if gpu.stale else "", WARN), _vram(gpu)], rows, self._memory_chart)
+        return MeterPanel([*title, words("stale" if gpu.stale else "", WARN), _vram(gpu)], rows, self._memory_chart)
 
     @property
     def _name(self) -> str:
@@ -96,15 +107,17 @@ class MachineMeter:
         return "CPU" if self._known else "GPU"
 
     @property
-    def _memory_chart(self) -> Chart | None:
+    def _memory_chart(self) -> MeterChart | None:
         if self._gpu and (total := self._gpu.memory_total):
-            return Chart(Series("vram", self._index), total, per_unit=_GIB, part=Series("server_vram", self._index))
+            return MeterChart(
+                Series("vram", self._index), total, per_unit=_GIB, part=Series("server_vram", self._index)
+            )
         if self._gpu is None and self._known and (total := self._known.host.ram_total):
             thresholds = Thresholds(_RAM.high * total, _RAM.critical * total)
-            return Chart(Series("ram"), total, per_unit=_GIB, thresholds=thresholds)
+            return MeterChart(Series("ram"), total, per_unit=_GIB, thresholds=thresholds)
         return None
 
-    def _heat(self) -> list[Row]:
+    def _heat(self) -> list[MeterRow]:
         """The temperature, which for several GPUs is the highest, and the power."""
         gpu = self._gpu
         assert gpu
@@ -117,14 +130,14 @@ class MachineMeter:
         ]
 
 
-def _load(percentage: float | None, label: str = "") -> Row:
+def _load(percentage: float | None, label: str = "") -> MeterRow:
     """A full load is no fault, so it has a colour but no warning sign. Its fixed width keeps the rest in place."""
     return figure(
         number(percentage, "%").rjust(len("100%")), label, style="" if percentage is None else _LOAD.style(percentage)
     )
 
 
-def _level(gpu: Gpu) -> Span:
+def _level(gpu: Gpu) -> StyledSpan:
     """One GPU's load as one cell."""
     if gpu.utilisation is None or gpu.stale:
         return ("?", MUTED)
@@ -132,7 +145,7 @@ def _level(gpu: Gpu) -> Span:
     return (_LEVELS[level], _LOAD.style(gpu.utilisation))
 
 
-def _model(gpu: Gpu) -> Row:
+def _model(gpu: Gpu) -> MeterRow:
     return words((gpu.name or "").removeprefix("NVIDIA ").removeprefix("GeForce "))
 
 
@@ -140,26 +153,26 @@ def _memory_name(gpu: Gpu | None) -> str:
     return "Shared RAM" if gpu and gpu.shared_memory else "VRAM"
 
 
-def _vram(gpu: Gpu, label: str = "") -> Row:
+def _vram(gpu: Gpu, label: str = "") -> MeterRow:
     return _memory(gpu.memory_used, gpu.memory_total, _VRAM, label)
 
 
-def _ram(host: Host, label: str = "") -> Row:
+def _ram(host: Host, label: str = "") -> MeterRow:
     return _memory(host.ram_used, host.ram_total, _RAM, label)
 
 
-def _memory(used: int | None, total: int | None, thresholds: Thresholds, label: str) -> Row:
+def _memory(used: int | None, total: int | None, thresholds: Thresholds, label: str) -> MeterRow:
     if used is None or not total:
         return figure("n/a", label)
     return judged(_gib(used), used / total, thresholds, label, f"/{total / _GIB:.0f} GiB")
 
 
-def _ram_bar(host: Host, label: str, value: Row, width: int) -> Row:
+def _ram_bar(host: Host, label: str, value: MeterRow, width: int) -> MeterRow:
     style = _RAM.style(host.ram_used / max(1, host.ram_total))
     return gauge(label, [(host.ram_used, ("█", style))], host.ram_total, value, width)
 
 
-def _vram_bar(gpu: Gpu, label: str, value: Row, width: int) -> Row:
+def _vram_bar(gpu: Gpu, label: str, value: MeterRow, width: int) -> MeterRow:
     if gpu.memory_used is None:
         return gauge(label, [], None, value, width)
     ours = min(gpu.server_memory or 0, gpu.memory_used)
@@ -167,7 +180,7 @@ def _vram_bar(gpu: Gpu, label: str, value: Row, width: int) -> Row:
     return gauge(label, parts, gpu.memory_total, value, width)
 
 
-def _vram_owners(gpu: Gpu) -> list[Row]:
+def _vram_owners(gpu: Gpu) -> list[MeterRow]:
     """The key to the bar. Memory is called another's only where the server's part is known."""
     if gpu.memory_used is None:
         return []

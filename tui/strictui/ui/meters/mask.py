@@ -2,28 +2,39 @@
 
 from strictui.model.figures import MaskMeter, Sample, StageCost
 from strictui.session.history import Series
-from strictui.ui.meters.chart import Chart
-from strictui.ui.meters.panel import Panel, name, why_no_probe_figures
-from strictui.ui.meters.rows import SPACE, Row, Span, Thresholds, figure, flowed, joined, judged, shared_out, words
+from strictui.ui.meters.chart import MeterChart
+from strictui.ui.meters.panel import MeterPanel, name, why_no_probe_figures
+from strictui.ui.meters.rows import (
+    SPACE,
+    MeterRow,
+    StyledSpan,
+    Thresholds,
+    figure,
+    flowed,
+    joined,
+    judged,
+    shared_out,
+    words,
+)
 from strictui.ui.text import ACCENT, GOOD, MUTED, WARN
 from strictui.util.text import duration, percent
 
 _SHARE = Thresholds(0.05, 0.2)
 _MICROSECONDS = " µs"
-_TOKEN_CHART = Chart(Series("mask_token_ms"), 0.1, grows=True)
-_STAGE_GLYPHS: dict[str, Span] = {"fill": ("█", ACCENT), "accept": ("▒", "$text-accent"), "apply": ("▓", GOOD)}
+_TOKEN_CHART = MeterChart(Series("mask_token_ms"), 0.1, grows=True)
+_STAGE_GLYPHS: dict[str, StyledSpan] = {"fill": ("█", ACCENT), "accept": ("▒", "$text-accent"), "apply": ("▓", GOOD)}
 
 
 class MaskCostMeter:
     """The mask's panels and key figures."""
 
-    chart = Chart(Series("mask_share"), 0.01, grows=True, per_unit=0.01, unit="%", thresholds=_SHARE)
+    chart = MeterChart(Series("mask_share"), 0.01, grows=True, per_unit=0.01, unit="%", thresholds=_SHARE)
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._mask = sample.mask
 
-    def summary(self) -> list[Row]:
+    def summary(self) -> list[MeterRow]:
         mask = self._mask
         if mask is None:
             return [figure("n/a", "Mask"), words(self._sample.no_probe_because or "")]
@@ -35,34 +46,34 @@ class MaskCostMeter:
             return [words("Mask not run yet")]
         return [[("Mask ", MUTED), *_token_time(mask)], self._share(), _p99(mask), _compile_time(mask)]
 
-    def whole_panel(self, width: int) -> Panel:
+    def whole_panel(self, width: int) -> MeterPanel:
         """The share's panel, with the time per token."""
         mask = self._mask
         if mask is None or self._message:
             return self._panel_with_message("Mask", self.chart, width)
         times = flowed([_token_time(mask), _p99(mask), *_compile_times(mask)], width)
         rows = [_stage_bar(mask, width), *times[:1], *_stage_times(mask, width), *times[1:]]
-        return Panel(self._title, rows, self.chart)
+        return MeterPanel(self._title, rows, self.chart)
 
-    def share_panel(self, width: int) -> Panel:
+    def share_panel(self, width: int) -> MeterPanel:
         mask = self._mask
         if mask is None or self._message:
             return self._panel_with_message("Mask", self.chart, width)
-        return Panel(self._title, [_stage_bar(mask, width), *flowed(_compile_times(mask), width)], self.chart)
+        return MeterPanel(self._title, [_stage_bar(mask, width), *flowed(_compile_times(mask), width)], self.chart)
 
-    def token_panel(self, width: int) -> Panel:
+    def token_panel(self, width: int) -> MeterPanel:
         mask = self._mask
         if mask is None or self._message:
             return self._panel_with_message("Mask time", _TOKEN_CHART, width)
-        return Panel([name("Mask"), _token_time(mask), _p99(mask)], _stage_times(mask, width), _TOKEN_CHART)
+        return MeterPanel([name("Mask"), _token_time(mask), _p99(mask)], _stage_times(mask, width), _TOKEN_CHART)
 
     @property
-    def _title(self) -> list[Row]:
+    def _title(self) -> list[MeterRow]:
         assert self._mask
         return [name("Mask"), _compile_time(self._mask) if self._mask.compiling else [], self._share()]
 
     @property
-    def _message(self) -> Row:
+    def _message(self) -> MeterRow:
         """Why there is no time per token, if there is none."""
         mask = self._mask
         if mask is None:
@@ -73,13 +84,13 @@ class MaskCostMeter:
             return []
         return _compile_time(mask) if mask.compiling else words("no mask has run yet")
 
-    def _panel_with_message(self, title: str, chart: Chart, width: int) -> Panel:
+    def _panel_with_message(self, title: str, chart: MeterChart, width: int) -> MeterPanel:
         """Where only one of the probe's hooks fails, the other stages are still timed."""
         mask = self._mask
         timed = [*_stage_times(mask, width), *flowed([_compile_time(mask)], width)] if mask and mask.unavailable else []
-        return Panel([name(title)], timed, chart, self._message)
+        return MeterPanel([name(title)], timed, chart, self._message)
 
-    def _share(self) -> Row:
+    def _share(self) -> MeterRow:
         share = self._sample.mask_share
         return judged(percent(share, 1), share, _SHARE, unit=" of decode")
 
@@ -88,7 +99,7 @@ def _stages(mask: MaskMeter) -> dict[str, StageCost]:
     return {"fill": mask.fill, "accept": mask.accept, "apply": mask.apply}
 
 
-def _stage_bar(mask: MaskMeter, width: int) -> Row:
+def _stage_bar(mask: MaskMeter, width: int) -> MeterRow:
     """Each stage's name and a bar, as long as its part of all the time that the mask has taken."""
     stages = _stages(mask)
     totals = [stage.total_ms or 0 for stage in stages.values()]
@@ -102,7 +113,7 @@ def _stage_bar(mask: MaskMeter, width: int) -> Row:
     return joined(bars, SPACE)
 
 
-def _stage_times(mask: MaskMeter, width: int) -> list[Row]:
+def _stage_times(mask: MaskMeter, width: int) -> list[MeterRow]:
     """Each stage's median. They share one unit where that saves a row."""
     times = {label: _short_time(stage.us_p50) for label, stage in _stages(mask).items()}
     rows = flowed([figure(time, label) for label, time in times.items()], width)
@@ -118,11 +129,11 @@ def _short_time(microseconds: float | None) -> str:
     return _in_milliseconds(microseconds)
 
 
-def _token_time(mask: MaskMeter) -> Row:
+def _token_time(mask: MaskMeter) -> MeterRow:
     return figure(_in_milliseconds(mask.token_us_p50), unit="/token")
 
 
-def _p99(mask: MaskMeter) -> Row:
+def _p99(mask: MaskMeter) -> MeterRow:
     return figure(_in_milliseconds(mask.token_us_p99), "p99")
 
 
@@ -130,11 +141,11 @@ def _in_milliseconds(microseconds: float | None) -> str:
     return duration(None if microseconds is None else microseconds / 1000)
 
 
-def _compile_time(mask: MaskMeter) -> Row:
+def _compile_time(mask: MaskMeter) -> MeterRow:
     if mask.compiling:
         return words("compiling…", f"bold {WARN}")
     return figure(duration(mask.compile.cold.last_ms), "compile")
 
 
-def _compile_times(mask: MaskMeter) -> list[Row]:
+def _compile_times(mask: MaskMeter) -> list[MeterRow]:
     return [_compile_time(mask), figure(duration(mask.compile.cached.last_ms), "cached")]

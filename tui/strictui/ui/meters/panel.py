@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from strictui.model.figures import Sample
-from strictui.ui.meters.chart import Chart, Period, chart_rows, time_axis
-from strictui.ui.meters.rows import DOT, FAINT, SPACE, Row, flowed, padded, split_to_fit, words, wrapped
+from strictui.ui.meters.chart import MeterChart, Period, chart_rows, time_axis
+from strictui.ui.meters.rows import DOT, FAINT, SPACE, MeterRow, flowed, padded, split_to_fit, words, wrapped
 
 _FRAME_COLUMNS = 4  # its border and padding
 _FRAME_ROWS = 2
@@ -14,30 +14,30 @@ _EDGE = ("│", FAINT)
 _LINE = ("─", FAINT)
 
 
-class Panel(NamedTuple):
+class MeterPanel(NamedTuple):
     """What a box says. The most needed parts and rows come first, because a small box drops the last."""
 
-    title: list[Row]  # parts that do not fit in the border go under the rows
-    rows: list[Row]
-    chart: Chart | None = None
-    message: Row | None = None  # why figures are missing
-    aside: Row | None = None  # for the border, if it has room to spare
+    title: list[MeterRow]  # parts that do not fit in the border go under the rows
+    rows: list[MeterRow]
+    chart: MeterChart | None = None
+    message: MeterRow | None = None  # why figures are missing
+    aside: MeterRow | None = None  # for the border, if it has room to spare
 
 
-PanelSource = Callable[[int], Panel]  # given the width of its rows
+PanelSource = Callable[[int], MeterPanel]  # given the width of its rows
 
 
-def name(text: str) -> Row:
+def name(text: str) -> MeterRow:
     """The first part of a title."""
     return [(text, "bold")]
 
 
-def why_no_probe_figures(sample: Sample) -> Row:
+def why_no_probe_figures(sample: Sample) -> MeterRow:
     reason = "the server is lost" if sample.lost else sample.no_probe_because
     return words(f"n/a, because {reason}" if reason else "waiting for a server")
 
 
-def draw_panel(source: PanelSource, width: int, height: int, period: Period) -> list[Row]:
+def draw_panel(source: PanelSource, width: int, height: int, period: Period) -> list[MeterRow]:
     """A panel as rows of exactly this size. Its chart has at least half of the height."""
     room = width - _FRAME_COLUMNS
     inner_rows = height - _FRAME_ROWS
@@ -57,7 +57,9 @@ def draw_panel(source: PanelSource, width: int, height: int, period: Period) -> 
     return _box(title, text, chart, period, width, height)
 
 
-def _box(title: Row, text: list[Row], chart: Chart | None, period: Period, width: int, height: int) -> list[Row]:
+def _box(
+    title: MeterRow, text: list[MeterRow], chart: MeterChart | None, period: Period, width: int, height: int
+) -> list[MeterRow]:
     inside = width - 2
     box = [[("╭ ", FAINT), *padded([*title, SPACE], inside - 1, _LINE), ("╮", FAINT)]]
     box += [[("│ ", FAINT), *padded(row, inside - 1), _EDGE] for row in text]

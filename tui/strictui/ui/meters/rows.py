@@ -8,13 +8,13 @@ from rich.cells import cell_len, set_cell_size
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, chopped
 from strictui.util.text import one_line, printable
 
-Span = tuple[str, str]  # a text and its style
-Row = list[Span]
+StyledSpan = tuple[str, str]  # a text and its style
+MeterRow = list[StyledSpan]
 
 FAINT = "$foreground 35%"
-SPACE: Span = (" ", "")
-GAP: Span = ("  ", "")
-DOT: Span = (" · ", MUTED)
+SPACE: StyledSpan = (" ", "")
+GAP: StyledSpan = ("  ", "")
+DOT: StyledSpan = (" · ", MUTED)
 _LEAST_BAR = 3  # cells
 
 
@@ -30,7 +30,7 @@ class Thresholds(NamedTuple):
         return WARN if value >= self.high else GOOD
 
 
-def figure(value: str, name: str = "", unit: str = "", style: str = "") -> Row:
+def figure(value: str, name: str = "", unit: str = "", style: str = "") -> MeterRow:
     """A value in bold, between its name and its unit."""
     row = [(value, f"bold {style}".rstrip())]
     if name:
@@ -40,7 +40,7 @@ def figure(value: str, name: str = "", unit: str = "", style: str = "") -> Row:
     return row
 
 
-def judged(text: str, value: float | None, thresholds: Thresholds, name: str = "", unit: str = "") -> Row:
+def judged(text: str, value: float | None, thresholds: Thresholds, name: str = "", unit: str = "") -> MeterRow:
     """A figure that is coloured once it is high, and has a warning sign once it is critical."""
     if value is None or value < thresholds.high:
         return figure(text, name, unit)
@@ -52,29 +52,29 @@ def number(value: float | None, unit: str = "") -> str:
     return "n/a" if value is None else f"{value:.0f}{unit}"
 
 
-def words(text: str, style: str = MUTED) -> Row:
+def words(text: str, style: str = MUTED) -> MeterRow:
     """Text that may come from a server, made safe."""
     return [(printable(one_line(text)), style)] if text else []
 
 
-def width_of(row: Row) -> int:
+def width_of(row: MeterRow) -> int:
     return sum([cell_len(text) for text, _ in row])
 
 
-def padded(row: Row, width: int, fill: Span = SPACE) -> Row:
+def padded(row: MeterRow, width: int, fill: StyledSpan = SPACE) -> MeterRow:
     glyph, style = fill
     room = width - width_of(row)
     return [*row, (glyph * room, style)] if room > 0 else row
 
 
-def joined(parts: Iterable[Row], gap: Span = GAP) -> Row:
-    row: Row = []
+def joined(parts: Iterable[MeterRow], gap: StyledSpan = GAP) -> MeterRow:
+    row: MeterRow = []
     for part in filter(None, parts):
         row += [gap, *part] if row else part
     return row
 
 
-def split_to_fit(parts: Iterable[Row], width: int, gap: Span = GAP) -> tuple[Row, list[Row]]:
+def split_to_fit(parts: Iterable[MeterRow], width: int, gap: StyledSpan = GAP) -> tuple[MeterRow, list[MeterRow]]:
     """A row of as many whole parts as fit, and the parts that are left over."""
     kept = []
     left_over = []
@@ -89,9 +89,9 @@ def split_to_fit(parts: Iterable[Row], width: int, gap: Span = GAP) -> tuple[Row
     return joined(kept, gap), left_over
 
 
-def flowed(parts: Iterable[Row], width: int, gap: Span = GAP) -> list[Row]:
+def flowed(parts: Iterable[MeterRow], width: int, gap: StyledSpan = GAP) -> list[MeterRow]:
     """Rows that hold the parts whole and in order. A part that is wider than a row is left out."""
-    rows: list[Row] = []
+    rows: list[MeterRow] = []
     for part in parts:
         if not 0 < width_of(part) <= width:
             continue
@@ -102,7 +102,7 @@ def flowed(parts: Iterable[Row], width: int, gap: Span = GAP) -> list[Row]:
     return rows
 
 
-def wrapped(message: Row | None, width: int, most_rows: int) -> list[Row]:
+def wrapped(message: MeterRow | None, width: int, most_rows: int) -> list[MeterRow]:
     """A message of one style, broken between its words. It ends in an ellipsis if it needs more rows."""
     if not message:
         return []
@@ -127,7 +127,9 @@ def shared_out(amounts: Sequence[float], total: float, cells: int) -> list[int]:
     return lengths
 
 
-def gauge(name: str, parts: Sequence[tuple[float, Span]], total: float | None, value: Row, width: int) -> Row:
+def gauge(
+    name: str, parts: Sequence[tuple[float, StyledSpan]], total: float | None, value: MeterRow, width: int
+) -> MeterRow:
     """A name, a bar of some parts of `total`, and a value. Where room is short the name goes first, then the bar."""
     label = [(f"{name} ", MUTED)] if name else []
     cells = width - width_of(value) - 1

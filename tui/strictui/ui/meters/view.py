@@ -12,7 +12,7 @@ from textual.widget import Widget
 from strictui.session.session import Session
 from strictui.ui.meters.chart import BUSY, TURN, Period, period_name
 from strictui.ui.meters.layout import Dashboard
-from strictui.ui.meters.rows import Row, padded
+from strictui.ui.meters.rows import MeterRow, padded
 from strictui.ui.tasks import follow
 from strictui.ui.text import MUTED, fitting, plain, tabs
 
@@ -30,7 +30,7 @@ class Meters(Widget):
         self.auto_links = False
         self.seconds = PERIODS[0]
         self._session = session
-        self._rows: list[Row] = []
+        self._rows: list[MeterRow] = []
         self._drawn_size: Size | None = None  # None while the rows are out of date
         self._skips_busy_sample = False
         self._rich_styles: dict[str, Style] = {}
@@ -70,7 +70,7 @@ class Meters(Widget):
         if self._drawn_size is None:
             self.refresh()
 
-    def arrange_meters(self, dashboard: Dashboard, size: Size) -> list[Row]:
+    def arrange_meters(self, dashboard: Dashboard, size: Size) -> list[MeterRow]:
         return dashboard.strip(*size)
 
     def _draw(self) -> None:
@@ -107,7 +107,7 @@ class WindowMeters(Meters):
         self.seconds = seconds
         self.redraw()
 
-    def arrange_meters(self, dashboard: Dashboard, size: Size) -> list[Row]:
+    def arrange_meters(self, dashboard: Dashboard, size: Size) -> list[MeterRow]:
         return dashboard.window(*size)
 
 

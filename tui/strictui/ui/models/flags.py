@@ -27,7 +27,7 @@ from strictui.ui.widgets.dialogs import AskText, Choose, Confirm, Viewer, ask_wh
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json
 from strictui.util.secrets import HIDDEN, names_key
@@ -48,7 +48,7 @@ class FlagsSheet(Sheet[bool]):
     `profile` holds the edits, which are marked against `unedited`, and `saved` what was last written.
     """
 
-    AUTO_FOCUS = "Table"
+    AUTO_FOCUS = "ItemTable"
     ABOUT = (
         "Flags, choices, defaults and help come from the installed vLLM. A bold value is set by this profile. In the "
         "command, + is added, ~ is changed and - is removed since the profile was saved."
@@ -75,7 +75,7 @@ class FlagsSheet(Sheet[bool]):
         self.unedited = unedited
         self._command = CommandView("Looking for the engine…")
         self._detail = Panel(title="Checks", id="checks")
-        self._table: Table[str] = Table()
+        self._table: ItemTable[str] = ItemTable()
         self._search = Search("Search the flags")
         self._next_launch: NextLaunch | None = None
         self._known: EngineFlags | None = None

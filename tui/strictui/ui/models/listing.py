@@ -14,7 +14,7 @@ from strictui.session.session import Session
 from strictui.session.workstation import BestFit, Workstation
 from strictui.util.errors import EngineError, InputError
 
-Entry = Profile | BrokenProfile
+ListedProfile = Profile | BrokenProfile
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ def _next_port(session: Session) -> int:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ProfileListing:
     """The profiles to choose from, and what this machine has for them."""
 
-    entries: list[Entry]
+    entries: list[ListedProfile]
     downloaded: set[str]  # the models whose weights are here
     next_launch: NextLaunch
     best: BestFit
@@ -64,7 +64,7 @@ class Listing:
         return next((entry for entry in self.entries if isinstance(entry, Profile) and entry.name == name), None)
 
 
-def read_listing(session: Session) -> Listing:
+def read_listing(session: Session) -> ProfileListing:
     """Reads every profile, with the one in use, and makes a new one for each model that is here and has none."""
     profiles, broken = load_catalogue()
     next_launch = NextLaunch.survey(session)
@@ -79,4 +79,4 @@ def read_listing(session: Session) -> Listing:
             with suppress(InputError):
                 profiles.append(models.profile_for(model))
     downloaded = {profile.model for profile in profiles if models.local_folder(profile.model)}
-    return Listing([*profiles, *broken], downloaded, next_launch, best)
+    return ProfileListing([*profiles, *broken], downloaded, next_launch, best)

@@ -27,14 +27,14 @@ from strictui.ui.models import memory_bars
 from strictui.ui.models.command_view import CommandView, difference_line
 from strictui.ui.models.flags import FlagsSheet
 from strictui.ui.models.import_dialog import ImportDialog
-from strictui.ui.models.listing import Entry, Listing, read_listing
+from strictui.ui.models.listing import ListedProfile, ProfileListing, read_listing
 from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, cell, fitting, lines, plain
 from strictui.ui.widgets.dialogs import ChooseMany
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import Table, joined_cell
+from strictui.ui.widgets.table import ItemTable, joined_cell
 from strictui.util.errors import InputError
 
 _ROOMY = 150  # columns, from which the list says what has been run
@@ -49,7 +49,7 @@ class ModelsScreen(MainScreen):
     """The list of profiles, with the command, the description and the memory of the one under the cursor."""
 
     NAME = "Models"
-    AUTO_FOCUS = "Table"
+    AUTO_FOCUS = "ItemTable"
     ABOUT = (
         "A profile is a model with the flags to serve it. ★ marks the best fit, ● the one in use, and * one that is "
         f"not saved. A bar is a whole GPU's memory, or the RAM: {memory_bars.LEGEND}. In the command, + is added, "
@@ -72,13 +72,13 @@ class ModelsScreen(MainScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._advice = Static(id="advice")
-        self._table: Table[Entry] = Table()
+        self._table: ItemTable[ListedProfile] = ItemTable()
         self._search = Search("Search, or type a Hub id or a folder", paths=True)
         self._command = CommandView()
         self._detail = Panel("Reading the profiles…", id="profile")
         self._memory = Panel(title="Memory", id="memory")
         self._memory.border_subtitle = memory_bars.LEGEND
-        self._listing: Listing | None = None
+        self._listing: ProfileListing | None = None
         self._edited: dict[str, Profile] = {}  # changes that are not saved, by name
         self._made: dict[str, Profile] = {}  # what those were made from, for one that has no file
         self._launched: Profile | None = None  # the session's profile when it was last looked at
@@ -114,13 +114,13 @@ class ModelsScreen(MainScreen):
         else:
             self._fill()
 
-    async def _read_listing(self) -> Listing:
+    async def _read_listing(self) -> ProfileListing:
         self._listing = await asyncio.to_thread(read_listing, self.session)
         self.query_one("#details").styles.height = self._detail_rows()
         self.fit_meters()
         return self._listing
 
-    def _keep_edits_of(self, launched: Profile, listing: Listing) -> None:
+    def _keep_edits_of(self, launched: Profile, listing: ProfileListing) -> None:
         """Takes what --set, a fix or an answer changed in a launched profile as edits, so that Enter repeats them."""
         saved = listing.profile_named(launched.name)
         if saved and saved.path == launched.path and saved.file_time != launched.file_time:
@@ -188,9 +188,9 @@ class ModelsScreen(MainScreen):
         self._table.fill(headings, [(entry, self._row(entry, listing, bar_width)) for entry in entries], start)
         self._show_detail()
 
-    def _with_edits(self, entries: list[Entry]) -> list[Entry]:
+    def _with_edits(self, entries: list[ListedProfile]) -> list[ListedProfile]:
         """The entries with each edited profile in place of its original, and the new ones at the end."""
-        edited: list[Entry] = []
+        edited: list[ListedProfile] = []
         for entry in entries:
             if isinstance(entry, Profile) and entry.name in self._edited:
                 edited.append(self._edited[entry.name])
@@ -211,7 +211,7 @@ class ModelsScreen(MainScreen):
     def _is_running(self, profile: Profile) -> bool:
         return self.session.running_launch is not None and self.session.name == profile.name
 
-    def _row(self, entry: Entry, listing: Listing, bar_width: int) -> list[Text]:
+    def _row(self, entry: ListedProfile, listing: ProfileListing, bar_width: int) -> list[Text]:
         if isinstance(entry, BrokenProfile):
             return [cell(f"✗ {entry.name}", BAD), cell(""), cell("broken", BAD), cell(""), cell("")]
         name = cell(f"{entry.name} *" if self._is_unsaved(entry) else entry.name, "bold")
@@ -250,7 +250,7 @@ class ModelsScreen(MainScreen):
         self._advice.update(self._advice_line(self._listing), layout=False)
         self.refresh_bindings()
 
-    def _advice_line(self, listing: Listing) -> Content:
+    def _advice_line(self, listing: ProfileListing) -> Content:
         """What to do here, and what Enter would do."""
         if self.session.running_launch:
             first = f"Choose a model with ↑ ↓. Enter stops {self.session.name} and launches it."
@@ -262,7 +262,7 @@ class ModelsScreen(MainScreen):
         parts.append(plain("To change a flag first, press e.", MUTED))
         return fitting(parts, self.line_width, " ")
 
-    def _description(self, profile: Profile, listing: Listing) -> Content:
+    def _description(self, profile: Profile, listing: ProfileListing) -> Content:
         """What to know before a launch, the most pressing first."""
         launch = listing.next_launch
         shown = []
@@ -375,7 +375,7 @@ class ModelsScreen(MainScreen):
             tell(self, f"It uses {needed} of them. Press e to set tensor-parallel-size.")
 
 
-def _matching(entries: list[Entry], typed: str) -> list[Entry]:
+def _matching(entries: list[ListedProfile], typed: str) -> list[ListedProfile]:
     """The entries that a search finds, with a new profile at the end if it may name a model that has none."""
     found = [entry for entry in entries if typed.casefold() in f"{entry.name} {_model_of(entry)}".casefold()]
     has_a_profile = any(_model_of(entry) == typed for entry in found)
@@ -392,7 +392,7 @@ def _unused_name(name: str, taken: set[str]) -> str:
     return next(each for each in itertools.chain([name, f"my-{name}"], numbered) if each not in taken)
 
 
-def _model_of(entry: Entry) -> str:
+def _model_of(entry: ListedProfile) -> str:
     return entry.model if isinstance(entry, Profile) else ""
 
 

@@ -8,7 +8,7 @@ from strictui.report.words import MARKS
 from strictui.runs.pins.contrast import described
 from strictui.session.conversation import Turn
 from strictui.ui.pins.figures import Figure
-from strictui.ui.pins.grid import Column, padded
+from strictui.ui.pins.grid import PinColumn, padded
 from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, lines, painted, plain, within
 from strictui.util.jsondata import label
 from strictui.util.text import one_line
@@ -19,13 +19,13 @@ _MAX_ERROR = 400  # characters
 _DIFFERS = plain(f"{DIFFERS} ", f"bold {ACCENT}")
 
 
-def figure_detail(figure: Figure, columns: list[Column]) -> Content:
+def figure_detail(figure: Figure, columns: list[PinColumn]) -> Content:
     """What a figure means, and each column's whole set-up."""
     setups = [_name(column) + plain(described(column.pin), MUTED) for column in columns]
     return lines([plain(figure.meaning), *setups])
 
 
-def prompt_detail(key: str, first: Column, columns: list[Column], width: int, *, is_brief: bool) -> Content:
+def prompt_detail(key: str, first: PinColumn, columns: list[PinColumn], width: int, *, is_brief: bool) -> Content:
     """For each column that has the prompt, its lanes' calls, and a line on what happened unless it `is_brief`."""
     shown = []
     for column in columns:
@@ -40,7 +40,7 @@ def prompt_detail(key: str, first: Column, columns: list[Column], width: int, *,
     return lines(shown)
 
 
-def _name(column: Column) -> Content:
+def _name(column: PinColumn) -> Content:
     return padded(plain(column.name, "bold"), _NAME_WIDTH)
 
 

@@ -29,7 +29,7 @@ _RULE = plain("│", "$foreground 35%")
 
 
 @dataclass(frozen=True)
-class Column:
+class PinColumn:
     """A pin or the replay, as it is shown."""
 
     index: int
@@ -39,7 +39,7 @@ class Column:
     lanes: list[str]
 
 
-def columns_of(board: PinBoard) -> list[Column]:
+def columns_of(board: PinBoard) -> list[PinColumn]:
     pins = board.columns
     if not pins:
         return []
@@ -47,9 +47,9 @@ def columns_of(board: PinBoard) -> list[Column]:
     columns = []
     for index, (pin, phrases) in enumerate(zip(pins, headings([pin.origin.setup for pin in pins]), strict=True)):
         if pin.run:
-            columns.append(Column(index, pin, str(index + 1), phrases, pin.lanes))
+            columns.append(PinColumn(index, pin, str(index + 1), phrases, pin.lanes))
         else:
-            columns.append(Column(index, pin, "now", phrases, every_lane))
+            columns.append(PinColumn(index, pin, "now", phrases, every_lane))
     return columns
 
 
@@ -66,7 +66,7 @@ def padded(content: Content, width: int) -> Content:
 class Grid:
     """The columns that fit a width: the selected one, the first, and as many of their neighbours as can be."""
 
-    def __init__(self, columns: list[Column], selected: int, width: int, prompts: Iterable[Case]) -> None:
+    def __init__(self, columns: list[PinColumn], selected: int, width: int, prompts: Iterable[Case]) -> None:
         self._first = columns[0]
         self._selected = selected
         room = width - _NARROWEST_LABEL
@@ -95,7 +95,7 @@ class Grid:
         lanes = (self._lanes(plain(lane, MUTED) for lane in column.lanes) for column in self._shown)
         return lines([*rows, self._line(more, lanes)])
 
-    def _title_rows(self, column: Column, most_rows: int) -> list[str]:
+    def _title_rows(self, column: PinColumn, most_rows: int) -> list[str]:
         room = self._room(column)
         name = f"▸{column.name}" if column.index == self._selected else column.name
         first, *others = column.phrases
@@ -128,7 +128,7 @@ class Grid:
                 cells.append(plain("· not asked", MUTED))
         return self._line(plain(prompt_label(case)), cells)
 
-    def _verdict(self, column: Column, key: str, lane: str) -> Content:
+    def _verdict(self, column: PinColumn, key: str, lane: str) -> Content:
         """A lane's verdict, or else its shape's or only its glyph, as fits. It is marked if it differs from pin 1's."""
         judged = column.pin.turns[key].judged.lane(lane)
         if judged is None:
@@ -144,7 +144,7 @@ class Grid:
         fitting = (text for text in (str(said), f"{said.mark} {word_text(result.word)}") if len(text) < room)
         return plain(next(fitting, said.mark), TONE[said.tone]) + mark
 
-    def _room(self, column: Column) -> int:
+    def _room(self, column: PinColumn) -> int:
         return _width([column], self._lane_width, self._least) - _RULE.cell_length
 
     def _lanes(self, cells: Iterable[Content]) -> Content:
@@ -157,11 +157,11 @@ class Grid:
         return Content.assemble(*parts)
 
 
-def _width(columns: list[Column], lane_width: int, least: int = _NARROWEST_COLUMN) -> int:
+def _width(columns: list[PinColumn], lane_width: int, least: int = _NARROWEST_COLUMN) -> int:
     return sum(max(least, len(column.lanes) * lane_width) for column in columns)
 
 
-def _fitting(columns: list[Column], selected: int, room: int) -> list[Column]:
+def _fitting(columns: list[PinColumn], selected: int, room: int) -> list[PinColumn]:
     nearest_first = sorted(columns[1:], key=lambda column: abs(column.index - selected))
     shown = [columns[selected]]
     for column in (columns[0], *nearest_first):

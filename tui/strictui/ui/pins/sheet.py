@@ -16,7 +16,7 @@ from strictui.ui.keys import action
 from strictui.ui.messages import OpenInPlayground
 from strictui.ui.pins.detail import figure_detail, prompt_detail
 from strictui.ui.pins.figures import FIGURES, Figure
-from strictui.ui.pins.grid import Column, Grid, columns_of, prompt_label
+from strictui.ui.pins.grid import Grid, PinColumn, columns_of, prompt_label
 from strictui.ui.tasks import background, cancel, follow, tell
 from strictui.ui.text import ACCENT, BAD, MUTED, WARN, lines, plain, within
 from strictui.ui.widgets.dialogs import Confirm
@@ -68,7 +68,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
     def __init__(self, session: Session, board: PinBoard) -> None:
         super().__init__(session)
         self._board = board
-        self._columns: list[Column] = []
+        self._columns: list[PinColumn] = []
         self._prompts: dict[str, Turn] = {}  # as they were last drawn
         self._selected = len(board.columns) - 1
         self._listed: list[Figure | str] = []  # for each row, its figure or the key of its case

@@ -23,7 +23,7 @@ from strictui.ui.tasks import tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, WARN, clickable, fitting, lines, painted, plain, tabs
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.util.exact_json import BadJson, Span, parse_exact, value_spans
+from strictui.util.exact_json import BadJson, TextRange, parse_exact, value_spans
 from strictui.util.jsondata import dumps, label, lookup
 from strictui.util.schema import ValueSchema
 
@@ -250,20 +250,20 @@ def _marked_json(text: str, path: str | None, style: str) -> Content:
     return Content.assemble(plain(before), plain(text[start:end], f"reverse {style}"), plain(after))
 
 
-def _span_at(text: str, path: str | None) -> Span:
+def _span_at(text: str, path: str | None) -> TextRange:
     """The span of the value at `path` and its key or, if that is missing, of its nearest parent.
 
     It is empty when there is no path, or the text is not JSON.
     """
-    nowhere = Span(0, 0)
+    nowhere = TextRange(0, 0)
     if path is None:
         return nowhere
-    spans: dict[str, Span] = {}
+    spans: dict[str, TextRange] = {}
     with suppress(BadJson):
         parse_exact(text)  # `value_spans` does not check that it is JSON
         for each in value_spans(text):
             first = each.key or each.value
-            spans[each.path] = Span(first.start, each.value.end)
+            spans[each.path] = TextRange(first.start, each.value.end)
     while path and path not in spans:
         path, _, _ = path.rpartition("/")
     return spans.get(path, nowhere)

@@ -15,7 +15,7 @@ from strictui.util.text import one_line
 
 if TYPE_CHECKING:  # the first frame must not wait for the engine package
     from strictui.engine.diagnosis import Diagnosis
-    from strictui.engine.log import Stage
+    from strictui.engine.log import LaunchStage
 
 _REDRAW_SECONDS = 0.5
 _COLUMNS_BEFORE_DETAIL = 46  # a stage's mark, name and time
@@ -104,7 +104,7 @@ class LaunchPanel(Panel, can_focus=False):
         shown.append(plain(f"{seconds:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED))
         return lines(shown)
 
-    def _stage_text(self, stage: Stage) -> Content:
+    def _stage_text(self, stage: LaunchStage) -> Content:
         name_and_time = plain(f"{stage.name:<34}{stage.seconds:4.0f} s  ")
         if stage.ended:
             return Content.assemble(("✓ ", GOOD), name_and_time)

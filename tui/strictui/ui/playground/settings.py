@@ -7,7 +7,7 @@ from strictui.model.case import CaseSettings, ToolChoice
 from strictui.session.conversation import Conversation
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.form import Form, Toggle
-from strictui.ui.widgets.line import Line
+from strictui.ui.widgets.line import LineInput
 from strictui.util.documents import parse_json
 from strictui.util.errors import InputError
 from strictui.util.jsondata import dumps
@@ -17,11 +17,11 @@ _MOST_RETRY_REQUESTS = 20
 _LARGEST_SEED = 2**62
 
 
-def _line(value: object, placeholder: str) -> Line:
+def _line(value: object, placeholder: str) -> LineInput:
     """A field that holds a setting as it would be typed, and is empty if it is not set."""
     if value is None:
-        return Line("", placeholder)
-    return Line(value if isinstance(value, str) else dumps(value), placeholder)
+        return LineInput("", placeholder)
+    return LineInput(value if isinstance(value, str) else dumps(value), placeholder)
 
 
 class SettingsDialog(Form[bool]):
@@ -33,7 +33,7 @@ class SettingsDialog(Form[bool]):
         params = conversation.template.params
         lanes = conversation.lane_settings
         choice = params.tool_choice
-        fields: dict[str, Line | Toggle] = {
+        fields: dict[str, LineInput | Toggle] = {
             "Temperature": _line(params.temperature, "the server's"),
             "Token limit": _line(params.max_tokens, "none"),
             "Seed": _line(params.seed, "none"),

@@ -18,7 +18,7 @@ from strictui.ui.text import MUTED, cell, lines, plain
 from strictui.ui.widgets.dialogs import AskText, Choose, ask_to_open, ask_where_to_save
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 from strictui.util.files import append_line
 from strictui.util.jsondata import dumps
 from strictui.util.records import to_json
@@ -58,7 +58,7 @@ class TurnsSheet(Sheet[PickedTurn]):
         super().__init__("History")
         self._detail = Panel("No turn yet. Press esc and type a prompt, or o to reopen one.")
         self._conversation = conversation
-        self._table: Table[Turn] = Table()
+        self._table: ItemTable[Turn] = ItemTable()
 
     def compose_body(self) -> ComposeResult:
         yield self._table

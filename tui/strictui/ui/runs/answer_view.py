@@ -14,7 +14,7 @@ from strictui.runs.bench.tool_rows import WHY, ToolRow
 from strictui.ui.sizes import TALL
 from strictui.ui.text import ACCENT, MUTED, TONE, cell, plain
 from strictui.ui.widgets.panel import ClickableText
-from strictui.ui.widgets.table import Table, joined_cell
+from strictui.ui.widgets.table import ItemTable, joined_cell
 
 PAINTER = Painter(TONE, most_rows=500)
 _WITH_LINKS = replace(PAINTER, link_action="screen.follow_link")
@@ -29,7 +29,7 @@ class AnswerView(VerticalScroll):
 
     def __init__(self) -> None:
         super().__init__()
-        self.table: Table[ToolRow] = Table()
+        self.table: ItemTable[ToolRow] = ItemTable()
         self.table.auto_links = False
         self._report: BenchReport | None = None
         self._headline = ClickableText(plain("Reading the run…", MUTED), id="headline")

@@ -10,13 +10,13 @@ from textual.widgets import Static
 
 from strictui.report.document import Link
 from strictui.report.words import verdict as verdict_of
-from strictui.runs.bench.listing import CaseListing, CaseRow, Verdict, listed_cases
+from strictui.runs.bench.listing import CaseListing, CaseRow, ListedResult, listed_cases
 from strictui.runs.store.runs import BenchRun
 from strictui.ui.runs.jobs import from_store
 from strictui.ui.tasks import background
 from strictui.ui.text import MUTED, WARN, WORD_STYLES, cell, plain
 from strictui.ui.widgets.line import Search
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 
 MAX_LISTED = 500
 LANE_WIDTH = 24  # with fewer cells than this for each lane, a mark stands in place of its verdict
@@ -29,7 +29,7 @@ class CaseList(Vertical):
 
     def __init__(self, run: BenchRun) -> None:
         super().__init__()
-        self.table: Table[CaseRow] = Table()
+        self.table: ItemTable[CaseRow] = ItemTable()
         self.behind: Link | None = None
         self._run = run
         self._status = Static(id="status")
@@ -91,7 +91,7 @@ def _cells(row: CaseRow, lanes: list[str], *, brief: bool) -> list[Text]:
     return [cell(str(row.number), right=True), *verdicts, cell(row.prompt)]
 
 
-def _verdict_cell(verdict: Verdict | None, *, brief: bool) -> Text:
+def _verdict_cell(verdict: ListedResult | None, *, brief: bool) -> Text:
     if verdict is None:
         return Text()
     word = verdict.word

@@ -12,7 +12,7 @@ from strictui.runs.extract.sources import ReadOptions
 from strictui.runs.setup import DEFAULT_CONCURRENCY, DEFAULT_LANES
 from strictui.ui.widgets.dialogs import Answer
 from strictui.ui.widgets.form import Form, Toggle
-from strictui.ui.widgets.line import Line
+from strictui.ui.widgets.line import LineInput
 from strictui.util.errors import InputError
 from strictui.util.paths import SHIPPED_NAME
 
@@ -48,12 +48,12 @@ class _StartForm(Form[Answer]):
 class RunForm(_StartForm[RunOptions]):
     """The form that starts a run of a suite."""
 
-    def __init__(self, title: str = "Run a suite", message: str = "", **more_fields: Line) -> None:
-        fields: dict[str, Line | Toggle] = {
-            "Suite": Line(SHIPPED_NAME, f"{SHIPPED_NAME}, bfcl:CATEGORY, or a file", paths=True),
-            "Lanes": Line("", f"{','.join(DEFAULT_LANES)}; guarded too for a recording or a trial"),
-            "First cases": Line("", "all"),
-            "Concurrency": Line("", str(DEFAULT_CONCURRENCY)),
+    def __init__(self, title: str = "Run a suite", message: str = "", **more_fields: LineInput) -> None:
+        fields: dict[str, LineInput | Toggle] = {
+            "Suite": LineInput(SHIPPED_NAME, f"{SHIPPED_NAME}, bfcl:CATEGORY, or a file", paths=True),
+            "Lanes": LineInput("", f"{','.join(DEFAULT_LANES)}; guarded too for a recording or a trial"),
+            "First cases": LineInput("", "all"),
+            "Concurrency": LineInput("", str(DEFAULT_CONCURRENCY)),
             "X-ray": Toggle(None, "default"),
             "Thinking": Toggle(None, "default"),
         }
@@ -80,8 +80,8 @@ class SweepForm(RunForm):
         super().__init__(
             "Sweep",
             "Each combination is launched in turn, so a server that was launched here is stopped first.",
-            Profiles=Line(profile, "names, with spaces between"),
-            Vary=Line("", "FLAG=A FLAG=B concurrency=1 concurrency=16"),
+            Profiles=LineInput(profile, "names, with spaces between"),
+            Vary=LineInput("", "FLAG=A FLAG=B concurrency=1 concurrency=16"),
         )
 
     def answer(self) -> RunOptions:
@@ -103,10 +103,10 @@ class ExtractionForm(_StartForm[ExtractionOptions]):
 
     def __init__(self) -> None:
         fields = {
-            "Texts": Line(SHIPPED_NAME, "JSON Lines, CSV, a mail or a folder", paths=True),
-            "Schema": Line("", f"the JSON Schema of one record; {SHIPPED_NAME} needs none", paths=True),
-            "Text column": Line("", "text"),
-            "Encoding": Line("", "UTF-8; or a name, such as cp1252"),
+            "Texts": LineInput(SHIPPED_NAME, "JSON Lines, CSV, a mail or a folder", paths=True),
+            "Schema": LineInput("", f"the JSON Schema of one record; {SHIPPED_NAME} needs none", paths=True),
+            "Text column": LineInput("", "text"),
+            "Encoding": LineInput("", "UTF-8; or a name, such as cp1252"),
         }
         super().__init__("Extract records", fields)
 

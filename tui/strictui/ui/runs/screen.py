@@ -34,7 +34,7 @@ from strictui.ui.text import ACCENT, BAD, cell, plain
 from strictui.ui.widgets.dialogs import Choose, Confirm, ask_where_to_save
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import Table
+from strictui.ui.widgets.table import ItemTable
 from strictui.util.errors import StrictuiError
 
 RELOAD_SECONDS = 1  # while a job is in progress
@@ -55,7 +55,7 @@ class RunsScreen(MainScreen):
     """The list of stored runs, over a summary of the one under the cursor. It does one job at a time."""
 
     NAME = "Runs"
-    AUTO_FOCUS = "Table"
+    AUTO_FOCUS = "ItemTable"
     ABOUT = "Each result is stored as it arrives, so a run that was cancelled or killed can be resumed."
     BINDINGS = [
         action("x,escape", "cancel", "Stop", "Stop the run in progress; what has arrived stays stored"),
@@ -78,7 +78,7 @@ class RunsScreen(MainScreen):
         self.job: Job | None = None  # the one in progress
         self._last_job: Job | None = None  # the newest, which may have ended
         self._runs: list[Run] = []
-        self._table: Table[Run] = Table()
+        self._table: ItemTable[Run] = ItemTable()
         self._detail = Panel("Reading the store…")
         self._summarised: Run | None = None  # the run whose summary is shown, or is being read
         self._retriable: Run | None = None  # the run last summarised, if it has failed texts

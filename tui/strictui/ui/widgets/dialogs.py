@@ -14,7 +14,7 @@ from textual.visual import VisualType
 from textual.widgets import Button, OptionList, Static
 
 from strictui.ui.text import BAD, plain
-from strictui.ui.widgets.line import Line
+from strictui.ui.widgets.line import LineInput
 from strictui.ui.widgets.ticks import Ticks
 from strictui.util.errors import InputError, StrictuiError
 
@@ -127,7 +127,7 @@ class AskText(Dialog[Any]):
         self, title: str, message: str = "", value: str = "", *, paths: bool = False, use: Callable[[str], Any] = str
     ) -> None:
         super().__init__(title, message)
-        self._line = Line(value, paths=paths)
+        self._line = LineInput(value, paths=paths)
         self._use = use
 
     def compose_body(self) -> ComposeResult:

@@ -13,7 +13,7 @@ from textual.widgets import Label
 
 from strictui.ui.text import MUTED, clickable, plain
 from strictui.ui.widgets.dialogs import Answer, Dialog
-from strictui.ui.widgets.line import Line
+from strictui.ui.widgets.line import LineInput
 from strictui.ui.widgets.panel import ClickableText
 from strictui.util.errors import InputError
 
@@ -71,7 +71,7 @@ class Form(Dialog[Answer]):
 
     HINT = "tab Next · enter OK · esc Cancel"
 
-    def __init__(self, title: str, fields: Mapping[str, Line | Toggle], message: str = "") -> None:
+    def __init__(self, title: str, fields: Mapping[str, LineInput | Toggle], message: str = "") -> None:
         super().__init__(title, message)
         self._fields = fields
 

@@ -28,7 +28,7 @@ class PathSuggester(Suggester):
         return value + printable(min(names).removeprefix(prefix))
 
 
-class Line(Input):
+class LineInput(Input):
     """A text box of one line, which holds nothing that a terminal would obey. With `paths`, it completes them."""
 
     def __init__(self, value: str = "", placeholder: str = "", *, paths: bool = False) -> None:
@@ -42,7 +42,7 @@ class Line(Input):
         super().replace(printable(text.replace("\t", " ")), start, end)
 
 
-class Search(Line):
+class Search(LineInput):
     """A search box. A screen's `search` action comes here, and Enter, Escape or Down goes back to the list."""
 
     BINDINGS = [("escape,down,enter", "leave", "List")]

@@ -25,7 +25,7 @@ def _full_widths(headings: Sequence[str], rows: Sequence[Sequence[Text]]) -> lis
     return widths
 
 
-class Table(DataTable[Text], Generic[Item]):
+class ItemTable(DataTable[Text], Generic[Item]):
     """A table in which each row stands for an item.
 
     It narrows its widest columns to fit its width. Enter, or a double click, goes to its screen.

@@ -37,7 +37,7 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     """One row of the table. `findings` has, for each column, those that the row is about."""
 
     label: Content
@@ -53,7 +53,7 @@ class Entry:
     holds_more: bool = False  # than it shows until it is unfolded
 
 
-def entries_of(turn: TurnView, tally: Totals | None, *, unfolded: bool, raw: bool) -> list[Entry]:
+def entries_of(turn: TurnView, tally: Totals | None, *, unfolded: bool, raw: bool) -> list[TableEntry]:
     """The rows: what failed, then the calls, then what is long and no problem, then the footnotes."""
     results = [lane.judged.written for lane in turn.lanes]
     calls = turn.calls
@@ -84,19 +84,21 @@ def _whole(text: str, style: str = "") -> Content:
     return Content().join(plain(text[start : start + MAX_SHOWN], style) for start in range(0, len(text), MAX_SHOWN))
 
 
-def _whole_reply(lanes: list[LaneView]) -> Entry:
+def _whole_reply(lanes: list[LaneView]) -> TableEntry:
     """The errors of requests, and the findings about a reply as a whole."""
     findings = [lane.judged.written.findings_of(None) for lane in lanes]
     said = [[*lane.error, *map(finding_line, found)] for lane, found in zip(lanes, findings, strict=True)]
     is_problem = any(line.tone != "note" for lines in said for line in lines)
     cells = [Said(marks=list(map(painted, lines))) for lines in said]
-    return Entry(plain("reply"), cells, findings=findings, is_problem=is_problem, is_wide=True)
+    return TableEntry(plain("reply"), cells, findings=findings, is_problem=is_problem, is_wide=True)
 
 
-def _call(heading: Content, call: CallView) -> Entry:
+def _call(heading: Content, call: CallView) -> TableEntry:
     findings = [each.findings if each else [] for each in call.lanes]
     cells = [_call_cell(each) for each in call.lanes]
-    return Entry(heading, cells, findings=findings, call=call, folded_lines=_PROSE_LINES, is_problem=call.is_faulty)
+    return TableEntry(
+        heading, cells, findings=findings, call=call, folded_lines=_PROSE_LINES, is_problem=call.is_faulty
+    )
 
 
 def _call_cell(lane: LaneCall | None) -> Said:
@@ -109,7 +111,7 @@ def _call_cell(lane: LaneCall | None) -> Said:
     return Said(plain("" if lane.call.decoded else "no arguments", MUTED), marks)
 
 
-def _raw_call(heading: Content, call: CallView, results: list[LaneResult]) -> Entry:
+def _raw_call(heading: Content, call: CallView, results: list[LaneResult]) -> TableEntry:
     """A call's arguments as the model wrote them, with all its findings."""
     cells = []
     findings = []
@@ -118,10 +120,10 @@ def _raw_call(heading: Content, call: CallView, results: list[LaneResult]) -> En
         findings.append(found)
         marks = [painted(finding_line(finding)) for finding in without_repeats(found)]
         cells.append(Said(_whole(lane.call.arguments), marks) if lane else _call_cell(None))
-    return Entry(heading, cells, findings=findings, folded_lines=None)
+    return TableEntry(heading, cells, findings=findings, folded_lines=None)
 
 
-def _fields(call: CallView, *, problems_first: bool, unfolded: bool) -> Iterator[Entry]:
+def _fields(call: CallView, *, problems_first: bool, unfolded: bool) -> Iterator[TableEntry]:
     rows = list(call.fields)
     if problems_first or any(map(_has_long_value, rows)):
         rows.sort(key=lambda row: (not row.is_problem, _has_long_value(row)))
@@ -129,7 +131,7 @@ def _fields(call: CallView, *, problems_first: bool, unfolded: bool) -> Iterator
     for row in rows[:shown]:
         texts = [_value_text(row, cell, unfolded=unfolded) for cell in row.values]
         start = _parting(texts) if row.differs else 0
-        yield Entry(
+        yield TableEntry(
             plain(one_line(label(row.path), _MAX_LABEL) or '""'),
             [_field_cell(cell, text, start) for cell, text in zip(row.values, texts, strict=True)],
             row.rule,
@@ -142,7 +144,7 @@ def _fields(call: CallView, *, problems_first: bool, unfolded: bool) -> Iterator
         problems = sum(row.is_problem for row in rows[shown:])
         of_them = f", {problems:,} with a problem" if problems else ""
         more = plain(f"{count(len(rows) - shown, 'more field')}{of_them}; z unfolds", WARN if problems else MUTED)
-        yield Entry(more, [Said() for _ in call.lanes], call=call, is_footnote=True, holds_more=True)
+        yield TableEntry(more, [Said() for _ in call.lanes], call=call, is_footnote=True, holds_more=True)
 
 
 def _has_long_value(row: FieldView) -> bool:
@@ -175,11 +177,11 @@ def _field_cell(value: ValueView, text: str, start: int) -> Said:
     return Said(_whole(text, f"bold {WARN}" if value.differs else ""), marks, start)
 
 
-def _prose(results: list[LaneResult], *, unfolded: bool, raw: bool) -> Iterator[Entry]:
+def _prose(results: list[LaneResult], *, unfolded: bool, raw: bool) -> Iterator[TableEntry]:
     """The replies' words, their reasoning, and what the lanes got on their way."""
     words = [Said(_whole(result.text if raw else result.text.strip())) for result in results]
     most = _PROSE_LINES if any(result.calls for result in results) else _ANSWER_LINES
-    yield Entry(plain("words"), words, folded_lines=None if raw else most)
+    yield TableEntry(plain("words"), words, folded_lines=None if raw else most)
 
     thoughts = []
     for result in results:
@@ -188,20 +190,20 @@ def _prose(results: list[LaneResult], *, unfolded: bool, raw: bool) -> Iterator[
         else:
             length = f"{count(len(result.reasoning), 'character')}; z unfolds" if result.reasoning else ""
             thoughts.append(Said(plain(length, MUTED)))
-    yield Entry(plain("reasoning"), thoughts, folded_lines=None, holds_more=not raw)
+    yield TableEntry(plain("reasoning"), thoughts, folded_lines=None, holds_more=not raw)
 
     for index in range(max(len(result.steps) for result in results)):
         steps = []
         for result in results:
             step = result.steps[index] if index < len(result.steps) else None
             steps.append(Said(_whole(f"{step.name}: {step.text.strip()}" if step else "", MUTED)))
-        yield Entry(plain(f"step {index + 1}"), steps, folded_lines=None if raw else _VALUE_LINES, is_wide=True)
+        yield TableEntry(plain(f"step {index + 1}"), steps, folded_lines=None if raw else _VALUE_LINES, is_wide=True)
 
 
-def _footnotes(lanes: list[LaneView], tally: Totals | None) -> Iterator[Entry]:
-    def footnote(name: str, texts: list[str], *, is_wide: bool = False) -> Entry:
+def _footnotes(lanes: list[LaneView], tally: Totals | None) -> Iterator[TableEntry]:
+    def footnote(name: str, texts: list[str], *, is_wide: bool = False) -> TableEntry:
         cells = [Said(plain(text, MUTED)) for text in texts]
-        return Entry(plain(name, MUTED), cells, folded_lines=None, is_footnote=True, is_wide=is_wide)
+        return TableEntry(plain(name, MUTED), cells, folded_lines=None, is_footnote=True, is_wide=is_wide)
 
     notes = [lane.notes for lane in lanes]
     for index, note in enumerate(dict.fromkeys(note for lane in notes for note in lane)):

@@ -10,7 +10,7 @@ from textual.content import Content
 
 from strictui.report.conclusion import INVALID_AS_INTENDED
 from strictui.report.turn import LaneView
-from strictui.ui.playground.comparison.entries import Entry, Said
+from strictui.ui.playground.comparison.entries import Said, TableEntry
 from strictui.ui.text import MUTED, WARN, painted, plain, within
 
 MARGIN = 2  # columns on the left, for the mark of the selected row
@@ -26,7 +26,7 @@ _SEPARATOR = " · "
 
 
 @dataclass(frozen=True)
-class Block:
+class RowLines:
     """The lines of one row, without the margin."""
 
     lines: list[Content]
@@ -38,7 +38,7 @@ class Layout:
     """Lays out the rows of one table."""
 
     def __init__(
-        self, columns: list[LaneView], entries: list[Entry], width: int, *, unfolded: bool, is_cure: bool
+        self, columns: list[LaneView], entries: list[TableEntry], width: int, *, unfolded: bool, is_cure: bool
     ) -> None:
         """`is_cure` says that the last lane's call is invalid because a fix worked."""
         self._cure = columns[-1] if is_cure else None
@@ -81,7 +81,7 @@ class Layout:
         lanes = (self._lane_width + _GAP) * len(self._columns)
         return plain("─" * (self._label_width + lanes + self._rule_width + _GAP), "$foreground 30%")
 
-    def block(self, entry: Entry) -> Block:
+    def block(self, entry: TableEntry) -> RowLines:
         most = None if self._unfolded else entry.folded_lines
         if not self.has_columns or entry.is_wide or self._needs_width(entry):
             return self._as_list(entry, most)
@@ -94,7 +94,7 @@ class Layout:
             above = _wrapped(label, self._width)
             label = Content()
         lines = above + self._across(label, [cell.lines for cell in cells], rule.lines)
-        return Block(lines, any(cell.is_folded for cell in cells), not rule.is_folded)
+        return RowLines(lines, any(cell.is_folded for cell in cells), not rule.is_folded)
 
     def _fit_one_line(self, cells: list[Said]) -> bool:
         return all(_length_in_one_line(cell) <= self._lane_width for cell in cells)
@@ -106,7 +106,7 @@ class Layout:
             marks.append(plain(f"⚠ {column.doubts}" + ("" if brief else " to check"), f"bold {WARN}"))
         return Said(plain(column.heading, "bold") if named else Content(), marks)
 
-    def _needs_width(self, entry: Entry) -> bool:
+    def _needs_width(self, entry: TableEntry) -> bool:
         """Whether a row has an unfolded text that would be a long, thin strip in its column."""
         if not self._unfolded or self._lane_width >= _READABLE_LANE or entry.is_footnote:
             return False
@@ -117,18 +117,18 @@ class Layout:
         rows = zip_longest([label] if label else [], *lanes, rule, fillvalue=Content())
         return [Content(" " * _GAP).join(map(_padded, row, widths)).rstrip() for row in rows]
 
-    def _as_list(self, entry: Entry, most: int | None) -> Block:
+    def _as_list(self, entry: TableEntry, most: int | None) -> RowLines:
         names = [column.name for column in self._columns]
         if self.has_columns and entry.label.cell_length <= self._label_width and not entry.rule:
             indent = self._label_width + _GAP
             first, *others = (listed := self._listed(entry.cells, most, names, indent)).lines
-            return Block([_padded(entry.label, indent) + first[indent:], *others], listed.is_folded)
+            return RowLines([_padded(entry.label, indent) + first[indent:], *others], listed.is_folded)
         title = entry.label + plain(f"  {entry.rule}" if entry.rule else "", MUTED)
         listed = self._listed(entry.cells, most, names, indent=_GAP)
         heading = [within(title, self._width)] if title else []
-        return Block([*heading, *listed.lines], listed.is_folded, title.cell_length <= self._width)
+        return RowLines([*heading, *listed.lines], listed.is_folded, title.cell_length <= self._width)
 
-    def _listed(self, cells: list[Said], most: int | None, names: list[str], indent: int) -> Block:
+    def _listed(self, cells: list[Said], most: int | None, names: list[str], indent: int) -> RowLines:
         """Each different cell once, beside the names of the lanes that have it."""
         groups: dict[str, list[int]] = {}
         for index, cell in enumerate(cells):
@@ -147,7 +147,7 @@ class Layout:
             title_lines = _wrapped(title.stylize(MUTED if indent else "bold"), names_width)
             for name, text in zip_longest(title_lines, block.lines, fillvalue=Content()):
                 lines.append(Content.assemble(" " * indent, _padded(name, names_width + _GAP), text))
-        return Block(lines, is_folded)
+        return RowLines(lines, is_folded)
 
 
 def _lane_list(names: list[str], total: int) -> str:
@@ -184,32 +184,32 @@ def _flowed(parts: list[Content], width: int) -> list[Content]:
     return lines
 
 
-def _folded(text: Content, width: int, most: int | None, start: int = 0) -> Block:
+def _folded(text: Content, width: int, most: int | None, start: int = 0) -> RowLines:
     """A text in at most `most` lines. If it needs more, it is shown from `start`, and ends in an ellipsis."""
     if most is None:
-        return Block(_wrapped(text, width))
+        return RowLines(_wrapped(text, width))
     enough = (width + 1) * (most + 1)  # characters; the rest could not be seen, so it is not worth wrapping
     lines = _wrapped(text[:enough], width)
     if len(lines) <= most and len(text) <= enough:
-        return Block(lines)
+        return RowLines(lines)
     if start:
-        return Block(_folded("…" + text[start:], width, most).lines, is_folded=True)
+        return RowLines(_folded("…" + text[start:], width, most).lines, is_folded=True)
     *whole, last = lines[:most]
-    return Block([*whole, within(last.rstrip() + "…", width)], is_folded=True)
+    return RowLines([*whole, within(last.rstrip() + "…", width)], is_folded=True)
 
 
-def _cell_lines(cell: Said, width: int, most: int | None) -> Block:
+def _cell_lines(cell: Said, width: int, most: int | None) -> RowLines:
     """A cell's text and its findings. The findings come first where the text takes more than a line."""
     if _length_in_one_line(cell) <= width and "\n" not in (line := _in_one_line(cell)).plain:
-        return Block([line] if line else [])
+        return RowLines([line] if line else [])
     if most is None and not cell.marks and _SEPARATOR in cell.text.plain and "\n" not in cell.text.plain:
-        return Block(_figures(cell.text, width))
+        return RowLines(_figures(cell.text, width))
     text = _folded(cell.text, width, most, cell.telling_from)
     marks = [line for mark in cell.marks for line in _hanging(mark, width)]
     if len(text.lines) > 1 or text.is_folded:
         hint = [within(plain("z unfolds", f"italic {MUTED}"), width)] if text.is_folded else []
-        return Block(marks + text.lines + hint, text.is_folded)
-    return Block(text.lines + marks)
+        return RowLines(marks + text.lines + hint, text.is_folded)
+    return RowLines(text.lines + marks)
 
 
 def _figures(text: Content, width: int) -> list[Content]:

@@ -7,7 +7,7 @@ from textual.content import Content
 from strictui.checks.totals import Totals
 from strictui.model.findings import BY_THE_MASK
 from strictui.session.conversation import Turn
-from strictui.ui.playground.comparison.entries import Entry, entries_of
+from strictui.ui.playground.comparison.entries import TableEntry, entries_of
 from strictui.ui.playground.comparison.layout import MARGIN, Layout
 from strictui.ui.playground.comparison.xray_box import xray_box
 from strictui.ui.playground.lane_text import conclusion_text
@@ -24,7 +24,7 @@ class Shown:
     guardable_tools: list[str] = field(default_factory=list)  # those for which a fix would try the guarded level
 
 
-class Table:
+class ComparisonTable:
     """The lines of a comparison at one width."""
 
     def __init__(
@@ -101,7 +101,7 @@ class Table:
         return lane, self.columns[lane].judged.written.findings.index(finding)
 
 
-def _starts_part(entry: Entry, previous: Entry) -> bool:
+def _starts_part(entry: TableEntry, previous: TableEntry) -> bool:
     """Whether an entry begins another call, or what follows the calls, or the footnotes."""
     return entry.call is not previous.call or (entry.call is None and entry.is_footnote != previous.is_footnote)
 

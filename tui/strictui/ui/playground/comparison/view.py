@@ -8,7 +8,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 from strictui.report.turn import LaneView
-from strictui.ui.playground.comparison.table import Shown, Table
+from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from strictui.ui.sizes import TALL
 
 _SIDES = 2  # columns: the padding on the left, and the scrollbar
@@ -32,15 +32,15 @@ class ComparisonView(ScrollView, can_focus=False):
         self._lines: list[Content] = []
         self._strips: dict[int, Strip] = {}
         self._shown = shown
-        self._table: Table | None = None
+        self._table: ComparisonTable | None = None
 
     @property
-    def table(self) -> Table:
+    def table(self) -> ComparisonTable:
         """The table at the window's size. It is made when it is first needed."""
         width = self.app.size.width - _SIDES
         spaced = self.app.size.height >= TALL
         if self._table is None or (self._table.width, self._table.spaced) != (width, spaced):
-            self._table = Table(self._shown, width, unfolded=self._unfolded, raw=self._raw, spaced=spaced)
+            self._table = ComparisonTable(self._shown, width, unfolded=self._unfolded, raw=self._raw, spaced=spaced)
         return self._table
 
     @property

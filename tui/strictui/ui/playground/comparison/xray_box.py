@@ -11,7 +11,7 @@ from strictui.report.xray import (
     odds,
     probability_bar,
 )
-from strictui.ui.playground.comparison.entries import Entry
+from strictui.ui.playground.comparison.entries import TableEntry
 from strictui.ui.text import ACCENT, BAD, MUTED, clickable, painted, plain, within
 from strictui.util.text import and_joined
 
@@ -31,7 +31,7 @@ class _Section:
     lines: list[Content] = field(default_factory=list)
 
 
-def xray_box(turn: TurnView, entry: Entry, width: int, *, rule: str, hint: str) -> list[Content]:
+def xray_box(turn: TurnView, entry: TableEntry, width: int, *, rule: str, hint: str) -> list[Content]:
     """The box for a call or a field. `rule` is one that its row had no room for, and `hint` names a key for a fix."""
     if entry.call is None:
         return []
