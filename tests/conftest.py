@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, settings
 
 from strictui.api.http import Client
 from strictui.cli.main import main
-from strictui.engine import environments
-from strictui.engine.flags import cache_path
+from strictui.engine.install import environments
+from strictui.engine.install.flags import cache_path
 from strictui.session import session
 from strictui.session.server import attach
 from strictui.util import retries, secrets

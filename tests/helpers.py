@@ -16,8 +16,8 @@ from msgspec.structs import replace
 from strictui.api.apis import APIS
 from strictui.api.cases import read_cases
 from strictui.api.chat import new_case
-from strictui.engine.command import build_command
-from strictui.engine.flags import parse_flags
+from strictui.engine.install.flags import parse_flags
+from strictui.engine.launch.command import build_command
 from strictui.lanes.base import Answer
 from strictui.model.case import CaseSettings, Message, ParamChanges
 from strictui.model.figures import RequestFigures, Xray
@@ -25,7 +25,7 @@ from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from strictui.runs.store.runs import judge_results
 from strictui.session.evaluate import Observation, evaluate
-from strictui.session.tool_sources.files import read_file
+from strictui.tool_sources.files import read_file
 from strictui.util.paths import EXAMPLES
 
 ROOT = Path(__file__).parent.parent

@@ -13,20 +13,20 @@ from strictui.api.chat import new_case
 from strictui.audit import parts
 from strictui.audit.auditor import audit_tool, fix_tool
 from strictui.audit.known_rules import KnownRules
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.engine.diagnosis import diagnose
-from strictui.engine.importing import import_profile
+from strictui.engine.importing.importer import import_profile
+from strictui.engine.launch.preflight import preflight
 from strictui.engine.log import LaunchLog
-from strictui.engine.preflight import preflight
-from strictui.engine.profile_file import parse_profile
+from strictui.engine.profiles.profile_file import parse_profile
 from strictui.lanes.rewritten import closed_schema
 from strictui.model.figures import MaskCost
 from strictui.model.findings import Change
 from strictui.model.reply import Call, Reply
 from strictui.model.result import Step
 from strictui.model.tools import Tool
-from strictui.session.conversation import Conversation, Turn
-from strictui.session.toolbox import Toolbox
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.toolbox import Toolbox
 from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from strictui.ui.playground.inspect import finding_detail, xray_text
 from strictui.ui.playground.lane_text import transcript_text, verdict_text

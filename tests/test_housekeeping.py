@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from strictui.cli import check
-from strictui.engine.catalogue import find_profile
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.session.launch import Launch
 from strictui.session.workstation import Workstation
 from strictui.util.logs import log_unexpected

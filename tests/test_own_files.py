@@ -9,20 +9,20 @@ from pathlib import Path
 
 import pytest
 
+from strictui import stored_runs
 from strictui.api.apis import APIS
 from strictui.api.cases import read_cases, refuse_unless_suite
-from strictui.engine.catalogue import find_profile
-from strictui.engine.command_lines import script_to_paste
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
-from strictui.runs import reports
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.toolbox import Toolbox
 from strictui.runs.pins.pin import Pin, read_pin, save_pin
 from strictui.runs.store.runs import open_store
-from strictui.session.conversation import Conversation, Turn
 from strictui.session.origin import Origin, ServerInfo
-from strictui.session.toolbox import Toolbox
 from strictui.tap.recording import Recording
 from strictui.ui.app import StrictuiApp
+from strictui.ui.models.command_lines import script_to_paste
 from strictui.ui.opening import Opening
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply as ScriptedReply
@@ -195,7 +195,7 @@ def test_no_recording_or_suite_is_replaced_without_force(run, command):
 
 def test_an_earlier_export_is_replaced(run):
     run("bench builtin --limit 1 --name run SERVER")
-    for form in (*reports.FORMATS, "jsonl"):
+    for form in (*stored_runs.FORMATS, "jsonl"):
         assert run(f"runs export run --lane strict --format {form} -o out.jsonl").status == 0
     written("report.md", 'A report\n\n```\n{"city": "Oslo"}\n```\n')
     assert run("runs export run --format md -o report.md").status == 0
@@ -237,7 +237,7 @@ def test_an_export_that_fails_half_way_leaves_the_file_as_it_was(run, monkeypatc
         raise InputError("It broke.")
 
     run("bench builtin --limit 1 --name run SERVER")
-    monkeypatch.setattr(reports, "exported", failing)
+    monkeypatch.setattr(stored_runs, "exported", failing)
     written("old.md", "whole")
     before = set(Path().iterdir())
     assert [run(f"runs export run -o {name}").status for name in ("old.md", "new.md")] == [2, 2]

@@ -13,10 +13,10 @@ from pathlib import Path
 import aiohttp
 import pytest
 
+from strictui import selfcheck
 from strictui.cli.main import strictui
-from strictui.engine.flags import cache_path
+from strictui.engine.install.flags import cache_path
 from strictui.model.target import Consent, Target
-from strictui.session import selfcheck
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.fakes.mcp_sources import entry, http_server

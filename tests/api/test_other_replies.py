@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from strictui.api.apis import APIS
 from strictui.api.cases import case_from
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from tests.fakes.server import Reply
 from tests.fakes.wires import WIRES
 from tests.helpers import DATA, case_for, found, read_reply, write_lines

@@ -11,7 +11,7 @@ from strictui.api.apis import CHAT
 from strictui.api.cases import case_from
 from strictui.api.http import Client, base_url
 from strictui.api.snippets import as_curl, as_python
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply
 from tests.helpers import DATA, NASTY, case_for, found, obj, read_reply, until

@@ -17,9 +17,9 @@ from strictui.lanes.registry import LANES
 from strictui.model.case import Message, ToolChoice
 from strictui.model.reply import Call
 from strictui.model.tools import Tool, tools_from
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.toolbox import Toolbox
 from strictui.session.asking import ask_lanes
-from strictui.session.conversation import Conversation, Turn
-from strictui.session.toolbox import Toolbox
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply, is_strict
 from tests.fakes.xray import GARAGE_XRAY

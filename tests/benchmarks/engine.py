@@ -5,10 +5,10 @@ import time
 from dataclasses import replace
 
 from strictui.api.http import Client
-from strictui.engine.catalogue import find_profile
-from strictui.engine.command import build_command
-from strictui.engine.ports import claim_free
+from strictui.engine.launch.command import build_command
+from strictui.engine.launch.ports import claim_free
 from strictui.engine.process import WatchedProcess
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.session.server import attach
 from tests.benchmarks.measuring import Figure, scratch
 from tests.engine_real.engines import cpu_engine, serving, with_plugin

@@ -3,13 +3,13 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.model.reply import Call, Reply
+from strictui.playground.fix_trial import FixTrial
 from strictui.report.words import value_verdict
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.store.runs import StoredCase
 from strictui.session.asking import ask_lanes
-from strictui.session.fix_trial import FixTrial
 from tests.fakes import server as fake
 from tests.helpers import case_for, evaluated, found, obj
 

@@ -3,9 +3,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.checks.turn.changes import MAX_PAIRED, changes_between, group_equal, is_same_answer
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.model.findings import Finding, NotComparable
 from strictui.model.reply import Call, Reply
 from tests.fakes.server import RECORDED

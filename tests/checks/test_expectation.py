@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from strictui.checks.expectation import unexpected
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.expectation import unexpected
+from strictui.checks.reply.shape import check_shape
 from strictui.model.findings import Finding
 from strictui.model.reply import Call, Reply
 from tests.helpers import case_for, found, judged, obj, settings

@@ -6,7 +6,7 @@ import pytest
 
 from strictui.lanes.base import Answer
 from strictui.model.figures import RequestFigures, Xray
-from strictui.model.policy import HeldLevels
+from strictui.model.levels import HeldLevels
 from strictui.model.reply import Call, Reply
 from strictui.session.evaluate import Observation, evaluate
 from tests.checks.test_forcing_formats import forcings, tokens, write  # noqa: F401 - fixtures

@@ -6,7 +6,7 @@ from hypothesis import given
 from referencing import Registry
 
 from strictui.api.chat import ChatCase, new_case
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.model.case import ToolChoice
 from strictui.model.findings import Finding
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply

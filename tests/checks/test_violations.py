@@ -1,6 +1,6 @@
 import pytest
 
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.model.tools import Tool
 from tests.helpers import obj
 

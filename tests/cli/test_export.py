@@ -15,11 +15,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from strictui.engine.catalogue import find_profile
-from strictui.engine.command import build_command
 from strictui.engine.export import folder as export_folder
-from strictui.engine.importing import import_file
-from strictui.engine.policy_file import load_policy
+from strictui.engine.importing.importer import import_file
+from strictui.engine.launch.command import build_command
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.probe.policy import Policy
 from tests.exports import AWKWARD_TEXTS
 from tests.helpers import ROOT, command_for, wait_until

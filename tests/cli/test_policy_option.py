@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from strictui import selfcheck
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCKED_LEVELS
 from strictui.runs.store.runs import open_store
-from strictui.session import selfcheck
 from tests.helpers import start
 
 WITH_URL = ["", "ask hello --tools t.json", "bench builtin", "demo", "tap", "extract builtin"]

@@ -13,8 +13,8 @@ import pytest
 from strictui.api.cases import as_recorded
 from strictui.cli import serving
 from strictui.cli.tool_source import ToolRequest, load_tools
-from strictui.session.tool_sources.servers import typed_server
-from strictui.session.tool_sources.sources import picked, read_source
+from strictui.tool_sources.mcp_servers import typed_server
+from strictui.tool_sources.sources import picked, read_source
 from strictui.util.errors import InputError
 from tests.fakes import mcp_server
 from tests.fakes.mcp_server import tool
@@ -357,7 +357,7 @@ def test_ask_sends_the_tools_of_every_source(cli, server):
 
 def test_the_sdk_is_imported_only_for_a_server():
     program = (
-        "import sys, strictui.cli.main, strictui.ui.app; assert 'strictui.session.tool_sources' not in sys.modules;"
+        "import sys, strictui.cli.main, strictui.ui.app; assert 'strictui.tool_sources' not in sys.modules;"
         "import strictui.ui.playground.tools; assert 'mcp' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0

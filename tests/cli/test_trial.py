@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from strictui.api.cases import read_cases
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.tools import Tool
 from strictui.probe.policy import Policy
 from strictui.runs.trial.cases import trial_cases

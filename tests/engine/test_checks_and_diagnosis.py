@@ -1,11 +1,11 @@
 import pytest
 
-from strictui.engine.catalogue import load_catalogue
-from strictui.engine.command import build_command
 from strictui.engine.diagnosis import diagnose
+from strictui.engine.launch.command import build_command
+from strictui.engine.launch.preflight import preflight
 from strictui.engine.log import LaunchLog
-from strictui.engine.preflight import preflight
-from strictui.engine.profile import Profile, parse_settings
+from strictui.engine.profiles.catalogue import load_catalogue
+from strictui.engine.profiles.profile import Profile, parse_settings
 from tests.fakes.server import GIB, gpu, machine
 from tests.helpers import DATA, KNOWN_FLAGS, command_for
 

@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from strictui.engine.environments import FINISHED_MARK, engines_dir, find_engine
-from strictui.engine.install import choose_build
+from strictui.engine.install.environments import FINISHED_MARK, engines_dir, find_engine
+from strictui.engine.install.installer import choose_build
 from tests.helpers import ROOT, wheel
 
 

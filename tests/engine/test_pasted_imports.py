@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from strictui.engine.importing import import_profile
+from strictui.engine.importing.importer import import_profile
 from strictui.util.errors import InputError
 from strictui.util.secrets import covered
 

@@ -9,13 +9,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from strictui.engine import install as installer
-from strictui.engine import pythons
-from strictui.engine.environments import engines_dir, find_engine
 from strictui.engine.hardware import GB, read_machine
-from strictui.engine.install import choose_build
-from strictui.engine.profile import Profile
-from strictui.engine.requirements import check_install
+from strictui.engine.install import installer, pythons
+from strictui.engine.install.environments import engines_dir, find_engine
+from strictui.engine.install.installer import choose_build
+from strictui.engine.install.requirements import check_install
+from strictui.engine.profiles.profile import Profile
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError
 from tests.fakes import nvml

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from strictui.engine.command_lines import script_to_paste
-from strictui.engine.importing import import_profile
-from strictui.engine.profile_file import read_profile, save_profile
+from strictui.engine.importing.importer import import_profile
+from strictui.engine.profiles.profile_file import read_profile, save_profile
+from strictui.ui.models.command_lines import script_to_paste
 from strictui.util.errors import InputError
 from tests.helpers import command_for
 

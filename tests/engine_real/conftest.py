@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from strictui.engine.models import hub_cache
+from strictui.engine.profiles.models import hub_cache
 from tests.engine_real import rig
 from tests.engine_real.engines import cpu_engine, installing
 from tests.engine_real.hooked import hooked_engine

@@ -7,7 +7,7 @@ import os
 from contextlib import contextmanager
 from unittest import mock
 
-from strictui.engine.install import choose_build, install
+from strictui.engine.install.installer import choose_build, install
 from tests.helpers import ROOT, start
 
 ENGINES = ROOT / ".engines"

@@ -3,7 +3,7 @@ import json
 import urllib.request
 
 from strictui.api.http import Client
-from strictui.session.selfcheck import Expected, check_server
+from strictui.selfcheck import Expected, check_server
 from strictui.session.server import attach
 from tests.release.golden import assert_as_released, shape_of
 

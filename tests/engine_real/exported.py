@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from strictui.engine.models import hub_cache
+from strictui.engine.profiles.models import hub_cache
 from tests.helpers import STRICTUI, wait_until
 
 MODEL = "ibm-granite/granite-4.0-350m"

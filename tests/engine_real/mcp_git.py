@@ -13,7 +13,7 @@ import psutil
 from uv import find_uv_bin
 
 from strictui.api.cases import read_cases
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from tests.engine_real import git_agent
 from tests.engine_real.engines import ENGINES
 from tests.helpers import ROOT

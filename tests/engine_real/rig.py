@@ -7,7 +7,7 @@ from pathlib import Path
 
 from uv import find_uv_bin
 
-from strictui.engine.install import GPU_VERSION
+from strictui.engine.install.installer import GPU_VERSION
 from tests.engine_real.engines import ENGINES
 
 VERSION = os.environ.get("RIG_VERSION") or GPU_VERSION

@@ -10,8 +10,8 @@ from strictui.audit.auditor import audit_tool
 from strictui.audit.formats import XmlFormat, format_of
 from strictui.audit.grammar import EngineGrammar
 from strictui.engine import parsers
-from strictui.engine.environments import inspect_python
-from strictui.engine.install import GPU_VERSION
+from strictui.engine.install.environments import inspect_python
+from strictui.engine.install.installer import GPU_VERSION
 from strictui.model.tools import Tool
 from tests.audit import xml_cases
 from tests.audit.cases import FREE, PRICE, TEXT

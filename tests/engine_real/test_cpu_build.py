@@ -11,7 +11,7 @@ import pytest
 
 from strictui.api.cases import read_cases
 from strictui.api.http import Client
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
 from strictui.report.words import value_verdict

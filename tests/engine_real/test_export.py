@@ -14,10 +14,10 @@ import psutil
 import pytest
 import yaml
 
-from strictui.engine.catalogue import load_catalogue
 from strictui.engine.hardware import spans_machines
-from strictui.engine.importing import import_file
-from strictui.engine.install import GPU_VERSION
+from strictui.engine.importing.importer import import_file
+from strictui.engine.install.installer import GPU_VERSION
+from strictui.engine.profiles.catalogue import load_catalogue
 from tests.engine_real.exported import KEY, MODEL, running_export
 from tests.engine_real.validators import from_conda_forge, systemd_analyze
 from tests.exports import AWKWARD_TEXTS

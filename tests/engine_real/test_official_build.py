@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from strictui.audit.grammar import EngineGrammar
-from strictui.engine.catalogue import load_catalogue
-from strictui.engine.command import build_command
-from strictui.engine.environments import inspect_python
-from strictui.engine.flags import load_flags
-from strictui.engine.preflight import _CODE_FLAGS, consent_concerns, preflight
+from strictui.engine.install.environments import inspect_python
+from strictui.engine.install.flags import load_flags
+from strictui.engine.launch.command import build_command
+from strictui.engine.launch.preflight import _CODE_FLAGS, consent_concerns, preflight
 from strictui.engine.process import SCRIPTS
-from strictui.engine.profile import Profile
+from strictui.engine.profiles.catalogue import load_catalogue
+from strictui.engine.profiles.profile import Profile
 from tests.audit.cases import FAULTS, GAPS, check_fault, check_gap
 from tests.engine_real import rig
 from tests.engine_real.engines import serving

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.api.cases import read_cases
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.model.case import ToolChoice
 from strictui.model.result import LaneResult
 from strictui.report.conclusion import conclude

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from strictui import selfcheck
 from strictui.cli.main import strictui
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.probe.protocol import LOCKED_LEVELS
-from strictui.session import selfcheck
 from tests.fakes.server import Reply
 from tests.helpers import DATA, GARAGE, start, wait_until, wheel
 from tests.release.golden import assert_as_released, shape_of

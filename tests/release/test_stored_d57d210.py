@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from strictui.api.cases import read_cases
-from strictui.engine.catalogue import find_profile
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.probe.policy import Policy
 from strictui.runs.pins.board import PinBoard

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from strictui.api.cases import read_cases
-from strictui.engine.profile import Profile
+from strictui.engine.profiles.profile import Profile
 from strictui.runs.bench import bfcl
 from strictui.runs.bench.statistics import Paired, wilson
 from strictui.runs.bench.suite import open_suite

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from strictui.runs.extract.evidence import checked_candidate
-from strictui.runs.extract.records import ExtractedTexts
-from strictui.runs.extract.sources import ReadOptions, Source, open_texts, read_texts
+from strictui.extract.evidence import checked_candidate
+from strictui.extract.records import ExtractedTexts
+from strictui.extract.sources import ReadOptions, Source, open_texts, read_texts
 from strictui.runs.store.runs import open_store
 from strictui.util.errors import InputError
 from tests.fakes.orders import ORDER, RIGHT, answer, candidate

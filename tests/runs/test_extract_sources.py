@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from strictui.runs.extract.mail import MAX_NESTING
-from strictui.runs.extract.sources import ReadOptions, Source, read_texts
+from strictui.extract.mail import MAX_NESTING
+from strictui.extract.sources import ReadOptions, Source, read_texts
 from strictui.util.errors import InputError
 from tests.fakes.orders import RIGHT, answer
 from tests.fakes.server import prompt_of

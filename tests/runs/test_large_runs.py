@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from strictui import stored_runs
 from strictui.audit import grammar
-from strictui.runs import reports
 from strictui.runs.bench import audited, derived
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.listing import listed_cases
@@ -93,7 +93,7 @@ def audits(monkeypatch):
 
 def scores(name="r"):
     with open_store() as store:
-        return reports.stored_bench_report(store, store.get_bench(name)).scores
+        return stored_runs.stored_bench_report(store, store.get_bench(name)).scores
 
 
 def counted(name="r"):
@@ -248,7 +248,7 @@ def test_a_run_that_was_listed_before_it_ended_is_reported_as_it_is_now(bench, h
     with open_store() as store:
         earlier = store.get_bench("r")
         execute(home, "UPDATE runs SET done = total")
-        assert reports.stored_bench_report(store, earlier).scores.state == "done"
+        assert stored_runs.stored_bench_report(store, earlier).scores.state == "done"
 
 
 def test_a_reused_id(bench, home):
@@ -289,10 +289,10 @@ def test_a_sweeps_row_is_audited_only_when_it_is_shown_alone(bench, home, audits
         store.database.rows("UPDATE runs SET setup = ?", (dumps(setup),))
         cache.clear()
         audits.clear()
-        row = reports.sweep_reports(store, [run])[0].scores
+        row = stored_runs.sweep_reports(store, [run])[0].scores
         assert (row.advice["tool"].audited_as, audits) == (None, [])
         assert scores().advice["tool"].audited_as
-        assert reports.sweep_reports(store, [run])[0].scores == row
+        assert stored_runs.sweep_reports(store, [run])[0].scores == row
 
 
 def test_an_engine_that_was_installed_or_upgraded_since_is_asked(bench, tmp_path, monkeypatch, reads):

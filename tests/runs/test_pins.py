@@ -10,9 +10,11 @@ import pytest
 from msgspec import structs
 
 from strictui.api.cases import read_cases
-from strictui.engine.catalogue import find_profile
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.case import CaseSettings
 from strictui.model.target import Target
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.toolbox import Toolbox
 from strictui.probe.policy import Policy
 from strictui.runs.pins import board as board_module
 from strictui.runs.pins.board import PinBoard
@@ -20,10 +22,8 @@ from strictui.runs.pins.contrast import contrast, described, differs, headings
 from strictui.runs.pins.pin import Pin, case_key
 from strictui.runs.setup import known_differences
 from strictui.runs.store.runs import RunStore, open_store
-from strictui.session.conversation import Conversation, Turn
 from strictui.session.origin import Launched, Memory, Origin, PolicyInfo, ServerInfo, current_origin
 from strictui.session.session import Session
-from strictui.session.toolbox import Toolbox
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from tests.fakes.server import GIB, Reply, gpu, is_proof, machine, machine_json, prompt_of, recorded

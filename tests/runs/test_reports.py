@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from rich.cells import cell_len
 
+from strictui import stored_runs
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
-from strictui.runs import reports
 from strictui.runs.store.runs import RunStore, open_store
 from strictui.util.paths import EXAMPLES
 from tests.fakes.server import Reply, held_levels, is_proof, is_strict, prompt_of, tempted
@@ -250,7 +250,7 @@ def test_a_sweep_is_held_to_the_limit_on_harm(cli, fake_engine):
 def test_a_masked_lane_that_comes_first_has_its_wrong_calls_in_a_sweep(bench):
     bench(lanes="strict,loose")
     with open_store() as store:
-        _, scores = reports.sweep_report("s", reports.sweep_reports(store, [store.get_bench("r")])).blocks
+        _, scores = stored_runs.sweep_report("s", stored_runs.sweep_reports(store, [store.get_bench("r")])).blocks
     (table,) = scores.blocks
     assert [row[table.headings.index("silently wrong")] for row in table.rows] == ["1", "0"]
 
@@ -394,7 +394,7 @@ def test_each_case_is_written_before_the_next_is_read(bench, monkeypatch, form):
 
     monkeypatch.setattr(RunStore, "cases", watched)
     with open_store() as store:
-        pieces = reports.exported(store, store.get("r"), reports.ExportChoice(form))
+        pieces = stored_runs.exported(store, store.get("r"), stored_runs.ExportChoice(form))
         read_numbers.clear()  # of those that were read for the scores
         assert any("Give 201 mg." in piece for piece in pieces) and read_numbers == [1, 2]
 

@@ -14,14 +14,14 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from strictui.engine.profile import Profile
+from strictui.engine.profiles.profile import Profile
+from strictui.extract.tasks import TaskStore
 from strictui.model.reply import Reply as StoredReply
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Sweep, combinations
 from strictui.runs.setup import Plan
 from strictui.runs.store import cache, database
 from strictui.runs.store.runs import encode, open_store
-from strictui.runs.store.tasks import TaskStore
 from strictui.util.errors import InputError
 from tests.fakes.agent import Agent
 from tests.fakes.server import Reply, is_proof, recorded

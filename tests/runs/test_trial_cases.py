@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
 from strictui.api.cases import read_cases
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.model.case import CONTROL
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool, tools_text
@@ -155,7 +155,7 @@ def test_the_contract_holds_for_any_schema(first, second, seed):
 def test_a_seed_gives_the_same_cases_in_any_process_and_company(tmp_path):
     (tmp_path / "tools.json").write_text(tools_text(TOOLS.values()))
     script = (
-        "from pathlib import Path; from strictui.session.tool_sources.files import read_file;"
+        "from pathlib import Path; from strictui.tool_sources.files import read_file;"
         "from strictui.runs.trial.cases import trial_cases; import json;"
         "print(json.dumps([case.to_line() for case in trial_cases(read_file(Path('tools.json')).tools, 5).cases]))"
     )

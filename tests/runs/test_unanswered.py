@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from strictui.checks.obstacles import Overflow, overflow_in
+from strictui.checks.reply.obstacles import Overflow, overflow_in
 from tests.fakes.server import Reply, is_proof, is_strict, prompt_of, recorded
 from tests.helpers import case_for, obj, settings, write_lines
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from strictui.api.chat import new_case
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.tools import Tool
 from strictui.probe.policy import Policy
 from tests.fakes.server import Reply, is_proof, is_strict, prompt_of, recorded

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.model.reply import Call, Reply
-from strictui.session.conversation import TURNS_IN_MEMORY, Conversation, Turn
-from strictui.session.toolbox import Toolbox
+from strictui.playground.conversation import TURNS_IN_MEMORY, Conversation, Turn
+from strictui.playground.toolbox import Toolbox
 from strictui.util.errors import InputError
 from strictui.util.jsondata import with_value
 from tests.helpers import case_for, evaluated, judged, obj

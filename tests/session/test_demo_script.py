@@ -6,7 +6,13 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
+from strictui.demo.captions import caption_after, caption_of_answers, caption_of_typed, limits_of
+from strictui.demo.recap import mask_bill, recap
+from strictui.demo.reveal import differences
+from strictui.demo.rules import field_rules, tools_to_show
+from strictui.demo.script import SceneKind, Script
+from strictui.demo.steps import Played
 from strictui.model.case import ToolChoice
 from strictui.model.figures import MaskCost, RequestFigures
 from strictui.model.reply import Call
@@ -14,12 +20,6 @@ from strictui.model.reply import Reply as Received
 from strictui.model.target import Target
 from strictui.model.tools import Tool
 from strictui.probe.protocol import LOCKED_LEVELS
-from strictui.session.demo.captions import caption_after, caption_of_answers, caption_of_typed, limits_of
-from strictui.session.demo.recap import mask_bill, recap
-from strictui.session.demo.reveal import differences
-from strictui.session.demo.rules import field_rules, tools_to_show
-from strictui.session.demo.script import SceneKind, Script
-from strictui.session.demo.steps import Played
 from strictui.session.session import Session
 from strictui.util.jsondata import dumps
 from tests.fakes.server import Reply, held_levels

@@ -7,9 +7,9 @@ import sys
 import psutil
 import pytest
 
-from strictui.engine.environments import Engine
-from strictui.engine.probe_setup import lay_out_probe
-from strictui.engine.profile import Profile
+from strictui.engine.install.environments import Engine
+from strictui.engine.launch.probe_setup import lay_out_probe
+from strictui.engine.profiles.profile import Profile
 from strictui.session.launch import LaunchFailed
 from strictui.session.session import Session
 from tests.helpers import alive, start, wait_until

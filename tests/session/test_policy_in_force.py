@@ -2,14 +2,14 @@
 
 import pytest
 
-from strictui.engine.catalogue import find_profile
-from strictui.engine.policy_file import save_policy
+from strictui import selfcheck
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import save_policy
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCKED_LEVELS
-from strictui.session import selfcheck
+from strictui.selfcheck import Expected, check_server
 from strictui.session.level_checks import check_levels
 from strictui.session.proof import prove
-from strictui.session.selfcheck import Expected, check_server
 from strictui.session.session import Session
 from tests.fakes.server import Reply, tempted
 from tests.fakes.xray import xray

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from strictui import selfcheck
 from strictui.model.figures import MaskCost, MaskMeter, RequestFigures, Sample, Xray
 from strictui.model.reply import Call, Reply
-from strictui.session import selfcheck
-from strictui.session.selfcheck import Expected, Seen, judge
+from strictui.selfcheck import Expected, Seen, judge
 from strictui.session.server import Proof
 from tests.fakes.server import GIB, gpu, machine, mask_meter
 from tests.fakes.xray import xray

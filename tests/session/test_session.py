@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from strictui.engine.catalogue import find_profile
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.target import Target
 from strictui.session.history import Series
 from strictui.session.launch import LaunchRefused

@@ -8,7 +8,7 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from strictui.engine.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.model.tools import tools_from
 from strictui.probe.policy import Policy
@@ -177,7 +177,7 @@ async def test_a_case_is_shown_without_a_server_and_none_is_listed_until_the_lis
     monkeypatch.setattr("strictui.ui.app.StrictuiApp.connect", lambda self: None)
     async with open_app(ready=False) as user:
         with monkeypatch.context() as patch:
-            patch.setattr("strictui.ui.runs.case_list.listed_cases", lambda *_, **__: 1 / 0)
+            patch.setattr("strictui.ui.runs.cases.listed_cases", lambda *_, **__: 1 / 0)
             patch.setattr(RunStore, "page", lambda *_: 1 / 0)
             await open_newest(user)
             await user.press("right_square_bracket", "left_square_bracket")

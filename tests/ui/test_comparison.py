@@ -11,7 +11,7 @@ from textual.geometry import Offset
 from strictui.lanes.registry import LANES
 from strictui.model.reply import Reply
 from strictui.model.result import Step
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from tests.checks.test_effect import BERGEN, CUT_OFF, ENCODING, OSLO, twice
 from tests.fakes import server as fake

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from strictui.api.cases import read_cases
-from strictui.session.conversation import conversations_dir
+from strictui.playground.conversation import conversations_dir
 from tests.fakes.server import Reply
 from tests.helpers import GARAGE, until
 from tests.ui.driver import place_of

@@ -3,8 +3,8 @@
 import pytest
 
 from strictui.engine import hardware
-from strictui.engine.catalogue import find_profile, load_catalogue
 from strictui.engine.hardware import GB, MemoryUse
+from strictui.engine.profiles.catalogue import find_profile, load_catalogue
 from strictui.model.target import Target
 from strictui.session.workstation import Workstation
 from strictui.ui.models.memory_bars import bar, memory_text, tightest

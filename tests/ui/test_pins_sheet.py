@@ -1,6 +1,6 @@
 """Pinning in the playground, and the sheet that replays the pins."""
 
-from strictui.engine.catalogue import find_profile
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.target import Target
 from strictui.runs.store.runs import open_store
 from strictui.ui.messages import LaunchRequested

@@ -4,13 +4,13 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.api.probe import ProbeStatus
-from strictui.checks.turn.judging import judge_turn
-from strictui.engine.catalogue import find_profile
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import LaunchStage
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.figures import MaskCost, MaskMeter, Sample
 from strictui.model.reply import Call, Reply
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.session.launch import Launch
 from strictui.session.server import Proof, Server
 from strictui.session.workstation import Workstation

@@ -11,7 +11,7 @@ import pytest
 from textual import events
 
 from strictui.model.target import Target
-from strictui.session.conversation import conversations_dir
+from strictui.playground.conversation import conversations_dir
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.ui.playground.screen import PlaygroundScreen

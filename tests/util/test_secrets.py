@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from strictui.engine.catalogue import load_catalogue
+from strictui.engine.profiles.catalogue import load_catalogue
 from strictui.util.secrets import HIDDEN, Secrets, covered, names_key
 from tests.helpers import DATA, command_for
 

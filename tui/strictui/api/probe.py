@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from strictui.api.http import Client, Refused
 from strictui.model.figures import RequestFigures, ServerFigures
-from strictui.model.policy import PolicyStatus
+from strictui.model.levels import PolicyStatus
 from strictui.probe.protocol import ROUTES
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from strictui.api.echoed_key import without_key
 from strictui.api.events import EventSplitter
 from strictui.api.refusals import error_message, error_status, refusal
-from strictui.checks.blanks import trailing_blanks, trailing_json_blanks
+from strictui.checks.reply.blanks import trailing_blanks, trailing_json_blanks
 from strictui.model.guard import GuardOutcome
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply, ScoredToken
 from strictui.probe.protocol import GUARD_KEY

@@ -11,7 +11,7 @@ from strictui.audit.formats import XmlFormat
 from strictui.audit.instances import Instance
 from strictui.audit.open_strings import OpenStrings
 from strictui.audit.subject import Subject
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, dumps, label, same

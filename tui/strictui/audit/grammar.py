@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from strictui.audit.findings import MatchResult
 from strictui.audit.formats import JSON, CallFormat
 from strictui.audit.known_rules import KnownRules
-from strictui.engine.environments import Engine, find_engine
+from strictui.engine.install.environments import Engine, find_engine
 from strictui.engine.process import SCRIPTS
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json

@@ -11,7 +11,7 @@ from strictui.audit import fixes, parts, scalars
 from strictui.audit.findings import AuditFinding, NoAnswer
 from strictui.audit.formats import XmlFormat
 from strictui.audit.subject import Subject
-from strictui.checks.violations import Violation, violations
+from strictui.checks.reply.violations import Violation, violations
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, dumps, label, split
 from strictui.util.schema import Subschema, ValueSchema

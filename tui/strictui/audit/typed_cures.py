@@ -5,7 +5,7 @@ from dataclasses import replace
 from strictui.audit import static_checks
 from strictui.audit.findings import AuditFinding
 from strictui.audit.subject import Subject
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.probe.relaxing import CannotRelax, relax
 from strictui.util.jsondata import Json, same
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the first frame has totals, and no need of the judge
-    from strictui.checks.turn.judged import Effect, JudgedLane
-    from strictui.checks.turn.judging import JudgedTurn
+    from strictui.checks.turn.judged_lane import Effect, JudgedLane
+    from strictui.checks.turn.judged_turn import JudgedTurn
     from strictui.model.findings import Finding
     from strictui.model.result import LaneResult
 

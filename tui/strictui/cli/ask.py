@@ -6,8 +6,8 @@ import click
 
 from strictui.api import chat
 from strictui.api.cases import read_cases
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.cli.options import (
     json_option,
     lane_options,

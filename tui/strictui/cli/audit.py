@@ -19,11 +19,11 @@ from strictui.cli.output import print_json, say
 from strictui.cli.output_file import output_option
 from strictui.cli.tool_source import ToolRequest, load_tools, source_options
 from strictui.engine import parsers
-from strictui.engine.catalogue import find_profile
-from strictui.engine.config_file import with_config_read
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.config_file import with_config_read
 from strictui.model.tools import Tool
+from strictui.outputs import Output
 from strictui.report.words import MARKS
-from strictui.session.outputs import Output
 from strictui.util.errors import InputError, did_you_mean
 from strictui.util.jsondata import Json, show
 from strictui.util.records import Record

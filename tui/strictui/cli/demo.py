@@ -13,8 +13,8 @@ from strictui.cli.signals import run_until_signalled
 from strictui.cli.turn import say_lane
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
+from strictui.playground.conversation import Turn
 from strictui.report.totals import totals_text
-from strictui.session.conversation import Turn
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json
 from strictui.util.paths import DEMO
@@ -38,11 +38,11 @@ def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinkin
 def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp and the checks, which the app's first frame must not wait for.
     from strictui.cli.serving import Serving
+    from strictui.demo.captions import limits_of
+    from strictui.demo.recap import mask_bill
+    from strictui.demo.script import case_to_send, lanes_on
+    from strictui.demo.steps import LANES
     from strictui.session.asking import ask_lanes
-    from strictui.session.demo.captions import limits_of
-    from strictui.session.demo.recap import mask_bill
-    from strictui.session.demo.script import case_to_send, lanes_on
-    from strictui.session.demo.steps import LANES
 
     serving = Serving(target, may_choose_profile=True)
     tally = Totals()

@@ -13,13 +13,13 @@ from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import approve, launched
 from strictui.cli.signals import run_until_signalled
 from strictui.engine import hardware
-from strictui.engine.catalogue import load_catalogue
 from strictui.engine.diagnosis import read_log
-from strictui.engine.profile import Profile
-from strictui.engine.requirements import Check, check_machine
+from strictui.engine.install.requirements import Check, check_machine
+from strictui.engine.profiles.catalogue import load_catalogue
+from strictui.engine.profiles.profile import Profile
 from strictui.model.target import Consent, PolicyChoice, Target
+from strictui.selfcheck import Expected, check_server
 from strictui.session.launch import LaunchRefused
-from strictui.session.selfcheck import Expected, check_server
 from strictui.session.session import Session
 from strictui.session.ticket import Ticket, write_ticket
 from strictui.session.workstation import Workstation

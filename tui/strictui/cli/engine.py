@@ -6,11 +6,10 @@ from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.cli.serving import agree_to_install
 from strictui.cli.signals import run_until_signalled
-from strictui.engine import install as installer
-from strictui.engine import kernels
-from strictui.engine.environments import engines_dir, find_engine, inspect_installed, installed_folders
 from strictui.engine.hardware import read_machine
-from strictui.engine.requirements import require_installable
+from strictui.engine.install import installer, kernels
+from strictui.engine.install.environments import engines_dir, find_engine, inspect_installed, installed_folders
+from strictui.engine.install.requirements import require_installable
 from strictui.report.document import Table
 from strictui.util.errors import EngineError, InputError
 from strictui.util.records import Record, to_json

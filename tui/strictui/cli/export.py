@@ -7,14 +7,14 @@ import click
 
 from strictui.cli.options import json_option, policy_option
 from strictui.cli.output import print_json, say, tell
-from strictui.engine.catalogue import find_profile
 from strictui.engine.export.contents import export_files, launcher_name
 from strictui.engine.export.folder import write_folder
 from strictui.engine.export.plan import POLICY_FILE, ExportPlan, Format, plan_export
 from strictui.engine.export.settings import Requirement
-from strictui.engine.flags import EngineFlags, cached_flags
-from strictui.engine.policy_file import existing_policy
-from strictui.engine.profile import parse_settings
+from strictui.engine.install.flags import EngineFlags, cached_flags
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import existing_policy
+from strictui.engine.profiles.profile import parse_settings
 from strictui.model.target import PolicyChoice
 from strictui.session.workstation import Workstation
 from strictui.util.jsondata import Json

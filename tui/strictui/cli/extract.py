@@ -8,13 +8,13 @@ from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, progress_bar, say, say_blocks, tell
 from strictui.cli.serving import Serving
 from strictui.cli.signals import run_until_signalled
+from strictui.extract.records import ExtractedTexts, TextSummary
+from strictui.extract.report import extraction_sections
+from strictui.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
+from strictui.extract.scores import ExtractionScores, extraction_scores
+from strictui.extract.sources import ReadOptions, open_texts
 from strictui.model.case import Thinking
 from strictui.model.target import Target
-from strictui.runs.extract.records import ExtractedTexts, TextSummary
-from strictui.runs.extract.report import extraction_sections
-from strictui.runs.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction
-from strictui.runs.extract.scores import ExtractionScores, extraction_scores
-from strictui.runs.extract.sources import ReadOptions, open_texts
 from strictui.runs.store.runs import ExtractionRun, open_store
 from strictui.util.errors import EngineError
 from strictui.util.records import Record

@@ -51,9 +51,9 @@ def open_app(
 
 def _check_profile(target: Target) -> None:
     # These bring ruamel.yaml, which the first frame waits for only when a profile was named.
-    from strictui.engine.catalogue import find_profile
-    from strictui.engine.policy_file import load_policy
-    from strictui.engine.profile import parse_settings
+    from strictui.engine.profiles.catalogue import find_profile
+    from strictui.engine.profiles.policy_file import load_policy
+    from strictui.engine.profiles.profile import parse_settings
 
     parse_settings(target.settings)
     if target.profile:

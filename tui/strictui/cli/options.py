@@ -45,8 +45,8 @@ def checked_policy(choice: PolicyChoice | None) -> PolicyChoice | None:
     if not isinstance(choice, Path):
         return choice
     # These bring YAML readers, which the first frame waits for only when a policy was named.
-    from strictui.engine.policy_file import load_policy
-    from strictui.engine.profile import policy_path
+    from strictui.engine.profiles.policy_file import load_policy
+    from strictui.engine.profiles.profile import policy_path
 
     policy_file = policy_path(str(choice), Path.cwd())
     load_policy(policy_file)

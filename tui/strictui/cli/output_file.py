@@ -9,9 +9,9 @@ from typing import Any
 import click
 
 from strictui.cli.options import Handler
-from strictui.engine.profile_file import user_profiles_dir
-from strictui.session.outputs import Output
-from strictui.session.tool_sources.sources import file_of
+from strictui.engine.profiles.profile_file import user_profiles_dir
+from strictui.outputs import Output
+from strictui.tool_sources.sources import file_of
 
 
 def output_option(flag: str, metavar: str, about: str) -> Callable[[Handler], Handler]:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from strictui.cli.output import tell
-from strictui.model.policy import PolicyStatus, same_rules
+from strictui.model.levels import PolicyStatus, same_rules
 from strictui.report.words import policy_text
 from strictui.session.news import ServerNews
 from strictui.session.server import Server

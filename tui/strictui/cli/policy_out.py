@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from strictui.cli.output import tell
-from strictui.engine.policy_file import existing_policy, save_policy
+from strictui.engine.profiles.policy_file import existing_policy, save_policy
 from strictui.runs.bench.report import BenchReport
 from strictui.util.text import count, one_line
 

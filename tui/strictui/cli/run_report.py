@@ -5,8 +5,8 @@ import shutil
 import sys
 from collections.abc import Iterator
 
-from strictui.checks.turn.judged import Effect, WhyUnknown
-from strictui.checks.turn.judging import JudgedTurn
+from strictui.checks.turn.judged_lane import Effect, WhyUnknown
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.cli.output import print_json, print_pieces, say, say_blocks
 from strictui.cli.turn import say_lane
 from strictui.report.document import Block, Code, Paragraph

@@ -4,18 +4,18 @@ from pathlib import Path
 
 import click
 
+from strictui import stored_runs
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, print_pieces, say, say_blocks, show_report, tell
 from strictui.cli.output_file import output_option
 from strictui.cli.policy_out import policy_out_option, write_recommended_policy
 from strictui.cli.run_report import say_report, show_case, show_cases
+from strictui.extract.records import STATES
+from strictui.outputs import Output
 from strictui.report.document import Table
-from strictui.runs import reports
 from strictui.runs.bench.case_groups import COUNTED, chosen_group, parse_count
-from strictui.runs.extract.records import STATES
 from strictui.runs.store.deletion import delete_runs, named_runs
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
-from strictui.session.outputs import Output
 from strictui.util.errors import InputError
 
 
@@ -65,15 +65,15 @@ def show(
             owned = "a policy" if policy_out else "its own cases"
             raise InputError(f"{name} is a sweep, and each of its rows has {owned}. Name one, such as {rows[0].name}.")
         if policy_out:
-            write_recommended_policy(policy_out, reports.stored_bench_report(store, store.get_bench(name)))
+            write_recommended_policy(policy_out, stored_runs.stored_bench_report(store, store.get_bench(name)))
         if rows:
-            show_report(reports.sweep_report(name, reports.sweep_reports(store, rows)), as_json)
+            show_report(stored_runs.sweep_report(name, stored_runs.sweep_reports(store, rows)), as_json)
         elif number:
             show_case(store, store.get_bench(name), number, as_json)
         elif cases is not None:
             run = store.get_bench(name)
             lane, counted = parse_count(run, cases)
-            report = reports.unaudited_report(store, run)
+            report = stored_runs.unaudited_report(store, run)
             if run.problem:
                 tell(f"Warning: The launch failed. {run.problem}")
             for warning in report.scores.warnings:
@@ -86,10 +86,10 @@ def show(
 
 def _show_run(store: RunStore, run: Run, as_json: bool) -> None:
     if isinstance(run, ExtractionRun):
-        show_report(reports.extraction_run_report(store, run), as_json)
+        show_report(stored_runs.extraction_run_report(store, run), as_json)
         return
     assert isinstance(run, BenchRun)
-    report = reports.stored_bench_report(store, run)
+    report = stored_runs.stored_bench_report(store, run)
     if as_json:
         print_json(report.scores.to_json())
     else:
@@ -103,13 +103,13 @@ def _show_run(store: RunStore, run: Run, as_json: bool) -> None:
 def compare(before: str, after: str, as_json: bool) -> None:
     """Show what differed in the set-up of two runs, and which cases flipped."""
     with open_store() as store:
-        show_report(reports.comparison(store, store.get(before), store.get(after)), as_json)
+        show_report(stored_runs.comparison(store, store.get(before), store.get(after)), as_json)
 
 
 @runs.command()
 @click.argument("name", metavar="RUN")
 @click.option("--lane", help="By default all of them.")
-@click.option("--format", "form", type=click.Choice(reports.FORMATS), default="jsonl", show_default=True)
+@click.option("--format", "form", type=click.Choice(stored_runs.FORMATS), default="jsonl", show_default=True)
 @click.option(
     "--state", "states", multiple=True, type=click.Choice(STATES), help="Of an extraction; by default confirmed."
 )
@@ -121,8 +121,8 @@ def export(
     """Write a run in another format."""
     with open_store() as store:
         run = store.get(name)
-        choice = reports.ExportChoice(form, lane, STATES if everything else states)
-        pieces = reports.exported(store, run, choice)
+        choice = stored_runs.ExportChoice(form, lane, STATES if everything else states)
+        pieces = stored_runs.exported(store, run, choice)
         if output:
             output.write(pieces)
         else:

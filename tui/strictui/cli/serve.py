@@ -6,8 +6,8 @@ from strictui.cli.options import checked_policy, json_option, launch_options, po
 from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import approve, launched
 from strictui.cli.signals import run_until_signalled
-from strictui.engine.profile import Profile
-from strictui.model.policy import PolicyStatus
+from strictui.engine.profiles.profile import Profile
+from strictui.model.levels import PolicyStatus
 from strictui.model.target import Consent, PolicyChoice, Target
 from strictui.probe.policy import ToolLevel
 from strictui.session.launch import refuse_errors

@@ -8,9 +8,9 @@ import click
 
 from strictui.cli.output import tell
 from strictui.cli.policy_news import telling_policy_news
+from strictui.engine.install.requirements import require_installable
 from strictui.engine.log import LaunchLog
-from strictui.engine.profile import Profile
-from strictui.engine.requirements import require_installable
+from strictui.engine.profiles.profile import Profile
 from strictui.model.target import Consent, Target
 from strictui.session.launch import refuse_errors, require_lanes
 from strictui.session.server import WITHOUT_PROBE, Server

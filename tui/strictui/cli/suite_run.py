@@ -22,9 +22,9 @@ from strictui.runs.bench.gates import Gate
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite
 from strictui.runs.bench.tool_rows import ToolRow
-from strictui.runs.reports import bench_report
 from strictui.runs.store.runs import RunStore, open_store
 from strictui.session.server import Server
+from strictui.stored_runs import bench_report
 from strictui.util.errors import EngineError
 
 _CLEAR_LINE = "\r\x1b[K"

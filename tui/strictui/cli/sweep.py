@@ -13,20 +13,20 @@ from strictui.cli.planning import plan_options, replacing_tools_option
 from strictui.cli.serving import ask_consent, launched
 from strictui.cli.signals import run_until_signalled
 from strictui.cli.suite_run import tell_notes
-from strictui.engine.catalogue import find_profile
-from strictui.engine.policy_file import load_policy
-from strictui.engine.profile import Profile, parse_settings
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import load_policy
+from strictui.engine.profiles.profile import Profile, parse_settings
 from strictui.model.target import Consent, PolicyChoice
 from strictui.runs.bench.gates import Gate
 from strictui.runs.bench.runner import PlanOptions, Runner, make_plan
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Combination, Sweep, combinations
-from strictui.runs.reports import sweep_report, sweep_reports
 from strictui.runs.setup import DEFAULT_CONCURRENCY
 from strictui.runs.store.runs import open_store
 from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation
+from strictui.stored_runs import sweep_report, sweep_reports
 from strictui.util.errors import EngineError, InputError
 
 

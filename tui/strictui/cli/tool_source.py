@@ -21,13 +21,13 @@ import click
 
 from strictui.cli.options import Handler
 from strictui.model.tools import Tool, tools_from
-from strictui.session.toolbox import MCP_SECONDS
+from strictui.playground.toolbox import MCP_SECONDS
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 
 if TYPE_CHECKING:
-    from strictui.session.tool_sources.sets import OnClash, ToolSet
-    from strictui.session.tool_sources.sources import Servers
+    from strictui.tool_sources.sets import OnClash, ToolSet
+    from strictui.tool_sources.sources import Servers
 
 _SOURCES_HELP = "A tool file, a recording, an mcpServers file, mcp:COMMAND, mcp:URL or module:Name. Repeat it for more."
 _MAX_MCP_SECONDS = 3600
@@ -85,7 +85,7 @@ def load_tools(request: ToolRequest, *, keep_invalid: bool = False) -> list[Tool
 
 def load_tool_set(request: ToolRequest, *, keep_invalid: bool = False) -> ToolSet:
     """The tools of all the sources. Every file is read, and every question asked, before any server starts."""
-    from strictui.session.tool_sources.sets import Clash, ToolSet, join
+    from strictui.tool_sources.sets import Clash, ToolSet, join
 
     found = [_read(source, request, keep_invalid) for source in dict.fromkeys(request.sources)]
     sets: list[ToolSet] = []
@@ -116,9 +116,9 @@ def _warn(note: str) -> None:
 
 def _read(source: str, request: ToolRequest, keep_invalid: bool) -> ToolSet | Servers:
     """A source's tools, or its servers once the user has agreed to them."""
-    from strictui.session.tool_sources.server_file import ServerFile
-    from strictui.session.tool_sources.sets import ToolSet
-    from strictui.session.tool_sources.sources import picked, read_source
+    from strictui.tool_sources.server_file import ServerFile
+    from strictui.tool_sources.sets import ToolSet
+    from strictui.tool_sources.sources import picked, read_source
 
     if _is_import(source):
         notes: list[str] = []
@@ -136,7 +136,7 @@ def _read(source: str, request: ToolRequest, keep_invalid: bool) -> ToolSet | Se
 
 def _listed(source: Servers, request: ToolRequest, keep_invalid: bool) -> list[ToolSet]:
     from strictui.cli.signals import run_until_signalled
-    from strictui.session.tool_sources.sources import list_servers
+    from strictui.tool_sources.sources import list_servers
 
     return run_until_signalled(list_servers(source, request.mcp_seconds, _warn, keep_invalid=keep_invalid))
 

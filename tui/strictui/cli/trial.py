@@ -8,13 +8,13 @@ from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.cli.output_file import output_option
 from strictui.cli.suite_run import RunRequest, run_options, run_suite
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
+from strictui.outputs import Output
 from strictui.report.document import Table
 from strictui.runs.bench.runner import PlanOptions, refuse_pin
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.store.runs import open_store
 from strictui.runs.trial.cases import TrialCases
 from strictui.runs.trial.suite import DEFAULT_SEED, kept_suite, make_trial, suite_text
-from strictui.session.outputs import Output
 from strictui.util.errors import InputError
 from strictui.util.text import count
 

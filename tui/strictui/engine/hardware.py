@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from strictui.engine.profile import Profile, flag_text
+from strictui.engine.profiles.profile import Profile, flag_text
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.machine import MachineReader
 from strictui.util.jsondata import Json

@@ -1,6 +1,6 @@
 """Draft-conditioned decoding: a free draft, then a strict call with that draft in its context."""
 
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case
 from strictui.model.result import JudgedReply, Step

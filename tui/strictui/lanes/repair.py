@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case
 from strictui.model.findings import Finding, Severity

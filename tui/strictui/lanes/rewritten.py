@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.lanes.base import Answer, Lane, Requester
 from strictui.model.case import Case
 from strictui.model.findings import Finding

@@ -6,8 +6,8 @@ from msgspec import UNSET, Meta, UnsetType, field
 
 from strictui.model.findings import CallIndex, Pointer
 from strictui.model.guard import GuardAttempt, GuardOutcome
+from strictui.model.levels import HeldLevels, PolicyStatus
 from strictui.model.machine import Machine
-from strictui.model.policy import HeldLevels, PolicyStatus
 from strictui.util.records import Record
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import UNSET
 
 from strictui.checks.turn.changes import paired_calls
-from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.model.findings import Finding
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.report.rules import rule_text

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from strictui.checks.turn.changes import changes_between, counterparts
-from strictui.checks.turn.judged import FaultyValue, JudgedLane
+from strictui.checks.turn.judged_lane import FaultyValue, JudgedLane
 from strictui.model.findings import BY_THE_MASK, Finding, NotComparable
 from strictui.model.result import LaneResult
 from strictui.probe.policy import ToolLevel

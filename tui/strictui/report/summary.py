@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from strictui.checks.turn.harms import Harm, HarmKind
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import JudgedTurn
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.findings import Change, Finding
 from strictui.model.reply import CANCELLED
 from strictui.model.result import LaneResult

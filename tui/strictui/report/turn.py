@@ -9,10 +9,10 @@ from functools import cached_property
 
 from msgspec import UNSET
 
-from strictui.checks.obstacles import Obstacle, obstacle_of
+from strictui.checks.reply.obstacles import Obstacle, obstacle_of
 from strictui.checks.turn.changes import group_equal
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import JudgedTurn, judge_turn
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn
 from strictui.model.case import Case, ExpectedCall
 from strictui.model.findings import Finding
 from strictui.model.result import LaneResult

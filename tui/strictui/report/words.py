@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Literal
 
 from strictui.model.findings import Change, Finding, Severity
 from strictui.model.guard import GuardOutcome
-from strictui.model.policy import PolicyStatus
+from strictui.model.levels import PolicyStatus
 from strictui.model.result import LaneResult, Word
 from strictui.util.jsondata import dumps, label, show
 from strictui.util.text import count, duration, one_line
 
 if TYPE_CHECKING:  # they bring the checks, which the app's first frame has no need of
     from strictui.checks.turn.harms import Harm
-    from strictui.checks.turn.judged import WhyUnknown
+    from strictui.checks.turn.judged_lane import WhyUnknown
 
 # Tones and marks
 

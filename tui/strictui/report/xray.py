@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import UNSET
 
-from strictui.checks import markup
-from strictui.checks.forcing import divergence_at
-from strictui.checks.layout import locate_calls
+from strictui.checks.reply import markup
+from strictui.checks.xray.forcing import divergence_at
+from strictui.checks.xray.layout import locate_calls
 from strictui.model.case import Case
 from strictui.model.figures import XrayToken
 from strictui.model.result import LaneResult

@@ -7,9 +7,9 @@ from typing import Any, Literal
 from msgspec import UNSET, UnsetType, field
 
 from strictui.engine import parsers
-from strictui.engine.profile import flag_text
+from strictui.engine.profiles.profile import flag_text
 from strictui.model.case import CaseSettings, Thinking
-from strictui.model.policy import PolicyStatus
+from strictui.model.levels import PolicyStatus
 from strictui.model.tools import Tool, tools_from
 from strictui.probe.policy import ToolLevel, is_pattern
 from strictui.report.document import Section, Table

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from strictui.api.refusals import is_grammar_error
 from strictui.audit.blame import blame_grammar
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.lanes.base import Answer
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
-from strictui.checks.expectation import unexpected
-from strictui.checks.forcing import check_forcing
 from strictui.checks.grounding.checker import GroundingChecker
-from strictui.checks.shape import check_shape
-from strictui.checks.thinking import thought_in_text
-from strictui.engine.models import begins_in_thought, suggested_reasoning_parser
+from strictui.checks.reply.expectation import unexpected
+from strictui.checks.reply.shape import check_shape
+from strictui.checks.reply.thinking import thought_in_text
+from strictui.checks.xray.forcing import check_forcing
 from strictui.engine.parsers import frees_arguments
+from strictui.engine.profiles.models import begins_in_thought, suggested_reasoning_parser
 from strictui.lanes.base import Answer, Lane
 from strictui.lanes.levels import ENVELOPE, GUARDED, STRICT
 from strictui.model.case import Case
 from strictui.model.figures import MaskCost, RequestFigures, Xray
 from strictui.model.findings import Finding
-from strictui.model.policy import HeldLevels
+from strictui.model.levels import HeldLevels
 from strictui.model.reply import Call, Reply
 from strictui.model.result import JudgedReply, LaneResult, Step
 from strictui.probe.policy import ToolLevel

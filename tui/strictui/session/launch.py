@@ -7,21 +7,23 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from strictui.api.http import Client
-from strictui.engine import hardware, models, parsers, ports
-from strictui.engine.command import DEFAULT_PORT, Command
-from strictui.engine.config_file import with_config_read
+from strictui.engine import hardware, parsers
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
-from strictui.engine.environments import Engine
-from strictui.engine.flags import EngineFlags, cached_flags, load_flags
-from strictui.engine.install import install
+from strictui.engine.install.environments import Engine
+from strictui.engine.install.flags import EngineFlags, cached_flags, load_flags
+from strictui.engine.install.installer import install
+from strictui.engine.install.requirements import require_installable
+from strictui.engine.launch import ports
+from strictui.engine.launch.command import DEFAULT_PORT, Command
+from strictui.engine.launch.preflight import Concern, busy_port
+from strictui.engine.launch.probe_setup import lay_out_probe
 from strictui.engine.log import LaunchLog
-from strictui.engine.policy_file import policy_of
-from strictui.engine.preflight import Concern, busy_port
-from strictui.engine.probe_setup import lay_out_probe
 from strictui.engine.process import WatchedProcess, private_folder
-from strictui.engine.profile import Profile
-from strictui.engine.profile_file import read_profile
-from strictui.engine.requirements import require_installable
+from strictui.engine.profiles import models
+from strictui.engine.profiles.config_file import with_config_read
+from strictui.engine.profiles.policy_file import policy_of
+from strictui.engine.profiles.profile import Profile
+from strictui.engine.profiles.profile_file import read_profile
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation

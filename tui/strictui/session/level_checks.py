@@ -3,9 +3,9 @@
 import re
 
 from strictui.api import chat
-from strictui.engine.requirements import Check
+from strictui.engine.install.requirements import Check
 from strictui.model.case import Level, ToolChoice
-from strictui.model.policy import PolicyStatus
+from strictui.model.levels import PolicyStatus
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.report.words import policy_text, policy_warnings

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from strictui.api import chat
-from strictui.checks.shape import check_shape
+from strictui.checks.reply.shape import check_shape
 from strictui.model.case import Case, Level, ToolChoice
 from strictui.model.reply import Reply
 from strictui.model.result import JudgedReply

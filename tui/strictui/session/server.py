@@ -13,7 +13,7 @@ from strictui.engine import parsers
 from strictui.lanes.base import Requester
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level
-from strictui.model.policy import PolicyStatus
+from strictui.model.levels import PolicyStatus
 from strictui.probe.policy import Policy, ToolLevel
 from strictui.report.words import NO_PROBE, policy_text, policy_warnings
 from strictui.util.errors import EngineError, InputError, did_you_mean

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from strictui.engine import parsers
 from strictui.model.case import Case
 from strictui.model.figures import Sample
-from strictui.model.policy import same_rules
+from strictui.model.levels import same_rules
 from strictui.model.target import PolicyChoice, Target
 from strictui.session.grammar import SharedGrammar
 from strictui.session.history import History
@@ -28,7 +28,7 @@ from strictui.util.logs import log_unexpected
 if TYPE_CHECKING:
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.log import LaunchLog
-    from strictui.engine.profile import Profile
+    from strictui.engine.profiles.profile import Profile
     from strictui.model.machine import Machine
     from strictui.session.asking import TurnRun
     from strictui.session.launch import Launch, LaunchFailed

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from strictui import __version__
-from strictui.engine.command import Command
-from strictui.engine.requirements import Check
+from strictui.engine.install.requirements import Check
+from strictui.engine.launch.command import Command
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server
 from strictui.util.records import Record

@@ -7,15 +7,15 @@ from typing import Literal
 from msgspec.structs import replace
 
 from strictui.engine import hardware
-from strictui.engine.catalogue import find_profile, load_catalogue
-from strictui.engine.command import Command, build_command
-from strictui.engine.config_file import with_config_read
-from strictui.engine.environments import Engine, find_engine
-from strictui.engine.flags import EngineFlags, cached_flags
-from strictui.engine.install import Build, choose_build
-from strictui.engine.placement import place
-from strictui.engine.preflight import Concern, preflight
-from strictui.engine.profile import Profile, parse_settings
+from strictui.engine.install.environments import Engine, find_engine
+from strictui.engine.install.flags import EngineFlags, cached_flags
+from strictui.engine.install.installer import Build, choose_build
+from strictui.engine.launch.command import Command, build_command
+from strictui.engine.launch.placement import place
+from strictui.engine.launch.preflight import Concern, preflight
+from strictui.engine.profiles.catalogue import find_profile, load_catalogue
+from strictui.engine.profiles.config_file import with_config_read
+from strictui.engine.profiles.profile import Profile, parse_settings
 from strictui.model.machine import Gpu, Machine
 from strictui.model.target import Consent, Target
 from strictui.util.errors import EngineError, StrictuiError

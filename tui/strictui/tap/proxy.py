@@ -11,7 +11,7 @@ from yarl import URL
 
 from strictui.api.apis import APIS, MESSAGES, Api, api_at
 from strictui.api.http import open_session
-from strictui.engine import ports
+from strictui.engine.launch import ports
 from strictui.tap.tally import route_name
 from strictui.tap.watcher import ProxiedRequest, Watcher
 from strictui.util.errors import InputError

@@ -7,7 +7,7 @@ from typing import Literal
 
 from strictui.api.apis import Api
 from strictui.api.reader import ReplyReader
-from strictui.checks.turn.judging import judge_turn
+from strictui.checks.turn.judged_turn import judge_turn
 from strictui.model.case import Case
 from strictui.model.reply import Reply
 from strictui.model.result import LaneResult, Word

@@ -34,7 +34,7 @@ from strictui.ui.tasks import background, tell
 from strictui.util.logs import log_traceback, traceback_text
 
 if TYPE_CHECKING:
-    from strictui.engine.profile import Profile
+    from strictui.engine.profiles.profile import Profile
     from strictui.model.target import Consent
     from strictui.runs.pins.board import PinBoard
     from strictui.session.server import Server

@@ -6,8 +6,8 @@ from textual.app import App, ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from strictui.engine.profile import Profile
-from strictui.engine.requirements import require_installable
+from strictui.engine.install.requirements import require_installable
+from strictui.engine.profiles.profile import Profile
 from strictui.model.target import Consent
 from strictui.session.workstation import Question, Workstation
 from strictui.ui.text import plain

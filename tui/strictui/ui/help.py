@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.screen import Screen
 
 from strictui.api.probe import ProbeStatus
-from strictui.engine.profile import flag_text
+from strictui.engine.profiles.profile import flag_text
 from strictui.session.server import WITHOUT_PROBE
 from strictui.session.session import Session
 from strictui.ui.keys import ScreenAction, screen_actions

@@ -10,10 +10,10 @@ from textual.message import Message
 from textual.screen import Screen
 
 from strictui.model.case import Case, Thinking
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 
 if TYPE_CHECKING:
-    from strictui.engine.profile import Profile
+    from strictui.engine.profiles.profile import Profile
     from strictui.model.tools import Tool
     from strictui.runs.store.runs import Run
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.model.tools import Tool
-from strictui.session.toolbox import MCP_SECONDS
+from strictui.playground.toolbox import MCP_SECONDS
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from textual.timer import Timer
 from textual.visual import VisualType
 from textual.widgets import Static
 
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.session.session import Session
 from strictui.tap.client_settings import ClientSetting, client_settings
 from strictui.tap.proxy import Tap

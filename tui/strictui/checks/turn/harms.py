@@ -12,9 +12,9 @@ from typing import Any, Literal, get_args
 
 from msgspec import UNSET
 
+from strictui.checks.reply.violations import violations
 from strictui.checks.turn.changes import paired_calls
 from strictui.checks.turn.stated import Stated
-from strictui.checks.violations import violations
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding
 from strictui.model.guard import GuardOutcome

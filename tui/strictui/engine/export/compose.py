@@ -5,12 +5,12 @@ import sys
 
 import yaml
 
-from strictui.engine.command import flag_words
+from strictui.engine.export.launchers import CONTAINER_CACHE, ENTRY_SCRIPT
 from strictui.engine.export.plan import POLICY_FILE, ExportPlan
 from strictui.engine.export.settings import FOLDER, Requirement, pieces
-from strictui.engine.export.shell import CONTAINER_CACHE, ENTRY_SCRIPT
-from strictui.engine.install import GPU_VERSION
-from strictui.engine.profile import KEY_FLAGS
+from strictui.engine.install.installer import GPU_VERSION
+from strictui.engine.launch.command import flag_words
+from strictui.engine.profiles.profile import KEY_FLAGS
 from strictui.probe import protocol
 from strictui.util.errors import InputError
 

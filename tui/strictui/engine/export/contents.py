@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 
 from strictui.engine.export.compose import COMPOSE_FILE, compose_file
+from strictui.engine.export.launchers import ENTRY_SCRIPT, SERVE_SCRIPT, entry_script, serve_script
 from strictui.engine.export.plan import PLUGIN_FOLDER, POLICY_FILE, ExportPlan
 from strictui.engine.export.readme import readme
-from strictui.engine.export.shell import ENTRY_SCRIPT, SERVE_SCRIPT, entry_script, serve_script
 from strictui.engine.export.systemd import unit_file, unit_name
-from strictui.engine.probe_setup import write_distribution
+from strictui.engine.launch.probe_setup import write_distribution
 from strictui.engine.process import SCRIPTS
 
 _PREPARE_SCRIPT = "strictui_prepare.py"

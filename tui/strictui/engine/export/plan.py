@@ -9,13 +9,13 @@ from typing import Literal
 import yaml
 
 from strictui.engine import hardware, parsers
-from strictui.engine.command import Command
 from strictui.engine.export import private
 from strictui.engine.export.settings import Settings, portable_settings
-from strictui.engine.flags import EngineFlags
-from strictui.engine.policy_file import load_policy, policy_yaml
-from strictui.engine.preflight import preflight
-from strictui.engine.profile import KEY_FLAGS, Profile
+from strictui.engine.install.flags import EngineFlags
+from strictui.engine.launch.command import Command
+from strictui.engine.launch.preflight import preflight
+from strictui.engine.profiles.policy_file import load_policy, policy_yaml
+from strictui.engine.profiles.profile import KEY_FLAGS, Profile
 from strictui.probe.policy import DEFAULT_LEVEL, POLICY_VERSION, Policy
 from strictui.util.errors import InputError
 from strictui.util.secrets import Secrets

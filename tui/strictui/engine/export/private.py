@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from strictui.engine.profile import flag_text
+from strictui.engine.profiles.profile import flag_text
 from strictui.util.secrets import Secrets, may_be_key_file
 
 MAX_COPIED_BYTES = 1_000_000

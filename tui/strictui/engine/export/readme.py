@@ -5,10 +5,10 @@ import textwrap
 
 from strictui import __version__
 from strictui.engine.export.compose import IMAGE
+from strictui.engine.export.launchers import SERVE_SCRIPT
 from strictui.engine.export.plan import POLICY_FILE, ExportPlan
-from strictui.engine.export.shell import SERVE_SCRIPT
 from strictui.engine.export.systemd import unit_name
-from strictui.engine.install import GPU_VERSION
+from strictui.engine.install.installer import GPU_VERSION
 from strictui.probe import protocol
 from strictui.util.text import one_line, printable
 

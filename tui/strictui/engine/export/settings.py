@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from strictui.engine.command import CPU_TUNING, GPU_TUNING, THREADS_VARIABLE, build_command, flag_words
-from strictui.engine.config_file import config_of, with_config_read
 from strictui.engine.export import private
-from strictui.engine.placement import place_anywhere
-from strictui.engine.profile import (
+from strictui.engine.launch.command import CPU_TUNING, GPU_TUNING, THREADS_VARIABLE, build_command, flag_words
+from strictui.engine.launch.placement import place_anywhere
+from strictui.engine.profiles.config_file import config_of, with_config_read
+from strictui.engine.profiles.profile import (
     FLAG_NAME,
     KEY_FLAGS,
     KEY_IN_MODEL,

@@ -1,7 +1,7 @@
 """The systemd unit of an export. It runs the shell script, so no text of the user's is in it for systemd to expand."""
 
+from strictui.engine.export.launchers import BAD_SETUP_STATUS, SERVE_SCRIPT
 from strictui.engine.export.plan import ExportPlan
-from strictui.engine.export.shell import BAD_SETUP_STATUS, SERVE_SCRIPT
 
 
 def unit_name(plan: ExportPlan) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 from strictui.audit.fixes import apply_fixes
 from strictui.audit.grammar import open_grammar
-from strictui.checks.turn.judging import JudgedTurn
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.tools import Tool
 from strictui.probe.policy import DEFAULT_LEVEL
 from strictui.runs.bench.evidence import ToolEvidence
-from strictui.runs.bench.levels import Decision, decide
 from strictui.runs.bench.outcomes import OutcomeCounts, OutcomeTable, TurnKind, outcomes_of
 from strictui.runs.bench.schema_fixes import SchemaFixes
 from strictui.runs.bench.scores import LaneEffects, NoLevel, ToolAdvice
+from strictui.runs.bench.verdict import Decision, decide
 
 _FIRST: tuple[NoLevel, ...] = ("cannot_use", "needs_plugin")
 _LAST: tuple[NoLevel, ...] = ("untried", "not_offered", "never_called")

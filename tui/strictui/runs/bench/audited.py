@@ -3,7 +3,7 @@
 from msgspec.structs import asdict, replace
 
 from strictui.audit.grammar import EngineGrammar, open_grammar
-from strictui.engine.environments import find_engine
+from strictui.engine.install.environments import find_engine
 from strictui.model.tools import tools_as_sent
 from strictui.runs.bench.counts import ScoredRun
 from strictui.runs.bench.schema_fixes import SchemaFixes

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Literal, get_args
 
-from strictui.checks.turn.judged import EFFECTS, Effect
+from strictui.checks.turn.judged_lane import EFFECTS, Effect
 from strictui.model.result import WORDS, Word
 from strictui.report.document import Link, Span
 from strictui.report.words import verdict, word_text

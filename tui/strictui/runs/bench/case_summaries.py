@@ -3,8 +3,8 @@
 import hashlib
 import zlib
 
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import JudgedTurn
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.case import Case
 from strictui.model.result import Outcome, Word
 from strictui.report.words import word_text

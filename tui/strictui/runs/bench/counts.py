@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 
 from strictui.checks.totals import LaneTotals
 from strictui.checks.turn.changes import changes_between
-from strictui.checks.turn.judged import JudgedLane
-from strictui.checks.turn.judging import JudgedTurn, repeat_label
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn, repeat_label
 from strictui.lanes.levels import LOOSE
 from strictui.model.findings import NotComparable
 from strictui.model.result import Usage

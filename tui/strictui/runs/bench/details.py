@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from strictui.engine.models import suggested_reasoning_parser
+from strictui.engine.profiles.models import suggested_reasoning_parser
 from strictui.report.document import Chart, Point, Section, Table
 from strictui.report.words import WHY_UNKNOWN, word_text
-from strictui.runs.bench import levels
+from strictui.runs.bench import verdict
 from strictui.runs.bench.scores import LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice
 from strictui.runs.bench.statistics import Interval
 from strictui.runs.bench.tool_rows import in_report_order
@@ -32,7 +32,7 @@ def details(run: BenchRun, scores: RunScores) -> list[Section]:
         _cost(scores),
         _against_first(scores.lanes),
         _noise(scores),
-        Section("How a level is chosen", note=levels.RULE),
+        Section("How a level is chosen", note=verdict.RULE),
     ]
     return [section for section in sections if not section.is_empty]
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 from strictui.checks.totals import MaskTime
 from strictui.checks.turn.harms import HARM_KINDS, Harm
-from strictui.checks.turn.judged import EFFECTS, Effect, JudgedLane, WhyUnknown
+from strictui.checks.turn.judged_lane import EFFECTS, Effect, JudgedLane, WhyUnknown
 from strictui.model.result import LaneResult
 from strictui.report.words import harm_text
 from strictui.runs.bench.scores import Example, LaneEffects

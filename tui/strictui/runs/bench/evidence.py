@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from strictui.checks.turn.judged import WhyUnknown
-from strictui.checks.turn.judging import JudgedTurn
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
+from strictui.checks.turn.judged_lane import WhyUnknown
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.case import CONTROL
 from strictui.model.tools import Tool
 from strictui.report.words import WHY_UNKNOWN

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.model.result import LaneResult
 from strictui.report.files import csv_line
 from strictui.report.words import change_text

@@ -5,7 +5,7 @@ import json
 
 from strictui.api.chat_reply import as_completion
 from strictui.api.wire_case import EXTENSIONS_KEY
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.model.case import Case
 from strictui.model.result import JudgedCall, LaneResult
 from strictui.runs.store.runs import StoredCase

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from strictui.checks.turn.judged import Doer, JudgedLane
-from strictui.checks.turn.judging import JudgedTurn
+from strictui.checks.turn.judged_lane import Doer, JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.result import VALID_CALL_WORDS, Word
 from strictui.probe.policy import DEFAULT_LEVEL, ToolLevel
 from strictui.runs.bench.scores import Outcomes

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from strictui.engine.policy_file import policy_yaml
+from strictui.engine.profiles.policy_file import policy_yaml
 from strictui.probe.policy import TOOL_LEVELS, Policy
 from strictui.report.document import Bars, Block, Code, Document, Link, Listing, Paragraph, Section, Span, with_commands
 from strictui.runs.bench import bfcl, details

@@ -8,8 +8,8 @@ from typing import TypedDict
 
 from msgspec.structs import replace
 
-from strictui.checks.obstacles import obstacle_of
-from strictui.checks.turn.judging import JudgedTurn, judge_turn, repeat_label
+from strictui.checks.reply.obstacles import obstacle_of
+from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn, repeat_label
 from strictui.lanes.levels import GUARDED, LOOSE, STRICT, TYPED
 from strictui.model.case import Case, CaseSettings, Thinking
 from strictui.model.result import LaneResult

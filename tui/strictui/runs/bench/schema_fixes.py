@@ -8,7 +8,7 @@ from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import Fix, fixes_for_value
 from strictui.audit.formats import what_is_tested
 from strictui.audit.grammar import Grammar
-from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.model.findings import Change, Finding
 from strictui.model.tools import Tool
 from strictui.util.jsondata import is_within

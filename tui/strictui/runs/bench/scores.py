@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec.structs import astuple
 
-from strictui.checks.obstacles import Obstacle
-from strictui.checks.turn.judged import WhyUnknown
+from strictui.checks.reply.obstacles import Obstacle
+from strictui.checks.turn.judged_lane import WhyUnknown
 from strictui.model.result import Usage
 from strictui.probe.policy import ToolLevel
 from strictui.runs.bench.statistics import Interval, PairedTest

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from strictui.engine.hardware import whole_number
-from strictui.engine.profile import Profile, flag_text, key_variable, parse_setting
+from strictui.engine.profiles.profile import Profile, flag_text, key_variable, parse_setting
 from strictui.runs.bench.runner import Runner, begin_run, require_same_suite
 from strictui.runs.bench.suite import Suite
 from strictui.runs.setup import BenchSetup, FailedLaunch, Plan, SweepRow

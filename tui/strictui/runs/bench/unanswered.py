@@ -5,7 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 
-from strictui.checks.obstacles import Overflow, obstacle_of, overflow_in
+from strictui.checks.reply.obstacles import Overflow, obstacle_of, overflow_in
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.runs.bench.scores import Unanswered

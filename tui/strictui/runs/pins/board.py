@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
 
+from strictui.playground.conversation import TURNS_IN_MEMORY, Turn
 from strictui.runs.pins.old_files import move_into_store
 from strictui.runs.pins.pin import Pin, read_pin, save_pin
 from strictui.runs.pins.replay import Replay, was_cut_short
 from strictui.runs.store.database import StoreError
 from strictui.runs.store.deletion import delete_runs
 from strictui.runs.store.runs import RunStore, open_store
-from strictui.session.conversation import TURNS_IN_MEMORY, Turn
 from strictui.session.origin import Origin
 from strictui.util.errors import InputError
 from strictui.util.text import count

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from strictui.checks.totals import Totals
 from strictui.checks.turn.changes import is_same_answer
-from strictui.checks.turn.judged import JudgedLane
+from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.model.result import LaneResult
 from strictui.report.words import word_text
 from strictui.runs.pins.pin import Pin

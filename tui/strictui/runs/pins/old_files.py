@@ -15,10 +15,10 @@ from msgspec import UNSET
 from strictui.api.cases import case_from
 from strictui.api.logins import logins_in
 from strictui.lanes.registry import LANES
+from strictui.playground.conversation import Turn
 from strictui.runs.pins.pin import Pin, save_pin
 from strictui.runs.store.database import StoreError
 from strictui.runs.store.runs import RunStore
-from strictui.session.conversation import Turn
 from strictui.session.origin import Launched, Memory, Origin, PolicyInfo, ServerInfo
 from strictui.util.errors import InputError, refuse_newer
 from strictui.util.files import read_text, writing

@@ -8,10 +8,10 @@ from functools import cached_property
 
 from strictui.checks.totals import Totals
 from strictui.model.case import Case, CaseSettings
+from strictui.playground.conversation import Turn
 from strictui.runs.pins.speed import Speed, Timing, timings
 from strictui.runs.setup import BenchSetup, Plan, SuiteInfo, known_differences
 from strictui.runs.store.runs import BenchRun, RunStore
-from strictui.session.conversation import Turn
 from strictui.session.origin import Memory, Origin, ServerInfo
 from strictui.util.jsondata import dumps
 

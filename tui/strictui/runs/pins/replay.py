@@ -9,9 +9,9 @@ from typing import Literal
 
 from strictui.model.reply import CANCELLED
 from strictui.model.result import LaneResult
+from strictui.playground.conversation import Turn
+from strictui.playground.draft_policy import request_for
 from strictui.runs.pins.pin import Pin
-from strictui.session.conversation import Turn
-from strictui.session.draft_policy import request_for
 from strictui.session.origin import Origin, current_origin
 from strictui.session.session import Session
 

@@ -6,7 +6,7 @@ from statistics import median
 
 from strictui.lanes.registry import LANES
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 
 
 @dataclass(frozen=True)

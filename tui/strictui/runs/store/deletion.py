@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 
 from strictui.runs.store import cache
+from strictui.runs.store.database import Database
 from strictui.runs.store.parts import Parts
 from strictui.runs.store.runs import BenchRun, Run, RunStore
-from strictui.runs.store.tasks import TaskStore
 from strictui.util.records import Record
 from strictui.util.text import count
 
 _RUNS_NAMED = 3
+_TASKS_ONLY_IN_RUN = "SELECT task FROM run_tasks WHERE run = ?1 EXCEPT SELECT task FROM run_tasks WHERE run != ?1"
 
 
 class Deletion(Record, frozen=True):
@@ -50,7 +51,7 @@ def what_is_lost(store: RunStore, run: Run) -> str:
         if run.setup.pin:
             kept = "It is a pin, so it leaves the sheet of pins too."
     else:
-        reviews = TaskStore(store.database).reviews_only_in(run)
+        reviews = _reviews_only_in(store.database, run)
         lost = f"This deletes {run.name}: the records of {count(run.done, 'text')}, and {count(reviews, 'review')}."
         kept = "Texts that another run has too stay, with their reviews."
     return f"{lost} {kept} It cannot be undone."
@@ -68,7 +69,7 @@ def delete_runs(store: RunStore, runs: list[Run]) -> Deletion:
             claims.enter_context(store.claimed(run))
         database.rows("PRAGMA secure_delete = ON")  # or prompts would linger in the pages that stay
         with database.transaction():
-            reviews = sum(TaskStore(database).release(run) for run in runs)
+            reviews = sum(_release_tasks(database, run) for run in runs)
             Parts(database).release(run.id for run in runs)
             for run in runs:
                 store.remove(run)
@@ -77,6 +78,21 @@ def delete_runs(store: RunStore, runs: list[Run]) -> Deletion:
     problem = database.shrink()
     size = database.size() + cache.size()
     return Deletion([run.name for run in runs], reviews, max(0, size_before - size), size, [problem] if problem else [])
+
+
+def _reviews_only_in(database: Database, run: Run) -> int:
+    """The number of reviews of the extraction tasks that no other run has."""
+    ((reviews,),) = database.rows(f"SELECT count(*) FROM reviews WHERE task IN ({_TASKS_ONLY_IN_RUN})", (run.id,))
+    return int(reviews)
+
+
+def _release_tasks(database: Database, run: Run) -> int:
+    """Deletes a run's entries, and the tasks that no other run has. Returns how many reviews went with them."""
+    reviews = _reviews_only_in(database, run)
+    for table, column in (("reviews", "task"), ("attempts", "task"), ("tasks", "id")):
+        database.rows(f"DELETE FROM {table} WHERE {column} IN ({_TASKS_ONLY_IN_RUN})", (run.id,))
+    database.rows("DELETE FROM run_tasks WHERE run = ?", (run.id,))
+    return reviews
 
 
 def _size(size: int) -> str:

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from strictui.api.cases import stored_case
 from strictui.api.logins import logins_in, without_logins
-from strictui.checks.turn.judging import JudgedTurn, judge_turn
+from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.runs.setup import BenchSetup, ExtractionSetup, Setup

@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from strictui.api.chat import new_case
-from strictui.checks.violations import violations
+from strictui.checks.reply.violations import violations
 from strictui.model.case import CONTROL, Case, CaseSettings, ExpectedCall, TrialCase
 from strictui.model.tools import Tool
 from strictui.runs.trial.arguments import MAX_ITEMS, MAX_VALUES, ArgumentMaker, NoValue, TooLarge

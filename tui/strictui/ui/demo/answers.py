@@ -11,12 +11,12 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Static
 
+from strictui.demo.captions import caption_of_answers
+from strictui.demo.script import Asking
+from strictui.demo.steps import Played
 from strictui.model.result import LaneResult
 from strictui.report.turn import LaneView, lone_view
 from strictui.report.words import Line, cost, word_text
-from strictui.session.demo.captions import caption_of_answers
-from strictui.session.demo.script import Asking
-from strictui.session.demo.steps import Played
 from strictui.ui.demo.large_type import LargeType, StyledPiece
 from strictui.ui.demo.parts import caption, request_line
 from strictui.ui.playground.stream_view import StreamView

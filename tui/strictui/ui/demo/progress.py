@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from strictui.session.demo.script import SceneKind, Script
+from strictui.demo.script import SceneKind, Script
 from strictui.ui.text import ACCENT, MUTED, fitting, plain
 
 _TITLE = "Loose against strict"

@@ -8,12 +8,12 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from strictui.demo.captions import caption_after
+from strictui.demo.reveal import Difference, differences
+from strictui.demo.steps import Played
 from strictui.model.result import LaneResult
 from strictui.report.words import value_verdict, word_text
 from strictui.report.xray import ForcedChoice, odds, probability_bar
-from strictui.session.demo.captions import caption_after
-from strictui.session.demo.reveal import Difference, differences
-from strictui.session.demo.steps import Played
 from strictui.ui import sizes
 from strictui.ui.demo.answers import ASK_AGAIN, verdict_class
 from strictui.ui.demo.large_type import LargeType, StyledPiece

@@ -3,8 +3,8 @@
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from strictui.demo.script import SceneKind, Script
 from strictui.model.case import Case, Thinking
-from strictui.session.demo.script import SceneKind, Script
 from strictui.session.session import Session
 from strictui.ui.demo.answers import AnswersSlide, StreamingSlide
 from strictui.ui.demo.progress import progress_line

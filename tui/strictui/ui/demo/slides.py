@@ -10,16 +10,16 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from strictui.demo import captions
+from strictui.demo.captions import Definition
+from strictui.demo.recap import recap
+from strictui.demo.reveal import differences
+from strictui.demo.rules import field_rules, tools_to_show
+from strictui.demo.script import Script
+from strictui.demo.steps import Played
 from strictui.model.case import Case
 from strictui.model.tools import Tool
 from strictui.report.words import Line, harm_text
-from strictui.session.demo import captions
-from strictui.session.demo.captions import Definition
-from strictui.session.demo.recap import recap
-from strictui.session.demo.reveal import differences
-from strictui.session.demo.rules import field_rules, tools_to_show
-from strictui.session.demo.script import Script
-from strictui.session.demo.steps import Played
 from strictui.ui import sizes
 from strictui.ui.demo.large_type import LargeType, StyledPiece, words
 from strictui.ui.demo.parts import caption, request_text, speaker

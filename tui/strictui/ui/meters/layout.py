@@ -5,10 +5,10 @@ from itertools import chain, product, zip_longest
 
 from strictui.model.figures import Sample
 from strictui.model.machine import Machine
-from strictui.ui.meters.chart import Period, sparkline
-from strictui.ui.meters.machine import MachineMeter
+from strictui.ui.meters.drawing import Period, sparkline
 from strictui.ui.meters.mask import MaskCostMeter
 from strictui.ui.meters.panel import PanelSource, draw_panel
+from strictui.ui.meters.panels import MachineMeter
 from strictui.ui.meters.rows import FAINT, GAP, SPACE, MeterRow, joined, width_of, words
 from strictui.ui.meters.server import ServerMeter
 

@@ -2,7 +2,7 @@
 
 from strictui.model.figures import MaskMeter, Sample, StageCost
 from strictui.session.history import Series
-from strictui.ui.meters.chart import MeterChart
+from strictui.ui.meters.drawing import MeterChart
 from strictui.ui.meters.panel import MeterPanel, name, why_no_probe_figures
 from strictui.ui.meters.rows import (
     SPACE,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from strictui.model.figures import Sample
-from strictui.ui.meters.chart import MeterChart, Period, chart_rows, time_axis
+from strictui.ui.meters.drawing import MeterChart, Period, chart_rows, time_axis
 from strictui.ui.meters.rows import DOT, FAINT, SPACE, MeterRow, flowed, padded, split_to_fit, words, wrapped
 
 _FRAME_COLUMNS = 4  # its border and padding

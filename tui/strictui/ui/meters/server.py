@@ -2,7 +2,7 @@
 
 from strictui.model.figures import Sample
 from strictui.session.history import Series
-from strictui.ui.meters.chart import MeterChart
+from strictui.ui.meters.drawing import MeterChart
 from strictui.ui.meters.panel import MeterPanel, name
 from strictui.ui.meters.rows import MeterRow, Thresholds, figure, flowed, gauge, judged, number, words
 from strictui.ui.text import BAD, WARN

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from strictui.session.session import Session
-from strictui.ui.meters.chart import BUSY, TURN, Period, period_name
+from strictui.ui.meters.drawing import BUSY, TURN, Period, period_name
 from strictui.ui.meters.layout import Dashboard
 from strictui.ui.meters.rows import MeterRow, padded
 from strictui.ui.tasks import follow

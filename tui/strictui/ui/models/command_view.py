@@ -5,8 +5,8 @@ import re
 from rich.cells import cell_len
 from textual.content import Content
 
-from strictui.engine.command import Command
-from strictui.engine.command_lines import CommandLine, command_lines, hidden_settings, script_to_paste
+from strictui.engine.launch.command import Command
+from strictui.ui.models.command_lines import CommandLine, command_lines, hidden_settings, script_to_paste
 from strictui.ui.tasks import tell
 from strictui.ui.text import BAD, GOOD, MUTED, WARN, chopped, lines, plain
 from strictui.ui.widgets.panel import Panel

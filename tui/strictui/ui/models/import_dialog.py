@@ -3,8 +3,8 @@
 from rich.text import Text
 from textual.app import ComposeResult
 
-from strictui.engine.importing import import_profile
-from strictui.engine.profile import Profile
+from strictui.engine.importing.importer import import_profile
+from strictui.engine.profiles.profile import Profile
 from strictui.ui.widgets.dialogs import Dialog
 from strictui.ui.widgets.editor import Editor
 from strictui.util.secrets import covered

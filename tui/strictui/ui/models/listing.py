@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from strictui.engine import hardware, models, ports
-from strictui.engine.catalogue import BrokenProfile, load_catalogue
-from strictui.engine.command import DEFAULT_PORT, Command
-from strictui.engine.profile import Profile
-from strictui.engine.profile_file import read_profile
+from strictui.engine import hardware
+from strictui.engine.launch import ports
+from strictui.engine.launch.command import DEFAULT_PORT, Command
+from strictui.engine.profiles import models
+from strictui.engine.profiles.catalogue import BrokenProfile, load_catalogue
+from strictui.engine.profiles.profile import Profile
+from strictui.engine.profiles.profile_file import read_profile
 from strictui.model.target import PolicyChoice
 from strictui.session.launch import names_port
 from strictui.session.session import Session

@@ -12,12 +12,13 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine import hardware, models
-from strictui.engine.catalogue import BrokenProfile
-from strictui.engine.policy_file import load_policy
-from strictui.engine.profile import Profile
+from strictui.engine import hardware
+from strictui.engine.profiles import models
+from strictui.engine.profiles.catalogue import BrokenProfile
+from strictui.engine.profiles.policy_file import load_policy
+from strictui.engine.profiles.profile import Profile
+from strictui.model.levels import PolicyStatus
 from strictui.model.machine import Gpu
-from strictui.model.policy import PolicyStatus
 from strictui.report.words import policy_text
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation

@@ -2,11 +2,11 @@
 
 from textual.content import Content
 
+from strictui.playground.conversation import Turn
 from strictui.report.calls import DIFFERS, ValueView
 from strictui.report.turn import LaneView, TurnView
 from strictui.report.words import MARKS
 from strictui.runs.pins.contrast import described
-from strictui.session.conversation import Turn
 from strictui.ui.pins.figures import Figure
 from strictui.ui.pins.grid import PinColumn, padded
 from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, lines, painted, plain, within

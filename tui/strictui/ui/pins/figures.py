@@ -6,7 +6,7 @@ from functools import partial
 
 from textual.content import Content
 
-from strictui.checks.turn.judged import Effect
+from strictui.checks.turn.judged_lane import Effect
 from strictui.runs.pins.contrast import gibibytes, rate_text
 from strictui.runs.pins.pin import Pin
 from strictui.ui.text import GOOD, MUTED, WARN, plain

@@ -5,10 +5,10 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
+from strictui.playground.conversation import Turn
 from strictui.runs.pins.board import PinBoard
 from strictui.runs.pins.contrast import contrast
 from strictui.runs.pins.replay import Replay
-from strictui.session.conversation import Turn
 from strictui.session.origin import current_origin
 from strictui.session.session import Session
 from strictui.ui import sizes

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.ui.sizes import SHORT, TALL
 from strictui.ui.text import MUTED, TONE, clickable, lines, plain, within
 from strictui.ui.widgets.panel import ClickableText

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from strictui.api.refusals import is_grammar_error
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Conversation, Turn
-from strictui.session.draft_policy import DRAFT_LANE
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.draft_policy import DRAFT_LANE
 from strictui.ui.playground.turn_page import TurnPage
 from strictui.ui.tasks import tell
 
 if TYPE_CHECKING:
-    from strictui.session.fix_trial import FixTrial
+    from strictui.playground.fix_trial import FixTrial
 
 
 def may_have_a_fix(result: LaneResult) -> bool:
@@ -36,7 +36,7 @@ class Fixer:
 
     async def fix(self, turn: Turn) -> None:
         """Tries the first fix for a turn or, if that is already a fix on trial, offers to keep it."""
-        from strictui.session.fix_trial import find_fixes
+        from strictui.playground.fix_trial import find_fixes
 
         if turn.conclusion or turn.case.settings.fixed:
             await self._offer_to_keep(turn)

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from strictui.model.tools import Tool
-from strictui.session.draft_policy import DraftPolicy, ServerLevel, draft_obstacle, server_level
+from strictui.playground.draft_policy import DraftPolicy, ServerLevel, draft_obstacle, server_level
 from strictui.session.server import Server
 from strictui.ui.text import ACCENT, MUTED, plain
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from strictui.model.case import API_TITLES
-from strictui.session.conversation import Continuation, Conversation
+from strictui.playground.conversation import Continuation, Conversation
 from strictui.util.text import count, one_line
 
 _MAX_NAME_CHARACTERS = 24

@@ -18,10 +18,10 @@ from strictui.api.cases import read_cases
 from strictui.checks.totals import Totals
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.session.conversation import Conversation, Turn
-from strictui.session.draft_policy import DRAFT_LANE, request_for
+from strictui.playground.conversation import Conversation, Turn
+from strictui.playground.draft_policy import DRAFT_LANE, request_for
+from strictui.playground.toolbox import Toolbox
 from strictui.session.session import Session
-from strictui.session.toolbox import Toolbox
 from strictui.ui.keys import action
 from strictui.ui.messages import DemoRequested, PinRequested, PinsRequested
 from strictui.ui.opening import Opening
@@ -400,7 +400,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
     # Fixes
 
     def guarded_fix_tools(self, turn: Turn) -> list[str]:
-        from strictui.session.fix_trial import tools_to_guard
+        from strictui.playground.fix_trial import tools_to_guard
 
         return tools_to_guard(turn, self.session.server) if self.session.server else []
 

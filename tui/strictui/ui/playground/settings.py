@@ -2,9 +2,9 @@
 
 from textual.app import ComposeResult
 
-from strictui.lanes import retry
+from strictui.lanes import follow_ups
 from strictui.model.case import CaseSettings, ToolChoice
-from strictui.session.conversation import Conversation
+from strictui.playground.conversation import Conversation
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.form import Form, Toggle
 from strictui.ui.widgets.line import LineInput
@@ -40,8 +40,8 @@ class SettingsDialog(Form[bool]):
             "Tool choice": _line(choice.word if choice else None, "auto (or required, none, a tool's name)"),
             "Parallel calls": Toggle(params.parallel_calls, "default"),
             "Thinking": Toggle(params.thinking, "default"),
-            "Retry requests": _line(lanes.retry_requests, f"{retry.MOST_REQUESTS}, for the retry lane"),
-            "Retry tokens": _line(lanes.retry_tokens, f"{retry.TOKEN_BUDGET}, for the retry lane"),
+            "Retry requests": _line(lanes.retry_requests, f"{follow_ups.MOST_REQUESTS}, for the retry lane"),
+            "Retry tokens": _line(lanes.retry_tokens, f"{follow_ups.TOKEN_BUDGET}, for the retry lane"),
             "Tool results": _line(lanes.tool_results, '{"tool": result}, for the program lane'),
         }
         super().__init__("Options", fields)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.session.tool_sources.server_file import ServerFile
-from strictui.session.tool_sources.sets import Clash, OnClash, ToolSet, join
-from strictui.session.tool_sources.sources import Servers, list_servers, picked, read_source
+from strictui.tool_sources.server_file import ServerFile
+from strictui.tool_sources.sets import Clash, OnClash, ToolSet, join
+from strictui.tool_sources.sources import Servers, list_servers, picked, read_source
 from strictui.ui.consent import ConfirmServers
 from strictui.ui.tasks import background, cancel
 from strictui.ui.text import BAD, MUTED, plain

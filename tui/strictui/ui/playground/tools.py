@@ -15,13 +15,13 @@ from strictui.audit.fixes import field_name
 from strictui.audit.formats import what_is_tested
 from strictui.model.findings import Severity
 from strictui.model.tools import Tool, tools_from, tools_text
+from strictui.playground.conversation import Conversation
+from strictui.playground.draft_policy import DRAFT_LANE, draft_obstacle
+from strictui.playground.toolbox import Toolbox
 from strictui.report.words import MARKS
-from strictui.session.conversation import Conversation
-from strictui.session.draft_policy import DRAFT_LANE, draft_obstacle
 from strictui.session.server import Server
 from strictui.session.session import Session
-from strictui.session.tool_sources.sets import ToolSet
-from strictui.session.toolbox import Toolbox
+from strictui.tool_sources.sets import ToolSet
 from strictui.ui.keys import action, more_action
 from strictui.ui.messages import TrialRequested
 from strictui.ui.playground.level_text import level_cell, level_note

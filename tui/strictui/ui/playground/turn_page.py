@@ -16,7 +16,7 @@ from textual.widgets import Static
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.playground.introduction import introduction, tool_list

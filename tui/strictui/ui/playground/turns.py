@@ -9,9 +9,9 @@ from textual.content import Content
 
 from strictui.api.cases import read_cases, refuse_unless_suite
 from strictui.model.case import Case, CaseSettings, ExpectedCall
+from strictui.playground.conversation import Conversation, Turn, conversations_dir
 from strictui.report.turn import LaneView
 from strictui.report.words import value_verdict
-from strictui.session.conversation import Conversation, Turn, conversations_dir
 from strictui.ui.keys import action, more_action
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import MUTED, cell, lines, plain

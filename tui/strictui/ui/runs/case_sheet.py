@@ -5,9 +5,9 @@ from dataclasses import replace
 from textual.app import ComposeResult
 from textual.content import Content
 
+from strictui.playground.conversation import Turn
 from strictui.report.turn import TurnView
 from strictui.runs.store.runs import BenchRun
-from strictui.session.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.messages import OpenInPlayground

@@ -10,10 +10,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine.policy_file import existing_policy
+from strictui.engine.profiles.policy_file import existing_policy
+from strictui.playground.draft_policy import write_policy
 from strictui.runs.bench.policy_edit import PolicyEdit
 from strictui.runs.bench.report import BenchReport
-from strictui.session.draft_policy import write_policy
 from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.ui.text import BAD, GOOD, WARN, lines, plain

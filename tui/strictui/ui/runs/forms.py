@@ -3,12 +3,12 @@
 import shlex
 from dataclasses import dataclass, field, replace
 
-from strictui.engine.catalogue import find_profile
+from strictui.engine.profiles.catalogue import find_profile
+from strictui.extract.decoding import check_encoding
+from strictui.extract.sources import ReadOptions
 from strictui.lanes.registry import parse_lanes
 from strictui.runs.bench.runner import PlanOptions
 from strictui.runs.bench.sweep import Combination, combinations
-from strictui.runs.extract.decoding import check_encoding
-from strictui.runs.extract.sources import ReadOptions
 from strictui.runs.setup import DEFAULT_CONCURRENCY, DEFAULT_LANES
 from strictui.ui.widgets.dialogs import Answer
 from strictui.ui.widgets.form import Form, Toggle

@@ -9,14 +9,14 @@ from typing import TypeVar
 from msgspec import structs
 
 from strictui.engine.log import LaunchLog
-from strictui.engine.profile import Profile
+from strictui.engine.profiles.profile import Profile
+from strictui.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
+from strictui.extract.sources import open_texts
 from strictui.model.tools import Tool
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
-from strictui.runs.extract.runner import FIRST_BUDGET, Extraction, begin_extraction
-from strictui.runs.extract.sources import open_texts
 from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
 from strictui.runs.trial.suite import open_trial

@@ -8,9 +8,9 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from strictui import stored_runs
 from strictui.probe.policy import ToolLevel
 from strictui.report.document import Block, Link
-from strictui.runs import reports
 from strictui.runs.bench.case_groups import meanings
 from strictui.runs.bench.details import chart
 from strictui.runs.bench.outcomes import Levels
@@ -21,8 +21,8 @@ from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action, search_action
 from strictui.ui.messages import ResumeRequested, RunStopRequested, TrialRequested
 from strictui.ui.runs.answer_view import PAINTER, AnswerView
-from strictui.ui.runs.case_list import CaseList
 from strictui.ui.runs.case_sheet import CaseSheet
+from strictui.ui.runs.cases import CaseList
 from strictui.ui.runs.deploy import Deployer
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.tasks import background, tell
@@ -138,13 +138,13 @@ class RunSheet(Sheet[None]):
             self._read()
         elif runner.counts.cases != self._cases_drawn:
             self._cases_drawn = runner.counts.cases
-            self._show_report(reports.report_so_far(runner.run, runner.counts))
+            self._show_report(stored_runs.report_so_far(runner.run, runner.counts))
         else:
             self._show_heading()
 
     @background
     async def _read(self) -> None:
-        report = await from_store(partial(reports.unaudited_report, run=self._run))
+        report = await from_store(partial(stored_runs.unaudited_report, run=self._run))
         self._run = report.run
         self._is_stored = True
         self._show_report(report)
@@ -154,7 +154,7 @@ class RunSheet(Sheet[None]):
         """Adds the audit's fixes to the details. That may start the engine's Python, so nothing else waits for it."""
         self._details.border_title = "Auditing the schemas…"
         try:
-            self._show_report(await from_store(partial(reports.stored_bench_report, run=self._run)))
+            self._show_report(await from_store(partial(stored_runs.stored_bench_report, run=self._run)))
         finally:
             self._details.border_title = ""
 

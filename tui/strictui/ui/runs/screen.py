@@ -10,18 +10,18 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Static
 
+from strictui import stored_runs
+from strictui.extract.records import STATES, ExtractedTexts
+from strictui.extract.report import extraction_sections
 from strictui.model.target import Consent
 from strictui.model.tools import Tool
+from strictui.outputs import Output
 from strictui.report.document import Block
-from strictui.runs import reports
 from strictui.runs.bench.runner import PlanOptions, Runner
-from strictui.runs.extract.records import STATES, ExtractedTexts
-from strictui.runs.extract.report import extraction_sections
-from strictui.runs.reports import ExportChoice
 from strictui.runs.store.deletion import delete_runs, what_is_lost
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
-from strictui.session.outputs import Output
 from strictui.session.session import Session
+from strictui.stored_runs import ExportChoice
 from strictui.ui.consent import approve
 from strictui.ui.keys import action, more_action
 from strictui.ui.runs.answer_view import PAINTER
@@ -190,7 +190,7 @@ class RunsScreen(MainScreen):
             cancel(self, self._summarise)  # it would fail halfway
             self._detail.say(f"Deleting {run.name}…")
         elif runner and runner.run.name == run.name:
-            report = reports.report_so_far(runner.run, runner.counts)
+            report = stored_runs.report_so_far(runner.run, runner.counts)
             self._detail.show(PAINTER.blocks(report.summary()))
         elif run != self._summarised:
             self._summarised = run
@@ -313,7 +313,7 @@ class RunsScreen(MainScreen):
         if chosen is None:
             return
         before, after = sorted([run, chosen], key=lambda each: each.id)
-        report = await from_store(lambda store: reports.comparison(store, before, after))
+        report = await from_store(lambda store: stored_runs.comparison(store, before, after))
         self.app.push_screen(ReportSheet(f"{before.name} → {after.name}", report.blocks))
 
     @background
@@ -367,16 +367,16 @@ def _read_summary(run: Run, store: RunStore) -> _Summary:
         texts = ExtractedTexts(store, run).all()
         return _Summary(extraction_sections(texts), can_retry=any(text.state == "failed" for text in texts))
     assert isinstance(run, BenchRun)
-    blocks = reports.unaudited_report(store, run).summary()
+    blocks = stored_runs.unaudited_report(store, run).summary()
     if run.setup.sweep and not run.problem:
         name = run.setup.sweep.sweep
-        blocks += reports.sweep_report(name, reports.sweep_reports(store, store.sweep_rows(name))).blocks
+        blocks += stored_runs.sweep_report(name, stored_runs.sweep_reports(store, store.sweep_rows(name))).blocks
     return _Summary(blocks)
 
 
 def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
     """The ways in which a run can be exported, each with its label."""
-    forms = [form for form in reports.FORMATS if form != "k2vv"]
+    forms = [form for form in stored_runs.FORMATS if form != "k2vv"]
     if isinstance(run, BenchRun):
         whole_run = [(form, ExportChoice(form)) for form in reversed(forms)]
         one_lane = [(f"k2vv, {lane} lane", ExportChoice("k2vv", lane)) for lane in run.lanes]
@@ -387,4 +387,4 @@ def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
 
 
 def _export(run: Run, choice: ExportChoice, output: Output, store: RunStore) -> None:
-    output.write(reports.exported(store, run, choice))
+    output.write(stored_runs.exported(store, run, choice))

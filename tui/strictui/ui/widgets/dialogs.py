@@ -19,7 +19,7 @@ from strictui.ui.widgets.ticks import Ticks
 from strictui.util.errors import InputError, StrictuiError
 
 if TYPE_CHECKING:
-    from strictui.session.outputs import Output
+    from strictui.outputs import Output
 
 Answer = TypeVar("Answer")
 
@@ -193,7 +193,7 @@ def ask_to_open(title: str, message: str, read: Callable[[Path], Any], value: st
 
 async def ask_where_to_save(app: App[Any], title: str, value: str, message: str = "") -> "Output | None":
     """The file that the user names, or None if they cancel or will not replace what is there."""
-    from strictui.session.outputs import Output  # it brings the readers, which the first frame has no need of
+    from strictui.outputs import Output  # it brings the readers, which the first frame has no need of
 
     path: Path | None = await app.push_screen_wait(AskText(title, message, value, paths=True, use=to_path))
     if path is None:

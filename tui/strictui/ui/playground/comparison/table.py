@@ -6,7 +6,7 @@ from textual.content import Content
 
 from strictui.checks.totals import Totals
 from strictui.model.findings import BY_THE_MASK
-from strictui.session.conversation import Turn
+from strictui.playground.conversation import Turn
 from strictui.ui.playground.comparison.entries import TableEntry, entries_of
 from strictui.ui.playground.comparison.layout import MARGIN, Layout
 from strictui.ui.playground.comparison.xray_box import xray_box

@@ -1,0 +1,133 @@
+"""What a step reveals: the values in which its lanes differ, and the forced token behind each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
+from typing import Any
+
+from msgspec import UNSET
+
+from strictui.demo.captions import caption_after
+from strictui.demo.steps import Played
+from strictui.model.result import LaneResult
+from strictui.report.calls import CallView, FieldView
+from strictui.report.words import LEFT_OUT, MARKS, SEVERITY_TONES, Tone, no_xray, word_text
+from strictui.report.xray import ForcedChoice, choice_behind, first_forced_choice, why_no_xray
+from strictui.util.jsondata import label, show
+from strictui.util.text import one_line
+
+_LONGEST_VALUE = 120  # characters
+_LEAD = 20  # characters that are kept before the place at which two long values part
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One thing to show in large type: `before → after`, or `after` alone where there is nothing to set before it."""
+
+    subject: str  # a field, or what else it is about
+    before: str | None
+    after: str
+    tone: Tone
+    rule: str = ""
+    choice: ForcedChoice | None = None
+    note: str = ""  # stands in place of the X-ray's bars
+
+    def __str__(self) -> str:
+        before = "" if self.before is None else f"{self.before} → "
+        return one_line(f"{self.subject} {before}{self.after}", 400)
+
+
+def differences(played: Played) -> list[Difference]:
+    """Strict against loose or, for a cure, typed against strict. The worst comes first, and there is always one."""
+    *earlier, last = played.results
+    first = earlier[0] if earlier else None
+    found = [] if last.error else list(_of_fields(played))
+    found.sort(key=lambda difference: difference.tone not in ("warning", "bad"))
+    return found or [_of_whole_reply(played, first, last)]
+
+
+def _of_fields(played: Played) -> Iterator[Difference]:
+    first = played.view.lanes[0].result
+    for call in played.view.calls:
+        own = call.lanes[-1]
+        if own is None or (first.calls and call.name not in first.calls_by_tool):
+            continue  # the lanes called different tools, which matters more than any field
+        for field in call.fields:
+            value = field.values[-1]
+            if not field.has_members and value.is_known and (value.differs or value.fault):
+                place = f", in call {own.index + 1}" if len(played.results[-1].calls) > 1 else ""
+                yield _of_field(played, call, field, label(field.path) + place)
+
+
+def _of_field(played: Played, call: CallView, field: FieldView, subject: str) -> Difference:
+    lane = played.view.lanes[-1]
+    value = field.values[-1]
+    before, after = (
+        _written_pair(field.values[0].value, value.value) if value.differs else (None, _written(value.value))
+    )
+    finding = value.fault
+    if played.conclusion:
+        tone = caption_after(played).tone if value.differs else "warning"
+    elif finding or value.is_harmed:
+        tone = SEVERITY_TONES[finding.severity] if finding else "warning"
+    else:
+        tone = "good" if played.strict.effect == "helped" else "unknown"
+
+    no_token = _no_token(lane.result, "The X-ray ties no forced token to this value.")
+    if finding is None:
+        note = no_token
+    elif finding.severity == "error" and played.conclusion:
+        subject_of_message = "it " if finding.message.startswith("is ") else ""
+        note = f"It is invalid: {subject_of_message}{finding.message}."
+    else:
+        note = f"{MARKS[finding.severity]} {finding.message}."
+        if finding.severity == "warning":
+            note += f" {no_token}"
+    return Difference(subject, before, after, tone, field.rule, choice_behind(lane, call, field), note)
+
+
+def _of_whole_reply(played: Played, first: LaneResult | None, last: LaneResult) -> Difference:
+    tone = caption_after(played).tone
+    if played.failed:
+        return Difference("the request", None, word_text("failed"), tone)
+    choice = first_forced_choice(played.case, last)
+    note = _no_token(last, "The X-ray shows that the mask forced no token.")
+    if first is None:
+        return Difference("the reply", None, word_text(last.word), tone, choice=choice, note=note)
+    if first.calls and last.calls and first.calls_by_tool.keys() != last.calls_by_tool.keys():
+        tools = [", ".join(result.calls_by_tool) for result in (first, last)]
+        return Difference("the tool", tools[0], tools[1], tone, choice=choice, note=note)
+    if first.calls and last.calls and len(first.calls) != len(last.calls):
+        return Difference("the calls", str(len(first.calls)), str(len(last.calls)), tone, choice=choice, note=note)
+    if first.word != last.word:
+        return Difference("the reply", word_text(first.word), word_text(last.word), tone, choice=choice, note=note)
+    both = "same call" if last.outcome == "valid" else word_text(last.word)
+    return Difference("both lanes", None, both, tone, choice=choice, note=note)
+
+
+def _no_token(result: LaneResult, sentence: str) -> str:
+    """`sentence` says that nothing was forced, which only an X-ray can show."""
+    why = why_no_xray(result)
+    return no_xray(why) if why else sentence
+
+
+def _written(value: Any, *, quoted: bool = False) -> str:
+    """A value for the room. A string loses its quotes, unless it could not be read rightly without them."""
+    if value is UNSET:
+        return LEFT_OUT
+    text = show(value, _LONGEST_VALUE)
+    is_plain = isinstance(value, str) and value.isprintable() and value == value.strip() and value not in ("", LEFT_OUT)
+    return value if is_plain and not quoted and len(text) < _LONGEST_VALUE else text
+
+
+def _written_pair(before: Any, after: Any) -> tuple[str, str]:
+    """Two values, written so that what differs can be seen."""
+    if isinstance(before, str) and isinstance(after, str):
+        if max(len(before), len(after)) >= _LONGEST_VALUE - len('""'):
+            shared = sum(1 for _ in takewhile(bool, map(eq, before, after)))
+            if shared > _LEAD:
+                return _written("…" + before[shared - _LEAD :]), _written("…" + after[shared - _LEAD :])
+        return _written(before), _written(after)
+    changed_type = before is not UNSET and after is not UNSET
+    return _written(before, quoted=changed_type), _written(after, quoted=changed_type)

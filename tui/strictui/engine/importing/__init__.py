@@ -1,0 +1,1 @@
+"""Profiles from the ways that people start vLLM: commands, scripts, containers and their files."""

@@ -1,0 +1,1 @@
+"""Profiles: what one holds, its files, and the models that it may name."""
