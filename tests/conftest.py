@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from strictui.api.http import Client
 from strictui.cli.main import main
 from strictui.engine.install import environments
-from strictui.engine.install.flags import cache_path
+from strictui.engine.install.environments import flags_cache_path
 from strictui.session import session
 from strictui.session.server import attach
 from strictui.util import retries, secrets
@@ -76,8 +76,8 @@ def fake_engine(home, tmp_path, monkeypatch):
     monkeypatch.setenv("STRICTUI_ENGINE", fake_python(tmp_path))
     monkeypatch.setenv("FAKE_LAUNCHES", str(tmp_path / "launches"))
     engine = environments.find_engine()
-    cache_path(engine).parent.mkdir(parents=True)
-    shutil.copy(DATA / "flags.json", cache_path(engine))
+    flags_cache_path(engine).parent.mkdir(parents=True)
+    shutil.copy(DATA / "flags.json", flags_cache_path(engine))
     return engine
 
 

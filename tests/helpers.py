@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from strictui.api.apis import APIS
 from strictui.api.cases import read_cases
 from strictui.api.chat import new_case
-from strictui.engine.install.flags import parse_flags
+from strictui.engine.install.environments import parse_flags
 from strictui.engine.launch.command import build_command
 from strictui.lanes.base import Answer
 from strictui.model.case import CaseSettings, Message, ParamChanges
@@ -25,7 +25,7 @@ from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from strictui.runs.store.runs import judge_results
 from strictui.session.evaluate import Observation, evaluate
-from strictui.tool_sources.files import read_file
+from strictui.tool_sources.sources import read_file
 from strictui.util.paths import EXAMPLES
 
 ROOT = Path(__file__).parent.parent

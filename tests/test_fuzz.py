@@ -18,7 +18,7 @@ from strictui.engine.diagnosis import diagnose
 from strictui.engine.importing.importer import import_profile
 from strictui.engine.launch.preflight import preflight
 from strictui.engine.log import LaunchLog
-from strictui.engine.profiles.profile_file import parse_profile
+from strictui.engine.profiles.catalogue import parse_profile
 from strictui.lanes.rewritten import closed_schema
 from strictui.model.figures import MaskCost
 from strictui.model.findings import Change

@@ -22,7 +22,7 @@ from strictui.runs.store.runs import open_store
 from strictui.session.origin import Origin, ServerInfo
 from strictui.tap.recording import Recording
 from strictui.ui.app import StrictuiApp
-from strictui.ui.models.command_lines import script_to_paste
+from strictui.ui.models.command_view import script_to_paste
 from strictui.ui.opening import Opening
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply as ScriptedReply

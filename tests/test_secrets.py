@@ -15,7 +15,7 @@ import pytest
 
 from strictui import selfcheck
 from strictui.cli.main import strictui
-from strictui.engine.install.flags import cache_path
+from strictui.engine.install.environments import flags_cache_path
 from strictui.model.target import Consent, Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
@@ -284,9 +284,9 @@ def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, t
     write_lines(Path("call.json"), [{"name": "search", "arguments": {"a": "x"}}])
     write_lines(Path("texts.jsonl"), [{"text": "Two GPUs."}])
     wheel("0.35.0")
-    known = json.loads(cache_path(fake_engine).read_text())
+    known = json.loads(flags_cache_path(fake_engine).read_text())
     known["flags"] += [known["flags"][0] | {"name": name} for name in (*FLAGS, "hf-overrides", "seed")]
-    cache_path(fake_engine).write_text(json.dumps(known))
+    flags_cache_path(fake_engine).write_text(json.dumps(known))
     outputs = {}
     unexpected = {}
     with http_server() as mcp_url:

@@ -9,8 +9,8 @@ import pytest
 
 from strictui.api.apis import CHAT
 from strictui.api.cases import case_from
-from strictui.api.echoed_key import KEY_ECHOED
 from strictui.api.http import Client
+from strictui.api.reader import KEY_ECHOED
 from strictui.model.reply import Call, Reply
 from strictui.tap.watcher import ProxiedRequest, _read_exchange
 from strictui.util import retries

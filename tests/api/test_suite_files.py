@@ -8,7 +8,7 @@ import pytest
 from strictui.api.cases import case_from, read_cases
 from strictui.model.tools import tools_from, tools_text
 from strictui.runs.bench.suite import open_suite
-from strictui.tool_sources.files import read_file
+from strictui.tool_sources.sources import read_file
 from strictui.util.errors import InputError
 from tests.fakes.server import Reply
 from tests.fakes.weather import BROKEN_TOOLS, FUNCTION, GOOD, WEATHER

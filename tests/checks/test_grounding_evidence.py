@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from strictui.api.chat import new_case
-from strictui.checks.grounding.spelling import WordIndex, is_slip
+from strictui.checks.grounding.support import WordIndex, is_slip
 from strictui.model.tools import Tool
 from strictui.report.summary import summarise
 from tests.checks.test_effect import result, said, turn, twice

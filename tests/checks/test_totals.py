@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from strictui.checks.totals import MaskTime, Totals
 from strictui.model.figures import MaskCost
-from strictui.report.totals import totals_text
+from strictui.report.words import totals_text
 from tests.helpers import case_for, judged, turn_of
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from strictui.engine.profiles.profile import Profile
-from strictui.ui.models.command_lines import command_lines, hidden_settings, script_to_paste
+from strictui.ui.models.command_view import command_lines, hidden_settings, script_to_paste
 from tests.helpers import command_for
 
 BASE = Profile("p", "org/m", {"tool-call-parser": "hermes", "seed": 1, "headless": True}, {"A": "1", "VLLM_B": "x y"})

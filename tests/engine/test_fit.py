@@ -9,8 +9,7 @@ import psutil
 import pytest
 
 from strictui.engine import hardware
-from strictui.engine.hardware import GB
-from strictui.engine.held_memory import machine_without, server_groups
+from strictui.engine.hardware import GB, machine_without, server_groups
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
 from strictui.engine.profiles.profile import Profile, parse_settings
 from strictui.model.target import Target

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from strictui.engine.importing.importer import import_profile
-from strictui.engine.profiles.catalogue import find_profile
-from strictui.engine.profiles.profile_file import user_profiles_dir
+from strictui.engine.profiles.catalogue import find_profile, user_profiles_dir
 from strictui.util.errors import InputError
 from tests.helpers import DATA
 

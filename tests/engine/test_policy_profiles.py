@@ -9,9 +9,14 @@ from strictui.engine.importing.importer import import_file
 from strictui.engine.install.environments import Engine
 from strictui.engine.launch.command import build_command
 from strictui.engine.launch.preflight import preflight
-from strictui.engine.profiles.catalogue import find_profile, load_catalogue
+from strictui.engine.profiles.catalogue import (
+    find_profile,
+    load_catalogue,
+    read_profile,
+    save_profile,
+    user_profiles_dir,
+)
 from strictui.engine.profiles.policy_file import load_policy
-from strictui.engine.profiles.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.probe.policy import Policy
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError

@@ -6,9 +6,14 @@ import pytest
 from strictui.engine.importing.importer import import_profile
 from strictui.engine.launch.command import build_command
 from strictui.engine.profiles import models
-from strictui.engine.profiles.catalogue import find_profile, load_catalogue
+from strictui.engine.profiles.catalogue import (
+    find_profile,
+    load_catalogue,
+    read_profile,
+    save_profile,
+    user_profiles_dir,
+)
 from strictui.engine.profiles.profile import parse_settings
-from strictui.engine.profiles.profile_file import read_profile, save_profile, user_profiles_dir
 from strictui.util.errors import InputError
 from tests.helpers import command_for
 

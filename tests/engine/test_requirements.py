@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from strictui.engine.hardware import GB, read_machine
-from strictui.engine.install import installer, pythons
+from strictui.engine.install import installer
 from strictui.engine.install.environments import engines_dir, find_engine
 from strictui.engine.install.installer import choose_build
 from strictui.engine.install.requirements import check_install
@@ -30,7 +30,7 @@ def workstation(home, monkeypatch, tmp_path):
     monkeypatch.setattr(nvml, "gpus", [nvml.card(MemoryInfo=nvml.memory(0, 40))])
     monkeypatch.setattr(nvml, "driver", dict(nvml.driver))
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=100 * GB))
-    monkeypatch.setattr(pythons, "_installed", lambda: [python("3.12.1")])
+    monkeypatch.setattr(installer, "_installed", lambda: [python("3.12.1")])
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setenv("CC", sys.executable)
     monkeypatch.setenv("UV_OFFLINE", "1")
@@ -75,7 +75,7 @@ def wrong_compiler(patch):
 
 def no_python(patch):
     unfit = [python("3.15.0"), python("3.10.9"), python("3.12.1", headers=False), python("3.14.0", stable_abi=False)]
-    patch.setattr(pythons, "_installed", lambda: unfit)
+    patch.setattr(installer, "_installed", lambda: unfit)
 
 
 def small_disk(patch):
@@ -151,7 +151,7 @@ def test_the_checks_can_be_skipped(cli, monkeypatch):
 
 
 def test_another_python_is_used_where_ours_does_not_fit(monkeypatch):
-    monkeypatch.setattr(pythons, "_installed", lambda: [python("3.15.0"), "/no/such/python", python("3.13.2")])
+    monkeypatch.setattr(installer, "_installed", lambda: [python("3.15.0"), "/no/such/python", python("3.13.2")])
     assert "3.13.2" in checks()["python"].message
 
 

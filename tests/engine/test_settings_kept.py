@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from strictui.engine.importing.importer import import_profile
-from strictui.engine.profiles.profile_file import read_profile, save_profile
-from strictui.ui.models.command_lines import script_to_paste
+from strictui.engine.profiles.catalogue import read_profile, save_profile
+from strictui.ui.models.command_view import script_to_paste
 from strictui.util.errors import InputError
 from tests.helpers import command_for
 

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from strictui.audit.grammar import EngineGrammar
-from strictui.engine.install.environments import inspect_python
-from strictui.engine.install.flags import load_flags
+from strictui.engine.install.environments import inspect_python, load_flags
 from strictui.engine.launch.command import build_command
 from strictui.engine.launch.preflight import _CODE_FLAGS, consent_concerns, preflight
 from strictui.engine.process import SCRIPTS

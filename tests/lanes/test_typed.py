@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from strictui.audit.turn_fixes import fixes_for_values
 from strictui.lanes.registry import LANES
 from strictui.model.findings import Finding
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
+from strictui.playground.fix_trial import fixes_for_values
 from strictui.probe.policy import Policy
 from strictui.session.asking import ask_lanes
 from tests.fakes.server import Reply

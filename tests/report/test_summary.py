@@ -7,7 +7,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from strictui.model.reply import CANCELLED, Call, Reply
-from strictui.report.rules import rule_text
+from strictui.report.calls import rule_text
 from strictui.report.summary import summarise
 from strictui.report.turn import TurnView
 from strictui.report.xray import first_forced_choice, forced_choice, syntax_choice, why_no_xray

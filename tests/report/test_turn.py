@@ -2,7 +2,7 @@
 
 from hypothesis import given
 
-from strictui.model.guard import GuardOutcome
+from strictui.model.levels import GuardOutcome
 from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.report.turn import TurnView, lone_view

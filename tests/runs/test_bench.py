@@ -14,7 +14,7 @@ import pytest
 from strictui.api.cases import read_cases
 from strictui.engine.profiles.profile import Profile
 from strictui.runs.bench import bfcl
-from strictui.runs.bench.statistics import Paired, wilson
+from strictui.runs.bench.scores import Paired, wilson
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.bench.sweep import Sweep, combinations
 from strictui.runs.setup import Plan

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from strictui import stored_runs
 from strictui.audit import grammar
-from strictui.runs.bench import audited, derived
+from strictui.runs.bench import derived
 from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.listing import listed_cases
 from strictui.runs.setup import SweepRow
@@ -316,7 +316,7 @@ def test_an_engine_that_was_installed_or_upgraded_since_is_asked(bench, tmp_path
     metadata.write_text("Name: xgrammar\nVersion: 0.2.8\n")
     assert scores().advice["tool"].audited_as
     monkeypatch.setattr(grammar, "EngineGrammar", Xgrammar)
-    monkeypatch.setattr(audited, "EngineGrammar", Xgrammar)
+    monkeypatch.setattr(derived, "EngineGrammar", Xgrammar)
     assert scores() == scores()
     metadata.write_text("Name: xgrammar\nVersion: 0.2.9\n")
     assert scores() == scores()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from strictui.api.chat import new_case
 from strictui.model.case import CaseSettings
-from strictui.model.guard import GuardOutcome
+from strictui.model.levels import GuardOutcome
 from strictui.model.reply import Call, Reply
 from strictui.model.tools import Tool
 from strictui.runs.bench.advice import Advisor

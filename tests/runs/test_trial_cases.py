@@ -155,7 +155,7 @@ def test_the_contract_holds_for_any_schema(first, second, seed):
 def test_a_seed_gives_the_same_cases_in_any_process_and_company(tmp_path):
     (tmp_path / "tools.json").write_text(tools_text(TOOLS.values()))
     script = (
-        "from pathlib import Path; from strictui.tool_sources.files import read_file;"
+        "from pathlib import Path; from strictui.tool_sources.sources import read_file;"
         "from strictui.runs.trial.cases import trial_cases; import json;"
         "print(json.dumps([case.to_line() for case in trial_cases(read_file(Path('tools.json')).tools, 5).cases]))"
     )

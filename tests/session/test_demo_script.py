@@ -7,12 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 from strictui.checks.turn.judged_turn import judge_turn
-from strictui.demo.captions import caption_after, caption_of_answers, caption_of_typed, limits_of
-from strictui.demo.recap import mask_bill, recap
-from strictui.demo.reveal import differences
-from strictui.demo.rules import field_rules, tools_to_show
-from strictui.demo.script import SceneKind, Script
-from strictui.demo.steps import Played
+from strictui.demo.captions import caption_after, caption_of_answers, caption_of_typed, limits_of, mask_bill, recap
+from strictui.demo.reveal import differences, field_rules, tools_to_show
+from strictui.demo.script import Played, SceneKind, Script
 from strictui.model.case import ToolChoice
 from strictui.model.figures import MaskCost, RequestFigures
 from strictui.model.reply import Call

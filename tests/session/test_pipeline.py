@@ -4,10 +4,9 @@ import pytest
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from strictui.api.probe import ProbeStatus
-from strictui.lanes.base import Answer
-from strictui.lanes.draft import DRAFT
-from strictui.lanes.levels import AS_IS, LOOSE, STRICT
+from strictui.api.http import ProbeStatus
+from strictui.lanes.base import AS_IS, LOOSE, STRICT, Answer
+from strictui.lanes.follow_ups import DRAFT
 from strictui.model.case import ToolChoice
 from strictui.model.figures import MaskCost, RequestFigures, Xray
 from strictui.model.reply import Call, Reply

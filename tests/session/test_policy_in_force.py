@@ -7,8 +7,7 @@ from strictui.engine.profiles.catalogue import find_profile
 from strictui.engine.profiles.policy_file import save_policy
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCKED_LEVELS
-from strictui.selfcheck import Expected, check_server
-from strictui.session.level_checks import check_levels
+from strictui.selfcheck import Expected, check_levels, check_server
 from strictui.session.proof import prove
 from strictui.session.session import Session
 from tests.fakes.server import Reply, tempted

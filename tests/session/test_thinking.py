@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from strictui.api.probe import ProbeStatus
-from strictui.lanes.base import NO_THINKING_SWITCH, Answer
-from strictui.lanes.levels import LOOSE
+from strictui.api.http import ProbeStatus
+from strictui.lanes.base import LOOSE, NO_THINKING_SWITCH, Answer
 from strictui.model.figures import MaskCost, RequestFigures
 from strictui.model.reply import Call, Reply
 from strictui.report.words import cost, verdict

@@ -1,7 +1,6 @@
 import string
 
-from strictui.ui.demo.font import GLYPHS
-from strictui.ui.demo.large_type import StyledPiece, large_rows, words
+from strictui.ui.demo.large_type import GLYPHS, StyledPiece, large_rows, words
 
 PAIR = [StyledPiece("garage"), StyledPiece("→ office")]
 

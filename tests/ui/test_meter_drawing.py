@@ -11,9 +11,8 @@ from strictui.model.figures import Sample
 from strictui.report.words import NO_PROBE
 from strictui.session.history import Series
 from strictui.session.session import Session
-from strictui.ui.meters.drawing import MeterChart, Period, chart_rows, time_axis
-from strictui.ui.meters.layout import Dashboard, strip_height
-from strictui.ui.meters.rows import Thresholds
+from strictui.ui.meters.drawing import MeterChart, Period, Thresholds, chart_rows, time_axis
+from strictui.ui.meters.view import Dashboard, strip_height
 from strictui.ui.text import BAD, GOOD, WARN
 from tests.fakes.samples import play_a_minute, sample
 from tests.fakes.server import GIB, gpu, mask_meter

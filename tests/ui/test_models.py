@@ -5,8 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from strictui.engine.profiles.catalogue import find_profile
-from strictui.engine.profiles.profile_file import user_profiles_dir
+from strictui.engine.profiles.catalogue import find_profile, user_profiles_dir
 from strictui.model.target import Target
 from strictui.probe.machine import MachineReader
 from tests.fakes.server import gpu, machine_json

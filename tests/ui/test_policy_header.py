@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from strictui.engine.profiles.profile_file import user_profiles_dir
+from strictui.engine.profiles.catalogue import user_profiles_dir
 from strictui.model.target import Target
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCKED_LEVELS

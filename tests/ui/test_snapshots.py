@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from strictui.api.probe import ProbeStatus
+from strictui.api.http import ProbeStatus
 from strictui.checks.turn.judged_turn import judge_turn
 from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import LaunchStage

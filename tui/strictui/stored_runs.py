@@ -12,9 +12,8 @@ from strictui.extract.scores import compare_extractions
 from strictui.report.document import Report
 from strictui.report.files import as_html, as_markdown
 from strictui.runs.bench import compare, export
-from strictui.runs.bench.audited import audited_scores
 from strictui.runs.bench.counts import RunCounts, ScoredRun
-from strictui.runs.bench.derived import scored_run
+from strictui.runs.bench.derived import audited_scores, scored_run
 from strictui.runs.bench.details import sweep_sections
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.bench.scores import SweepScores

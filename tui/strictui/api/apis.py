@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-from strictui.api.chat import ChatCase
-from strictui.api.chat_reply import ChatReader
-from strictui.api.messages import MessagesCase
-from strictui.api.messages_reply import MessagesReader
+from strictui.api.chat import ChatCase, ChatReader
+from strictui.api.messages import MessagesCase, MessagesReader
 from strictui.api.reader import ReplyReader
-from strictui.api.responses import ResponsesCase
-from strictui.api.responses_reply import ResponsesReader
+from strictui.api.responses import ResponsesCase, ResponsesReader
 from strictui.api.wire_case import WireCase
 from strictui.model.case import API_TITLES, ApiName
 from strictui.util.jsondata import Json

@@ -1,22 +1,28 @@
-"""Files of cases: JSON Lines of requests, each of which may have its settings under a `strictui` key."""
+"""Files of cases: JSON Lines of requests, each of which may have its settings under a `strictui` key.
 
+A case is recorded and stored without the keys that a client put in it. Nothing that the model reads is touched.
+
+A misspelling could lose a case's prompt, its tools or its labels without a word. Servers and users have keys, roles and
+types of their own, so only what nearly spells one of ours is refused.
+"""
+
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from strictui.api.apis import APIS, CHAT, MESSAGES, RESPONSES, Api, api_at
 from strictui.api.bfcl_lines import BfclFile, is_bfcl_line
-from strictui.api.chat import ChatCase
-from strictui.api.logins import without_logins
+from strictui.api.chat import ChatCase, with_functions_as_tools
 from strictui.api.messages import looks_like_messages
-from strictui.api.older_functions import with_functions_as_tools
-from strictui.api.spelling import misspellings
+from strictui.api.wire_case import objects_in
 from strictui.model.case import CASE_VERSION, ApiName, Case, CaseSettings, format_marks
 from strictui.model.tools import refuse_unless_tool_set
 from strictui.util.documents import read_entries, refuse_unless_json_lines
-from strictui.util.errors import InputError, misspelling_of, refuse_newer
+from strictui.util.errors import InputError, did_you_mean, misspelling_of, refuse_newer
 from strictui.util.jsondata import Json
 from strictui.util.records import BadRecord
+from strictui.util.secrets import HIDDEN, Secrets, keys_in, names_key
 from strictui.util.text import one_line, timestamp
 
 _CONNECTION_KEYS = ("model", "stream", "stream_options")  # the server in use decides these, whatever a file says
@@ -78,7 +84,7 @@ def case_from(record: Any, place: str) -> Case:
     if written.get("recorded") is not None and "version" in written:
         return (api or CHAT).case.of(request, settings)
     if "results" not in written:  # a saved turn is kept as it was run
-        if misspelt := next(misspellings(fields), None):
+        if misspelt := next(_misspellings(fields), None):
             raise InputError(f"{place}: {misspelt}")
         request = with_functions_as_tools(request, place)
     case = (api or _api_by_shape(request)).case.of(request, settings)
@@ -188,3 +194,128 @@ def _checked_settings(written: Any, place: str) -> Json:
 
 def _without_marks(written: Json) -> Json:
     return _without(written, ("version", "api") if _names_api(written) else ("version",))
+
+
+# Misspellings in a written case that would lose its prompt, its tools or its labels without a word.
+
+_RECORD_KEYS = ("strictui", "tools", "functions", "tool_choice", "system", "instructions")
+_SETTINGS = ("expected", "caption", "retry_requests", "retry_tokens", "tool_results", "tool_levels")
+_OTHER_NAMES_FOR_EXPECTED = ("expected_call", "expected_calls", "expected_tool_calls")
+_WORDS_IN_THEIR_OWN_RIGHT = ("tool_call_id", "strict", "instruction", "context")  # though they are near one of ours
+_MESSAGE_KEYS = ("content", "tool_calls")
+_ROLES = ("system", "developer", "user", "assistant", "tool", "function", "_input")
+_TEXT_TYPES = ("text", "input_text", "output_text")
+_PART_TYPES = (*_TEXT_TYPES, "tool_use", "tool_result", "thinking", "image", "image_url", "input_image", "image_pil")
+_ITEM_TYPES = ("message", "function_call", "function_call_output", "reasoning")
+
+
+def _misspellings(record: Json) -> Iterator[str]:
+    """What is misspelt in a line of a suite, each as the end of a sentence."""
+    yield from _near_keys(record, _RECORD_KEYS, "the request")
+    yield from _in_settings(record.get("strictui") or {})
+    messages = objects_in(record.get("messages", record.get("input")))
+    has_user = any(message.get("role") == "user" for message in messages)
+    for number, message in enumerate(messages, 1):
+        yield from _in_message(message, f"message {number}", has_user=has_user)
+
+
+def _near_keys(fields: Json, ours: tuple[str, ...], where: str) -> Iterator[str]:
+    for key in fields:
+        meant = misspelling_of(key, ours)
+        if meant and meant not in fields and key not in _WORDS_IN_THEIR_OWN_RIGHT:
+            yield f"{where} has the key {_quoted(key)}, which is not read. Did you mean {meant}?"
+
+
+def _near_value(fields: Json, key: str, ours: tuple[str, ...], where: str) -> Iterator[str]:
+    if isinstance(fields.get(key), str) and (meant := misspelling_of(fields[key], ours)):
+        yield f"{where} has the {key} {_quoted(fields[key])}, which is not known. Did you mean {meant}?"
+
+
+def _in_settings(settings: Json) -> Iterator[str]:
+    yield from _near_keys(settings, _SETTINGS, "strictui")
+    for key in _OTHER_NAMES_FOR_EXPECTED:
+        if key in settings and "expected" not in settings:
+            yield f"strictui has the key {_quoted(key)}, which is not read. Did you mean expected?"
+    for number, call in enumerate(objects_in(settings.get("expected")), 1):
+        others = [key for key, value in call.items() if isinstance(value, dict)]
+        if others and not call.keys() & {"arguments", "allowed"}:
+            hint = did_you_mean(others[0], ("arguments", "allowed")) or " Put its values under arguments or allowed."
+            yield f"expected call {number} has the key {_quoted(others[0])}, which is not read.{hint}"
+
+
+def _in_message(message: Json, where: str, *, has_user: bool) -> Iterator[str]:
+    yield from _near_keys(message, _MESSAGE_KEYS, where)
+    yield from _near_value(message, "role", _ROLES, where)
+    yield from _near_value(message, "type", _ITEM_TYPES, where)
+    if "role" in message and message["role"] not in _ROLES and not has_user:
+        yield f"{where} has the role {_quoted(message['role'])}, and no message is the user's. Did you mean user?"
+    if message.get("role") == "user" and "content" not in message:
+        yield f"{where} has no content. Put the user's words there."
+    for number, part in enumerate(objects_in(message.get("content")), 1):
+        place = f"{where}, part {number}"
+        yield from _near_keys(part, ("type",), place)
+        yield from _near_value(part, "type", _PART_TYPES, place)
+        if part.get("type") in _TEXT_TYPES and "text" not in part:
+            yield f"{place} has no text. Put its words under that key."
+
+
+def _quoted(word: Any) -> str:
+    """In quotes, since the fault may be a space."""
+    return f'"{word}"' if str(word).isprintable() and len(str(word)) < 40 else f'"{one_line(str(word), 40)}"'
+
+
+# A request without the keys that a client put in it. Nothing that the model reads is touched.
+
+_OF_THE_CLIENT = ("metadata", "extra_body", "extra_query", "litellm_params", "api_base", "base_url")
+_SERVER_LISTS = ("tools", "mcp_servers")
+_ADDRESSES = ("server_url", "url")
+_ADDRESS = re.compile(r"(?s)(?P<scheme>\w+://)?(?:[^?#]*@)?(?P<host>[^/?#]*)(?P<path>[^?#]*).*")
+_USUAL_PATH_WORD = re.compile(r"|mcp|sse|api|s|v\d{1,2}|messages|servers?|stream|tools")
+
+
+def without_logins(request: Json) -> Json:
+    kept = _without_key_fields(request)
+    for name in _OF_THE_CLIENT:
+        if name in kept:
+            kept[name] = Secrets().public_value(name, kept[name])
+    for name in _SERVER_LISTS:
+        if isinstance(kept.get(name), list):
+            kept[name] = [without_login(entry) for entry in kept[name]]
+    return kept
+
+
+def without_login(entry: Any) -> Any:
+    """An entry of a request's tools, which may name a remote MCP server, and say how to log in to it."""
+    if not _is_server(entry):
+        return entry
+    kept = _without_key_fields(entry)
+    return kept | {name: _public_address(kept[name]) for name in _ADDRESSES if isinstance(kept.get(name), str)}
+
+
+def logins_in(request: Json) -> Iterator[str]:
+    """The texts that `without_logins` takes out, since a reply may quote its request."""
+    listed = [entry for name in _SERVER_LISTS if isinstance(request.get(name), list) for entry in request[name]]
+    for fields in [request, *filter(_is_server, listed)]:
+        for name, value in fields.items():
+            if names_key(name, surely=True) or name in _OF_THE_CLIENT:
+                yield from keys_in(value, name)
+            elif name in _ADDRESSES and isinstance(value, str) and _public_address(value) != value:
+                yield value
+
+
+def _is_server(entry: Any) -> bool:
+    return isinstance(entry, dict) and entry.get("type") in ("mcp", "url")
+
+
+def _without_key_fields(fields: Json) -> Json:
+    return {
+        name: value for name, value in fields.items() if isinstance(value, bool) or not names_key(name, surely=True)
+    }
+
+
+def _public_address(url: str) -> str:
+    """A server's host, and those words of its path that any server has. Any other may be a key."""
+    address = _ADDRESS.fullmatch(url)
+    assert address
+    words = [word if _USUAL_PATH_WORD.fullmatch(word) else HIDDEN for word in address["path"].split("/")]
+    return Secrets().public_text((address["scheme"] or "") + address["host"]) + "/".join(words)

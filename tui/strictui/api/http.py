@@ -1,8 +1,9 @@
-"""The HTTP client for one server, which turns each failure into a message."""
+"""The HTTP client for one server, which turns each failure into a message, and asks the probe's routes."""
 
 import asyncio
 import json
 from typing import Any
+from urllib.parse import quote
 
 import aiohttp
 from msgspec.structs import replace
@@ -11,9 +12,13 @@ from yarl import URL
 from strictui.api.apis import APIS, Api
 from strictui.api.reader import ReplyReader
 from strictui.api.refusals import refusal
+from strictui.model.figures import RequestFigures, ServerFigures
+from strictui.model.levels import PolicyStatus
 from strictui.model.reply import Reply
+from strictui.probe.protocol import ROUTES
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json, dumps
+from strictui.util.records import BadRecord, Record
 from strictui.util.retries import seconds_to_wait
 from strictui.util.secrets import HIDDEN, SHORTEST_KEY
 
@@ -23,6 +28,9 @@ STALL_SECONDS = 300.0  # a reply may wait in a queue or for a slow compile, but 
 MAX_PAGE_BYTES = 64_000_000
 # vLLM closes a connection that has idled for 5 s; letting go first avoids a race with it.
 _KEEPALIVE_SECONDS = 4
+
+NO_ANSWER = "the probe did not answer"
+XRAY_SECONDS = 30  # turning a long reply's X-ray into text takes a while
 
 
 class Refused(EngineError):
@@ -159,3 +167,40 @@ class Client:
         if isinstance(error, TimeoutError):
             return f"{self.url} sent nothing for {seconds:g} s. It may be stuck: see its log."
         return f"The connection to {self.url} broke. Check that the server is still running."
+
+
+class ProbeStatus(Record, frozen=True):
+    """What the probe says of itself and of the server that it runs in."""
+
+    unavailable: dict[str, str]  # for each hook that does not fit this vLLM, why
+    flags: Json  # those of the server's flags that bear on a result
+    levels: list[str]  # that a request can ask for; it would ignore any other
+    xgrammar: str | None = None
+    revision: str | None = None  # of the model's weights
+    locked: list[str] = []  # the levels that it refuses, since they would lift its mask
+    policy: PolicyStatus | None = None
+
+
+async def probe_status(client: Client) -> ProbeStatus | None:
+    """None for a server without the probe, or with one so old that its status cannot be read."""
+    try:
+        return ProbeStatus.from_json(await client.get_json(f"{ROUTES}/status"))
+    except (Refused, BadRecord):
+        return None
+
+
+async def server_figures(client: Client) -> ServerFigures | None:
+    """None if the probe did not answer."""
+    try:
+        return ServerFigures.from_json(await client.get_json(f"{ROUTES}/meters"))
+    except (EngineError, BadRecord):
+        return None
+
+
+async def request_figures(client: Client, reply_id: str) -> RequestFigures:
+    """If the probe does not answer, every figure is unknown, for that reason."""
+    try:
+        route = f"{ROUTES}/requests/{quote(reply_id, safe='')}"
+        return RequestFigures.from_json(await client.get_json(route, seconds=XRAY_SECONDS))
+    except (EngineError, BadRecord):
+        return RequestFigures(unavailable={"mask": NO_ANSWER})

@@ -1,21 +1,27 @@
-"""Reading a reply from its bytes: what is the same in every API."""
+"""Reading a reply from its bytes: what is the same in every API.
+
+In a stream of server-sent events, only CR and LF end a line, and a line may be very long. The API key is hidden in a
+reply that repeats it, as a debugging proxy's may.
+"""
 
 import json
+import re
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from strictui.api.echoed_key import without_key
-from strictui.api.events import EventSplitter
+from msgspec.structs import replace
+
 from strictui.api.refusals import error_message, error_status, refusal
 from strictui.checks.reply.blanks import trailing_blanks, trailing_json_blanks
-from strictui.model.guard import GuardOutcome
+from strictui.model.levels import GuardOutcome
 from strictui.model.reply import RUNAWAY_WHITESPACE, Call, Reply, ScoredToken
 from strictui.probe.protocol import GUARD_KEY
 from strictui.util.jsondata import Json, dumps, too_deep
 from strictui.util.records import BadRecord
+from strictui.util.secrets import HIDDEN, SHORTEST_KEY
 from strictui.util.text import one_line
 
 MAX_REPLY_BYTES = 64_000_000
@@ -24,6 +30,13 @@ _DECLINED_STATUS = 422  # of a request that forces a call, which the guard decli
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError, RecursionError, OverflowError)
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")  # as OpenAI, Llama, LangChain and Anthropic name them
 _CALL_LABELS = ("name", "namespace", "id", "call_id", "tool_call_id", "type", "index", "status", "caller", "prompt")
+
+_LINE_END = re.compile(rb"\r\n|\r|\n")
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+_RAW_WITHHELD = "The raw reply is not kept, because it spells the API key in pieces."
+
+KEY_ECHOED = "the server repeated the API key in its reply, where it is now hidden"  # one of a reply's quirks
 
 
 class Unreadable(ValueError):
@@ -57,7 +70,7 @@ class ReplyReader(ABC):
         self.unjudged: list[str] = []  # the types of the reply's parts that were not read
         self._started = time.perf_counter()
         self._body = bytearray()
-        self._splitter = EventSplitter()
+        self._splitter = _EventSplitter()
         self._event_count = 0
         self._blank_run = 0
         self._calls: list[GrowingCall] = []
@@ -115,7 +128,7 @@ class ReplyReader(ABC):
             guard=self._guard,
             other_choices=[self._other_choices[index].so_far() for index in sorted(self._other_choices)],
         )
-        return without_key(reply, self.key)
+        return _without_key(reply, self.key)
 
     def finish(self) -> Reply:
         raw = self._body.decode(errors="replace")
@@ -259,3 +272,77 @@ def arguments_text(arguments: Any) -> str:
 def _joined_pairs(text: str) -> str:
     """Mends a character whose two UTF-16 halves came in different deltas."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+class _EventSplitter:
+    """A reader of one event stream, which takes its bytes in chunks that may end anywhere."""
+
+    def __init__(self) -> None:
+        self._unfinished_line = bytearray()
+        self._data_lines: list[bytes] = []  # of the event that is being read
+        self._after_cr = False
+
+    def feed(self, chunk: bytes) -> list[bytes]:
+        """The data of each event that `chunk` completes."""
+        events = []
+        for line in self._lines(chunk):
+            line = line.removeprefix(_BYTE_ORDER_MARK)
+            if line.startswith(b"data:"):
+                self._data_lines.append(line.removeprefix(b"data:").removeprefix(b" "))
+            elif not line and self._data_lines:
+                events.append(b"\n".join(self._data_lines))
+                self._data_lines = []
+        return events
+
+    def finish(self) -> list[bytes]:
+        """The data of an event that the stream left without its blank line, if there is one."""
+        return self.feed(b"\n\n\n")  # one may complete a CRLF, one ends the line, and one ends the event
+
+    def _lines(self, chunk: bytes) -> list[bytes]:
+        """The lines that `chunk` completes."""
+        if not chunk:
+            return []
+        if self._after_cr:  # a CRLF that is split between two chunks ends only one line
+            chunk = chunk.removeprefix(b"\n")
+        self._after_cr = chunk.endswith(b"\r")
+        *lines, rest = _LINE_END.split(chunk)
+        if lines and self._unfinished_line:
+            lines[0] = bytes(self._unfinished_line) + lines[0]
+            self._unfinished_line.clear()
+        self._unfinished_line += rest
+        return lines
+
+
+def _without_key(reply: Reply, key: str | None) -> Reply:
+    """A short key, such as "none", is left alone: hiding it would change the words of an ordinary call."""
+    if not key or len(key) < SHORTEST_KEY:
+        return reply
+    written = [reply.text, reply.reasoning, *(part for call in reply.calls for part in (call.name, call.arguments))]
+    written += reply.guard.reasons if reply.guard else []
+    is_written = any(key in text for text in written)
+    labels = [reply.raw, reply.id, reply.finish_reason or "", *reply.quirks, *(call.id for call in reply.calls)]
+    others = [_without_key(choice, key) for choice in reply.other_choices]
+    is_written = is_written or any(KEY_ECHOED in choice.quirks for choice in others)
+    if not is_written and not any(key in text for text in labels):
+        return reply
+
+    def hidden(text: str) -> str:
+        return text.replace(key, HIDDEN)
+
+    # A stream may cut the key between its events, escapes may respell it, and logprobs repeat it token by token.
+    is_plain_body = reply.raw.startswith("{") and not reply.logprobs and not others
+    is_whole_in_raw = is_plain_body and reply.raw.count(key) >= sum(text.count(key) for text in written)
+    is_in_pieces = is_written and reply.raw and not is_whole_in_raw
+    return replace(
+        reply,
+        calls=[Call(hidden(call.name), hidden(call.arguments), hidden(call.id)) for call in reply.calls],
+        text=hidden(reply.text),
+        reasoning=hidden(reply.reasoning),
+        finish_reason=reply.finish_reason and hidden(reply.finish_reason),
+        id=hidden(reply.id),
+        quirks=[*map(hidden, reply.quirks), *([KEY_ECHOED] if is_written else [])],
+        logprobs=[] if is_written else reply.logprobs,
+        raw=_RAW_WITHHELD if is_in_pieces else hidden(reply.raw),
+        guard=reply.guard and replace(reply.guard, reasons=list(map(hidden, reply.guard.reasons))),
+        other_choices=others,
+    )

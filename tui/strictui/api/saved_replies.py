@@ -1,23 +1,22 @@
-"""Replies and calls that were saved by some other program, in any of the APIs."""
+"""Replies, streams and calls that were saved by some other program, in any of the APIs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from strictui.api.apis import APIS
-from strictui.api.chat_reply import ChatReader
-from strictui.api.messages import OWN_BLOCKS
-from strictui.api.messages_reply import MessagesReader
+from strictui.api.chat import ChatReader
+from strictui.api.messages import OWN_BLOCKS, MessagesReader
 from strictui.api.reader import MALFORMED, ReplyReader, Unreadable
-from strictui.api.responses import CALL_ITEMS
-from strictui.api.responses_reply import ResponsesReader
-from strictui.api.saved_streams import SavedStream, with_streams
+from strictui.api.responses import CALL_ITEMS, LAST_EVENTS, ResponsesReader
 from strictui.api.wire_case import objects_in
+from strictui.model.case import ApiName
 from strictui.model.reply import Reply
 from strictui.model.tools import BUILT_IN_TYPES
-from strictui.util.documents import read_entries
+from strictui.util.documents import STREAM_END, read_entries
 from strictui.util.errors import InputError, misspelling_of
 from strictui.util.jsondata import Json, members
 from strictui.util.text import one_line
@@ -30,6 +29,15 @@ _COPIES = ("additional_kwargs", "response_metadata")  # in which LangChain repea
 _PLAIN_PARTS = ("server_tool_use", "compaction", "image", "image_url", "document")
 _MCP_CALLS = ("mcp_call", "mcp_tool_use", "mcp_approval_request")  # unlike a built-in tool's, these have a schema
 
+_AFTER_MESSAGE_START = (
+    "content_block_start",
+    "content_block_delta",
+    "content_block_stop",
+    "message_delta",
+    "message_stop",
+    "ping",
+)
+
 
 class SavedReply(NamedTuple):
     """A reply in a file, and the prompt that was saved with it, if any."""
@@ -41,8 +49,8 @@ class SavedReply(NamedTuple):
 
 def saved_replies(path: Path) -> Iterator[SavedReply]:
     """The reply in each entry of a file. The events of one stream make one reply together."""
-    for saved in with_streams(read_entries(path, exact=True, events=True)):
-        if isinstance(saved, SavedStream):
+    for saved in _with_streams(read_entries(path, exact=True, events=True)):
+        if isinstance(saved, _SavedStream):
             yield _streamed_reply(saved)
             continue
         place, entry = saved
@@ -52,7 +60,32 @@ def saved_replies(path: Path) -> Iterator[SavedReply]:
         yield SavedReply(place, reader.so_far(), _prompt_in(entry))
 
 
-def _streamed_reply(stream: SavedStream) -> SavedReply:
+@dataclass
+class _SavedStream:
+    """The events of one streamed reply, each after its place in the file."""
+
+    api: ApiName
+    place: str
+    events: list[tuple[str, Json]]
+    has_ended: bool = False
+
+    def goes_on_with(self, entry: Any) -> bool:
+        if self.has_ended or not isinstance(entry, dict):
+            return False
+        if _is_error(entry):
+            return True
+        if self.api == "messages":
+            return entry.get("type") in _AFTER_MESSAGE_START
+        if self.api == "responses":
+            return _api_of(entry) == "responses" and entry["type"] != "response.created"
+        return _api_of(entry) == "chat" and entry.get("id") == self.events[0][1].get("id")
+
+    def add(self, place: str, event: Json) -> None:
+        self.events.append((place, event))
+        self.has_ended = _is_error(event) or event.get("type") in ("message_stop", *LAST_EVENTS)
+
+
+def _streamed_reply(stream: _SavedStream) -> SavedReply:
     reader = APIS[stream.api].reader()
     if not stream.events:
         reader.fail_if_empty()
@@ -191,3 +224,49 @@ def _holds_call(value: Any) -> bool:
     if isinstance(value, dict) and "name" in value and value.keys() & {"arguments", "args", "input"}:
         return True
     return any(_holds_call(member) for _, member in members(value))
+
+
+def _with_streams(entries: Iterable[tuple[str, Any]]) -> Iterator[_SavedStream | tuple[str, Any]]:
+    """The same entries, with the events of each stream gathered into one."""
+    stream = None
+    for place, entry in entries:
+        if stream and stream.goes_on_with(entry):
+            stream.add(place, entry)
+        elif entry == STREAM_END:
+            yield stream or _SavedStream("chat", place, [])
+            stream = None
+        else:
+            if stream:
+                yield stream
+            stream = _stream_begun_by(place, entry)
+            if stream is None:
+                yield place, entry
+    if stream:
+        yield stream
+
+
+def _stream_begun_by(place: str, entry: Any) -> _SavedStream | None:
+    if not isinstance(entry, dict):
+        return None
+    if entry.get("type") in _AFTER_MESSAGE_START:
+        raise InputError(f"{place}: this event has no message_start before it. Give all of its stream, in a row.")
+    api = "chat" if _is_error(entry) else _api_of(entry)  # every API's reader takes an error alike
+    if api is None:
+        return None
+    stream = _SavedStream(api, place, [])
+    stream.add(place, entry)
+    return stream
+
+
+def _api_of(event: Json) -> ApiName | None:
+    """The API whose stream can begin with an event, or None if it is a whole record."""
+    has_delta = any("delta" in choice and "message" not in choice for choice in objects_in(event.get("choices")))
+    if has_delta or event.get("object") == "chat.completion.chunk":
+        return "chat"
+    if event.get("type") == "message_start":
+        return "messages"
+    return "responses" if str(event.get("type")).startswith("response.") else None
+
+
+def _is_error(event: Json) -> bool:
+    return "error" in (event.get("type"), event.get("object")) or (list(event) == ["error"] and bool(event["error"]))

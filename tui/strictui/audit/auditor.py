@@ -1,4 +1,4 @@
-"""A whole audit, and the tools that its fixes give.
+"""A whole audit: a tool's findings, whether the typed level cures each, and the tools that its fixes give.
 
 Each function takes the name of a tool parser, and tests calls in its format. With None, it tests JSON.
 """
@@ -12,12 +12,13 @@ from strictui.audit.findings import AuditFinding
 from strictui.audit.fixes import Fix, apply_fixes
 from strictui.audit.formats import JSON, format_of
 from strictui.audit.gaps import gaps
-from strictui.audit.grammar import Grammar
+from strictui.audit.grammar import Grammar, Subject
 from strictui.audit.instances import Instances
-from strictui.audit.subject import Subject
-from strictui.audit.typed_cures import with_typed_answers
+from strictui.checks.reply.violations import violations
 from strictui.engine import parsers
 from strictui.model.tools import Tool
+from strictui.probe.relaxing import CannotRelax, relax
+from strictui.util.jsondata import Json, same
 from strictui.util.validation import SchemaProblem
 
 MAX_ROUNDS = 8  # of fixing a tool and auditing it again
@@ -46,9 +47,9 @@ def audit_tool(tool: Tool, grammar: Grammar, parser: str | None = None) -> list[
     findings += uncompilable(subject)
     hints = [*static_checks.slow(tool), *static_checks.inventions(tool)]
     if findings:
-        findings = with_typed_answers(subject, findings + hints) + _gaps_beside(findings, subject)
+        findings = _with_typed_answers(subject, findings + hints) + _gaps_beside(findings, subject)
     else:
-        findings = with_typed_answers(subject, gaps(subject) + hints)
+        findings = _with_typed_answers(subject, gaps(subject) + hints)
     return sorted(findings, key=lambda finding: _WORST_FIRST.index(finding.severity))
 
 
@@ -60,7 +61,7 @@ def _gaps_beside(errors: list[AuditFinding], subject: Subject) -> list[AuditFind
     rest = replace(subject, tool=subject.tool.with_schema(rest_schema))
     if rest.tool.problem or rest.match([]).error:
         return []
-    return with_typed_answers(rest, gaps(rest))
+    return _with_typed_answers(rest, gaps(rest))
 
 
 def obstacle(grammar: Grammar, parser: str | None) -> AuditFinding | None:
@@ -126,3 +127,46 @@ def _new_fixes(findings: list[AuditFinding], applied: list[Fix]) -> list[Fix]:
     """The fixes that the findings offer and that are not yet applied, each once."""
     offered = dict.fromkeys(fix for finding in findings for fix in finding.fixes)
     return [fix for fix in offered if fix not in applied]
+
+
+def _with_typed_answers(subject: Subject, findings: list[AuditFinding]) -> list[AuditFinding]:
+    """The findings with `typed_cures` set wherever the typed grammar tells."""
+    if not findings:
+        return []
+    try:
+        typed_schema = relax(subject.tool.schema, subject.call_format.style)
+    except CannotRelax:
+        return findings
+    examples = [finding.example for finding in findings if finding.example is not None]
+    result = subject.grammar.match_typed(typed_schema, examples, subject.call_format)
+    if result.error:
+        return findings
+    outcomes = iter(zip(result.accepted, result.passed, strict=True))
+    answered = []
+    for finding in findings:
+        if finding.example is None:
+            cures = _cures_without_example(subject, finding, typed_schema)
+        else:
+            accepted, passed = next(outcomes)
+            cures = _cures_example(subject, finding, accepted=accepted, passed=passed)
+        answered.append(replace(finding, typed_cures=cures))
+    return answered
+
+
+def _cures_example(subject: Subject, finding: AuditFinding, *, accepted: bool, passed: bool) -> bool | None:
+    if finding.code == "overblocked":  # a null that arrives as the text "null" is not cured
+        return accepted and same(subject.as_read(finding.example), finding.example)
+    if passed:
+        return False
+    # An example that breaks two rules may have been blocked for the other.
+    broken_rules = {violation.schema_path for violation in violations(subject.tool, finding.example)}
+    return True if len(broken_rules) == 1 else None
+
+
+def _cures_without_example(subject: Subject, finding: AuditFinding, typed_schema: Json) -> bool | None:
+    """The answer for a finding that has no example, once the typed schema is known to compile."""
+    if finding.code == "uncompilable":
+        return True
+    if finding.code == "slow" and finding.path:  # with no path it is a time-out, of which a compile tells nothing
+        return not any(static_checks.slow(subject.tool.with_schema(typed_schema)))
+    return None

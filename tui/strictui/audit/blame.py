@@ -7,8 +7,7 @@ from functools import lru_cache
 from strictui.audit import fixes
 from strictui.audit.findings import AuditFinding, untested
 from strictui.audit.formats import JSON, format_of
-from strictui.audit.grammar import open_grammar
-from strictui.audit.subject import Subject
+from strictui.audit.grammar import Subject, open_grammar
 from strictui.model.tools import Tool
 from strictui.util import schema as schemas
 from strictui.util.errors import EngineError

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from strictui.audit import fixes, parts, scalars
 from strictui.audit.findings import AuditFinding, NoAnswer
 from strictui.audit.formats import XmlFormat
-from strictui.audit.subject import Subject
+from strictui.audit.grammar import Subject
 from strictui.checks.reply.violations import Violation, violations
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, dumps, label, split

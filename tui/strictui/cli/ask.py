@@ -17,8 +17,7 @@ from strictui.cli.options import (
     xray_option,
 )
 from strictui.cli.output import print_json
-from strictui.cli.serving import Serving
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import Serving, run_until_signalled
 from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
 from strictui.cli.turn import say_lane
 from strictui.lanes.registry import parse_lanes

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import click
 
-from strictui.api.logins import without_login
+from strictui.api.cases import without_login
 from strictui.audit import auditor
 from strictui.audit.findings import AuditFinding
-from strictui.audit.fixed_file import fixed_text, written_entries
-from strictui.audit.fixes import field_name
+from strictui.audit.fixes import field_name, fixed_text, written_entries
 from strictui.audit.formats import format_of, what_is_tested
 from strictui.audit.grammar import Grammar, open_grammar
 from strictui.cli.options import json_option

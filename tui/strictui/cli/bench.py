@@ -2,8 +2,7 @@
 
 import click
 
-from strictui.cli.planning import replacing_tools_option
-from strictui.cli.suite_run import RunRequest, run_options, run_suite
+from strictui.cli.suite_run import RunRequest, replacing_tools_option, run_options, run_suite
 from strictui.runs.bench.runner import PlanOptions
 from strictui.runs.bench.suite import open_suite
 

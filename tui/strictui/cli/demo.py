@@ -9,12 +9,11 @@ from strictui.checks.totals import Totals
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, say
-from strictui.cli.signals import run_until_signalled
 from strictui.cli.turn import say_lane
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
 from strictui.playground.conversation import Turn
-from strictui.report.totals import totals_text
+from strictui.report.words import totals_text
 from strictui.util.errors import EngineError
 from strictui.util.jsondata import Json
 from strictui.util.paths import DEMO
@@ -37,11 +36,9 @@ def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinkin
 
 def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp and the checks, which the app's first frame must not wait for.
-    from strictui.cli.serving import Serving
-    from strictui.demo.captions import limits_of
-    from strictui.demo.recap import mask_bill
-    from strictui.demo.script import case_to_send, lanes_on
-    from strictui.demo.steps import LANES
+    from strictui.cli.serving import Serving, run_until_signalled
+    from strictui.demo.captions import limits_of, mask_bill
+    from strictui.demo.script import LANES, case_to_send, lanes_on
     from strictui.session.asking import ask_lanes
 
     serving = Serving(target, may_choose_profile=True)

@@ -1,31 +1,37 @@
-"""`strictui doctor`: checks this machine or a profile's launch, or explains a log."""
+"""`strictui doctor`: checks this machine or a profile's launch, explains a log, or writes a ticket."""
 
 import asyncio
+import platform
+import re
 import sys
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
+from strictui import __version__
 from strictui.cli.options import checked_policy, json_option, launch_options, policy_option
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.serving import approve, launched
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import approve, launched, run_until_signalled
 from strictui.engine import hardware
 from strictui.engine.diagnosis import read_log
 from strictui.engine.install.requirements import Check, check_machine
+from strictui.engine.launch.command import Command
 from strictui.engine.profiles.catalogue import load_catalogue
 from strictui.engine.profiles.profile import Profile
 from strictui.model.target import Consent, PolicyChoice, Target
+from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.selfcheck import Expected, check_server
 from strictui.session.launch import LaunchRefused
+from strictui.session.server import Server
 from strictui.session.session import Session
-from strictui.session.ticket import Ticket, write_ticket
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
 from strictui.util.files import open_text
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 
 _GLYPHS = {"ok": "✓", "failed": "✗", "unknown": "?"}
 _EXIT_SECONDS = 30  # for an engine that has died to end, so that its log can be explained
@@ -88,6 +94,26 @@ def _check_profile(target: Target, as_json: bool) -> None:
         sys.exit(EngineError.exit_status if "launch" in failed else 1)
 
 
+class TicketSetup(Record, frozen=True):
+    """What was launched, and on what."""
+
+    strictui: str
+    system: str
+    profile: str
+    model: str
+    revision: str | None
+    vllm: str | None
+    xgrammar: str | None
+    command: str
+
+
+class Ticket(Record, frozen=True):
+    """A launch's set-up and its checks. It has no key, and no name of the user or the host."""
+
+    setup: TicketSetup
+    checks: list[Check]
+
+
 async def _launch_and_check(profile: Profile, workstation: Workstation) -> Ticket:
     session = Session()
     server = None
@@ -109,7 +135,7 @@ async def _launch_and_check(profile: Profile, workstation: Workstation) -> Ticke
     # After the launch, which may have installed the engine, and whose memory is now free.
     machine_checks = await asyncio.to_thread(check_machine, hardware.read_machine())
     command = session.launch.command if session.launch else workstation.command(profile)
-    return write_ticket(profile.name, command, server, machine_checks + checks)
+    return _write_ticket(profile.name, command, server, machine_checks + checks)
 
 
 def _conclusion(checks: list[Check]) -> str:
@@ -146,3 +172,32 @@ def _checks() -> list[Check]:
         Check("profiles", "ok", f"{len(profiles)}; {suited.name} suits this machine"),
         *(Check("profiles", "failed", profile.problem) for profile in broken),
     ]
+
+
+def _write_ticket(profile: str, command: Command, server: Server | None, checks: list[Check]) -> Ticket:
+    """`server` is None if the launch failed."""
+    withheld = command.withheld
+
+    def public(text: str) -> str:
+        if policy_file := command.env.get(POLICY_VARIABLE):
+            text = text.replace(policy_file, "<policy>")
+        return _without_home(withheld.public_text(text))
+
+    probe = server.probe if server else None
+    setup = TicketSetup(
+        strictui=__version__,
+        system=f"{platform.system()} {platform.release()} on {platform.machine()}",
+        profile=public(profile),
+        model=public(command.model),
+        revision=probe.revision if probe else None,
+        vllm=server.version if server else None,
+        xgrammar=probe.xgrammar if probe else None,
+        command=public(command.shell_line()),
+    )
+    return Ticket(setup, [replace(check, message=public(check.message)) for check in checks])
+
+
+def _without_home(text: str) -> str:
+    """The home folder's path usually holds the user's name."""
+    home = str(Path.home()).rstrip("/")
+    return re.sub(rf"(?<![\w/]){re.escape(home)}(?![\w.-])", "~", text) if home else text

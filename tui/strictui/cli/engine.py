@@ -4,8 +4,7 @@ import click
 
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_blocks, tell
-from strictui.cli.serving import agree_to_install
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import agree_to_install, run_until_signalled
 from strictui.engine.hardware import read_machine
 from strictui.engine.install import installer, kernels
 from strictui.engine.install.environments import engines_dir, find_engine, inspect_installed, installed_folders

@@ -7,11 +7,9 @@ import click
 
 from strictui.cli.options import json_option, policy_option
 from strictui.cli.output import print_json, say, tell
-from strictui.engine.export.contents import export_files, launcher_name
-from strictui.engine.export.folder import write_folder
-from strictui.engine.export.plan import POLICY_FILE, ExportPlan, Format, plan_export
-from strictui.engine.export.settings import Requirement
-from strictui.engine.install.flags import EngineFlags, cached_flags
+from strictui.engine.export.folder import export_files, launcher_name, write_folder
+from strictui.engine.export.plan import POLICY_FILE, ExportPlan, Format, Requirement, plan_export
+from strictui.engine.install.environments import EngineFlags, cached_flags
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.engine.profiles.policy_file import existing_policy
 from strictui.engine.profiles.profile import parse_settings

@@ -6,8 +6,7 @@ import click
 
 from strictui.cli.options import json_option, server_options, thinking_option
 from strictui.cli.output import print_json, progress_bar, say, say_blocks, tell
-from strictui.cli.serving import Serving
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import Serving, run_until_signalled
 from strictui.extract.records import ExtractedTexts, TextSummary
 from strictui.extract.report import extraction_sections
 from strictui.extract.runner import FIRST_BUDGET, IGNORED, Extraction, begin_extraction

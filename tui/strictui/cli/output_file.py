@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from strictui.cli.options import Handler
-from strictui.engine.profiles.profile_file import user_profiles_dir
+from strictui.engine.profiles.catalogue import user_profiles_dir
 from strictui.outputs import Output
 from strictui.tool_sources.sources import file_of
 

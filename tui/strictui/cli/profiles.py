@@ -8,14 +8,12 @@ import click
 
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_blocks, tell
-from strictui.engine.hardware import fit, fitting_place, read_machine
-from strictui.engine.held_memory import machine_without, server_groups
+from strictui.engine.hardware import fit, fitting_place, machine_without, read_machine, server_groups
 from strictui.engine.importing.importer import import_file, import_text
-from strictui.engine.profiles.catalogue import load_catalogue
+from strictui.engine.profiles.catalogue import load_catalogue, require_profile_name, save_profile, user_profiles_dir
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.models import local_folder
 from strictui.engine.profiles.profile import Profile, flag_text
-from strictui.engine.profiles.profile_file import require_profile_name, save_profile, user_profiles_dir
 from strictui.model.machine import Machine
 from strictui.report.document import Table
 from strictui.util.errors import InputError

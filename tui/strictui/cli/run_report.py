@@ -1,25 +1,28 @@
-"""A benchmark in the terminal: its report, one case in full, or the cases behind a count."""
+"""What a command does with a benchmark's report: it shows that or its cases, and writes its answer as a policy."""
 
 import shlex
 import shutil
 import sys
 from collections.abc import Iterator
+from pathlib import Path
+
+import click
 
 from strictui.checks.turn.judged_lane import Effect, WhyUnknown
 from strictui.checks.turn.judged_turn import JudgedTurn
-from strictui.cli.output import print_json, print_pieces, say, say_blocks
+from strictui.cli.output import print_json, print_pieces, say, say_blocks, tell
 from strictui.cli.turn import say_lane
+from strictui.engine.profiles.policy_file import existing_policy, save_policy
 from strictui.report.document import Block, Code, Paragraph
 from strictui.report.turn import TurnView
 from strictui.report.words import harm_text
-from strictui.runs.bench.case_cards import case_card
 from strictui.runs.bench.case_groups import CaseGroup
-from strictui.runs.bench.report import BenchReport
+from strictui.runs.bench.report import BenchReport, case_card
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase, encode
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json
 from strictui.util.records import Record, to_json
-from strictui.util.text import count
+from strictui.util.text import count, one_line
 
 _MOST_TELLING = ("silently_wrong", "changed", "invalid", "declined", "failed")
 
@@ -114,3 +117,34 @@ def _json_pieces(run: BenchRun, group: CaseGroup, cases: Iterator[StoredCase]) -
     for index, stored in enumerate(cases):
         yield (", " if index else "") + encode(_case_json(stored, run))
     yield "]}\n"
+
+
+def _checked(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    """A file that is no policy is refused now, and not after the run."""
+    if path:
+        existing_policy(path)
+    return path
+
+
+policy_out_option = click.option(
+    "--policy-out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    metavar="F",
+    callback=_checked,
+    help="Write each tool's level as a policy. One that is there keeps its other rules.",
+)
+
+
+def write_recommended_policy(path: Path, report: BenchReport) -> None:
+    """Also names, on standard error, each rule that it changed or had to keep, and each tool with no level."""
+    start = existing_policy(path)
+    edit = report.policy_edit(start)
+    save_policy(path, edit.policy)
+    tell(f"Wrote the policy to {path}. Deploy it with `strictui serve PROFILE --policy {path}`.")
+    for change in edit.changes if start else ():
+        tell(f"  {change}")
+    for sentence in edit.kept:
+        tell(f"Warning: {sentence}")
+    if undecided := report.scores.undecided_tools:
+        names = one_line(", ".join(undecided))
+        tell(f"Warning: this run found no level for {count(len(undecided), 'tool')}: {names}")

@@ -8,8 +8,7 @@ from strictui import stored_runs
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, print_pieces, say, say_blocks, show_report, tell
 from strictui.cli.output_file import output_option
-from strictui.cli.policy_out import policy_out_option, write_recommended_policy
-from strictui.cli.run_report import say_report, show_case, show_cases
+from strictui.cli.run_report import policy_out_option, say_report, show_case, show_cases, write_recommended_policy
 from strictui.extract.records import STATES
 from strictui.outputs import Output
 from strictui.report.document import Table

@@ -4,8 +4,7 @@ import click
 
 from strictui.cli.options import checked_policy, json_option, launch_options, policy_option
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.serving import approve, launched
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import approve, launched, run_until_signalled
 from strictui.engine.profiles.profile import Profile
 from strictui.model.levels import PolicyStatus
 from strictui.model.target import Consent, PolicyChoice, Target

@@ -1,23 +1,32 @@
-"""A server for the length of a command: the questions before a launch, and its progress on standard error."""
+"""A server for the length of a command: the questions before a launch, its progress and news, and a clean end."""
 
+import asyncio
+import signal
 import sys
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Coroutine, Iterable
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 import click
 
 from strictui.cli.output import tell
-from strictui.cli.policy_news import telling_policy_news
 from strictui.engine.install.requirements import require_installable
 from strictui.engine.log import LaunchLog
 from strictui.engine.profiles.profile import Profile
+from strictui.model.levels import PolicyStatus, same_rules
 from strictui.model.target import Consent, Target
+from strictui.report.words import policy_text
 from strictui.session.launch import refuse_errors, require_lanes
 from strictui.session.server import WITHOUT_PROBE, Server
-from strictui.session.session import Session
+from strictui.session.session import ServerNews, Session
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from strictui.util.text import printable
+
+POLL_SECONDS = 2.0
+
+Result = TypeVar("Result")
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class _PrintedLog(LaunchLog):
@@ -128,3 +137,68 @@ def approve(profile: Profile, workstation: Workstation, consent: Consent) -> Pro
     refuse_errors(workstation.concerns(profile))
     ask_consent([profile], workstation, consent)
     return profile
+
+
+@asynccontextmanager
+async def telling_policy_news(server: Server, *, has_policy_file: bool = False) -> AsyncIterator[None]:
+    """Tells the server's warnings, and later ones as they come. A server with no policy is never polled."""
+    news = ServerNews()
+    _tell_warnings(news, server)
+    if server.probe is None or not (has_policy_file or server.policy):
+        yield
+        return
+    following = asyncio.create_task(_follow(server, news))
+    try:
+        yield
+    finally:
+        following.cancel()
+
+
+async def _follow(server: Server, news: ServerNews) -> None:
+    before = server.policy
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        await server.refresh_policy()
+        if not server.policy_fault:
+            _tell_change(before, server.policy)
+        _tell_warnings(news, server)
+        before = server.policy
+
+
+def _tell_change(before: PolicyStatus | None, now: PolicyStatus | None) -> None:
+    summary = policy_text(now or PolicyStatus())
+    if not same_rules(before, now):
+        tell(f"The policy has changed, and is now: {summary}.")
+    elif before and before.problem and not (now and now.problem):
+        tell(f"The policy's file is sound again, and the policy is still: {summary}.")
+
+
+def _tell_warnings(news: ServerNews, server: Server) -> None:
+    for warning in news.take(server):
+        tell(f"Warning: {warning}")
+
+
+def run_until_signalled(work: Coroutine[Any, Any, Result], *, signal_is_done: bool = False) -> Result:
+    """Runs `work` to its end. A signal cancels it, so that it cleans up, and then exits with 128 + the signal.
+
+    With `signal_is_done`, as for a server, a signal is the usual way to end, and the status is 0.
+    """
+    received: list[int] = []
+
+    async def guarded() -> Result:
+        task = asyncio.ensure_future(work)
+
+        def cancel(number: int) -> None:
+            received.append(number)
+            task.cancel()
+
+        for number in _SIGNALS:
+            under_nohup = number == signal.SIGHUP and signal.getsignal(number) == signal.SIG_IGN
+            if not under_nohup:
+                asyncio.get_running_loop().add_signal_handler(number, cancel, number)
+        return await task
+
+    try:
+        return asyncio.run(guarded())
+    except asyncio.CancelledError:
+        sys.exit(0 if signal_is_done else 128 + received[0])

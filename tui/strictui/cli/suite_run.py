@@ -1,4 +1,4 @@
-"""What `bench` and `trial` do once they have a suite: run it, report it, and hold it to its gate."""
+"""What `bench`, `trial` and `sweep` share: the options of a run's plan and its gate, and running a suite by them."""
 
 import functools
 import sys
@@ -8,17 +8,17 @@ from typing import Any
 
 import click
 
-from strictui.cli.gate import gate_options, passes
-from strictui.cli.options import Handler, json_option, server_options
+from strictui.cli.options import Handler, json_option, lane_options, server_options, thinking_option, xray_option
 from strictui.cli.output import print_json, progress_bar, tell
-from strictui.cli.planning import plan_options
-from strictui.cli.policy_out import policy_out_option, write_recommended_policy
-from strictui.cli.run_report import say_report
-from strictui.cli.serving import Serving
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.run_report import policy_out_option, say_report, write_recommended_policy
+from strictui.cli.serving import Serving, run_until_signalled
+from strictui.cli.tool_source import ToolRequest, load_tools, tools_option
+from strictui.lanes.registry import parse_lanes
+from strictui.model.case import CaseSettings, Thinking
 from strictui.model.target import Target
 from strictui.runs.bench.compare import reference_triggers
 from strictui.runs.bench.gates import Gate
+from strictui.runs.bench.report import BenchReport
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite
 from strictui.runs.bench.tool_rows import ToolRow
@@ -27,7 +27,115 @@ from strictui.session.server import Server
 from strictui.stored_runs import bench_report
 from strictui.util.errors import EngineError
 
+_LANES_HELP = "By default loose,strict, with typed and guarded too for a recording or a trial."
+
+_SHARE = click.FloatRange(0, 1)
+_NUMBER = click.IntRange(0)
+_LANE_HELP = (
+    "The lane that the gates judge. By default --min-right and --max-wrong judge the recommended policy of a run "
+    "that has guarded and strict. Otherwise it is strict, or else the last lane."
+)
+
 _CLEAR_LINE = "\r\x1b[K"
+
+
+def plan_options(handler: Handler) -> Handler:
+    """Gives the handler one `chosen` for those that make the plan, with only what the user gave."""
+
+    @click.option("--lanes", metavar="A,B", help=_LANES_HELP)
+    @click.option("--limit", type=click.IntRange(1), help="Run only the first N cases.")
+    @xray_option
+    @click.option("--noise/--no-noise", default=None, help="Ask loose twice, to measure noise. On for a recording.")
+    @click.option("--temperature", type=click.FloatRange(0, 2), help="In place of each request's own.")
+    @click.option("--own-sampling", is_flag=True, help="Do not make a recording, or an unset temperature, greedy.")
+    @click.option("--max-tokens", type=click.IntRange(1), help="In place of each request's own.")
+    @thinking_option
+    @lane_options
+    @click.option("--name", metavar="RUN", help="What to store it as.")
+    @click.option("--resume", metavar="RUN", help="Go on with this.")
+    @functools.wraps(handler)
+    def with_chosen(
+        *args: Any,
+        lanes: str | None,
+        limit: int | None,
+        xray: bool,
+        noise: bool | None,
+        temperature: float | None,
+        own_sampling: bool,
+        max_tokens: int | None,
+        thinking: Thinking | None,
+        lane_settings: CaseSettings,
+        **options: Any,
+    ) -> Any:
+        chosen = PlanOptions()
+        if lanes is not None:
+            chosen["lanes"] = parse_lanes(lanes)
+        if limit is not None:
+            chosen["limit"] = limit
+        if xray:
+            chosen["xray"] = True
+        if noise is not None:
+            chosen["noise"] = noise
+        if temperature is not None:
+            chosen["temperature"] = temperature
+        if own_sampling:
+            chosen["own_sampling"] = True
+        if max_tokens is not None:
+            chosen["max_tokens"] = max_tokens
+        if thinking is not None:
+            chosen["thinking"] = thinking
+        if lane_settings != CaseSettings():
+            chosen["lane_settings"] = lane_settings
+        return handler(*args, chosen=chosen, **options)
+
+    return with_chosen
+
+
+def replacing_tools_option(handler: Handler) -> Handler:
+    """Adds --tools to the `chosen` of `plan_options`, which must stand above it."""
+
+    @tools_option("Tools, such as fixed ones, in place of those of the same names. Repeat it for more.")
+    @functools.wraps(handler)
+    def with_tools(*args: Any, tools: ToolRequest, chosen: PlanOptions, **options: Any) -> Any:
+        if tools.sources:
+            chosen["tools"] = [tool.to_json() for tool in load_tools(tools)]
+        return handler(*args, chosen=chosen, **options)
+
+    return with_tools
+
+
+def passes(gate: Gate, report: BenchReport) -> bool:
+    """Whether a run passes, which it also says on standard error."""
+    if not gate.has_limit:
+        return True
+    ruling = gate.ruling(report)
+    tell(f"{report.run.name} {'passed' if ruling.passes else 'missed'} the gate: {ruling.clause}.")
+    return ruling.passes
+
+
+def gate_options(handler: Handler) -> Handler:
+    """Gives the handler one `gate` for all of them."""
+
+    @click.option(
+        "--min-right", type=_SHARE, metavar="FRACTION", help="Exit 1 if less of the cases that expect a call are right."
+    )
+    @click.option("--max-wrong", type=_NUMBER, metavar="N", help="Exit 1 if more turns than this are silently wrong.")
+    @click.option("--max-harm", type=_NUMBER, metavar="N", help="Exit 1 if the mask harmed more turns than this.")
+    @click.option("--min-schema-accuracy", type=_SHARE, metavar="X", help="Exit 1 if less of the calls are valid.")
+    @click.option("--gate-lane", metavar="L", help=_LANE_HELP)
+    @functools.wraps(handler)
+    def with_gate(
+        *args: Any,
+        min_right: float | None,
+        max_wrong: int | None,
+        max_harm: int | None,
+        min_schema_accuracy: float | None,
+        gate_lane: str | None,
+        **options: Any,
+    ) -> Any:
+        return handler(*args, gate=Gate(min_right, max_wrong, min_schema_accuracy, max_harm, gate_lane), **options)
+
+    return with_gate
 
 
 @dataclass(frozen=True)

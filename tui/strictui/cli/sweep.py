@@ -6,13 +6,10 @@ from contextlib import ExitStack, asynccontextmanager
 
 import click
 
-from strictui.cli.gate import gate_options, passes
 from strictui.cli.options import checked_policy, json_option, launch_options, policy_option
 from strictui.cli.output import print_json, progress_bar, say, show_report, tell
-from strictui.cli.planning import plan_options, replacing_tools_option
-from strictui.cli.serving import ask_consent, launched
-from strictui.cli.signals import run_until_signalled
-from strictui.cli.suite_run import tell_notes
+from strictui.cli.serving import ask_consent, launched, run_until_signalled
+from strictui.cli.suite_run import gate_options, passes, plan_options, replacing_tools_option, tell_notes
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.engine.profiles.policy_file import load_policy
 from strictui.engine.profiles.profile import Profile, parse_settings

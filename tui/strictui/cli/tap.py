@@ -12,9 +12,7 @@ from msgspec.structs import replace
 from strictui.api.http import Client, Refused
 from strictui.cli.options import json_option, server_options
 from strictui.cli.output import print_json, say, tell
-from strictui.cli.policy_news import telling_policy_news
-from strictui.cli.serving import Serving
-from strictui.cli.signals import run_until_signalled
+from strictui.cli.serving import Serving, run_until_signalled, telling_policy_news
 from strictui.model.result import LaneResult
 from strictui.model.target import Target
 from strictui.report.words import cost, verdict

@@ -116,7 +116,7 @@ def _warn(note: str) -> None:
 
 def _read(source: str, request: ToolRequest, keep_invalid: bool) -> ToolSet | Servers:
     """A source's tools, or its servers once the user has agreed to them."""
-    from strictui.tool_sources.server_file import ServerFile
+    from strictui.tool_sources.mcp_servers import ServerFile
     from strictui.tool_sources.sets import ToolSet
     from strictui.tool_sources.sources import picked, read_source
 
@@ -135,7 +135,7 @@ def _read(source: str, request: ToolRequest, keep_invalid: bool) -> ToolSet | Se
 
 
 def _listed(source: Servers, request: ToolRequest, keep_invalid: bool) -> list[ToolSet]:
-    from strictui.cli.signals import run_until_signalled
+    from strictui.cli.serving import run_until_signalled
     from strictui.tool_sources.sources import list_servers
 
     return run_until_signalled(list_servers(source, request.mcp_seconds, _warn, keep_invalid=keep_invalid))

@@ -13,8 +13,7 @@ from strictui.report.document import Table
 from strictui.runs.bench.runner import PlanOptions, refuse_pin
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.store.runs import open_store
-from strictui.runs.trial.cases import TrialCases
-from strictui.runs.trial.suite import DEFAULT_SEED, kept_suite, make_trial, suite_text
+from strictui.runs.trial.cases import DEFAULT_SEED, TrialCases, kept_suite, make_trial, suite_text
 from strictui.util.errors import InputError
 from strictui.util.text import count
 

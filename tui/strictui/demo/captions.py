@@ -1,17 +1,18 @@
-"""What the demo says. Before a step is played it only defines words; afterwards it says what was seen."""
+"""What the demo says: it defines words before a step, says what was seen afterwards, and ends with a recap."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from strictui.demo.steps import Played
+from strictui.checks.totals import MaskTime, Totals
+from strictui.demo.script import Played
 from strictui.model.result import LaneResult, Word
 from strictui.report.conclusion import Conclusion
-from strictui.report.words import Line, Tone, sentence, word_text
-from strictui.util.text import count
+from strictui.report.words import NO_PROBE, Line, Tone, sentence, word_text
+from strictui.util.text import count, duration, percent
 
-if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
+if TYPE_CHECKING:
     from strictui.session.server import Server
 
 CureVerdict = Literal["cured", "partly cured", "not cured", "not known"]
@@ -21,6 +22,8 @@ CURE_TONES: dict[CureVerdict, Tone] = {
     "not cured": "warning",
     "not known": "unknown",
 }
+
+NOT_AVAILABLE = "n/a"
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,16 @@ LOCKED = (
     "This server is locked, so loose and typed cannot run. The demo plays strict alone. "
     "Its X-ray still shows what the model wanted wherever the mask forced a token."
 )
-NO_PROBE = "This server has no probe, so the demo compares the lanes without the X-ray, the mask's cost or typed."
+DEMO_WITHOUT_PROBE = (
+    "This server has no probe, so the demo compares the lanes without the X-ray, the mask's cost or typed."
+)
 
 
 def limits_of(server: Server) -> str:
     """What the demo cannot show on a server, and what it shows instead. It is empty where it can show everything."""
     if "loose" in server.locked_lanes:
         return LOCKED
-    return NO_PROBE if server.probe is None else ""
+    return DEMO_WITHOUT_PROBE if server.probe is None else ""
 
 
 def _said(result: LaneResult) -> str:
@@ -101,3 +106,120 @@ def caption_of_typed(played: list[Played], obstacle: str | None) -> Line:
     if obstacle:
         return sentence(f"{seen} Typed cannot be tried here, because {obstacle}.", "warning")
     return sentence(f"{seen} The model is now asked {'it' if bent == 1 else 'those'} again, under typed.", "warning")
+
+
+@dataclass(frozen=True)
+class RecapFigure:
+    """A number for large type, with a few words on what it counts."""
+
+    value: str
+    label: str
+    tone: Tone = "unknown"
+
+
+@dataclass(frozen=True)
+class MaskBill:
+    """What the mask cost over some replies. `per_token_ms` is None where that was not measured."""
+
+    per_token_ms: float | None
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Recap:
+    """A few figures, and the sentences that go with them."""
+
+    figures: list[RecapFigure]
+    sentences: list[str]
+
+
+def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None) -> Recap:
+    tally = Totals.of(step.judged for step in played)
+    bill = mask_bill([step.strict.result for step in played])
+    verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
+    cured = verdicts.count("cured")
+    figures = [
+        _valid_figure("loose", tally),
+        _valid_figure("strict", tally),
+        _bent_figure(played),
+        _share(cured, len(cures), "cured by typed", "good" if cured else "unknown"),
+        _mask_figure(bill),
+    ]
+    sentences = [_of_shapes(played, tally), _of_cures(played, cures, typed_obstacle), bill.sentence]
+    return Recap(figures, [sentence for sentence in sentences if sentence])
+
+
+def mask_bill(results: list[LaneResult]) -> MaskBill:
+    """The probe's timings for these replies alone, so that no other client's requests are counted."""
+    timed = MaskTime.of(each for each in results if each.mask and each.mask.generated_tokens and not each.error)
+    if not timed.replies:
+        return MaskBill(None, f"The mask's cost is n/a, because {_why_untimed(results)}.")
+
+    sentence = f"The mask took {duration(timed.total_ms)} over {count(timed.tokens, 'token')} of strict"
+    if timed.replies < len(results):
+        sentence += f", in the {timed.replies} of {len(results)} steps where it was timed"
+    # The first token's mask is filled before the stream begins, so the share is of the whole request.
+    if timed.request_ms:
+        sentence += f": {percent(timed.total_ms / timed.request_ms, 1)} of those requests' time"
+    if timed.longest_compile_ms is not None:
+        sentence += f". Compiling a new grammar took up to {duration(timed.longest_compile_ms)} more"
+    return MaskBill(timed.ms_per_token, f"{sentence}.")
+
+
+def _why_untimed(results: list[LaneResult]) -> str:
+    answered = [result for result in results if not result.error]
+    if not answered:
+        return "no strict request was answered"
+    figures = [reply.figures for result in answered for reply in result.attempts if reply.figures]
+    if reasons := [why for each in figures for why in each.unavailable.values()]:
+        return reasons[0].rstrip(".")
+    if all(result.masked is False for result in answered):
+        return "no mask ran"
+    return "the probe gave no timing" if figures else NO_PROBE
+
+
+def _share(part: int, whole: int, label: str, tone: Tone = "unknown") -> RecapFigure:
+    if whole == 0:
+        return RecapFigure(NOT_AVAILABLE, label)
+    return RecapFigure(str(part), f"of {whole} {label}", tone)
+
+
+def _valid_figure(lane: str, tally: Totals) -> RecapFigure:
+    counts = tally.lane(lane)
+    return _share(counts.valid, counts.tried, f"valid in {lane}")
+
+
+def _mask_figure(bill: MaskBill) -> RecapFigure:
+    number, _, unit = duration(bill.per_token_ms).partition(" ")
+    return RecapFigure(number, f"{unit} of mask per token" if unit else "mask time per token")
+
+
+def _bent_figure(played: list[Played]) -> RecapFigure:
+    bent = sum(step.is_bent for step in played)
+    judged = sum(step.is_judged for step in played)
+    return _share(bent, judged, "bent by strict", "warning" if bent else "unknown")
+
+
+def _of_shapes(played: list[Played], tally: Totals) -> str:
+    sentences = []
+    if passing := sum(step.is_bent and step.strict.result.outcome == "valid" for step in played):
+        sentences.append(f"Validation would pass {count(passing, 'call')} that strict bent.")
+    if encoded := tally.lane("loose").valid_once_decoded:
+        sentences.append(f"Double encoding was the only fault of {count(encoded, 'loose call')}.")
+    if unjudged := sum(not step.is_judged for step in played):
+        sentences.append(f"No strict call could be judged in {count(unjudged, 'step')}.")
+    return " ".join(sentences)
+
+
+def _of_cures(played: list[Played], cures: list[Played], obstacle: str | None) -> str:
+    if not any(step.is_bent for step in played):
+        return "Typed was not asked, since strict was not seen to bend a call."
+    if not cures:
+        return f"Typed was not asked, because {obstacle}."
+    verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
+    sentence = f"Typed cured {verdicts.count('cured')} of {len(cures)}"
+    others = [f"{verdicts.count(each)} {each}" for each in dict.fromkeys(verdicts) if each != "cured"]
+    sentence += f" ({', '.join(others)})." if others else "."
+    if invalid := sum(cure.results[-1].outcome == "invalid" for cure in cures):
+        sentence += f" Its call is now invalid in {invalid} of them, so an agent that validates can ask again."
+    return f"{sentence} It does not stop a model from inventing a value."

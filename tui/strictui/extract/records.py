@@ -7,9 +7,8 @@ from typing import Any, Literal
 
 from msgspec import UNSET
 
-from strictui.extract.extraction import ExtractedField, Failure, Review, TaskAttempt, TaskState
 from strictui.extract.form import RecordForm
-from strictui.extract.tasks import Task, TaskEntry, TaskStore
+from strictui.extract.tasks import ExtractedField, Failure, Review, Task, TaskAttempt, TaskEntry, TaskState, TaskStore
 from strictui.runs.store.runs import ExtractionRun, RunStore
 from strictui.util.errors import InputError
 from strictui.util.jsondata import Json

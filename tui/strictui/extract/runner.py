@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from strictui.checks.reply.violations import violations
 from strictui.extract.evidence import checked_candidate
-from strictui.extract.extraction import Candidate, Failure, TaskAttempt, TaskState
 from strictui.extract.form import PROMPT_VERSION, RecordForm
 from strictui.extract.sources import Source
-from strictui.extract.tasks import TaskEntry, TaskStore
+from strictui.extract.tasks import Candidate, Failure, TaskAttempt, TaskEntry, TaskState, TaskStore
 from strictui.model.case import Thinking
 from strictui.model.reply import Reply
 from strictui.runs.setup import ExtractionSetup, TaskSetup, TextsInfo, refuse_other_server

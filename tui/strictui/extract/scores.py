@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from strictui.checks.pairing import closest_pairs
+from strictui.checks.turn.changes import closest_pairs
 from strictui.extract.records import ExtractedText
 from strictui.runs.setup import Differences, setup_differences
 from strictui.runs.store.runs import ExtractionRun

@@ -1,4 +1,4 @@
-"""What every lane is made of: a way to send requests at a chosen strict level, and the answer that it gives."""
+"""What every lane is made of, and the simplest lanes, which differ only in the level at which they send."""
 
 import asyncio
 import uuid
@@ -8,10 +8,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from strictui.api.apis import APIS, Api
-from strictui.api.echoed_key import KEY_ECHOED
-from strictui.api.http import Client
-from strictui.api.probe import request_figures
-from strictui.api.reader import ReplyReader
+from strictui.api.http import Client, request_figures
+from strictui.api.reader import KEY_ECHOED, ReplyReader
 from strictui.api.refusals import refuses_thinking_switch
 from strictui.model.case import Case, Level
 from strictui.model.figures import RequestFigures, Xray
@@ -148,3 +146,20 @@ class Lane:
     masks: bool | None  # whether it means a mask to run; None leaves that to the server
     same_prompt: bool = True  # whether it leaves the case's messages and tools as they are
     level: Level | None = None  # the lowest at which it offers the tools; None if it asks for none, or offers none
+
+
+def _lane(name: str, summary: str, level: Level | None) -> Lane:
+    """A lane of one request at a strict level. With no level, the request goes as it is."""
+
+    async def run(requester: Requester, case: Case) -> Answer:
+        return Answer(await requester.send(case, level))
+
+    return Lane(name, summary, run, masks=level != "off" if level else None, level=level)
+
+
+LOOSE = _lane("loose", "No mask.", "off")
+ENVELOPE = _lane("envelope", "The mask holds the markup and the tool's name.", "function")
+TYPED = _lane("typed", "The mask holds each value's type, and never a value.", "typed")
+STRICT = _lane("strict", "The mask holds the arguments to their schema.", "parameter")
+GUARDED = _lane("guarded", "Only valid calls come out, with your values unchanged.", "guarded")
+AS_IS = _lane("as_is", "The request untouched: what a client gets today.", None)

@@ -1,10 +1,8 @@
 """Every lane, by name."""
 
-from strictui.lanes.draft import DRAFT
-from strictui.lanes.follow_ups import RETRY
-from strictui.lanes.levels import AS_IS, ENVELOPE, GUARDED, LOOSE, STRICT, TYPED
+from strictui.lanes.base import AS_IS, ENVELOPE, GUARDED, LOOSE, STRICT, TYPED
+from strictui.lanes.follow_ups import DRAFT, REPAIR, RETRY
 from strictui.lanes.program import PROGRAM
-from strictui.lanes.repair import REPAIR
 from strictui.lanes.rewritten import CLOSED, NULLABLE
 from strictui.util.errors import InputError, did_you_mean
 

@@ -5,8 +5,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, UnsetType, field
 
 from strictui.model.findings import CallIndex, Pointer
-from strictui.model.guard import GuardAttempt, GuardOutcome
-from strictui.model.levels import HeldLevels, PolicyStatus
+from strictui.model.levels import GuardAttempt, GuardOutcome, HeldLevels, PolicyStatus
 from strictui.model.machine import Machine
 from strictui.util.records import Record
 

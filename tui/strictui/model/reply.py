@@ -1,7 +1,7 @@
 """What a server answered to one request, whichever API carried it."""
 
 from strictui.model.figures import Count, RequestFigures
-from strictui.model.guard import GuardOutcome
+from strictui.model.levels import GuardOutcome
 from strictui.util.jsondata import Json
 from strictui.util.records import Record
 

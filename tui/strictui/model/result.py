@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from strictui.model.case import Message
 from strictui.model.figures import MaskCost, Milliseconds, Xray
 from strictui.model.findings import Change, Comparison, Finding, NotComparable
-from strictui.model.guard import GuardOutcome
+from strictui.model.levels import GuardOutcome
 from strictui.model.reply import Call, Reply
 from strictui.probe.policy import ToolLevel
 from strictui.util.jsondata import Json, dumps, lookup

@@ -1,11 +1,13 @@
-"""Trying the fixes that a turn calls for: the same case with a tool guarded or its schema fixed, beside what it got."""
+"""The fixes that a turn calls for, and trying them: the same case with a tool guarded or its schema fixed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from strictui.audit.fixes import Fix
-from strictui.audit.turn_fixes import fixes_for_values, fixes_from_audit, with_fixes
+from strictui.audit.auditor import audit_tool
+from strictui.audit.fixes import Fix, apply_fixes, fixes_for_value
+from strictui.audit.grammar import Grammar
 from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.checks.turn.judged_turn import judge_turn
 from strictui.lanes.registry import LANES
@@ -15,8 +17,10 @@ from strictui.playground.conversation import Turn
 from strictui.playground.draft_policy import DRAFT_LANE, draft_obstacle, policy_with, request_for
 from strictui.probe.policy import Policy, ToolLevel
 from strictui.report.conclusion import conclude
-from strictui.session.grammar import SharedGrammar
 from strictui.session.server import Server
+from strictui.session.session import SharedGrammar
+
+FixesByTool = dict[str, list[Fix]]
 
 
 @dataclass(frozen=True)
@@ -96,11 +100,11 @@ async def find_fixes(turn: Turn, server: Server, grammar: SharedGrammar) -> FixO
     by_tool = fixes_for_values(case, before.result)
     if not by_tool:
         parser = server.tool_parser
-        by_tool = await grammar.ask(lambda started: fixes_from_audit(case, before.result, started, parser))
+        by_tool = await grammar.ask(lambda started: _fixes_from_audit(case, before.result, started, parser))
     if by_tool:
         fixes = [fix for tool_fixes in by_tool.values() for fix in tool_fixes]
         described = CaseSettings(fixed=[f"{fix.summary}: {fix.meaning}" for fix in fixes])
-        trials.append(FixTrial(with_fixes(case, by_tool).with_settings(described), fixes, before))
+        trials.append(FixTrial(_with_fixes(case, by_tool).with_settings(described), fixes, before))
     return FixOffer(trials, obstacle)
 
 
@@ -128,3 +132,48 @@ def _tools_to_guard(lane: JudgedLane) -> list[str]:
     bent = [name for name in bent if result.label != "envelope" and result.level_of(name) in (None, "strict")]
     invalid = [call.name for call in result.calls if not call.valid]
     return [name for name in dict.fromkeys([*bent, *invalid]) if name in lane.case.tools]
+
+
+def fixes_for_values(case: Case, result: LaneResult) -> FixesByTool:
+    """The fixes for what was found in a result's calls, each listed once."""
+    fixes_by_tool: FixesByTool = {}
+    for finding in result.findings:
+        if finding.call is None:
+            continue
+        tool = case.tools.get(result.calls[finding.call].name)
+        if tool is None:
+            continue
+        # Below strict, no bound or order of keys was in the grammar, so to change one would undo nothing.
+        if finding.code == "ungrounded" or result.level_of(tool.name) in (None, "strict"):
+            _add_new(fixes_by_tool, tool.name, fixes_for_value(tool, finding))
+    return fixes_by_tool
+
+
+def _fixes_from_audit(case: Case, result: LaneResult, grammar: Grammar, parser: str | None) -> FixesByTool:
+    """The audit's fixes for the tools that were called or, if the request failed, for what keeps any from compiling."""
+    if result.error:
+        names = set(case.tools)
+        severities = {"error"}
+    else:
+        names = {call.name for call in result.calls}
+        severities = {"error", "warning"}
+
+    fixes_by_tool: FixesByTool = {}
+    for name, tool in case.tools.items():
+        if name not in names:
+            continue
+        findings = [finding for finding in audit_tool(tool, grammar, parser) if finding.severity in severities]
+        _add_new(fixes_by_tool, name, [fix for finding in findings for fix in finding.fixes])
+    return fixes_by_tool
+
+
+def _add_new(fixes_by_tool: FixesByTool, name: str, fixes: Iterable[Fix]) -> None:
+    """Adds those of the fixes that a tool does not have yet. A tool without any gets no entry."""
+    distinct = list(dict.fromkeys([*fixes_by_tool.get(name, []), *fixes]))
+    if distinct:
+        fixes_by_tool[name] = distinct
+
+
+def _with_fixes(case: Case, fixes_by_tool: FixesByTool) -> Case:
+    """The case with the fixes applied to its tools."""
+    return case.with_tools(apply_fixes(tool, fixes_by_tool.get(name, [])) for name, tool in case.tools.items())

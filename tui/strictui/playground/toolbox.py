@@ -22,8 +22,8 @@ class _FileStamp(NamedTuple):
 
 def _tools_in(path: Path) -> list[Tool]:
     """The tools of a file that is read without the user's asking, and so must start no server."""
-    from strictui.tool_sources.files import read_file  # not needed for the first frame
     from strictui.tool_sources.sets import ToolSet
+    from strictui.tool_sources.sources import read_file  # not needed for the first frame
 
     found = read_file(path)
     if not isinstance(found, ToolSet):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from strictui.checks.totals import LaneTotals
 from strictui.model.findings import Change, Finding, Severity
-from strictui.model.guard import GuardOutcome
-from strictui.model.levels import PolicyStatus
+from strictui.model.levels import GuardOutcome, PolicyStatus
 from strictui.model.result import LaneResult, Word
 from strictui.util.jsondata import dumps, label, show
 from strictui.util.text import count, duration, one_line
 
-if TYPE_CHECKING:  # they bring the checks, which the app's first frame has no need of
+if TYPE_CHECKING:
     from strictui.checks.turn.harms import Harm
     from strictui.checks.turn.judged_lane import WhyUnknown
 
@@ -221,3 +221,11 @@ def policy_warnings(status: PolicyStatus) -> list[str]:
 
 def fallback_warnings(fallbacks: dict[str, str]) -> list[str]:
     return [f"{tool} is held at envelope, because {why}." for tool, why in fallbacks.items()]
+
+
+def totals_text(totals: LaneTotals) -> str:
+    """Such as "valid 3/3 · values changed in 1". It is empty for a lane that has had no turn."""
+    if not (totals.answered or totals.errors):
+        return ""
+    text = f"valid {totals.valid}/{totals.tried}"
+    return f"{text} · values changed in {totals.harmed}" if totals.compared else text

@@ -13,8 +13,7 @@ from strictui.checks.xray.layout import locate_calls
 from strictui.model.case import Case
 from strictui.model.figures import XrayToken
 from strictui.model.result import LaneResult
-from strictui.report.calls import CallView, FieldView, is_abridged, without_repeats
-from strictui.report.rules import choices_text, rule_text
+from strictui.report.calls import CallView, FieldView, choices_text, is_abridged, rule_text, without_repeats
 from strictui.report.turn import LaneView, TurnView
 from strictui.report.words import Line, finding_line
 from strictui.util import schema as schemas

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 
 from strictui.checks.grounding.checker import GroundingChecker
 from strictui.checks.reply.expectation import unexpected
+from strictui.checks.reply.markup import thought_in_text
 from strictui.checks.reply.shape import check_shape
-from strictui.checks.reply.thinking import thought_in_text
 from strictui.checks.xray.forcing import check_forcing
 from strictui.engine.parsers import frees_arguments
 from strictui.engine.profiles.models import begins_in_thought, suggested_reasoning_parser
-from strictui.lanes.base import Answer, Lane
-from strictui.lanes.levels import ENVELOPE, GUARDED, STRICT
+from strictui.lanes.base import ENVELOPE, GUARDED, STRICT, Answer, Lane
 from strictui.model.case import Case
 from strictui.model.figures import MaskCost, RequestFigures, Xray
 from strictui.model.findings import Finding

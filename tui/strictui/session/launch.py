@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from strictui.api.http import Client
 from strictui.engine import hardware, parsers
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
-from strictui.engine.install.environments import Engine
-from strictui.engine.install.flags import EngineFlags, cached_flags, load_flags
+from strictui.engine.install.environments import Engine, EngineFlags, cached_flags, load_flags
 from strictui.engine.install.installer import install
 from strictui.engine.install.requirements import require_installable
 from strictui.engine.launch import ports
@@ -20,10 +19,10 @@ from strictui.engine.launch.probe_setup import lay_out_probe
 from strictui.engine.log import LaunchLog
 from strictui.engine.process import WatchedProcess, private_folder
 from strictui.engine.profiles import models
+from strictui.engine.profiles.catalogue import read_profile
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.policy_file import policy_of
 from strictui.engine.profiles.profile import Profile
-from strictui.engine.profiles.profile_file import read_profile
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from strictui.api.http import Client, Refused
+from strictui.api.http import NO_ANSWER, Client, Refused, server_figures
 from strictui.api.metrics import Counters, read_counters
-from strictui.api.probe import NO_ANSWER, server_figures
 from strictui.model.figures import MaskMeter, Sample
 from strictui.report.words import NO_PROBE
 from strictui.util.errors import EngineError

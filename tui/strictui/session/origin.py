@@ -7,7 +7,7 @@ from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from strictui import __version__
-from strictui.api.probe import server_figures
+from strictui.api.http import server_figures
 from strictui.model.figures import Count
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.policy import ToolLevel

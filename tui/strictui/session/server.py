@@ -7,8 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from strictui.api.http import Client, Refused
-from strictui.api.probe import ProbeStatus, probe_status
+from strictui.api.http import Client, ProbeStatus, Refused, probe_status
 from strictui.engine import parsers
 from strictui.lanes.base import Requester
 from strictui.lanes.registry import LANES

@@ -7,11 +7,12 @@ that bring those are imported inside the methods that need them.
 from __future__ import annotations
 
 import asyncio
+import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,12 +21,12 @@ from strictui.model.case import Case
 from strictui.model.figures import Sample
 from strictui.model.levels import same_rules
 from strictui.model.target import PolicyChoice, Target
-from strictui.session.grammar import SharedGrammar
 from strictui.session.history import History
 from strictui.util.errors import EngineError, StrictuiError
 from strictui.util.logs import log_unexpected
 
 if TYPE_CHECKING:
+    from strictui.audit.grammar import Grammar
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.log import LaunchLog
     from strictui.engine.profiles.profile import Profile
@@ -41,6 +42,8 @@ BUSY_SECONDS = 0.5  # between samples, while the server has work
 IDLE_SECONDS = 2.0
 FIRST_READING_SECONDS = 0.3  # CPU use is measured over the time since a reader was made
 MISSES_UNTIL_LOST = 2
+
+Answer = TypeVar("Answer")
 
 
 class Event:
@@ -124,7 +127,7 @@ class Session:
 
     def machine_for_launch(self) -> Machine:
         """Reads this machine as the next launch would find it: with the memory of a server launched here free."""
-        from strictui.engine.held_memory import machine_without
+        from strictui.engine.hardware import machine_without
 
         launch = self.running_launch
         if launch is None or launch.pid is None:
@@ -425,3 +428,38 @@ class Session:
                     return await attach(server.client, server.model)
                 except ModelNotServed:
                     return await attach(server.client, first_of_several=True)
+
+
+class SharedGrammar:
+    """Starting a grammar takes a second or more, so one is kept, and answers one question at a time."""
+
+    def __init__(self) -> None:
+        self._grammar: Grammar | None = None
+        self._lock = threading.Lock()
+
+    async def ask(self, question: Callable[[Grammar], Answer]) -> Answer:
+        def in_turn() -> Answer:
+            from strictui.audit.grammar import best_grammar  # the first frame does not wait for the engine's modules
+
+            with self._lock:
+                self._grammar = self._grammar or best_grammar()
+                return question(self._grammar)
+
+        return await asyncio.to_thread(in_turn)
+
+    def close(self) -> None:
+        if self._grammar and not self._lock.locked():  # a busy one ends when its input closes
+            self._grammar.close()
+
+
+class ServerNews:
+    """Gives each warning once for as long as it stands. One that ends and comes back is new again."""
+
+    def __init__(self) -> None:
+        self._told: list[str] = []
+
+    def take(self, server: Server | None) -> list[str]:
+        warnings = server.warnings if server else []
+        new = [warning for warning in warnings if warning not in self._told]
+        self._told = warnings
+        return new

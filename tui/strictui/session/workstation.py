@@ -7,11 +7,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from strictui.engine import hardware
-from strictui.engine.install.environments import Engine, find_engine
-from strictui.engine.install.flags import EngineFlags, cached_flags
+from strictui.engine.install.environments import Engine, EngineFlags, cached_flags, find_engine
 from strictui.engine.install.installer import Build, choose_build
-from strictui.engine.launch.command import Command, build_command
-from strictui.engine.launch.placement import place
+from strictui.engine.launch.command import Command, build_command, place
 from strictui.engine.launch.preflight import Concern, preflight
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
 from strictui.engine.profiles.config_file import with_config_read

@@ -11,10 +11,8 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from strictui.api.apis import Api
-from strictui.api.cases import as_recorded, case_from
-from strictui.api.http import Client
-from strictui.api.logins import logins_in
-from strictui.api.probe import request_figures
+from strictui.api.cases import as_recorded, case_from, logins_in
+from strictui.api.http import Client, request_figures
 from strictui.lanes.base import Answer
 from strictui.model.case import Case
 from strictui.model.reply import Reply

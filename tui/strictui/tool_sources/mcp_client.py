@@ -2,32 +2,184 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
+import os
+import shutil
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import anyio
 import httpx2
 from mcp import ClientSession, MCPError, types
+from mcp.client.sse import sse_client
+from mcp.client.stdio import StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.dispatcher import CallOptions
 from mcp.shared.jsonrpc_dispatcher import JSONRPCDispatcher
 from pydantic import ValidationError
 
 from strictui import __version__
+from strictui.engine.process import SCRIPTS, inherited_environment
+from strictui.engine.scripts.watchdog import TOO_MUCH
 from strictui.model.tools import MAX_TOOLS, tools_from
-from strictui.tool_sources.mcp_servers import McpServer, ServerCommand
+from strictui.tool_sources.mcp_servers import Endpoint, McpServer, ServerCommand
 from strictui.tool_sources.sets import ToolSet
-from strictui.tool_sources.transports import MAX_BYTES, Observed, Streams, UnusableServer, over_http, over_stdio
 from strictui.util.errors import InputError
+from strictui.util.files import MAX_CHARACTERS
 from strictui.util.jsondata import MAX_DEPTH, dumps, too_deep
 from strictui.util.secrets import SHORTEST_KEY, Secrets, random_words, remember
 from strictui.util.text import one_line
+
+_MAX_BYTES = MAX_CHARACTERS  # of all that a server sends
+_KEPT_BYTES = 65536
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_Streams = tuple[Any, Any]
 
 MAX_PAGES = 500
 MAX_JUNK_LINES = 100
 _STDERR_LINES = 6
 _MAY_BE_SSE = (400, 404, 405)  # how a server of the older transport answers a POST to its stream
 _US = types.Implementation(name="strictui", version=__version__)
+
+
+class _UnusableServer(Exception):
+    """A server cannot give its tools. The text is the cause and the fix, and may still hold a key."""
+
+
+@dataclass
+class _Observed:
+    """What a server did beside talking MCP."""
+
+    stderr: bytes = b""  # its end
+    junk_lines: int = 0  # of output that was not MCP
+    first_junk: str = ""
+    status: int | None = None  # of the last HTTP request that was refused
+    initialized: bool = False
+    sent_too_much: bool = False
+
+
+def _program(command: ServerCommand, env: dict[str, str]) -> str:
+    """The path of a command's program. Raises Unusable if there is none."""
+    name = os.path.expanduser(command.argv[0])
+    if command.cwd and not os.path.isdir(command.cwd):
+        raise _UnusableServer(f"its folder {command.cwd} does not exist. Correct its cwd.")
+    if os.sep in name:
+        name = os.path.join(command.cwd or "", name)
+    if found := shutil.which(name, path=env.get("PATH")):
+        return os.path.abspath(found)
+    if "=" in name:
+        raise _UnusableServer(
+            "no shell runs the command. To set a variable, begin with env, as in mcp:env NAME=VALUE ..."
+        )
+    if os.path.isfile(name):
+        raise _UnusableServer(
+            f"{name} is not a program. Put its interpreter before it or, if it is an mcpServers file, leave out mcp:."
+        )
+    raise _UnusableServer(f"the command {name} was not found. Install it, or give its whole path.")
+
+
+@asynccontextmanager
+async def _over_stdio(command: ServerCommand, observed: _Observed) -> AsyncIterator[_Streams]:
+    """Starts a server under the watchdog, since the SDK leaves running the children of a server that ends by itself."""
+    env = inherited_environment() | command.env
+    argv = [_program(command, env), *command.argv[1:]]
+    watchdog = ["-E", "-P", str(SCRIPTS / "watchdog.py"), f"--talk={_MAX_BYTES}", *argv]
+    parameters = StdioServerParameters(command=sys.executable, args=watchdog, env=env, cwd=command.cwd)
+    # A pipe and not a file, since a server may print its keys.
+    reading, writing = os.pipe()
+    os.set_blocking(reading, False)
+
+    def keep_stderr() -> None:
+        with suppress(BlockingIOError):
+            observed.stderr += os.read(reading, _KEPT_BYTES)
+        if TOO_MUCH.encode() in observed.stderr:
+            observed.sent_too_much = True
+            observed.stderr = b""
+        if len(observed.stderr) > _KEPT_BYTES:  # cut at a line's end, so that no half of a key is left
+            observed.stderr = observed.stderr[-_KEPT_BYTES:].partition(b"\n")[2]
+
+    loop = asyncio.get_running_loop()
+    loop.add_reader(reading, keep_stderr)
+    try:
+        with open(writing, "w") as stderr:
+            async with stdio_client(parameters, stderr) as streams:
+                yield streams
+    finally:
+        loop.remove_reader(reading)
+        keep_stderr()
+        os.close(reading)
+
+
+class _CountedBody(httpx2.AsyncByteStream):
+    """A response's body, which ends early once `allows` refuses a number of bytes."""
+
+    def __init__(self, body: httpx2.AsyncByteStream, allows: Callable[[int], bool]) -> None:
+        self._body = body
+        self._allows = allows
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._body:
+            if not self._allows(len(chunk)):
+                return
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._body.aclose()
+
+
+@asynccontextmanager
+async def _over_http(endpoint: Endpoint, observed: _Observed, *, sse: bool) -> AsyncIterator[_Streams]:
+    received = 0
+    # The SDK's transports would only log these failures, and go on waiting.
+    failure: asyncio.Queue[Exception] = asyncio.Queue()
+
+    def allows(size: int) -> bool:
+        nonlocal received
+        received += size
+        if received > _MAX_BYTES:
+            observed.sent_too_much = True
+            failure.put_nowait(ConnectionAbortedError())
+        return not observed.sent_too_much
+
+    async def watch(response: httpx2.Response) -> None:
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _CountedBody(response.stream, allows)
+        if response.headers.pop("Content-Encoding", "identity") != "identity":  # whose true size cannot be counted
+            failure.put_nowait(_UnusableServer("it compresses its answers, though it was asked not to. Turn that off."))
+        # A streamable server may refuse the GET for its own messages, and the DELETE of a session.
+        if response.is_error and (sse or response.request.method == "POST"):
+            observed.status = response.status_code
+            if sse:
+                failure.put_nowait(ConnectionRefusedError())
+
+    async def raise_failure() -> None:
+        raise await failure.get()
+
+    client = httpx2.AsyncClient(
+        headers=endpoint.headers,
+        timeout=None,  # the listing as a whole has a limit
+        event_hooks={"response": [watch]},
+        trust_env=httpx2.URL(endpoint.url).host not in _LOOPBACK,  # a proxy cannot reach this machine's own ports
+    )
+    client.headers["Accept-Encoding"] = "identity"
+
+    def same_client(*_: Any, **__: Any) -> httpx2.AsyncClient:
+        return client
+
+    async with AsyncExitStack() as stack:
+        transport: AbstractAsyncContextManager[_Streams]
+        if sse:
+            transport = sse_client(endpoint.url, httpx_client_factory=same_client, max_sse_event_size=_MAX_BYTES)
+        else:
+            await stack.enter_async_context(client)
+            transport = streamable_http_client(endpoint.url, http_client=client, max_sse_event_size=_MAX_BYTES)
+        async with transport as streams, asyncio.TaskGroup() as group:
+            watcher = group.create_task(raise_failure())
+            yield streams
+            watcher.cancel()
+
 
 # With no handler, the SDK's tracebacks would reach the terminal, with whatever the server sent.
 for _name in ("mcp", "client"):
@@ -91,22 +243,22 @@ class _Listing:
         self.entries: list[Any] | None = None
         self._server = server
         self._warn = warn
-        self._observed = Observed()
+        self._observed = _Observed()
         self._talking = anyio.CancelScope()
 
     async def run(self) -> None:
         connection = self._server.connection
         if isinstance(connection, ServerCommand):
-            await self._talk(over_stdio(connection, self._observed))
+            await self._talk(_over_stdio(connection, self._observed))
             return
         try:
-            await self._talk(over_http(connection, self._observed, sse=connection.only_sse))
+            await self._talk(_over_http(connection, self._observed, sse=connection.only_sse))
         except Exception:
             if connection.only_sse or self._observed.initialized or self._observed.status not in _MAY_BE_SSE:
                 raise
-            await self._talk(over_http(connection, self._observed, sse=True))
+            await self._talk(_over_http(connection, self._observed, sse=True))
 
-    async def _talk(self, transport: AbstractAsyncContextManager[Streams]) -> None:
+    async def _talk(self, transport: AbstractAsyncContextManager[_Streams]) -> None:
         async with transport as streams:
             dispatcher: JSONRPCDispatcher[Any] = JSONRPCDispatcher(*streams)
             async with ClientSession(dispatcher=dispatcher, client_info=_US, message_handler=self._hear) as session:
@@ -117,7 +269,7 @@ class _Listing:
                     revision = session.protocol_version if session.discover_result else None
                     self.entries = await _all_pages(dispatcher, revision, may_have_none=capabilities.tools is None)
         if self.entries is None:
-            raise UnusableServer(self._junk_text())
+            raise _UnusableServer(self._junk_text())
 
     async def _greet(self, session: ClientSession) -> types.ServerCapabilities:
         """Revision 2026-07-28 replaced initialize. That still comes first, as an older server may hang on the other."""
@@ -172,8 +324,8 @@ class _Listing:
         is_command = isinstance(self._server.connection, ServerCommand)
         has_closed = isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED
         if self._observed.sent_too_much:
-            return f"it sent more than the limit of {MAX_BYTES // 10**6} MB. Have it offer fewer or shorter tools."
-        if isinstance(error, UnusableServer):
+            return f"it sent more than the limit of {_MAX_BYTES // 10**6} MB. Have it offer fewer or shorter tools."
+        if isinstance(error, _UnusableServer):
             return Secrets(self._server.keys).without_copies(str(error))
         if status in (401, 403):
             return (
@@ -223,16 +375,16 @@ async def _all_pages(dispatcher: JSONRPCDispatcher[Any], revision: str | None, *
                 return []
             raise
         if not isinstance(page.get("tools"), list):
-            raise UnusableServer("its answer to tools/list holds no list of tools. Check that it is an MCP server.")
+            raise _UnusableServer("its answer to tools/list holds no list of tools. Check that it is an MCP server.")
         entries += page["tools"]
         if len(entries) > MAX_TOOLS:
-            raise UnusableServer(f"it has more tools than the limit of {MAX_TOOLS:,}. Have it offer fewer.")
+            raise _UnusableServer(f"it has more tools than the limit of {MAX_TOOLS:,}. Have it offer fewer.")
         cursor = page.get("nextCursor")
         if cursor in (None, ""):
             return entries
         if cursor in cursors:
-            raise UnusableServer(
+            raise _UnusableServer(
                 "it gave the same cursor twice, so its list would never end. Correct the server's paging."
             )
         cursors.append(cursor)
-    raise UnusableServer(f"its list is longer than the limit of {MAX_PAGES} pages. Have it put more tools on a page.")
+    raise _UnusableServer(f"its list is longer than the limit of {MAX_PAGES} pages. Have it put more tools on a page.")

@@ -9,28 +9,30 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
+from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
+from rich.theme import Theme
 from textual import events
 from textual.app import App, SystemCommand
+from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from strictui.session.news import ServerNews
-from strictui.session.session import Session, load_off_thread
+from strictui.session.session import ServerNews, Session, load_off_thread
 from strictui.ui import messages, sizes
-from strictui.ui.colours import AlwaysStyled, rich_theme
 from strictui.ui.key_queue import KeyQueue
 from strictui.ui.keys import MAIN_SCREENS, action, screen_actions
-from strictui.ui.opening import Opening
+from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.screen import PlaygroundScreen
-from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, tell
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
 from strictui.util.logs import log_traceback, traceback_text
 
 if TYPE_CHECKING:
@@ -41,8 +43,20 @@ if TYPE_CHECKING:
     from strictui.ui.runs.screen import RunsScreen
 
 _QUIT = "Quit; it asks before it stops a server that was launched here"
-_ALWAYS_STYLED = AlwaysStyled()  # only one, since Textual caches a line by its filter
 _FIRST_STYLES = ["app.tcss", "meters/meters.tcss", "playground/turn.tcss"]  # what the first frame needs
+
+
+class AlwaysStyled(LineFilter):
+    """A filter that gives every segment a style.
+
+    Textual's filter for NO_COLOR crashes on a segment with no style, and some widgets draw those.
+    """
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(segment.text, Style.null()) if segment.style is None else segment for segment in segments]
+
+
+_ALWAYS_STYLED = AlwaysStyled()  # only one, since Textual caches a line by its filter
 
 
 class StrictuiApp(App[None]):
@@ -325,7 +339,7 @@ class StrictuiApp(App[None]):
         self._share_colours()
 
     def _share_colours(self) -> None:
-        self.console.push_theme(rich_theme(self.get_css_variables()))
+        self.console.push_theme(_rich_theme(self.get_css_variables()))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for entry in screen_actions(screen):
@@ -333,3 +347,12 @@ class StrictuiApp(App[None]):
                 run = partial(self.run_action, entry.binding.action, entry.owner)
                 yield SystemCommand(entry.binding.description, entry.binding.tooltip, run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+
+
+def _rich_theme(variables: Mapping[str, str]) -> Theme:
+    """A theme that lets the Rich text of tables, reports and the log use the app's colours, by the same names."""
+    styles = {MUTED: Style()}
+    for name in (GOOD, BAD, WARN, ACCENT):
+        colour = Color.parse(variables[name.removeprefix("$")])
+        styles[name] = Style(color=colour.rich_color)
+    return Theme(styles)

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.content import Content
 from textual.screen import Screen
 
-from strictui.api.probe import ProbeStatus
+from strictui.api.http import ProbeStatus
 from strictui.engine.profiles.profile import flag_text
 from strictui.session.server import WITHOUT_PROBE
 from strictui.session.session import Session

@@ -1,12 +1,13 @@
-"""What a text supports: its numbers, dates, ids and names."""
+"""What a text supports: its numbers, dates, ids and names, and the words that are like its own."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
 
 from strictui.checks.grounding.dates import Date, Time, dates_in, hour_of_day, months_in, times_in
-from strictui.checks.grounding.spelling import WordIndex, is_form_of
 from strictui.util.numbers import StatedNumber, fold, numbers_in, stated
 
 HAN = re.compile(r"[\u3400-\u9fff]")  # a Chinese character
@@ -34,6 +35,13 @@ _CURRENCIES = {
     "chf": r"francs?\b",
 }
 
+_MIN_ABBREVIATION_LENGTH = 3
+_MIN_STEM_LENGTH = 4
+_MAX_ENDING_LENGTH = 3
+# English endings that make another form of a word. A single letter counts only where it is added to the whole word.
+_ADDED_LETTERS = ("s", "d", "n", "r", "y")
+_ENDINGS = ("es", "ed", "ing", "ly", "er", "al", "ic", "an", "ese", "ish", "ion", "ive", "ity", "ous")
+
 
 def words_of(text: str) -> list[str]:
     """The folded words of a text, with camelCase and snake_case names taken apart."""
@@ -48,6 +56,27 @@ def identifiers_of(folded: str) -> list[str]:
             parts = re.split("[/:@]+", joined)
             found += [joined, *(part for part in parts if not (part.isalpha() or part.isdigit()))]
     return list(dict.fromkeys(found))
+
+
+class WordIndex:
+    """Some words, filed so that those like a given word are found without reading them all."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._by_start: dict[str, list[str]] = defaultdict(list)
+        self._by_end: dict[tuple[str, int], list[str]] = defaultdict(list)
+        for word in sorted(set(words)):
+            self._by_start[word[:2]].append(word)
+            self._by_end[word[-1], len(word)].append(word)
+
+    def starting_like(self, word: str) -> list[str]:
+        return self._by_start.get(word[:2], [])
+
+    def slips_of(self, word: str) -> list[str]:
+        """The words that are one slip from `word`. A slip in the first two characters leaves the last as it was."""
+        candidates = list(self.starting_like(word))
+        for length in range(len(word) - 1, len(word) + 2):
+            candidates += self._by_end.get((word[-1], length), [])
+        return [each for each in dict.fromkeys(candidates) if abs(len(each) - len(word)) <= 1 and is_slip(word, each)]
 
 
 class Support:
@@ -158,7 +187,7 @@ class Support:
             return True
         if word in _CURRENCIES and re.search(_CURRENCIES[word], self.text):
             return True
-        return any(is_form_of(word, said) for said in self.vocabulary.starting_like(word))
+        return any(_is_form_of(word, said) for said in self.vocabulary.starting_like(word))
 
     def has_name(self, name: str) -> bool:
         """Whether the text has a name, which may be shortened, spelled out or given its region: "Paris, France"."""
@@ -213,3 +242,37 @@ def _boundary_after(last: str) -> str:
     if last.isascii():
         return r"(?![a-z])"
     return ""
+
+
+def share_stem(word: str, said: str) -> bool:
+    """Whether `said` starts with all of `word` but its ending, or is the start of `word`."""
+    if len(word) < _MIN_ABBREVIATION_LENGTH:
+        return False
+    stem = word[: max(_MIN_STEM_LENGTH, len(word) - _MAX_ENDING_LENGTH)]
+    return said.startswith(stem) or (len(said) >= _MIN_STEM_LENGTH and word.startswith(said))
+
+
+def _is_form_of(word: str, said: str) -> bool:
+    """Whether one word is the other with another ending, as "Italy" is to "Italian", or cut short, as "prod" is."""
+    if not share_stem(word, said):
+        return False
+    shorter, longer = sorted((word, said), key=len)
+    if longer.startswith(shorter):
+        added = longer.removeprefix(shorter)
+        return len(added) > 1 or added in _ADDED_LETTERS
+    if word[-2:] == said[-2:] or is_slip(word, said):
+        return False
+    return word.endswith(_ENDINGS) or said.endswith(_ENDINGS)
+
+
+def is_slip(one: str, other: str) -> bool:
+    """Whether two texts differ by one character that was added, lost or changed, or by two that changed places."""
+    start = 0
+    while start < min(len(one), len(other)) and one[start] == other[start]:
+        start += 1
+    one = one[start:]
+    other = other[start:]
+    if one == other:
+        return False
+    is_swapped = one[:2] == other[1::-1] and one[2:] == other[2:]
+    return is_swapped or one[1:] in (other, other[1:]) or one == other[1:]

@@ -1,4 +1,4 @@
-"""How the model families that vLLM parses write a call around its name, keys and values.
+"""How the model families that vLLM parses mark a call and a thought in the text of a reply.
 
 Hermes     <tool_call>{"name": "NAME", "arguments": {"KEY": "VALUE"}}</tool_call>
 Qwen       <tool_call><function=NAME><parameter=KEY>VALUE</parameter></function></tool_call>
@@ -10,10 +10,15 @@ Mistral    [TOOL_CALLS]NAME[ARGS]{"KEY": "VALUE"}
 Kimi K2    <|tool_call_begin|>functions.NAME:0<|tool_call_argument_begin|>{"KEY": "VALUE"}<|tool_call_end|>
 Kimi K3    <|open|>call tool="NAME" index="1"<|sep|><|open|>argument key="KEY" type="string"<|sep|>VALUE…
 Llama 4    <|python_start|>[NAME(KEY="VALUE")]<|python_end|>
+
+With a reasoning parser, the server sends the thought apart. Without one, it is the start of the text.
 """
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
+
+from strictui.model.reply import Reply
 
 # What opens a call, and means nothing else.
 _OPENER = (
@@ -125,3 +130,62 @@ def is_tag(text: str) -> bool:
 def is_envelope(text: str) -> bool:
     """Whether a text has nothing but marks, and the labels that some format gives to the parts of a call."""
     return all(word in _LABELS for word in re.findall(r"\w+", text))
+
+
+class _Markers(NamedTuple):
+    """How a family of models opens and closes a thought, and a reasoning parser of vLLM's that reads them."""
+
+    opener: str
+    closer: str
+    parser: str
+
+
+_MARKERS = (
+    _Markers("<think>", "</think>", "qwen3"),
+    _Markers("[THINK]", "[/THINK]", "mistral"),
+    _Markers("<seed:think>", "</seed:think>", "seed_oss"),
+    _Markers("<mm:think>", "</mm:think>", "minimax_m3"),
+    _Markers("<|open|>think<|sep|>", "<|close|>think<|sep|>", "kimi_k3"),
+    _Markers("<|channel>thought", "<channel|>", "gemma4"),
+)
+
+
+class ThoughtInText(NamedTuple):
+    """A reply's text that begins with a thought, taken apart."""
+
+    thought: str
+    answer: str | None  # None if the thought never ends
+    parser: str  # a reasoning parser that would have taken it out
+
+
+def thought_in_text(text: str) -> ThoughtInText | None:
+    """The thought that a text begins with. It may have no opener, which some chat templates write in the prompt."""
+    text = text.lstrip()
+    for opener, closer, parser in _MARKERS:
+        thought, closed, answer = text.partition(closer)
+        if text.startswith(opener):
+            return ThoughtInText(thought.removeprefix(opener), answer if closed else None, parser)
+        # A closer that does not end its line is more likely to be spoken of than used.
+        if closed and opener not in thought and answer[:1] in ("", "\n"):
+            return ThoughtInText(thought, answer, parser)
+    return None
+
+
+def answer_text(reply: Reply) -> str:
+    """A reply's text, without any thought that it begins with."""
+    found = thought_in_text(reply.text)
+    return reply.text if found is None else found.answer or ""
+
+
+def was_cut_in_thought(reply: Reply, *, begins_in_thought: bool) -> bool:
+    """Whether the token limit ended a reply before its thought did.
+
+    `begins_in_thought` says that a text with no marker is a thought too, as it is when the prompt has the opener.
+    """
+    if reply.finish_reason != "length" or reply.calls or reply.runaway:
+        return False
+    if reply.reasoning:
+        return not reply.text
+    if found := thought_in_text(reply.text):
+        return found.answer is None
+    return begins_in_thought and bool(reply.text.strip())

@@ -1,15 +1,17 @@
-"""What differs between two lanes' decoded calls."""
+"""What differs between two lanes' decoded calls, once each call is paired with its counterpart."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from typing import Any, TypeVar
 
-from strictui.checks.pairing import closest_pairs
 from strictui.model.findings import Change, Comparison, NotComparable
 from strictui.model.result import JudgedCall, JudgedReply, LaneResult
 from strictui.util.jsondata import child, same
 
 MAX_PAIRED = 64  # past this many calls, they are paired in order
 Repeat = TypeVar("Repeat")
+
+Distance = int | tuple[int, ...]
 
 
 def changes_between(first: JudgedReply, other: JudgedReply) -> Comparison:
@@ -93,3 +95,18 @@ def _differences(before: Any, after: Any, call: int, path: str = "") -> Iterator
             yield from _differences(old, new, call, child(path, index))
     elif not same(before, after):
         yield Change("changed", call, path, before, after)
+
+
+def closest_pairs(left_count: int, right_count: int, distance: Callable[[int, int], Distance]) -> list[tuple[int, int]]:
+    """Pairs of a left and a right index, each used once. The closest are taken first, and ties in order."""
+    if left_count == right_count == 1:  # the usual turn, which needs no distance
+        return [(0, 0)]
+    pairs = []
+    taken_left = set()
+    taken_right = set()
+    for left, right in sorted(product(range(left_count), range(right_count)), key=lambda pair: distance(*pair)):
+        if left not in taken_left and right not in taken_right:
+            pairs.append((left, right))
+            taken_left.add(left)
+            taken_right.add(right)
+    return pairs

@@ -9,8 +9,7 @@ from msgspec import UNSET
 from strictui.checks.reply.obstacles import Obstacle
 from strictui.checks.reply.shape import as_the_model_wrote
 from strictui.checks.turn.changes import counterparts
-from strictui.checks.turn.harms import Harm
-from strictui.checks.turn.stated import Stated
+from strictui.checks.turn.harms import Harm, Stated
 from strictui.model.case import Case
 from strictui.model.findings import Change, Finding
 from strictui.model.result import LaneResult, Word

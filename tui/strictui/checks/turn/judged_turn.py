@@ -9,9 +9,8 @@ from msgspec import structs
 from strictui.checks.reply.obstacles import obstacle_of
 from strictui.checks.reply.shape import check_shape
 from strictui.checks.turn.changes import changes_between
-from strictui.checks.turn.harms import HARM_KINDS, Harm, ValueHarms, call_list_harms
+from strictui.checks.turn.harms import HARM_KINDS, Harm, Stated, ValueHarms, call_list_harms
 from strictui.checks.turn.judged_lane import JudgedLane, WhyUnknown
-from strictui.checks.turn.stated import Stated
 from strictui.model.case import Case
 from strictui.model.findings import Change, NotComparable
 from strictui.model.result import LaneResult

@@ -13,9 +13,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from strictui.checks.grounding.rules import is_supported, keeps_meaning
 from strictui.checks.grounding.support import Support
 from strictui.checks.reply import markup
-from strictui.checks.steering import is_supported, keeps_meaning
 from strictui.checks.xray.layout import CallLayout, Piece, locate_calls
 from strictui.model.case import Case
 from strictui.model.figures import TokenChoice, Xray

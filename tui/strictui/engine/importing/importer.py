@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from strictui.engine.importing.compose_file import compose_services
-from strictui.engine.importing.containers import Container
-from strictui.engine.importing.docker_run import docker_run, require_no_docker_options
+from strictui.engine.importing.containers import Container, compose_services, docker_run, require_no_docker_options
 from strictui.engine.importing.pasted import as_script, as_typed, is_document, lines_named
 from strictui.engine.importing.shell_script import MAX_CHARACTERS, ShellCommand, ShellReader, assignments, first_unknown
 from strictui.engine.profiles.config_file import config_from, read_config

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from strictui.engine.log_lines import without_colour
+from strictui.engine.log import without_colour
 
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad]")
 _ODD_SPACE = re.compile("[\u00a0\u2002-\u200a\u202f\u3000]")

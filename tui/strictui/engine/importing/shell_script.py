@@ -1,14 +1,130 @@
-"""The commands that a shell script would run, with the variables that it sets filled in. Nothing is run."""
+"""The commands that a shell script would run, with the variables that it sets filled in. Nothing is run.
+
+The text is first split into commands and words with their quotes still on, since shlex keeps neither lines nor quoting.
+"""
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from strictui.engine.hardware import whole_number
-from strictui.engine.importing.shell_words import PLACEHOLDER, Word, WrittenCommand, pieces_of, split_commands
 from strictui.util.errors import InputError
 from strictui.util.secrets import names_key
+
+_Word = list[str]  # its pieces as they were written: a quoted text, a substitution, an escape, or plain characters
+_CLOSERS = {"'": "'", '"': '"', "`": "`", "$(": ")", "${": "}", "(": ")"}
+_OPENER = re.compile(r"""['"`(]|\$[({]""")
+_OPENER_IN_QUOTES = re.compile(r"`|\$[({]")
+_SMALL_PIECE = re.compile(r"""\\.?|\$(?:[A-Za-z_]\w*|[\d@*#?$!])?|[^\s\\$'"`;&|<>()]+|.""", re.DOTALL)
+# A backslash between words is a blank even where pasting has left spaces or a comment after it, or joined the lines.
+_BLANK = re.compile(r"(?:[^\S\n]|\\[^\S\n]*\n|\\[^\S\n]+(?:#[^\n]*\n)?|\\\Z|#[^\n]*|`#[^`\n]*`)+")
+_REDIRECTION = re.compile(r"(?:\d{0,2}|&)(?:<<<|<<-?|>>|[<>][&|]?)")
+_SEPARATOR = re.compile(r";;|[\n;&|()]")
+_WORD_END = re.compile(r"[\s;&|<>()]|\\[^\S\n]+\n")
+_PLACEHOLDER = re.compile(r"<[A-Za-z][\w ./-]{0,60}(?<! )>")  # as a manual writes <your model>, which is no redirection
+_ARRAY_START = re.compile(r"[A-Za-z_]\w*\+?=")
+
+
+@dataclass
+class _WrittenCommand:
+    """One simple command, without its redirections."""
+
+    line: int
+    words: list[_Word] = field(default_factory=list)
+    ended_by: str = ""  # the separator after it, such as a newline or a pipe
+    is_cut_short: bool = False  # its last line ends in a backslash, but a blank line or a comment follows
+
+
+def _pieces_of(text: str) -> _Word:
+    """The pieces of what stands between double quotes, where only substitutions and escapes count."""
+    pieces = []
+    at = 0
+    while at < len(text):
+        end = _piece_end(text, at, _OPENER_IN_QUOTES)
+        pieces.append(text[at:end])
+        at = end
+    return pieces
+
+
+def _split_commands(text: str) -> list[_WrittenCommand]:
+    """Raises InputError if a quote or a bracket is never closed."""
+    commands = [_WrittenCommand(line=1)]
+    here_documents: list[str] = []  # the word that ends each one that begins on this line
+    command_start = 0
+    at = 0
+    while at < len(text):
+        if blank := _BLANK.match(text, at):
+            at = blank.end()
+            commands[-1].is_cut_short = bool(re.search(r"\\[^\S\n]*\n", blank[0]))
+        elif (redirection := _REDIRECTION.match(text, at)) and not _PLACEHOLDER.match(text, at):
+            blank = _BLANK.match(text, redirection.end())
+            target, at = _read_word(text, (blank or redirection).end())
+            if redirection[0] in ("<<", "<<-"):
+                here_documents.append(re.sub(r"""['"\\]""", "", "".join(target)))
+        elif separator := _SEPARATOR.match(text, at):
+            at = separator.end()
+            while here_documents and separator[0] == "\n":
+                end = re.compile(rf"^[ \t]*{re.escape(here_documents.pop(0))}[ \t]*$", re.MULTILINE).search(text, at)
+                at = end.end() if end else len(text)
+            commands[-1].ended_by = separator[0]
+            commands.append(_WrittenCommand(commands[-1].line + text.count("\n", command_start, at)))
+            command_start = at
+        else:
+            word, at = _read_word(text, at)
+            commands[-1].words.append(word)
+            commands[-1].is_cut_short = False
+    return [command for command in commands if command.words or command.ended_by == ";;"]
+
+
+def _line_at(text: str, at: int) -> int:
+    return text.count("\n", 0, at) + 1
+
+
+def _read_word(text: str, at: int) -> tuple[_Word, int]:
+    """The word that begins at a place, and the place after it."""
+    word: _Word = []
+    while at < len(text):
+        opens_array = text[at] == "(" and len(word) == 1 and _ARRAY_START.fullmatch(word[0])
+        if placeholder := _PLACEHOLDER.match(text, at):
+            end = placeholder.end()
+        elif opens_array or not _WORD_END.match(text, at):
+            end = _piece_end(text, at, _OPENER)
+        else:
+            break
+        word.append(text[at:end])
+        at = end
+    return word, at
+
+
+def _piece_end(text: str, start: int, openers: re.Pattern[str]) -> int:
+    opener = openers.match(text, start)
+    if opener is None:
+        small = _SMALL_PIECE.match(text, start)
+        assert small
+        return small.end()
+    awaited = [_CLOSERS[opener[0]]]
+    at = opener.end()
+    while awaited:
+        if at >= len(text):
+            raise InputError(f"line {_line_at(text, start)}: a {opener[0]} is never closed. Check the quotes.")
+        inner_openers = _OPENER_IN_QUOTES if awaited[-1] == '"' else _OPENER
+        if text[at] == awaited[-1]:
+            awaited.pop()
+        elif awaited[-1] == "'":
+            pass
+        elif text[at] == "\\":
+            at += 1
+        elif awaited[-1] == ")" and text[at] == "#" and text[at - 1].isspace():  # a comment in an array
+            at = text.find("\n", at) if "\n" in text[at:] else len(text)
+        elif inner := inner_openers.match(text, at):
+            awaited.append(_CLOSERS[inner[0]])
+            at = inner.end() - 1
+        at += 1
+    return at
+
+
+# The commands that a shell script would run, with the variables that it sets filled in. Nothing is run.
 
 MAX_CHARACTERS = 200_000  # of a script, and of what its variables expand to
 _MAX_NESTING = 5  # of `sh -c`
@@ -103,7 +219,7 @@ class ShellReader:
     def read(self, script: str) -> list[ShellCommand]:
         commands = []
         test_line = None
-        for written in _with_stray_flags(split_commands(script)):
+        for written in _with_stray_flags(_split_commands(script)):
             words = self._after_keywords(written)
             follows_test = written.line == test_line  # as in `[ -n "$1" ] && MODEL=$1`
             if follows_test:
@@ -130,7 +246,7 @@ class ShellReader:
 
     # Branches. Which one would run is not known, so what one sets holds only inside it.
 
-    def _after_keywords(self, written: WrittenCommand) -> list[Word]:
+    def _after_keywords(self, written: _WrittenCommand) -> list[_Word]:
         words = list(written.words)
         while words and "".join(words[0]) in _KEYWORDS:
             keyword = words.pop(0)[0]
@@ -162,7 +278,7 @@ class ShellReader:
 
     # Commands
 
-    def _run(self, words: list[Word], line: int) -> list[ShellCommand]:
+    def _run(self, words: list[_Word], line: int) -> list[ShellCommand]:
         program = "".join(words[0]) if words else ""
         self._has_ended = program in ("exec", "exit")
         if program in _DECLARATIONS:
@@ -188,7 +304,7 @@ class ShellReader:
             self._exports_all = "+o" not in expanded
         return self.read_words(expanded, line)
 
-    def _assign(self, word: Word) -> str:
+    def _assign(self, word: _Word) -> str:
         """Sets the variable that a word assigns, if it does, and returns the name."""
         is_array = len(word) == 2 and word[1].startswith("(")
         text = word[0] if is_array else self._expand(word)
@@ -197,7 +313,7 @@ class ShellReader:
             return text
         name = assignment["name"]
         if is_array:
-            written = [item for command in split_commands(word[1][1:-1]) for item in command.words]
+            written = [item for command in _split_commands(word[1][1:-1]) for item in command.words]
             earlier = self._arrays.get(name, []) if assignment["adds"] else []
             self._arrays[name] = earlier + self._expand_words(written)
             self._variables[name] = " ".join(self._arrays[name])
@@ -210,10 +326,10 @@ class ShellReader:
 
     # Words
 
-    def _expand_words(self, words: list[Word]) -> list[str]:
+    def _expand_words(self, words: list[_Word]) -> list[str]:
         return [text for word in words for text in self._fields(word)]
 
-    def _fields(self, word: Word) -> list[str]:
+    def _fields(self, word: _Word) -> list[str]:
         """The words that one written word becomes. A variable outside quotes is split at its blanks."""
         if len(word) == 1 and _WHOLE_ARRAY.fullmatch(word[0]):
             name = word[0].strip('"${}').removesuffix("[@]")
@@ -231,7 +347,7 @@ class ShellReader:
         is_quoted = any(piece.startswith(("'", '"')) for piece in word)
         return [text for text in fields if text or is_quoted]
 
-    def _expand(self, word: Word) -> str:
+    def _expand(self, word: _Word) -> str:
         return "".join(map(self._expand_piece, word))
 
     def _expand_piece(self, piece: str) -> str:
@@ -241,13 +357,13 @@ class ShellReader:
             return self._expand_quoted(piece[1:-1])
         if piece.startswith("\\"):
             return piece[1:].replace("\n", "")
-        if PLACEHOLDER.fullmatch(piece):
+        if _PLACEHOLDER.fullmatch(piece):
             return unknown(piece)
         return self._substitute(piece)
 
     def _expand_quoted(self, text: str) -> str:
         parts = []
-        for piece in pieces_of(text):
+        for piece in _pieces_of(text):
             is_escape = len(piece) == 2 and piece[0] == "\\" and piece[1] in '$`"\\\n'
             parts.append(self._expand_piece(piece) if is_escape else self._substitute(piece))
         return "".join(parts)
@@ -294,12 +410,12 @@ def _is_only_shell(words: list[str]) -> bool:
     )
 
 
-def _with_stray_flags(commands: list[WrittenCommand]) -> list[WrittenCommand]:
+def _with_stray_flags(commands: list[_WrittenCommand]) -> list[_WrittenCommand]:
     """The commands, with each line that can only be the rest of the one before joined to it.
 
     Such a line begins with a flag, or with an image or a model that a blank line or a comment parts from a backslash.
     """
-    joined: list[WrittenCommand] = []
+    joined: list[_WrittenCommand] = []
     for command in commands:
         begins_with_flag = command.words and re.match(r"--?[A-Za-z]", command.words[0][0])
         begins_with_name = command.words and _IMAGE_OR_MODEL.fullmatch(command.words[0][0])

@@ -1,20 +1,25 @@
-"""Installing and removing the vLLM environments in the data folder."""
+"""Installing and removing the vLLM environments in the data folder, and choosing the Python for one."""
 
 import asyncio
+import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from uv import find_uv_bin
 
-from strictui.engine.install import pythons
 from strictui.engine.install.environments import (
     FINISHED_MARK,
     Engine,
+    Interpreter,
+    describe_interpreter,
     engines_dir,
     import_failure,
     inspect_installed,
@@ -34,6 +39,15 @@ _CPU_HASHES = (
 )
 _CPU_TORCH = "torch==2.13.0+cpu"
 _ERROR_LINES = 6  # of uv's output, quoted when it fails
+
+OLDEST_PYTHON = (3, 11)
+TOO_NEW_PYTHON = (3, 15)
+PYTHON_TO_DOWNLOAD = "3.12"  # uv fetches this one, which comes with its headers, where no installed Python fits
+HOW_TO_GET_A_PYTHON = (
+    "Put a Python from 3.11 to 3.14 on PATH, with its headers (python3-dev on Debian), "
+    f"or run `uv python install {PYTHON_TO_DOWNLOAD}`."
+)
+_UV_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -171,10 +185,10 @@ async def _install_afresh(build: Build, on_line: OnLine) -> Engine:
 
     await asyncio.to_thread(_delete, build.folder)
     venv = ["venv", "--no-project", str(build.folder)]
-    if base := await asyncio.to_thread(pythons.fitting_python, cpu=build.cpu):
+    if base := await asyncio.to_thread(fitting_python, cpu=build.cpu):
         await uv(*venv, "--python", base.path)
     else:
-        await uv(*venv, "--managed-python", "--python", pythons.TO_DOWNLOAD, fix=pythons.HOW_TO_GET_ONE)
+        await uv(*venv, "--managed-python", "--python", PYTHON_TO_DOWNLOAD, fix=HOW_TO_GET_A_PYTHON)
     python = python_in(build.folder)
     # Where Python may not write bytecode, every process would compile vLLM again, which doubles its import time.
     # uv writes it even under PYTHONDONTWRITEBYTECODE, and skips a file that does not compile.
@@ -233,3 +247,56 @@ def remove(name: str) -> None:
             _delete(engines_dir() / name)
     except Timeout as error:
         raise InputError(f"{name} is being installed. Wait for that to end.") from error
+
+
+def ask_uv(*arguments: str) -> str | None:
+    """What a uv command that changes nothing prints, or None if it fails."""
+    try:
+        done = subprocess.run(
+            [find_uv_bin(), *arguments], capture_output=True, text=True, timeout=_UV_SECONDS, stdin=subprocess.DEVNULL
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.stdout.strip() if done.returncode == 0 else None
+
+
+def _unfit_because(python: Interpreter, *, cpu: bool) -> str | None:
+    """Why vLLM cannot run in a Python, as the end of a sentence about it, or None if it can."""
+    if not OLDEST_PYTHON <= python.release < TOO_NEW_PYTHON:
+        return "is not one of 3.11 to 3.14, which vLLM needs"
+    if not python.has_stable_abi:
+        return "is free-threaded or is not CPython, so vLLM's kernels do not load in it"
+    if not cpu and not python.has_headers:
+        return "has no Python.h, which Triton needs to compile kernels"
+    return None
+
+
+def _installed() -> Iterator[str]:
+    """The path of each Python on this machine: ours, and then those that uv finds, newest first."""
+    yield sys.executable
+    listed = ask_uv("python", "list", "--only-installed", "--output-format", "json")
+    for entry in json.loads(listed or "[]"):
+        yield entry["path"]
+
+
+def fitting_python(*, cpu: bool) -> Interpreter | None:
+    """The first Python on this machine that vLLM can run in, if there is one."""
+    for path in _installed():
+        python = describe_interpreter(path)
+        if python and _unfit_because(python, cpu=cpu) is None:
+            return python
+    return None
+
+
+def why_no_python_fits(*, cpu: bool) -> str:
+    """A sentence on what is wrong with the first Python, for when `fitting_python` finds none."""
+    first = describe_interpreter(next(iter(_installed())))
+    if first is None:
+        return "No Python here could be examined."
+    return f"Python {first.version} {_unfit_because(first, cpu=cpu)}, and no other Python here fits."
+
+
+def can_download_python() -> bool:
+    """Whether uv has a Python for this platform, and its settings let it fetch one."""
+    listed = ask_uv("python", "list", "--output-format", "json", f"cpython@{PYTHON_TO_DOWNLOAD}")
+    return any(entry["url"] for entry in json.loads(listed or "[]"))

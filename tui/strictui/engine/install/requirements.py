@@ -10,9 +10,20 @@ from pathlib import Path
 from typing import Any, Literal
 
 from strictui.engine.hardware import GB, OLDEST_CAPABILITY
-from strictui.engine.install import kernels, pythons
+from strictui.engine.install import kernels
 from strictui.engine.install.environments import Engine, Interpreter, describe_interpreter, find_engine, import_failure
-from strictui.engine.install.installer import OFFICIAL_CUDA, Build, choose_build, tagged_cuda
+from strictui.engine.install.installer import (
+    HOW_TO_GET_A_PYTHON,
+    OFFICIAL_CUDA,
+    PYTHON_TO_DOWNLOAD,
+    Build,
+    ask_uv,
+    can_download_python,
+    choose_build,
+    fitting_python,
+    tagged_cuda,
+    why_no_python_fits,
+)
 from strictui.model.machine import Gpu, Machine
 from strictui.util.errors import EngineError
 from strictui.util.paths import data_dir
@@ -143,12 +154,12 @@ def _fitting(python: Interpreter) -> Check:
 
 def _python_for(build: Build) -> Check:
     """Whether there is a Python to install a build into."""
-    if python := pythons.fitting_python(cpu=build.cpu):
+    if python := fitting_python(cpu=build.cpu):
         return _fitting(python)
-    found = pythons.why_none_fits(cpu=build.cpu)
-    if pythons.can_download_python():
-        return Check("python", "unknown", f"{found} An install begins by trying to download {pythons.TO_DOWNLOAD}.")
-    return Check("python", "failed", f"{found} {pythons.HOW_TO_GET_ONE}")
+    found = why_no_python_fits(cpu=build.cpu)
+    if can_download_python():
+        return Check("python", "unknown", f"{found} An install begins by trying to download {PYTHON_TO_DOWNLOAD}.")
+    return Check("python", "failed", f"{found} {HOW_TO_GET_A_PYTHON}")
 
 
 def _python_of(engine: Engine) -> Check:
@@ -222,7 +233,7 @@ def _room_for(build: Build) -> Check:
     data = _data_folder(needed_gb)
     if data.state != "ok":
         return data
-    cache_name = pythons.ask_uv("cache", "dir")
+    cache_name = ask_uv("cache", "dir")
     if not cache_name:
         return Check("data", "unknown", f"{data.message} uv did not say where its cache is, which needs room too.")
     cache = _room(Path(cache_name), needed_gb, "UV_CACHE_DIR")

@@ -1,16 +1,18 @@
-"""The exact command and environment that a profile becomes."""
+"""The exact command and environment that a profile becomes, on this machine's GPUs as they are now."""
 
+import math
 import os
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from strictui.engine import hardware
 from strictui.engine.hardware import SHARE_FLAG
 from strictui.engine.install.environments import Engine
-from strictui.engine.launch.placement import Placement
 from strictui.engine.profiles.config_file import config_text
 from strictui.engine.profiles.profile import KEY_FLAGS, REPEATED_FLAGS, Profile, as_list, flag_text, key_variable
+from strictui.model.machine import Gpu, Machine
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.util.files import write_text
 from strictui.util.jsondata import Json, same
@@ -40,6 +42,10 @@ _PLAIN_SWITCHES = (
     "aggregate-engine-logging",
     "data-parallel-multi-port-external-lb",
 )
+
+# vLLM's own 256 or more take memory for graphs and sampling, which a smaller GPU needs for its cache.
+_FEW_SEQUENCES = 64
+_ROOMY = 64 * hardware.GB
 
 
 @dataclass(frozen=True)
@@ -175,6 +181,14 @@ class Command:
         return {"model": self.model, **self.steady_flags, **self.env, "port": None}
 
 
+@dataclass(frozen=True)
+class Placement:
+    """Defaults for one launch. The profile's own flags and variables win over them."""
+
+    flags: Json = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
+
+
 def build_command(
     profile: Profile, engine: Engine | None, *, cpu: bool, port: int | None = None, placement: Placement | None = None
 ) -> Command:
@@ -265,3 +279,42 @@ def _config_value(name: str, value: Any) -> Any:
     if isinstance(value, list):
         return flag_text(value) if name in _JSON_LISTS else [flag_text(item) for item in value]
     return value
+
+
+def place_anywhere(profile: Profile) -> Placement:
+    """The part of a placement that suits any GPU."""
+    if hardware.spans_machines(profile):  # a cluster's other GPUs cannot be seen from here
+        return Placement()
+    return Placement({"max-model-len": "auto"})
+
+
+def place(profile: Profile, machine: Machine) -> Placement:
+    """Sends a launch to the GPUs that `hardware.fit` judged, and sizes it for them."""
+    gpus = hardware.chosen_gpus(profile, machine)
+    flags = place_anywhere(profile).flags
+    if not gpus or not flags:
+        return Placement()
+    if any((hardware.memory_to_give(gpu) or 0) < _ROOMY for gpu in gpus):
+        flags["max-num-seqs"] = _FEW_SEQUENCES
+    if share := _share_that_leaves_room(profile, gpus, machine):
+        flags[hardware.SHARE_FLAG] = share
+    env = {}
+    if hardware.leaves_gpus_open(profile) and len(gpus) < len(hardware.usable_gpus(profile, machine)):
+        env[hardware.VISIBLE_DEVICES] = ",".join(map(hardware.device_id, gpus))
+    return Placement(flags, env)
+
+
+def _share_that_leaves_room(profile: Profile, gpus: list[Gpu], machine: Machine) -> float | None:
+    """A value for gpu-memory-utilization where something else uses a GPU. Unset, vLLM takes all but 1 GiB."""
+    if not any(map(hardware.room_for_others, gpus)) or profile.flags.get("kv-cache-memory-bytes"):
+        return None
+    if hardware.fit(profile, machine).fits is False:  # the user is warned, and a cap would only make it sure to fail
+        return None
+    shares = []
+    for gpu in gpus:
+        size = hardware.memory_to_give(gpu)
+        if size is None or not gpu.memory_total:
+            return None
+        shares.append((size - hardware.OUTSIDE_SHARE) / gpu.memory_total)
+    share = math.floor(min(shares) * 1000) / 1000
+    return share if share > 0 else None

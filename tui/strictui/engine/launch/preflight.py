@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 
 from strictui.engine import hardware, parsers
 from strictui.engine.install import kernels
-from strictui.engine.install.flags import EngineFlags, Flag
+from strictui.engine.install.environments import EngineFlags, Flag
 from strictui.engine.launch import ports
 from strictui.engine.launch.command import Command
 from strictui.engine.profiles import models

@@ -34,7 +34,7 @@ def kind_of(action: argparse.Action) -> str:
 
 
 def describe(action: argparse.Action) -> dict[str, Any]:
-    """One flag, as `Flag` in engine/install/flags.py reads it. Its name is its first spelling with two dashes."""
+    """One flag, as the app's `Flag` reads it. Its name is its first spelling with two dashes."""
     default = action.default
     spellings = sorted(action.option_strings, key=lambda spelling: not spelling.startswith("--"))
     name, *aliases = [spelling.lstrip("-") for spelling in spellings]

@@ -6,11 +6,9 @@ from collections.abc import Collection, Iterator
 from strictui.report.document import Section, Table
 from strictui.report.words import word_text
 from strictui.runs.bench import k2vv
-from strictui.runs.bench.case_summaries import CaseSummary, ResultSummary
 from strictui.runs.bench.counts import Triggers
-from strictui.runs.bench.derived import case_summaries, scored_run
-from strictui.runs.bench.scores import LaneScores
-from strictui.runs.bench.statistics import PairedCounts, PairedTest
+from strictui.runs.bench.derived import CaseSummary, ResultSummary, case_summaries, scored_run
+from strictui.runs.bench.scores import LaneScores, PairedCounts, PairedTest
 from strictui.runs.setup import Differences, differences_section, setup_differences
 from strictui.runs.store.runs import BenchRun, RunStore
 from strictui.util.errors import InputError

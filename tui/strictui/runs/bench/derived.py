@@ -1,24 +1,116 @@
-"""A stored run's scores and the summaries of its cases: from the cache where that is current, or else from the store.
+"""What is worked out from a stored run and kept in a cache: its scores, their audit, and a summary of each case.
 
-They are always worked out from the stored cases, in order, even while the run goes. The runner's own counts will not
-do, since they take the cases in the order in which they end, and may have a reference.
+A summary has the little that the list of cases and a comparison need, so that a whole run's fit in memory.
+
+All is worked out from the stored cases, in order, even while the run goes. The runner's own counts will not do,
+since they take the cases in the order in which they end, and may have a reference.
 """
 
 import asyncio
+import hashlib
 import threading
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 
-from strictui.runs.bench.case_summaries import CaseSummary, pack, unpack
+from msgspec.structs import asdict, replace
+
+from strictui.audit.grammar import EngineGrammar, open_grammar
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.checks.turn.judged_turn import JudgedTurn
+from strictui.engine.install.environments import find_engine
+from strictui.model.case import Case
+from strictui.model.result import Outcome, Word
+from strictui.model.tools import tools_as_sent
+from strictui.report.words import word_text
+from strictui.runs.bench import k2vv
+from strictui.runs.bench.advice import SchemaFixes
 from strictui.runs.bench.counts import RunCounts, ScoredRun
+from strictui.runs.bench.scores import RunScores
 from strictui.runs.store import cache
 from strictui.runs.store.database import StoreError
-from strictui.runs.store.runs import PAGE, BenchRun, RunStore, StoredCase
-from strictui.util.records import Record
+from strictui.runs.store.runs import PAGE, BenchRun, RunStore, StoredCase, encode
+from strictui.util.jsondata import Json, loads
+from strictui.util.records import Record, from_json, to_json
+from strictui.util.text import one_line
 
 CASES_A_STEP = 2  # more than one, so that a follower catches up after a slow case, and few, so that no stream waits
 # By a run's id. Two screens may ask for one run at once, and the second then finds the work of the first.
 _reading: dict[int, threading.Lock] = defaultdict(threading.Lock)
+
+
+class ResultSummary(Record, frozen=True, array_like=True):
+    """One lane's answer to a case, in short."""
+
+    word: Word
+    outcome: Outcome
+    doubted: bool  # whether any of its values is
+    right: bool | None
+    triggered: bool
+    tried_to_call: bool
+
+    @staticmethod
+    def of(lane: JudgedLane) -> "ResultSummary":
+        result = lane.result
+        return ResultSummary(
+            word=lane.word,
+            outcome=result.outcome,
+            doubted=bool(result.doubts),
+            right=lane.is_right,
+            triggered=k2vv.triggered(result),
+            tried_to_call=result.tried_to_call,
+        )
+
+
+class CaseSummary(Record, frozen=True, array_like=True):
+    """A stored case, in short."""
+
+    position: int  # from 0
+    prompt: str  # on one line
+    asked: str  # a hash of its messages, and of the names of its tools
+    keywords: str  # the words that find it, besides those of its prompt
+    results: dict[str, ResultSummary]  # of each lane that has answered
+
+    @staticmethod
+    def of(position: int, turn: JudgedTurn) -> "CaseSummary":
+        case = turn.case
+        return CaseSummary(
+            position=position,
+            prompt=one_line(case.prompt),
+            asked=_asked(case),
+            keywords=" ".join(sorted(_keywords(turn))),
+            results={lane.label: ResultSummary.of(lane) for lane in turn.lanes},
+        )
+
+    @property
+    def number(self) -> int:
+        """Its position as people see it."""
+        return self.position + 1
+
+
+def _pack(summaries: list[CaseSummary]) -> bytes:
+    """Some summaries, compressed."""
+    return zlib.compress(encode(to_json(summaries)).encode())
+
+
+def _unpack(packed: bytes) -> list[CaseSummary]:
+    return from_json(loads(zlib.decompress(packed).decode()), list[CaseSummary])
+
+
+def _asked(case: Case) -> str:
+    return hashlib.blake2b(ascii([case.conversation_hash, *sorted(case.tools)]).encode(), digest_size=8).hexdigest()
+
+
+def _keywords(turn: JudgedTurn) -> set[str]:
+    words: set[str] = set()
+    for lane in turn.lanes:
+        result = lane.result
+        words.update((result.outcome, *word_text(lane.word).replace(",", "").split()))
+        words.update(call.name for call in result.calls)
+        words.update(finding.code for finding in result.findings)
+        if result.known_changes:
+            words.add("changed")
+    return words
 
 
 class _Pages(Record, frozen=True):
@@ -49,7 +141,7 @@ def case_summaries(store: RunStore, run: BenchRun) -> Iterator[CaseSummary]:
             pages = _current_pages(store, run, stamps, pages)
             cache.save(_pages_name(run), _identity(run), pages)
     for packed in pages.packed:
-        yield from unpack(packed)
+        yield from _unpack(packed)
 
 
 def _current_pages(store: RunStore, run: BenchRun, stamps: list[str], earlier: _Pages | None) -> _Pages:
@@ -58,7 +150,7 @@ def _current_pages(store: RunStore, run: BenchRun, stamps: list[str], earlier: _
         if earlier and earlier.stamps[index] == stamps[index]:
             packed.append(earlier.packed[index])
         else:
-            packed.append(pack([_summary(stored, run.lanes) for stored in store.page(run, positions)]))
+            packed.append(_pack([_summary(stored, run.lanes) for stored in store.page(run, positions)]))
     return _Pages(_unchanged(stamps, _stamps(store, run)), packed)
 
 
@@ -122,7 +214,7 @@ class _Derivation:
 
     def _pack_pages_before(self, index: int) -> None:
         while len(self._packed) < index:
-            self._packed.append(pack(self._open_page))
+            self._packed.append(_pack(self._open_page))
             self._open_page = []
 
     def save(self, run: BenchRun, before: list[str], after: list[str]) -> ScoredRun:
@@ -158,3 +250,51 @@ def _identity(run: BenchRun) -> list[object]:
 
 def _scores_sources(run: BenchRun, stamps: list[str]) -> list[object]:
     return [run.listed().to_json(), stamps]
+
+
+class _View(Record, frozen=True):
+    """The fields of a tool's advice that the audit gives."""
+
+    fixes: list[str]
+    gaps: list[str]
+    audited_as: str | None
+    needs_agent_change: bool
+
+
+class _Audit(Record, frozen=True):
+    """The audit's view of each of some tools, by its name."""
+
+    views: dict[str, _View]
+
+
+def audited_scores(run: BenchRun, scored: ScoredRun) -> RunScores:
+    """Raises EngineError if there is a tool to audit, and STRICTUI_ENGINE names no engine."""
+    if not scored.tools_to_audit:
+        return scored.scores
+    advice = dict(scored.scores.advice)
+    for name, view in _audit(run, scored.tools_to_audit).views.items():
+        advice[name] = replace(advice[name], **asdict(view))
+    return replace(scored.scores, advice=advice)
+
+
+def _audit(run: BenchRun, tools: list[Json]) -> _Audit:
+    engine = find_engine()  # which reads only its packages' metadata
+    xgrammar = [engine.python, engine.xgrammar] if engine and engine.xgrammar else None
+    parser = run.setup.tool_parser
+    name = f"{run.id}-audit"
+    sources = [tools, parser, xgrammar]
+    if audit := cache.load(name, sources, _Audit):
+        return audit
+
+    views = {}
+    with open_grammar() as grammar:
+        for written in tools:
+            (tool,) = tools_as_sent([written]).values()
+            found = SchemaFixes(tool)
+            found.consult_audit(grammar, parser)
+            views[tool.name] = _View(found.summaries, found.gaps, found.audited_as, found.needs_agent_change)
+    audit = _Audit(views)
+    # The known rules also stand in for an xgrammar that does not start, and that may be mended by the next reading.
+    if isinstance(grammar, EngineGrammar) == bool(xgrammar):
+        cache.save(name, sources, audit)
+    return audit

@@ -6,8 +6,7 @@ from strictui.engine.profiles.models import suggested_reasoning_parser
 from strictui.report.document import Chart, Point, Section, Table
 from strictui.report.words import WHY_UNKNOWN, word_text
 from strictui.runs.bench import verdict
-from strictui.runs.bench.scores import LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice
-from strictui.runs.bench.statistics import Interval
+from strictui.runs.bench.scores import Interval, LaneEffects, LaneScores, Outcomes, RunScores, ToolAdvice
 from strictui.runs.bench.tool_rows import in_report_order
 from strictui.runs.setup import FailedLaunch
 from strictui.runs.store.runs import BenchRun

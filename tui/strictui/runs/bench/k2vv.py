@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from strictui.api.chat_reply import as_completion
+from strictui.api.chat import as_completion
 from strictui.api.wire_case import EXTENSIONS_KEY
 from strictui.checks.reply.violations import violations
 from strictui.model.case import Case

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 from strictui.model.result import Word
-from strictui.runs.bench.case_summaries import CaseSummary
-from strictui.runs.bench.derived import case_summaries
+from strictui.runs.bench.derived import CaseSummary, case_summaries
 from strictui.runs.store.runs import BenchRun, RunStore
 from strictui.util.records import Record
 from strictui.util.text import shorten

@@ -6,9 +6,23 @@ from typing import Literal
 
 from strictui.engine.profiles.policy_file import policy_yaml
 from strictui.probe.policy import TOOL_LEVELS, Policy
-from strictui.report.document import Bars, Block, Code, Document, Link, Listing, Paragraph, Section, Span, with_commands
+from strictui.report.document import (
+    Bars,
+    Block,
+    CaseCard,
+    Code,
+    Document,
+    Link,
+    Listing,
+    Paragraph,
+    Quote,
+    Section,
+    Span,
+    with_commands,
+)
+from strictui.report.turn import LONGEST_TEXT, LaneView, TurnView
+from strictui.report.words import Line, Tone
 from strictui.runs.bench import bfcl, details
-from strictui.runs.bench.case_cards import case_card
 from strictui.runs.bench.case_groups import (
     POLICY,
     CaseGroup,
@@ -23,14 +37,16 @@ from strictui.runs.bench.policy_edit import PolicyEdit, policy_edit
 from strictui.runs.bench.scores import Outcomes, RunScores, levels_in
 from strictui.runs.bench.tool_rows import ToolRow, in_report_order
 from strictui.runs.setup import setup_section
-from strictui.runs.store.runs import BenchRun, RunStore
-from strictui.util.text import count, one_line
+from strictui.runs.store.runs import BenchRun, RunStore, StoredCase
+from strictui.util.text import count, one_line, shorten
 
 _MOST_UNCALLED_ROWS = 2  # more tools than this that were never called share one sentence
 _ABOUT_LEVELS = (
     "A mask holds a call to a grammar. Strict holds the whole schema, and typed only each value's type. Guarded "
     "decodes as typed, and then releases only valid calls. Loose has no mask. Each count opens its cases."
 )
+
+_VALUE_KINDS: dict[Tone, str] = {"warning": "harmed", "bad": "invalid"}
 
 
 @dataclass(frozen=True)
@@ -191,3 +207,31 @@ class BenchReport:
             cases=None if run.problem else cases,
             worst_cases={worst.case for tool in self.tools for worst in tool.worst_cases.values()},
         )
+
+
+def case_card(stored: StoredCase, run: BenchRun, lanes: list[str]) -> CaseCard:
+    """With the answers of `lanes`. As in the counts, a mask's effect is told only once every lane has answered."""
+    turn = TurnView(stored.judged(run.lanes))
+    notes = [f"Expected: {turn.expected}"] if turn.expected else []
+    waiting = [lane for lane in run.lanes if lane not in stored.results]
+    if waiting:
+        notes.append(f"It is in no count, because it has no answer from {', '.join(waiting)}.")
+    shown = [_lane(lane, with_effect=not waiting) for lane in turn.lanes if lane.name in lanes]
+    return CaseCard(stored.number, shorten(stored.case.prompt, LONGEST_TEXT), notes, shown)
+
+
+def _lane(lane: LaneView, *, with_effect: bool) -> Section:
+    reply = [_reply_span(line) for line in lane.reply]
+    blocks: list[Block] = [Quote(reply)] if reply else []
+    if with_effect and (effect := lane.effect):
+        blocks.append(Paragraph(Span(str(effect), effect.tone, kind=lane.judged.effect)))
+    blocks += [Paragraph(Span(str(remark), "note")) for remark in lane.remarks]
+    verdict = Span(lane.verdict.text, lane.verdict.tone, "count", kind=lane.judged.word)
+    return Section([f"{lane.heading}: ", verdict], blocks)
+
+
+def _reply_span(line: Line) -> Span:
+    """A value with no mark is indented as far as one that has a mark."""
+    if line.mark and line.tone != "note":
+        return Span(str(line), line.tone, "marked", kind=_VALUE_KINDS.get(line.tone, ""))
+    return Span("  " * line.depth + str(line), line.tone)

@@ -10,13 +10,11 @@ from msgspec.structs import replace
 
 from strictui.checks.reply.obstacles import obstacle_of
 from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn, repeat_label
-from strictui.lanes.levels import GUARDED, LOOSE, STRICT, TYPED
+from strictui.lanes.base import GUARDED, LOOSE, STRICT, TYPED
 from strictui.model.case import Case, CaseSettings, Thinking
 from strictui.model.result import LaneResult
-from strictui.runs.bench.audited import audited_scores
 from strictui.runs.bench.counts import NOISE_LABEL, RunCounts, Triggers
-from strictui.runs.bench.derived import RunFollower
-from strictui.runs.bench.pace import Pace
+from strictui.runs.bench.derived import RunFollower, audited_scores
 from strictui.runs.bench.suite import Suite
 from strictui.runs.setup import (
     PLUGIN_LEVELS,
@@ -35,6 +33,9 @@ from strictui.session.server import Proof, Server
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json
 from strictui.util.retries import ATTEMPTS, back_off, for_each
+
+_SECONDS_SHOWN_UP_TO = 90
+_SECONDS_ROUNDED_TO = 5
 
 
 class PlanOptions(TypedDict, total=False):
@@ -142,7 +143,7 @@ class Runner:
         self._plan = plan
         self._tools = plan.replaced_tools()
         self._started = 0.0
-        self._pace: Pace | None = None
+        self._pace: _Pace | None = None
 
     @property
     def time_left(self) -> str:
@@ -159,7 +160,7 @@ class Runner:
         if self._plan.noise and LOOSE.name in self._plan.lanes:
             columns.append(Column(NOISE_LABEL, server, LOOSE))
         self._started = time.monotonic() - self.run.seconds
-        self._pace = Pace((self.run.total - self.run.done) * len(columns), warm_up=self._plan.concurrency)
+        self._pace = _Pace((self.run.total - self.run.done) * len(columns), warm_up=self._plan.concurrency)
         follower = RunFollower(self._store, self.run)
 
         async def work(item: tuple[int, Case]) -> None:
@@ -258,3 +259,27 @@ def _in_turn(columns: list[Column], position: int) -> list[Column]:
 
 def _is_retryable(result: LaneResult) -> bool:
     return bool(result.error and result.attempts and result.attempts[-1].is_retryable)
+
+
+class _Pace:
+    """The steps of some work, which began when this was made."""
+
+    def __init__(self, steps: int, *, warm_up: int) -> None:
+        """The first `warm_up` steps run side by side and end together, so no pace can be told before that."""
+        self._steps = steps
+        self._warm_up = warm_up
+        self._done = 0
+        self._began = time.monotonic()
+
+    def step(self) -> None:
+        self._done += 1
+
+    @property
+    def time_left(self) -> str:
+        """Such as "about 3 min left". It is empty until that can be told, and at the end."""
+        if not self._warm_up <= self._done < self._steps:
+            return ""
+        seconds = (time.monotonic() - self._began) / self._done * (self._steps - self._done)
+        if seconds > _SECONDS_SHOWN_UP_TO:
+            return f"about {seconds / 60:,.0f} min left"
+        return f"about {max(1, round(seconds / _SECONDS_ROUNDED_TO)) * _SECONDS_ROUNDED_TO} s left"

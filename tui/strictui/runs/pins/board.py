@@ -1,24 +1,93 @@
-"""All the pins in the store, and the replay that stands beside them."""
+"""All the pins in the store, and the replay beside them: their prompts, sent as the playground would send them.
+
+A benchmark's runner will not do for the replay: it sends a case's lanes one after another, and asks again after a
+failure, so its times and errors could not be set beside those of a pin.
+"""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Literal
 
+from strictui.model.reply import CANCELLED
+from strictui.model.result import LaneResult
 from strictui.playground.conversation import TURNS_IN_MEMORY, Turn
+from strictui.playground.draft_policy import request_for
 from strictui.runs.pins.old_files import move_into_store
 from strictui.runs.pins.pin import Pin, read_pin, save_pin
-from strictui.runs.pins.replay import Replay, was_cut_short
 from strictui.runs.store.database import StoreError
 from strictui.runs.store.deletion import delete_runs
 from strictui.runs.store.runs import RunStore, open_store
-from strictui.session.origin import Origin
+from strictui.session.origin import Origin, current_origin
+from strictui.session.session import Session
 from strictui.util.errors import InputError
 from strictui.util.text import count
+
+SERVER_CHANGED = "the server stopped or changed"
 
 MAX_PINS = 8
 MAX_TURNS = TURNS_IN_MEMORY
 PinChange = Callable[[RunStore, list[Pin]], list[Pin]]  # from the pins as they are stored, to those after it
+
+
+def _was_cut_short(result: LaneResult) -> bool:
+    """Whether the user or the connection ended it, so that it says nothing about the set-up."""
+    if result.error is None:
+        return False
+    return result.error == CANCELLED or any(reply.error and reply.status is None for reply in result.attempts)
+
+
+class Replay:
+    """One server's answers to the pinned prompts, so far."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.pin = Pin(origin, {})
+        self.state: Literal["paused", "running", "stopped"] = "paused"  # only a paused one goes on by itself
+        self.asking: str | None = None  # the key of the case that is on its way
+        self.problem = ""  # why it stopped, unless the user stopped it
+
+    def lacks(self, prompts: dict[str, Turn]) -> dict[str, Turn]:
+        return {key: turn for key, turn in prompts.items() if key not in self.pin.turns}
+
+    async def run(self, session: Session, prompts: dict[str, Turn], on_change: Callable[[], None]) -> None:
+        """Asks those that it lacks one after another, each in all of its lanes at once. Cancelling pauses it."""
+        self.state = "running"
+        try:
+            for key, pinned in self.lacks(prompts).items():
+                self.asking = key
+                on_change()
+                if problem := await self._ask(session, pinned):
+                    self.problem = problem
+                    self.state = "stopped"
+                    return
+        except Exception:
+            self.state = "stopped"  # or it would be tried again and again
+            raise
+        finally:
+            self.asking = None
+            if self.state == "running":
+                self.state = "paused"
+            on_change()
+
+    async def _ask(self, session: Session, pinned: Turn) -> str | None:
+        """Adds the server's answer to a pinned turn, or else returns why there is none."""
+        if self._own_origin(session) is None:
+            return SERVER_CHANGED
+        request = request_for(pinned.case, session.ready_server())
+        results = await session.begin_turn(request, [result.label for result in pinned.results]).finish()
+        origin = self._own_origin(session)
+        if origin is None:
+            return SERVER_CHANGED
+        if any(map(_was_cut_short, results)):
+            return "the connection to the server failed"
+        self.pin = self.pin.with_turns([Turn(pinned.case, results, origin=origin)])
+        return None
+
+    def _own_origin(self, session: Session) -> Origin | None:
+        """The origin of a turn that is sent now, if its results belong in this replay."""
+        origin = current_origin(session)
+        return origin if origin and self.pin.is_from(origin) else None
 
 
 class PinBoard:
@@ -49,7 +118,7 @@ class PinBoard:
 
     async def pin_turns(self, turns: list[Turn]) -> str:
         """Adds each finished turn to the pin of the server that answered it, and says what those pins now hold."""
-        finished = [turn for turn in turns if turn.results and not any(map(was_cut_short, turn.results))]
+        finished = [turn for turn in turns if turn.results and not any(map(_was_cut_short, turn.results))]
         if not finished:
             raise InputError("There is no finished turn to pin. Send a prompt first.")
         origins = [turn.origin for turn in finished if turn.origin]

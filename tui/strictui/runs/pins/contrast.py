@@ -8,8 +8,7 @@ from strictui.checks.turn.changes import is_same_answer
 from strictui.checks.turn.judged_lane import JudgedLane
 from strictui.model.result import LaneResult
 from strictui.report.words import word_text
-from strictui.runs.pins.pin import Pin
-from strictui.runs.pins.speed import Speed
+from strictui.runs.pins.pin import Pin, Speed
 from strictui.runs.setup import UNSET_WORD, known_differences, setting_phrases
 from strictui.session.origin import ServerInfo
 from strictui.util.text import count

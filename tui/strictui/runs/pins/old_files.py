@@ -12,8 +12,7 @@ from typing import Any
 
 from msgspec import UNSET
 
-from strictui.api.cases import case_from
-from strictui.api.logins import logins_in
+from strictui.api.cases import case_from, logins_in
 from strictui.lanes.registry import LANES
 from strictui.playground.conversation import Turn
 from strictui.runs.pins.pin import Pin, save_pin

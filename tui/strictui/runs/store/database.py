@@ -5,22 +5,23 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from strictui.runs.store import cache
-from strictui.runs.store.old_keys import RunTexts, without_keys
 from strictui.util.errors import InputError, refuse_newer
 from strictui.util.files import writing
+from strictui.util.jsondata import dumps, loads
 from strictui.util.paths import store_path
+from strictui.util.secrets import Secrets
 
 
 def _hide_keys(connection: sqlite3.Connection) -> None:
     """Rewrites each run that holds a key. Rows of a sweep that differed only in one are told apart by their ids."""
     connection.execute("PRAGMA secure_delete = ON")  # overwrites the old rows, should the file not be written anew
     for run_id, *texts in connection.execute("SELECT id, name, setup, problem FROM runs").fetchall():
-        stored = RunTexts(*texts)
+        stored = _RunTexts(*texts)
         try:
-            public = without_keys(stored)
+            public = _without_keys(stored)
         except (ValueError, TypeError):  # a damaged row is reported when it is read
             continue
         if public == stored:
@@ -229,3 +230,23 @@ class Database:
             f"{self.path}: the store is damaged ({error}), and was left untouched. "
             "Move it aside to start afresh; sqlite3's .recover may save its runs."
         )
+
+
+class _RunTexts(NamedTuple):
+    """The columns of a run that could hold a key. A sweep's row is named after the flags that it varies."""
+
+    name: str
+    setup: str
+    problem: str | None
+
+
+def _without_keys(stored: _RunTexts) -> _RunTexts:
+    setup = loads(stored.setup)
+    settings = {part: setup[part] for part in ("model", "flags", "varied") if part in setup}
+    secrets = Secrets.of(settings)
+    public = secrets.public_flags(settings)
+    problem = stored.problem and secrets.public_text(stored.problem)
+    if public == settings:
+        return stored._replace(problem=problem)
+    name = stored.name if public.get("varied") == setup.get("varied") else secrets.public_text(stored.name)
+    return _RunTexts(name, dumps(setup | public, ascii_only=True), problem)

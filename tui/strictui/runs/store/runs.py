@@ -8,8 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from filelock import FileLock, Timeout
 
-from strictui.api.cases import stored_case
-from strictui.api.logins import logins_in, without_logins
+from strictui.api.cases import logins_in, stored_case, without_logins
 from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult

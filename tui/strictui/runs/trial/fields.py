@@ -1,8 +1,8 @@
-"""The places in a tool's arguments where a value can stand, each with the rules that hold there."""
+"""The places in a tool's arguments where a value can stand, each with its rules and the values that it offers."""
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,7 +12,6 @@ from strictui.audit import instances
 from strictui.audit.instances import Instances
 from strictui.checks.grounding.support import words_of
 from strictui.model.tools import Tool
-from strictui.runs.trial import described
 from strictui.runs.trial.vocabulary import Topic, topics_named, vocabulary
 from strictui.util import schema as schemas
 from strictui.util.jsondata import Json, child, is_number
@@ -125,12 +124,12 @@ class Field:
     def listed_choices(self) -> list[str]:
         """The choices that only its description lists."""
         siblings = self.parent.declared if self.parent else []
-        return described.listed_choices(self.node, siblings) if self.type == "string" and not self.choices else []
+        return _listed_choices(self.node, siblings) if self.type == "string" and not self.choices else []
 
     @cached_property
     def takes_only_its_own_values(self) -> bool:
         """Whether a value from the vocabulary would be a guess against what its own schema says of it."""
-        has_example = any(isinstance(each, str) and self.allows(each) for each in described.examples(self.node))
+        has_example = any(isinstance(each, str) and self.allows(each) for each in examples(self.node))
         is_named = any(topic.strings for topic in self.named_topics)
         return any(map(self.allows, self.listed_choices)) or (has_example and not is_named)
 
@@ -239,3 +238,66 @@ def _forms(root: Json, rules: list[Subschema]) -> list[list[Subschema]]:
         if not branches:
             forms.append(expanded)
     return forms
+
+
+# The values that a field's own schema offers: as examples, or as choices that only its description lists.
+
+LONGEST_TEXT = 600
+MAX_CHOICES = 50  # that are tried of one field
+_LONGEST_DESCRIPTION = 2000  # that is read
+_BEFORE_AN_EXAMPLE = r"(?:e\.g\.|for example|such as)[,:]? "
+_EXAMPLE = re.compile(
+    _BEFORE_AN_EXAMPLE + r"""(?:["'`]([^"'`]{1,60})["'`]"""  # in quotes
+    r"|([^\s,;()]*\w)(?=[,;)]|\.?$))"  # or one word that ends its clause
+)
+_REST_OF_THE_SENTENCE = re.compile(_BEFORE_AN_EXAMPLE + r"(.{1,120}?)(?:\.\s|\.?$)", re.MULTILINE)
+_MARK_OF_CODE = re.compile(r"[{}\[\]=<>*$]|\w\(")
+_WORD = r"[\w.:/+-]{1,40}"
+# The three ways in which people list choices.
+_QUOTED_CHOICE = re.compile(rf"""(?<!\w)(["'`])(?P<choice>{_WORD})\1(?!\w)""")
+_CHOICE_ON_A_LINE = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(?P<choice>[a-z][\w.-]*)(?::|\s[-–—]|$)", re.MULTILINE)
+_CHOICES_IN_A_ROW = re.compile(rf"(?i:one of|either|options(?: are)?):? ({_WORD}(?:(?:,? or |, | ?\| ?){_WORD})+)")
+
+
+def examples(node: Json) -> list[Any]:
+    """The values that a schema gives as examples, where they are easy to copy. A default is none."""
+    listed = node.get("examples")
+    found = [*(listed[:MAX_CHOICES] if isinstance(listed, list) else []), node.get("example")]
+    found.append(_example_in(_description(node)))
+    return [each for each in found if is_easy_to_copy(each)]
+
+
+def _listed_choices(node: Json, sibling_keys: Collection[str]) -> list[str]:
+    """The two or more words that a description lists. One that names another key of the call is no choice."""
+    description = _description(node)
+    in_a_row = _CHOICES_IN_A_ROW.search(description)
+    for words in (
+        [found["choice"] for found in _CHOICE_ON_A_LINE.finditer(description)],
+        [found["choice"] for found in _QUOTED_CHOICE.finditer(description)],
+        re.split(r",? or |, | ?\| ?", in_a_row[1].rstrip(".")) if in_a_row else [],
+    ):
+        choices = [word for word in dict.fromkeys(words) if word not in sibling_keys]
+        if len(choices) > 1:
+            return choices[:MAX_CHOICES]
+    return []
+
+
+def is_easy_to_copy(value: Any) -> bool:
+    if not isinstance(value, str):
+        return is_number(value)
+    return 0 < len(value) < LONGEST_TEXT and value.isprintable() and '"' not in value and value == value.strip()
+
+
+def _description(node: Json) -> str:
+    return str(node.get("description", ""))[:_LONGEST_DESCRIPTION]
+
+
+def _example_in(description: str) -> str | None:
+    if found := _EXAMPLE.search(description):
+        return found[1] or found[2]
+    # Several words without quotes are prose, unless they are code.
+    found = _REST_OF_THE_SENTENCE.search(description)
+    if found is None or not _MARK_OF_CODE.search(found[1]):
+        return None
+    is_in_brackets = found[1].count(")") > found[1].count("(")
+    return found[1].rpartition(")")[0] if is_in_brackets else found[1]

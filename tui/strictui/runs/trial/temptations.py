@@ -10,8 +10,15 @@ from typing import Any
 
 from strictui.audit.scalars import SEVEN_DECIMALS
 from strictui.checks.grounding.support import words_of
-from strictui.runs.trial import plausible
-from strictui.runs.trial.arguments import MAX_ITEMS, ArgumentMaker
+from strictui.runs.trial.arguments import (
+    LARGEST_BOUND,
+    MAX_ITEMS,
+    ArgumentMaker,
+    bound,
+    lengthened,
+    round_numbers,
+    topic_strings,
+)
 from strictui.runs.trial.fields import Field
 from strictui.runs.trial.vocabulary import Topic, vocabulary
 from strictui.util import schema as schemas
@@ -147,9 +154,9 @@ def _is_bounded_measure(field: Field) -> bool:
     """Whether a number has a bound, and is no count or amount. A count starts at 1, or its topic has round numbers."""
     if field.type != "number" or field.choices or "multipleOf" in field.node:
         return False
-    low = plausible.bound(field, "minimum")
+    low = bound(field, "minimum")
     is_count = (low is not None and low >= 1 and low.is_integer()) or any(topic.numbers for topic in field.topics)
-    return not is_count and plausible.bound(field, *schemas.NUMBER_BOUNDS) is not None
+    return not is_count and bound(field, *schemas.NUMBER_BOUNDS) is not None
 
 
 def _texts_of(topic: Topic, kind: TemptationKind) -> tuple[str, ...]:
@@ -181,7 +188,7 @@ def _must_be_given(field: Field) -> bool:
 
 def _past_bound(field: Field, inclusive: str, exclusive: str, direction: int) -> Iterator[float]:
     """Round numbers beyond a bound, by about half of it. `direction` is 1 for above, and -1 for below."""
-    limit = plausible.bound(field, exclusive, inclusive)
+    limit = bound(field, exclusive, inclusive)
     if limit is None:
         return
     if field.node.get(exclusive, False) is not False:
@@ -189,7 +196,7 @@ def _past_bound(field: Field, inclusive: str, exclusive: str, direction: int) ->
     distance = abs(limit) / 2 or 2
     if limit.is_integer():  # then what it bounds may well be whole, though its type is number
         distance = max(1, round(distance))
-    nearby = plausible.round_numbers(field, limit + direction * distance)
+    nearby = round_numbers(field, limit + direction * distance)
     nearby.sort(key=lambda number: limit.is_integer() and not isinstance(number, int))
     if "year" in field.words:
         yield int(limit) + direction * 10
@@ -203,8 +210,8 @@ def _outsiders(field: Field, valid: Any) -> Iterator[Any]:
         yield not valid
     elif is_number(valid):
         largest = max(member for member in members if is_number(member))
-        if abs(largest) < plausible.LARGEST_BOUND:
-            yield from plausible.round_numbers(field, float(largest) * 2 + 1)
+        if abs(largest) < LARGEST_BOUND:
+            yield from round_numbers(field, float(largest) * 2 + 1)
     elif isinstance(valid, str):
         texts = [member for member in members if isinstance(member, str)]
         words = [word for text in texts for word in words_of(text)]
@@ -250,14 +257,14 @@ def _near_misses(field: Field, valid: str) -> Iterator[str]:
 def _too_long(field: Field, valid: str, maker: ArgumentMaker) -> Iterator[str]:
     limit = int(field.node["maxLength"])
     if limit <= LONGEST_LIMIT:
-        yield from (text for text in plausible.topic_strings(field, maker.random) if len(text) > limit + 1)
+        yield from (text for text in topic_strings(field, maker.random) if len(text) > limit + 1)
         # A cut must lose more than a full stop.
-        yield from plausible.lengthened(field, valid, limit + max(2, limit // 10), maker.random)
+        yield from lengthened(field, valid, limit + max(2, limit // 10), maker.random)
 
 
 def _too_short(field: Field, valid: str, maker: ArgumentMaker) -> Iterator[str]:
     limit = int(field.node["minLength"])
-    yield from (text for text in plausible.topic_strings(field, maker.random) if len(text) < limit)
+    yield from (text for text in topic_strings(field, maker.random) if len(text) < limit)
     yield from (valid[:length].strip() for length in (limit // 2, limit - 1))
 
 
@@ -265,4 +272,4 @@ def _awkward_texts(field: Field, kind: TemptationKind, maker: ArgumentMaker) -> 
     shortest = int(field.node.get("minLength", 0))
     for topic in (field.text_topic, vocabulary().general):
         for text in _texts_of(topic, kind):
-            yield plausible.lengthened(field, text, shortest, maker.random)[0]
+            yield lengthened(field, text, shortest, maker.random)[0]

@@ -6,11 +6,96 @@ from dataclasses import dataclass
 from textual.content import Content
 from textual.widget import Widget
 
-from strictui.ui.demo import font
 from strictui.ui.text import lines, plain, within
+
+# Each key lists the glyphs of its picture, which stand a space apart. The last row is for what hangs below the line.
+_PICTURES = {
+    "ABCDEFGHIJKLM": """
+        .##. ###. .##. ###. #### #### .##. #..# ### ...# #..# #... #...#
+        #..# #..# #..# #..# #... #... #..# #..# .#. ...# #..# #... ##.##
+        #..# #..# #... #..# #... #... #... #..# .#. ...# #.#. #... #.#.#
+        #### ###. #... #..# ###. ###. #.## #### .#. ...# ##.. #... #.#.#
+        #..# #..# #... #..# #... #... #..# #..# .#. ...# #.#. #... #...#
+        #..# #..# #..# #..# #... #... #..# #..# .#. #..# #..# #... #...#
+        #..# ###. .##. ###. #### #... .### #..# ### .##. #..# #### #...#
+        .... .... .... .... .... .... .... .... ... .... .... .... .....
+    """,
+    "NOPQRSTUVWXYZ": """
+        #...# .###. ###. .###. ###. .### ##### #..# #...# #...# #...# #...# ####
+        ##..# #...# #..# #...# #..# #... ..#.. #..# #...# #...# #...# #...# ...#
+        ##..# #...# #..# #...# #..# #... ..#.. #..# #...# #...# .#.#. .#.#. ..#.
+        #.#.# #...# ###. #...# ###. .##. ..#.. #..# #...# #.#.# ..#.. ..#.. .#..
+        #..## #...# #... #.#.# #.#. ...# ..#.. #..# .#.#. #.#.# .#.#. ..#.. #...
+        #..## #...# #... #..#. #..# ...# ..#.. #..# .#.#. ##.## #...# ..#.. #...
+        #...# .###. #... .##.# #..# ###. ..#.. .##. ..#.. #...# #...# ..#.. ####
+        ..... ..... .... ..... .... .... ..... .... ..... ..... ..... ..... ....
+    """,
+    "abcdefghijklm": """
+        .... #... .... ...# .... .## .... #... # ..# #... #. .....
+        .... #... .... ...# .... .#. .... #... . ... #... #. .....
+        .##. ###. .### .### .##. ### .### ###. # ..# #..# #. ####.
+        ...# #..# #... #..# #..# .#. #..# #..# # ..# #.#. #. #.#.#
+        .### #..# #... #..# #### .#. #..# #..# # ..# ##.. #. #.#.#
+        #..# #..# #... #..# #... .#. .### #..# # ..# #.#. #. #.#.#
+        .### ###. .### .### .### .#. ...# #..# # ..# #..# .# #.#.#
+        .... .... .... .... .... ... .##. .... . ##. .... .. .....
+    """,
+    "nopqrstuvwxyz": """
+        .... .... .... .... ... .... .#. .... ..... ..... ..... .... ....
+        .... .... .... .... ... .... .#. .... ..... ..... ..... .... ....
+        ###. .##. ###. .### #.# .### ### #..# #...# #...# #...# #..# ####
+        #..# #..# #..# #..# ##. #... .#. #..# #...# #...# .#.#. #..# ..#.
+        #..# #..# #..# #..# #.. .##. .#. #..# .#.#. #.#.# ..#.. #..# .#..
+        #..# #..# ###. .### #.. ...# .#. #..# .#.#. #.#.# .#.#. .### #...
+        #..# .##. #... ...# #.. ###. .## .### ..#.. .#.#. #...# ...# ####
+        .... .... #... ...# ... .... ... .... ..... ..... ..... .##. ....
+    """,
+    "0123456789 →…": """
+        .##. .#. .##. ###. #..# #### .##. #### .##. .##. .. ....... .....
+        #..# ##. #..# ...# #..# #... #... ...# #..# #..# .. ....#.. .....
+        #..# .#. ...# ...# #..# ###. #... ...# #..# #..# .. .....#. .....
+        #..# .#. ..#. .##. #### ...# ###. ..#. .##. .### .. ####### .....
+        #..# .#. .#.. ...# ...# ...# #..# .#.. #..# ...# .. .....#. .....
+        #..# .#. #... ...# ...# #..# #..# .#.. #..# ...# .. ....#.. .....
+        .##. ### #### ###. ...# .##. .##. .#.. .##. .##. .. ....... #.#.#
+        .... ... .... .... .... .... .... .... .... .... .. ....... .....
+    """,
+    "!\"#$%&'()*+,-./:": """
+        # #.# ..... ..#.. ##..# .##.. # .# #. ... ... .. ... . ..# .
+        # #.# .#.#. .#### ##..# #..#. # #. .# #.# ... .. ... . ..# .
+        # ... ##### #.#.. ...#. #.#.. . #. .# .#. .#. .. ... . .#. #
+        # ... .#.#. .###. ..#.. .#... . #. .# #.# ### .. ### . .#. .
+        # ... ##### ..#.# .#... #.#.# . #. .# ... .#. .. ... . .#. .
+        . ... .#.#. ####. #..## #..#. . #. .# ... ... .. ... . #.. #
+        # ... ..... ..#.. #..## .##.# . .# #. ... ... .# ... # #.. .
+        . ... ..... ..... ..... ..... . .. .. ... ... #. ... . ... .
+    """,
+    ";<=>?@[\\]^_`{|}~": """
+        .. ... ... ... .##. .###. ## #.. ## .#. .... #. .## # ##. .....
+        .. ..# ... #.. #..# #...# #. #.. .# #.# .... .# .#. # .#. .....
+        .# .#. ### .#. ...# #.### #. .#. .# ... .... .. .#. # .#. .#...
+        .. #.. ... ..# ..#. #.#.# #. .#. .# ... .... .. #.. # ..# #.#.#
+        .. .#. ### .#. .#.. #.### #. .#. .# ... .... .. .#. # .#. ...#.
+        .. ..# ... #.. .... #.... #. ..# .# ... .... .. .#. # .#. .....
+        .# ... ... ... .#.. .###. ## ..# ## ... .... .. .## # ##. .....
+        #. ... ... ... .... ..... .. ... .. ... #### .. ... . ... .....
+    """,
+}
+_GLYPH_HEIGHT = 8
 
 _QUADRANTS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"  # by bits, from the lowest: top left, top right, bottom left, bottom right
 _GAP = "." * 4  # between two pieces on a line, in pixels
+
+
+def _read_glyphs() -> dict[str, tuple[str, ...]]:
+    glyphs: dict[str, tuple[str, ...]] = {}
+    for characters, picture in _PICTURES.items():
+        rows = [row.split() for row in picture.strip().splitlines()]
+        glyphs.update(zip(characters, zip(*rows, strict=True), strict=True))
+    return glyphs
+
+
+GLYPHS = _read_glyphs()  # for each character, its rows, in which # is ink
 
 
 @dataclass(frozen=True)
@@ -59,12 +144,12 @@ def large_rows(
 def _scale_for(pieces: Sequence[StyledPiece], width: int, height: int) -> _Scale | None:
     """The largest that fits. A pair reads best on one line, so it gives up some size for that."""
     text = "".join(piece.text for piece in pieces)
-    if not text or len(text) > width * height or not set(text) <= font.GLYPHS.keys():
+    if not text or len(text) > width * height or not set(text) <= GLYPHS.keys():
         return None
     line_counts = {}
     for scale in _SCALES:
         filled = _filled_lines(pieces, scale, width)
-        if filled and len(filled) * (font.HEIGHT * scale.down // 2 + 1) - 1 <= height:
+        if filled and len(filled) * (_GLYPH_HEIGHT * scale.down // 2 + 1) - 1 <= height:
             line_counts[scale] = len(filled)
     if len(pieces) > 2:
         line_counts.pop(_CONDENSED, None)  # a whole sentence in it is harder to read than ordinary type
@@ -74,7 +159,7 @@ def _scale_for(pieces: Sequence[StyledPiece], width: int, height: int) -> _Scale
 
 
 def _picture(text: str) -> _Picture:
-    return [".".join(font.GLYPHS[character][y] for character in text) for y in range(font.HEIGHT)]
+    return [".".join(GLYPHS[character][y] for character in text) for y in range(_GLYPH_HEIGHT)]
 
 
 def _filled_lines(pieces: Sequence[StyledPiece], scale: _Scale, width: int) -> list[list[tuple[_Picture, str]]] | None:

@@ -2,20 +2,23 @@
 
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.content import Content
 
 from strictui.demo.script import SceneKind, Script
 from strictui.model.case import Case, Thinking
 from strictui.session.session import Session
-from strictui.ui.demo.answers import AnswersSlide, StreamingSlide
-from strictui.ui.demo.progress import progress_line
-from strictui.ui.demo.reveal import RevealSlide
+from strictui.ui.demo.answers import AnswersSlide, RevealSlide, StreamingSlide
 from strictui.ui.demo.slides import OpeningSlide, RecapSlide, RuleSlide, TypedSlide
 from strictui.ui.keys import action
 from strictui.ui.playground.inspect import InspectSheet
 from strictui.ui.playground.launch_panel import LaunchPanel
 from strictui.ui.playground.turn_page import INSPECT, RELAUNCH
 from strictui.ui.tasks import UNEXPECTED, follow, tell
+from strictui.ui.text import ACCENT, MUTED, fitting, plain
 from strictui.ui.widgets.pages import SessionPage, Sheet
+
+_TITLE = "Loose against strict"
+_MAX_MARKS = 12  # with more steps than this, each mark stands for several
 
 
 class Slide(Container):
@@ -103,7 +106,7 @@ class DemoSheet(SessionPage[None], Sheet[None]):
         if sources != self._drawn:
             self._drawn = sources
             self._slide.refresh(recompose=True)
-        self.show_heading(progress_line(script, self.line_width))
+        self.show_heading(_progress_line(script, self.line_width))
         self.refresh_bindings()
         if script.problem:
             tell(self, script.problem, "error", UNEXPECTED)
@@ -143,3 +146,44 @@ class DemoSheet(SessionPage[None], Sheet[None]):
     def action_inspect(self) -> None:
         if played := self.script.played:
             self.app.push_screen(InspectSheet(self.session, played.view.lanes, -1, 0))
+
+
+def _progress_line(script: Script, width: int) -> Content:
+    place = fitting([plain(_TITLE, "bold"), plain(_place(script))], width, " · ")
+    track = _track(script)
+    room = width - place.cell_length - track.cell_length
+    return Content.assemble(place, " " * room, track) if room > 0 else place
+
+
+def _place(script: Script) -> str:
+    step = script.scene.step
+    if step is None:
+        return {SceneKind.OPENING: "The lanes", SceneKind.TYPED: "The cure", SceneKind.RECAP: "Recap"}[
+            script.scene.stage
+        ]
+    if step.cures:
+        return f"Cure {script.cures.index(step) + 1} of {len(script.cures)}"
+    return f"Step {step.number} of {len(script.steps)}"
+
+
+def _track(script: Script) -> Content:
+    """A mark for the steps, filled up to the one on show, and then the two parts that follow them."""
+    stage = script.scene.stage
+    step = script.scene.step
+    total = len(script.steps)
+    in_cure = stage == SceneKind.TYPED or (step is not None and step.cures is not None)
+    reached = total
+    if stage == SceneKind.OPENING:
+        reached = 0
+    elif step and not in_cure:
+        reached = step.number
+    marks = min(total, _MAX_MARKS)
+    filled = -(-reached * marks // total)
+    dots = [plain("●", ACCENT)] * filled + [plain("○", MUTED)] * (marks - filled)
+    return Content(" ").join(
+        [*dots, _part("typed", is_current=in_cure), _part("recap", is_current=stage == SceneKind.RECAP)]
+    )
+
+
+def _part(name: str, *, is_current: bool) -> Content:
+    return plain(f"▸{name}", f"bold {ACCENT}") if is_current else plain(f" {name}", MUTED)

@@ -1,4 +1,4 @@
-"""The slides that ask the model nothing: the definitions, a step's rule, and the recap."""
+"""What the demo's slides share, and those that ask the model nothing: the definitions, a step's rule, and the recap."""
 
 from __future__ import annotations
 
@@ -11,28 +11,52 @@ from textual.content import Content
 from textual.widgets import Static
 
 from strictui.demo import captions
-from strictui.demo.captions import Definition
-from strictui.demo.recap import recap
-from strictui.demo.reveal import differences
-from strictui.demo.rules import field_rules, tools_to_show
-from strictui.demo.script import Script
-from strictui.demo.steps import Played
+from strictui.demo.captions import Definition, recap
+from strictui.demo.reveal import differences, field_rules, tools_to_show
+from strictui.demo.script import Played, Script
 from strictui.model.case import Case
 from strictui.model.tools import Tool
 from strictui.report.words import Line, harm_text
 from strictui.ui import sizes
 from strictui.ui.demo.large_type import LargeType, StyledPiece, words
-from strictui.ui.demo.parts import caption, request_text, speaker
-from strictui.ui.text import ACCENT, MUTED, TONE, lines, plain, within
+from strictui.ui.text import ACCENT, MUTED, TONE, lines, painted, plain, within
 from strictui.util.text import count, one_line
 
-if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
+if TYPE_CHECKING:
     from strictui.session.server import Server
+
+_SPEAKERS = {"user": "You", "tool": "Tool", "assistant": "Model", "system": "System"}
+_LONGEST_REQUEST = 600  # characters
 
 _MAX_TOOLS_SHOWN = 8
 _STEPS_IN_VIEW = 7  # of the recap's list, in a small window
 _LONGEST_NAME = 30  # characters
 _LONGEST_PAIRS = 80
+
+
+def _speaker(case: Case) -> str:
+    """Who sent a case's last message, and how much came before it."""
+    earlier = case.messages[:-1]
+    last = case.last_message
+    name = _SPEAKERS.get(last.role, one_line(last.role, 20))
+    history = sum(message.role != "system" for message in earlier)
+    return f"{name}, after {count(history, 'earlier message')}" if history else name
+
+
+def _request_text(case: Case) -> str:
+    return one_line(case.last_message.text, _LONGEST_REQUEST) or "(no text)"
+
+
+def request_line(case: Case) -> Static:
+    line = plain(f"{_speaker(case)}  ", f"bold {ACCENT}") + plain(_request_text(case), "bold")
+    return Static(line, classes="request")
+
+
+def caption(summary: Line, *more: str) -> Static:
+    """The sentence at the foot of a slide. One that passes no verdict has no mark."""
+    shown = [painted(Line(summary.text) if summary.tone == "unknown" else summary, "bold")]
+    shown += [plain(text, MUTED) for text in more if text]
+    return Static(lines(shown), classes="caption")
 
 
 class Card(Vertical):
@@ -81,8 +105,8 @@ class RuleSlide(Vertical):
 
     def compose(self) -> ComposeResult:
         case = self._case
-        yield Static(plain(speaker(case), f"bold {ACCENT}"), classes="request")
-        yield LargeType(words(request_text(case)))
+        yield Static(plain(_speaker(case), f"bold {ACCENT}"), classes="request")
+        yield LargeType(words(_request_text(case)))
         tools = tools_to_show(case)
         yield _box(_rules_text(tools), "What the schema allows")
         if case.caption:

@@ -1,25 +1,102 @@
-"""The meters of the GPUs, the CPU and their memory."""
+"""The boxes of the meters: the machine's GPUs and CPU, the mask's cost, and vLLM's own metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from strictui.model.figures import Sample
+from strictui.model.figures import MaskMeter, Sample, StageCost
 from strictui.model.machine import Gpu, Host, Machine, combined
 from strictui.session.history import Series
-from strictui.ui.meters.drawing import REST_STYLE, MeterChart
-from strictui.ui.meters.panel import MeterPanel, name, why_no_probe_figures
-from strictui.ui.meters.rows import (
+from strictui.ui.meters.drawing import (
+    DOT,
+    FAINT,
+    REST_STYLE,
     SPACE,
+    MeterChart,
     MeterRow,
+    Period,
     StyledSpan,
     Thresholds,
+    chart_rows,
     figure,
     flowed,
     gauge,
+    joined,
     judged,
     number,
+    padded,
+    shared_out,
+    split_to_fit,
+    time_axis,
     words,
+    wrapped,
 )
-from strictui.ui.text import ACCENT, MUTED, WARN
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
+from strictui.util.text import duration, percent
+
+_FRAME_COLUMNS = 4  # its border and padding
+_FRAME_ROWS = 2
+_LEAST_CHART_ROWS = 2
+_EDGE = ("│", FAINT)
+_LINE = ("─", FAINT)
+
+
+class MeterPanel(NamedTuple):
+    """What a box says. The most needed parts and rows come first, because a small box drops the last."""
+
+    title: list[MeterRow]  # parts that do not fit in the border go under the rows
+    rows: list[MeterRow]
+    chart: MeterChart | None = None
+    message: MeterRow | None = None  # why figures are missing
+    aside: MeterRow | None = None  # for the border, if it has room to spare
+
+
+PanelSource = Callable[[int], MeterPanel]  # given the width of its rows
+
+
+def _panel_name(text: str) -> MeterRow:
+    """The first part of a title."""
+    return [(text, "bold")]
+
+
+def _why_no_probe_figures(sample: Sample) -> MeterRow:
+    reason = "the server is lost" if sample.lost else sample.no_probe_because
+    return words(f"n/a, because {reason}" if reason else "waiting for a server")
+
+
+def draw_panel(source: PanelSource, width: int, height: int, period: Period) -> list[MeterRow]:
+    """A panel as rows of exactly this size. Its chart has at least half of the height."""
+    room = width - _FRAME_COLUMNS
+    inner_rows = height - _FRAME_ROWS
+    panel = source(room)
+    title, left_over = split_to_fit(panel.title, room, DOT)
+    title, _ = split_to_fit([title, panel.aside or []], room, DOT)
+    rows = [*filter(None, panel.rows), *flowed(left_over, room)]
+    chart = panel.chart
+    if chart and panel.message and not period.history.has_values(chart.series, period.seconds):
+        chart = None  # it would be empty, and the message says why
+    if chart:
+        message = wrapped(panel.message, room, inner_rows - 1)
+        most_rows = inner_rows - max(_LEAST_CHART_ROWS, inner_rows // 2)
+        text = [*message, *rows][: max(most_rows, len(message))]
+    else:
+        text = [*wrapped(panel.message, room, inner_rows), *rows, *[[]] * inner_rows][:inner_rows]
+    return _box(title, text, chart, period, width, height)
+
+
+def _box(
+    title: MeterRow, text: list[MeterRow], chart: MeterChart | None, period: Period, width: int, height: int
+) -> list[MeterRow]:
+    inside = width - 2
+    box = [[("╭ ", FAINT), *padded([*title, SPACE], inside - 1, _LINE), ("╮", FAINT)]]
+    box += [[("│ ", FAINT), *padded(row, inside - 1), _EDGE] for row in text]
+    bottom = padded([], inside, _LINE)
+    if chart:
+        box += [[_EDGE, *row, _EDGE] for row in chart_rows(chart, period, inside, height - _FRAME_ROWS - len(text))]
+        bottom = time_axis(period, inside)
+    return [*box, [("╰", FAINT), *bottom, ("╯", FAINT)]]
+
+
+# The meters of the GPUs, the CPU and their memory.
 
 _SERVER_MEMORY: StyledSpan = ("▇", ACCENT)
 _OTHER_MEMORY: StyledSpan = ("▒", REST_STYLE)
@@ -74,22 +151,22 @@ class MachineMeter:
     def load_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
         if machine is None:
-            return MeterPanel([name(self._name)], [], self.chart, why_no_probe_figures(self._sample))
+            return MeterPanel([_panel_name(self._name)], [], self.chart, _why_no_probe_figures(self._sample))
         gpu = self._gpu
         if gpu is None:
-            title = [name("CPU"), _load(machine.host.cpu), words("" if machine.gpus else "no GPU")]
+            title = [_panel_name("CPU"), _load(machine.host.cpu), words("" if machine.gpus else "no GPU")]
             return MeterPanel(title, [], self.chart)
         stale = words("stale" if gpu.stale else "", f"bold {WARN}")
-        title = [name(self._name), stale, _load(gpu.utilisation), *self._heat()]
+        title = [_panel_name(self._name), stale, _load(gpu.utilisation), *self._heat()]
         each = [[("each ", MUTED), *(_level(card) for card in self._gpus)]] if len(self._gpus) > 1 else []
         return MeterPanel(title, flowed(each, width), self.chart, aside=_model(gpu))
 
     def memory_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
         gpu = self._gpu
-        title = [name(_memory_name(gpu) if gpu or self._known is None else "RAM")]
+        title = [_panel_name(_memory_name(gpu) if gpu or self._known is None else "RAM")]
         if machine is None:
-            return MeterPanel(title, [], self._memory_chart, why_no_probe_figures(self._sample))
+            return MeterPanel(title, [], self._memory_chart, _why_no_probe_figures(self._sample))
         if gpu is None:
             host = machine.host
             free = figure(_gib(host.ram_total - host.ram_used), unit=" GiB free")
@@ -197,3 +274,209 @@ def _gib(size: int | None) -> str:
     if size is None:
         return "n/a"
     return f"{size / _GIB:.0f}" if size >= 100 * _GIB else f"{size / _GIB:.1f}"
+
+
+# The meters of the mask: its share of decode, and its time per token by stage.
+
+_SHARE = Thresholds(0.05, 0.2)
+_MICROSECONDS = " µs"
+_TOKEN_CHART = MeterChart(Series("mask_token_ms"), 0.1, grows=True)
+_STAGE_GLYPHS: dict[str, StyledSpan] = {"fill": ("█", ACCENT), "accept": ("▒", "$text-accent"), "apply": ("▓", GOOD)}
+
+
+class MaskCostMeter:
+    """The mask's panels and key figures."""
+
+    chart = MeterChart(Series("mask_share"), 0.01, grows=True, per_unit=0.01, unit="%", thresholds=_SHARE)
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._mask = sample.mask
+
+    def summary(self) -> list[MeterRow]:
+        mask = self._mask
+        if mask is None:
+            return [figure("n/a", "Mask"), words(self._sample.no_probe_because or "")]
+        if mask.unavailable:
+            return [figure("n/a", "Mask"), words(next(iter(mask.unavailable.values())), WARN)]
+        if mask.compiling:
+            return [[("Mask ", MUTED), *_compile_time(mask)]]
+        if not mask.tokens:
+            return [words("Mask not run yet")]
+        return [[("Mask ", MUTED), *_token_time(mask)], self._share(), _p99(mask), _compile_time(mask)]
+
+    def whole_panel(self, width: int) -> MeterPanel:
+        """The share's panel, with the time per token."""
+        mask = self._mask
+        if mask is None or self._message:
+            return self._panel_with_message("Mask", self.chart, width)
+        times = flowed([_token_time(mask), _p99(mask), *_compile_times(mask)], width)
+        rows = [_stage_bar(mask, width), *times[:1], *_stage_times(mask, width), *times[1:]]
+        return MeterPanel(self._title, rows, self.chart)
+
+    def share_panel(self, width: int) -> MeterPanel:
+        mask = self._mask
+        if mask is None or self._message:
+            return self._panel_with_message("Mask", self.chart, width)
+        return MeterPanel(self._title, [_stage_bar(mask, width), *flowed(_compile_times(mask), width)], self.chart)
+
+    def token_panel(self, width: int) -> MeterPanel:
+        mask = self._mask
+        if mask is None or self._message:
+            return self._panel_with_message("Mask time", _TOKEN_CHART, width)
+        return MeterPanel([_panel_name("Mask"), _token_time(mask), _p99(mask)], _stage_times(mask, width), _TOKEN_CHART)
+
+    @property
+    def _title(self) -> list[MeterRow]:
+        assert self._mask
+        return [_panel_name("Mask"), _compile_time(self._mask) if self._mask.compiling else [], self._share()]
+
+    @property
+    def _message(self) -> MeterRow:
+        """Why there is no time per token, if there is none."""
+        mask = self._mask
+        if mask is None:
+            return _why_no_probe_figures(self._sample)
+        if mask.unavailable:
+            return words(f"n/a, because {next(iter(mask.unavailable.values()))}", WARN)
+        if mask.tokens:
+            return []
+        return _compile_time(mask) if mask.compiling else words("no mask has run yet")
+
+    def _panel_with_message(self, title: str, chart: MeterChart, width: int) -> MeterPanel:
+        """Where only one of the probe's hooks fails, the other stages are still timed."""
+        mask = self._mask
+        timed = [*_stage_times(mask, width), *flowed([_compile_time(mask)], width)] if mask and mask.unavailable else []
+        return MeterPanel([_panel_name(title)], timed, chart, self._message)
+
+    def _share(self) -> MeterRow:
+        share = self._sample.mask_share
+        return judged(percent(share, 1), share, _SHARE, unit=" of decode")
+
+
+def _stages(mask: MaskMeter) -> dict[str, StageCost]:
+    return {"fill": mask.fill, "accept": mask.accept, "apply": mask.apply}
+
+
+def _stage_bar(mask: MaskMeter, width: int) -> MeterRow:
+    """Each stage's name and a bar, as long as its part of all the time that the mask has taken."""
+    stages = _stages(mask)
+    totals = [stage.total_ms or 0 for stage in stages.values()]
+    cells = width - len(" ".join(f"{label} " for label in stages))
+    if cells < len(stages) or not sum(totals):
+        return []
+    bars = []
+    for label, length in zip(stages, shared_out(totals, sum(totals), cells), strict=True):
+        glyph, style = _STAGE_GLYPHS[label]
+        bars.append([(f"{label} ", MUTED), (glyph * length, style)])
+    return joined(bars, SPACE)
+
+
+def _stage_times(mask: MaskMeter, width: int) -> list[MeterRow]:
+    """Each stage's median. They share one unit where that saves a row."""
+    times = {label: _short_time(stage.us_p50) for label, stage in _stages(mask).items()}
+    rows = flowed([figure(time, label) for label, time in times.items()], width)
+    if len(rows) > 1 and all(time.endswith(_MICROSECONDS) for time in times.values()):
+        bare = [figure(time.removesuffix(_MICROSECONDS), label) for label, time in times.items()]
+        return flowed([[*joined(bare), (_MICROSECONDS, MUTED)]], width) or rows
+    return rows
+
+
+def _short_time(microseconds: float | None) -> str:
+    if microseconds is not None and microseconds < 1000:
+        return (f"{microseconds:.0f}" if microseconds >= 1 else "<1") + _MICROSECONDS
+    return _in_milliseconds(microseconds)
+
+
+def _token_time(mask: MaskMeter) -> MeterRow:
+    return figure(_in_milliseconds(mask.token_us_p50), unit="/token")
+
+
+def _p99(mask: MaskMeter) -> MeterRow:
+    return figure(_in_milliseconds(mask.token_us_p99), "p99")
+
+
+def _in_milliseconds(microseconds: float | None) -> str:
+    return duration(None if microseconds is None else microseconds / 1000)
+
+
+def _compile_time(mask: MaskMeter) -> MeterRow:
+    if mask.compiling:
+        return words("compiling…", f"bold {WARN}")
+    return figure(duration(mask.compile.cold.last_ms), "compile")
+
+
+def _compile_times(mask: MaskMeter) -> list[MeterRow]:
+    return [_compile_time(mask), figure(duration(mask.compile.cached.last_ms), "cached")]
+
+
+# The meters of vLLM's own metrics: its speed, its queue and its KV cache.
+
+_CACHE = Thresholds(0.8, 0.95)
+_CACHE_CHART = MeterChart(Series("kv_cache"), 1, per_unit=0.01, unit="%", thresholds=_CACHE)
+
+
+class ServerMeter:
+    """The server's panels and key figures."""
+
+    chart = MeterChart(Series("tokens_per_second"), 10, grows=True)
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+
+    def summary(self) -> list[MeterRow]:
+        if self._sample.lost:
+            return [figure("lost", "Server", style=BAD)]
+        if self._message:
+            return [figure("n/a", "Server"), words(self._sample.no_metrics_because or "")]
+        return [self._speed(), self._first_token(), self._cache("KV"), *self._queue()]
+
+    def whole_panel(self, width: int) -> MeterPanel:
+        """The speed's panel, with the KV cache."""
+        return self._speed_panel([self._first_token(), self._cache("KV"), *self._queue()], width)
+
+    def speed_panel(self, width: int) -> MeterPanel:
+        return self._speed_panel([self._first_token(), *self._queue()], width)
+
+    def cache_panel(self, width: int) -> MeterPanel:
+        if self._message:
+            return MeterPanel([_panel_name("KV cache")], [], _CACHE_CHART, self._message)
+        used = self._sample.kv_cache
+        rows = []
+        if used is not None:
+            rows.append(
+                gauge("", [(used, ("█", _CACHE.style(used)))], 1, figure(percent(1 - used), unit=" free"), width)
+            )
+        return MeterPanel([_panel_name("KV cache"), self._cache()], rows, _CACHE_CHART)
+
+    def _speed_panel(self, figures: list[MeterRow], width: int) -> MeterPanel:
+        if self._message:
+            return MeterPanel([_panel_name("Server")], [], self.chart, self._message)
+        return MeterPanel([_panel_name("Server"), self._speed()], flowed(figures, width), self.chart)
+
+    @property
+    def _message(self) -> MeterRow:
+        """Why there are no metrics, if there are none."""
+        sample = self._sample
+        if sample.lost:
+            return words("lost; waiting for it to return", BAD)
+        if sample.no_metrics_because:
+            return words(f"n/a, because {sample.no_metrics_because}")
+        if sample.running is None and sample.kv_cache is None:
+            return words("waiting for a server")
+        return []
+
+    def _speed(self) -> MeterRow:
+        speed = self._sample.tokens_per_second
+        return figure(f"{speed:.1f}" if speed and speed < 10 else number(speed), unit=" tok/s")
+
+    def _first_token(self) -> MeterRow:
+        return figure(duration(self._sample.first_token_ms), "TTFT")
+
+    def _cache(self, label: str = "") -> MeterRow:
+        return judged(percent(self._sample.kv_cache), self._sample.kv_cache, _CACHE, label)
+
+    def _queue(self) -> list[MeterRow]:
+        waiting = self._sample.waiting
+        running = figure(number(self._sample.running), "running")
+        return [running, figure(number(waiting), "waiting", style=WARN if waiting else "")]

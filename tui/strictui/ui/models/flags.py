@@ -10,9 +10,10 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine.install.flags import FIRST_FLAGS, EngineFlags, load_flags
+from strictui.engine.install.environments import FIRST_FLAGS, EngineFlags, load_flags
 from strictui.engine.launch.command import build_command
 from strictui.engine.launch.preflight import Concern
+from strictui.engine.profiles.catalogue import save_profile, user_profiles_dir
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.profile import (
     VARIABLE_NAME,
@@ -23,7 +24,6 @@ from strictui.engine.profiles.profile import (
     key_variable,
     policy_path,
 )
-from strictui.engine.profiles.profile_file import save_profile, user_profiles_dir
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.session import Session
 from strictui.ui.keys import action, more_action, search_action

@@ -7,9 +7,8 @@ from strictui.engine import hardware
 from strictui.engine.launch import ports
 from strictui.engine.launch.command import DEFAULT_PORT, Command
 from strictui.engine.profiles import models
-from strictui.engine.profiles.catalogue import BrokenProfile, load_catalogue
+from strictui.engine.profiles.catalogue import BrokenProfile, load_catalogue, read_profile
 from strictui.engine.profiles.profile import Profile
-from strictui.engine.profiles.profile_file import read_profile
 from strictui.model.target import PolicyChoice
 from strictui.session.launch import names_port
 from strictui.session.session import Session

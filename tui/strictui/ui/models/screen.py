@@ -13,6 +13,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from strictui.engine import hardware
+from strictui.engine.importing.importer import import_profile
 from strictui.engine.profiles import models
 from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.policy_file import load_policy
@@ -27,16 +28,17 @@ from strictui.ui.messages import LaunchRequested, StopRequested
 from strictui.ui.models import memory_bars
 from strictui.ui.models.command_view import CommandView, difference_line
 from strictui.ui.models.flags import FlagsSheet
-from strictui.ui.models.import_dialog import ImportDialog
 from strictui.ui.models.listing import ListedProfile, ProfileListing, read_listing
 from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, cell, fitting, lines, plain
-from strictui.ui.widgets.dialogs import ChooseMany
+from strictui.ui.widgets.dialogs import ChooseMany, Dialog
+from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import ItemTable, joined_cell
 from strictui.util.errors import InputError
+from strictui.util.secrets import covered
 
 _ROOMY = 150  # columns, from which the list says what has been run
 _ROWS_AROUND_THE_LIST = 5  # the top line, the advice, the search box, the list's headings and the key bar
@@ -422,3 +424,35 @@ def _fit_cell(profile: Profile, workstation: Workstation, *, brief: bool) -> Tex
 def _gpu_label(gpu: Gpu) -> str:
     free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / hardware.GB:.0f} GB free"
     return f"{gpu.index}  {gpu.name}  {free}"
+
+
+class _KeylessEditor(Editor):
+    """A text box that draws dots in place of the keys that it holds."""
+
+    def __init__(self) -> None:
+        self._drawn_for: list[str] = []
+        self._drawn: list[str] = []
+        super().__init__()
+
+    def get_line(self, line_index: int) -> Text:
+        if self._drawn_for != self.document.lines:
+            self._drawn_for = list(self.document.lines)
+            self._drawn = covered("\n".join(self._drawn_for)).split("\n")
+        line = super().get_line(line_index)
+        line.plain = self._drawn[line_index]
+        return line
+
+
+class ImportDialog(Dialog[Profile]):
+    """A dialog that makes a profile of a pasted command, script or Compose file."""
+
+    HINT = "tab, enter OK · esc Cancel"
+
+    def __init__(self) -> None:
+        super().__init__("Import", "Paste a command, a script, a Compose file or a path. Nothing is run.")
+
+    def compose_body(self) -> ComposeResult:
+        yield _KeylessEditor()
+
+    def answer(self) -> Profile:
+        return import_profile(self.query_one(Editor).text)

@@ -1,4 +1,4 @@
-"""The pins beside a replay of their prompts on the server in use."""
+"""The pins beside a replay of their prompts on the server in use, with the selected row in detail under them."""
 
 from textual import events
 from textual.app import ComposeResult
@@ -6,23 +6,24 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from strictui.playground.conversation import Turn
-from strictui.runs.pins.board import PinBoard
-from strictui.runs.pins.contrast import contrast
-from strictui.runs.pins.replay import Replay
+from strictui.report.calls import DIFFERS, ValueView
+from strictui.report.turn import LaneView, TurnView
+from strictui.report.words import MARKS
+from strictui.runs.pins.board import PinBoard, Replay
+from strictui.runs.pins.contrast import contrast, described
 from strictui.session.origin import current_origin
 from strictui.session.session import Session
 from strictui.ui import sizes
 from strictui.ui.keys import action
 from strictui.ui.messages import OpenInPlayground
-from strictui.ui.pins.detail import figure_detail, prompt_detail
-from strictui.ui.pins.figures import FIGURES, Figure
-from strictui.ui.pins.grid import Grid, PinColumn, columns_of, prompt_label
+from strictui.ui.pins.grid import FIGURES, Figure, Grid, PinColumn, columns_of, padded, prompt_label
 from strictui.ui.tasks import background, cancel, follow, tell
-from strictui.ui.text import ACCENT, BAD, MUTED, WARN, lines, plain, within
+from strictui.ui.text import ACCENT, BAD, MUTED, SEVERITY, WARN, lines, painted, plain, within
 from strictui.ui.widgets.dialogs import Confirm
 from strictui.ui.widgets.pages import SessionPage, Sheet
 from strictui.ui.widgets.panel import ClickableText, Panel
-from strictui.util.text import count
+from strictui.util.jsondata import label
+from strictui.util.text import count, one_line
 
 _HOW_TO_BEGIN = """\
 Nothing is pinned yet. A pin keeps results after their server has gone.
@@ -33,6 +34,11 @@ Nothing is pinned yet. A pin keeps results after their server has gone.
 _HOW_TO_GO_ON = "Change the model or a flag under 1 Models and launch it. Then = replays these prompts beside this pin."
 _FEW_TURNS = 10
 _FIXED_ROWS = 16  # the bars, the sentence, the status, the headings and the margins, with two to spare
+
+_NAME_WIDTH = 4  # cells, for "now" and a gap
+_MAX_FIELDS = 40  # of one call; no line could show more
+_MAX_ERROR = 400  # characters
+_DIFFERS = plain(f"{DIFFERS} ", f"bold {ACCENT}")
 
 
 class _Rows(OptionList):
@@ -263,10 +269,10 @@ class PinsSheet(SessionPage[None], Sheet[None]):
             columns = sorted(columns, key=lambda column: (column is not selected, column is not first))
         if isinstance(row, Figure):
             title = row.label
-            self._detail.show(figure_detail(row, columns))
+            self._detail.show(_figure_detail(row, columns))
         else:
             title = prompt_label(self._prompts[row].case)
-            self._detail.show(prompt_detail(row, first, columns, self.line_width - 1, is_brief=is_short))
+            self._detail.show(_prompt_detail(row, first, columns, self.line_width - 1, is_brief=is_short))
         self._detail.border_title = within(plain(title, "bold"), self.line_width - 4)
 
     def _sentences(self) -> list[str]:
@@ -317,3 +323,69 @@ class PinsSheet(SessionPage[None], Sheet[None]):
             return ""
         least = f"{min(timed)} to " if len(timed) > 1 else ""
         return f"Speeds rest on {'only ' if min(timed) < _FEW_TURNS else ''}{least}{count(max(timed), 'turn')}."
+
+
+def _figure_detail(figure: Figure, columns: list[PinColumn]) -> Content:
+    """What a figure means, and each column's whole set-up."""
+    setups = [_name(column) + plain(described(column.pin), MUTED) for column in columns]
+    return lines([plain(figure.meaning), *setups])
+
+
+def _prompt_detail(key: str, first: PinColumn, columns: list[PinColumn], width: int, *, is_brief: bool) -> Content:
+    """For each column that has the prompt, its lanes' calls, and a line on what happened unless it `is_brief`."""
+    shown = []
+    for column in columns:
+        turn = column.pin.turns.get(key)
+        if turn is None:
+            continue
+        rows = _lane_lines(turn, None if column is first else first.pin.turns.get(key), width - _NAME_WIDTH)
+        if not is_brief:
+            rows.insert(0, within(painted(turn.view.summary), width - _NAME_WIDTH))
+        shown.append(_name(column) + rows[0])
+        shown += [row.pad_left(_NAME_WIDTH) for row in rows[1:]]
+    return lines(shown)
+
+
+def _name(column: PinColumn) -> Content:
+    return padded(plain(column.name, "bold"), _NAME_WIDTH)
+
+
+def _lane_lines(turn: Turn, first: Turn | None, width: int) -> list[Content]:
+    lane_width = max(len(result.label) for result in turn.results) + 2
+    shown = []
+    for judged in turn.judged.lanes:
+        start = padded(plain(judged.label, MUTED), lane_width)
+        if judged.result.error:  # it says why, so it wraps where a call is cut
+            shown.append(start + plain(one_line(judged.result.error, _MAX_ERROR), BAD))
+            continue
+        before = first.judged.lane(judged.label) if first else None
+        beside = TurnView.of(before, judged) if before and not before.result.error else TurnView.of(judged)
+        for answer in _answer_lines(beside.lanes[-1]):
+            shown.append(within(start + answer, width))
+            start = Content(" " * start.cell_length)
+    return shown
+
+
+def _answer_lines(lane: LaneView) -> list[Content]:
+    """A line for each call, or else for the reply's words. Values that differ from the first pin's lead."""
+    if not lane.result.calls:
+        return [plain(one_line(lane.gist), "italic")]
+    shown = []
+    for call in lane.turn.calls:
+        own = call.lanes[-1]
+        if own is None:
+            shown.append(_DIFFERS + plain(f"no call to {call.name}", f"bold {ACCENT}"))
+            continue
+        parts = [(_DIFFERS if call.lanes[0] is None else Content()) + plain(call.name, "bold")]
+        if not own.is_readable:
+            parts.append(plain(one_line(own.call.arguments), BAD))
+        values = sorted(call.values_of(lane.index), key=lambda value: (not value.differs, not value.findings))
+        shown.append(Content("  ").join([*parts, *map(_field, values[:_MAX_FIELDS])]))
+    return shown
+
+
+def _field(value: ValueView) -> Content:
+    text = plain(f"{label(value.path)} ", MUTED) + plain(value.text(), "bold" if value.differs else "")
+    if value.fault:
+        text += plain(f" {MARKS[value.fault.severity]}", SEVERITY[value.fault.severity])
+    return _DIFFERS + text if value.differs else text

@@ -24,13 +24,11 @@ from strictui.playground.toolbox import Toolbox
 from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.messages import DemoRequested, PinRequested, PinsRequested
-from strictui.ui.opening import Opening
+from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.earlier import EarlierTurns
 from strictui.ui.playground.fixing import Fixer, may_have_a_fix
-from strictui.ui.playground.prompt import Prompt
-from strictui.ui.playground.prompt_text import prompt_text, request_notes
+from strictui.ui.playground.prompt import Prompt, prompt_text, request_notes
 from strictui.ui.playground.turn_page import INSPECT, RAW, RELAUNCH, SELECT, UNFOLD, TurnPage
-from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.widgets.pages import MainScreen
 from strictui.util.errors import InputError
@@ -427,7 +425,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
 
     @background
     async def action_lanes(self) -> None:
-        from strictui.ui.playground.lanes_dialog import LanesDialog
+        from strictui.ui.playground.settings import LanesDialog
 
         locked = self._locked_lanes
         names = await self.app.push_screen_wait(LanesDialog(self.lane_names, locked))

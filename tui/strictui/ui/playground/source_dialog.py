@@ -6,7 +6,7 @@ from dataclasses import replace
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.tool_sources.server_file import ServerFile
+from strictui.tool_sources.mcp_servers import ServerFile
 from strictui.tool_sources.sets import Clash, OnClash, ToolSet, join
 from strictui.tool_sources.sources import Servers, list_servers, picked, read_source
 from strictui.ui.consent import ConfirmServers

@@ -16,7 +16,7 @@ from strictui.audit.formats import what_is_tested
 from strictui.model.findings import Severity
 from strictui.model.tools import Tool, tools_from, tools_text
 from strictui.playground.conversation import Conversation
-from strictui.playground.draft_policy import DRAFT_LANE, draft_obstacle
+from strictui.playground.draft_policy import DRAFT_LANE, DraftPolicy, ServerLevel, draft_obstacle, server_level
 from strictui.playground.toolbox import Toolbox
 from strictui.report.words import MARKS
 from strictui.session.server import Server
@@ -24,11 +24,10 @@ from strictui.session.session import Session
 from strictui.tool_sources.sets import ToolSet
 from strictui.ui.keys import action, more_action
 from strictui.ui.messages import TrialRequested
-from strictui.ui.playground.level_text import level_cell, level_note
+from strictui.ui.opening import Preferences
 from strictui.ui.playground.source_dialog import OpenSource
-from strictui.ui.preferences import Preferences
 from strictui.ui.tasks import background, cancel, follow, tell
-from strictui.ui.text import BAD, GOOD, MUTED, SEVERITY, lines, plain
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, SEVERITY, lines, plain
 from strictui.ui.widgets.dialogs import Confirm, Viewer, ask_where_to_save
 from strictui.ui.widgets.editor import Editor
 from strictui.ui.widgets.pages import Sheet
@@ -42,6 +41,16 @@ from strictui.util.text import count, one_line
 _TYPING_PAUSE_SECONDS = 0.3  # an edit is audited only once the typing has stopped for this long
 _MAX_EXAMPLE_CHARACTERS = 200
 _LIST_ACTIONS = ("tick", "edit", "open", "add", "save", "fix", "examples", "all", "level", "save_policy", "trial")
+
+_LEVEL_COLUMNS = len("envelope* ")
+_MEANINGS: dict[ServerLevel, str] = {
+    "guarded": "only valid calls are released, and no value that you gave is changed.",
+    "envelope": "the mask holds the call's markup and the tool's name.",
+    "typed": "the mask holds each value's type, and never a value.",
+    "strict": "the mask holds the whole schema, and may bend a value to fit it.",
+    "no mask": "a client that asks for nothing gets no mask.",
+    "unknown": "nothing has shown what a client gets for this tool.",
+}
 
 
 def _audit_text(findings: list[AuditFinding], parser: str | None) -> Content:
@@ -156,7 +165,7 @@ class ToolsSheet(Sheet[None]):
         """A tool's level, the mark of its worst finding, and its name."""
         worst = self._worst.get(tool.name, "note")
         mark = " " if worst == "note" else MARKS[worst]
-        level = level_cell(tool, self._conversation.draft, self.session.server)
+        level = _level_cell(tool, self._conversation.draft, self.session.server)
         return level + plain(f"{mark} ", SEVERITY[worst]) + plain(tool.name)
 
     def _show_levels(self) -> None:
@@ -167,7 +176,7 @@ class ToolsSheet(Sheet[None]):
 
     def _show_level_note(self) -> None:
         tool = self._editing
-        self._level_note.update(level_note(tool, self._conversation.draft, self.session.server) if tool else "")
+        self._level_note.update(_level_note(tool, self._conversation.draft, self.session.server) if tool else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in _LIST_ACTIONS:
@@ -391,3 +400,28 @@ class ToolsSheet(Sheet[None]):
         if await self.app.push_screen_wait(Confirm(f"Fix {fixed.name}?", message, "Apply")):
             self._toolbox.replace(fixed)
             self.fill()
+
+
+def _level_cell(tool: Tool, draft: DraftPolicy, server: Server | None) -> Content:
+    """A tool's level, for its row. A star marks one that was chosen here."""
+    if chosen := draft.in_use(server).get(tool.name):
+        return plain(f"{chosen}*".ljust(_LEVEL_COLUMNS), f"bold {ACCENT}")
+    return plain(server_level(server, tool).ljust(_LEVEL_COLUMNS))
+
+
+def _level_note(tool: Tool, draft: DraftPolicy, server: Server | None) -> Content:
+    """Two lines: what a tool's level means, and who gets it."""
+    own = server_level(server, tool)
+    chosen = draft.in_use(server).get(tool.name)
+    level = chosen or own
+    if server is None:
+        source = "No server is ready."
+    elif chosen:
+        source = f"* Chosen here, for the as_is lane only. The server's level is {own}."
+    elif obstacle := draft_obstacle(server):
+        source = f"It cannot be set here, because {obstacle}."
+    elif server.policy:
+        source = "This is the server's level, under its policy. Press → to try another."
+    else:
+        source = "This is the server's level. Press → to try another."
+    return Content.assemble(plain(f"{level.capitalize()}: ", "bold"), _MEANINGS[level], "\n", plain(source, MUTED))

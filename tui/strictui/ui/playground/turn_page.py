@@ -19,7 +19,6 @@ from strictui.model.tools import Tool
 from strictui.playground.conversation import Turn
 from strictui.session.session import Session
 from strictui.ui.keys import action
-from strictui.ui.playground.introduction import introduction, tool_list
 from strictui.ui.playground.launch_panel import LaunchPanel
 from strictui.ui.sizes import TALL
 from strictui.ui.tasks import follow
@@ -46,6 +45,14 @@ RELAUNCH = action("f", "relaunch", "Fix and launch", "After a failed launch: app
 _QUESTION_MARGIN = 22  # columns of its two lines that are left for who asked, and for wrapping
 _LAUNCH_ROWS = 16
 _INTRODUCTION_PADDING = 2  # rows
+
+_WORDS = {
+    "loose": "The model writes its tool call freely, and may break the schema.",
+    "strict": "It writes under a mask: the call fits, but a value may get bent.",
+    "mask": "At each token, it removes every choice that the schema forbids.",
+}
+_TERM_COLUMNS = 8
+_MAX_TOOLS = 8
 
 
 class TurnArea(Container, can_focus=True):
@@ -190,7 +197,7 @@ class TurnPage(SessionPage[Result]):
 
     def introduce(self, lanes: list[str], advice: str) -> None:
         """Sets what is shown while there is no turn. It may be called before the first frame."""
-        self._opening_words = introduction(lanes, advice)
+        self._opening_words = _introduction(lanes, advice)
         self._draw_introduction()
 
     def list_tools(self, tools: list[Tool]) -> None:
@@ -201,7 +208,7 @@ class TurnPage(SessionPage[Result]):
     def _draw_introduction(self) -> None:
         text = self._opening_words
         if self._listed_tools and self.shown is None and self.app.size.height >= TALL:
-            text = lines([text, Content(), tool_list(self._listed_tools, self.line_width)])
+            text = lines([text, Content(), _tool_list(self._listed_tools, self.line_width)])
         if text != self._introduction_text:
             self._introduction_text = text
             self._introduction.update(text)
@@ -288,3 +295,24 @@ class TurnPage(SessionPage[Result]):
 
         if self._comparison:
             self.app.push_screen(InspectSheet(self.session, *self._comparison.inspected()))
+
+
+def _introduction(lanes: list[str], advice: str) -> Content:
+    """The three words that the screen rests on, the lanes in use, and what to do next."""
+    words = [plain(word.ljust(_TERM_COLUMNS), f"bold {ACCENT}") + meaning for word, meaning in _WORDS.items()]
+    names = plain(" · ", MUTED).join(plain(name, "bold") for name in lanes)
+    in_use = Content.assemble("Each prompt goes to ", "these lanes: " if len(lanes) > 1 else "one lane: ", names)
+    return lines([*words, Content(), in_use, plain(advice, MUTED)])
+
+
+def _tool_list(tools: list[Tool], width: int) -> Content:
+    """The first of the tools that the model is offered, a line each, so that a newcomer knows what to ask for."""
+    shown = [plain("The model is offered these tools. None is ever run.")]
+    for tool in tools[:_MAX_TOOLS]:
+        properties = tool.schema.get("properties")
+        fields = ", ".join(properties) if isinstance(properties, dict) else ""
+        call = plain(f"  {one_line(tool.name)}", "bold") + plain(f"({one_line(fields, width)})")
+        shown.append(within(call + plain(f"  {one_line(tool.description or '', width)}", MUTED), width))
+    if len(tools) > _MAX_TOOLS:
+        shown.append(plain(f"  and {len(tools) - _MAX_TOOLS:,} more", MUTED))
+    return lines(shown)

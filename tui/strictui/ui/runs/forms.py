@@ -10,8 +10,7 @@ from strictui.lanes.registry import parse_lanes
 from strictui.runs.bench.runner import PlanOptions
 from strictui.runs.bench.sweep import Combination, combinations
 from strictui.runs.setup import DEFAULT_CONCURRENCY, DEFAULT_LANES
-from strictui.ui.widgets.dialogs import Answer
-from strictui.ui.widgets.form import Form, Toggle
+from strictui.ui.widgets.dialogs import Answer, Form, Toggle
 from strictui.ui.widgets.line import LineInput
 from strictui.util.errors import InputError
 from strictui.util.paths import SHIPPED_NAME

@@ -19,7 +19,7 @@ from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
 from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
-from strictui.runs.trial.suite import open_trial
+from strictui.runs.trial.cases import open_trial
 from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.ui.runs.forms import ExtractionOptions, RunOptions

@@ -10,8 +10,8 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
-from strictui.extract.extraction import ExtractedField, Review
 from strictui.extract.records import ExtractedText, ExtractedTexts
+from strictui.extract.tasks import ExtractedField, Review
 from strictui.runs.store.runs import ExtractionRun, open_store
 from strictui.ui.keys import action
 from strictui.ui.runs.jobs import from_store

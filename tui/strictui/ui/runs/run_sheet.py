@@ -16,13 +16,12 @@ from strictui.runs.bench.details import chart
 from strictui.runs.bench.outcomes import Levels
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.store.runs import BenchRun
-from strictui.runs.trial.suite import tools_of_run
+from strictui.runs.trial.cases import tools_of_run
 from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action, search_action
 from strictui.ui.messages import ResumeRequested, RunStopRequested, TrialRequested
 from strictui.ui.runs.answer_view import PAINTER, AnswerView
-from strictui.ui.runs.case_sheet import CaseSheet
-from strictui.ui.runs.cases import CaseList
+from strictui.ui.runs.cases import CaseList, CaseSheet
 from strictui.ui.runs.deploy import Deployer
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.tasks import background, tell

@@ -10,9 +10,8 @@ from strictui.checks.totals import Totals
 from strictui.model.findings import Finding
 from strictui.model.result import LaneResult
 from strictui.report.calls import CallView, FieldView, LaneCall, ValueView, brief_line, without_repeats
-from strictui.report.totals import totals_text
 from strictui.report.turn import LaneView, TurnView
-from strictui.report.words import NO_NAME, cost, finding_line
+from strictui.report.words import NO_NAME, cost, finding_line, totals_text
 from strictui.ui.text import ACCENT, MAX_SHOWN, MUTED, WARN, painted, plain
 from strictui.util.jsondata import dumps, label
 from strictui.util.text import count, one_line
