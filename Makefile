@@ -33,7 +33,7 @@ fuzz: .venv/dev
 	MONKEYS=30 $(BIN)/pytest -q tests/ui/test_sturdiness.py -k random
 
 bench: .venv/dev
-	$(BIN)/python -m tests.benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks $(ONLY)
 
 assets: .venv/dev
 	$(BIN)/python assets/record.py $(SERVER)

@@ -11,7 +11,18 @@ from strictui.report.calls import rule_text
 from strictui.report.summary import summarise
 from strictui.report.turn import TurnView
 from strictui.report.xray import first_forced_choice, forced_choice, syntax_choice, why_no_xray
-from tests.checks.test_effect import BERGEN, COMMA, CUT_OFF, ENCODING, IN_TEXT, OSLO, RUNAWAY, case_of, result, twice
+from tests.checks.turn.test_effect import (
+    BERGEN,
+    COMMA,
+    CUT_OFF,
+    ENCODING,
+    IN_TEXT,
+    OSLO,
+    RUNAWAY,
+    case_of,
+    result,
+    twice,
+)
 from tests.fakes.xray import xray
 from tests.helpers import case_for, evaluated, obj, turn_of
 
