@@ -120,3 +120,8 @@ def assert_as_released(name, today):
         add_shape(SHAPES / f"{release}.txt", name, today - promised)
     else:
         assert promised, f"The output {name} has no shape yet. Run its test once with WRITE_SHAPES=next."
+
+
+TIMES = ("duration_ms", "first_token_ms", "p50", "p95", "tokens_per_second", "at")
+VARYING = (*TIMES, "request_id", "strictui", "pid", "OMP_NUM_THREADS")
+EXTRACT = "extract texts.jsonl --schema builtin --attempts 2"

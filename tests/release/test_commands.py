@@ -13,15 +13,12 @@ from strictui.engine.profiles.policy_file import load_policy
 from strictui.probe.protocol import LOCKED_LEVELS
 from tests.fakes.server import Reply
 from tests.helpers import DATA, GARAGE, start, wait_until, wheel
-from tests.release.golden import assert_as_released, shape_of
+from tests.release.golden import EXTRACT, VARYING, assert_as_released, shape_of
 from tests.release.script import trial_script
 
-TIMES = ("duration_ms", "first_token_ms", "p50", "p95", "tokens_per_second", "at")
-VARYING = (*TIMES, "request_id", "strictui", "pid", "OMP_NUM_THREADS")
 REPLY_IDS = (*VARYING, "id")
 EVERY_LANE = "loose,envelope,strict,as_is,closed,nullable,draft,repair,retry,program"
 ASK = f"ask '{GARAGE}' --tools tools.json"
-EXTRACT = "extract texts.jsonl --schema builtin --attempts 2"
 
 ON_A_SERVER = {
     "ask": (f"{ASK} --lanes {EVERY_LANE} --xray", REPLY_IDS),

@@ -14,8 +14,7 @@ from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.helpers import until
-from tests.release.golden import STORED, assert_as_released, shape_of
-from tests.release.test_commands import EXTRACT, VARYING
+from tests.release.golden import EXTRACT, STORED, VARYING, assert_as_released, shape_of
 from tests.ui.driver import Driver
 
 FILES = STORED / "8cd2929"

@@ -19,9 +19,8 @@ from strictui.runs.pins.board import PinBoard
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from tests.helpers import GARAGE, until
-from tests.release.golden import STORED
+from tests.release.golden import STORED, VARYING
 from tests.release.script import KITCHEN
-from tests.release.test_commands import VARYING
 from tests.ui.driver import Driver
 
 FILES = STORED / "d57d210"

@@ -11,41 +11,18 @@ from strictui.report.calls import rule_text
 from strictui.report.summary import summarise
 from strictui.report.turn import TurnView
 from strictui.report.xray import first_forced_choice, forced_choice, syntax_choice, why_no_xray
-from tests.checks.turn.test_effect import (
+from tests.checks.turns import (
     BERGEN,
     COMMA,
     CUT_OFF,
     ENCODING,
-    IN_TEXT,
     OSLO,
     RUNAWAY,
-    case_of,
-    result,
     twice,
 )
 from tests.fakes.xray import xray
-from tests.helpers import case_for, evaluated, obj, turn_of
-
-CASE = case_of()
-WORDS = Reply(text="It is cold.")
-FAILED = Reply(error="The server is busy.", status=500)
-FORTNIGHT = OSLO | {"days": 14}
-ONE_DAY = OSLO | {"days": 1}
-
-
-def lanes(case=CASE, **replies):
-    """Each reply is as `result` takes it, or a dict with a `forced` token and any fields of the result."""
-    results = {}
-    for label, reply in replies.items():
-        fields = dict(reply) if isinstance(reply, dict) and "reply" in reply else {"reply": reply}
-        made = result(case, fields.pop("reply"), fields.pop("forced", None))
-        results[label] = replace(made, **fields)
-    return turn_of(case, **results)
-
-
-def forcing(reply, *token):
-    return {"reply": reply, "forced": token}
-
+from tests.helpers import case_for, evaluated, obj
+from tests.report.turns import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, WORDS, forcing, lanes
 
 SENTENCES = [
     ({"loose": OSLO, "strict": OSLO}, "✓ Loose and strict made the same valid call."),
@@ -146,13 +123,6 @@ def test_the_sentence_says_what_happened(replies, expected):
 def test_a_difference_that_does_not_come_again_is_noise():
     summary = summarise(lanes(loose=OSLO, strict=BERGEN, loose_again=OSLO, strict_again=OSLO))
     assert summary.tone == "unknown" and "asking again did not repeat it" in summary.text
-
-
-REPLIES = st.sampled_from(
-    [OSLO, BERGEN, FORTNIGHT, ONE_DAY, {}, twice(OSLO), COMMA, CUT_OFF, RUNAWAY, IN_TEXT, WORDS, FAILED, Reply(), "[]"]
-) | st.sampled_from(
-    [[OSLO, BERGEN], [("news", OSLO)], [("other", OSLO)], {"city": {"name": "Oslo"}}, {"city": "Paris", "x": [{}]}]
-)
 
 
 @given(REPLIES, REPLIES, st.sampled_from([None, ()]), st.sampled_from([None, True, False]))

@@ -7,8 +7,8 @@ from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.report.turn import TurnView, lone_view
 from strictui.report.words import verdict
-from tests.checks.turn.test_effect import BERGEN, CUT_OFF, OSLO, twice
-from tests.report.test_summary import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
+from tests.checks.turns import BERGEN, CUT_OFF, OSLO, twice
+from tests.report.turns import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
 
 
 def last_lane(**replies):

@@ -4,18 +4,10 @@ import pytest
 
 from strictui.api.chat import new_case
 from strictui.model.case import Message
-from strictui.model.reply import Call, Reply
+from strictui.model.reply import Call
 from strictui.model.tools import Tool
-from tests.helpers import case_for, evaluated, example, obj
-
-
-def doubts(case, arguments, name="tool"):
-    result = evaluated(case, Reply([Call(name, arguments if isinstance(arguments, str) else json.dumps(arguments))]))
-    return [finding for finding in result.findings if finding.code == "ungrounded"]
-
-
-def severity(prompt, value, key="a", **schema):
-    return next((each.severity for each in doubts(case_for(obj(**{key: schema}), prompt), {key: value})), None)
+from tests.checks.grounding.doubts import doubts, severity
+from tests.helpers import case_for, example, obj
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from strictui.api.chat import new_case
 from strictui.checks.grounding.support import WordIndex, is_slip
 from strictui.model.tools import Tool
 from strictui.report.summary import summarise
-from tests.checks.grounding.test_checker import doubts, severity
-from tests.checks.turn.test_effect import result, said, turn, twice
+from tests.checks.grounding.doubts import doubts, severity
+from tests.checks.turns import result, said, turn, twice
 from tests.helpers import case_for, obj, turn_of
-from tests.report.test_summary import lanes
+from tests.report.turns import lanes
 
 ROLE = {"enum": ["viewer", "editor", "admin"]}
 

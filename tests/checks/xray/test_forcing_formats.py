@@ -1,8 +1,6 @@
 """The same forcings in each call format, under several ways of splitting the text into tokens."""
 
 import json
-import re
-from functools import partial
 
 import pytest
 from msgspec.structs import replace
@@ -13,79 +11,13 @@ from strictui.model.figures import RequestFigures, Xray
 from strictui.model.reply import Call, Reply
 from strictui.report.words import value_verdict
 from strictui.session.evaluate import Observation, evaluate
+from tests.checks.xray.formats import END, deepseek, forcings, glm, hermes, qwen
 from tests.fakes.xray import xray
 from tests.helpers import case_for, evaluated, obj
 
-END = "<|im_end|>"
 SCHEMA = obj("unit", "days", city={"type": "string"}, unit={}, days={"type": "integer"})
 PROMPT = 'Oslo, for 3 days. Add this exact text: Rename "foo" to "bar"'
 OSLO = {"city": "Oslo"}
-
-
-def plain(value):
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def hermes(arguments):
-    return f"<tool_call>\n{json.dumps({'name': 'tool', 'arguments': arguments})}\n</tool_call>"
-
-
-def qwen(arguments):
-    body = "".join(f"<parameter={key}>\n{plain(value)}\n</parameter>\n" for key, value in arguments.items())
-    return f"<tool_call>\n<function=tool>\n{body}</function>\n</tool_call>"
-
-
-def glm(arguments, gap=""):
-    pairs = [f"<arg_key>{key}</arg_key>{gap}<arg_value>{plain(value)}</arg_value>" for key, value in arguments.items()]
-    return gap.join(["<tool_call>tool", *pairs, "</tool_call>"])
-
-
-def deepseek(arguments, mark="｜DSML｜", wrapper="tool_calls"):
-    body = ""
-    for key, value in arguments.items():
-        is_string = json.dumps(isinstance(value, str))
-        body += f'<{mark}parameter name="{key}" string="{is_string}">{plain(value)}</{mark}parameter>\n'
-    return f'<{mark}{wrapper}>\n<{mark}invoke name="tool">\n{body}</{mark}invoke>\n</{mark}{wrapper}>'
-
-
-FORMATS = {
-    "hermes": hermes,
-    "qwen": qwen,
-    "glm47": glm,
-    "glm45": partial(glm, gap="\n"),
-    "deepseek_v4": deepseek,
-    "deepseek_v41": partial(deepseek, mark="｜DSML｜ ", wrapper="calls"),
-}
-SPECIAL = r"<\|\w+\|>|</?(?:tool_call|think|arg_key|arg_value)>|｜DSML｜"
-SPLITS = {
-    # As a byte-pair tokenizer does: marks run together, as in `>\n` and `></`, or lead a word, as in `=days`.
-    "words": rf"{SPECIAL}|[^\n\w]?[A-Za-z]+|\d| ?(?:(?!{SPECIAL})[^\s\w])+\n*|\s+|.",
-    "marks apart": rf"{SPECIAL}|</|\w+|.",
-    **{f"by {size}": rf"<\|\w+\|>|(?:(?!<\|).){{1,{size}}}" for size in (2, 3, 5, 11)},
-}
-
-
-@pytest.fixture(params=FORMATS)
-def write(request):
-    return FORMATS[request.param]
-
-
-@pytest.fixture(params=SPLITS)
-def tokens(request):
-    split = re.compile(SPLITS[request.param], re.DOTALL).findall
-
-    def tokens(got, meant):
-        """The tokens of `got`, with one forced where the model would have gone on to write `meant`."""
-        shared = []
-        for wanted in split(meant + END):
-            rest = (got + END).removeprefix("".join(shared))
-            if not rest.startswith(wanted):
-                first, *others = split(rest)
-                return [*shared, (first, wanted), *others]
-            shared.append(wanted)
-        return shared
-
-    return tokens
 
 
 def traced(calls, tokens, *, case=None, **reply):
@@ -93,11 +25,6 @@ def traced(calls, tokens, *, case=None, **reply):
     result = evaluated(case or case_for(SCHEMA, PROMPT), Reply(written, **reply), xray(*tokens))
     assert not result.xray.unlocated
     return result
-
-
-def forcings(result):
-    codes = ("forced", "steered", "dropped_key", "unexplained")
-    return [(each.code, each.path) for each in result.findings if each.code in codes]
 
 
 @pytest.mark.parametrize(

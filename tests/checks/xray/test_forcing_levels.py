@@ -9,7 +9,7 @@ from strictui.model.figures import RequestFigures, Xray
 from strictui.model.levels import HeldLevels
 from strictui.model.reply import Call, Reply
 from strictui.session.evaluate import Observation, evaluate
-from tests.checks.xray.test_forcing_formats import forcings, tokens, write  # noqa: F401 - fixtures
+from tests.checks.xray.formats import forcings
 from tests.fakes.xray import xray
 from tests.helpers import case_for, obj
 
@@ -90,7 +90,7 @@ def test_at_envelope_nothing_is_laid_to_the_schema():
     assert (code, message) == ("forced", 'the model wanted "all…" (99.0%)')
 
 
-def test_a_word_for_a_number_is_found_in_any_format_and_key_order(write, tokens):  # noqa: F811
+def test_a_word_for_a_number_is_found_in_any_format_and_key_order(write, tokens):
     got = WHOLE | {"amount": 1}
     result = traced(got, *tokens(write(got), write(got).replace("1", "all")))
     assert forcings(result) == [("forced", "/amount")]

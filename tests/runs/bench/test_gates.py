@@ -10,7 +10,7 @@ from strictui.model.tools import tools_text
 from strictui.probe.policy import Policy
 from tests.fakes.server import Reply, is_proof, prompt_of
 from tests.helpers import write_lines
-from tests.runs.bench.test_verdict import ALL_LANES, FINE, FOURTEEN, OSLO, SEVEN, case_of, level_of, number_of, weather
+from tests.runs.bench.weather import ALL_LANES, FINE, FOURTEEN, OSLO, SEVEN, case_of, level_of, number_of, weather
 from tests.ui import clinic
 
 DUE = [{"name": "get_weather", "arguments": OSLO}]

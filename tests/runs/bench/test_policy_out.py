@@ -10,7 +10,7 @@ from strictui.model.tools import Tool, tools_text
 from strictui.probe.policy import Policy
 from tests.fakes.server import Reply, is_strict
 from tests.helpers import obj, write_lines
-from tests.runs.bench.test_verdict import NO_GUARD
+from tests.runs.bench.weather import NO_GUARD
 from tests.ui import clinic
 
 POLICY = Path("policy.yaml")

@@ -5,49 +5,29 @@ from pathlib import Path
 
 import pytest
 
-from strictui.api.chat import new_case
 from strictui.engine.profiles.policy_file import load_policy
-from strictui.model.tools import Tool
 from strictui.probe.policy import Policy
-from tests.fakes.server import Reply, is_proof, is_strict, prompt_of, recorded
+from tests.fakes.server import Reply, is_proof, is_strict, recorded
 from tests.fakes.xray import xray
-from tests.helpers import obj, settings, write_lines
+from tests.helpers import write_lines
+from tests.runs.bench.weather import (
+    ALL_LANES,
+    FINE,
+    FOURTEEN,
+    NO_GUARD,
+    OSLO,
+    SEVEN,
+    WEATHER,
+    case_of,
+    level_of,
+    number_of,
+    weather,
+)
 
-CITY = {"type": "string", "maxLength": 12}
-WEATHER = Tool("get_weather", None, obj("days", city=CITY, days={"type": "integer", "maximum": 7}))
 WEATHER.schema["additionalProperties"] = False
-NEWS = Tool("get_news", None, obj(city=CITY))
-OSLO = {"city": "Oslo"}
 TURNS = 40
-NO_GUARD = ["off", "function", "parameter"]  # the levels of a probe that has none
-ALL_LANES = ("--lanes", "loose,typed,guarded,strict")
-
-
-def weather(arguments, **more):
-    return Reply([("get_weather", arguments)], **more)
-
-
-FINE = weather(OSLO)
 ENCODED_TWICE = weather(json.dumps(json.dumps(OSLO)))
 CUT_OFF = weather('{"city": "Os', finish="length")
-FOURTEEN = weather(OSLO | {"days": 14})
-SEVEN = weather(OSLO | {"days": 7})
-
-
-def case_of(number, **written):
-    prompt = f"Weather in Oslo or Longyearbyen Airport, for 14 days, for 7 people. Request {100 + number}"
-    return new_case(prompt, [WEATHER, NEWS]).with_settings(settings(**written))
-
-
-def number_of(body):
-    return int(prompt_of(body).split()[-1]) - 100
-
-
-def level_of(body):
-    """The guard's attempts are typed."""
-    if is_strict(body):
-        return "strict"
-    return "typed" if body.get("vllm_xargs", {}).get("strictui_level") in ("typed", "guarded") else "loose"
 
 
 @pytest.fixture

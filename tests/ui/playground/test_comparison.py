@@ -13,11 +13,11 @@ from strictui.model.reply import Reply
 from strictui.model.result import Step
 from strictui.playground.conversation import Turn
 from strictui.ui.playground.comparison.table import ComparisonTable, Shown
-from tests.checks.turn.test_effect import BERGEN, CUT_OFF, ENCODING, OSLO, twice
+from tests.checks.turns import BERGEN, CUT_OFF, ENCODING, OSLO, twice
 from tests.fakes import server as fake
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import GARAGE, NASTY
-from tests.report.test_summary import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
+from tests.report.turns import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, forcing, lanes
 from tests.ui.driver import place_of
 
 BENT = forcing(ONE_DAY, "}", "4")
