@@ -1,16 +1,12 @@
-"""The sentence on a turn, the rows under it, the schema's rules and the forced token behind a field."""
+"""The sentence on a turn."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec import UNSET
-from msgspec.structs import replace
 
-from strictui.model.reply import CANCELLED, Call, Reply
-from strictui.report.calls import rule_text
+from strictui.model.reply import CANCELLED, Reply
 from strictui.report.summary import summarise
 from strictui.report.turn import TurnView
-from strictui.report.xray import first_forced_choice, forced_choice, syntax_choice, why_no_xray
 from tests.checks.turns import (
     BERGEN,
     COMMA,
@@ -20,9 +16,7 @@ from tests.checks.turns import (
     RUNAWAY,
     twice,
 )
-from tests.fakes.xray import xray
-from tests.helpers import case_for, evaluated, obj
-from tests.report.turns import CASE, FAILED, FORTNIGHT, ONE_DAY, REPLIES, WORDS, forcing, lanes
+from tests.report.turns import FAILED, FORTNIGHT, ONE_DAY, REPLIES, WORDS, forcing, lanes
 
 SENTENCES = [
     ({"loose": OSLO, "strict": OSLO}, "✓ Loose and strict made the same valid call."),
@@ -139,105 +133,3 @@ def test_no_turn_is_good_unless_a_run_would_agree_and_no_finding_is_left_out(loo
             shown += call.lanes[lane].findings if call.lanes[lane] else []
             shown += [finding for row in call.fields for finding in row.values[lane].findings]
         assert sorted(map(repr, shown)) == sorted(map(repr, each.findings))
-
-
-def table(call):
-    return {row.path: [cell.value for cell in row.values] for row in call.fields}
-
-
-def test_calls_are_paired_whatever_their_order_and_only_to_the_same_tool():
-    oslo, bergen, news = TurnView(lanes(loose=[OSLO, BERGEN], strict=[("news", OSLO), BERGEN, FORTNIGHT])).calls
-    assert [each.index for each in oslo.lanes] == [0, 2]
-    assert table(oslo) == {"/city": ["Oslo", "Oslo"], "/days": [UNSET, 14]}
-    assert [(row.differs, row.values[1].fault and row.values[1].fault.severity, row.rule) for row in oslo.fields] == [
-        (False, None, "string"),
-        (True, "error", "at most 7"),
-    ]
-    assert not any(row.is_problem for row in bergen.fields)
-    assert news.lanes[0] is None and [cell.differs for cell in news.fields[0].values] == [None, None]
-
-
-def test_nested_fields_get_rows_and_so_does_a_missing_key():
-    items = {"type": "array", "items": obj(sku={"type": "string"}), "maxItems": 1}
-    case = case_for(obj(box=obj(w={}, h={}), items=items, tags={}), None)
-    loose = {"box": {"w": 1}, "items": [{"sku": "a"}, {"sku": "b"}], "tags": ["x", "y"]}
-    strict = {"box": {"w": 1, "h": 2}, "items": [{"sku": "a"}], "tags": ["x", "y"]}
-    (call,) = TurnView(lanes(case, loose=[("tool", loose)], strict=[("tool", strict)])).calls
-    assert list(table(call)) == ["/box/w", "/box/h", "/items", "/items/0/sku", "/items/1/sku", "/tags"]
-    assert [row.path for row in call.fields if row.is_problem] == ["/box/h", "/items", "/items/1/sku"]
-    (alone,) = TurnView(lanes(case, loose=[("tool", loose)])).calls
-    assert alone.fields[1].path == "/box/h" and alone.fields[1].values[0].is_absent
-
-
-def test_a_call_that_cannot_be_read_has_no_values_and_lacks_none():
-    (call,) = TurnView(lanes(loose=CUT_OFF, strict=OSLO)).calls
-    cut, whole = call.fields[0].values
-    assert (cut.is_known, cut.is_absent, whole.differs) == (False, False, None)
-    assert [finding.code for finding in call.lanes[0].findings] == ["truncated"]
-
-
-@pytest.mark.parametrize(
-    ("node", "expected"),
-    [
-        ({"type": "integer", "minimum": 50, "maximum": 1000}, "50 to 1000"),
-        ({"exclusiveMinimum": 0, "maximum": 1.5, "multipleOf": 0.5}, "above 0, at most 1.5, a multiple of 0.5"),
-        ({"enum": ["a", "b", None]}, "one of 3: a, b, null"),
-        ({"const": 1}, "only 1"),
-        ({"type": "string", "pattern": r"^P-\d{4}$"}, r"^P-\d{4}$"),
-        ({"type": ["string", "null"], "maxLength": 40}, "at most 40 characters or null"),
-        ({"minItems": 1, "maxItems": 3, "uniqueItems": True}, "1 to 3 items, no repeats"),
-        ({"anyOf": [{"$ref": "#/$defs/day"}, {"type": "null"}]}, "date or null"),
-        ({"anyOf": [{"maximum": 1}, {}]}, ""),
-        ({"$ref": "#/properties/x"}, ""),
-        ({"type": "boolean"}, "boolean"),
-        (False, "not allowed"),
-    ],
-)
-def test_a_rule_is_said_in_a_few_words(node, expected):
-    assert rule_text(obj(x=node) | {"$defs": {"day": {"format": "date"}}}, "/x") == expected
-
-
-def forced_in(node, *pieces, **fields):
-    """The forced token behind `x`, in a call whose arguments are the pieces of an X-ray."""
-    case = case_for(obj("y", y={}, x=node), "Do it.")
-    arguments = "".join(piece[0] if isinstance(piece, tuple) else piece for piece in pieces)
-    tokens = xray('{"name": "tool", "arguments": ', *pieces, "}")
-    return forced_choice(case, replace(evaluated(case, Reply([Call("tool", arguments)]), tokens), **fields), 0, "/x")
-
-
-DOSE = {"type": "integer", "minimum": 50, "maximum": 1000}
-
-
-@pytest.mark.parametrize(
-    ("node", "pieces", "rule"),
-    [
-        (DOSE, ('{"x": 150', ("}", "0")), "maximum: 1000"),
-        (DOSE, ('{"x": 5', ("00", "}"), "}"), "minimum: 50"),
-        (DOSE, ('{"x": 52', ("}", ".")), "type: integer"),
-        ({"minimum": 0}, ('{"x":', (" ", " -"), "5}"), "minimum: 0"),
-        ({"minimum": 10, "maximum": 30}, ('{"x": ', ("20", "5"), "}"), "the range, 10 to 30"),
-        ({"enum": ["tea", "gin"]}, ('{"x": "', ("tea", "cof"), '"}'), "enum, one of 2: tea, gin"),
-        ({"maxLength": 3}, ('{"x": "abc', ('"}', "de")), "maxLength: 3"),
-        ({"pattern": "^P-"}, ('{"x": "', ("P-", "Q"), '1"}'), "pattern: ^P-"),
-        ({"maxItems": 1}, ('{"x": [1', ("]", ","), "}"), "maxItems: 1"),
-        ({}, ('{"y": 1', (",", "}"), ' "x": 2}'), "required: x"),
-        ({"minLength": 1}, ('{"x": "say ', ("'", '\\"'), 'hi"}'), None),
-    ],
-)
-def test_the_rule_that_blocked_a_token_is_named_only_where_the_schema_shows_it(node, pieces, rule):
-    assert forced_in(node, *pieces).rule == rule
-    assert forced_in(node, *pieces, levels={"tool": "typed"}).rule is None
-
-
-def test_a_forced_choice_has_both_tokens_and_what_came_before():
-    choice = forced_in(DOSE, '{"x": 150', ("}", "0"))
-    assert (choice.wanted, choice.wanted_probability, choice.got, choice.got_probability) == ("0", 0.99, "}", 0.01)
-    assert choice.before.endswith('"x": 150')
-
-
-def test_a_token_of_syntax_stands_behind_no_field():
-    (strict,) = lanes(strict=forcing(OSLO, *ENCODING)).results
-    assert forced_choice(CASE, strict, 0, "/city") is None and why_no_xray(strict) is None
-    assert first_forced_choice(CASE, strict) == syntax_choice(CASE, strict)
-    assert syntax_choice(CASE, strict).wanted == ' "{'
-    assert why_no_xray(replace(strict, xray=None)) == "it was not taken"

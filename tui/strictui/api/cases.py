@@ -1,7 +1,5 @@
 """Files of cases: JSON Lines of requests, each of which may have its settings under a `strictui` key.
 
-A case is recorded and stored without the keys that a client put in it. Nothing that the model reads is touched.
-
 A misspelling could lose a case's prompt, its tools or its labels without a word. Servers and users have keys, roles and
 types of their own, so only what nearly spells one of ours is refused.
 """
@@ -196,8 +194,6 @@ def _without_marks(written: Json) -> Json:
     return _without(written, ("version", "api") if _names_api(written) else ("version",))
 
 
-# Misspellings in a written case that would lose its prompt, its tools or its labels without a word.
-
 _RECORD_KEYS = ("strictui", "tools", "functions", "tool_choice", "system", "instructions")
 _SETTINGS = ("expected", "caption", "retry_requests", "retry_tokens", "tool_results", "tool_levels")
 _OTHER_NAMES_FOR_EXPECTED = ("expected_call", "expected_calls", "expected_tool_calls")
@@ -264,7 +260,7 @@ def _quoted(word: Any) -> str:
     return f'"{word}"' if str(word).isprintable() and len(str(word)) < 40 else f'"{one_line(str(word), 40)}"'
 
 
-# A request without the keys that a client put in it. Nothing that the model reads is touched.
+# A case is recorded and stored without the keys that a client put in it. Nothing that the model reads is touched.
 
 _OF_THE_CLIENT = ("metadata", "extra_body", "extra_query", "litellm_params", "api_base", "base_url")
 _SERVER_LISTS = ("tools", "mcp_servers")

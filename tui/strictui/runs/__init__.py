@@ -1,1 +1,1 @@
-"""Runs of many requests: their store, the benchmarks, trials and pins that fill it, and their reports."""
+"""Runs of many requests: their store, and the benchmarks, trials and pins that fill it."""
