@@ -127,7 +127,7 @@ COMMANDS = {
     "tap": [],  # it runs until it is signalled, in `through_the_tap`
 }
 # The files that put something on the clipboard. `in_the_app` uses each.
-COPYING = {"models/command_view.py", "models/flags.py", "playground/inspect.py", "traffic_clients.py"}
+COPYING = {"models/command_view.py", "models/flags.py", "playground/inspect.py", "traffic.py"}
 
 
 def every_command(group=strictui, prefix=""):

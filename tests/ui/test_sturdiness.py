@@ -119,7 +119,7 @@ async def test_every_view_of_a_run_draws_without_colour(open_app, server, monkey
         for key, wanted in (
             ("enter", "set_thermostat"),
             ("left_square_bracket", "把车库"),
-            ("left_square_bracket", "median seconds"),
+            ("left_square_bracket", "median time a turn"),
             ("left_square_bracket", "valid shape"),
         ):
             await user.press(key)

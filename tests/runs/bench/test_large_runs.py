@@ -326,7 +326,7 @@ def test_an_engine_that_was_installed_or_upgraded_since_is_asked(bench, tmp_path
 def test_a_strictui_whose_rules_have_changed(bench, tmp_path):
     bench("--name", "r")
     package = shutil.copytree(cache.PACKAGE, tmp_path / "copy" / "strictui")
-    rule = package / "checks" / "turn" / "judged.py"
+    rule = package / "checks" / "turn" / "judged_lane.py"
     # The copy is taken to be older than each process, so that only its text can tell one from the other.
     program = "import psutil; psutil.Process.create_time = lambda _: 1e12; from strictui.cli.main import main; main()"
 
