@@ -16,7 +16,7 @@ from strictui.model.levels import PolicyStatus
 from strictui.model.machine import Gpu
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
-from strictui.report.words import policy_text, policy_warnings
+from strictui.report.words import policy_summary, policy_warnings, word_text
 from strictui.session.asking import ColumnRun, ask_lanes
 from strictui.session.evaluate import Column
 from strictui.session.launch import Launch
@@ -460,7 +460,7 @@ async def _check_guard(server: Server, name: str, tool: str, level: Level | None
         return Check(name, "failed", "A call that breaks its schema was released.")
     if not reply.was_declined or reply.finish_reason == "length":
         return Check(name, "unknown", "The model made no whole call, so the guard had none to check.")
-    return Check(name, "ok", "The guard declined a call that breaks its schema, and gave the reason.")
+    return Check(name, "ok", f"The guard {word_text('declined')} a call that breaks its schema, and gave the reason.")
 
 
 async def _check_policy(server: Server, status: PolicyStatus) -> Check:
@@ -470,7 +470,7 @@ async def _check_policy(server: Server, status: PolicyStatus) -> Check:
     # A tool for each of the first rules, and one for the default.
     names = [re.sub(r"[*?]", "x", rule) for rule in list(status.tools)[:MOST_RULES_TRIED]]
     wanted = {name: level for name in [*names, _LABEL_TOOL.name] if (level := status.policy.level_for(name))}
-    found = f"The policy is {policy_text(status)}."
+    found = f"The policy is {policy_summary(status)}."
     if not wanted:
         return Check("policy", "unknown", f"{found} No test tool's name fits its rules.")
     offer = chat.new_case(_LABEL_PROMPT, [Tool(name, _LABEL_TOOL.description, _LABEL_SCHEMA) for name in wanted])

@@ -15,7 +15,7 @@ from strictui.engine.log import LaunchLog
 from strictui.engine.profiles.profile import Profile
 from strictui.model.levels import PolicyStatus, same_rules
 from strictui.model.target import Consent, Target
-from strictui.report.words import policy_text
+from strictui.report.words import policy_summary
 from strictui.session.launch import refuse_errors, require_lanes
 from strictui.session.server import WITHOUT_PROBE, Server
 from strictui.session.session import ServerNews, Session
@@ -166,7 +166,7 @@ async def _follow(server: Server, news: ServerNews) -> None:
 
 
 def _tell_change(before: PolicyStatus | None, now: PolicyStatus | None) -> None:
-    summary = policy_text(now or PolicyStatus())
+    summary = policy_summary(now or PolicyStatus())
     if not same_rules(before, now):
         tell(f"The policy has changed, and is now: {summary}.")
     elif before and before.problem and not (now and now.problem):

@@ -18,7 +18,7 @@ class MaskCost(Record, frozen=True, kw_only=True):
     """The time that the mask took for one request. The stages are left out where no mask ran."""
 
     steps: Count  # masks that were filled: none for a token of thought, and one for each draft token
-    tokens: Count | UnsetType | None = UNSET  # that were generated; an older probe does not count them
+    tokens: Count | UnsetType | None = UNSET  # that were generated; the first release's stored results lack them
     compile_ms: float | None = None
     compile_cached: bool | UnsetType = UNSET
     fill_us_p50: float | None = None

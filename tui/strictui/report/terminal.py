@@ -131,9 +131,9 @@ class Painter:
         note = [self._prose(self.text(section.note, "dim"))] if section.note else []
         return Group(*title, self.blocks(section.blocks), *note)
 
-    def _facts(self, facts: Facts) -> RenderableType:
+    def _facts(self, facts: Facts, label_width: int | None = None) -> RenderableType:
         grid = rich.table.Table.grid(padding=(0, _GAP))
-        grid.add_column(style="bold", overflow="fold")
+        grid.add_column(style="bold", overflow="fold", min_width=label_width)
         for label, text in facts.by_label.items():
             grid.add_row(self.line(label), self.line(text))
         return grid if grid.rows else Group()
@@ -156,9 +156,11 @@ class Painter:
 
     def _listing(self, listing: Listing) -> RenderableType:
         drawn: list[RenderableType] = []
-        for entry in listing.entries:
+        facts = [Facts({**entry.cells, **entry.facts.by_label}) for entry in listing.entries]
+        label_width = max((len(label) for each in facts for label in each.by_label), default=None)
+        for entry, its_facts in zip(listing.entries, facts, strict=True):
             drawn.append(self.line([*spans_of(entry.name), ": ", *spans_of(entry.verdict)]))
-            drawn.append(_indented(self._facts(Facts({**entry.cells, **entry.facts.by_label})), 4))
+            drawn.append(_indented(self._facts(its_facts, label_width), 4))
         return self._prose(Group(*drawn))
 
     def _bars(self, bars: Bars, width: int) -> RenderableType:

@@ -207,7 +207,7 @@ def _cut_text(change: Change) -> str:
 # A server's policy
 
 
-def policy_text(status: PolicyStatus) -> str:
+def policy_summary(status: PolicyStatus) -> str:
     """A few words, such as "typed + 2 rules"."""
     parts = [status.default, count(len(status.tools), "rule") if status.tools else None]
     return " + ".join(filter(None, parts)) or "empty"

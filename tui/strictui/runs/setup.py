@@ -13,7 +13,7 @@ from strictui.model.levels import PolicyStatus
 from strictui.model.tools import Tool, tools_from
 from strictui.probe.policy import ToolLevel, is_pattern
 from strictui.report.document import Section, Table
-from strictui.report.words import policy_text
+from strictui.report.words import policy_summary
 from strictui.session.origin import Memory, PolicyInfo, ServerInfo, software_of
 from strictui.session.server import Server
 from strictui.util.errors import InputError
@@ -270,7 +270,7 @@ def _policy_phrase(policy: PolicyInfo, *, whole: bool) -> str:
     rules = [f"{tool} {level}" for tool, level in policy.tools.items()]
     if policy.default:
         rules.append(f"default {policy.default}")
-    return f"policy {', '.join(rules) if whole else policy_text(PolicyStatus(policy.default, policy.tools))}"
+    return f"policy {', '.join(rules) if whole else policy_summary(PolicyStatus(policy.default, policy.tools))}"
 
 
 def _counted(names: list[str]) -> str:

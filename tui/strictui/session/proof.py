@@ -114,7 +114,7 @@ async def _test(server: Server, level: Level | None) -> _Evidence:
         return _Evidence("unverified", "the model made no complete call for the guard to check", _held(reply))
     strictness, reason = await _judge(server, case, reply)
     if strictness == "enforced" and not probe_saw_mask and _GENERIC_CALL.search(_written(reply)):
-        reason = "the model declined to call, and the mask on a required call is not the one on others"
+        reason = "the model made no call, and the mask on a required call is not the one on others"
         return _Evidence("unverified", reason, _held(reply))
     return _Evidence(strictness, f"{reason}, with a call required", _held(reply))
 

@@ -14,7 +14,7 @@ from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level
 from strictui.model.levels import PolicyStatus
 from strictui.probe.policy import Policy, ToolLevel
-from strictui.report.words import NO_PROBE, policy_text, policy_warnings
+from strictui.report.words import NO_PROBE, policy_summary, policy_warnings
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
@@ -61,7 +61,7 @@ class Proof:
 
     @property
     def summary(self) -> str:
-        return f"policy {policy_text(self.policy)}, {self.verdict}" if self.policy else self.verdict
+        return f"policy {policy_summary(self.policy)}, {self.verdict}" if self.policy else self.verdict
 
 
 class LaneRefused(InputError):

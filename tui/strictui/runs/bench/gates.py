@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from strictui.report.words import WHY_UNKNOWN
+from strictui.report.words import WHY_UNKNOWN, word_text
 from strictui.runs.bench.outcomes import Served, turns_in
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.setup import Plan
@@ -103,7 +103,7 @@ def _on_right(subject: _Subject, least: float) -> GateResult:
 def _on_wrong(report: BenchReport, subject: _Subject, most: int) -> GateResult:
     total = turns_in(subject.served)
     wrong = turns_in(each for each in subject.served if each.word == "silently_wrong")
-    got = f"{subject.name} was silently wrong in {wrong:,} of {count(total, 'turn')}"
+    got = f"{subject.name} was {word_text('silently_wrong')} in {wrong:,} of {count(total, 'turn')}"
     if wrong > most:
         return GateResult(False, f"{got}, and the limit is {most}")
     failed = turns_in(each for each in subject.served if each.word == "failed")

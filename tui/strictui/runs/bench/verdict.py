@@ -10,13 +10,14 @@ from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.model.case import CONTROL
 from strictui.model.tools import Tool
 from strictui.probe.policy import ToolLevel
-from strictui.report.words import WHY_UNKNOWN
+from strictui.report.words import WHY_UNKNOWN, word_text
 from strictui.runs.bench.outcomes import EffectCounts, Levels, OutcomeTable, Served, TurnKind, turns_in
 from strictui.runs.bench.scores import Basis, NoLevel
 from strictui.util import schema as schemas
 from strictui.util.jsondata import child, split
 from strictui.util.text import count
 
+_WRONG = word_text("silently_wrong")
 _KNOWN_TURNS_NEEDED = 20
 # The keywords by which a mask can hold a value to something other than its type.
 _VALUE_RULES = (
@@ -31,7 +32,7 @@ _HOLD_NAMED_SCHEMAS = ("properties", "$defs", "definitions")
 _RULES_NAMED = 4
 RULE = (
     "Every tool's level is guarded, unless strict earns its place. For that, strict must get more right calls, or more "
-    "valid ones on traffic, with no more silently wrong, no changed value and no rule of the schema left untried. "
+    f"valid ones on traffic, with no more {_WRONG}, no changed value and no rule of the schema left untried. "
     f"That takes {_KNOWN_TURNS_NEEDED} distinct known turns, or a whole trial."
 )
 _NEEDS_PLUGIN = "It needs guarded, and so the plugin: start the server with `strictui serve`, or export it."
@@ -270,10 +271,10 @@ def _guarded_unless_earned(name: str, evidence: ToolEvidence, turns: OutcomeTabl
     gained = f"Strict got {count(gain, f'more {sound}')} than guarded {_BASES[basis]}"
     if not strict.is_no_worse_than(guarded):
         more_wrong = strict.silently_wrong - guarded.silently_wrong
-        return Decision(f"{gained}, but {more_wrong:,} more silently wrong.", "guarded", basis)
+        return Decision(f"{gained}, but {more_wrong:,} more {_WRONG}.", "guarded", basis)
     if untried := _untried(evidence):
         return Decision(f"{gained}. {untried}", "guarded", basis)
-    return Decision(f"{gained}, with no more silently wrong and no changed value.", "strict", basis)
+    return Decision(f"{gained}, with no more {_WRONG} and no changed value.", "strict", basis)
 
 
 def _without_guard(evidence: ToolEvidence) -> Decision:
@@ -323,7 +324,7 @@ def _needed_to_keep_up(tools: Mapping[str, ToolEvidence], turns: OutcomeTable, e
 
 
 def _to_keep_up(evidence: ToolEvidence) -> Decision:
-    reason = "With this tool guarded, strict for every tool would get more right and fewer silently wrong."
+    reason = f"With this tool guarded, strict for every tool would get more right and fewer {_WRONG}."
     doubts = [_what_strict_changed(evidence), _untried(evidence), "" if evidence.basis else evidence.shortfall]
     return Decision(reason, "strict", evidence.basis, caveat=" ".join(filter(None, doubts)))
 

@@ -20,7 +20,7 @@ from strictui.engine.profiles.policy_file import load_policy
 from strictui.engine.profiles.profile import Profile
 from strictui.model.levels import PolicyStatus
 from strictui.model.machine import Gpu
-from strictui.report.words import policy_text
+from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, more_action, search_action
@@ -312,7 +312,7 @@ class ModelsScreen(MainScreen):
             source = "written in the profile"
         else:
             source = f"from {policy_file}"
-        return plain(f"Policy: {policy_text(PolicyStatus(policy.default, policy.tools))}, {source}.")
+        return plain(f"Policy: {policy_summary(PolicyStatus(policy.default, policy.tools))}, {source}.")
 
     # Actions
 

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
-from strictui.report.words import policy_text
+from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.ui import sizes
 from strictui.ui.keys import MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, key_name, screen_actions
@@ -107,7 +107,7 @@ def _policy_alerts(server: Server) -> list[Content]:
 def _policy_and_proof(server: Server, *, proving: bool) -> list[Content]:
     """A proof that went wrong comes first, so that a narrow bar does not show the policy as if all were well."""
     in_force = server.policy_in_force
-    policy = plain(f"policy {policy_text(in_force)}" if in_force else "", ACCENT)
+    policy = plain(f"policy {policy_summary(in_force)}" if in_force else "", ACCENT)
     if proving:
         return [policy, plain("testing strict…", MUTED)]
     if server.proof.is_as_wanted:
