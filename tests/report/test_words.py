@@ -33,7 +33,7 @@ def test_a_declined_call_is_reworded_in_every_command_and_export_by_one_edit(ser
         "runs show run",
         "runs show run --case 1",
         "runs show run --cases guarded:declined",
-        "runs export run --format markdown",
+        "runs export run --format md",
         "runs export run --format html",
     ]
     printed = subprocess.check_output([sys.executable, "-c", REWORDED, *commands], text=True).split("\f")[1:]
