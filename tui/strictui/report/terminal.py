@@ -170,9 +170,10 @@ class Painter:
         in_two_lines = [replace(each, text="\n".join(each.text.rsplit(" ", 1))) for each in bars.count_headings]
         for counts in (bars.count_headings, in_two_lines):
             columns = [labels, *(heading.text.splitlines() for heading in counts)]
-            room = _within(_BAR_WIDTHS, width - sum(max(map(len, column)) + _GAP for column in columns))
-            if room >= len(title):
+            room = width - sum(max(map(len, column)) + _GAP for column in columns)
+            if room >= _BAR_WIDTHS[0]:
                 break
+        room = _within(_BAR_WIDTHS, room)
         headings: list[Text] = [corner, title if len(title) <= room else "", *counts]
         return self._table(replace(bars.as_table(room), headings=headings), is_of_bars=True)
 

@@ -63,7 +63,7 @@ def name_of(counted: Counted) -> Span:
 
 def meanings(parts: Iterable[Counted]) -> str:
     """A sentence for each of the words that need one."""
-    return " ".join(f"{name_of(part).text.capitalize()} is {_MEANINGS[part]}." for part in parts if part in _MEANINGS)
+    return " ".join(f'"{name_of(part).text.capitalize()}" is {_MEANINGS[part]}.' for part in parts if part in _MEANINGS)
 
 
 def link_to(key: tuple[str | None, ...], title: str, numbers: Sequence[int]) -> Link:

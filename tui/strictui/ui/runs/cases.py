@@ -33,7 +33,7 @@ from strictui.util.errors import InputError
 
 MAX_LISTED = 500
 LANE_WIDTH = 24  # with fewer cells than this for each lane, a mark stands in place of its verdict
-BRIEF_HEADING_LENGTH = 6
+BRIEF_HEADING_LENGTH = 7
 TYPING_PAUSE_SECONDS = 0.15  # a read of the store cannot be called off, so one is not begun for every letter
 
 
