@@ -1,15 +1,23 @@
 """The presenter's demo."""
 
+from msgspec.structs import replace
+from textual.app import App
+
 from strictui.api.cases import read_cases
 from strictui.model.case import Message
+from strictui.model.findings import Finding
 from strictui.model.reply import Call
 from strictui.model.target import Target
 from strictui.model.tools import Tool
+from strictui.report.turn import lone_view
+from strictui.ui.demo.answers import AnsweredLane
 from strictui.ui.demo.large_type import LargeType
 from strictui.util.paths import DEMO
+from tests.checks.turns import OSLO
 from tests.fakes.server import Reply, is_proof, is_strict
 from tests.fakes.story import CONTROL_STEP, GARAGE_STEP, story_model
 from tests.helpers import NASTY, alive, obj, until
+from tests.report.turns import lanes
 
 
 async def test_the_demo_honours_the_keys_that_a_failed_launch_names(open_app, fake_engine):
@@ -89,3 +97,14 @@ async def test_a_saved_turn_with_history_and_awkward_text_plays(open_app, server
             await user.press("space")
             await user.sees(shown, "shelf [/ [k=1")
             assert "\x1b" not in user.text
+
+
+async def test_the_answers_do_not_give_away_a_key_that_the_mask_dropped():
+    turn = lanes(loose=OSLO | {"days": 3}, strict=OSLO)
+    dropped = Finding("dropped_key", "warning", "the model wanted this key next", 0, "/days")
+    strict = lone_view(turn.case, replace(turn.results[1], findings=[dropped]))
+    app = App()
+    async with app.run_test():
+        await app.mount(AnsweredLane(strict))
+        shown = app.query_one("VerticalScroll Static").content.plain
+    assert "Oslo" in shown and "days" not in shown

@@ -18,7 +18,7 @@ from strictui.demo.reveal import Difference, differences
 from strictui.demo.script import Asking, Played
 from strictui.model.result import LaneResult
 from strictui.report.turn import LaneView, lone_view
-from strictui.report.words import Line, cost, value_verdict, word_text
+from strictui.report.words import LEFT_OUT, Line, cost, value_verdict, word_text
 from strictui.report.xray import ForcedChoice, odds, probability_bar
 from strictui.ui import sizes
 from strictui.ui.demo.large_type import LargeType, StyledPiece
@@ -142,7 +142,10 @@ class AnswersSlide(Vertical):
 def _reply_text(lane: LaneView) -> Content:
     """A reply's words and calls, with no value marked. Its errors follow, unless they would be out of view there."""
     errors = [painted(line) for line in lane.transcript() if line.tone == "bad"]
-    reply = lone_view(lane.turn.case, lane.result).reply  # by itself, so that it gives no difference away
+    # By itself, and with only what it holds, so that it gives away nothing of the next slide.
+    reply = [
+        line for line in lone_view(lane.turn.case, lane.result).reply if not (line.place and line.text == LEFT_OUT)
+    ]
     keys = [plain(one_line(line.place, _LONGEST_KEY), MUTED) for line in reply]
     width = max((key.cell_length for key in keys), default=0) + 2
     shown = []
