@@ -104,7 +104,9 @@ def _cells(tool: ToolRow) -> list[Text]:
     counts = _WITH_LINKS.line(divided((group.span for group in groups), " · "))
     if not groups and tool.advice.outcomes:
         counts = cell(name_of("not_run").text, "dim")
-    level_style = f"bold {ACCENT}" if tool.chosen else "bold" if tool.level else ""
+    level_style = "bold" if tool.level else ""
+    if tool.chosen:
+        level_style = f"bold {ACCENT}"
     worst = tool.worst_cases.get("strict")
     return [
         joined_cell(PAINTER.line(tool.mark), Text(" "), cell(tool.name)),
