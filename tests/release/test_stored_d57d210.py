@@ -6,6 +6,7 @@ export in `deploy`, only the manifest and three of its files are kept.
 
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from strictui.probe.policy import Policy
 from strictui.runs.pins.board import PinBoard
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
+from strictui.util.errors import InputError
 from tests.helpers import GARAGE, until
 from tests.release.golden import STORED, VARYING
 from tests.release.script import KITCHEN
@@ -174,3 +176,26 @@ def test_deleting_a_run_leaves_the_other_whole(cli, pinned):
     done = cli("runs", "delete", "trial", "--json")
     pinned("runs-delete", done.status, done.out, ["freed_bytes", "store_bytes"])
     assert KITCHEN in before and cli("runs", "export", "replay", "--format", "jsonl").out == before
+
+
+async def test_the_pins_open_from_their_files_while_the_store_is_read_only(home, server, monkeypatch):
+    server.models = ["org/large"]
+    connect = sqlite3.connect
+    files = sorted((home / "pins").iterdir())
+    unmoved = PinBoard()
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", lambda path, **more: connect(f"file:{path}?mode=ro", uri=True, **more))
+        await unmoved.refresh()
+        with pytest.raises(InputError, match="Delete that file"):
+            await unmoved.remove(unmoved.pins[0])
+        async with StrictuiApp(Opening(Target(url=server.url))).run_test(size=(160, 48)) as pilot:
+            user = Driver(pilot)
+            await user.ready()
+            await user.press("escape", "equals_sign")
+            await user.sees("1 granite-4.0-350m", "2 large", GARAGE, KITCHEN)
+    assert [pin.file for pin in unmoved.pins] == files == sorted((home / "pins").iterdir())
+
+    moved = PinBoard()
+    await moved.refresh()
+    lines = [[[turn.to_line() for turn in pin.turns.values()] for pin in board.pins] for board in (unmoved, moved)]
+    assert lines[0] == lines[1] and not (home / "pins").exists()

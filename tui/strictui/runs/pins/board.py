@@ -139,6 +139,8 @@ class PinBoard:
 
     async def remove(self, pin: Pin) -> None:
         """Deletes a pin's run, unless that is gone already."""
+        if pin.file:
+            raise InputError(f"This pin is still in {pin.file}. Delete that file to remove it.")
 
         def without_it(store: RunStore, pins: list[Pin]) -> list[Pin]:
             doomed = [other.run for other in pins if other.run and pin.run and other.run.id == pin.run.id]
@@ -187,8 +189,7 @@ def _is_among(replayed: Pin, pins: list[Pin]) -> bool:
 def _in_store(known: list[Pin], change: PinChange) -> tuple[list[Pin], list[str]]:
     """The pins after a change, and the refusals. A `known` pin that is still as it was stored is not read again."""
     with open_store() as store:
-        refusals = move_into_store(store)
-        pins = []
+        pins, refusals = move_into_store(store)
         for run in store.pins():
             try:
                 pins.append(next((pin for pin in known if pin.run == run), None) or read_pin(store, run))

@@ -7,6 +7,7 @@ import datetime
 import hashlib
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,27 +66,29 @@ class _FirstLine(Record, frozen=True):
     turns: int  # how many follow, so that a file which was cut between two is noticed
 
 
-def move_into_store(store: RunStore) -> list[str]:
-    """Moves each file that it can, the oldest first. For each other, which is left as it is, it returns why."""
+def move_into_store(store: RunStore) -> tuple[list[Pin], list[str]]:
+    """Moves each file that it can, the oldest first. It returns the pins that stay in files, and the refusals."""
     folder = data_dir() / "pins"
+    unmoved = []
     refusals = []
     for path in sorted(folder.glob("*.jsonl")):
         try:
-            _move(store, path)
+            text = read_text(path)
+            pin = _read(path, text)
+            _move(store, path, text, pin)
         except StoreError as error:
+            unmoved.append(replace(pin, file=path))
             refusals.append(f"{path}: this pin could not be moved into the store. {error}")
         except InputError as error:
             if os.path.lexists(path):  # or else another strictui has just moved it
                 refusals.append(str(error))
     with suppress(OSError):
         folder.rmdir()  # only if it is empty
-    return refusals
+    return unmoved, refusals
 
 
-def _move(store: RunStore, path: Path) -> None:
+def _move(store: RunStore, path: Path, text: str, pin: Pin) -> None:
     """The file's hash is committed with its run, so that a file which outlives the commit is never stored twice."""
-    text = read_text(path)
-    pin = _read(path, text)
     digest = hashlib.sha256(ascii([path.name, text]).encode()).hexdigest()
     database = store.database
     database.rows("PRAGMA synchronous = FULL")  # the run must be on the disk before the file leaves it

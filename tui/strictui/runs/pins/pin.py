@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from statistics import median
 
 from strictui.checks.totals import Totals
@@ -115,7 +116,13 @@ class Pin:
 
     origin: Origin
     turns: dict[str, Turn]
-    run: BenchRun | None = None  # None for a replay that is not pinned
+    run: BenchRun | None = None
+    file: Path | None = None  # an earlier release's, in place of a run, while the store cannot be written
+
+    @property
+    def is_replay(self) -> bool:
+        """Whether it is a replay that has not been pinned."""
+        return self.run is None and self.file is None
 
     def with_turns(self, turns: Iterable[Turn]) -> "Pin":
         """A copy with these turns too, each in place of an earlier one of its case, and with their latest readings."""

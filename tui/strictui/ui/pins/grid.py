@@ -138,7 +138,7 @@ def columns_of(board: PinBoard) -> list[PinColumn]:
     every_lane = list(dict.fromkeys(result.label for turn in board.prompts.values() for result in turn.results))
     columns = []
     for index, (pin, phrases) in enumerate(zip(pins, headings([pin.origin.setup for pin in pins]), strict=True)):
-        if pin.run:
+        if not pin.is_replay:
             columns.append(PinColumn(index, pin, str(index + 1), phrases, pin.lanes))
         else:
             columns.append(PinColumn(index, pin, "now", phrases, every_lane))
@@ -191,7 +191,7 @@ class Grid:
         room = self._room(column)
         name = f"▸{column.name}" if column.index == self._selected else column.name
         first, *others = column.phrases
-        opening = f"{name} {first}" if column.pin.run else f"{name}: {first}"
+        opening = f"{name}: {first}" if column.pin.is_replay else f"{name} {first}"
         rows = [row for phrase in (opening, *others) for row in _wrapped(phrase, room)]
         if len(rows) > most_rows:
             rows[most_rows - 1 :] = [f"{rows[most_rows - 1]} …"]
@@ -214,7 +214,7 @@ class Grid:
         for column in self._shown:
             if key in column.pin.turns:
                 cells.append(self._lanes(self._verdict(column, key, lane) for lane in column.lanes))
-            elif is_asked and column.pin.run is None:
+            elif is_asked and column.pin.is_replay:
                 cells.append(plain("◌ asking…", ACCENT))
             else:
                 cells.append(plain("· not asked", MUTED))

@@ -203,7 +203,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
     def action_open(self) -> None:
         if turn := self._turn:
             column = self._columns[self._selected]
-            whose = f"pin {column.name}" if column.pin.run else "the replay"
+            whose = "the replay" if column.pin.is_replay else f"pin {column.name}"
             model = column.pin.origin.setup.short_model  # the top bar names another
             tell(self, f"This turn is from {whose}, on {model}.")
             self.post_message(OpenInPlayground(turn))
