@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.cells import cell_len
+from textual.geometry import Size
 
 from strictui.model.figures import Sample
 from strictui.report.words import NO_PROBE
@@ -150,9 +151,37 @@ def test_a_wide_line_has_small_charts():
     assert len(re.findall("[⠁-⣿]{7,}", line)) == 3
 
 
-def test_the_strip_takes_the_spare_rows_or_folds():
-    assert [strip_height(spare, 80) for spare in (-3, 0, 4, 5, 11, 18, 40)] == [1, 1, 1, 5, 11, 18, 24]
-    assert strip_height(18, 60) == 1
+@pytest.mark.parametrize(
+    ("window", "heights"),
+    [
+        ((80, 18), [1, 1, 1]),
+        ((80, 24), [1, 1, 9]),
+        ((120, 30), [1, 6, 6]),
+        ((120, 36), [1, 7, 12]),
+        ((160, 48), [1, 9, 24]),
+        ((200, 90), [1, 9, 24]),
+        ((60, 48), [1, 1, 1]),
+    ],
+)
+def test_the_strips_height_follows_from_the_window(window, heights):
+    assert [strip_height(room, Size(*window)) for room in ("line", "row", "most")] == heights
+
+
+@pytest.mark.parametrize("window", [(120, 36), (160, 48)])
+@pytest.mark.parametrize(
+    ("gpus", "machine"),
+    [
+        (0, ["CPU ·  37%", "6.0/24 GiB"]),
+        (1, ["GPU 0 ·  82%", "61°C", "310 W", "18.0/24 GiB", "vLLM 17.0"]),
+        (8, ["8 GPUs ·  82%", "max 61°C", "2480 W", "144/192 GiB", "each ▇▇▇▇▇▇▇▇", "vLLM 136"]),
+    ],
+)
+def test_one_row_of_panels_holds_the_machine_the_masks_cost_and_the_server(window, gpus, machine):
+    shown = strip(sample(*map(gpu, range(gpus))), size=(window[0], strip_height("row", Size(*window))))
+    mask = ["0.7% of decode", "0.15 ms/token", "p99 0.39 ms", "fill 50 µs", "apply 50 µs", "compile 17 ms"]
+    for figure in [*machine, *mask, "41 tok/s", "TTFT 80 ms", "KV 3%", "waiting 0"]:
+        assert figure in shown
+    assert shown.count("╭") == shown.count("   0┤") == 3
 
 
 @pytest.mark.parametrize("size", WINDOWS)

@@ -1,4 +1,6 @@
-"""The meters in the app: on every page, in the spare height, and with the whole window."""
+"""The meters in the app: on every page, above its work, and with the whole window."""
+
+from itertools import groupby
 
 import pytest
 
@@ -13,15 +15,13 @@ from tests.helpers import until
 
 
 class Roomy(Sheet[None]):
-    """A sheet that was given no session, and needs as many rows as a test says."""
-
-    rows = 12
+    """A sheet that was given no session, and has rows to spare."""
 
     def compose_body(self):
         return ()
 
-    def rows_needed(self):
-        return self.rows
+    def meter_room(self):
+        return "most"
 
 
 @pytest.fixture
@@ -58,19 +58,30 @@ async def test_every_main_screen_has_live_meters_and_a_key_or_a_click_enlarges_t
         assert len(user.app.screen_stack) == 1
 
 
-async def test_the_meters_take_the_spare_height_and_give_it_back(open_app, unconnected):
+@pytest.mark.parametrize(
+    ("size", "when_empty", "above_work"), [((80, 24), 9, 1), ((120, 36), 12, 7), ((160, 48), 24, 9)]
+)
+async def test_the_meters_give_way_to_the_first_turn_and_then_stay_still(
+    open_app, monkeypatch, size, when_empty, above_work
+):
+    heights = []
+    monkeypatch.setattr(Meters, "on_resize", lambda self, event: heights.append(event.size.height), raising=False)
+    async with open_app(size=size) as user:
+        for keys in (["enter"], ["escape", "space"], ["space"]):
+            await user.finishes(*keys)
+        await user.press("down", "w", "left_square_bracket", "n")
+        assert [height for height, _ in groupby(heights)] == [when_empty, above_work]
+        for key in ("f4", "f5"):
+            await user.press(key)
+            await until(lambda: user.app.screen.query_one(Meters).size.height == above_work)
+
+
+async def test_the_meters_follow_the_windows_size(open_app, unconnected):
     async with open_app(ready=False) as user:
-        sheet = Roomy()
-        await user.app.push_screen(sheet)
-        meters = sheet.query_one(Meters)
-        await until(lambda: meters.size.height == 12)
         await user.pilot.resize_terminal(120, 50)
-        await until(lambda: meters.size.height == 24)
         await user.sees("╭ KV cache")
-        sheet.rows = 46
-        sheet.fit_meters()
+        await user.pilot.resize_terminal(120, 16)
         await user.sees("GPU n/a │ Mask n/a │ Server n/a")
-        assert meters.size.height == 1
 
 
 async def test_only_changed_rows_of_the_meters_in_view_are_painted(open_app, unconnected, painted):

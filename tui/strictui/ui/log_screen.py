@@ -12,6 +12,7 @@ from textual.widgets import Log, Static
 from strictui.engine.log import MAX_LINES, LaunchLog
 from strictui.session.session import Session
 from strictui.ui.keys import action, search_action
+from strictui.ui.meters.view import MeterRoom
 from strictui.ui.text import BAD, MUTED, WARN, chopped, plain
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
@@ -51,6 +52,10 @@ class LogScreen(MainScreen):
         self._source: LaunchLog | None = None  # the log that the rows came from
         self._lines_read = 0
         self._lines_matching = 0
+
+    def meter_room(self) -> MeterRoom:
+        """A log has a use for every row."""
+        return "line"
 
     def compose_body(self) -> ComposeResult:
         yield self._search

@@ -42,7 +42,6 @@ from strictui.util.text import count, one_line
 REDRAW_SECONDS = 0.5
 MAX_FILE_NAME_LENGTH = 20
 _PANEL_EDGES = 2  # the cells by which the panel's text is narrower than a status line
-_ROWS_NEEDED = 32  # for a list of some fifteen requests, and one result
 
 
 class RequestPanel(Panel):
@@ -112,9 +111,6 @@ class TrafficScreen(MainScreen):
         yield self._search
         yield self._table
         yield self._detail
-
-    def rows_needed(self) -> int:
-        return _ROWS_NEEDED
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(REDRAW_SECONDS, self._tick, pause=True)

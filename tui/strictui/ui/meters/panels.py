@@ -146,7 +146,7 @@ class MachineMeter:
             return panel._replace(rows=[_ram_bar(machine.host, "RAM", _ram(machine.host), width), *panel.rows])
         bar = _vram_bar(self._gpu, _memory_name(self._gpu), _vram(self._gpu), width)
         owners = flowed(_vram_owners(self._gpu), width, SPACE)[:1]  # the heat is worth more than a second row of these
-        return panel._replace(rows=[bar, *owners, *panel.rows])
+        return panel._replace(rows=[bar, *panel.rows, *owners])
 
     def load_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
@@ -306,13 +306,13 @@ class MaskCostMeter:
         return [[("Mask ", MUTED), *_token_time(mask)], self._share(), _p99(mask), _compile_time(mask)]
 
     def whole_panel(self, width: int) -> MeterPanel:
-        """The share's panel, with the time per token."""
+        """The share's panel, with the time per token. The compile times use the border, since rows are scarce."""
         mask = self._mask
         if mask is None or self._message:
             return self._panel_with_message("Mask", self.chart, width)
-        times = flowed([_token_time(mask), _p99(mask), *_compile_times(mask)], width)
+        times = flowed([_token_time(mask), _p99(mask)], width)
         rows = [_stage_bar(mask, width), *times[:1], *_stage_times(mask, width), *times[1:]]
-        return MeterPanel(self._title, rows, self.chart)
+        return MeterPanel([*self._title, *([] if mask.compiling else _compile_times(mask))], rows, self.chart)
 
     def share_panel(self, width: int) -> MeterPanel:
         mask = self._mask

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, product, zip_longest
+from typing import Literal
 
 from rich.segment import Segment
 from rich.style import Style
@@ -29,12 +30,16 @@ from strictui.ui.meters.drawing import (
     words,
 )
 from strictui.ui.meters.panels import MachineMeter, MaskCostMeter, PanelSource, ServerMeter, draw_panel
+from strictui.ui.sizes import TALL
 from strictui.ui.tasks import follow
 from strictui.ui.text import MUTED, fitting, plain, tabs
 
-LEAST_STRIP_ROWS = 5
-MOST_STRIP_ROWS = 24
-LEAST_STRIP_COLUMNS = 76
+_LEAST_STRIP_ROWS = 5
+_LEAST_STRIP_COLUMNS = 76
+_MOST_ROWS_ABOVE_WORK = 9  # in which one row of panels has all of its figures
+_MOST_ROWS_ON_AN_EMPTY_PAGE = 24
+_SHORT_EMPTY_PAGE_ROWS = 15  # for the bars, the prompt box and a few words
+_TALL_EMPTY_PAGE_ROWS = 24  # for those and a list of tools, or a launch's progress
 _LEAST_TIER_ROWS = 7  # where panels stand above one another
 _PANEL_COLUMNS = (26, 20)  # the least that is wanted, and the least that will do
 _STRIP_SHARES = (28, 29, 23)  # of the width; at 80 columns, each is just wide enough for its figures
@@ -43,15 +48,25 @@ _SPARKLINE_CELLS = 8
 _FIGURES_BEFORE_SPARKLINES = 3  # of each meter
 
 Tier = list[PanelSource]  # panels side by side
+MeterRoom = Literal["line", "row", "most"]  # one line, one row of panels, or all that an empty page can spare
 
 PERIODS = (60, 300, 900)  # seconds that the charts can go back
 
 
-def strip_height(spare_rows: int, columns: int) -> int:
-    """The rows that the meters take of those that a page can spare."""
-    if spare_rows < LEAST_STRIP_ROWS or columns < LEAST_STRIP_COLUMNS:
-        return 1
-    return min(spare_rows, MOST_STRIP_ROWS)
+def strip_height(room: MeterRoom, window: Size) -> int:
+    """The rows that the meters take. The length of a page's work has no part in it, so that they stay still."""
+    is_tall = window.height >= TALL
+    rows = 1
+    if room == "row" and is_tall:
+        rows = min(window.height // 5, _MOST_ROWS_ABOVE_WORK)
+    elif room == "most":
+        kept = _TALL_EMPTY_PAGE_ROWS if is_tall else _SHORT_EMPTY_PAGE_ROWS
+        rows = min(window.height - kept, _MOST_ROWS_ON_AN_EMPTY_PAGE)
+    return rows if _holds_panels(window.width, rows) else 1
+
+
+def _holds_panels(width: int, height: int) -> bool:
+    return width >= _LEAST_STRIP_COLUMNS and height >= _LEAST_STRIP_ROWS
 
 
 class Dashboard:
@@ -68,7 +83,7 @@ class Dashboard:
 
     def strip(self, width: int, height: int) -> list[MeterRow]:
         """The meters as they stand under a page's top line."""
-        if strip_height(height, width) == 1:
+        if not _holds_panels(width, height):
             return [self._line(width)]
         machine, mask, server = self._machine, self._mask, self._server
         if self._sample.machine and self._sample == Sample(machine=self._sample.machine):  # there is no server yet

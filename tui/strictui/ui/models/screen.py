@@ -25,6 +25,7 @@ from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
+from strictui.ui.meters.view import MeterRoom
 from strictui.ui.models import memory_bars
 from strictui.ui.models.command_view import CommandView, difference_line
 from strictui.ui.models.flags import FlagsSheet
@@ -41,8 +42,7 @@ from strictui.util.errors import InputError
 from strictui.util.secrets import covered
 
 _ROOMY = 150  # columns, from which the list says what has been run
-_ROWS_AROUND_THE_LIST = 5  # the top line, the advice, the search box, the list's headings and the key bar
-_LEAST_LIST_ROWS = 20  # the command beside the list needs as many
+_LEAST_ROWS_FOR_PANELS = 42  # in a lower window, the meters would cut the command beside the list
 _DETAIL_ROWS = 8
 _SHORTEST_BAR = 6
 _LONGEST_BAR = 30
@@ -91,9 +91,8 @@ class ModelsScreen(MainScreen):
         yield Horizontal(Vertical(self._search, self._table), self._command, classes="beside-command")
         yield Horizontal(self._detail, self._memory, id="details")
 
-    def rows_needed(self) -> int:
-        listed = len(self._listing.entries) if self._listing else 0
-        return _ROWS_AROUND_THE_LIST + max(_LEAST_LIST_ROWS, listed) + self._detail_rows()
+    def meter_room(self) -> MeterRoom:
+        return "row" if self.app.size.height >= _LEAST_ROWS_FOR_PANELS else "line"
 
     def _detail_rows(self) -> int:
         """The height of the boxes under the list, in which each GPU has a line."""
@@ -120,7 +119,6 @@ class ModelsScreen(MainScreen):
     async def _read_listing(self) -> ProfileListing:
         self._listing = await asyncio.to_thread(read_listing, self.session)
         self.query_one("#details").styles.height = self._detail_rows()
-        self.fit_meters()
         return self._listing
 
     def _keep_edits_of(self, launched: Profile, listing: ProfileListing) -> None:

@@ -33,7 +33,6 @@ Nothing is pinned yet. A pin keeps results after their server has gone.
 3. Press = to replay the same prompts beside the pinned ones."""
 _HOW_TO_GO_ON = "Change the model or a flag under 1 Models and launch it. Then = replays these prompts beside this pin."
 _FEW_TURNS = 10
-_FIXED_ROWS = 16  # the bars, the sentence, the status, the headings and the margins, with two to spare
 
 _NAME_WIDTH = 4  # cells, for "now" and a gap
 _MAX_FIELDS = 40  # of one call; no line could show more
@@ -214,11 +213,6 @@ class PinsSheet(SessionPage[None], Sheet[None]):
 
     # Drawing
 
-    def rows_needed(self) -> int:
-        """It counts a line for each lane's call, so that the meters stay still as the cursor moves."""
-        calls = sum(1 + len(column.lanes) for column in self._columns)
-        return _FIXED_ROWS + 2 * len(self._board.refusals) + len(self._listed) + calls
-
     def _redraw(self) -> None:
         if not (self.is_attached and self.is_current):
             return
@@ -237,7 +231,6 @@ class PinsSheet(SessionPage[None], Sheet[None]):
             self._listed = []
             self.show_heading("Pins")
             self._sentence.update(plain(_HOW_TO_BEGIN))
-        self.fit_meters()
         self.refresh_bindings()
 
     def _fill_grid(self) -> None:

@@ -18,7 +18,6 @@ class EarlierTurns(ClickableText):
     def __init__(self) -> None:
         super().__init__()
         self.display = False
-        self.rows = 0
         self._drawn: object = None
         self._turns: list[Turn] = []
 
@@ -38,7 +37,6 @@ class EarlierTurns(ClickableText):
             shown.append(clickable(plain(f"▸ {count(first, 'earlier turn')}, under History", MUTED), "screen.turns"))
         for index in range(first, len(turns)):
             shown.append(clickable(_folded(turns[index], following, width - 2), f"screen.unfold({index})"))
-        self.rows = len(shown)
         self.display = bool(shown)
         self.update(lines(shown))
 

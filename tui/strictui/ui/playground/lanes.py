@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 _MIN_LANE_WIDTH = 26
 _MIN_PANE_ROWS = 3  # its borders, and a line
-_PANE_ROWS_WANTED = 8
 _REDRAW_SECONDS = 1 / 15
 
 _PAGES_WRAPPED = 2  # of a long reply's end; the rest could not be seen, so it is not worth wrapping
@@ -42,10 +41,6 @@ class Lanes(Container):
         self._session = session
         self._panes: list[StreamView] = []
         self._count = 0  # of the panes that are in use
-
-    @property
-    def rows_wanted(self) -> int:
-        return self._rows * _PANE_ROWS_WANTED
 
     @property
     def _rows(self) -> int:

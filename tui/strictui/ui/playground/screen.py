@@ -24,11 +24,13 @@ from strictui.playground.toolbox import Toolbox
 from strictui.session.session import Session
 from strictui.ui.keys import action
 from strictui.ui.messages import DemoRequested, PinRequested, PinsRequested
+from strictui.ui.meters.view import MeterRoom
 from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.earlier import EarlierTurns
 from strictui.ui.playground.fixing import Fixer, may_have_a_fix
 from strictui.ui.playground.prompt import Prompt, prompt_text, request_notes
 from strictui.ui.playground.turn_page import INSPECT, RAW, RELAUNCH, SELECT, UNFOLD, TurnPage
+from strictui.ui.sizes import TALL
 from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.widgets.pages import MainScreen
 from strictui.util.errors import InputError
@@ -40,8 +42,6 @@ if TYPE_CHECKING:
 
 MAX_REPEATS = 100
 TOOL_FILE_CHECK_SECONDS = 1
-_BAR_AND_PROMPT_ROWS = 5
-_LEAST_TURN_ROWS = 19  # most turns fit in these, so the meters keep their height from one to the next
 _FIRST_ADVICE = "Type a prompt and press Enter, or press Enter alone for an example."
 
 
@@ -139,11 +139,11 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         if self._lanes_announced not in ([], self.lane_names):
             self.call_next(self._update_empty_lanes)
 
-    def rows_needed(self) -> int:
-        turn_rows = self._earlier.rows + self.turn_rows
-        if self.busy or self.shown:
-            turn_rows = max(turn_rows, _LEAST_TURN_ROWS)
-        return _BAR_AND_PROMPT_ROWS + (not self.is_wide) + turn_rows  # a narrow top bar has a second row
+    def meter_room(self) -> MeterRoom:
+        """From the first turn on, the work comes first. A short window has no rows to spare during a launch either."""
+        has_work = self.busy or self.shown or self.conversation.turns
+        is_crowded = not self.turn_in_view and self.app.size.height < TALL
+        return "row" if has_work or is_crowded else "most"
 
     async def _update_empty_lanes(self) -> None:
         """Follows a locked server, or a level that added a lane. A turn's results stay on show."""
@@ -255,7 +255,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         if case is None:
             advice = _FIRST_ADVICE
         if self._locked_lanes:
-            advice += "\n\nThis server is locked: it lets no lane lift its mask. l shows which lanes work."
+            advice += "\n\nThis server is locked: no lane can lift its mask. l shows which lanes work."
         await self.show_empty_lanes(self.lane_names, advice, Turn(case, []) if case else None)
 
     async def show_turn(self, turn: Turn) -> None:

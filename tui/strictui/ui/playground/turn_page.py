@@ -43,8 +43,6 @@ UNFOLD = action("z", "toggle_unfolded", "Unfold", "Show long values and the reas
 RELAUNCH = action("f", "relaunch", "Fix and launch", "After a failed launch: apply its fix, and launch again")
 
 _QUESTION_MARGIN = 22  # columns of its two lines that are left for who asked, and for wrapping
-_LAUNCH_ROWS = 16
-_INTRODUCTION_PADDING = 2  # rows
 
 _WORDS = {
     "loose": "The model writes its tool call freely, and may break the schema.",
@@ -80,7 +78,6 @@ class TurnPage(SessionPage[Result]):
         self._area = TurnArea(self._introduction, self._launch)
         self._lanes: Lanes | None = None
         self._comparison: ComparisonView | None = None
-        self._rows_fitted = 0  # what `turn_rows` was when the meters were last fitted
 
     @property
     def can_ask(self) -> bool:
@@ -98,19 +95,6 @@ class TurnPage(SessionPage[Result]):
         if session.state == "connecting":
             return not session.problem
         return session.has_server or (session.state == "stopped" and self.shown is not None)
-
-    @property
-    def turn_rows(self) -> int:
-        """The rows that the turn on show wants at this width."""
-        view = self._view
-        if view is self._launch:
-            return _LAUNCH_ROWS
-        rows = len(self._question.wrap(max(2, self.line_width))) if self._question else 0
-        if self._lanes and view is self._lanes:  # no fewer than before, or the meters would jump with every turn
-            return max(self._rows_fitted, rows + self._lanes.rows_wanted)
-        if self._comparison and view is self._comparison:
-            return rows + self._comparison.rows_wanted
-        return rows + len(self._introduction_text.wrap(max(2, self.line_width))) + _INTRODUCTION_PADDING
 
     @property
     def _view(self) -> Widget:
@@ -149,9 +133,6 @@ class TurnPage(SessionPage[Result]):
         """Shows the view of the turn that belongs, and the keys that apply."""
         self._show_view()
         self._show_fix_hint()
-        if (rows := self.turn_rows) != self._rows_fitted:
-            self._rows_fitted = rows
-            self.fit_meters()
         self.refresh_bindings()
 
     def _show_view(self) -> None:

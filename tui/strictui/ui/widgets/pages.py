@@ -16,7 +16,7 @@ from strictui.session.session import Session
 from strictui.ui import sizes
 from strictui.ui.keys import MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, key_name, screen_actions
 from strictui.ui.messages import HelpRequested, MoreRequested, ServerInfoRequested
-from strictui.ui.meters.view import PERIODS, Meters, WindowMeters, strip_height, window_heading
+from strictui.ui.meters.view import PERIODS, MeterRoom, Meters, WindowMeters, strip_height, window_heading
 from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
 from strictui.ui.widgets.panel import ClickableText
@@ -208,15 +208,14 @@ class Page(Screen[Result]):
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def rows_needed(self) -> int:
-        """The rows that the page needs for everything but the meters, which take the rest."""
-        return self.app.size.height
+    def meter_room(self) -> MeterRoom:
+        """How much of the page the meters get."""
+        return "line"
 
     def fit_meters(self) -> None:
-        """Gives the meters the spare height. A page calls this when `rows_needed` has changed."""
+        """Gives the meters their height. A page calls this when `meter_room` has changed."""
         if self._meters is not None:
-            width, height = self.app.size
-            self._meters.styles.height = strip_height(height - self.rows_needed(), width)
+            self._meters.styles.height = strip_height(self.meter_room(), self.app.size)
 
     def while_shown(self, seconds: float, callback: Callable[[], object]) -> None:
         """Calls back at an interval, except while another screen is in front. Textual's own timers would run on."""
@@ -270,6 +269,9 @@ class MainScreen(SessionPage[None]):
 
     def compose_top(self) -> ClickableText:
         return TopBar(self.session, self.NAME)
+
+    def meter_room(self) -> MeterRoom:
+        return "row"
 
 
 class Sheet(Page[Result | None], Generic[Result]):

@@ -12,7 +12,6 @@ from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from strictui.ui.sizes import TALL
 
 _SIDES = 2  # columns: the padding on the left, and the scrollbar
-_BOX_ROWS = 5  # of a usual X-ray
 
 
 class ComparisonView(ScrollView, can_focus=False):
@@ -42,14 +41,6 @@ class ComparisonView(ScrollView, can_focus=False):
         if self._table is None or (self._table.width, self._table.spaced) != (width, spaced):
             self._table = ComparisonTable(self._shown, width, unfolded=self._unfolded, raw=self._raw, spaced=spaced)
         return self._table
-
-    @property
-    def rows_wanted(self) -> int:
-        """The rows that would show it all, with room for an X-ray."""
-        table = self.table
-        first = table.first_problem
-        box = len(table.box(first)) if first is not None else 0
-        return len(table.lines) + (max(box, _BOX_ROWS) if any(entry.call for entry in table.entries) else 0)
 
     @property
     def can_unfold(self) -> bool:
