@@ -12,6 +12,7 @@ from strictui.api.http import Client
 from strictui.cli.main import main
 from strictui.engine.install import environments
 from strictui.engine.install.environments import flags_cache_path
+from strictui.engine.left import find_left
 from strictui.session import session
 from strictui.session.server import attach
 from strictui.util import retries, secrets
@@ -78,7 +79,9 @@ def fake_engine(home, tmp_path, monkeypatch):
     engine = environments.find_engine()
     flags_cache_path(engine).parent.mkdir(parents=True)
     shutil.copy(DATA / "flags.json", flags_cache_path(engine))
-    return engine
+    yield engine
+    for left in find_left().running:  # by a test that failed half way
+        left.keeper.process().terminate()
 
 
 @dataclass

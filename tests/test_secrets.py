@@ -11,11 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import aiohttp
+import psutil
 import pytest
 
 from strictui import selfcheck
 from strictui.cli.main import strictui
 from strictui.engine.install.environments import flags_cache_path
+from strictui.engine.left import find_left
 from strictui.model.target import Consent, Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
@@ -91,6 +93,8 @@ COMMANDS = {
         ("mine --trust --set model=loud-failure", 3),
         ("mine --set dtype=s3://a:marker-typed@b", 2),
     ],
+    "servers": [("", 0)],  # these two have a server in `while_left`
+    "stop": [("", 2)],
     "doctor": [("", 0), (LAUNCH, 1), (f"{LAUNCH} --set model=loud-failure", 3), ("--log vllm.log", 0)],
     "export": [
         ("mine --format shell -o refused", 2),
@@ -247,6 +251,26 @@ async def with_the_profile(user, look):
     await look("••••")
 
 
+async def with_the_found_server(user, look):
+    await user.press("f6")
+    await look("ACME is")
+    await user.press("escape", "f2")
+    await look("Command", "kv_both", "in use")
+    await user.press("c")
+    await look()
+
+
+def while_left(cli, home):
+    """All that is printed, shown and stored of a server that is left running."""
+    printed = [cli("serve", "mine", "--trust", "--detach"), cli("servers"), cli("servers", "--json")]
+    shown = asyncio.run(in_the_app(Target(), with_the_found_server))
+    stored = [path.read_text() for path in (home / "servers").iterdir()]
+    command = psutil.Process(find_left().running[0].keeper.pid).cmdline()
+    printed.append(cli("stop", "--json"))
+    assert len(stored) == 2 and not any(done.status for done in printed)
+    return "\n".join([shown, *stored, *command, *(done.out + done.err for done in printed)])
+
+
 async def with_traffic(user, look):
     await user.press("f4", "space")
     await user.sees("tap at")
@@ -309,6 +333,7 @@ def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, t
     outputs["tap"] = through_the_tap(server)
     outputs["traffic"] = asyncio.run(in_the_app(Target(url=server.url), with_traffic))
     outputs["app"] = asyncio.run(in_the_app(Target(profile="mine", consent=Consent(trust=True)), with_the_profile))
+    outputs["left"] = while_left(cli, home)
 
     installed = (home / "engines", tmp_path / "uv")
     for path in tmp_path.rglob("*"):

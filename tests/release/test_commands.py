@@ -194,6 +194,17 @@ def test_a_command_that_runs_until_signalled(fake_engine, released_home, server,
     pinned(name, process.returncode, ready, VARYING)
 
 
+def test_a_server_that_is_left_running(cli, fake_engine, released_home, pinned):
+    for name, command in (
+        ("serve-detach", "serve mine --detach"),
+        ("servers", "servers"),
+        ("stop", "stop"),
+        ("stop-none", "stop"),
+    ):
+        done = cli(*command.split(), "--json")
+        pinned(name, done.status, done.out, (*VARYING, "port", "log"))
+
+
 def test_a_command_that_is_stopped_by_a_signal(server, pinned):
     server.script = lambda body: Reply(then="stall")
     with start(*shlex.split(ASK), "--url", server.url, "--json") as process:

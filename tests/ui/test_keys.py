@@ -78,9 +78,9 @@ async def test_quitting_asks_only_before_it_stops_a_server(open_app, fake_engine
     async with open_app(Target(profile="granite-350m")) as user:
         pid = user.app.session.launch.pid
         await user.press("ctrl+c")
-        await user.sees("Quitting stops granite-350m")
+        await user.sees("granite-350m is running at", "Leave it running", "Stop it")
         await user.press("enter", "escape", "q")
-        await user.sees("Quitting stops")
+        await user.sees("granite-350m is running at")
         assert alive(pid)
         await user.press("y")
         await until(lambda: not alive(pid))

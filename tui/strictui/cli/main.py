@@ -32,6 +32,8 @@ _COMMANDS = (
     "profiles",
     "runs",
     "serve",
+    "servers",
+    "stop",
     "sweep",
     "tap",
     "trial",

@@ -1,4 +1,4 @@
-"""`strictui serve`: launches a profile with the probe, and keeps it up."""
+"""`strictui serve`: launches a profile with the probe, and keeps it up or leaves it running."""
 
 import click
 
@@ -39,6 +39,7 @@ class _Ready(Record, frozen=True):
 @click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8000.")
 @policy_option
 @launch_options
+@click.option("--detach", is_flag=True, help="Return once it is ready, and leave it running until `strictui stop`.")
 @click.option("--dry-run", is_flag=True, help="Show what would run.")
 @json_option
 def serve(
@@ -47,6 +48,7 @@ def serve(
     policy: PolicyChoice | None,
     settings: tuple[str, ...],
     consent: Consent,
+    detach: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
@@ -60,7 +62,7 @@ def serve(
         _show(chosen, workstation, as_json)
     else:
         chosen = approve(chosen, workstation, consent)
-        run_until_signalled(_serve(chosen, workstation, as_json), signal_is_done=True)
+        run_until_signalled(_serve(chosen, workstation, detach, as_json), signal_is_done=not detach)
 
 
 def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
@@ -76,12 +78,13 @@ def _show(profile: Profile, workstation: Workstation, as_json: bool) -> None:
         say(command.shell_line())
 
 
-async def _serve(profile: Profile, workstation: Workstation, as_json: bool) -> None:
+async def _serve(profile: Profile, workstation: Workstation, detach: bool, as_json: bool) -> None:
     session = Session()
     async with launched(session, profile, workstation) as server:
         assert session.launch
         tell("Testing whether strict is on")
         proof = await prove(server)
+        left = session.launch.leave() if detach else None
         if as_json:
             ready = _Ready(
                 url=server.client.url,
@@ -98,4 +101,6 @@ async def _serve(profile: Profile, workstation: Workstation, as_json: bool) -> N
         else:
             where = f"{server.model} at {server.client.url} (vLLM {server.version})"
             say(f"Serving {where}; {proof.summary}: {proof.reason}.")
-        raise await session.engine_failure()
+        if left is None:
+            raise await session.engine_failure()
+        tell(f"{left.still_running} Its log is {left.log_path}")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from strictui.cli.output import tell
+from strictui.cli.servers import running_servers
 from strictui.engine.install.requirements import require_installable
 from strictui.engine.log import LaunchLog
 from strictui.engine.profiles.profile import Profile
@@ -47,6 +48,8 @@ class _PrintedLog(LaunchLog):
 async def launched(session: Session, profile: Profile, workstation: Workstation) -> AsyncIterator[Server]:
     """The session's launch, with its stages and warnings on standard error."""
     tell(f"Launching {profile.name} ({profile.public.model})")
+    for left in running_servers():
+        tell(f"Warning: {left.still_running} Until then, it holds its memory.")
     warned = [concern for concern in workstation.concerns(profile) if concern.severity == "warning"]
     for concern in warned:
         tell(f"Warning: {concern.message}")

@@ -94,6 +94,11 @@ def without_colour(line: str) -> str:
     return _COLOUR.sub("", line) if "\x1b" in line else line
 
 
+def public_line(line: str, secrets: Secrets) -> str | None:
+    """An engine's line as it may be shown or stored, or None for one that only tells of strictui's own polling."""
+    return None if _POLLING.search(line) else secrets.public_text(without_colour(line))
+
+
 def read_lines(lines: Iterable[str]) -> Iterator[LogLine]:
     last_source = ""
     margin = 0  # the width of an unknown prefix, as the first line of a traceback shows it
@@ -191,10 +196,10 @@ class LaunchLog:
         if stage := self._open_stage:
             stage.detail = detail
 
-    def add(self, line: str) -> None:
-        if _POLLING.search(line):
+    def add(self, written: str) -> None:
+        line = public_line(written, self.secrets)
+        if line is None:
             return
-        line = self.secrets.public_text(without_colour(line))
         self.lines.append(line)
         self.total += 1
         if self._open_stage:

@@ -1,9 +1,11 @@
 """From a profile to a server that answers, and back to nothing."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from decimal import Decimal
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from strictui.api.http import Client
@@ -12,10 +14,12 @@ from strictui.engine.diagnosis import Diagnosis, diagnose_exit
 from strictui.engine.install.environments import Engine, EngineFlags, cached_flags, load_flags
 from strictui.engine.install.installer import install
 from strictui.engine.install.requirements import require_installable
+from strictui.engine.keeper import Handover, hand_over
 from strictui.engine.launch import ports
 from strictui.engine.launch.command import DEFAULT_PORT, Command
 from strictui.engine.launch.preflight import Concern, busy_port
 from strictui.engine.launch.probe_setup import lay_out_probe
+from strictui.engine.left import LeftServer
 from strictui.engine.log import LaunchLog
 from strictui.engine.process import WatchedProcess, private_folder
 from strictui.engine.profiles import models
@@ -27,7 +31,9 @@ from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError, InputError
+from strictui.util.jsondata import dumps, loads
 from strictui.util.logs import keep_log
+from strictui.util.records import Record
 from strictui.util.secrets import remember
 
 POLL_SECONDS = 0.5
@@ -48,6 +54,10 @@ class LaunchFailed(EngineError):
     def __init__(self, diagnosis: Diagnosis, log_path: Path | None) -> None:
         super().__init__(f"{diagnosis}\n  The whole log: {log_path}" if log_path else str(diagnosis))
         self.diagnosis = diagnosis
+
+
+class StoppedElsewhere(EngineError):
+    """A server that was left running has been stopped, by a command or by another app."""
 
 
 def refuse_errors(concerns: list[Concern]) -> None:
@@ -75,7 +85,7 @@ def claim_port(command: Command, *, fixed: bool) -> ports.PortClaim:
     return claim
 
 
-async def _is_healthy(client: Client) -> bool:
+async def is_healthy(client: Client) -> bool:
     try:
         await client.get_text("/health", seconds=2)
     except EngineError:
@@ -83,8 +93,28 @@ async def _is_healthy(client: Client) -> bool:
     return True
 
 
+class LeftLaunch(Record, frozen=True):
+    """All that a later strictui needs to go on with a launch. It holds keys, so it is never written to a file."""
+
+    profile: Profile
+    workstation: Workstation
+    command: Command
+    key: str | None
+    policy_file: Path
+    warnings: list[Concern]
+
+    def to_text(self) -> str:
+        # The next strictui may start in another folder.
+        fields = msgspec.to_builtins(self, builtin_types=(Decimal,), enc_hook=lambda path: str(path.absolute()))
+        return dumps(fields, ascii_only=True)
+
+    @staticmethod
+    def of(server: LeftServer) -> "LeftLaunch":
+        return msgspec.convert(loads(server.launch_text()), LeftLaunch, dec_hook=lambda _, text: Path(text))
+
+
 class Launch:
-    """One engine's life, from its checks to its end. Its owner asks for any consent first, and always calls `stop`."""
+    """One engine's life, from its checks to its end. Its owner asks for any consent, and always calls `close`."""
 
     def __init__(self, profile: Profile, workstation: Workstation, log: LaunchLog | None = None) -> None:
         self.profile = profile
@@ -94,6 +124,8 @@ class Launch:
         remember(self.command.secrets.keys)
         self.warnings: list[Concern] = []
         self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private one
+        self.left: LeftServer | None = None  # its record, once it has been left running
+        self._served_model: str | None = None
         self._process: WatchedProcess | None = None
         self._claim: ports.PortClaim | None = None
         self._client: Client | None = None
@@ -106,6 +138,11 @@ class Launch:
     def policy_is_private(self) -> bool:
         """Whether `policy_file` is strictui's own, which goes when the engine stops."""
         return not self.command.env.get(POLICY_VARIABLE)
+
+    @property
+    def can_be_left(self) -> bool:
+        """Whether its engine is running. An install, which comes before that, cannot go on without strictui."""
+        return bool(self._process and self._process.pid and not self._process.ended)
 
     async def start(self) -> Server:
         """Checks, installs an engine if there is none, starts it, and waits until it answers."""
@@ -124,7 +161,8 @@ class Launch:
         self.policy_file = Path(env[POLICY_VARIABLE])
         self._process = await WatchedProcess.start(self.command.argv_without_keys(folder), env, self.log.add, folder)
         self._client = Client(self.command.url, self.command.key)
-        return await self._until_ready(self._process, self._client)
+        process = self._process
+        return await self._until_ready(self._client, lambda: process.ended)
 
     async def _engine(self) -> Engine:
         """The workstation's engine, which is installed first if there is none."""
@@ -160,13 +198,14 @@ class Launch:
             self.log.add(f"The flags go unchecked: {error}")
             return None
 
-    async def _until_ready(self, process: WatchedProcess, client: Client) -> Server:
+    async def _until_ready(self, client: Client, has_ended: Callable[[], bool]) -> Server:
         downloaded = models.downloaded_bytes(self.profile.model)
-        while not process.ended:
-            if await _is_healthy(client):
+        while not has_ended():
+            if await is_healthy(client):
                 server = await attach(client, first_of_several=True)
                 server.launch_flags = self.command.public.steady_flags
                 server.misses_policy = server.policy is None and self._has_policy()
+                self._served_model = server.model
                 self.log.finish()
                 return server
             # The Hub's progress bars are silent in a worker, so watch its cache grow.
@@ -187,7 +226,9 @@ class Launch:
     async def failure(self) -> LaunchFailed:
         """Waits for the engine to end by itself, and says why it did."""
         assert self._process
-        status = await self._process.wait()
+        return await self._diagnosed(await self._process.wait())
+
+    async def _diagnosed(self, status: int) -> LaunchFailed:
         self.log.finish()
         lines = list(self.log.lines)
         diagnosis = await asyncio.to_thread(diagnose_exit, lines, status)
@@ -195,7 +236,30 @@ class Launch:
             diagnosis = replace(diagnosis, env={})
         return LaunchFailed(diagnosis, keep_log(str(self.pid), "\n".join(lines) + "\n"))
 
-    async def stop(self) -> None:
+    def leave(self) -> LeftServer:
+        """Lets the engine run on without strictui, whether it is ready or still loading."""
+        if self.left:
+            return self.left
+        if not (self.can_be_left and self._process and self._claim and self.policy_file):
+            raise EngineError(f"{self.profile.name} is not running, so it cannot be left.")
+        handover = Handover(
+            profile=self.profile.name,
+            model=self._served_model or self.command.public.model,
+            url=self.command.url,
+            port=self._claim.port,
+            lines=list(self.log.lines),
+            keys=list(self.log.secrets.keys),
+            pipes=self._process.pipes,
+        )
+        launch = LeftLaunch(
+            self.profile, self.workstation, self.command, self.command.key, self.policy_file, self.warnings
+        )
+        self.left = hand_over(handover, launch.to_text(), self._claim.descriptor)
+        self._process.let_go()
+        return self.left
+
+    async def close(self) -> None:
+        """Stops the engine, unless it has been left running."""
         self.log.finish()
         if self._process:
             await self._process.stop()

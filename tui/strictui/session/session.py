@@ -10,7 +10,7 @@ import asyncio
 import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -28,10 +28,12 @@ from strictui.util.logs import log_unexpected
 if TYPE_CHECKING:
     from strictui.audit.grammar import Grammar
     from strictui.engine.diagnosis import Diagnosis
+    from strictui.engine.left import LeftServer
     from strictui.engine.log import LaunchLog
     from strictui.engine.profiles.profile import Profile
     from strictui.model.machine import Machine
     from strictui.session.asking import TurnRun
+    from strictui.session.found import FoundLaunch
     from strictui.session.launch import Launch, LaunchFailed
     from strictui.session.server import Server
     from strictui.session.workstation import Workstation
@@ -71,8 +73,8 @@ async def load_off_thread(module: str) -> None:
 class Session:
     """One server at a time, and all that is known of it.
 
-    A command holds a server for the length of a block, with `launched` or `attached`. The app calls `keep_launched`
-    or `keep_attached`, which hold one in the background until `stop`, and supervise it meanwhile.
+    A command holds a server for the length of a block, with `launched` or `attached`. The app calls `keep_launched`,
+    `keep_found` or `keep_attached`, which hold one in the background until `stop`, and supervise it meanwhile.
     """
 
     def __init__(self, policy: PolicyChoice | None = None) -> None:
@@ -171,14 +173,20 @@ class Session:
     async def launched(
         self, profile: Profile, workstation: Workstation | None = None, log: LaunchLog | None = None
     ) -> AsyncIterator[Server]:
-        """Launches a profile, and leaves no process behind. The caller has asked the workstation's questions."""
+        """Launches a profile, and stops it unless it is left. The caller has asked the workstation's questions."""
         from strictui.session.launch import Launch
         from strictui.session.workstation import Workstation
 
         self.name = profile.name
         self.profile = profile
         self.become("starting")
-        launch = self.launch = Launch(profile, workstation or await asyncio.to_thread(Workstation.survey), log)
+        launch = Launch(profile, workstation or await asyncio.to_thread(Workstation.survey), log)
+        async with self._started(launch) as server:
+            yield server
+
+    @asynccontextmanager
+    async def _started(self, launch: Launch) -> AsyncIterator[Server]:
+        self.launch = launch
         self.log = launch.log
         try:
             self.server = await launch.start()
@@ -186,7 +194,7 @@ class Session:
             yield self.server
         finally:
             self.server = None
-            await launch.stop()
+            await launch.close()
 
     @asynccontextmanager
     async def attached(self, target: Target, *, any_model: bool = False) -> AsyncIterator[Server]:
@@ -223,7 +231,20 @@ class Session:
         if self.server:  # a launch that is sure to be refused must not cost the running server
             await asyncio.to_thread(lambda: refuse_errors(Workstation.survey().concerns(profile)))
         self.watch_machine()
-        await self._hold(lambda: self._launch_and_supervise(profile))
+        await self._hold(lambda: self._supervise_launch(self.launched(profile)))
+
+    async def keep_found(self, launch: FoundLaunch) -> None:
+        """Goes on with a server that was left running, in place of the one in use. It returns at once."""
+
+        async def go_on() -> None:
+            self.name = launch.profile.name
+            self.profile = launch.profile
+            if not await launch.answers():
+                self.become("starting")
+            await self._supervise_launch(self._started(launch))
+
+        self.watch_machine()
+        await self._hold(go_on)
 
     async def keep_attached(
         self, target: Target, choose_model: ChooseModel, on_attached: Callable[[Server], None]
@@ -232,8 +253,27 @@ class Session:
         await self._hold(lambda: self._attach_and_supervise(target, choose_model, on_attached))
 
     async def stop(self) -> None:
-        """Stops a server that was launched here, or leaves an attached one."""
+        """Stops a server that was launched or found here, or lets go of an attached one."""
+        await self._end(stops_left=True)
+
+    async def leave(self) -> LeftServer:
+        """Lets go of the launch in use, which runs on. After an EngineError, it is still in use."""
+        if self.running_launch is None:
+            raise EngineError("No server is running, so none can be left.")
+        left = self.running_launch.leave()
+        self.launch = None  # at once, so that no `stop` that comes meanwhile can reach it
+        await self._end(stops_left=False)
+        return left
+
+    async def close(self) -> None:
+        """Stops a server that was launched here. One that the user chose to leave, now or earlier, runs on."""
+        self._watches_machine = False
+        await self._end(stops_left=False)
+        self.grammar.close()
+
+    async def _end(self, *, stops_left: bool) -> None:
         async with self._stopping:
+            left = self.running_launch.left if self.running_launch and stops_left else None
             if self._job and not self._job.done():
                 self.become("stopping")
                 # A second cancel would cut its clean-up short. Task.cancelling() cannot tell: timeouts set it too.
@@ -241,6 +281,12 @@ class Session:
                     self._cancelled_job = self._job
                     self._job.cancel()
                 await asyncio.wait([self._job])
+            if left:
+                try:
+                    await left.stop()
+                except EngineError as error:
+                    self.fail(error)
+                    raise
             self.server = None
             self.launch = None
             self.failure = None
@@ -248,11 +294,6 @@ class Session:
             if self.state != "stopped":
                 self._keep_only_the_machine()
             self.become("stopped")
-
-    async def close(self) -> None:
-        self._watches_machine = False
-        await self.stop()
-        self.grammar.close()
 
     def fail(self, error: Exception) -> None:
         """Shows that there is no server because of `error`."""
@@ -275,11 +316,11 @@ class Session:
         self.become("connecting")
         self._job = asyncio.create_task(run())
 
-    async def _launch_and_supervise(self, profile: Profile) -> None:
-        from strictui.session.launch import LaunchFailed, LaunchRefused
+    async def _supervise_launch(self, launching: AbstractAsyncContextManager[Server]) -> None:
+        from strictui.session.launch import LaunchFailed, LaunchRefused, StoppedElsewhere
 
         try:
-            async with self.launched(profile) as server:
+            async with launching as server:
                 self.proving = True  # until the supervisor has had its turn
                 supervising = asyncio.create_task(self._supervise(server))
                 try:
@@ -288,8 +329,11 @@ class Session:
                     supervising.cancel()  # before the engine is stopped, which it would take for a loss
         except (LaunchFailed, LaunchRefused) as failed:
             self.failure = failed.diagnosis
+        except StoppedElsewhere as stopped:
+            self.launch = None
+            self.problem = str(stopped)
         self._keep_only_the_machine()
-        self.become("failed")
+        self.become("failed" if self.failure else "stopped")
 
     async def _attach_and_supervise(
         self, target: Target, choose_model: ChooseModel, on_attached: Callable[[Server], None]

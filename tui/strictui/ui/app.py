@@ -34,15 +34,18 @@ from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
 from strictui.util.logs import log_traceback, traceback_text
+from strictui.util.paths import servers_dir
+from strictui.util.text import printable
 
 if TYPE_CHECKING:
+    from strictui.engine.left import LeftServer
     from strictui.engine.profiles.profile import Profile
     from strictui.model.target import Consent
     from strictui.runs.pins.board import PinBoard
     from strictui.session.server import Server
     from strictui.ui.runs.screen import RunsScreen
 
-_QUIT = "Quit; it asks before it stops a server that was launched here"
+_QUIT = "Quit; it asks whether to stop a launched server, or leave it running"
 _FIRST_STYLES = ["app.tcss", "meters/meters.tcss", "playground/turn.tcss"]  # what the first frame needs
 
 
@@ -85,6 +88,7 @@ class StrictuiApp(App[None]):
         self._news = ServerNews()
         self._opening = opening
         self._pins: PinBoard | None = None
+        self._left_beside: set[LeftServer] = set()  # the servers beside which the user has agreed to launch
         self._preferences = Preferences()
         # --trust was given for the profile on the command line, not for one that is chosen later.
         self._later_consent = replace(opening.target.consent, trust=False)
@@ -154,17 +158,32 @@ class StrictuiApp(App[None]):
         self._playground.open_files()
         self.connect()
 
-    @background
-    async def action_quit(self) -> None:  # type: ignore[override]
-        """Asks first if that would stop a server. Quitting again while it asks is a yes."""
-        from strictui.ui.widgets.dialogs import ConfirmQuit
+    async def action_quit(self) -> None:
+        """Quitting again while the app asks is an answer."""
+        from strictui.ui.leaving import AskAtQuit
 
-        must_ask = self.session.running_launch is not None and self.session.state != "stopping"
-        if isinstance(self.screen, ConfirmQuit):
-            self.pop_screen()
-        elif must_ask and not await self.push_screen_wait(ConfirmQuit(self.session.name)):
+        if isinstance(self.screen, AskAtQuit):
+            self.screen.action_confirm()
+        else:
+            self._ask_and_quit()
+
+    @background
+    async def _ask_and_quit(self) -> None:
+        """Asks first what becomes of a server that was launched or found here."""
+        from strictui.ui.leaving import AskAtQuit
+
+        session = self.session
+        fate = None
+        if session.running_launch and session.state != "stopping":
+            fate = await self.push_screen_wait(AskAtQuit(session.running_launch, is_loading=not session.has_server))
+            if fate is None:
+                return
+        if fate == "leave":
+            left = await session.leave()
+            self.exit(message=Text(printable(left.still_running)))
             return
-        await self.session.stop()
+        if fate == "stop" or session.state == "stopping":
+            await session.stop()
         self.exit()
 
     async def on_unmount(self) -> None:
@@ -186,19 +205,19 @@ class StrictuiApp(App[None]):
 
     @background
     async def connect(self) -> None:
-        """Attaches to the server that the command line named, or launches a profile. A first run lets the user pick."""
+        """Attaches to the named server, finds a left one, or launches a profile. A first run lets the user pick."""
         if self._preferences.problem:
             tell(self, self._preferences.problem, "warning")
         target = self._opening.target
         if target.url:
             await self.session.keep_attached(target, self._choose_model, self._warn_without_probe)
             return
+        if any(servers_dir().glob("*.json")) and await self._use_left_server():
+            return
         last_used = self._preferences.get("profile")
         has_a_purpose = target.profile or target.settings or self._opening.demo or self._opening.conversation
         if not (last_used or has_a_purpose):
-            self.session.watch_machine()
-            self.session.become("stopped")
-            await self.switch_mode("models")
+            await self._open_on_models()
             return
         await load_off_thread("strictui.ui.consent")
         from strictui.session.workstation import Workstation
@@ -211,6 +230,42 @@ class StrictuiApp(App[None]):
                 self.session.become("stopped")
         except Exception as error:
             self.session.fail(error)
+
+    async def _use_left_server(self) -> bool:
+        """Goes on with a server that was left running. False if there is none such as the command line asks for."""
+        await load_off_thread("strictui.session.found")
+        from strictui.engine.left import find_left
+        from strictui.session.found import FoundLaunch, is_asked_for
+        from strictui.ui.leaving import ask_which
+
+        found = await asyncio.to_thread(find_left)
+        for warning in found.warnings:
+            tell(self, warning, "warning")
+        target = self._opening.target
+        try:
+            servers = await asyncio.to_thread(lambda: [each for each in found.running if is_asked_for(each, target)])
+            if not servers:
+                return False
+            server = await self.push_screen_wait(ask_which(servers)) if len(servers) > 1 else servers[0]
+            launch = await asyncio.to_thread(FoundLaunch, server) if server else None
+        except Exception as error:
+            self.session.fail(error)
+            return True
+        if self.session.state != "connecting" or self.session.profile:
+            return True  # the user has stopped it, or launched another, meanwhile
+        if launch is None:
+            await self._open_on_models()
+            return True
+        await self.session.keep_found(launch)
+        cautions = launch.cautions
+        said = " ".join([f"Found {launch.profile.name}, which was left running.", *cautions])
+        tell(self, said, "warning" if cautions else "information")
+        return True
+
+    async def _open_on_models(self) -> None:
+        self.session.watch_machine()
+        self.session.become("stopped")
+        await self.switch_mode("models")
 
     async def _choose_model(self, models: list[str]) -> str:
         from strictui.ui.widgets.dialogs import Choose
@@ -232,11 +287,32 @@ class StrictuiApp(App[None]):
         from strictui.ui.consent import approve
 
         approved = await approve(self, [profile.with_policy(self.session.policy)], consent)
-        if approved is None:
+        if approved is None or not await self._make_room_for(profile):
             return False
         await self.session.keep_launched(approved[0])
         if profile.path:
             self._preferences.remember("profile", profile.name if profile.shipped else str(profile.path.absolute()))
+        return True
+
+    async def _make_room_for(self, profile: Profile) -> bool:
+        """Asks whether to stop each left server, other than the one in use. False if the user cancels."""
+        from strictui.engine.left import find_left
+        from strictui.ui.leaving import ask_before_launch
+
+        found = await asyncio.to_thread(find_left)
+        for warning in found.warnings:
+            tell(self, warning, "warning")
+        in_use = self.session.launch.left if self.session.launch else None
+        for server in found.running:
+            if server == in_use or server in self._left_beside:
+                continue
+            fate = await self.push_screen_wait(ask_before_launch(profile.name, server))
+            if fate is None:
+                return False
+            if fate == "stop":
+                await server.stop()
+            else:
+                self._left_beside.add(server)
         return True
 
     # The screens' messages

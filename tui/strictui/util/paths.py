@@ -30,6 +30,11 @@ def store_path() -> Path:
     return data_dir() / "runs.sqlite"
 
 
+def servers_dir() -> Path:
+    """The folder of the records and logs of the servers that were left running."""
+    return data_dir() / "servers"
+
+
 def shipped_profiles_dir() -> Path:
     """The folder of the profiles that come with strictui.
 

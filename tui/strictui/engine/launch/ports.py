@@ -23,6 +23,11 @@ class PortClaim:
             self._lock.close()
             raise
 
+    @property
+    def descriptor(self) -> int:
+        """A process that inherits this holds the lock too."""
+        return self._lock.fileno()
+
     def release(self) -> None:
         self._lock.close()
 

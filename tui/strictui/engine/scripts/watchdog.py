@@ -1,13 +1,15 @@
 """Runs a command in its own process group, and ends all of it once standard input closes.
 
-Standard input is a pipe from strictui, so it closes however strictui ends, SIGKILL included.
+Standard input is a pipe from strictui, or from the keeper that took its place. So it closes however that ends, SIGKILL
+included.
 Usage: watchdog.py FOLDER_TO_REMOVE COMMAND...
-The command's process id goes to standard output, and everything that it prints to standard error.
+The command's process id and exit status go to standard output, and everything that it prints to standard error.
 With --talk=BYTES in place of the folder, the command talks with strictui on standard input and output. It is ended
 once it has written more than that, since the MCP SDK would read a line without end.
 """
 
 import ctypes
+import fcntl
 import os
 import select
 import shutil
@@ -104,14 +106,30 @@ def relay(output: IO[bytes], most_bytes: int) -> None:
                 chunk = chunk[os.write(1, chunk) :]
 
 
-def remove(folder: str | None) -> None:
-    if folder:
-        shutil.rmtree(folder, ignore_errors=True)
+def report(what: str, number: int) -> None:
+    with suppress(OSError):
+        os.write(1, f"{what} {number}\n".encode())
+
+
+def hold(folder: str) -> None:
+    """systemd-tmpfiles removes what has lain in /tmp for some days, except in a folder that is locked."""
+    with suppress(OSError):
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_SH | fcntl.LOCK_NB)
 
 
 def main(first: str, command: list[str]) -> int:
-    talks = first.startswith("--talk=")
-    folder = None if talks else first
+    if first.startswith("--talk="):
+        return watch(command, most_bytes=int(first.partition("=")[2]))
+    hold(first)
+    status = watch(command)
+    shutil.rmtree(first, ignore_errors=True)
+    report("status", status)  # a keeper is not this process's parent, and cannot wait for it
+    return status
+
+
+def watch(command: list[str], most_bytes: int | None = None) -> int:
+    """Runs the command to its end, and returns its exit status. With `most_bytes`, it talks."""
+    talks = most_bytes is not None
     asked_to_stop = []
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: asked_to_stop.append(True))
@@ -126,15 +144,13 @@ def main(first: str, command: list[str]) -> int:
         )
     except OSError as error:
         print(f"OSError: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
-        remove(folder)
         return CANNOT_RUN
     relaying = None
     if child.stdout:
-        relaying = threading.Thread(target=relay, args=(child.stdout, int(first.partition("=")[2])), daemon=True)
+        relaying = threading.Thread(target=relay, args=(child.stdout, most_bytes), daemon=True)
         relaying.start()
     else:
-        with suppress(OSError):
-            os.write(1, b"%d\n" % child.pid)
+        report("pid", child.pid)
     leader = psutil.Process(child.pid)
     while not asked_to_stop and leader.status() != psutil.STATUS_ZOMBIE:
         if stdin_closed():
@@ -144,7 +160,6 @@ def main(first: str, command: list[str]) -> int:
     if relaying:
         relaying.join(TALK_GRACE_SECONDS)  # for the last words of a command that ended by itself
     reap_orphans()
-    remove(folder)
     if status < 0:  # a signal ended it
         return SIGNAL_BASE + abs(status)
     return status

@@ -65,7 +65,7 @@ class ModelsScreen(MainScreen):
         action("e", "edit", "Edit flags", "Edit this profile's flags; save or export it"),
         action("c", "copy", "Copy", "Copy the command, without its keys"),
         search_action("Search", "Search, or type a Hub id or a folder"),
-        action("x", "stop", "Stop", "Stop the server, or leave an attached one"),
+        action("x", "stop", "Stop", "Stop the server, or let go of an attached one"),
         action("r", "restart", "Restart", "Launch the last profile again"),
         action("u", "gpus", "Use GPUs", "Choose the GPUs for this profile"),
         action("o", "import", "Open a command", "Make a profile of a command, script or Compose file"),
@@ -295,9 +295,9 @@ class ModelsScreen(MainScreen):
 
     def _policy_line(self, profile: Profile) -> Content | None:
         """The policy that a launch of the profile would follow, if there is one."""
-        if isinstance(self.session.policy, str):
-            return plain(f"Policy: {self.session.policy}, from --level.")
-        policy_file = self.session.policy or profile.policy_file
+        if level := profile.with_policy(self.session.policy).level:  # a found server's profile may have one too
+            return plain(f"Policy: {level}, from --level.")
+        policy_file = profile.with_policy(self.session.policy).policy_file
         if policy_file is None:
             return None
         try:

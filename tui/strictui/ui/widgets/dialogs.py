@@ -53,12 +53,16 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
             yield from self.compose_body()
             yield Static(id="problem")
             with Horizontal(id="buttons"):
-                if self.CONFIRM:
-                    yield Button(self.CONFIRM, "primary", id="confirm", compact=True)
+                yield from self.compose_buttons()
                 yield Button(self.CANCEL, id="cancel", compact=True)
 
     def compose_body(self) -> ComposeResult:
         yield from ()
+
+    def compose_buttons(self) -> ComposeResult:
+        """The buttons before Cancel."""
+        if self.CONFIRM:
+            yield Button(self.CONFIRM, "primary", id="confirm", compact=True)
 
     def answer(self) -> Answer | None:
         """What the dialog closes with when it is confirmed. A StrictuiError from here is shown, and leaves it open."""
@@ -116,15 +120,6 @@ class Confirm(Dialog[bool]):
 
     def answer(self) -> bool:
         return True
-
-
-class ConfirmQuit(Confirm):
-    """The question before quitting stops a server that was launched here."""
-
-    BINDINGS = [("q,ctrl+c", "confirm", "Quit")]
-
-    def __init__(self, server_name: str) -> None:
-        super().__init__("Quit?", f"Quitting stops {server_name}, which was launched here.", "Stop and quit")
 
 
 class AskText(Dialog[Any]):

@@ -28,6 +28,7 @@ def stalling(body):
 
 
 def chatty(body):
+    print("its key is", os.environ.get("VLLM_API_KEY"))
     print("\n".join(f"INFO 12-25 12:00:00 [loggers.py:1] line {n} of a busy server's log" for n in range(500)))
     return recorded(body)
 
@@ -58,6 +59,8 @@ async def serve(model):
     if model == "stubborn":  # one worker stays in the process group, and one leaves it
         for own_session in (False, True):
             subprocess.Popen([sys.executable, "-c", STUBBORN], start_new_session=own_session)
+    while model == "waiting" and not Path("loaded").exists():
+        await asyncio.sleep(0.05)
     if model != "slow":
         script = untagged if flag("--tool-call-parser") == "granite4" else recorded
         script = {"stalling": stalling, "chatty": chatty}.get(model, script)

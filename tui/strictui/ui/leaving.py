@@ -1,0 +1,83 @@
+"""The questions about a server that can run on without the app: at quitting, at the start, and before a launch."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from textual.app import ComposeResult
+from textual.widgets import Button
+
+from strictui.ui.widgets.dialogs import Choose, Dialog
+
+if TYPE_CHECKING:  # quitting must not wait for the engine's modules
+    from strictui.engine.left import LeftServer
+    from strictui.session.launch import Launch
+
+Fate = Literal["leave", "stop"]
+
+
+class LeaveOrStop(Dialog[Fate]):
+    """Asks what becomes of a server. It opens on Cancel, so that an Enter meant for something else does nothing."""
+
+    AUTO_FOCUS = "#cancel"
+    HINT = "l Leave it running · x Stop it · esc Cancel"
+    BINDINGS = [
+        ("l", "choose('leave')", "Leave it running"),
+        ("x", "choose('stop')", "Stop it"),
+        ("left", "app.focus_previous", "Before"),
+        ("right", "app.focus_next", "Next"),
+    ]
+
+    def __init__(self, title: str, message: str, *, can_leave: bool = True) -> None:
+        super().__init__(title, message)
+        self._can_leave = can_leave
+        if not can_leave:
+            self.HINT = "x Stop it · esc Cancel"
+
+    def compose_buttons(self) -> ComposeResult:
+        if self._can_leave:
+            yield Button("Leave it running", "primary", action="screen.choose('leave')", compact=True)
+        yield Button("Stop it", action="screen.choose('stop')", compact=True)
+
+    def action_choose(self, fate: Fate) -> None:
+        if fate == "stop" or self._can_leave:
+            self._close(fate)
+
+
+class AskAtQuit(LeaveOrStop):
+    """The question before quitting. To quit again does what closing the terminal would."""
+
+    BINDINGS = [("y,q,ctrl+c", "confirm", "Quit"), ("n", "cancel", "Cancel")]
+
+    def __init__(self, launch: Launch, *, is_loading: bool) -> None:
+        super().__init__("Quit?", _quit_message(launch, is_loading), can_leave=launch.can_be_left)
+        self._usual: Fate = "leave" if launch.left else "stop"
+
+    def answer(self) -> Fate:
+        return self._usual
+
+
+def _quit_message(launch: Launch, is_loading: bool) -> str:
+    name = launch.profile.name
+    if not launch.can_be_left:
+        return f"Quitting stops the launch of {name}. It can be left running only once its vLLM has started."
+    state = "is still loading" if is_loading else f"is running at {launch.command.url}"
+    again = "leaves it running" if launch.left else "stops it"
+    return (
+        f"{name} {state}.\n\nIf you leave it running, it keeps its memory, and strictui finds it at the next start. "
+        f"Quitting again {again}."
+    )
+
+
+def ask_which(servers: list[LeftServer]) -> Choose[LeftServer]:
+    options = [(f"{server.profile} at {server.url}", server) for server in servers]
+    return Choose("Which server?", options, "These were left running.")
+
+
+def ask_before_launch(name: str, server: LeftServer) -> LeaveOrStop:
+    """The question about a left server that is not the one in use."""
+    message = (
+        f"{server.profile} was left running at {server.url}, and may have clients. It holds its port and its memory, "
+        f"so {name} may not fit beside it."
+    )
+    return LeaveOrStop(f"Launch {name}?", message)
