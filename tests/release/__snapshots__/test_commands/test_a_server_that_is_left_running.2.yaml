@@ -1,0 +1,3 @@
+output:
+- {model: ibm-granite/granite-4.0-350m, pid: <varies>, port: <varies>, profile: mine, url: 'http://<address>'}
+status: 0

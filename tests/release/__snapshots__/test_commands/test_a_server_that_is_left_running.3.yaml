@@ -1,0 +1,2 @@
+output: []
+status: 2
