@@ -5,7 +5,7 @@ ENGINE_JOBS ?= 1
 .PHONY: run test test-engine test-models test-gpu lint fuzz bench assets
 
 run: .venv/run
-	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes --limit 3; fi
+	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes; fi
 
 # The slow tests come last, so a free process takes another's. They often wait, so three processes fill two cores.
 test: .venv/dev

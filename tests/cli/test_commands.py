@@ -136,8 +136,8 @@ def test_check_names_a_line_that_is_no_call(cli):
 
 
 def test_without_a_terminal_the_demo_launches_and_plays_as_text(cli, fake_engine):
-    done = cli("demo", "--limit", 3)
-    assert done.status == 0 and "strict: valid 3/3" in done.out and "granite-350m" in done.err
+    done = cli("demo")
+    assert done.status == 0 and "strict repaired 1 and bent 2" in done.out and "granite-350m" in done.err
 
 
 def test_doctor_checks_this_machine(cli, fake_engine):

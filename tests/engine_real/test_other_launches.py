@@ -81,3 +81,5 @@ def test_from_git_the_demo_plays_with_the_probe(cpu_python, tmp_path):
         "turns"
     ]
     assert [lane["outcome"] for lane in turn["lanes"]] == ["invalid", "valid"] and turn["lanes"][1]["xray"]["tokens"]
+    assert turn["guarded"]["guard"]["action"] == "respelled"
+    assert turn["guarded"]["calls"][0]["decoded"] == turn["lanes"][1]["calls"][0]["decoded"] == {"job_id": "JOB-8804"}

@@ -1,9 +1,11 @@
 """The presenter's demo."""
 
+from itertools import cycle
+
+import pytest
 from msgspec.structs import replace
 from textual.app import App
 
-from strictui.api.cases import read_cases
 from strictui.model.case import Message
 from strictui.model.findings import Finding
 from strictui.model.reply import Call
@@ -12,17 +14,16 @@ from strictui.model.tools import Tool
 from strictui.report.turn import lone_view
 from strictui.ui.demo.answers import AnsweredLane
 from strictui.ui.demo.large_type import LargeType
-from strictui.util.paths import DEMO
 from tests.checks.turns import OSLO
 from tests.fakes.server import Reply, is_proof, is_strict
-from tests.fakes.story import CONTROL_STEP, GARAGE_STEP, story_model
+from tests.fakes.story import GARAGE_STEP, STORY, story_model
 from tests.helpers import NASTY, alive, obj, until
 from tests.report.turns import lanes
 
 
 async def test_the_demo_honours_the_keys_that_a_failed_launch_names(open_app, fake_engine):
-    async with open_app(Target(settings=("model=too-long",)), ready=False, demo=list(read_cases(DEMO))) as user:
-        await user.sees("Loose against strict", "F6 shows the log")
+    async with open_app(Target(settings=("model=too-long",)), ready=False, demo=STORY) as user:
+        await user.sees("Loose, strict and guarded", "F6 shows the log")
         await user.press("f6")
         await user.sees("Search the log")
         await user.press("f3", "f")
@@ -37,35 +38,36 @@ def large(user):
     return [widget.text for widget in user.app.screen.query(LargeType)]
 
 
-async def test_a_clicker_steps_through_the_reveal_and_the_cure_to_the_recap(open_app, server):
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_a_clicker_plays_the_shipped_story_in_15_slides(open_app, server, size):
+    slides = [  # what each has in large type, and some of its words
+        (["Cancel job 8804."], "Step 1 of 3", "● ○ ○", "^JOB-", "only the digits"),
+        (["invalid", "valid"], "because of job_id"),
+        (["8804 → JOB-8804"], "with 1 change", "blocked by pattern"),
+        (["Make the garage 35 degrees."], "10 to 28"),
+        (["invalid", "valid"], "above the maximum", "because of room and degrees"),
+        (["garage → office", "35 → 20"], "by changing 2 values", 'wanted "35"', "99.0%", "blocked by maximum", "█"),
+        (["Set the dose to 1500 mg."], "Watch the dose"),
+        (["invalid", "valid"], "because of mg"),
+        (["1500 → 150"], 'wanted "1500"'),
+        (["guarded"], "repaired 1 and bent 2", "valid, but changed"),
+        (["valid", "valid"], "Step 1, guarded", "by respelling"),
+        (["bent", "declined"], "I did not call set_thermostat", "bent room and degrees"),
+        (["bent", "declined"], "I did not call set_dose", "bent mg"),
+        (["0.64", "0.68", "0"], "The cost", "3 Set the dose", "⊘ declined", "In strict, the mask took", "show it."),
+    ]
     server.script = story_model
-    async with open_app(demo=[CONTROL_STEP, GARAGE_STEP]) as user:
+    async with open_app(demo=STORY, size=size) as user:
         await user.sees("mask  It forbids", "No mask.", "Press space to begin")
-        await user.press("pagedown")
-        await user.sees("Step 1 of 2", "● ○", "A control", "10 to 28")
-        await user.press("pagedown")
-        await user.sees("Loose is valid, and strict is valid")
-        assert large(user) == ["valid", "valid"]
-        await user.press("space", "enter", "right")
-        await user.sees("Loose is invalid", "above the maximum")
-        assert large(user) == ["invalid", "valid"]
-        await user.press("pagedown")
-        await user.sees("by changing 2 values", 'wanted "35"', "99.0%", "blocked by maximum", "█")
-        assert large(user) == ["garage → office", "35 → 20"]
-        await user.press("i")
+        for key, (in_large_type, *shown) in zip(cycle(["pagedown", "space", "enter", "right"]), slides):
+            await user.press(key)
+            await user.sees(*shown)
+            assert large(user) == in_large_type
+        await user.press("space", "pageup", "left", "i")
         await user.sees("Findings")
-        await user.press("escape", "pagedown")
-        await user.sees("Strict bent 1 of 2 steps", "never a value")
-        await user.press("pagedown")
-        await user.sees("Cure 1 of 1", "the reply is invalid")
-        await user.press("pagedown")
-        await user.sees("Cured: room", "That is the cure working")
-        await user.press("pagedown")
-        await user.sees("Recap", "typed: cured", "of 2 valid", "of 2 bent", "The mask took 9.0 ms")
-        assert large(user)[:4] == ["1", "2", "1", "1"]
-        await user.press("pageup", "left")
-        await user.sees("the reply is invalid")
-        assert len(server.asked) == 5
+        await user.press("escape")
+        await user.sees("bent room and degrees")
+        assert len(server.asked) == 9
 
 
 async def test_a_stream_is_seen_stopped_and_asked_again(open_app, server):
@@ -73,7 +75,7 @@ async def test_a_stream_is_seen_stopped_and_asked_again(open_app, server):
         server.script = lambda body: Reply(text="Let me see", then="stall")
         await user.sees("Press space to begin")
         user.burst(*["pagedown"] * 5)
-        await user.sees("Let me see", "The next slide follows")
+        await user.sees("Let me see", "The model is answering step 1")
         await user.press("x")
         await user.sees("cancelled", "Press r to ask again")
         server.script = story_model

@@ -1,4 +1,4 @@
-"""What a lane's turns add up to. The playground, the demo, pins and benchmarks all count with this."""
+"""What a lane's turns add up to. The playground, pins and benchmarks all count with this."""
 
 from __future__ import annotations
 

@@ -5,17 +5,12 @@ from pathlib import Path
 import click
 
 from strictui.api.cases import read_cases
-from strictui.checks.totals import Totals
 from strictui.cli.opening import has_terminal, open_app
 from strictui.cli.options import json_option, server_options, thinking_option
-from strictui.cli.output import print_json, say
-from strictui.cli.turn import say_lane
+from strictui.cli.output import print_json
 from strictui.model.case import Case, Thinking
 from strictui.model.target import Target
-from strictui.playground.conversation import Turn
-from strictui.report.words import totals_text
 from strictui.util.errors import EngineError
-from strictui.util.jsondata import Json
 from strictui.util.paths import DEMO
 
 
@@ -36,43 +31,29 @@ def demo(file: Path | None, target: Target, limit: int | None, thinking: Thinkin
 
 def _play_as_text(target: Target, cases: list[Case], thinking: Thinking | None, *, as_json: bool) -> None:
     # These bring aiohttp and the checks, which the app's first frame must not wait for.
+    from strictui.cli.demo_text import say_scene, step_json
     from strictui.cli.serving import Serving, run_until_signalled
-    from strictui.demo.captions import limits_of, mask_bill
-    from strictui.demo.script import LANES, case_to_send, lanes_on
+    from strictui.demo.story import Story
     from strictui.session.asking import ask_lanes
 
     serving = Serving(target, may_choose_profile=True)
-    tally = Totals()
+    story = Story(cases, thinking)
 
-    async def play() -> list[Turn]:
-        turns = []
+    async def play() -> None:
         async with serving.open() as server:
-            # A program that reads the JSON counts on both lanes, so there a locked one stays, as an error.
-            lanes = list(LANES) if as_json else lanes_on(server)
-            if not as_json and (limits := limits_of(server)):
-                say(f"{limits}\n")
-            for number, case in enumerate(cases, 1):
-                results = await ask_lanes(server, case_to_send(case, server, thinking), lanes, xray=True)
-                turns.append(Turn(case, results))
-                tally.add(turns[-1].judged)
+            story.server = server
+            for scene in story.scenes():
+                if scene.is_due:
+                    # A program that reads the JSON counts on both lanes, so there a locked one stays, as an error.
+                    lanes = story.lanes_of(scene, even_locked=as_json)
+                    scene.keep(await ask_lanes(server, story.case_of(scene), lanes, xray=True))
                 if not as_json:
-                    say(f"{number}/{len(cases)}  {case.caption}\nYou: {case.prompt}")
-                    for lane in turns[-1].view.lanes:
-                        say_lane(lane)
-                    say(f"{turns[-1].view.summary}\n")
-        return turns
+                    say_scene(story, scene)
 
-    turns = run_until_signalled(play())
+    run_until_signalled(play())
     if as_json:
-        print_json({"turns": [_turn_json(turn) for turn in turns]})
-    else:
-        say(mask_bill([turn.results[-1] for turn in turns]).sentence)
-        say("\n".join(f"{lane}: {totals_text(counts)}" for lane, counts in tally.lanes.items()))
-    for turn in turns:
-        for result in turn.results:
+        print_json({"turns": [step_json(step) for step in story.steps]})
+    for scene in story.scenes():
+        for result in scene.turn.results if scene.turn else []:
             if result.error:
                 raise EngineError(result.error)
-
-
-def _turn_json(turn: Turn) -> Json:
-    return {"prompt": turn.case.prompt, "lanes": [result.to_json() for result in turn.results]}

@@ -1,1 +1,1 @@
-"""The staged demo, with no screen: its script, and what it says of each result."""
+"""The staged demo, with no screen: its story, the presenter's place in it, and what it says of each result."""

@@ -1,29 +1,22 @@
-"""What the demo says: it defines words before a step, says what was seen afterwards, and ends with a recap."""
+"""What the demo says. It defines its words, and each scene's caption is made from the results."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from strictui.checks.totals import MaskTime, Totals
-from strictui.demo.script import Played
+from strictui.checks.turn.changes import changes_between
+from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.demo.cost import cost_figures
+from strictui.demo.story import LANES, Scene, Stage, Step, Story
 from strictui.model.result import LaneResult, Word
-from strictui.report.conclusion import Conclusion
-from strictui.report.words import NO_PROBE, Line, Tone, sentence, word_text
-from strictui.util.text import count, duration, percent
+from strictui.report.document import Span, Table, Text
+from strictui.report.words import Line, sentence, word_text
+from strictui.util.jsondata import label
+from strictui.util.text import and_joined, count, one_line
 
-if TYPE_CHECKING:
-    from strictui.session.server import Server
-
-CureVerdict = Literal["cured", "partly cured", "not cured", "not known"]
-CURE_TONES: dict[CureVerdict, Tone] = {
-    "cured": "good",
-    "partly cured": "warning",
-    "not cured": "warning",
-    "not known": "unknown",
-}
-
-NOT_AVAILABLE = "n/a"
+_MOST_NAMED = 3  # fields or steps, in one sentence
 
 
 @dataclass(frozen=True)
@@ -34,192 +27,170 @@ class Definition:
     meaning: str
 
 
+QUESTION = "Valid, but is it right?"
 MASK = Definition("mask", "It forbids each token that would break the tool's schema.")
 LOOSE = Definition("loose", "No mask. The model writes what it wants, and the call may be invalid.")
 STRICT = Definition("strict", "The same request, with the mask holding the call to its schema.")
 XRAY = Definition("X-ray", "It shows what the model wanted, beside what the mask let through.")
-TYPED = Definition(
-    "typed",
-    "The mask holds each value's type, and never a value. Your own validation judges the values.",
-)
-LOCKED = (
-    "This server is locked, so loose and typed cannot run. The demo plays strict alone. "
-    "Its X-ray still shows what the model wanted wherever the mask forced a token."
-)
-DEMO_WITHOUT_PROBE = (
-    "This server has no probe, so the demo compares the lanes without the X-ray, the mask's cost or typed."
+GUARDED = Definition(
+    "guarded",
+    "The model writes its own values, and the server checks each call. It releases a valid one, respells a value "
+    "that has only one reading, and declines rather than change what you asked for.",
 )
 
+# Each stands in for a caption that an earlier step has had.
+_AS_BEFORE = {
+    Stage.ANSWERS: "Step {} has the same verdicts as step {}.",
+    Stage.REVEAL: "Strict did in step {} what it did in step {}.",
+    Stage.CURE: "Under guarded, step {} ends as step {} did.",
+}
+# How a guard came to a valid call, with its reasons.
+_WAYS = {
+    "released": "just as the model wrote it",
+    "respelled": "by respelling: {}",
+    "asked_again": "by asking the model again, since at first {}",
+}
 
-def limits_of(server: Server) -> str:
-    """What the demo cannot show on a server, and what it shows instead. It is empty where it can show everything."""
+
+def heading(story: Story, scene: Scene) -> str:
+    if scene.step is None:
+        return {Stage.OPENING: "The lanes", Stage.GUARD: "The cure", Stage.COST: "The cost"}[scene.stage]
+    if scene.stage == Stage.CURE:
+        return f"Step {scene.step.number}, guarded"
+    return f"Step {scene.step.number} of {len(story.steps)}"
+
+
+def caption(story: Story, scene: Scene) -> Line:
+    """What is said under a scene. It is empty only before a step whose case has no caption."""
+    step = scene.step
+    if step is None:
+        if scene.stage == Stage.COST:
+            return Line("\n".join(figure.sentence for figure in cost_figures(story)))
+        return _of_opening(story) if scene.stage == Stage.OPENING else _of_guard(story)
+    if scene.stage == Stage.RULE:
+        return Line(one_line(step.case.caption, 400))
+    if scene.is_due:
+        again = " again, and the guard holds any call until it is whole" if scene.stage == Stage.CURE else ""
+        return Line(f"The model is answering step {step.number}{again}.")
+    said = _of_results(scene)
+    for earlier in story.steps[: step.number - 1]:
+        before = Scene(scene.stage, earlier)
+        if before.turn and _of_results(before) == said:
+            return replace(said, text=_AS_BEFORE[scene.stage].format(step.number, earlier.number))
+    return said
+
+
+def outcomes(story: Story, *, with_guarded: bool) -> Table:
+    """What an agent got from each lane in each step. A lane that was never asked has no column."""
+    lanes = [*LANES, "guarded"] if with_guarded else list(LANES)
+    rows: list[list[Text]] = []
+    for step in story.played:
+        verdicts = {lane.name: lane.verdict for turn in (step.turn, step.cure) if turn for lane in turn.view.lanes}
+        cells = [Span(str(verdicts[lane]), verdicts[lane].tone) if lane in verdicts else "" for lane in lanes]
+        rows.append([f"{step.number} {one_line(step.case.last_message.text, 30)}", *cells])
+    return Table(["", *lanes], rows).without_empty_columns()
+
+
+def _of_opening(story: Story) -> Line:
+    server = story.server
+    assert server
+    text = f"{one_line(server.model.rpartition('/')[2])} answers {count(len(story.steps), 'request')}, live."
     if "loose" in server.locked_lanes:
-        return LOCKED
-    return DEMO_WITHOUT_PROBE if server.probe is None else ""
-
-
-def _said(result: LaneResult) -> str:
-    """A reply's verdict as a predicate, which says nothing of its values."""
-    verbs: dict[Word, str] = {"valid": "is ", "invalid": "is ", "no_call": "made "}
-    return verbs.get(result.word, "") + word_text(result.word)
-
-
-def caption_of_answers(played: Played) -> Line:
-    """For the lanes' verdicts, before any value has been looked at."""
-    if played.failed:
-        return caption_after(played)
-    shown = played.results
-    verdicts = ", and ".join(f"{result.label} {_said(result)}" for result in shown)
-    text = f"{verdicts.capitalize()}."
-    if played.conclusion:
-        return Line(f"Under typed, the reply {_said(shown[-1])}. What became of the values?")
-    if any(result.calls for result in shown):
-        text += " That is only the shape. Are the values the ones that were asked for?"
+        text += " This server is locked, so loose cannot run, and only the X-ray shows what the model wanted."
+    elif server.probe is None:
+        text += " This server has no probe, so the demo has no X-ray, guarded lane or cost."
     return Line(text)
 
 
-def caption_after(played: Played) -> Line:
-    """What a step came to: what strict did or, for a cure, what typed cured."""
-    conclusion = played.conclusion
-    if conclusion is None:
-        return played.view.summary
-    said = [*conclusion.cured, *conclusion.not_cured, *conclusion.unknown]
-    verdict = cure_verdict(conclusion)
-    return sentence(f"{verdict.capitalize()}: {' '.join(said)}", CURE_TONES[verdict])
+def _of_results(scene: Scene) -> Line:
+    step = scene.step
+    assert step and step.turn
+    if scene.stage == Stage.CURE:
+        return _of_cure(step)
+    if scene.stage == Stage.REVEAL or not step.differences:
+        return step.turn.view.summary
+    text = ", and ".join(map(_shape, step.turn.results))  # the values are for the next scene
+    return Line(f"{text[0].upper()}{text[1:]}.")
 
 
-def cure_verdict(conclusion: Conclusion) -> CureVerdict:
-    if conclusion.cured:
-        return "partly cured" if conclusion.not_cured or conclusion.unknown else "cured"
-    return "not cured" if conclusion.not_cured else "not known"
+def _shape(result: LaneResult) -> str:
+    """Such as "loose is invalid because of mg"."""
+    verbs: dict[Word, str] = {"valid": "is ", "invalid": "is ", "no_call": "made "}
+    places = _places(finding.path for finding in result.findings if finding.severity == "error")
+    return f"{result.label} {verbs.get(result.word, '')}{word_text(result.word)}{places and f' because of {places}'}"
 
 
-def caption_of_typed(played: list[Played], obstacle: str | None) -> Line:
-    """Says which steps typed will be asked, or why none. `obstacle` is why the server cannot run it."""
-    bent = sum(each.is_bent for each in played)
-    if bent == 0:
-        text = "Strict was not seen to bend a call here, so typed has nothing to cure."
-        if unjudged := sum(not each.is_judged for each in played):
-            text += f" No strict call could be judged in {count(unjudged, 'step')}."
-        return Line(text)
-    seen = f"Strict bent {bent} of {count(len(played), 'step')}."
-    if obstacle:
-        return sentence(f"{seen} Typed cannot be tried here, because {obstacle}.", "warning")
-    return sentence(f"{seen} The model is now asked {'it' if bent == 1 else 'those'} again, under typed.", "warning")
+def _places(paths: Iterable[str | None]) -> str:
+    names = list(dict.fromkeys(one_line(label(path), 30) for path in paths if path))
+    if len(names) > _MOST_NAMED:
+        return count(len(names), "value")
+    return and_joined(names) if names else ""
 
 
-@dataclass(frozen=True)
-class RecapFigure:
-    """A number for large type, with a few words on what it counts."""
-
-    value: str
-    label: str
-    tone: Tone = "unknown"
+def is_bent(lane: JudgedLane) -> bool:
+    """Whether a lane made a call, and its mask harmed it."""
+    return bool(lane.harms and lane.result.calls) and not lane.result.error
 
 
-@dataclass(frozen=True)
-class MaskBill:
-    """What the mask cost over some replies. `per_token_ms` is None where that was not measured."""
-
-    per_token_ms: float | None
-    sentence: str
-
-
-@dataclass(frozen=True)
-class Recap:
-    """A few figures, and the sentences that go with them."""
-
-    figures: list[RecapFigure]
-    sentences: list[str]
+def _deed(strict: JudgedLane) -> str:
+    """What strict did, as it stands before a number of steps."""
+    if strict.result.word == "failed":
+        return "failed in"
+    if strict.harms:
+        return "bent" if is_bent(strict) else "lost the call in"
+    if strict.result.outcome == "invalid":
+        return "made an invalid call in"
+    if strict.effect == "unknown":
+        return "could not be judged in"
+    return "repaired" if strict.effect == "helped" else "did no harm in"
 
 
-def recap(played: list[Played], cures: list[Played], typed_obstacle: str | None) -> Recap:
-    tally = Totals.of(step.judged for step in played)
-    bill = mask_bill([step.strict.result for step in played])
-    verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
-    cured = verdicts.count("cured")
-    figures = [
-        _valid_figure("loose", tally),
-        _valid_figure("strict", tally),
-        _bent_figure(played),
-        _share(cured, len(cures), "cured by typed", "good" if cured else "unknown"),
-        _mask_figure(bill),
-    ]
-    sentences = [_of_shapes(played, tally), _of_cures(played, cures, typed_obstacle), bill.sentence]
-    return Recap(figures, [sentence for sentence in sentences if sentence])
+def _of_guard(story: Story) -> Line:
+    deeds = Counter(_deed(step.strict) for step in story.played)
+    seen = f"Of {count(deeds.total(), 'step')}, strict {and_joined([f'{deed} {n:,}' for deed, n in deeds.items()])}."
+    if cures := story.cures:
+        numbers = [str(step.number) for step in cures]
+        which = and_joined(numbers) if len(cures) <= _MOST_NAMED else f"{', '.join(numbers[:_MOST_NAMED])} and others"
+        return Line(f"{seen} Next, guarded answers {'step' if len(cures) == 1 else 'steps'} {which}.")
+    if any(step.needs_guard for step in story.played):
+        return sentence(f"{seen} Guarded cannot be tried here, because {story.guard_obstacle}.", "warning")
+    return Line(f"{seen} No step that strict answered showed a fault, so guarded is not asked.")
 
 
-def mask_bill(results: list[LaneResult]) -> MaskBill:
-    """The probe's timings for these replies alone, so that no other client's requests are counted."""
-    timed = MaskTime.of(each for each in results if each.mask and each.mask.generated_tokens and not each.error)
-    if not timed.replies:
-        return MaskBill(None, f"The mask's cost is n/a, because {_why_untimed(results)}.")
-
-    sentence = f"The mask took {duration(timed.total_ms)} over {count(timed.tokens, 'token')} of strict"
-    if timed.replies < len(results):
-        sentence += f", in the {timed.replies} of {len(results)} steps where it was timed"
-    # The first token's mask is filled before the stream begins, so the share is of the whole request.
-    if timed.request_ms:
-        sentence += f": {percent(timed.total_ms / timed.request_ms, 1)} of those requests' time"
-    if timed.longest_compile_ms is not None:
-        sentence += f". Compiling a new grammar took up to {duration(timed.longest_compile_ms)} more"
-    return MaskBill(timed.ms_per_token, f"{sentence}.")
-
-
-def _why_untimed(results: list[LaneResult]) -> str:
-    answered = [result for result in results if not result.error]
-    if not answered:
-        return "no strict request was answered"
-    figures = [reply.figures for result in answered for reply in result.attempts if reply.figures]
-    if reasons := [why for each in figures for why in each.unavailable.values()]:
-        return reasons[0].rstrip(".")
-    if all(result.masked is False for result in answered):
-        return "no mask ran"
-    return "the probe gave no timing" if figures else NO_PROBE
+def _of_cure(step: Step) -> Line:
+    """Guarded beside strict. Where the two have nothing to do with each other, it is the turn's own sentence."""
+    assert step.cure
+    strict = step.strict
+    guarded = step.cure.judged.lanes[0]
+    summary = step.cure.view.summary
+    if guarded.result.was_declined:
+        return _of_decline(step, guarded) or summary
+    if guarded.result.outcome != "valid" or changes_between(strict.result, guarded.result) != []:
+        return summary
+    if is_bent(strict):
+        return sentence("Guarded made the same call that strict bent, so it cured nothing.", "warning")
+    guard = guarded.result.guard
+    if summary.tone != "good" or guard is None or guard.action not in _WAYS:
+        return summary
+    way = _WAYS[guard.action].format(one_line(", and ".join(guard.reasons), 160))
+    return sentence(f"Guarded made the same valid call as strict, {way}.", "good")
 
 
-def _share(part: int, whole: int, label: str, tone: Tone = "unknown") -> RecapFigure:
-    if whole == 0:
-        return RecapFigure(NOT_AVAILABLE, label)
-    return RecapFigure(str(part), f"of {whole} {label}", tone)
-
-
-def _valid_figure(lane: str, tally: Totals) -> RecapFigure:
-    counts = tally.lane(lane)
-    return _share(counts.valid, counts.tried, f"valid in {lane}")
-
-
-def _mask_figure(bill: MaskBill) -> RecapFigure:
-    number, _, unit = duration(bill.per_token_ms).partition(" ")
-    return RecapFigure(number, f"{unit} of mask per token" if unit else "mask time per token")
-
-
-def _bent_figure(played: list[Played]) -> RecapFigure:
-    bent = sum(step.is_bent for step in played)
-    judged = sum(step.is_judged for step in played)
-    return _share(bent, judged, "bent by strict", "warning" if bent else "unknown")
-
-
-def _of_shapes(played: list[Played], tally: Totals) -> str:
-    sentences = []
-    if passing := sum(step.is_bent and step.strict.result.outcome == "valid" for step in played):
-        sentences.append(f"Validation would pass {count(passing, 'call')} that strict bent.")
-    if encoded := tally.lane("loose").valid_once_decoded:
-        sentences.append(f"Double encoding was the only fault of {count(encoded, 'loose call')}.")
-    if unjudged := sum(not step.is_judged for step in played):
-        sentences.append(f"No strict call could be judged in {count(unjudged, 'step')}.")
-    return " ".join(sentences)
-
-
-def _of_cures(played: list[Played], cures: list[Played], obstacle: str | None) -> str:
-    if not any(step.is_bent for step in played):
-        return "Typed was not asked, since strict was not seen to bend a call."
-    if not cures:
-        return f"Typed was not asked, because {obstacle}."
-    verdicts = [cure_verdict(cure.conclusion) for cure in cures if cure.conclusion]
-    sentence = f"Typed cured {verdicts.count('cured')} of {len(cures)}"
-    others = [f"{verdicts.count(each)} {each}" for each in dict.fromkeys(verdicts) if each != "cured"]
-    sentence += f" ({', '.join(others)})." if others else "."
-    if invalid := sum(cure.results[-1].outcome == "invalid" for cure in cures):
-        sentence += f" Its call is now invalid in {invalid} of them, so an agent that validates can ask again."
-    return f"{sentence} It does not stop a model from inventing a value."
+def _of_decline(step: Step, guarded: JudgedLane) -> Line | None:
+    strict = step.strict
+    if guarded.harms:
+        return None  # loose or the case shows that it was possible, as the turn's sentence says
+    if step.was_possible:
+        return sentence(
+            "Guarded declined a request that was possible, since strict met it and bent nothing.", "warning"
+        )
+    if is_bent(strict):
+        fault = f"bent {_places(harm.path for harm in strict.harms) or 'the call'}"
+    elif strict.result.outcome == "invalid":
+        places = _places(finding.path for finding in strict.result.findings if finding.severity == "error")
+        fault = f"let a call with invalid {places} through" if places else "let an invalid call through"
+    else:
+        return None
+    if len(guarded.result.attempts) > 1:  # the value was the model's own, so a valid call may have been possible
+        return sentence(f"Where strict {fault}, guarded asked the model again, and then declined.", "unknown")
+    return sentence(f"Where strict {fault}, guarded declined, and said why.", "good")

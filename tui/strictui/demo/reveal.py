@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, takewhile
 from operator import eq
 from typing import Any
 
 from msgspec import UNSET
 
-from strictui.demo.captions import caption_after
-from strictui.demo.script import Played
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.playground.conversation import Turn
 from strictui.report.calls import CallView, FieldView, rule_text
+from strictui.report.turn import LaneView
 from strictui.report.words import LEFT_OUT, MARKS, SEVERITY_TONES, Tone, no_xray, word_text
 from strictui.report.xray import ForcedChoice, choice_behind, first_forced_choice, why_no_xray
 from strictui.util.errors import InputError
@@ -84,72 +84,57 @@ class Difference:
         return one_line(f"{self.subject} {before}{self.after}", 400)
 
 
-def differences(played: Played) -> list[Difference]:
-    """Strict against loose or, for a cure, typed against strict. The worst comes first, and there is always one."""
-    *earlier, last = played.results
-    first = earlier[0] if earlier else None
-    found = [] if last.error else list(_of_fields(played))
-    found.sort(key=lambda difference: difference.tone not in ("warning", "bad"))
-    return found or [_of_whole_reply(played, first, last)]
+def differences(turn: Turn) -> list[Difference]:
+    """Strict against loose, the worst first. There is none where strict failed, or there is nothing to point at."""
+    if turn.results[-1].error:
+        return []
+    found = sorted(_of_fields(turn), key=lambda difference: difference.tone not in ("warning", "bad"))
+    return found or list(_of_whole_reply(turn))
 
 
-def _of_fields(played: Played) -> Iterator[Difference]:
-    first = played.view.lanes[0].result
-    for call in played.view.calls:
+def _of_fields(turn: Turn) -> Iterator[Difference]:
+    first = turn.results[0]
+    for call in turn.view.calls:
         own = call.lanes[-1]
         if own is None or (first.calls and call.name not in first.calls_by_tool):
             continue  # the lanes called different tools, which matters more than any field
         for field in call.fields:
             value = field.values[-1]
             if not field.has_members and value.is_known and (value.differs or value.fault):
-                place = f", in call {own.index + 1}" if len(played.results[-1].calls) > 1 else ""
-                yield _of_field(played, call, field, label(field.path) + place)
+                place = f", in call {own.index + 1}" if len(turn.results[-1].calls) > 1 else ""
+                yield _of_field(turn.view.lanes[-1], call, field, label(field.path) + place)
 
 
-def _of_field(played: Played, call: CallView, field: FieldView, subject: str) -> Difference:
-    lane = played.view.lanes[-1]
+def _of_field(lane: LaneView, call: CallView, field: FieldView, subject: str) -> Difference:
     value = field.values[-1]
     before, after = (
         _written_pair(field.values[0].value, value.value) if value.differs else (None, _written(value.value))
     )
     finding = value.fault
-    if played.conclusion:
-        tone = caption_after(played).tone if value.differs else "warning"
-    elif finding or value.is_harmed:
+    if finding or value.is_harmed:
         tone = SEVERITY_TONES[finding.severity] if finding else "warning"
     else:
-        tone = "good" if played.strict.effect == "helped" else "unknown"
+        tone = "good" if lane.judged.effect == "helped" else "unknown"
 
-    no_token = _no_token(lane.result, "The X-ray ties no forced token to this value.")
-    if finding is None:
-        note = no_token
-    elif finding.severity == "error" and played.conclusion:
-        subject_of_message = "it " if finding.message.startswith("is ") else ""
-        note = f"It is invalid: {subject_of_message}{finding.message}."
-    else:
-        note = f"{MARKS[finding.severity]} {finding.message}."
-        if finding.severity == "warning":
-            note += f" {no_token}"
+    note = _no_token(lane.result, "The X-ray ties no forced token to this value.")
+    if finding:
+        fault = f"{MARKS[finding.severity]} {finding.message}."
+        note = f"{fault} {note}" if finding.severity == "warning" else fault
     return Difference(subject, before, after, tone, field.rule, choice_behind(lane, call, field), note)
 
 
-def _of_whole_reply(played: Played, first: LaneResult | None, last: LaneResult) -> Difference:
-    tone = caption_after(played).tone
-    if played.failed:
-        return Difference("the request", None, word_text("failed"), tone)
-    choice = first_forced_choice(played.case, last)
+def _of_whole_reply(turn: Turn) -> Iterator[Difference]:
+    first, last = turn.results[0], turn.results[-1]
     note = _no_token(last, "The X-ray shows that the mask forced no token.")
-    if first is None:
-        return Difference("the reply", None, word_text(last.word), tone, choice=choice, note=note)
+    shown = partial(Difference, tone=turn.view.summary.tone, choice=first_forced_choice(turn.case, last), note=note)
     if first.calls and last.calls and first.calls_by_tool.keys() != last.calls_by_tool.keys():
-        tools = [", ".join(result.calls_by_tool) for result in (first, last)]
-        return Difference("the tool", tools[0], tools[1], tone, choice=choice, note=note)
-    if first.calls and last.calls and len(first.calls) != len(last.calls):
-        return Difference("the calls", str(len(first.calls)), str(len(last.calls)), tone, choice=choice, note=note)
-    if first.word != last.word:
-        return Difference("the reply", word_text(first.word), word_text(last.word), tone, choice=choice, note=note)
-    both = "same call" if last.outcome == "valid" else word_text(last.word)
-    return Difference("both lanes", None, both, tone, choice=choice, note=note)
+        yield shown("the tool", ", ".join(first.calls_by_tool), ", ".join(last.calls_by_tool))
+    elif first.calls and last.calls and len(first.calls) != len(last.calls):
+        yield shown("the calls", str(len(first.calls)), str(len(last.calls)))
+    elif first.word != last.word and not first.error:
+        yield shown("the reply", word_text(first.word), word_text(last.word))
+    elif turn.judged.lanes[-1].harms or last.has("steered"):  # with no loose reply, the X-ray alone shows these
+        yield shown("the reply", None, word_text(last.word))
 
 
 def _no_token(result: LaneResult, sentence: str) -> str:

@@ -1,6 +1,51 @@
 output:
 - turns:
-  - lanes:
+  - guarded:
+      attempts:
+      - calls:
+        - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
+        completion_tokens: 15
+        duration_ms: <varies>
+        error: null
+        finish_reason: stop
+        first_token_ms: <varies>
+        id: <varies>
+        prompt_tokens: 100
+        quirks: []
+        reasoning: It is warm.
+        request_id: <varies>
+        runaway: false
+        status: null
+        text: ''
+      calls: []
+      caveats: []
+      changes: null
+      cut_in_thought: false
+      duration_ms: <varies>
+      error: null
+      findings: []
+      finish_reason: stop
+      guard:
+        action: declined
+        reasons: ['room is "garage" and it must be one of "kitchen", "office", "bedroom"', degrees is 35 and the most that
+            it allows is 28]
+      lane: guarded
+      levels: {set_thermostat: guarded}
+      mask: {compile_ms: 17.0, fill_us_p50: 50.0, steps: 15, total_ms: 4.5}
+      masked: true
+      outcome: no_call
+      reasoning: It is warm.
+      requests: 1
+      same_prompt: true
+      steps:
+      - [the model wrote, 'set_thermostat "{\"room\": \"garage\", \"degrees\": 35}"']
+      text: I did not call set_thermostat, because room is "garage" and it must be one of "kitchen", "office", "bedroom",
+        and degrees is 35 and the most that it allows is 28.
+      usage: {completion_tokens: 15, prompt_tokens: 100}
+      xray:
+        tokens: []
+        unavailable: this server has no probe
+    lanes:
     - attempts:
       - calls:
         - {arguments: '"{\"room\": \"garage\", \"degrees\": 35}"', id: <varies>, name: set_thermostat}
@@ -201,7 +246,8 @@ output:
               </tool_call>'}
         unavailable: null
     prompt: Make the garage 35 degrees.
-  - lanes:
+  - guarded: null
+    lanes:
     - attempts:
       - calls:
         - {arguments: '{"room": "office", "degrees": 21}', id: <varies>, name: set_thermostat}

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
+from textual.geometry import Size
 from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Static
 
-from strictui.demo.captions import caption_after, caption_of_answers
-from strictui.demo.reveal import Difference, differences
-from strictui.demo.script import Asking, Played
+from strictui.demo.captions import is_bent
+from strictui.demo.reveal import Difference
+from strictui.demo.script import Asking
+from strictui.demo.story import Scene, Stage, Step
 from strictui.model.result import LaneResult
 from strictui.report.turn import LaneView, lone_view
 from strictui.report.words import LEFT_OUT, Line, cost, value_verdict, word_text
@@ -31,7 +33,6 @@ from strictui.util.text import one_line, printable, shorten
 if TYPE_CHECKING:
     from strictui.session.asking import ColumnRun
 
-_ASK_AGAIN = "Press r to ask again."
 _REDRAW_SECONDS = 1 / 15
 _LONGEST_VALUE = 200  # characters
 _LONGEST_KEY = 24
@@ -39,9 +40,9 @@ _SHORT_LINES = 6
 _SHORT_CHARACTERS = 160
 
 _LONGEST_TOKEN = 16  # characters
+_LONGEST_START = 8
 _COLUMNS_BESIDE_BAR = 16  # a row's first word, its percentage and the gaps
 _SHORTEST_BAR = 10
-_CELLS_PER_CAPTION_CHARACTER = 5  # of the window, since a caption may take only a part of it
 
 
 def _verdict_class(result: LaneResult) -> str:
@@ -49,19 +50,17 @@ def _verdict_class(result: LaneResult) -> str:
 
 
 def _verdict_block(word: str) -> LargeType:
-    return LargeType(
-        [StyledPiece(word)], "verdict", peers=[[StyledPiece(word_text("invalid"))], [StyledPiece(word_text("no_call"))]]
-    )
+    return LargeType([StyledPiece(word)], "verdict", peers=[[StyledPiece(word_text("declined"))]])
 
 
 class AnsweredLane(Vertical):
-    """A lane that has ended. It tells only of the shape, since the values are for the next slide."""
+    """A lane that has ended. Until its values have been revealed, it tells only of the shape."""
 
-    def __init__(self, lane: LaneView, *, is_bent: bool = False) -> None:
-        """`is_bent` is for strict in a cure, whose values have been revealed already."""
+    def __init__(self, lane: LaneView, *, is_revealed: bool = False) -> None:
         result = lane.result
-        super().__init__(classes=f"lane {'-bent' if is_bent else _verdict_class(result)}")
-        self._word = "bent" if is_bent else word_text(result.word)
+        shows_bent = is_revealed and is_bent(lane.judged)
+        super().__init__(classes=f"lane {'-bent' if shows_bent else _verdict_class(result)}")
+        self._word = "bent" if shows_bent else word_text(result.word)
         self._lane = lane
         self.border_title = plain(result.label, "bold")
         self.border_subtitle = plain(cost(result))
@@ -94,23 +93,14 @@ class StreamingLane(Vertical):
             self._stream.show_message("waiting…")
 
 
-class StreamingSlide(Vertical):
-    """A step's lanes while they stream. A cure streams beside what strict had answered."""
+class StreamingLanes(Horizontal):
+    """A scene's lanes while they stream, after any that have been answered before."""
 
-    def __init__(self, asking: Asking, *, press_waits: bool) -> None:
-        super().__init__()
-        self._step = asking.step
+    def __init__(self, earlier: list[AnsweredLane], asking: Asking) -> None:
         self._lanes = [StreamingLane(running) for running in asking.run.columns]
+        super().__init__(*earlier, *self._lanes)
         self._turns = cycle(self._lanes)
-        self._press_waits = press_waits
         self._timer: Timer | None = None
-
-    def compose(self) -> ComposeResult:
-        yield request_line(self._step.case)
-        earlier = [AnsweredLane(self._step.cures.view.lanes[-1], is_bent=True)] if self._step.cures else []
-        yield Horizontal(*earlier, *self._lanes)
-        follows = " The next slide follows as soon as it ends." if self._press_waits else ""
-        yield caption(Line(f"The model is answering.{follows}"))
 
     def on_mount(self) -> None:
         # One lane a tick, so that a key press never waits for both to be painted.
@@ -124,19 +114,19 @@ class StreamingSlide(Vertical):
             self._timer.resume()
 
 
-class AnswersSlide(Vertical):
-    """A step's lanes once they have ended."""
-
-    def __init__(self, played: Played) -> None:
-        super().__init__()
-        self._played = played
-
-    def compose(self) -> ComposeResult:
-        yield request_line(self._played.case)
-        with Horizontal():
-            for lane in self._played.view.lanes:
-                yield AnsweredLane(lane, is_bent=self._played.conclusion is not None and lane.name == "strict")
-        yield caption(caption_of_answers(self._played), _ASK_AGAIN if self._played.failed else "")
+def answers_slide(scene: Scene, asking: Asking | None, said: Line) -> ComposeResult:
+    """A step's lanes, as they stream or once they have ended. Guarded stands beside what strict had answered."""
+    step = scene.step
+    assert step
+    yield request_line(step.case)
+    is_cure = scene.stage == Stage.CURE
+    earlier = [AnsweredLane(step.turn.view.lanes[-1], is_revealed=True)] if is_cure and step.turn else []
+    if scene.turn:
+        yield Horizontal(*earlier, *(AnsweredLane(lane, is_revealed=is_cure) for lane in scene.turn.view.lanes))
+    elif asking:
+        yield StreamingLanes(earlier, asking)
+    has_failed = scene.turn and any(result.error for result in scene.turn.results)
+    yield caption(said, "Press r to ask again." if has_failed else "")
 
 
 def _reply_text(lane: LaneView) -> Content:
@@ -167,7 +157,9 @@ class XrayBars(Widget):
 
     def render(self) -> Content:
         choice = self._choice
-        tokens = [plain(show(token, _LONGEST_TOKEN), "bold") for token in (choice.wanted, choice.got)]
+        # A token that goes on with a word or a number, such as the last 0 of 1500, means nothing without its start.
+        start = re.split(r"\W", choice.before)[-1][-_LONGEST_START:] if choice.wanted[:1].isalnum() else ""
+        tokens = [plain(show(start + token, _LONGEST_TOKEN), "bold") for token in (choice.wanted, choice.got)]
         token_width = max(token.cell_length for token in tokens)
         wanted, got = (token.pad_right(token_width - token.cell_length) for token in tokens)
         blocked = plain(f"  ✗ blocked by {choice.rule or 'the mask'}")
@@ -218,29 +210,19 @@ def _pieces(difference: Difference) -> list[StyledPiece]:
     return [StyledPiece(difference.before), StyledPiece(f"→ {difference.after}", style)]
 
 
-class RevealSlide(Vertical):
+def reveal_slide(step: Step, said: Line, window: Size) -> ComposeResult:
     """As many of a step's differences as the window can show large, and a line for the rest."""
-
-    def __init__(self, played: Played) -> None:
-        super().__init__()
-        self._played = played
-
-    def compose(self) -> ComposeResult:
-        played = self._played
-        yield request_line(played.case)
-        yield Horizontal(*map(_verdict_strip, played.results), classes="strips")
-        found = differences(played)
-        room = _room_for_differences(self.app.size.height)
-        for difference in found[:room]:
-            yield DifferenceView(difference, found[:room])
-        if rest := found[room:]:
-            listed = [plain(f"And {len(rest):,} more, which i shows:", MUTED), *(plain(str(each)) for each in rest)]
-            yield Static(fitting(listed, self.app.size.width - 4), classes="subject")
-        what_now = played.conclusion.next_step if played.conclusion else ""
-        summary = caption_after(played)
-        if len(summary.text) + len(what_now) > self.app.size.area // _CELLS_PER_CAPTION_CHARACTER:
-            what_now = ""  # it would be cut off, and the notes above say what validation refuses
-        yield caption(summary, _ASK_AGAIN if played.failed else what_now)
+    assert step.turn
+    yield request_line(step.case)
+    yield Horizontal(*map(_verdict_strip, step.turn.results), classes="strips")
+    room = _room_for_differences(window.height)
+    large, rest = step.differences[:room], step.differences[room:]
+    for difference in large:
+        yield DifferenceView(difference, large)
+    if rest:
+        listed = [plain(f"And {len(rest):,} more, which i shows:", MUTED), *(plain(str(each)) for each in rest)]
+        yield Static(fitting(listed, window.width - 4), classes="subject")
+    yield caption(said)
 
 
 def _room_for_differences(height: int) -> int:
