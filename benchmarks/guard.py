@@ -7,7 +7,7 @@ from dataclasses import replace
 from benchmarks.measuring import Figure
 from strictui.api.http import Client
 from strictui.probe.guard import checking
-from strictui.probe.guard.middleware import Guard
+from strictui.probe.middleware import Guard
 from strictui.session.server import attach
 from tests.engine_real.engines import cpu_engine, serving
 from tests.fakes.asgi import ScriptedApp, Visit

@@ -15,7 +15,7 @@ from vllm.v1.structured_output.backend_xgrammar import validate_xgrammar_grammar
 
 from strictui.probe import asking, level_hook, patching
 from strictui.probe.deployment import deployment
-from strictui.probe.guard.middleware import Guard
+from strictui.probe.middleware import Guard
 from tests.fakes.asgi import ScriptedApp, Visit
 from tests.fakes.server import Reply
 

@@ -14,7 +14,7 @@ from strictui.model.machine import Machine
 from strictui.probe.guard import records
 from strictui.probe.guard.checking import Offer
 from strictui.probe.guard.exchange import Exchange
-from strictui.probe.guard.middleware import APIS
+from strictui.probe.middleware import APIS
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
 from tests.fakes.asgi import ScriptedApp

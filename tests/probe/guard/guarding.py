@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from strictui.model.reply import Reply as Received
-from strictui.probe.guard.middleware import Guard
+from strictui.probe.middleware import Guard
 from tests.fakes.asgi import ScriptedApp, Visit
 from tests.fakes.server import Reply
 from tests.helpers import obj, read_reply

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from strictui.probe import asking, fitting
 from strictui.probe.deployment import deployment
 from strictui.probe.guard import checking, exchange, records, validating
-from strictui.probe.guard.middleware import Guard
+from strictui.probe.middleware import Guard
 from strictui.probe.policy import Policy
 from tests.fakes.asgi import ScriptedApp, Visit
 from tests.fakes.server import Reply

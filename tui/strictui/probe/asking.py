@@ -3,25 +3,37 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from .deployment import deployment
-from .policy import Policy
+from .policy import Policy, ToolLevel
 from .policy_reader import parse_policy
-from .protocol import LEVEL_KEY, POLICY_KEY
+from .protocol import LEVEL_KEY, POLICY_KEY, CallLevel
 
 _VLLM_LEVELS = ("off", "function", "parameter")
 _OWN_LEVELS = {"typed": Policy("typed"), "guarded": Policy("guarded")}
 
 
 @dataclass(frozen=True)
+class MaskLevels:
+    """The level at which a request's mask holds each tool."""
+
+    others: CallLevel = "unknown"
+    tools: dict[str, ToolLevel] = field(default_factory=dict)
+
+    def level_of(self, tool: str) -> CallLevel:
+        return self.tools.get(tool) or self.others
+
+
+@dataclass
 class Passage:
-    """What the guard tells the level hook of the request that is passing through it."""
+    """What the middleware and the level hook tell each other of the request that is passing through them."""
 
     server_policy: Policy  # as the guard read it, so that an edit cannot come between the two
     is_safe: bool  # the guard checks its calls, or its route makes none
+    mask: MaskLevels = field(default_factory=MaskLevels)  # unknown until the level hook has seen the request
 
 
 _passage: ContextVar[Passage | None] = ContextVar("passage", default=None)
@@ -40,6 +52,11 @@ def is_safe() -> bool:
     """Whether the guard vouches for the current request."""
     passage = _passage.get()
     return passage is not None and passage.is_safe
+
+
+def note_mask(levels: MaskLevels) -> None:
+    if passage := _passage.get():
+        passage.mask = levels
 
 
 def server_policy() -> Policy:

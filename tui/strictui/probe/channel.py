@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from . import ledger, patching
+from .counting.book import Snapshot, book
 from .deployment import deployment
 from .guard import records
 from .protocol import FOLDER_VARIABLE
@@ -20,20 +21,24 @@ DRAIN_SECONDS = 0.5
 ANSWER_SECONDS = 3.0
 _BACKLOG = 512
 _MAX_KEY_BYTES = 1000
-_QUESTION_BYTES = 1024  # enough for a key and its newline
+_QUESTION_BYTES = 1024  # enough for a topic, a key and a newline
+_BOOK_TOPIC = "book"
 _serving_pid: int | None = None
 
 
 class ProcessAnswer(TypedDict):
     """What one process says, about one request or about the whole server."""
 
+    pid: int
     fitted: list[str]
     faults: dict[str, str]
     schedules: bool
     scheduler: ledger.SchedulerRequest | ledger.SchedulerSummary | None
     worker: ledger.WorkerRequest | ledger.WorkerSummary | None
-    guard: records.GuardRecord | None  # an API server has this and the next, and there may be several of those
+    guard: records.GuardRecord | None  # an API server has this and the rest, and there may be several of those
     fallbacks: dict[str, str]
+    book_entries: int
+    book: Snapshot | None  # only where it was asked for
 
 
 def serve() -> None:
@@ -62,40 +67,36 @@ def _answer_forever(listener: socket.socket) -> None:
         try:
             with connection:
                 connection.settimeout(ANSWER_SECONDS)
-                key = connection.recv(_QUESTION_BYTES).decode().strip()
-                connection.sendall(json.dumps(answer(key)).encode())
+                topic, _, key = connection.recv(_QUESTION_BYTES).decode().strip().partition(" ")
+                connection.sendall(json.dumps(answer(key, with_book=topic == _BOOK_TOPIC)).encode())
         except Exception:
             continue  # the asker left
 
 
 def _drain() -> None:
-    for hook, book in (("fill", ledger.scheduler), ("apply", ledger.worker)):
+    for hook, measurements in (("fill", ledger.scheduler), ("apply", ledger.worker)):
         try:
-            book.drain()
+            measurements.drain()
         except Exception as error:
             patching.report(hook, error)
 
 
-def answer(key: str) -> ProcessAnswer:
+def answer(key: str, *, with_book: bool = False) -> ProcessAnswer:
     """This process's figures: for one reply id, or for the whole server when `key` is empty."""
     _drain()
+    if with_book:
+        book.settle()
+    said = _state(key, with_book)
+    said["schedules"] = ledger.scheduler.running
+    said["scheduler"] = ledger.scheduler.request(key) if key else ledger.scheduler.summary()
+    said["worker"] = ledger.worker.request(key) if key else ledger.worker.summary()
+    return said
+
+
+def _state(key: str, with_book: bool) -> ProcessAnswer:
+    """The part of an answer that any thread may read."""
     return {
-        "fitted": sorted(patching.fitted),
-        "faults": dict(patching.faults),
-        "schedules": ledger.scheduler.running,
-        "scheduler": ledger.scheduler.request(key) if key else ledger.scheduler.summary(),
-        "worker": ledger.worker.request(key) if key else ledger.worker.summary(),
-        "guard": records.find(key),
-        "fallbacks": deployment.fallbacks(),
-    }
-
-
-async def ask_all(key: str = "") -> list[ProcessAnswer]:
-    """The answer of every process that gives one in time, after the state of this process's own hooks."""
-    folder = Path(os.environ.get(FOLDER_VARIABLE, "/nonexistent"))
-    questions = [asyncio.wait_for(_ask(path, key), ANSWER_SECONDS) for path in sorted(folder.glob("*.sock"))]
-    replies = await asyncio.gather(*questions, return_exceptions=True)
-    own: ProcessAnswer = {
+        "pid": os.getpid(),
         "fitted": sorted(patching.fitted),
         "faults": dict(patching.faults),
         "schedules": False,
@@ -103,14 +104,27 @@ async def ask_all(key: str = "") -> list[ProcessAnswer]:
         "worker": None,
         "guard": records.find(key),
         "fallbacks": deployment.fallbacks(),
+        "book_entries": book.entries,
+        "book": book.snapshot() if with_book else None,
     }
-    return [own] + [reply for reply in replies if isinstance(reply, dict)]
 
 
-async def _ask(path: Path, key: str) -> ProcessAnswer:
+async def ask_all(key: str = "", *, with_book: bool = False) -> list[ProcessAnswer]:
+    """One answer for each process that gives it in time. This process's own state is always among them."""
+    folder = Path(os.environ.get(FOLDER_VARIABLE, "/nonexistent"))
+    topic = _BOOK_TOPIC if with_book else "figures"
+    question = f"{topic} ".encode() + key.encode()[:_MAX_KEY_BYTES] + b"\n"
+    asked = [asyncio.wait_for(_ask(path, question), ANSWER_SECONDS) for path in sorted(folder.glob("*.sock"))]
+    replies = await asyncio.gather(*asked, return_exceptions=True)
+    answers = [reply for reply in replies if not isinstance(reply, BaseException)]
+    has_own = any(each["pid"] == os.getpid() for each in answers)
+    return answers if has_own else [_state(key, with_book), *answers]
+
+
+async def _ask(path: Path, question: bytes) -> ProcessAnswer:
     reader, writer = await asyncio.open_unix_connection(str(path))
     try:
-        writer.write(key.encode()[:_MAX_KEY_BYTES] + b"\n")
+        writer.write(question)
         reply: ProcessAnswer = json.loads(await reader.read())
         return reply
     finally:

@@ -4,13 +4,16 @@ import logging
 import os
 from typing import Any
 
+from ..util.text import shorten
 from .ledger import Recent
 from .policy import Policy
 from .policy_reader import BadPolicy, read_policy
 from .protocol import LOCK_VARIABLE, POLICY_VARIABLE
 
 MAX_FALLBACKS = 64
+_LONGEST_POLICY_LOGGED = 4000  # characters
 _log = logging.getLogger(__name__)
+_vllm_log = logging.getLogger("vllm.strictui")  # of any other logger, vLLM prints only warnings and errors
 
 
 class Deployment:
@@ -46,7 +49,14 @@ class Deployment:
             else:
                 self.problem = None
                 self._fallbacks.clear()
+                self.log_policy()
         return self._policy
+
+    def log_policy(self) -> None:
+        """Says which policy was loaded, so that the log tells under which one any request ran."""
+        if self._path:
+            rules = shorten(self._policy.to_text(), _LONGEST_POLICY_LOGGED)
+            _vllm_log.info("strictui loaded the policy in %s: %s", self._path, rules)
 
     def note_fallback(self, tool: str, reason: str) -> None:
         if self._fallbacks.get(tool) != reason:

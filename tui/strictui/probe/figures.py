@@ -86,6 +86,15 @@ def for_server(answers: list[ProcessAnswer]) -> dict[str, Any]:
     }
 
 
+def mask_seconds(answers: list[ProcessAnswer]) -> dict[str, float]:
+    """The time that each step of the mask has taken since the server started, where that is known."""
+    server = for_server(answers)
+    totals_ms = {step: server[step]["total_ms"] for step in ("fill", "accept", "apply")}
+    if "compile" not in server["unavailable"]:
+        totals_ms["compile"] = _ms(sum(part["compile"] for part in _scheduler_parts(answers)))
+    return {step: total / _MS_PER_SECOND for step, total in totals_ms.items() if total is not None}
+
+
 def _stage(spreads: list[Spread], total_seconds: float) -> _StageFigures:
     """One stage's figures over every process. With data parallelism, the quantiles are the slowest engine's."""
     medians = [spread["p50"] for spread in spreads if spread["p50"] is not None]

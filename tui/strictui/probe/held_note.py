@@ -29,6 +29,12 @@ def is_on(request: Any) -> bool:
     return text_in(getattr(request, "vllm_xargs", None)) is not None
 
 
+def levels_on(request: Any) -> dict[str, ToolLevel]:
+    """Empty unless a policy made the request's grammar."""
+    held = json.loads(text_in(getattr(request, "vllm_xargs", None)) or "null")
+    return dict(held["levels"]) if held else {}
+
+
 def text_in(extra_arguments: Any) -> str | None:
     """The note, as JSON, among a request's vllm_xargs or the sampling arguments that they become."""
     note = extra_arguments.get(HELD_KEY) if isinstance(extra_arguments, dict) else None

@@ -26,6 +26,7 @@ class SchedulerSummary(TypedDict):
     tokens: int
     fill: float  # wall time
     accept: float
+    compile: float
     decode: float  # wall time
     recent_fills: Spread
     recent_accepts: Spread
@@ -116,6 +117,7 @@ class SchedulerLedger:
         # Fills and accepts in the order that they ran: the request, the start, the end, and an accept's tokens.
         self.timings: deque[tuple[GrammarRecord, float, float, int | None]] = deque(maxlen=MAX_QUEUED)
         self.rejections = 0
+        self.compile_seconds = 0.0
         self._recent_fills: deque[float] = deque(maxlen=RECENT_TOKENS)
         self._recent_accepts: deque[float] = deque(maxlen=RECENT_TOKENS)
         self._recent_tokens: deque[float] = deque(maxlen=RECENT_TOKENS)
@@ -173,6 +175,7 @@ class SchedulerLedger:
             "tokens": self._tokens,
             "fill": self._fill_seconds,
             "accept": self._accept_seconds,
+            "compile": self.compile_seconds,
             "decode": self._decode_seconds,
             "recent_fills": spread(self._recent_fills),
             "recent_accepts": spread(self._recent_accepts),

@@ -5,18 +5,19 @@ One wrapper admits a request, before any parser has changed it. Another stands a
 
 import importlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
 from . import asking, held_note, lock, patching
+from .asking import MaskLevels
 from .deployment import deployment
 from .patching import Method
 from .policy import Policy
 from .policy_reader import BadPolicy
 from .protocol import LEVEL_KEY
-from .tool_levels import NO_TAG, ToolLevels, function_names
+from .tool_levels import NO_TAG, ToolLevels, named_functions
 
 UNGUARDED_ROUTE = (
     "This server guards its tool calls, and cannot guard this request. "
@@ -61,8 +62,11 @@ def _admitting(original: Method) -> Method:
             refusal = _misfit("policy") if _is_held(request) else None
         if refusal:
             raise _client_error(refusal)
+        own_grammars = _grammars(request)
         with _offering(request, free_tools):
             adjusted = original(parser, request)
+        with suppress(Exception):  # the counts then say that the level is unknown
+            asking.note_mask(_mask_levels(parser, adjusted, own_grammars))
         if deployment.locked and not held_note.is_on(adjusted):
             held_note.put(adjusted, None)
         return adjusted
@@ -70,12 +74,34 @@ def _admitting(original: Method) -> Method:
     return adjust_request
 
 
+def _grammars(request: Any) -> tuple[Any, Any]:
+    """The two places in which a parser may put a grammar. Only a Responses request has the second."""
+    return getattr(request, "structured_outputs", None), getattr(request, "text", None)
+
+
+def _mask_levels(parser: Any, adjusted: Any, own_grammars: tuple[Any, Any]) -> MaskLevels:
+    """The levels of the grammar that a request was seen to get, whatever the flags and the policy asked for."""
+    if held := held_note.levels_on(adjusted):
+        return MaskLevels("envelope", held)
+    constraint, text_format = _grammars(adjusted)
+    own_constraint, own_text_format = own_grammars
+    if constraint is None or constraint is own_constraint:
+        has_new_format = text_format is not own_text_format and getattr(text_format, "format", None) is not None
+        return MaskLevels("strict" if has_new_format else "loose")
+    if constraint.json is not None:  # a parser with no structural tag holds a forced call to its whole schema
+        return MaskLevels("strict")
+    if constraint.structural_tag is not None and getattr(parser.tool_strict_level, "name", None) == "PARAMETER":
+        return MaskLevels("strict")
+    marked = [name for name, each in named_functions(adjusted.tools).items() if getattr(each, "strict", None)]
+    return MaskLevels("envelope", dict.fromkeys(marked, "strict"))
+
+
 def _refusal(policy: Policy | None, parser: Any, request: Any) -> str | None:
     """Why a request may not or cannot have what it asks for. Nothing runs in its place."""
     if deployment.locked and (refusal := lock.refusal(request)):
         return refusal
     guarding = asking.guarding_policy(_asked(request), asking.server_policy())
-    guarded = [guarding.level_for(name) == "guarded" for name in function_names(request.tools)]
+    guarded = [guarding.level_for(name) == "guarded" for name in named_functions(request.tools)]
     if any(guarded) and not asking.is_safe():
         return UNGUARDED_ROUTE
     needs_mask = not (guarded and all(guarded))

@@ -1,13 +1,13 @@
 """The names that the probe and the app share."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 VERSION = 1
 PACKAGE = "strictui_probe"
 HOOKS_PLUGIN = "strictui_hooks"
 ROUTES_PLUGIN = "strictui_routes"
 ROUTES = "/v1/strictui"
-OWN_PREFIX = "strictui-"  # of X-Request-Id: for such a request, the guard keeps what the model wrote
+OWN_PREFIX = "strictui-"  # of X-Request-Id: such a request is not counted, and the guard keeps what the model wrote
 XRAY_PREFIX = f"{OWN_PREFIX}xray-"  # the apply hook sees ids, but no vllm_xargs
 HOOKS = ("level", "compile", "fill", "accept", "apply")
 
@@ -26,3 +26,10 @@ LOCKED_LEVELS = ("off", "function", "typed")  # those that can release an invali
 
 GUARD_KEY = "strictui_guard"  # of a reply that the guard changed or declined
 GuardAction = Literal["released", "unchecked", "respelled", "asked_again", "declined"]  # from the mildest
+
+# Of a call that the server counts. Its level is unknown where the level hook did not see its request.
+CallLevel = Literal["loose", "envelope", "typed", "strict", "guarded", "unknown"]
+CallOutcome = Literal["valid", "invalid", "respelled", "asked_again", "declined", "unchecked"]
+CALL_OUTCOMES: tuple[CallOutcome, ...] = get_args(CallOutcome)
+NOT_OFFERED = "(not offered)"  # in place of the name of a tool that its request did not have
+OTHER_TOOLS = "(other tools)"  # in place of a name that is past the limits

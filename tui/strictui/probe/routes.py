@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from . import channel, figures, fitting, patching, xray
+from .counting.book import Snapshot, added_up
+from .counting.metrics import MetricsPage, ServerMetrics
 from .deployment import deployment
-from .guard.middleware import Guard
+from .middleware import Guard
 from .machine import MachineReader
 from .protocol import LEVELS, LOCKED_LEVELS, ROUTES, ROUTES_PLUGIN, VERSION, XRAY_PREFIX
 
@@ -48,12 +50,17 @@ class Routes:
         self._xgrammar: str | None = None
         self._revision: str | None = None
         self._machine: MachineReader | None = None
+        # A total must not fall because some process is slow to answer, or has ended. So its last word is kept.
+        self._books: dict[int, Snapshot] = {}  # by the id of each process
+        self._mask_seconds: dict[str, float] = {}
 
     def attach_router(self, app: Any) -> None:
         try:
             app.get(f"{ROUTES}/status")(self.status)
             app.get(f"{ROUTES}/meters")(self.meters)
             app.get(f"{ROUTES}/requests/{{reply_id}}")(self.request)
+            app.get(f"{ROUTES}/calls")(self.calls)
+            app.add_middleware(MetricsPage, read=self.metrics)
         except Exception:
             logging.getLogger(__name__).exception("The strictui probe could not add its routes")
         try:
@@ -66,6 +73,7 @@ class Routes:
         if not deployment.is_started:  # the hooks' plugin did not load
             deployment.start()
         fitting.require_hooks(parses_calls=bool(args.tool_call_parser and args.enable_auto_tool_choice))
+        deployment.log_policy()
         channel.serve()
         self._engine = engine_client
         try:
@@ -100,7 +108,24 @@ class Routes:
             "machine": machine,
             "policy": _policy_status(answers),
             "policy_fault": figures.unavailable(answers).get("policy"),
+            "call_entries": sum(answer["book_entries"] for answer in answers),
         }
+
+    async def calls(self) -> dict[str, Any]:
+        return added_up(self._books_in(await channel.ask_all(with_book=True)))
+
+    async def metrics(self) -> ServerMetrics:
+        answers = await channel.ask_all(with_book=True)
+        for step, seconds in figures.mask_seconds(answers).items():
+            self._mask_seconds[step] = max(seconds, self._mask_seconds.get(step, 0.0))
+        has_rules = not deployment.policy().is_empty
+        cannot_apply = has_rules and bool(fitting.misfit or figures.unavailable(answers).get("policy"))
+        is_policy_ok = not (deployment.problem or cannot_apply)
+        return ServerMetrics(self._books_in(answers), dict(self._mask_seconds), is_policy_ok)
+
+    def _books_in(self, answers: list[channel.ProcessAnswer]) -> list[Snapshot]:
+        self._books |= {answer["pid"]: answer["book"] for answer in answers if answer["book"]}
+        return list(self._books.values())
 
     async def request(self, reply_id: str) -> dict[str, Any]:
         answers = await channel.ask_all(reply_id)

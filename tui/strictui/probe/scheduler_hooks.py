@@ -69,6 +69,7 @@ def _begin_record(grammar: Any, engine_id: str, grammar_key: str, record: Gramma
     try:
         scheduler.grammars_seen.keep(grammar_key, None)
         scheduler.compiles["cached" if record.cached else "cold"].append(record.compile_seconds)
+        scheduler.compile_seconds += record.compile_seconds
         scheduler.by_engine_id.keep(engine_id, record)
         scheduler.by_reply_id.keep(reply_id(engine_id), record)
         grammar._strictui_record = record  # fill_bitmask is told no request id

@@ -118,15 +118,15 @@ class ToolLevels:
         return list(self._tag_tools(model, request.tools, "auto")) if model else []
 
 
-def function_names(tools: list[Any]) -> list[str]:
-    """The names under which the model sees a request's functions."""
-    names = []
+def named_functions(tools: list[Any]) -> dict[str, Any]:
+    """A request's functions, by the names under which the model sees them."""
+    by_name: dict[str, Any] = {}
     for tool in tools:
         if tool.type == "namespace":
-            names += [f"{tool.name}__{member.name}" for member in tool.tools]
+            by_name |= {f"{tool.name}__{member.name}": member for member in tool.tools}
         elif _is_function(tool):
-            names.append(_function(tool).name)
-    return names
+            by_name[_function(tool).name] = _function(tool)
+    return by_name
 
 
 def _without_schema(tool: Any, policy: Policy, prefix: str = "") -> Any:

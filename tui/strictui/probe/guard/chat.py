@@ -152,6 +152,7 @@ class _Chunks(Stream):
 class ChatRequest(Request):
     """A request for a chat completion."""
 
+    NAME = "chat"
     WHOLE = _Completion
     STREAM = _Chunks
     LAST_LINE = b"data: [DONE]\n\n"

@@ -3,18 +3,18 @@
 import asyncio
 import json
 import logging
-import re
 import uuid
 from collections.abc import Awaitable, Callable, MutableMapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from ...util.jsondata import Json
-from ..protocol import GUARD_KEY
+from ..protocol import GUARD_KEY, GuardAction
 from . import records
 from .checking import Offer
 from .ruling import Ruling, decline_all, rule, summary
-from .wire import Choice, Ending, Feedback, Reply, Request, Stream, added
+from .wire import EVENT_END, Choice, Ending, Feedback, Reply, Request, Stream, added, event_in
 
 AsgiMessage = MutableMapping[str, Any]  # of ASGI, as is a scope
 Receive = Callable[[], Awaitable[AsgiMessage]]
@@ -25,16 +25,25 @@ Headers = list[tuple[bytes, bytes]]
 MAX_HELD_BYTES = 64_000_000
 HEARTBEAT_SECONDS = 10.0  # a client or a proxy may give up on a stream that is silent while a long call is held
 _HEARTBEAT = b": held\n\n"
-_EVENT_END = re.compile(rb"\r?\n\r?\n")
 _OF_THE_FIRST_ATTEMPT = ("stream", "stream_options", "kv_transfer_params", "ec_transfer_params")
 _UNREADABLE = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """What the model first wrote, and the guard's action on each choice that called a guarded tool."""
+
+    choices: dict[int, Choice]
+    actions: dict[int, GuardAction] = field(default_factory=dict)
+    guarded: set[str] = field(default_factory=set)  # of the tools that were called
 
 
 class Exchange:
     """Runs one request, and a second attempt for each choice that needs one."""
 
     def __init__(self, app: App, scope: AsgiMessage, send: Send, request: Request, offer: Offer) -> None:
+        self.ruled: Ruled | None = None  # once the guard has ruled on some call
         self._app = app
         # Under a later version of ASGI, Starlette learns of a hang-up only by sending, and a held stream sends nothing.
         self._scope = {**scope, "asgi": {**scope.get("asgi", {}), "spec_version": "2.3"}}
@@ -81,7 +90,7 @@ class Exchange:
         """Takes each message of the first attempt's response."""
         if message["type"] == "http.response.start":
             self._start = message
-            if dict(message["headers"]).get(b"content-type", b"").startswith(b"text/event-stream"):
+            if is_event_stream(message):
                 self._stream = self._request.STREAM()
                 await self._send(message)
         elif self._stream is None:
@@ -104,15 +113,13 @@ class Exchange:
         passing = bytearray()
         search_from = max(0, len(self._unread) - len(b"\r\n\r"))
         self._unread += chunk
-        while end := _EVENT_END.search(self._unread, search_from):
+        while end := EVENT_END.search(self._unread, search_from):
             raw = self._unread[: end.end()]
             del self._unread[: end.end()]
             search_from = 0
-            lines = [line.removeprefix(b"data:") for line in raw.splitlines() if line.startswith(b"data:")]
-            data = b"\n".join(lines).strip()
-            if data and data != b"[DONE]":
-                stream.take(json.loads(data))
-            if data and stream.held:
+            if event := event_in(raw):
+                stream.take(event)
+            if stream.held and b"data:" in raw:  # a comment only keeps the connection open
                 self._held += raw
             else:
                 passing += raw
@@ -167,6 +174,7 @@ class Exchange:
             calls = [call for choice in stream.choices().values() for call in choice.calls]
             ruling = decline_all(calls, f"the reply is past the limit of {MAX_HELD_BYTES // 10**6} MB")
             records.note(stream.id, summary([ruling]), [])
+            self._note_rulings({0: Choice(calls)}, {0: ruling})
             await self._fail(422, _words([ruling]), {0: ruling})
         elif not stream.held:
             await self._write(b"", is_last=True)
@@ -204,7 +212,13 @@ class Exchange:
         rulings = dict(zip(guarded, await asyncio.gather(*map(rule_on, guarded)), strict=True))
         if rulings:
             records.note(reply.id, summary(list(rulings.values())), [reply, *self._second_attempts])
+            self._note_rulings(choices, rulings)
         return rulings
+
+    def _note_rulings(self, choices: dict[int, Choice], rulings: dict[int, Ruling]) -> None:
+        names = {call.name for choice in choices.values() for call in choice.calls}
+        actions = {index: ruling.action for index, ruling in rulings.items()}
+        self.ruled = Ruled(choices, actions, set(filter(self._offer.guards, names)))
 
     async def _ask_again(self, reply_id: str, index: int, feedback: list[Feedback]) -> Choice | None:
         """The model's answer to the feedback, if any comes. It is not streamed, since only its arguments are used."""
@@ -220,7 +234,7 @@ class Exchange:
             messages.append(message)
 
         try:
-            scope = self._scope | {"headers": _replaced(self._scope["headers"], own_headers), "state": {}}
+            scope = self._scope | {"headers": with_headers(self._scope["headers"], own_headers), "state": {}}
             await self._app(scope, self._receiver(body), keep)
         except Exception:
             _log.exception("The strictui guard's second attempt failed.")
@@ -258,11 +272,16 @@ class Exchange:
 async def send_json(send: Send, status: int, body: Json, headers: Headers | None = None) -> None:
     data = json.dumps(body).encode()
     own = {b"content-type": b"application/json", b"content-length": b"%d" % len(data)}
-    await send({"type": "http.response.start", "status": status, "headers": _replaced(headers or [], own)})
+    await send({"type": "http.response.start", "status": status, "headers": with_headers(headers or [], own)})
     await send({"type": "http.response.body", "body": data, "more_body": False})
 
 
-def _replaced(headers: Headers, own: dict[bytes, bytes]) -> Headers:
+def is_event_stream(start: AsgiMessage) -> bool:
+    content_type: bytes = dict(start["headers"]).get(b"content-type", b"")
+    return content_type.startswith(b"text/event-stream")
+
+
+def with_headers(headers: Headers, own: dict[bytes, bytes]) -> Headers:
     return [*(header for header in headers if header[0] not in own), *own.items()]
 
 

@@ -76,6 +76,11 @@ def name_of(path: str) -> str:
     return shorten(label(path), _LONGEST_SHOWN) or "the call"
 
 
+def type_names(rule: str | list[str]) -> str:
+    """The types that a schema allows, such as "text or null"."""
+    return " or ".join(_TYPE_NAMES[name] for name in ([rule] if isinstance(rule, str) else rule))
+
+
 def faults_of(errors: Iterable[ValidationError]) -> list[Fault]:
     """The validator's errors, each once, and at the key or the value that is to blame."""
     return list({fault.clause: fault for error in errors for fault in _explain(error)}.values())
@@ -139,7 +144,7 @@ def _rule_in_words(error: ValidationError) -> str:
         others = len(rule) - _MAX_OPTIONS_SHOWN
         return f"it must be one of {options}" + (f" or of {others:,} more" if others > 0 else "")
     if keyword == "type":
-        return f"it must be {' or '.join(_TYPE_NAMES[name] for name in ([rule] if isinstance(rule, str) else rule))}"
+        return f"it must be {type_names(rule)}"
     if keyword == "format":
         return _RULES[keyword].format(_FORMATS.get(rule, rule))
     if keyword == "pattern":

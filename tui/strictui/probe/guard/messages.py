@@ -116,6 +116,7 @@ class _Events(Stream):
 class MessagesRequest(Request):
     """A request for a message."""
 
+    NAME = "messages"
     WHOLE = _Message
     STREAM = _Events
 

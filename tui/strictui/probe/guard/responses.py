@@ -191,6 +191,7 @@ def _schemas(tools: list[Json], namespace: str | None = None) -> dict[str, Json]
 class ResponsesRequest(Request):
     """A request for a response."""
 
+    NAME = "responses"
     WHOLE = _Response
     STREAM = _Events
 

@@ -1,10 +1,14 @@
 """What the guard needs of each API, and the records in which it speaks of all three."""
 
+import json
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ...util.jsondata import Json, is_number
+
+EVENT_END = re.compile(rb"\r?\n\r?\n")
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,7 @@ class Stream(Reply):
 class Request(ABC):
     """A request's body. Reading one that vLLM would refuse may raise anything."""
 
+    NAME: ClassVar[str]  # of its API
     WHOLE: ClassVar[type[WholeReply]]
     STREAM: ClassVar[type[Stream]]
     LAST_LINE: ClassVar[bytes] = b""  # that follows a stream's events
@@ -152,6 +157,14 @@ class Request(ABC):
     def error(status: int, message: str) -> Json:
         kind = "invalid_request_error" if status < 500 else "server_error"
         return {"error": {"message": message, "type": kind, "param": None, "code": status}}
+
+
+def event_in(raw: bytes | bytearray) -> Json | None:
+    """The JSON of one server-sent event. A comment has none, and nor has the mark that ends a chat stream."""
+    lines = [line.removeprefix(b"data:") for line in raw.splitlines() if line.startswith(b"data:")]
+    data = b"\n".join(lines).strip()
+    event: Json | None = json.loads(data) if data and data != b"[DONE]" else None
+    return event
 
 
 def text_of(content: Any) -> str:

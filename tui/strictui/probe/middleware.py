@@ -1,18 +1,21 @@
-"""The guard's place in vLLM's app: it sees each request, and watches those that have a guarded tool."""
+"""The guard's place in vLLM's app: it watches each request that has a guarded tool, and has all calls counted."""
 
 import json
 
-from ...util.jsondata import Json
-from .. import asking, fitting
-from ..asking import Passage
-from ..deployment import deployment
-from ..policy import Policy
-from .chat import ChatRequest
-from .checking import Offer
-from .exchange import App, AsgiMessage, Exchange, Receive, Send, send_json
-from .messages import MessagesRequest
-from .responses import ResponsesRequest
-from .wire import Request
+from ..util.jsondata import Json
+from . import asking, fitting
+from .asking import Passage
+from .counting.copying import ReplyCopy
+from .counting.counter import CallCounter, Finished, counter
+from .deployment import deployment
+from .policy import Policy
+from .protocol import OWN_PREFIX
+from .guard.chat import ChatRequest
+from .guard.checking import Offer
+from .guard.exchange import App, AsgiMessage, Exchange, Receive, Ruled, Send, send_json
+from .guard.messages import MessagesRequest
+from .guard.responses import ResponsesRequest
+from .guard.wire import Request
 
 # By the end of the path, since a server may have a root path.
 APIS: dict[str, type[Request]] = {
@@ -29,8 +32,9 @@ _CANNOT = "This server guards its tool calls, and cannot guard this request."
 class Guard:
     """An ASGI middleware. The level hook refuses a guarded tool on any route that this does not vouch for."""
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, counter: CallCounter = counter) -> None:
         self._app = app
+        self._counter = counter
 
     async def __call__(self, scope: AsgiMessage, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["method"] != "POST":
@@ -44,29 +48,46 @@ class Guard:
         elif api is None:
             with asking.passing(Passage(policy, is_safe=path.endswith(_MAKE_NO_CALLS))):
                 await self._app(scope, receive, send)
-        elif fitting.misfit and not policy.is_empty:  # the policy was written after the server started
-            await send_json(send, 500, api.error(500, f"The policy cannot be applied, because {fitting.misfit}."))
         elif (body := await _read(receive)) is not None:
-            await self._serve(api, policy, body, scope, receive, send)
+            passage = Passage(policy, is_safe=False)
+            copy = None if _is_own(scope) else ReplyCopy(send)
+            ruled = None
+            try:
+                with asking.passing(passage):
+                    ruled = await self._serve(api, passage, body, scope, receive, copy or send)
+            finally:
+                if copy:
+                    self._counter.take(Finished(api, body, passage, copy, ruled))
 
     async def _serve(
-        self, api: type[Request], policy: Policy, body: bytes, scope: AsgiMessage, receive: Receive, send: Send
-    ) -> None:
-        watched = _watched(api, body, policy)
-        with asking.passing(Passage(policy, is_safe=watched is not None)):
-            if watched is None:
-                await self._app(scope, _replaying(body, receive), send)
-                return
+        self, api: type[Request], passage: Passage, body: bytes, scope: AsgiMessage, receive: Receive, send: Send
+    ) -> Ruled | None:
+        """Answers a request, and returns the guard's rulings if it made any."""
+        policy = passage.server_policy
+        if fitting.misfit and not policy.is_empty:  # the policy was written after the server started
+            await send_json(send, 500, api.error(500, f"The policy cannot be applied, because {fitting.misfit}."))
+            return None
+        if watched := _watched(api, body, policy):
+            passage.is_safe = True
             request, offer = watched
             obstacle = (
                 f"The guarded level cannot run, because {fitting.misfit}." if fitting.misfit else request.obstacle()
             )
             if obstacle is None:
-                await Exchange(self._app, scope, send, request, offer).run(body, receive)
-            elif offer.schemas:
+                exchange = Exchange(self._app, scope, send, request, offer)
+                await exchange.run(body, receive)
+                return exchange.ruled
+            if offer.schemas:
                 await send_json(send, 400, api.error(400, f"{_CANNOT} {obstacle}"))
-            else:
-                await self._app(scope, _replaying(body, receive), send)
+                return None
+        await self._app(scope, _replaying(body, receive), send)
+        return None
+
+
+def _is_own(scope: AsgiMessage) -> bool:
+    """Whether strictui sent a request. Its loose lanes and its trials fail on purpose, and would hide an agent's."""
+    request_id: bytes = dict(scope["headers"]).get(b"x-request-id", b"")
+    return request_id.startswith(OWN_PREFIX.encode())
 
 
 def _watched(api: type[Request], body: bytes, server_policy: Policy) -> tuple[Request, Offer] | None:
