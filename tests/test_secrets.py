@@ -131,7 +131,7 @@ COMMANDS = {
     "tap": [],  # it runs until it is signalled, in `through_the_tap`
 }
 # The files that put something on the clipboard. `in_the_app` uses each.
-COPYING = {"models/command_view.py", "models/flags.py", "playground/inspect.py", "traffic.py"}
+COPYING = {"models/command_view.py", "models/flags.py", "playground/inspect.py", "traffic/clients.py"}
 
 
 def every_command(group=strictui, prefix=""):
@@ -275,7 +275,9 @@ async def with_traffic(user, look):
     await user.press("f4", "space")
     await user.sees("tap at")
     async with aiohttp.ClientSession() as agent:
-        await agent.post(f"{user.app.screen.tap.url}/v1/responses", json=REQUESTS["responses"], headers=REQUEST_HEADERS)
+        await agent.post(
+            f"{user.app.screen.tap_view.tap.url}/v1/responses", json=REQUESTS["responses"], headers=REQUEST_HEADERS
+        )
     await look("! failed", "Cannot take")
     await user.press("c", "enter")
     await look()

@@ -11,12 +11,17 @@ from pathlib import Path
 from aiohttp import web
 
 from strictui.model.machine import Machine
+from strictui.probe.asking import MaskLevels, Passage
+from strictui.probe.counting.book import CallBook, added_up
+from strictui.probe.counting.copying import ReplyCopy
+from strictui.probe.counting.counter import CallCounter, Finished
 from strictui.probe.guard import records
 from strictui.probe.guard.checking import Offer
 from strictui.probe.guard.exchange import Exchange
 from strictui.probe.middleware import APIS
 from strictui.probe.policy import Policy
 from strictui.probe.policy_reader import parse_policy
+from strictui.probe.protocol import OWN_PREFIX
 from tests.fakes.asgi import ScriptedApp
 from tests.fakes.wires import CHAT_WIRE, RESPONSES_WIRE, WIRES
 
@@ -139,7 +144,8 @@ class ScriptedServer:
         self.levels, self.locked = ["off", "function", "typed", "parameter", "guarded"], []
         self.model_details = {}
         self.policy, self.policy_problem, self.fallbacks = None, None, {}
-        self.policy_fault = None
+        self.policy_fault, self.policy_file = None, None
+        self.counter = CallCounter(CallBook())  # None stands for the probe of an earlier release
         self._keep, self._replies = keep, {}
 
     @property
@@ -193,9 +199,14 @@ class ScriptedServer:
                 "levels": self.levels,
                 "locked": self.locked,
                 "policy": self._policy_status(),
+                "policy_file": self.policy_file,
             }
             pages["/v1/strictui/meters"] = {"mask": self.mask, "machine": self.machine, "policy": self._policy_status()}
             pages["/v1/strictui/meters"]["policy_fault"] = self.policy_fault
+            if self.counter:
+                pages["/v1/strictui/meters"]["call_entries"] = self.counter.book.entries
+            if self.counter and request.path == "/v1/strictui/calls":
+                return web.json_response(added_up([self.counter.book.snapshot()]))
             reply_id = request.path.removeprefix("/v1/strictui/requests/")
             if figures := self._replies.pop(reply_id, None):
                 return web.json_response(figures | (records.find(reply_id) or {}))
@@ -235,10 +246,25 @@ class ScriptedServer:
             engine_id = f"{reply_id}_0"
         if self.probe:
             self._measure(body, reply, engine_id)
+        if reply.then == "end" and self._counts(request):
+            self._count(request, sent, json.dumps(wire.whole(reply, reply_id)).encode())
         if not body.get("stream"):
             return web.json_response(wire.whole(reply, reply_id))
         events, ending = wire.events(reply, reply_id)
         return await self._stream(request, reply, events + ending * (reply.then == "end"), wire)
+
+    def _counts(self, request):
+        is_own = request.headers.get("X-Request-Id", "").startswith(OWN_PREFIX)
+        return self.probe and self.counter and self._keep and not is_own
+
+    def _count(self, request, sent, whole_reply=b"", ruled=None):
+        """The real counter is told of a reply, with the levels that the level hook would have seen."""
+        body = WIRES[request.path].as_chat(sent)
+        mask = MaskLevels("strict" if is_strict(body) else "loose", held_levels(body, self.policy) or {})
+        copy = ReplyCopy(None)
+        copy.data, copy.has_news = bytearray(whole_reply), bool(whole_reply)
+        passage = Passage(self.policy or Policy(), True, mask)
+        self.counter.take(Finished(APIS[request.path], json.dumps(sent).encode(), passage, copy, ruled))
 
     def _measure(self, body, reply, engine_id):
         levels = held_levels(body, self.policy)
@@ -265,6 +291,8 @@ class ScriptedServer:
         offer = Offer(guarded.schemas(), policy_for(sent, self.policy))
         exchange = Exchange(app, {"path": request.path, "headers": headers}, keep, guarded, offer)
         await exchange.run(json.dumps(sent).encode(), asyncio.Event().wait)
+        if self._counts(request):
+            self._count(request, sent, ruled=exchange.ruled)
         start, *parts = messages
         kind = {"Content-Type": dict(start["headers"])[b"content-type"].decode()}
         return web.Response(body=b"".join(part["body"] for part in parts), status=start["status"], headers=kind)

@@ -12,6 +12,7 @@ from types import SimpleNamespace as Stub
 import pytest
 
 from strictui.probe import channel, held_note, ledger, machine, patching, routes
+from strictui.probe.counting.book import CallBook
 from strictui.probe.deployment import Deployment
 from strictui.probe.protocol import HOOKS
 from tests.fakes import nvml
@@ -24,6 +25,7 @@ ROW = [*b"xabcd", -0.25, -2, -3, -4, -5, -math.inf, -2, *[-math.inf] * 3, *b"axb
 ROUTES = {
     "status": ["/v1/strictui/status"],
     "meters": ["/v1/strictui/meters"],
+    "calls": ["/v1/strictui/calls"],
     "request": ["/v1/strictui/requests/{reply_id}", REPLY],
     "unmasked-request": ["/v1/strictui/requests/{reply_id}", "chatcmpl-b"],
 }
@@ -42,14 +44,22 @@ def decode_one_token():
     worker.rows.append((ENGINE_ID, array("f", ROW), None))
 
 
+def count_one_call():
+    book = CallBook()
+    call = {"at": 1.5, "api": "chat", "tool": "set_thermostat", "level": "envelope", "policy_level": "envelope"}
+    book.add(call | {"outcome": "invalid", "rule": "degrees is over 30", "guard_obstacle": None})
+    return book
+
+
 @pytest.fixture
 async def handlers(monkeypatch, tmp_path):
-    async def ask_this_process(key=""):
-        return [channel.answer(key)]
+    async def ask_this_process(key="", with_book=False):
+        return [channel.answer(key, with_book=with_book)]
 
     for book in (ledger.scheduler, ledger.worker):
         book.__init__()
     decode_one_token()
+    monkeypatch.setattr(channel, "book", count_one_call())
     monkeypatch.setattr(channel, "serve", lambda: None)
     monkeypatch.setattr(channel, "ask_all", ask_this_process)
     monkeypatch.setattr(patching, "faults", {})
@@ -64,7 +74,7 @@ async def handlers(monkeypatch, tmp_path):
     found = {}
     plugin = routes.Routes()
     plugin.attach_router(
-        Stub(get=lambda path: lambda handler: found.update({path: handler}), add_middleware=lambda guard: None)
+        Stub(get=lambda path: lambda handler: found.update({path: handler}), add_middleware=lambda *_, **__: None)
     )
     tokenizer = Stub(decode=lambda ids, skip_special_tokens: bytes(ids).decode())
     engine = Stub(model_config=Stub(model=str(tmp_path)), renderer=Stub(tokenizer=tokenizer))

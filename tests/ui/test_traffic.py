@@ -16,7 +16,7 @@ async def test_traffic_is_watched_recorded_replayed_and_opened(open_app, server)
         await user.press("f4", "space", "s")
         await user.answer("holds the prompts", "r.jsonl")
         for prompt in (GARAGE, "Now order"):
-            await agent.post(f"{user.app.screen.tap.url}/v1/chat/completions", json=example(prompt).request)
+            await agent.post(f"{user.app.screen.tap_view.tap.url}/v1/chat/completions", json=example(prompt).request)
         await user.sees("set_thermostat", "refund_order", "✗ invalid", "2 requests")
         await user.press("slash", *"refund", "enter")
         assert "set_thermostat" not in user.text
@@ -39,7 +39,7 @@ async def test_a_running_request_is_judged_under_the_cursor_and_then_nothing_tic
     async with open_app(size=(120, 35)) as user, aiohttp.ClientSession() as agent:
         await user.press("f4", "space")
         await user.sees("tap at")
-        screen = user.app.screen
+        screen = user.app.screen.tap_view
         url = f"{screen.tap.url}/v1/chat/completions"
 
         async def ask(prompt, reply):
@@ -67,7 +67,7 @@ async def test_the_settings_give_way_to_traffic_and_what_is_left_out_is_shown(op
     async with open_app() as user, aiohttp.ClientSession() as agent:
         await user.press("f4", "space")
         await user.sees("openai-agents", "Claude Code", "c Copy")
-        url = user.app.screen.tap.url
+        url = user.app.screen.tap_view.tap.url
         await user.press("s")
         await user.answer("holds the prompts", "r.jsonl")
         await agent.post(f"{url}/v1/responses", json={"model": "tiny", "input": "Go on.", "previous_response_id": "r"})
@@ -100,7 +100,7 @@ async def test_switching_off_or_quitting_amid_64_large_requests_leaves_64_lines(
         await user.press("f4", "space", "s")
         await user.answer("holds the prompts", "r.jsonl")
         await user.sees("recording to")
-        screen = user.app.screen
+        screen = user.app.screen.tap_view
         posts = [agent.post(f"{screen.tap.url}/v1/chat/completions", json=request) for _ in range(64)]
         sending = asyncio.gather(*posts, return_exceptions=True)
         await until(lambda: screen._log.total + screen.tap._arriving == 64)

@@ -300,7 +300,7 @@ async def test_a_recording_gets_the_same_plan_from_traffic_the_form_and_bench(op
     async with open_app() as user, aiohttp.ClientSession() as agent:
         await user.press("f4", "space", "s")
         await user.answer("holds the prompts", "r.jsonl")
-        await agent.post(f"{user.app.screen.tap.url}/v1/chat/completions", json=example(GARAGE).request)
+        await agent.post(f"{user.app.screen.tap_view.tap.url}/v1/chat/completions", json=example(GARAGE).request)
         await user.sees("1 request")
         await user.press("v")
         await user.sees("r-1", SETTLED)

@@ -12,6 +12,7 @@ from yarl import URL
 from strictui.api.apis import APIS, Api
 from strictui.api.reader import ReplyReader
 from strictui.api.refusals import refusal
+from strictui.model.calls import CallCounts
 from strictui.model.figures import RequestFigures, ServerFigures
 from strictui.model.levels import PolicyStatus
 from strictui.model.reply import Reply
@@ -179,6 +180,7 @@ class ProbeStatus(Record, frozen=True):
     revision: str | None = None  # of the model's weights
     locked: list[str] = []  # the levels that it refuses, since they would lift its mask
     policy: PolicyStatus | None = None
+    policy_file: str | None = None  # as the server sees it, which may be in a container or on another machine
 
 
 async def probe_status(client: Client) -> ProbeStatus | None:
@@ -193,6 +195,14 @@ async def server_figures(client: Client) -> ServerFigures | None:
     """None if the probe did not answer."""
     try:
         return ServerFigures.from_json(await client.get_json(f"{ROUTES}/meters"))
+    except (EngineError, BadRecord):
+        return None
+
+
+async def call_counts(client: Client) -> CallCounts | None:
+    """None if the probe did not answer."""
+    try:
+        return CallCounts.from_json(await client.get_json(f"{ROUTES}/calls"))
     except (EngineError, BadRecord):
         return None
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field
 
+from strictui.model.calls import CallCounts
 from strictui.model.findings import CallIndex, Pointer
 from strictui.model.levels import GuardAttempt, GuardOutcome, HeldLevels, PolicyStatus
 from strictui.model.machine import Machine
@@ -121,6 +122,7 @@ class ServerFigures(Record, frozen=True):
     machine: Machine | None
     policy: PolicyStatus | None = None
     policy_fault: str | None = None  # why it failed to apply a policy to some request
+    call_entries: int | None = None  # it changes whenever the counts of calls do. An earlier probe has none
 
 
 class Sample(Record, frozen=True):
@@ -139,6 +141,8 @@ class Sample(Record, frozen=True):
     lost: bool = False
     policy: PolicyStatus | None = None  # known only where `mask` is, since the probe gives both
     policy_fault: str | None = None
+    calls: CallCounts | None = None
+    no_calls_because: str | None = None  # where the probe answers, and gives no counts
 
     @property
     def busy(self) -> bool:

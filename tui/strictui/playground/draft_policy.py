@@ -43,8 +43,7 @@ def server_level(server: Server | None, tool: Tool) -> ServerLevel:
 
 def policy_with(server: Server, levels: dict[str, ToolLevel]) -> Policy:
     """The server's policy, with these tools' levels in place of its own."""
-    own = server.policy.policy if server.policy else Policy()
-    return own.with_levels(levels)
+    return server.rules.with_levels(levels)
 
 
 def request_for(case: Case, server: Server) -> Case:
@@ -61,7 +60,7 @@ async def write_policy(path: Path, policy: Policy, server: Server | None) -> boo
     if server is None:
         return False
     await server.refresh_policy()
-    return not server.policy_fault and policy == policy_with(server, {})
+    return not server.policy_fault and policy == server.rules
 
 
 @dataclass
@@ -89,7 +88,7 @@ class DraftPolicy:
         """
         await server.refresh_policy()  # or an edit that was just made to its file would be undone
         policy = policy_with(server, self.levels)
-        if policy_with(server, {}).is_empty:
+        if server.rules.is_empty:
             policy = replace(policy, default=DEFAULT_LEVEL)
         if not await write_policy(path, policy, server):
             return False

@@ -24,25 +24,25 @@ class Deployment:
         self.locked = False
         self.problem: str | None = None  # why the file, as it stands, is not the policy in force
         self._fallbacks = Recent(MAX_FALLBACKS)  # for each tool that was lately held at envelope instead, why
-        self._path: str | None = None
+        self.path: str | None = None  # of the policy's file
         self._policy = Policy()
         self._stamp: tuple[int, ...] | None = None
 
     def start(self) -> None:
         """Reads the environment and the policy. Raises BadPolicy."""
         self.locked = os.environ.get(LOCK_VARIABLE, "0") not in ("", "0")
-        self._path = os.environ.get(POLICY_VARIABLE) or None
-        if self._path:
-            self._stamp = _stamp(self._path)
-            self._policy = read_policy(self._path)
+        self.path = os.environ.get(POLICY_VARIABLE) or None
+        if self.path:
+            self._stamp = _stamp(self.path)
+            self._policy = read_policy(self.path)
         self.is_started = True
 
     def policy(self) -> Policy:
         """The policy in force: the file's, or the last good one while the file is broken."""
-        if self._path and (stamp := _stamp(self._path)) != self._stamp:
+        if self.path and (stamp := _stamp(self.path)) != self._stamp:
             self._stamp = stamp
             try:
-                self._policy = read_policy(self._path)
+                self._policy = read_policy(self.path)
             except BadPolicy as error:
                 self.problem = str(error)
                 _log.warning("strictui keeps the last good policy. %s", error)
@@ -54,9 +54,9 @@ class Deployment:
 
     def log_policy(self) -> None:
         """Says which policy was loaded, so that the log tells under which one any request ran."""
-        if self._path:
+        if self.path:
             rules = shorten(self._policy.to_text(), _LONGEST_POLICY_LOGGED)
-            _vllm_log.info("strictui loaded the policy in %s: %s", self._path, rules)
+            _vllm_log.info("strictui loaded the policy in %s: %s", self.path, rules)
 
     def note_fallback(self, tool: str, reason: str) -> None:
         if self._fallbacks.get(tool) != reason:
@@ -65,7 +65,7 @@ class Deployment:
 
     def fallbacks(self) -> dict[str, str]:
         """Those of the policy that is in the file now. It reads nothing, so any thread may ask."""
-        if not self._fallbacks or (self._path and _stamp(self._path) != self._stamp):
+        if not self._fallbacks or (self.path and _stamp(self.path) != self._stamp):
             return {}
         return dict(self._fallbacks)
 

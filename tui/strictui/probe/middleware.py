@@ -1,4 +1,4 @@
-"""The guard's place in vLLM's app: it watches each request that has a guarded tool, and has all calls counted."""
+"""The probe's place in vLLM's app: it guards each request that has a guarded tool, and has every call counted."""
 
 import json
 
@@ -8,14 +8,14 @@ from .asking import Passage
 from .counting.copying import ReplyCopy
 from .counting.counter import CallCounter, Finished, counter
 from .deployment import deployment
-from .policy import Policy
-from .protocol import OWN_PREFIX
 from .guard.chat import ChatRequest
 from .guard.checking import Offer
 from .guard.exchange import App, AsgiMessage, Exchange, Receive, Ruled, Send, send_json
 from .guard.messages import MessagesRequest
 from .guard.responses import ResponsesRequest
 from .guard.wire import Request
+from .policy import Policy
+from .protocol import OWN_PREFIX
 
 # By the end of the path, since a server may have a root path.
 APIS: dict[str, type[Request]] = {

@@ -64,6 +64,10 @@ class Policy:
         escaped = {name: level for name, level in rules.items() if is_pattern(name)}  # the first pattern wins
         return replace(self, tools=escaped | self.tools | rules)
 
+    def without_rule(self, name: str) -> "Policy":
+        """It leaves a tool to the patterns and the default."""
+        return replace(self, tools={each: level for each, level in self.tools.items() if each != glob.escape(name)})
+
     def to_json(self) -> dict[str, Any]:
         return {"version": POLICY_VERSION, "default": self.default, "tools": dict(self.tools)}
 

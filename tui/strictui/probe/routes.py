@@ -11,8 +11,8 @@ from . import channel, figures, fitting, patching, xray
 from .counting.book import Snapshot, added_up
 from .counting.metrics import MetricsPage, ServerMetrics
 from .deployment import deployment
-from .middleware import Guard
 from .machine import MachineReader
+from .middleware import Guard
 from .protocol import LEVELS, LOCKED_LEVELS, ROUTES, ROUTES_PLUGIN, VERSION, XRAY_PREFIX
 
 # The flags that bear on a result. A list of all would risk serving a key.
@@ -98,6 +98,7 @@ class Routes:
             "levels": list(LEVELS),
             "locked": list(LOCKED_LEVELS) if deployment.locked else [],
             "policy": _policy_status(answers),
+            "policy_file": deployment.path,
         }
 
     async def meters(self) -> dict[str, Any]:

@@ -75,6 +75,7 @@ def word_text(word: Word) -> str:
 LEFT_OUT = "left out"
 NO_NAME = "no name"
 NO_PROBE = "this server has no probe"
+EARLIER_PROBE = "this server's probe is from an earlier strictui. Export it or start it again with this one"
 OWN_DOING = "the model's doing, not the mask's"
 _MAX_REASONS = 3  # of the guard's, that one sentence lists
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from strictui.api.http import NO_ANSWER, Client, Refused, server_figures
+from strictui.api.http import NO_ANSWER, Client, Refused, call_counts, server_figures
 from strictui.api.metrics import Counters, read_counters
+from strictui.model.calls import CallCounts
 from strictui.model.figures import MaskMeter, Sample
-from strictui.report.words import NO_PROBE
+from strictui.report.words import EARLIER_PROBE, NO_PROBE
 from strictui.util.errors import EngineError
 
 SHARE_WINDOW = 20  # samples in which a masked request was decoding
@@ -33,6 +34,8 @@ class Sampler:
         self._counted_at = 0.0
         self._first_token_ms: float | None = None
         self._mask_totals = deque([_MaskTotals(0.0, 0.0)], maxlen=SHARE_WINDOW)
+        self._calls: CallCounts | None = None
+        self._call_entries: int | None = None  # as the server gave them when `_calls` was fetched
 
     async def sample(self) -> Sample:
         try:
@@ -48,13 +51,22 @@ class Sampler:
         if figures is None:
             return replace(sample, no_probe_because=NO_ANSWER)
         return replace(
-            sample,
+            await self._with_calls(sample, figures.call_entries),
             machine=figures.machine,
             mask=figures.mask,
             mask_share=self._share(figures.mask),
             policy=figures.policy,
             policy_fault=figures.policy_fault,
         )
+
+    async def _with_calls(self, sample: Sample, entries: int | None) -> Sample:
+        """The counts are fetched only when they have changed, so an idle server costs no more."""
+        if entries is None:
+            return replace(sample, no_calls_because=EARLIER_PROBE)
+        if self._calls is None or entries != self._call_entries:
+            self._calls = await call_counts(self._client)
+            self._call_entries = entries
+        return replace(sample, calls=self._calls, no_calls_because=None if self._calls else NO_ANSWER)
 
     def _rates(self, counters: Counters) -> Sample:
         now = time.monotonic()

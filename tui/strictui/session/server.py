@@ -14,7 +14,7 @@ from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level
 from strictui.model.levels import PolicyStatus
 from strictui.probe.policy import Policy, ToolLevel
-from strictui.report.words import NO_PROBE, policy_summary, policy_warnings
+from strictui.report.words import EARLIER_PROBE, NO_PROBE, policy_summary, policy_warnings
 from strictui.util.errors import EngineError, InputError, did_you_mean
 from strictui.util.jsondata import Json
 
@@ -123,6 +123,11 @@ class Server:
         return self.probe.policy if self.probe else None
 
     @property
+    def rules(self) -> Policy:
+        """The rules of its policy, which are empty if it has none."""
+        return self.policy.policy if self.policy else Policy()
+
+    @property
     def policy_fault(self) -> str | None:
         """Why it does not apply the policy that it was given. It follows "because"."""
         if self.misses_policy:
@@ -176,7 +181,7 @@ class Server:
         if self.probe is None:
             return f"{NO_PROBE}. Start it with `strictui serve`"
         if level not in self.probe.levels:
-            return "this server's probe is from an earlier strictui. Export it or start it again with this one"
+            return EARLIER_PROBE
         faults = (self.probe.unavailable.get(hook) for hook in ("level", "policy", "parser"))
         return next(filter(None, faults), None)
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from msgspec.structs import replace
 
 from strictui.engine import parsers
+from strictui.model.calls import CountedTool, failing_tools
 from strictui.model.case import Case
 from strictui.model.figures import Sample
 from strictui.model.levels import same_rules
@@ -114,6 +115,13 @@ class Session:
         if self.server:
             return self.server.tool_parser
         return parsers.named_in(self.launch.command.flags) if self.launch else None
+
+    @property
+    def failing_tools(self) -> list[CountedTool]:
+        """The tools whose calls keep failing for the server's clients, the worst first."""
+        if self.server is None or self.latest.calls is None:
+            return []
+        return failing_tools(self.latest.calls, self.server.rules, time.time())
 
     def ready_server(self) -> Server:
         if self.server and self.has_server:
@@ -432,6 +440,7 @@ class Session:
         sampler = Sampler(server.client, has_probe=server.probe is not None)
         misses = 0
         published_probe = server.probe
+        published_failures: list[tuple[str, str]] = []
         proved_policy = server.policy_in_force
         while misses < MISSES_UNTIL_LOST:
             request_was_sent = self._request_sent.is_set()
@@ -448,8 +457,10 @@ class Session:
             if rules_changed:
                 proved_policy = server.policy_in_force
                 self._begin_proof(server)
-            if rules_changed or server.probe != published_probe:
+            failures: list[tuple[str, str]] = [(tool.name, tool.commonest_failure) for tool in self.failing_tools]
+            if rules_changed or server.probe != published_probe or failures != published_failures:
                 published_probe = server.probe
+                published_failures = failures
                 self.changed.publish()
             misses = misses + 1 if sample.lost else 0
             is_busy = sample.busy or sample.lost or request_was_sent

@@ -1,4 +1,4 @@
-"""The shell line that points each common client at the tap."""
+"""The shell line that points each common client at a server, or at the tap."""
 
 import shlex
 
@@ -23,7 +23,7 @@ class ClientSetting(Record, frozen=True):
 
 
 def client_settings(url: str, model: str, server: Server | None = None) -> list[ClientSetting]:
-    """A line for each client. `url` is the tap's root, and `model` is the server's model, or empty if it is unknown."""
+    """A line for each client. `url` is a root, and `model` is the server's model, or empty if that is unknown."""
     # Claude Code and Codex assume a far larger context than most servers have, and would compact too late.
     context = server.context if server else None
     url = url.rstrip("/")

@@ -107,7 +107,7 @@ class StrictuiApp(App[None]):
         return ModelsScreen(self.session)
 
     def _traffic_screen(self) -> Screen[None]:
-        from strictui.ui.traffic import TrafficScreen
+        from strictui.ui.traffic.screen import TrafficScreen
 
         return TrafficScreen(self.session)
 

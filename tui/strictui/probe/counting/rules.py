@@ -12,7 +12,7 @@ _BREACHES = {
     "required": "is missing",
     "enum": "is not one of its choices",
     "const": "is not its one allowed value",
-    "pattern": "does not match its pattern",
+    "pattern": "breaks its pattern",
     "uniqueItems": "repeats an item",
     "anyOf": "fits none of its forms",
     "oneOf": "does not fit exactly one form",
@@ -39,7 +39,7 @@ def broken_rule(arguments: str, schema: Json, tool: str) -> str | None:
     except BadJson:
         return "the arguments are not JSON"
     if isinstance(value, str) and value.lstrip().startswith("{"):
-        return "the arguments are encoded twice"
+        return "its JSON is encoded twice"
     if not isinstance(value, dict):
         return "the arguments are not an object"
     if repeated_keys(text):

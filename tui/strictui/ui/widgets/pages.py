@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
+from strictui.report.counts import failing_line
 from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.ui import sizes
@@ -18,7 +19,7 @@ from strictui.ui.keys import MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, ke
 from strictui.ui.messages import HelpRequested, MoreRequested, ServerInfoRequested
 from strictui.ui.meters.view import PERIODS, MeterRoom, Meters, WindowMeters, strip_height, window_heading
 from strictui.ui.tasks import follow
-from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, plain
+from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, painted, plain
 from strictui.ui.widgets.panel import ClickableText
 from strictui.util.text import count
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 MIN_STATUS_WIDTH = 13  # with less room beside the tabs, the status has the line to itself
 GAP = 2  # cells between the left and the right of a bar
+_LONGEST_ALERT = 44  # cells for the tools that keep failing
 _STATES = {
     "stopped": ("○ no server", MUTED),
     "connecting": ("◌ connecting", WARN),
@@ -76,7 +78,11 @@ class TopBar(ClickableText):
         state, style = _STATES[session.state]
         parts = [plain(state, f"bold {style}")]
         if server and session.state == "ready":
-            about = [*_policy_alerts(server), *_policy_and_proof(server, proving=session.proving)]
+            if failing := session.failing_tools:
+                alert = failing_line(failing, min(_LONGEST_ALERT, width - len(f"{state} · ")))
+                parts.append(clickable(painted(alert, "bold"), "app.switch_mode('traffic')"))
+            well = MUTED if failing else GOOD
+            about = [*_policy_alerts(server), *_policy_and_proof(server, well, proving=session.proving)]
             if server.locked_lanes:
                 about.append(plain("locked", WARN))
             parts += [clickable(part, "screen.about_server") for part in about if part]
@@ -104,14 +110,17 @@ def _policy_alerts(server: Server) -> list[Content]:
     return alerts
 
 
-def _policy_and_proof(server: Server, *, proving: bool) -> list[Content]:
-    """A proof that went wrong comes first, so that a narrow bar does not show the policy as if all were well."""
+def _policy_and_proof(server: Server, well: str, *, proving: bool) -> list[Content]:
+    """A proof that went wrong comes first, so that a narrow bar does not show the policy as if all were well.
+
+    `well` is the style of one that went right.
+    """
     in_force = server.policy_in_force
     policy = plain(f"policy {policy_summary(in_force)}" if in_force else "", ACCENT)
     if proving:
         return [policy, plain("testing strict…", MUTED)]
     if server.proof.is_as_wanted:
-        return [policy, plain(server.proof.verdict, GOOD)]
+        return [policy, plain(server.proof.verdict, well)]
     return [plain(server.proof.verdict, WARN), policy]
 
 

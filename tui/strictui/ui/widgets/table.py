@@ -31,8 +31,8 @@ class ItemTable(DataTable[Text], Generic[Item]):
     It narrows its widest columns to fit its width. Enter, or a double click, goes to its screen.
     """
 
-    def __init__(self) -> None:
-        super().__init__(cursor_type="row")
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(cursor_type="row", id=id)
         self._headings: Sequence[str] = ()
         self._listed: list[tuple[Item, Sequence[Text]]] = []
         self._fitted_to = 0  # its width when it was last filled

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from rich.text import Text
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.content import Content
 from textual.timer import Timer
 from textual.visual import VisualType
@@ -13,13 +12,11 @@ from textual.widgets import Static
 
 from strictui.playground.conversation import Turn
 from strictui.session.session import Session
-from strictui.tap.client_settings import ClientSetting, client_settings
 from strictui.tap.proxy import Tap
 from strictui.tap.recording import NOTICE, Recording
 from strictui.tap.tally import TrafficTally
-from strictui.tap.traffic_log import MAX_REQUESTS, LoggedRequest, TrafficLog
+from strictui.tap.traffic_log import LoggedRequest, TrafficLog
 from strictui.tap.watcher import Watcher
-from strictui.ui.keys import action, search_action
 from strictui.ui.messages import OpenInPlayground, ReplayRequested
 from strictui.ui.tasks import background, follow, tell
 from strictui.ui.text import (
@@ -27,21 +24,19 @@ from strictui.ui.text import (
     GOOD,
     MUTED,
     WARN,
-    fitting,
     lines,
     plain,
 )
-from strictui.ui.traffic_text import left_out_line, matches, name_width, row, running_text, settings_text, settled_text
-from strictui.ui.widgets.dialogs import Choose, Viewer, ask_to_open
-from strictui.ui.widgets.line import Search
-from strictui.ui.widgets.pages import MainScreen
+from strictui.ui.traffic.clients import settings_text
+from strictui.ui.traffic.tap_text import left_out_line, matches, row, running_text, settled_text
+from strictui.ui.traffic.view import PANEL_EDGES, TrafficView
+from strictui.ui.widgets.dialogs import Viewer, ask_to_open
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import ItemTable
 from strictui.util.text import count, one_line
 
 REDRAW_SECONDS = 0.5
 MAX_FILE_NAME_LENGTH = 20
-_PANEL_EDGES = 2  # the cells by which the panel's text is narrower than a status line
 
 
 class RequestPanel(Panel):
@@ -67,26 +62,8 @@ class RequestPanel(Panel):
         super().show(content)
 
 
-class TrafficScreen(MainScreen):
+class TapView(TrafficView):
     """The list of requests that passed the tap, newest first, over the result of the one under the cursor."""
-
-    NAME = "Traffic"
-    AUTO_FOCUS = "ItemTable"
-    ABOUT = (
-        "Switch the tap on, and give its address to your agent as the base URL. To learn which tools can take "
-        f"strict, record the agent at work, then replay. The newest {MAX_REQUESTS} requests are listed. "
-        "✗ is an error, which makes a call invalid. ⚠ is a warning: check that value, even in a valid call. "
-        "· is a note."
-    )
-    BINDINGS = [
-        action("space", "toggle_tap", "Tap on/off", "Switch the tap on or off"),
-        action("s", "toggle_recording", "Save traffic", "Start or stop recording requests to a file"),
-        action("v", "replay", "Verdict", "Replay the recording in loose, guarded and strict, and answer tool by tool"),
-        action("enter", "open", "Open", "Compare lanes on this request in the playground"),
-        action("c", "copy_setting", "Copy setting", "Copy the line that points a common client at the tap"),
-        action("i", "inspect", "Inspect", "Count what was judged, recorded, passed unjudged and refused"),
-        search_action("Filter", "Filter by tool, API, verdict or finding"),
-    ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -99,16 +76,12 @@ class TrafficScreen(MainScreen):
         self._ticker: Timer | None = None  # it runs only while this screen is shown and something changes
         self._settled_rows: dict[LoggedRequest, Sequence[Text]] = {}
         self._detailed: LoggedRequest | None = None  # the settled request in the panel, which cannot change
-        self._status = Static(id="status")
         self._left_out = Static(id="left-out")
         self._table: ItemTable[LoggedRequest] = ItemTable()
         self._detail = RequestPanel()
-        self._search = Search("Filter by tool, API, verdict or finding")
 
-    def compose_body(self) -> ComposeResult:
-        yield self._status
+    def compose(self) -> ComposeResult:
         yield self._left_out
-        yield self._search
         yield self._table
         yield self._detail
 
@@ -116,27 +89,23 @@ class TrafficScreen(MainScreen):
         self._ticker = self.set_interval(REDRAW_SECONDS, self._tick, pause=True)
         follow(self, self.session.changed, self._configure_tap)
 
-    def on_screen_resume(self) -> None:
-        self._fill()
-        if self._log.unsettled:
-            self._log_changed()
-
     async def on_unmount(self) -> None:
         if self.tap:
             await self.tap.stop()
 
-    def on_resize(self) -> None:
-        self._settled_rows = {}
-        self._fill()
-
-    def on_input_changed(self) -> None:
-        self._fill()
-
     def on_data_table_row_highlighted(self) -> None:
         self._show_detail()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+    def draw(self) -> None:
+        self._settled_rows = {}
+        self._fill()
+        if self._log.unsettled:
+            self._log_changed()
+
+    def can(self, action: str) -> bool:
         match action:
+            case "toggle_recording":
+                return True
             case "replay":
                 return self._recording is not None
             case "open":
@@ -147,7 +116,11 @@ class TrafficScreen(MainScreen):
                 return bool(self._log.total or self._left_out.display)
             case "search":
                 return bool(self._log.requests)
-        return True
+        return False
+
+    @property
+    def url(self) -> str:
+        return self.tap.url if self.tap else ""
 
     # The tap
 
@@ -164,29 +137,24 @@ class TrafficScreen(MainScreen):
         self.tap.watcher.probe = server.client if server and server.probe else None
         self.tap.watcher.recording = self._recording if self._recording_on else None
 
-    def _client_settings(self, tap: Tap) -> list[ClientSetting]:
-        server = self.session.server
-        return client_settings(tap.url, server.model if server else "", server)
-
     # The list and the result
 
     def _log_changed(self) -> None:
         self._is_behind = True
-        if self._ticker and self.is_attached and self.is_active:
+        if self._ticker and self.is_shown:
             self._ticker.resume()
 
     def _tick(self) -> None:
         """Draws what has changed, and stops the timer once nothing does or the screen is hidden."""
         assert self._ticker
-        if self.is_active and (self._is_behind or self._log.unsettled):
+        if self.is_shown and (self._is_behind or self._log.unsettled):
             self._log.read_streams(self._table.current)
             self._update()
         else:
             self._ticker.pause()
 
     def _matching(self) -> list[LoggedRequest]:
-        words = self._search.value.casefold().split()
-        return [request for request in reversed(self._log.requests) if matches(request, words)]
+        return [request for request in reversed(self._log.requests) if matches(request, self.wanted)]
 
     def _rows(self, shown: list[LoggedRequest]) -> list[tuple[LoggedRequest, Sequence[Text]]]:
         """Each request with its cells. Those of a settled request are made only once."""
@@ -215,9 +183,7 @@ class TrafficScreen(MainScreen):
 
     def _show_the_rest(self) -> None:
         self._is_behind = False
-        status = self._status_line()
-        if status != self._status.content:
-            self._status.update(status, layout=False)
+        self.post_message(self.Drawn())
         unrecorded = self._recording.lost.total if self._recording else 0
         left_out = left_out_line(self._tally, unrecorded, self.line_width)
         self._left_out.display = bool(left_out)
@@ -233,7 +199,7 @@ class TrafficScreen(MainScreen):
             return 0
         return shown.index(current)
 
-    def _status_line(self) -> Content:
+    def status(self) -> list[Content]:
         if self.tap:
             parts = [plain(f"● tap at {self.tap.url}/v1", f"bold {GOOD}")]
         else:
@@ -245,7 +211,7 @@ class TrafficScreen(MainScreen):
             parts.append(plain(f"{running:,} running", ACCENT))
         if waiting := len(self._log.unsettled) - running:
             parts.append(plain(f"{waiting:,} to judge", ACCENT))
-        return fitting(parts, self.line_width, " · ")
+        return parts
 
     def _show_detail(self) -> None:
         request = self._table.current
@@ -257,15 +223,17 @@ class TrafficScreen(MainScreen):
         elif self._log.requests:
             self._detail.say("Nothing matches the filter.")
         elif self.tap:
-            width = self.line_width - _PANEL_EDGES
-            self._detail.show(settings_text(self.tap.url, self._client_settings(self.tap), width))
+            self._detail.show(settings_text(self.url, self.client_settings(), self.line_width - PANEL_EDGES))
         else:
-            self._detail.say("Press space to switch the tap on, then point your agent at its address.")
+            self._detail.say(
+                "Press space to switch the tap on, then point your agent at its address. "
+                "The tap shows prompts and values, and can record them."
+            )
         self.refresh_bindings()
 
     # Actions
 
-    def action_open(self) -> None:
+    def open_request(self) -> None:
         request = self._table.current
         if request is None or request.case is None:
             return
@@ -274,19 +242,14 @@ class TrafficScreen(MainScreen):
         else:
             self.post_message(OpenInPlayground(Turn(request.case.with_params(temperature=0), [])))
 
-    def action_inspect(self) -> None:
+    def inspect(self) -> None:
         account = self._tally.lines()
         if self._recording:
             account += self._recording.lines()
         self.app.push_screen(Viewer("What came to the tap", lines(map(plain, account))))
 
     @background
-    async def action_copy_setting(self) -> None:
-        if self.tap:
-            await _copy_a_setting(self.app, self._client_settings(self.tap))
-
-    @background
-    async def action_toggle_tap(self) -> None:
+    async def toggle_tap(self) -> None:
         if running := self.tap:
             self.tap = None
             self.run_worker(running.stop())
@@ -300,7 +263,7 @@ class TrafficScreen(MainScreen):
         self._fill()
 
     @background
-    async def action_toggle_recording(self) -> None:
+    async def toggle_recording(self) -> None:
         if self._recording_on:
             self._recording_on = False
         else:
@@ -317,17 +280,6 @@ class TrafficScreen(MainScreen):
         recording = Recording(path)
         return self._recording if self._recording and self._recording.path == path else recording
 
-    def action_replay(self) -> None:
+    def replay(self) -> None:
         if self._recording:
             self.post_message(ReplayRequested(self._recording.path))
-
-
-async def _copy_a_setting(app: App[Any], settings: list[ClientSetting]) -> None:
-    """Asks for a client, and copies its line. The line is shown too, for a terminal that does not allow copying."""
-    options = [(f"{setting.client.ljust(name_width(settings))}{setting.api} API", setting) for setting in settings]
-    chosen = await app.push_screen_wait(Choose("Copy the setting for", options))
-    if chosen is None:
-        return
-    app.copy_to_clipboard(chosen.setting)
-    advice = f"\nPaste it into the shell that starts your agent. {chosen.note}".rstrip()
-    app.push_screen(Viewer("Copied, if your terminal allows it", plain(chosen.setting), plain(advice, MUTED)))

@@ -1,4 +1,4 @@
-"""The text of the Traffic screen: a request as a row and in full, and the settings for common clients."""
+"""A request that passed the tap, as a row and in full."""
 
 import time
 from typing import get_args
@@ -12,7 +12,6 @@ from strictui.model.result import LaneResult
 from strictui.report import words
 from strictui.report.turn import lone_view
 from strictui.report.words import MARKS
-from strictui.tap.client_settings import ClientSetting
 from strictui.tap.tally import TrafficTally
 from strictui.tap.traffic_log import LoggedRequest
 from strictui.ui.playground.lane_text import transcript_text
@@ -168,20 +167,3 @@ def running_text(request: LoggedRequest, width: int, height: int) -> Content:
         rows = [plain("Nothing has streamed yet. A reply that is not streamed shows once it is whole.", MUTED)]
     heading = within(_heading(request, f", {_whole_seconds(request)}"), width)
     return lines([heading, *rows[-max(1, height - 1) :]])
-
-
-def name_width(settings: list[ClientSetting]) -> int:
-    return max(len(setting.client) for setting in settings) + 2
-
-
-def settings_text(url: str, settings: list[ClientSetting], width: int) -> Content:
-    """What the screen shows until the first request: the address, and a row for each client."""
-    rows = [
-        plain(f"Set your agent's base URL to {url}/v1. Its calls appear here."),
-        plain("Or press c to copy the whole line for one of these clients.", MUTED),
-        plain(""),
-    ]
-    for setting in settings:
-        name = plain(setting.client.ljust(name_width(settings)), ACCENT)
-        rows.append(within(name + plain(setting.setting, MUTED), width))
-    return lines(rows)

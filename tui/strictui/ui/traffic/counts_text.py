@@ -1,0 +1,107 @@
+"""The server's counts as text: a row for each tool, and a line for each recent call."""
+
+import time
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+from textual.content import Content
+
+from strictui.model.calls import CountedCall, CountedTool
+from strictui.probe.protocol import CallOutcome
+from strictui.report.counts import level_text, outcome_line
+from strictui.ui.text import ACCENT, MUTED, TONE, cell, lines, painted, plain
+from strictui.ui.widgets.table import joined_cell
+from strictui.util.text import count, one_line
+
+# The heights differ, so that the chart reads without colour.
+_BARS: dict[CallOutcome, str] = {
+    "valid": "▁",
+    "respelled": "▃",
+    "asked_again": "▃",
+    "declined": "▅",
+    "invalid": "█",
+    "unchecked": "?",
+}
+_NARROW_CHART = 10  # calls
+_LONGEST_NAME = 32  # cells, in the list of calls
+
+
+def headings(is_wide: bool) -> list[str]:
+    if not is_wide:
+        return ["Tool", "Level", "Valid", "Latest", "Commonest fault"]
+    outcomes = [outcome_line(outcome).text.capitalize() for outcome in _BARS]
+    return ["Tool", "Level", *outcomes, "Latest", "Commonest fault"]
+
+
+def tool_row(tool: CountedTool, is_wide: bool) -> list[Text]:
+    counts = tool.counts
+    if is_wide:
+        numbers = [_number(counts.by_outcome[outcome], outcome) for outcome in _BARS]
+    else:
+        numbers = [cell(f"{counts.released_valid:,}/{counts.total:,}", right=True)]
+    charted = counts.latest if is_wide else counts.latest[-_NARROW_CHART:]
+    chart = joined_cell(*(Text(_BARS[outcome], TONE[outcome_line(outcome).tone]) for outcome in charted))
+    level = cell(level_text(tool), ACCENT if tool.has_new_level else "")
+    return [_name(tool), level, *numbers, chart, cell(next(iter(counts.rules), ""))]
+
+
+def _name(tool: CountedTool) -> Text:
+    if not tool.keeps_failing:
+        return cell(tool.name)
+    failure = outcome_line(tool.commonest_failure)
+    return cell(f"{failure.mark} {tool.name}", TONE[failure.tone])
+
+
+def _number(number: int, outcome: CallOutcome) -> Text:
+    return cell(f"{number:,}", TONE[outcome_line(outcome).tone] if number else MUTED, right=True)
+
+
+def tool_matches(tool: CountedTool, wanted: list[str]) -> bool:
+    outcomes = [outcome for outcome, number in tool.counts.by_outcome.items() if number]
+    return _matches(wanted, [tool.counts.level, *outcomes], [tool.name, *tool.counts.rules])
+
+
+def call_matches(call: CountedCall, wanted: list[str]) -> bool:
+    return _matches(wanted, [call.api, call.level, call.outcome], [call.tool, call.rule or ""])
+
+
+def _matches(wanted: list[str], states: list[str], names: list[str]) -> bool:
+    """Whether each word begins a state, so that "valid" leaves out "invalid", or is part of a name."""
+    return all(
+        any(state.startswith(word) for state in states) or any(word in name.casefold() for name in names)
+        for word in wanted
+    )
+
+
+def call_lines(calls: list[CountedCall], is_wide: bool) -> Content:
+    """A line for each call, in columns. They are plain text, since a table of hundreds is slow to fill."""
+    name_width = min(_LONGEST_NAME, max(cell_len(call.tool) for call in calls))
+    level_width = max(len(call.level) for call in calls)
+    outcome_width = max(len(str(outcome_line(call.outcome))) for call in calls)
+    rows = []
+    for call in calls:
+        outcome = outcome_line(call.outcome)
+        when = time.strftime("%b %d %H:%M:%S" if is_wide else "%H:%M:%S", time.localtime(call.at))
+        api = f"  {call.api:<9}" if is_wide else ""
+        name = set_cell_size(one_line(call.tool, name_width), name_width)
+        row = Content.assemble(
+            plain(f"{when}{api}  ", MUTED),
+            plain(f"{name}  {call.level:<{level_width}}  "),
+            plain(f"{outcome!s:<{outcome_width}}  ", TONE[outcome.tone]),
+            plain(one_line(call.rule or "")),
+        )
+        rows.append(row)
+    return lines(rows)
+
+
+def tool_details(tool: CountedTool) -> Content:
+    """All that is known of a tool, for a dialog."""
+    counts = tool.counts
+    last = time.strftime("%b %d at %H:%M:%S", time.localtime(counts.last_at))
+    shown = [plain(f"It has had {count(counts.total, 'call')}. The last was on {last}, at {counts.level}.\n")]
+    for outcome, number in counts.by_outcome.items():
+        shown.append(plain(f"{number:>9,}  ") + painted(outcome_line(outcome)))
+    if counts.rules:
+        shown.append(plain("\nThe rules that the model broke most often:"))
+        shown += [plain(f"{number:>9,}  {one_line(rule)}") for rule, number in counts.rules.items()]
+    return lines(shown)
