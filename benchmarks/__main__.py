@@ -15,6 +15,7 @@ GROUPS = (
     "hooks",
     "policy",
     "guard",
+    "counting",
     "grounding",
     "audit",
     "maskbench",

@@ -33,6 +33,7 @@ class Outcome:
     held: dict | None = None  # as it reaches the scheduler
     request_kept: bool = False  # whether its tools and tool_choice are as they came
     accepted: list[bool] = field(default_factory=list)  # for each attempt
+    counted: dict = field(default_factory=dict)  # the level under which each attempt's tool would be counted
 
 
 class Hooked:

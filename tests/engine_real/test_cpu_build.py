@@ -176,6 +176,15 @@ def test_a_real_client_gets_through_the_tap_what_it_gets_directly(visit, served)
     assert (visit.direct["addresses"], visit.tapped["addresses"]) == ([served["url"]], [visit.tap_url])
 
 
+def test_the_server_counts_each_real_clients_call_and_none_of_the_replays(visits, served):
+    visited = [visit.result() for visit in visits.values()]
+    calls = probe(served, "calls")
+    counted = [call for call in calls["recent"] if call["tool"] == "get_temperature"]
+    assert sorted(call["api"] for call in counted) == sorted(visit.setting.api for visit in visited * 2)
+    assert {(call["level"], call["outcome"]) for call in counted} == {("strict", "valid")}
+    assert calls["uncounted_replies"] == 0 and "office" not in json.dumps(calls)
+
+
 def test_the_tap_judges_a_real_client_and_records_it_in_its_own_api(visit):
     assert "Judged 2 requests, 1 valid, 1 no call." in visit.tap_said
     assert [case.api for case in read_cases(visit.recording)] == [visit.setting.api] * 2

@@ -4,6 +4,7 @@ import json
 import subprocess
 import urllib.error
 import urllib.request
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import anthropic
 import openai
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from strictui.probe.guard.ruling import ADVICE
 from tests.engine_real.clients import install_clients
@@ -162,6 +164,25 @@ def running_requests(server):
         return next(float(line.split()[-1]) for line in page if line.startswith(b"vllm:num_requests_running{"))
 
 
+def counted(server):
+    """The calls in /metrics by their tool, level and outcome, once the route of calls is seen to agree."""
+    with urllib.request.urlopen(f"{server.url}/metrics") as page:
+        families = {family.name: family.samples for family in text_string_to_metric_families(page.read().decode())}
+    numbers = Counter()
+    for sample in families["strictui_tool_calls"]:
+        numbers[sample.labels["tool"], sample.labels["level"], sample.labels["outcome"]] = sample.value
+    calls = server.get("/v1/strictui/calls")
+    assert all(calls["tools"][tool][outcome] >= number for (tool, _, outcome), number in numbers.items())
+    assert "ibuprofen" not in json.dumps(calls) and families["strictui_policy_ok"][0].value == 1
+    assert {sample.labels["step"] for sample in families["strictui_mask_seconds"]} == {
+        "compile",
+        "fill",
+        "accept",
+        "apply",
+    }
+    return numbers
+
+
 class TestAnExportWithNoPolicy:
     @pytest.fixture(scope="class")
     def server(self, cpu_python, tmp_path_factory):
@@ -171,8 +192,10 @@ class TestAnExportWithNoPolicy:
     @pytest.mark.parametrize("api", CLIENTS)
     def test_an_official_client_gets_the_decline_the_respelling_and_a_second_attempt(self, server, api):
         asked = [(task, stream) for task in TASKS for stream in (False, True)]
+        counted_before = counted(server)
         with ThreadPoolExecutor(len(asked)) as pool:
             answers = list(pool.map(lambda each: CLIENTS[api](server, *each), asked))
+        assert counted(server) - counted_before == {(task.tool, "guarded", task.action): 2 for task in TASKS}
         for (task, _), answer in zip(asked, answers, strict=True):
             check(server, task, answer)
         with post(server, "/v1/chat/completions/render", body_of(SECOND_ATTEMPT)) as rendered:
@@ -209,6 +232,11 @@ class TestAnExportWithNoPolicy:
         schema = DOSE | {"$ref": "#/$defs/rest", "$defs": {"rest": {"required": ["mg"]}}} | rest
         del schema["additionalProperties"]
         check(server, DECLINE, by_chat(server, replace(DECLINE, schema=schema), False))
+
+    def test_the_policy_is_logged_and_the_counts_need_the_key(self, server):
+        assert server.log.count("strictui loaded the policy in") == 1
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            urllib.request.urlopen(f"{server.url}/v1/strictui/calls")
 
     def test_what_cannot_be_guarded_is_refused_with_the_reason(self, server):
         with pytest.raises(openai.BadRequestError, match="Remove background"):

@@ -87,6 +87,26 @@ def test_a_tool_that_the_policy_leaves_out_has_the_servers_level(hooked, flag, l
     assert levels == outcome.held["levels"] == dict.fromkeys(LEVELS, level) | {"refund_order": "typed"}
 
 
+@each_api
+@some_parsers
+@pytest.mark.parametrize("server", [{"policy": POLICY}, {"flag": "function"}, {"flag": "parameter"}, {}])
+def test_a_call_is_counted_at_the_level_that_its_grammar_holds(hooked, parser, api, server):
+    outcome, levels = observed(hooked, parser, api(TOOLS[0] | {"strict": True}, *TOOLS[1:]), **server)
+    if parser == "glm47" and "policy" not in server:  # at envelope, its own tag holds types and choices too
+        levels = {name: "strict" if level == "strict" else outcome.counted[name] for name, level in levels.items()}
+    assert outcome.counted == levels
+
+
+@each_api
+def test_a_call_with_no_mask_is_counted_as_loose_whatever_the_flag_says(hooked, api):
+    def counted(parser, **fields):
+        attempt = Attempt("refund_order", "{}")
+        return hooked.send(parser, api(*TOOLS, **fields), [attempt], flag="parameter").counted["refund_order"]
+
+    assert counted("hermes", **at_level("off")) == counted("granite4") == "loose"
+    assert counted("granite4", tool_choice="required") == "strict"
+
+
 def test_a_requests_level_comes_before_its_policy_and_that_before_the_servers(hooked):
     def levels(**asked):
         return set(observed(hooked, "hermes", chat(*TOOLS, vllm_xargs=asked), policy=POLICY)[1].values())

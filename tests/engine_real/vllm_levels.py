@@ -124,11 +124,12 @@ def outcome(question):
     request = request_from(json.loads(json.dumps(body)))
     before = request.model_dump(include={"tools", "tool_choice"})
     make_parser = parser_class(question["parser"], question["flag"])
+    passage = asking.Passage(deployment.policy(), question["is_watched"])
     try:
         for _ in range(question["rounds"]):
             parser = make_parser(TOKENIZER, request.tools)
             if request.tool_choice != "none":
-                with asking.passing(asking.Passage(deployment.policy(), question["is_watched"])):
+                with asking.passing(passage):
                     request = parser.adjust_request(request=request.model_copy())
         params = as_the_scheduler_gets(request)
         text = params.structured_outputs.structural_tag if params.structured_outputs else None
@@ -147,6 +148,7 @@ def outcome(question):
         "held": json.loads(held_note.text_in(params.extra_args) or "null"),
         "request_kept": request.model_dump(include={"tools", "tool_choice"}) == before,
         "accepted": accepted,
+        "counted": {call["tool"]: passage.mask.level_of(call["tool"]) for call in question["calls"]},
     }
 
 

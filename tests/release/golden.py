@@ -20,7 +20,7 @@ STORED = Path(__file__).parent / "stored"
 
 # The objects whose keys are data, such as the names of tools, lanes, flags or codes.
 _KEYED_BY_DATA = re.compile(
-    r"/(advice|effects|env|failures|fallbacks|fields|flags|lanes|levels|outcomes|states|tools|unavailable"
+    r"/(advice|effects|env|failures|fallbacks|fields|flags|lanes|levels|outcomes|rules|states|tools|unavailable"
     r"|unknown_because|untried|values|varied)$"
 )
 # The values that are data whatever they hold, such as a call's arguments, a schema or a request that a lane sent.

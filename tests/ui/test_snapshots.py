@@ -1,5 +1,7 @@
 """Pictures of fixed states. After a change that is meant, look at the report, then use --snapshot-update."""
 
+import time
+
 import pytest
 from msgspec.structs import replace
 
@@ -9,6 +11,7 @@ from strictui.engine.diagnosis import diagnose
 from strictui.engine.log import LaunchStage
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.figures import MaskCost, MaskMeter, Sample
+from strictui.model.levels import PolicyStatus
 from strictui.model.reply import Call, Reply
 from strictui.playground.conversation import Turn
 from strictui.session.launch import Launch
@@ -16,6 +19,7 @@ from strictui.session.server import Proof, Server
 from strictui.session.workstation import Workstation
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
+from tests.fakes.calls import counts_of
 from tests.fakes.server import RECORDED, gpu, machine, mask_meter
 from tests.fakes.xray import GARAGE_XRAY
 from tests.helpers import DATA, GARAGE, evaluated, example, until
@@ -105,6 +109,24 @@ def app_in(state, monkeypatch, keys=()):
 @pytest.mark.parametrize("state", [empty, answered, chinese_without_a_gpu, eight_gpus, light, lost, starting, failed])
 def test_playground(snap_compare, monkeypatch, state, size):
     assert snap_compare(**app_in(state, monkeypatch), terminal_size=size)
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
+def test_traffic(snap_compare, monkeypatch, size):
+    async def counted(app):
+        ready(app)
+        app.session.server.update_policy(PolicyStatus("guarded", {"cancel_job": "envelope"}), None)
+        app.session.server.probe = replace(app.session.server.probe, levels=["typed", "guarded"])
+        calls = counts_of(
+            ("get_weather", "guarded", "v" * 40),
+            ("set_dose", "guarded", "vvdvravv", "mg is over 1000"),
+            ("cancel_job", "envelope", "viiviii", "its JSON is encoded twice"),
+        )
+        app.session.add_sample(replace(app.session.latest, calls=calls), at=48)
+
+    monkeypatch.setattr(time, "localtime", time.gmtime)
+    monkeypatch.setattr("strictui.model.calls.STALE_SECONDS", 2**40)
+    assert snap_compare(**app_in(counted, monkeypatch, ["f4"]), terminal_size=size)
 
 
 def test_without_colour(snap_compare, monkeypatch):

@@ -1,3 +1,4 @@
+call_entries: 1
 machine:
   gpus:
   - {compute_capability: 8.9, drives_display: null, index: 0, memory_total: 42949672960, memory_used: 19327352832, mig: false,

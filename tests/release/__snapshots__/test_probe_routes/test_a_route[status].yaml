@@ -2,6 +2,7 @@ flags: {enable-auto-tool-choice: true, max-model-len: 4096, tool-call-parser: he
 levels: ['off', function, typed, parameter, guarded]
 locked: []
 policy: null
+policy_file: null
 revision: null
 unavailable: {}
 version: 1

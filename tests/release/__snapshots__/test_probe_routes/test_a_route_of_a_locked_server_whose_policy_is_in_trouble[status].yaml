@@ -7,6 +7,7 @@ policy:
   problem: 'policy.yaml, line 2: tight is not a level. Give guarded, envelope, typed or strict.'
   tools: {browser_*: envelope, lookup_order: strict}
   version: 1
+policy_file: policy.yaml
 revision: null
 unavailable: {}
 version: 1

@@ -1,4 +1,4 @@
-"""The Traffic screen."""
+"""The tap's tab of the Traffic screen."""
 
 import asyncio
 from pathlib import Path
