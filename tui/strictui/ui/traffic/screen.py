@@ -35,7 +35,7 @@ class TrafficScreen(MainScreen):
         "invalid. ⚠ is a warning: check that value, even in a valid call. · is a note."
     )
     BINDINGS = [
-        action("f", "guard", "Guard", "Guard this tool at once, for every client"),
+        action("f", "guard", "Fix with guard", "Guard this tool at once, for every client"),
         action("right", "level", "Level", "Choose this tool's level, for every client", priority=True),
         action("space", "toggle_tap", "Tap on/off", "Switch the tap on or off"),
         action("s", "toggle_recording", "Save traffic", "Start or stop recording the tap's requests to a file"),
