@@ -64,7 +64,8 @@ def test_a_detached_server_outlives_its_terminal_until_it_is_stopped(cli, fake_e
     [server] = find_left().running
     family = family_of(server)
     private_folder = FoundLaunch(server).policy_file.parent
-    assert len(family) == 5 and private_folder.exists()
+    assert len(family) == 5
+    assert subprocess.run(["flock", "--nonblock", private_folder, "true"]).returncode == 1  # as systemd-tmpfiles asks
     assert cli("stop", "--json").json["pid"] == ready["pid"]
     assert not any(map(alive, family[2:])) and not private_folder.exists() and not any((home / "servers").iterdir())
     wait_until(lambda: not any(map(alive, family)), 10)
@@ -73,7 +74,7 @@ def test_a_detached_server_outlives_its_terminal_until_it_is_stopped(cli, fake_e
 
 def test_stop_says_which_port_to_name(cli, detach):
     none = cli("stop")
-    assert none.status == 2 and "No server has been left running" in none.err
+    assert none.status == 2 and "Found no server that was left running" in none.err
     first = detach()
     launching = cli("serve", "granite-350m", "--detach")
     assert f"Warning: granite-350m is still running at {first.url}" in launching.err
@@ -138,7 +139,7 @@ def test_a_record_that_is_newer_damaged_or_another_machines_is_left_alone(cli, b
     record_of(ProcessMark(bystander.pid, 1, "its boot"), host="another-machine", port=2)
     (home / "servers" / "3-3.json").write_text("[")
     done = cli("stop")
-    assert done.status == 2 and "Upgrade strictui" in done.err and "3-3.json: this is not the record" in done.err
+    assert done.status == 2 and "Upgrade strictui" in done.err and "3-3.json: this record is damaged" in done.err
     assert len(list((home / "servers").iterdir())) == 3 and bystander.poll() is None
 
 

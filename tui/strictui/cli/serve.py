@@ -103,4 +103,4 @@ async def _serve(profile: Profile, workstation: Workstation, detach: bool, as_js
             say(f"Serving {where}; {proof.summary}: {proof.reason}.")
         if left is None:
             raise await session.engine_failure()
-        tell(f"{left.still_running} Its log is {left.log_path}")
+        tell(f"It is left running. {left.how_to_stop}\nLog: {left.log_path}")

@@ -9,7 +9,7 @@ from strictui.cli.output import print_json, say, tell
 from strictui.engine.left import LeftServer, find_left
 from strictui.util.records import Record
 
-NONE_LEFT = "No server has been left running."
+NONE_LEFT = "Found no server that was left running."
 
 
 class Listed(Record, frozen=True):
@@ -47,4 +47,5 @@ def servers(as_json: bool) -> None:
     for server in running:
         since = time.strftime("%Y-%m-%d %H:%M", time.localtime(server.left_at))
         say(f"{server.url}  {server.profile} ({server.model})")
-        say(f"  Process {server.engine.pid}, left on {since}. Its log is {server.log_path}")
+        say(f"  Process {server.engine.pid}, left running on {since}")
+        say(f"  Log: {server.log_path}")

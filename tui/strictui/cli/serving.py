@@ -49,7 +49,7 @@ async def launched(session: Session, profile: Profile, workstation: Workstation)
     """The session's launch, with its stages and warnings on standard error."""
     tell(f"Launching {profile.name} ({profile.public.model})")
     for left in running_servers():
-        tell(f"Warning: {left.still_running} Until then, it holds its memory.")
+        tell(f"Warning: {left.whereabouts} It holds its port and its memory. {left.how_to_stop}")
     warned = [concern for concern in workstation.concerns(profile) if concern.severity == "warning"]
     for concern in warned:
         tell(f"Warning: {concern.message}")

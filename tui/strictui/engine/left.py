@@ -87,9 +87,12 @@ class LeftServer(Record, frozen=True):
         return self.path.with_suffix(".log.1")
 
     @property
-    def still_running(self) -> str:
-        """The sentences that say where it is, and how to stop it."""
-        return f"{self.profile} is still running at {self.url}. To stop it, run `strictui stop {self.port}`."
+    def whereabouts(self) -> str:
+        return f"{self.profile} is still running at {self.url}."
+
+    @property
+    def how_to_stop(self) -> str:
+        return f"To stop it, run `strictui stop {self.port}`."
 
     def save(self) -> None:
         write_text(self.path, dumps(self.to_json()))
@@ -167,7 +170,9 @@ def _read_record(path: Path) -> LeftServer:
     except FileNotFoundError:
         raise
     except (OSError, ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path}: this is not the record of a server. Delete it.") from error
+        raise InputError(
+            f"{path}: this record is damaged. Stop any server that is on its port, and delete it."
+        ) from error
 
 
 def _clear_away(server: LeftServer) -> str:

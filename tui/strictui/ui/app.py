@@ -88,7 +88,7 @@ class StrictuiApp(App[None]):
         self._news = ServerNews()
         self._opening = opening
         self._pins: PinBoard | None = None
-        self._left_beside: set[LeftServer] = set()  # the servers beside which the user has agreed to launch
+        self._spared: set[LeftServer] = set()  # the left servers beside which the user has agreed to launch
         self._preferences = Preferences()
         # --trust was given for the profile on the command line, not for one that is chosen later.
         self._later_consent = replace(opening.target.consent, trust=False)
@@ -180,7 +180,7 @@ class StrictuiApp(App[None]):
                 return
         if fate == "leave":
             left = await session.leave()
-            self.exit(message=Text(printable(left.still_running)))
+            self.exit(message=Text(printable(f"{left.whereabouts}\n{left.how_to_stop}")))
             return
         if fate == "stop" or session.state == "stopping":
             await session.stop()
@@ -212,12 +212,14 @@ class StrictuiApp(App[None]):
         if target.url:
             await self.session.keep_attached(target, self._choose_model, self._warn_without_probe)
             return
-        if any(servers_dir().glob("*.json")) and await self._use_left_server():
+        if await self._go_on_with_left_server():
             return
         last_used = self._preferences.get("profile")
         has_a_purpose = target.profile or target.settings or self._opening.demo or self._opening.conversation
         if not (last_used or has_a_purpose):
-            await self._open_on_models()
+            self.session.watch_machine()
+            self.session.become("stopped")
+            await self.switch_mode("models")
             return
         await load_off_thread("strictui.ui.consent")
         from strictui.session.workstation import Workstation
@@ -231,41 +233,18 @@ class StrictuiApp(App[None]):
         except Exception as error:
             self.session.fail(error)
 
-    async def _use_left_server(self) -> bool:
-        """Goes on with a server that was left running. False if there is none such as the command line asks for."""
-        await load_off_thread("strictui.session.found")
-        from strictui.engine.left import find_left
-        from strictui.session.found import FoundLaunch, is_asked_for
-        from strictui.ui.leaving import ask_which
+    async def _go_on_with_left_server(self) -> bool:
+        """False if no server was left running that the command line could mean."""
+        if not any(servers_dir().glob("*.json")):
+            return False
+        await load_off_thread("strictui.ui.finding")
+        from strictui.ui.finding import go_on_with_left
 
-        found = await asyncio.to_thread(find_left)
-        for warning in found.warnings:
-            tell(self, warning, "warning")
-        target = self._opening.target
         try:
-            servers = await asyncio.to_thread(lambda: [each for each in found.running if is_asked_for(each, target)])
-            if not servers:
-                return False
-            server = await self.push_screen_wait(ask_which(servers)) if len(servers) > 1 else servers[0]
-            launch = await asyncio.to_thread(FoundLaunch, server) if server else None
+            return await go_on_with_left(self, self.session, self._opening.target)
         except Exception as error:
             self.session.fail(error)
             return True
-        if self.session.state != "connecting" or self.session.profile:
-            return True  # the user has stopped it, or launched another, meanwhile
-        if launch is None:
-            await self._open_on_models()
-            return True
-        await self.session.keep_found(launch)
-        cautions = launch.cautions
-        said = " ".join([f"Found {launch.profile.name}, which was left running.", *cautions])
-        tell(self, said, "warning" if cautions else "information")
-        return True
-
-    async def _open_on_models(self) -> None:
-        self.session.watch_machine()
-        self.session.become("stopped")
-        await self.switch_mode("models")
 
     async def _choose_model(self, models: list[str]) -> str:
         from strictui.ui.widgets.dialogs import Choose
@@ -284,35 +263,16 @@ class StrictuiApp(App[None]):
 
     async def _launch(self, profile: Profile, consent: Consent) -> bool:
         """Asks what must be asked, and begins the launch. False if the user declined."""
+        await load_off_thread("strictui.ui.finding")
         from strictui.ui.consent import approve
+        from strictui.ui.finding import make_room
 
         approved = await approve(self, [profile.with_policy(self.session.policy)], consent)
-        if approved is None or not await self._make_room_for(profile):
+        if approved is None or not await make_room(self, self.session, profile.name, self._spared):
             return False
         await self.session.keep_launched(approved[0])
         if profile.path:
             self._preferences.remember("profile", profile.name if profile.shipped else str(profile.path.absolute()))
-        return True
-
-    async def _make_room_for(self, profile: Profile) -> bool:
-        """Asks whether to stop each left server, other than the one in use. False if the user cancels."""
-        from strictui.engine.left import find_left
-        from strictui.ui.leaving import ask_before_launch
-
-        found = await asyncio.to_thread(find_left)
-        for warning in found.warnings:
-            tell(self, warning, "warning")
-        in_use = self.session.launch.left if self.session.launch else None
-        for server in found.running:
-            if server == in_use or server in self._left_beside:
-                continue
-            fate = await self.push_screen_wait(ask_before_launch(profile.name, server))
-            if fate is None:
-                return False
-            if fate == "stop":
-                await server.stop()
-            else:
-                self._left_beside.add(server)
         return True
 
     # The screens' messages

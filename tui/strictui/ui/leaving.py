@@ -1,4 +1,4 @@
-"""The questions about a server that can run on without the app: at quitting, at the start, and before a launch."""
+"""The question of whether to leave a server running or to stop it, as at quitting."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Literal
 from textual.app import ComposeResult
 from textual.widgets import Button
 
-from strictui.ui.widgets.dialogs import Choose, Dialog
+from strictui.ui.widgets.dialogs import Dialog
 
 if TYPE_CHECKING:  # quitting must not wait for the engine's modules
-    from strictui.engine.left import LeftServer
     from strictui.session.launch import Launch
 
 Fate = Literal["leave", "stop"]
@@ -67,17 +66,3 @@ def _quit_message(launch: Launch, is_loading: bool) -> str:
         f"{name} {state}.\n\nIf you leave it running, it keeps its memory, and strictui finds it at the next start. "
         f"Quitting again {again}."
     )
-
-
-def ask_which(servers: list[LeftServer]) -> Choose[LeftServer]:
-    options = [(f"{server.profile} at {server.url}", server) for server in servers]
-    return Choose("Which server?", options, "These were left running.")
-
-
-def ask_before_launch(name: str, server: LeftServer) -> LeaveOrStop:
-    """The question about a left server that is not the one in use."""
-    message = (
-        f"{server.profile} was left running at {server.url}, and may have clients. It holds its port and its memory, "
-        f"so {name} may not fit beside it."
-    )
-    return LeaveOrStop(f"Launch {name}?", message)

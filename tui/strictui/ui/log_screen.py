@@ -36,7 +36,7 @@ class LogScreen(MainScreen):
 
     NAME = "Log"
     AUTO_FOCUS = "Log"
-    ABOUT = f"The newest {MAX_LINES:,} lines of a server that was launched here."
+    ABOUT = f"The newest {MAX_LINES:,} lines of a server that was launched here, or left running."
     BINDINGS = [
         search_action("Search", "Show only the lines that hold some text"),
         action("escape", "clear_search", "All lines", "End the search"),

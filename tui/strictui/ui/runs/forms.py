@@ -78,7 +78,7 @@ class SweepForm(RunForm):
     def __init__(self, profile: str) -> None:
         super().__init__(
             "Sweep",
-            "Each combination is launched in turn, so a server that was launched here is stopped first.",
+            "Each combination is launched in turn, so a server that was launched or found is stopped first.",
             Profiles=LineInput(profile, "names, with spaces between"),
             Vary=LineInput("", "FLAG=A FLAG=B concurrency=1 concurrency=16"),
         )
