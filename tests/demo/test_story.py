@@ -65,7 +65,7 @@ async def test_the_shipped_story_is_a_repair_two_bends_their_cure_and_the_cost_i
         "✓ Where strict bent mg, guarded declined, and said why.",
     ]
     assert (
-        "declined 2 of 3 requests (none seen to be possible), and asked the model again in none" in said[Stage.COST][0]
+        "declined 2 of 3 requests (none seen to be needless), and asked the model again in none" in said[Stage.COST][0]
     )
     assert figures == ["0.64", "0.68", "0"]
 
@@ -132,7 +132,7 @@ async def test_a_guard_that_declines_what_strict_repaired_is_said_to_and_counted
     server.script = answering(lambda body: held_levels(body) and prompt_of(body) == JOB_STEP.prompt and wrong)
     said, figures = await play(server)
     assert said[Stage.CURE][0].startswith("⚠ Guarded declined a request that was possible")
-    assert figures[2] == "1" and "declined 3 of 3 requests (1 seen to be possible)" in said[Stage.COST][0]
+    assert figures[2] == "1" and "declined 3 of 3 requests (1 seen to be needless)" in said[Stage.COST][0]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from strictui.demo.captions import Definition
 from strictui.demo.story import Scene, Stage, Step, Story
 from strictui.util.jsondata import Json
 
+_LONGEST_REQUEST = 60  # characters, in the table
+
 
 def say_scene(story: Story, scene: Scene) -> None:
     """What its slide shows, and its caption. A lane's text has its values already, so a reveal is only its caption."""
@@ -23,7 +25,7 @@ def say_scene(story: Story, scene: Scene) -> None:
     if scene.stage == Stage.GUARD:
         _define(captions.GUARDED)
     if scene.stage == Stage.COST:
-        say_blocks([captions.outcomes(story, with_guarded=True)])
+        say_blocks([captions.outcomes(story, _LONGEST_REQUEST, with_guarded=True)])
     if said := str(captions.caption(story, scene)):
         say(said)
 

@@ -12,7 +12,8 @@ from strictui.demo.cost import cost_figures
 from strictui.demo.story import LANES, Scene, Stage, Step, Story
 from strictui.model.result import LaneResult, Word
 from strictui.report.document import Span, Table, Text
-from strictui.report.words import Line, sentence, word_text
+from strictui.report.turn import LaneView
+from strictui.report.words import Line, sentence, verdict, word_text
 from strictui.util.jsondata import label
 from strictui.util.text import and_joined, count, one_line
 
@@ -80,15 +81,20 @@ def caption(story: Story, scene: Scene) -> Line:
     return said
 
 
-def outcomes(story: Story, *, with_guarded: bool) -> Table:
+def outcomes(story: Story, longest_request: int, *, with_guarded: bool) -> Table:
     """What an agent got from each lane in each step. A lane that was never asked has no column."""
     lanes = [*LANES, "guarded"] if with_guarded else list(LANES)
     rows: list[list[Text]] = []
     for step in story.played:
-        verdicts = {lane.name: lane.verdict for turn in (step.turn, step.cure) if turn for lane in turn.view.lanes}
-        cells = [Span(str(verdicts[lane]), verdicts[lane].tone) if lane in verdicts else "" for lane in lanes]
-        rows.append([f"{step.number} {one_line(step.case.last_message.text, 30)}", *cells])
+        cells = {lane.name: _cell(lane) for turn in (step.turn, step.cure) if turn for lane in turn.view.lanes}
+        request = one_line(f"{step.number} {step.case.last_message.text}", longest_request)
+        rows.append([request, *(cells.get(lane, "") for lane in lanes)])
     return Table(["", *lanes], rows).without_empty_columns()
+
+
+def _cell(lane: LaneView) -> Span:
+    said = verdict(lane.judged.word, is_doubted=bool(lane.doubts))
+    return Span(str(said), said.tone)
 
 
 def _of_opening(story: Story) -> Line:
@@ -178,11 +184,12 @@ def _of_cure(step: Step) -> Line:
 
 def _of_decline(step: Step, guarded: JudgedLane) -> Line | None:
     strict = step.strict
+    declined = word_text("declined")
     if guarded.harms:
         return None  # loose or the case shows that it was possible, as the turn's sentence says
     if step.was_possible:
         return sentence(
-            "Guarded declined a request that was possible, since strict met it and bent nothing.", "warning"
+            f"Guarded {declined} a request that was possible, since strict met it and bent nothing.", "warning"
         )
     if is_bent(strict):
         fault = f"bent {_places(harm.path for harm in strict.harms) or 'the call'}"
@@ -192,5 +199,5 @@ def _of_decline(step: Step, guarded: JudgedLane) -> Line | None:
     else:
         return None
     if len(guarded.result.attempts) > 1:  # the value was the model's own, so a valid call may have been possible
-        return sentence(f"Where strict {fault}, guarded asked the model again, and then declined.", "unknown")
-    return sentence(f"Where strict {fault}, guarded declined, and said why.", "good")
+        return sentence(f"Where strict {fault}, guarded asked the model again, and then {declined}.", "unknown")
+    return sentence(f"Where strict {fault}, guarded {declined}, and said why.", "good")

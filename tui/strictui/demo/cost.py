@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from strictui.checks.totals import MaskTime
 from strictui.demo.story import Story
 from strictui.model.result import LaneResult
-from strictui.report.words import NO_PROBE, Tone
+from strictui.report.words import NO_PROBE, Tone, word_text
 from strictui.util.text import count, duration, percent
 
 _NOISY = 3  # times, by which the slowest request's time for a token may exceed the quickest's
@@ -31,7 +31,7 @@ def cost_figures(story: Story) -> list[Figure]:
 
 
 def mask_figure(lane: str, results: list[LaneResult]) -> Figure:
-    label = f"mask time a token in {lane}"
+    label = f"time a token for {lane}'s mask"
     timed = [result for result in results if not result.error and MaskTime.of([result]).tokens]
     if not timed:
         return Figure("n/a", label, f"In {lane}, the mask's time is n/a, because {_why_untimed(results)}.")
@@ -51,7 +51,7 @@ def mask_figure(lane: str, results: list[LaneResult]) -> Figure:
     if len(timed) == 1:
         text += "; one request cannot show how noisy that is"
     number, _, unit = duration(time.ms_per_token).partition(" ")
-    return Figure(number, f"{unit} of mask a token in {lane}", f"{text}.")
+    return Figure(number, f"{unit} a token for {lane}'s mask", f"{text}.")
 
 
 def _why_untimed(results: list[LaneResult]) -> str:
@@ -67,16 +67,16 @@ def _why_untimed(results: list[LaneResult]) -> str:
 
 
 def _guard_figure(story: Story) -> Figure:
-    """What the guard itself cost: second attempts, and requests that it need not have declined."""
+    """What the guard itself cost: second attempts, and declines of requests that were seen to be possible."""
     lanes = {step: step.cure.judged.lanes[0] for step in story.played if step.cure and step.cure.results[0].guard}
-    label = "declined, though seen to be possible"
+    label = "needless declines seen"
     if not lanes:
         return Figure("n/a", label, "The guard's own cost is n/a, because it ruled on no call.")
     declined = [step for step, lane in lanes.items() if lane.result.was_declined]
     possible = sum(bool(lanes[step].harms) or step.was_possible for step in declined)
     again = sum(len(lane.result.attempts) > 1 for lane in lanes.values())
-    text = f"The guard declined {len(declined):,} of {count(len(lanes), 'request')}"
+    text = f"The guard {word_text('declined')} {len(declined):,} of {count(len(lanes), 'request')}"
     if declined:
-        text += f" ({possible or 'none'} seen to be possible)"
+        text += f" ({possible or 'none'} seen to be needless)"
     text += f", and asked the model again in {again or 'none'}. {_GUARD_UNTIMED}"
     return Figure(f"{possible:,}", label, text, "warning" if possible else "plain")

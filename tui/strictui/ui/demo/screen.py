@@ -45,9 +45,9 @@ class Slide(Container):
             case Stage.REVEAL if scene.step:
                 return reveal_slide(scene.step, said, self.app.size)
             case Stage.GUARD:
-                return guard_slide(story, said)
+                return guard_slide(story, said, self.app.size.width)
             case Stage.COST:
-                return cost_slide(story, said)
+                return cost_slide(story, said, self.app.size.width)
         return answers_slide(scene, self._script.asking, said)
 
 

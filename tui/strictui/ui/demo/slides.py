@@ -25,6 +25,9 @@ _SPEAKERS = {"user": "You", "tool": "Tool", "assistant": "Model", "system": "Sys
 _LONGEST_REQUEST = 600  # characters
 
 _MAX_TOOLS_SHOWN = 8
+_STEPS_IN_VIEW = 3  # of the table, in a small window
+_BESIDE_REQUEST = 51  # columns of a window that the verdicts and their box usually need
+_REQUEST_WIDTHS = (12, 70)  # the least and the most
 _LONGEST_NAME = 30  # characters
 
 
@@ -110,21 +113,24 @@ def _rules_text(tools: list[Tool]) -> Content:
     return lines(shown)
 
 
-def guard_slide(story: Story, said: Line) -> ComposeResult:
+def guard_slide(story: Story, said: Line, width: int) -> ComposeResult:
     """Defines the cure, over the outcomes that call for it."""
     yield Card(captions.GUARDED.word, captions.GUARDED.meaning, ACCENT)
-    yield _outcomes(story, with_guarded=False)
+    yield _outcomes(story, width, with_guarded=False)
     yield caption(said)
 
 
-def cost_slide(story: Story, said: Line) -> ComposeResult:
+def cost_slide(story: Story, said: Line, width: int) -> ComposeResult:
     """The figures, and the outcomes that they bought."""
     figures = cost_figures(story)
     values = [figure.value for figure in figures]
     yield Horizontal(*(Card(each.value, each.label, TONE[each.tone], values) for each in figures))
-    yield _outcomes(story, with_guarded=True)
+    yield _outcomes(story, width, with_guarded=True)
     yield Static(plain(said.text), classes="caption")
 
 
-def _outcomes(story: Story, *, with_guarded: bool) -> VerticalScroll:
-    return _box(Painter(TONE).block(captions.outcomes(story, with_guarded=with_guarded)), "What your agent gets")
+def _outcomes(story: Story, width: int, *, with_guarded: bool) -> VerticalScroll:
+    scroll_bar = 2 if len(story.steps) > _STEPS_IN_VIEW else 0
+    longest = min(max(width - _BESIDE_REQUEST - scroll_bar, _REQUEST_WIDTHS[0]), _REQUEST_WIDTHS[1])
+    table = captions.outcomes(story, longest, with_guarded=with_guarded)
+    return _box(Painter(TONE).block(table), "What your agent gets")
