@@ -82,9 +82,9 @@ def measure():
     with backend(60_000, 500, "probe") as url:
         ours, theirs = [*STRICTUI, "--url", url], [*peer(), "--url", url]
         starts = [(start_until(ours, *USABLE), start_until(theirs, A_FRAME)) for _ in range(STARTS + 1)][1:]
-        yield Figure.of_pairs("Start to a usable screen / vllmstat's", starts, "{:.2f} s", at_most=1.0)
+        yield Figure.of_pairs("Start to a usable screen / vllmstat's", starts, "{:.2f} s", at_most=0.85)
         (own, own_size), (other, other_size) = at_rest(ours), at_rest(theirs)
-        yield Figure("Idle CPU, attached / vllmstat's", own / other, f"{own:.1%} and {other:.1%} of a core", 0.4)
+        yield Figure("Idle CPU, attached / vllmstat's", own / other, f"{own:.1%} and {other:.1%} of a core", 0.35)
         yield Figure(
             "Memory, attached / vllmstat's", own_size / other_size, f"{own_size:.0f} MB and {other_size:.0f} MB", 1.35
         )

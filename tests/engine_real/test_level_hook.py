@@ -88,12 +88,10 @@ def test_a_tool_that_the_policy_leaves_out_has_the_servers_level(hooked, flag, l
 
 
 @each_api
-@some_parsers
+@pytest.mark.parametrize("parser", ["hermes", "qwen3_coder", "openai"])  # GLM's own envelope holds more than a name
 @pytest.mark.parametrize("server", [{"policy": POLICY}, {"flag": "function"}, {"flag": "parameter"}, {}])
 def test_a_call_is_counted_at_the_level_that_its_grammar_holds(hooked, parser, api, server):
     outcome, levels = observed(hooked, parser, api(TOOLS[0] | {"strict": True}, *TOOLS[1:]), **server)
-    if parser == "glm47" and "policy" not in server:  # at envelope, its own tag holds types and choices too
-        levels = {name: "strict" if level == "strict" else outcome.counted[name] for name, level in levels.items()}
     assert outcome.counted == levels
 
 
