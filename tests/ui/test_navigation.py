@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.target import Target
+from strictui.ui.messages import LaunchRequested
 from tests.fakes.server import Reply
 from tests.helpers import GARAGE, garage_with, until, write_lines
 from tests.ui.driver import place_of
@@ -86,3 +88,12 @@ async def test_a_search_typed_in_one_burst_presses_none_of_the_screens_keys(open
         await user.sees("qwen/xr")
         assert user.app.session.state == "ready"
         assert "/ Search" not in user.text
+
+
+async def test_a_launch_shows_its_progress_and_not_a_sheet_that_was_left_open(open_app, fake_engine):
+    async with open_app() as user:
+        await user.press("escape", "t", "f2")
+        await user.sees("qwen3-8b")
+        user.app.post_message(LaunchRequested(find_profile("granite-350m").with_flags({"model": "slow"})))
+        await until(lambda: user.app.current_mode == "playground")
+        await user.sees("Launching granite-350m")

@@ -33,6 +33,7 @@ from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
+from strictui.ui.widgets.pages import Page
 from strictui.util.logs import log_traceback, traceback_text
 from strictui.util.paths import servers_dir
 from strictui.util.text import printable
@@ -281,7 +282,7 @@ class StrictuiApp(App[None]):
     async def on_launch_requested(self, message: messages.LaunchRequested) -> None:
         await load_off_thread("strictui.ui.consent")
         if await self._launch(message.profile, self._later_consent):
-            await self.switch_mode("playground")
+            await self._go_to("playground", for_a_launch=True)
 
     @background
     async def on_stop_requested(self, message: messages.StopRequested) -> None:
@@ -358,10 +359,12 @@ class StrictuiApp(App[None]):
         if not self.screen.is_modal:
             self.push_screen(server_help(self.session))
 
-    async def _go_to(self, mode: str) -> None:
-        """To a main screen itself, past any sheet that was left open over it."""
+    async def _go_to(self, mode: str, *, for_a_launch: bool = False) -> None:
+        """To a main screen itself, past any sheet that was left open over it. A launch stops at one that follows it."""
         await self.switch_mode(mode)
         while len(self.screen_stack) > 1:
+            if for_a_launch and isinstance(self.screen, Page) and self.screen.FOLLOWS_A_LAUNCH:
+                return
             await self.screen.dismiss()
 
     # Looks

@@ -56,6 +56,7 @@ class DemoSheet(SessionPage[None], Sheet[None]):
 
     ABOUT = "Every answer comes from the model, as you watch. Going back never asks it again."
     AUTO_FOCUS = ""
+    FOLLOWS_A_LAUNCH = True
     BINDINGS = [
         action("space,pagedown,enter,right,down", "forward", "Next", "Go to the next slide", priority=True),
         action("left,pageup,up", "backward", "Previous", "Go to the slide before", priority=True),

@@ -60,6 +60,7 @@ class PinsSheet(SessionPage[None], Sheet[None]):
         "pin 1's. ✓ is valid, ⚠ has a value to check or was harmed, ✗ is invalid, ○ made no call, and ! failed.\n"
         "Select a row of totals to see what it means, and each whole set-up."
     )
+    FOLLOWS_A_LAUNCH = True
     BINDINGS = [
         action("enter", "open", "Open", "Show the selected column's turn in the playground"),
         action("p", "pin", "Pin", "Keep the replay as a further column"),

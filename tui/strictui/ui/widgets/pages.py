@@ -177,6 +177,7 @@ class Page(Screen[Result]):
     ]
     ABOUT = ""  # what its help says above the keys
     MORE: ClassVar[list[Binding]] = []  # its actions that have no key
+    FOLLOWS_A_LAUNCH = False  # whether it says how a launch is going, so that a launch may leave it in front
 
     def __init__(self) -> None:
         super().__init__()
@@ -229,6 +230,15 @@ class Page(Screen[Result]):
     def while_shown(self, seconds: float, callback: Callable[[], object]) -> None:
         """Calls back at an interval, except while another screen is in front. Textual's own timers would run on."""
         self._shown_timers.append(self.set_interval(seconds, callback))
+
+    def _compositor_refresh(self) -> None:
+        """Paints, unless the app is holding its updates back, as it does while a screen is first shown.
+
+        Textual would then draw a frame, drop it, and take it as shown. The next would lack whatever had not changed
+        since, such as the top bar.
+        """
+        if not self.app._batch_count:
+            super()._compositor_refresh()
 
     def on_resize(self) -> None:
         self.fit_meters()
