@@ -1,9 +1,12 @@
 """Opening and adding sources on the Tools sheet."""
 
 import json
+import threading
 from pathlib import Path
 
 from strictui.model.tools import Tool
+from strictui.playground.toolbox import Toolbox
+from strictui.ui.playground.tools import ToolsSheet
 from tests.fakes.mcp_server import tool
 from tests.fakes.mcp_sources import NAMES, command, entry, left_running, server_file, started
 from tests.helpers import until
@@ -65,3 +68,25 @@ async def test_a_followed_file_that_comes_to_name_a_server_starts_nothing(open_a
     async with open_app() as user:
         await user.told("The last tool file did not open")
     assert not started()
+
+
+async def test_tools_that_were_just_opened_are_never_shown_beside_no_tools(open_app, monkeypatch):
+    """As on a busy machine, the audit has not yet begun."""
+    monkeypatch.setattr(ToolsSheet, "_audit", lambda self, tool: None)
+    Path("more.json").write_text(json.dumps([tool("second")]))
+    async with open_app(tools=[Tool("first")]) as user:
+        await user.press("escape", "t", "o")
+        await user.answer("Open a tool file", "more.json")
+        await user.sees("second")
+        assert "No tools" not in user.text and "Testing it" in user.text
+
+
+async def test_a_sheet_that_was_opened_before_the_tools_were_read_gets_them_and_their_audit(open_app, monkeypatch):
+    may_read = threading.Event()
+    examples = Toolbox.examples
+    monkeypatch.setattr(Toolbox, "examples", lambda: may_read.wait(30) and examples())
+    async with open_app(ready=False) as user:
+        await user.press("escape", "t")
+        await user.sees("Tools: examples")
+        may_read.set()
+        await user.sees("set_thermostat", "Tested as")

@@ -207,7 +207,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         """Reads the tools, and any saved conversation. The app calls this after the first frame."""
         await self.show_unsent(None)
         self.conversation.use_tools(await asyncio.to_thread(self._first_toolbox))
-        self.refresh_state()
+        self._show_new_tools()
         if self._opening.tools_notes:
             tell(self, "\n".join(self._opening.tools_notes), "warning")
         self.set_interval(TOOL_FILE_CHECK_SECONDS, self._check_tool_file)
@@ -243,6 +243,10 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
                 return
         await asyncio.to_thread(toolbox.reload)
         tell(self, f"Reloaded {count(len(toolbox.tools), 'tool')} from {toolbox.path}.")
+        self._show_new_tools()
+
+    def _show_new_tools(self) -> None:
+        """Their sheet may have been opened while they were being read."""
         self.refresh_state()
         if self._tools_sheet and self._tools_sheet.is_attached:
             self._tools_sheet.fill()

@@ -40,6 +40,7 @@ from strictui.util.text import count, one_line
 
 _TYPING_PAUSE_SECONDS = 0.3  # an edit is audited only once the typing has stopped for this long
 _MAX_EXAMPLE_CHARACTERS = 200
+_TESTING = "Testing it on the grammar…"
 _LIST_ACTIONS = ("tick", "edit", "open", "add", "save", "fix", "examples", "all", "level", "save_policy", "trial")
 
 _LEVEL_COLUMNS = len("envelope* ")
@@ -156,10 +157,18 @@ class ToolsSheet(Sheet[None]):
         self.show_heading(f"Tools: {toolbox.path or toolbox.name}")
         self._worst = {}
         self._ticks.fill([(self._row(tool), tool.name, tool.name not in toolbox.off) for tool in toolbox.tools])
-        self._report.say("No tools. Press o to open a file.")
         self._editing = None
-        self._load_highlighted_tool()
+        if toolbox.tools:
+            self._load_highlighted_tool()
+        else:
+            self._show_no_tools()
         self._mark_all()
+
+    def _show_no_tools(self) -> None:
+        cancel(self, self._audit)
+        self._editor.load_text("")
+        self._report.say("No tools. Press o to open a file.")
+        self._show_level_note()
 
     def _row(self, tool: Tool) -> Content:
         """A tool's level, the mark of its worst finding, and its name."""
@@ -198,6 +207,8 @@ class ToolsSheet(Sheet[None]):
         tool = tools[index]
         if tool != self._editing:
             self._editing = tool
+            cancel(self, self._audit)  # what the panel says, or was about to, is of another tool
+            self._report.say(_TESTING)
             self._editor.load_text(_editable_schema(tool))
             self._show_level_note()
 
@@ -225,7 +236,7 @@ class ToolsSheet(Sheet[None]):
 
     @background
     async def _audit(self, tool: Tool) -> None:
-        self._report.say("Testing it on the grammar…")
+        self._report.say(_TESTING)
         await asyncio.sleep(_TYPING_PAUSE_SECONDS if self._editor.has_focus else 0)
         parser = self.session.tool_parser
         findings, basis = await self.session.grammar.ask(
