@@ -26,6 +26,7 @@ from strictui.report.document import (
 )
 from strictui.report.files import as_html, as_markdown
 from strictui.report.terminal import plain_lines
+from strictui.runs.bench.case_groups import BAR_PARTS, name_of
 from tests.helpers import NASTY
 from tests.report.pages import Page, rendered
 
@@ -99,6 +100,17 @@ def test_a_bar_has_its_width_and_hides_no_turn(sizes, width):
     table = Bars(("", ""), parts, {Span("strict"): [Link("a", "", [0] * size) for size in sizes]}).as_table(width)
     bar = "".join(span.text for span in table.rows[0][1])
     assert len(bar) == width and set(bar) == {key for key, size in zip(BAR_KEYS.values(), sizes, strict=True) if size}
+
+
+@pytest.mark.parametrize("kinds", [BAR_PARTS[:count] for count in (3, 5, 7, 9)], ids=len)
+@pytest.mark.parametrize("cases", [3, 1200])
+def test_bars_keep_every_count_and_every_word_in_a_small_window(kinds, cases):
+    parts = [name_of(kind) for kind in kinds]
+    rows = {Span("all envelope"): [Link("a", "", [0] * cases) for _ in parts]}
+    lines = plain_lines([Bars(("96 cases", "an agent gets"), parts, rows)], 80 if cases < 1000 else 100)
+    (bar,) = (line for line in lines if line.startswith("all envelope"))
+    assert bar.split()[3:] == [f"{cases:,}"] * len(parts) and len(lines) <= 4
+    assert {word for part in parts for word in part.text.split()} <= set(" ".join(lines).split())
 
 
 def test_a_chart_sets_accuracy_beside_time_and_claims_none_that_was_not_measured():

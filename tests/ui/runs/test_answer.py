@@ -78,6 +78,19 @@ async def test_the_answer_leads_and_the_worst_tool_is_read_in_full_in_a_small_wi
         await user.sees("valid shape")
 
 
+async def test_the_answer_and_every_bar_are_in_view_in_a_small_window_under_its_warnings(open_app, server):
+    server.masks = False
+    cases = [example(GARAGE).to_json(), example(GARAGE).without_settings().to_json()]
+    bench(server, cases, "--lanes", "loose,as_is,envelope,typed,guarded,strict")
+    bars = ["recommended", "all strict", "all guarded", "all typed", "all envelope", "as_is  ", "loose  "]
+    async with open_app() as user:
+        await user.press("f5")
+        await user.sees("No mask ran", "Deploy guarded")
+        assert all(counts_of(user, bar) for bar in bars)
+        await open_newest(user)
+        assert "Deploy guarded" in user.text and all(sum(counts_of(user, bar)) == len(cases) for bar in bars)
+
+
 async def test_another_level_for_a_tool_moves_the_first_bar_and_goes_into_the_policy(trial, open_app):
     async with open_app() as user:
         await open_newest(user)

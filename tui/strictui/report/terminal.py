@@ -8,6 +8,7 @@ from functools import partial
 import rich.table
 import rich.text
 from rich import box
+from rich.columns import Columns
 from rich.console import Console, ConsoleOptions, Group, JustifyMethod, RenderableType, RenderResult
 from rich.constrain import Constrain
 from rich.padding import Padding
@@ -164,18 +165,27 @@ class Painter:
         return self._prose(Group(*drawn))
 
     def _bars(self, bars: Bars, width: int) -> RenderableType:
-        """The bars take what the other columns leave. Where that is little, the counts' headings take two lines."""
+        """The bars take what the other columns leave.
+
+        Where that is little, the counts' headings take two lines, or else are only their marks, with a key below.
+        """
         corner, title = bars.headings
         labels = [corner, *(label.text for label in bars.rows)]
-        in_two_lines = [replace(each, text="\n".join(each.text.rsplit(" ", 1))) for each in bars.count_headings]
-        for counts in (bars.count_headings, in_two_lines):
-            columns = [labels, *(heading.text.splitlines() for heading in counts)]
-            room = width - sum(max(map(len, column)) + _GAP for column in columns)
+        whole = bars.count_headings
+        in_two_lines = [replace(each, text="\n".join(each.text.rsplit(" ", 1))) for each in whole]
+        marks = [replace(each, text=each.text.split()[0]) for each in whole]
+        numbers = [[f"{len(link.numbers):,}" for link in part] for part in zip(*bars.rows.values(), strict=True)]
+        for counts in (whole, in_two_lines, marks):
+            columns = [[*heading.text.splitlines(), *part] for heading, part in zip(counts, numbers, strict=True)]
+            room = width - sum(max(map(len, column)) + _GAP for column in [labels, *columns])
             if room >= _BAR_WIDTHS[0]:
                 break
         room = _within(_BAR_WIDTHS, room)
         headings: list[Text] = [corner, title if len(title) <= room else "", *counts]
-        return self._table(replace(bars.as_table(room), headings=headings), is_of_bars=True)
+        table = self._table(replace(bars.as_table(room), headings=headings), is_of_bars=True)
+        if counts is not marks:
+            return table
+        return Group(table, Columns([self.text(each, "bold") for each in whole], padding=(0, _GAP)))
 
     def _chart(self, chart: Chart, width: int) -> RenderableType:
         room = (width - _CHART_FIGURES) // (len(chart.measures) + 1)

@@ -9,7 +9,7 @@ from strictui.report.words import WHY_UNKNOWN, word_text
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
 from strictui.runs.store.runs import BenchRun
 from strictui.session.origin import ServerInfo
-from strictui.util.text import count
+from strictui.util.text import and_joined, count
 
 _LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict")
 
@@ -61,12 +61,16 @@ def _what_to_deploy(tools: list[ToolAdvice]) -> str:
 def warnings(run: BenchRun, cases: int, effects: dict[str, LaneEffects], unmeasured_masks: int) -> list[str]:
     """`cases` have been counted so far. In `unmeasured_masks` of them, no probe told whether strict had a mask."""
     sentences = []
-    for lane in ("strict", "typed", "envelope", "as_is"):
-        if lane in effects and (turns := effects[lane].unknown_because.get("no_mask")):
-            sentences.append(
-                f"No mask ran in {count(turns, 'turn')} of the {lane} lane, so they show nothing. "
-                "Check that the server's tool parser has a structural tag."
-            )
+    unmasked = [
+        f"{count(turns, 'turn')} of the {lane} lane"
+        for lane in ("strict", "typed", "envelope", "as_is")
+        if lane in effects and (turns := effects[lane].unknown_because.get("no_mask"))
+    ]
+    if unmasked:  # one warning for all, since several would push the answer out of a small window
+        sentences.append(
+            f"No mask ran in {and_joined(unmasked)}, so they show nothing. "
+            "Check that the server's tool parser has a structural tag."
+        )
     if turns := max((lane.unknown_because.get("loose_masked", 0) for lane in effects.values()), default=0):
         sentences.append(f"Nothing is known of {count(turns, 'turn')}, because {WHY_UNKNOWN['loose_masked']}.")
     server = run.setup.server

@@ -138,7 +138,9 @@ class RunsScreen(MainScreen):
         if self.is_wide:
             headings.append("Model")
         self._table.fill(headings, [(run, self._row(run)) for run in self._runs], self._choose_cursor_row())
-        self.query_one("#status", Static).update(plain(self._progress(), ACCENT))
+        status = self.query_one("#status", Static)
+        status.update(plain(self._progress(), ACCENT))
+        status.display = self.job is not None  # a small window needs its row for the bars
         self._show_detail()
 
     def _choose_cursor_row(self) -> int:
