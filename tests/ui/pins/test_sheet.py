@@ -26,7 +26,7 @@ async def test_a_pin_is_replayed_once_the_next_launch_is_ready(open_app, fake_en
 
         changed = find_profile("granite-350m").with_flags({"tool-call-parser": "granite4"})
         user.app.post_message(LaunchRequested(changed))
-        await user.sees("With the parser granite4, strict is off.", "⚠ valid", "✗ invalid ≠", "≠ degrees 35")
+        await user.sees("With the parser granite4, strict is off.", "⚠ changed", "✗ invalid ≠", "≠ degrees 35")
         await user.press("p")
         await user.told("The replay is now pin 2")
         await user.press("enter")

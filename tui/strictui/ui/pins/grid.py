@@ -10,7 +10,7 @@ from textual.content import Content
 
 from strictui.checks.turn.judged_lane import Effect
 from strictui.model.case import Case
-from strictui.report.words import verdict, word_text
+from strictui.report.words import verdict
 from strictui.runs.pins.board import PinBoard
 from strictui.runs.pins.contrast import differs, gibibytes, headings, rate_text
 from strictui.runs.pins.pin import Pin
@@ -221,7 +221,7 @@ class Grid:
         return self._line(plain(prompt_label(case)), cells)
 
     def _verdict(self, column: PinColumn, key: str, lane: str) -> Content:
-        """A lane's verdict, or else its shape's or only its glyph, as fits. It is marked if it differs from pin 1's."""
+        """A lane's verdict, its last word or only its glyph, as fits. It is marked if it differs from pin 1's."""
         judged = column.pin.turns[key].judged.lane(lane)
         if judged is None:
             return plain("·", MUTED)
@@ -233,7 +233,7 @@ class Grid:
         is_other = column is not self._first and differs(first.result(lane) if first else None, result)
         mark = plain(" ≠" if is_other else "", f"bold {ACCENT}")
         room = self._lane_width - mark.cell_length if self._lane_width >= _WORDY_LANE else 0
-        fitting = (text for text in (str(said), f"{said.mark} {word_text(result.word)}") if len(text) < room)
+        fitting = (text for text in (str(said), f"{said.mark} {said.text.split()[-1]}") if len(text) < room)
         return plain(next(fitting, said.mark), TONE[said.tone]) + mark
 
     def _room(self, column: PinColumn) -> int:
