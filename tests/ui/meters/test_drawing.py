@@ -119,6 +119,13 @@ def test_an_empty_panel_says_why(latest, reason):
     assert reason in strip(latest)
 
 
+@pytest.mark.parametrize("height", [1, 9, 24])
+@pytest.mark.parametrize("latest", [Sample(), Sample(running=0, no_probe_because=NO_PROBE)])
+def test_a_machine_that_has_not_been_read_is_not_said_to_have_a_gpu(latest, height):
+    shown = strip(latest, size=(160, height))
+    assert "Machine" in shown and "GPU" not in shown and "VRAM" not in shown
+
+
 def test_without_a_server_the_machine_has_the_whole_strip():
     shown = strip(Sample(machine=sample(gpu()).machine))
     assert "╭ GPU 0" in shown and "╭ VRAM" in shown and "Mask" not in shown

@@ -81,7 +81,7 @@ async def test_the_meters_follow_the_windows_size(open_app, unconnected):
         await user.pilot.resize_terminal(120, 50)
         await user.sees("╭ KV cache")
         await user.pilot.resize_terminal(120, 16)
-        await user.sees("GPU n/a │ Mask n/a │ Server n/a")
+        await user.sees("Machine n/a │ Mask n/a │ Server n/a")
 
 
 async def test_only_changed_rows_of_the_meters_in_view_are_painted(open_app, unconnected, painted):

@@ -127,7 +127,7 @@ class MachineMeter:
     def summary(self) -> list[MeterRow]:
         machine = self._sample.machine
         if machine is None:
-            return [figure("n/a", "CPU" if self._known and not self._gpus else "GPU")]
+            return [figure("n/a", "GPU" if self._gpus else self._name)]
         gpu = self._gpu
         if gpu is None:
             return [_load(machine.host.cpu, "CPU"), _ram(machine.host, "RAM"), words("no GPU")]
@@ -164,7 +164,7 @@ class MachineMeter:
     def memory_panel(self, width: int) -> MeterPanel:
         machine = self._sample.machine
         gpu = self._gpu
-        title = [_panel_name(_memory_name(gpu) if gpu or self._known is None else "RAM")]
+        title = [_panel_name(self._memory_title)]
         if machine is None:
             return MeterPanel(title, [], self._memory_chart, _why_no_probe_figures(self._sample))
         if gpu is None:
@@ -181,7 +181,13 @@ class MachineMeter:
             return f"{len(self._gpus)} GPUs"
         if self._gpus:
             return f"GPU {self._index}"
-        return "CPU" if self._known else "GPU"
+        return "CPU" if self._known else "Machine"  # one that has not been read may have no GPU
+
+    @property
+    def _memory_title(self) -> str:
+        if self._gpu:
+            return _memory_name(self._gpu)
+        return "RAM" if self._known else "Memory"
 
     @property
     def _memory_chart(self) -> MeterChart | None:
@@ -226,8 +232,8 @@ def _model(gpu: Gpu) -> MeterRow:
     return words((gpu.name or "").removeprefix("NVIDIA ").removeprefix("GeForce "))
 
 
-def _memory_name(gpu: Gpu | None) -> str:
-    return "Shared RAM" if gpu and gpu.shared_memory else "VRAM"
+def _memory_name(gpu: Gpu) -> str:
+    return "Shared RAM" if gpu.shared_memory else "VRAM"
 
 
 def _vram(gpu: Gpu, label: str = "") -> MeterRow:
