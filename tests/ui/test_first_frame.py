@@ -3,6 +3,7 @@
 import pytest
 from textual._compositor import LayoutUpdate
 
+from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from tests.helpers import until
 
@@ -28,3 +29,11 @@ async def test_a_screens_first_frame_is_whole(open_app, frames):
         await user.press("f5")
         await until(lambda: frames[-1][0] == "runs")
         assert next(is_whole for mode, is_whole in frames if mode == "runs")
+
+
+async def test_a_first_start_shows_models_and_nothing_before_it(open_app, frames):
+    async with open_app(Target(), ready=False) as user:
+        await user.sees("○ no server", "Choose a model")
+        assert frames[0] == ("models", True) and {mode for mode, _ in frames} == {"models"}
+        await user.press("f3", "escape", "t")
+        await user.sees("set_thermostat")

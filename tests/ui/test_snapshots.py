@@ -13,6 +13,7 @@ from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.figures import MaskCost, MaskMeter, Sample
 from strictui.model.levels import PolicyStatus
 from strictui.model.reply import Call, Reply
+from strictui.model.target import Target
 from strictui.playground.conversation import Turn
 from strictui.session.launch import Launch
 from strictui.session.server import Proof, Server
@@ -102,7 +103,7 @@ def app_in(state, monkeypatch, keys=()):
         await pilot.press(*keys)
         await pilot.pause()
 
-    return {"app": StrictuiApp(Opening()), "run_before": prepare}
+    return {"app": StrictuiApp(Opening(Target(url=Address.url))), "run_before": prepare}
 
 
 @pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
@@ -152,7 +153,7 @@ def test_run(snap_compare, monkeypatch, cli, server, view, size):
     monkeypatch.setattr(StrictuiApp, "connect", lambda self: None)
     monkeypatch.setattr("strictui.report.words.duration", lambda milliseconds: "1 ms")
     store_trial(cli, server)
-    assert snap_compare(StrictuiApp(Opening()), run_before=opened, terminal_size=size)
+    assert snap_compare(StrictuiApp(Opening(Target(url=Address.url))), run_before=opened, terminal_size=size)
 
 
 @pytest.mark.parametrize("key", ["right_square_bracket", "l"], ids=["xray", "finding"])

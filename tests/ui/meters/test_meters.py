@@ -5,6 +5,7 @@ from itertools import groupby
 import pytest
 
 from strictui.model.figures import Sample
+from strictui.model.target import Target
 from strictui.ui.app import StrictuiApp
 from strictui.ui.meters.view import Meters
 from strictui.ui.opening import Opening
@@ -112,4 +113,4 @@ def test_the_whole_window(snap_compare, unconnected, gpus, size):
         await until(lambda: len(pilot.app.screen_stack) == 2)
         await pilot.pause()
 
-    assert snap_compare(StrictuiApp(Opening()), run_before=opened, terminal_size=size)
+    assert snap_compare(StrictuiApp(Opening(Target(profile="qwen3-8b"))), run_before=opened, terminal_size=size)

@@ -1,7 +1,7 @@
 """Wires the screens to the session, and answers their messages.
 
-The first frame shows only the playground. Every other screen brings heavy libraries, such as aiohttp, SQLite or
-Textual's tables, so each is imported when it is first opened.
+The first frame shows only the playground, or on a first start Models. Every screen but the playground brings heavy
+libraries, such as aiohttp, SQLite or Textual's tables, so each is imported when it is first opened.
 """
 
 from __future__ import annotations
@@ -139,25 +139,31 @@ class StrictuiApp(App[None]):
 
     # Starting and ending
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.session.changed.subscribe(self._tell_news)
         self.theme_changed_signal.subscribe(self, lambda _: self._theme_changed())
         if not self.is_headless:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        if self._has_no_server_in_mind and not _may_have_left_servers():
+            self._read_later_styles()
+            await self._open_on_models()  # nothing has been painted yet, so the playground is never seen
 
     def on_ready(self) -> None:
         """Everything that the first frame did not have to wait for."""
         if not gc.isenabled():  # the command line paused it for the first frame
             gc.freeze()  # what the imports made stays for good, and need not be searched at each collection
             gc.enable()
-        folder = Path(__file__).parent
-        later_styles = set(folder.rglob("*.tcss")) - {folder / name for name in _FIRST_STYLES}
-        self.stylesheet.read_all(sorted(later_styles))
-        self._share_colours()
+        self._read_later_styles()
         if self._opening.demo:  # first, so that it cannot cover a question about the launch
             self.on_demo_requested(messages.DemoRequested(self._opening.demo, self._opening.thinking))
         self._playground.open_files()
         self.connect()
+
+    def _read_later_styles(self) -> None:
+        folder = Path(__file__).parent
+        later_styles = set(folder.rglob("*.tcss")) - {folder / name for name in _FIRST_STYLES}
+        self.stylesheet.read_all(sorted(later_styles))
+        self._share_colours()
 
     async def action_quit(self) -> None:
         """Quitting again while the app asks is an answer."""
@@ -204,6 +210,14 @@ class StrictuiApp(App[None]):
 
     # The server
 
+    @property
+    def _has_no_server_in_mind(self) -> bool:
+        """Whether neither the command line nor an earlier run gives a reason to use any one server."""
+        opening = self._opening
+        target = opening.target
+        has_a_purpose = target.url or target.profile or target.settings or opening.demo or opening.conversation
+        return not (has_a_purpose or self._preferences.get("profile"))
+
     @background
     async def connect(self) -> None:
         """Attaches to the named server, finds a left one, or launches a profile. A first run lets the user pick."""
@@ -215,16 +229,13 @@ class StrictuiApp(App[None]):
             return
         if await self._go_on_with_left_server():
             return
-        last_used = self._preferences.get("profile")
-        has_a_purpose = target.profile or target.settings or self._opening.demo or self._opening.conversation
-        if not (last_used or has_a_purpose):
-            self.session.watch_machine()
-            self.session.become("stopped")
-            await self.switch_mode("models")
+        if self._has_no_server_in_mind:
+            await self._open_on_models()
             return
         await load_off_thread("strictui.ui.consent")
         from strictui.session.workstation import Workstation
 
+        last_used = self._preferences.get("profile")
         try:
             profile = await asyncio.to_thread(lambda: Workstation.survey().chosen_profile(target, last_used))
             if self.session.state != "connecting" or self.session.profile:
@@ -234,9 +245,14 @@ class StrictuiApp(App[None]):
         except Exception as error:
             self.session.fail(error)
 
+    async def _open_on_models(self) -> None:
+        self.session.watch_machine()
+        self.session.become("stopped")
+        await self.switch_mode("models")
+
     async def _go_on_with_left_server(self) -> bool:
         """False if no server was left running that the command line could mean."""
-        if not any(servers_dir().glob("*.json")):
+        if not _may_have_left_servers():
             return False
         await load_off_thread("strictui.ui.finding")
         from strictui.ui.finding import go_on_with_left
@@ -386,6 +402,11 @@ class StrictuiApp(App[None]):
                 run = partial(self.run_action, entry.binding.action, entry.owner)
                 yield SystemCommand(entry.binding.description, entry.binding.tooltip, run)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+
+
+def _may_have_left_servers() -> bool:
+    """A look at their records alone, which is quick enough for the first frame."""
+    return any(servers_dir().glob("*.json"))
 
 
 def _rich_theme(variables: Mapping[str, str]) -> Theme:
