@@ -226,6 +226,10 @@ async def with_the_profile(user, look):
     await user.send(GARAGE)
     await user.press("escape", "p", "equals_sign", "up")
     await look("profile mine")
+    await user.press("escape", "E")
+    await look("Export mine")
+    await user.press("enter", "enter")
+    await look("An item of lora-modules holds a key")
     await user.press("escape", "f6")
     await look("ACME is")
     await user.press("escape", "f2")
@@ -269,6 +273,15 @@ def while_left(cli, home):
     printed.append(cli("stop", "--json"))
     assert len(stored) == 2 and not any(done.status for done in printed)
     return "\n".join([shown, *stored, *command, *(done.out + done.err for done in printed)])
+
+
+async def with_an_export(user, look):
+    await user.press("f4", "E")
+    await look("Export mine")
+    await user.press("enter")
+    await look("The report of requests-1")
+    await user.press("tab", "tab", "space", "enter")
+    await look("Exported", "Set VLLM_API_KEY")
 
 
 async def with_traffic(user, look):
@@ -336,6 +349,10 @@ def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, t
     outputs["traffic"] = asyncio.run(in_the_app(Target(url=server.url), with_traffic))
     outputs["app"] = asyncio.run(in_the_app(Target(profile="mine", consent=Consent(trust=True)), with_the_profile))
     outputs["left"] = while_left(cli, home)
+    exportable = Target(
+        profile="mine", settings=("lora-modules=",), policy=Path("policy.yaml").absolute(), consent=Consent(trust=True)
+    )
+    outputs["app's export"] = asyncio.run(in_the_app(exportable, with_an_export))
 
     installed = (home / "engines", tmp_path / "uv")
     for path in tmp_path.rglob("*"):
@@ -345,4 +362,5 @@ def test_no_marker_is_printed_copied_or_stored(cli, fake_engine, server, home, t
     # What was searched is what could have held them.
     assert len(Path("tap.jsonl").read_text().splitlines()) == 3 and "pinned prompts" in outputs[home / "runs.sqlite"]
     assert all("kv_both" in outputs[path] for path in (tmp_path / "run.html", next(home.glob("logs/*"))))
+    assert "kv_both" in outputs[tmp_path / "deploy" / "report-requests-1.html"]
     assert '"password":' in outputs[home / "runs.sqlite"] and "--config" in outputs[tmp_path / "engine-argv"]

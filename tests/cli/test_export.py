@@ -6,10 +6,14 @@ import json
 import os
 import random
 import shutil
+import socket
+import ssl
 import stat
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -50,9 +54,16 @@ class Target:
     def remove_vllm(self):
         shutil.rmtree(self.site / "vllm-0.35.0.dist-info")
 
+    @property
+    def env(self):
+        return {"PATH": os.defpath, "PYTHONPATH": str(self.site), "STRICTUI_ENGINE": sys.executable}
+
     def run(self, *arguments, script="out/serve.sh", **variables):
-        env = {"PATH": os.defpath, "PYTHONPATH": str(self.site), "STRICTUI_ENGINE": sys.executable} | variables
-        return subprocess.run([Path(script).absolute(), *arguments], env=env, capture_output=True, text=True)
+        command = [Path(script).absolute(), *arguments]
+        return subprocess.run(command, env=self.env | variables, capture_output=True, text=True)
+
+    def begin(self, *arguments, script):
+        return subprocess.Popen([Path(script).absolute(), *arguments], env=self.env, stderr=subprocess.PIPE, text=True)
 
     def start(self, *arguments, **variables):
         done = self.run(*arguments, **variables)
@@ -93,6 +104,10 @@ def export(cli):
 
 def contents(folder="out"):
     return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def compose_service():
+    return yaml.safe_load(Path("out/compose.yaml").read_text())["services"]["vllm"]
 
 
 def all_text(done):
@@ -180,6 +195,70 @@ def test_the_containers_entry_point_loads_the_plugin_and_runs_the_command(export
     started = target.start(*command, script="out/entrypoint.sh", VLLM_API_KEY="k", ADDITIONAL_CONFIG_VALUE="{}")
     assert started["argv"][:5] == [*command[1:], "--config"] and "additional-config" in started["config"]
     assert started["env"]["VLLM_PLUGINS"].endswith("strictui_routes")
+
+
+def test_a_container_with_a_broken_policy_waits_for_an_edit_and_only_then_ends_for_docker_to_start_it(export, target):
+    export(format="compose")
+    assert compose_service()["restart"] == "unless-stopped"
+    command = [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", MODEL]
+    Path("out/policy.yaml").write_text("default: tpyed\n")
+    with target.begin(*command, script="out/entrypoint.sh") as container:
+        try:
+            assert "policy.yaml, line 1" in container.stderr.readline() and "waits" in container.stderr.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                container.wait(0.3)
+            Path("out/policy.yaml").write_text("default: typed\n")
+            assert container.wait(30) == 78
+        finally:
+            container.kill()
+    assert target.start(*command, script="out/entrypoint.sh")["argv"] == command[1:]
+    # vLLM's own end is the container's, whatever its status.
+    assert target.run("sh", "-c", "exit 78", script="out/entrypoint.sh").returncode == 78
+
+
+def health_check():
+    """Runs the Compose file's check as its container would, where a proxy is set."""
+    kind, program, script, *arguments = compose_service()["healthcheck"]["test"]
+    assert (kind, program) == ("CMD", "python3")
+    command = [sys.executable, script.replace("/srv/export", "out"), *arguments]
+    return subprocess.run(command, env={"http_proxy": "http://127.0.0.1:1"}, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("tls", [False, True])
+def test_the_health_check_passes_only_while_vllm_answers_and_needs_no_key(export, tls):
+    class Health(BaseHTTPRequestHandler):
+        status = 200
+
+        def do_GET(self):
+            self.send_response(self.status if self.path == "/health" else 500)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Health) as server:
+        flags = {"port": server.server_port, "api-key": "k"}
+        if tls:
+            make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=llm.example -keyout tls.key -out tls.pem"
+            subprocess.run(make.split(), check=True, capture_output=True)
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain("tls.pem", "tls.key")
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+            flags |= {"ssl-certfile": "tls.pem", "ssl-keyfile": "tls.key"}
+        export(format="compose", flags=flags)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        assert health_check().returncode == 0
+        Health.status = 503
+        assert "status 503" in health_check().stderr
+        server.shutdown()
+    down = health_check()
+    assert down.returncode == 1 and "does not answer" in down.stderr
+
+
+def test_a_server_that_demands_a_clients_certificate_is_healthy_once_it_listens(export):
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))  # as vLLM does before it loads the model
+        export(format="compose", flags={"port": server.getsockname()[1], "ssl-certfile": "/a.pem", "ssl-cert-reqs": 2})
+        assert health_check().returncode == 1
+        server.listen()
+        assert health_check().returncode == 0
 
 
 def test_importing_the_compose_file_gives_the_flags_back(cli, export):

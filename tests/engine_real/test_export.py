@@ -66,6 +66,9 @@ def test_compose_takes_the_file_and_refuses_a_broken_one(cli):
     assert service["volumes"][0]["source"] == str(file.parent) and service["volumes"][0]["read_only"]
     assert service["deploy"]["resources"]["reservations"]["devices"][0]["capabilities"] == ["gpu"]
     assert service["environment"]["STRICTUI_LOCKED"] == "1" and not service["environment"].get("VLLM_API_KEY")
+    assert (
+        service["healthcheck"]["test"][-2:] == ["8000", "http"] and service["healthcheck"]["start_period"] == "1h0m0s"
+    )
     assert compose_service(file, VLLM_API_KEY=KEY)["environment"]["VLLM_API_KEY"] == KEY
 
     file.write_text(file.read_text().replace("ports:", "prots:"))

@@ -141,6 +141,7 @@ class ScriptedServer:
         self.port = 0
         self.tool_parser = "hermes"
         self.flags = {}
+        self.revision = "abc"
         self.levels, self.locked = ["off", "function", "typed", "parameter", "guarded"], []
         self.model_details = {}
         self.policy, self.policy_problem, self.fallbacks = None, None, {}
@@ -195,7 +196,7 @@ class ScriptedServer:
                 "unavailable": {"policy": self.policy_fault} if self.policy_fault else {},
                 "flags": {"tool-call-parser": self.tool_parser} | self.flags,
                 "xgrammar": "0.2.9",
-                "revision": "abc",
+                "revision": self.revision,
                 "levels": self.levels,
                 "locked": self.locked,
                 "policy": self._policy_status(),

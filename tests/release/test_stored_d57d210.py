@@ -13,7 +13,8 @@ import pytest
 
 from strictui.api.cases import read_cases
 from strictui.engine.profiles.catalogue import find_profile
-from strictui.engine.profiles.policy_file import load_policy
+from strictui.engine.profiles.policy_file import load_notes, load_policy
+from strictui.engine.profiles.run_notes import note_lines
 from strictui.model.target import Target
 from strictui.probe.policy import Policy
 from strictui.runs.pins.board import PinBoard
@@ -66,7 +67,9 @@ def test_the_policy_keeps_its_comments_and_the_order_of_its_patterns(cli):
     released = (FILES / "levels.yaml").read_text()
     Path("levels.yaml").write_text(released.replace("set_thermostat: typed", "set_thermostat: strict"))
     assert cli("runs", "show", "trial", "--policy-out", "levels.yaml").status == 0
-    assert Path("levels.yaml").read_text() == released.replace("set_thermostat: typed", "set_thermostat: guarded")
+    (note,) = load_notes(Path("levels.yaml"))
+    rules = released.replace("set_thermostat: typed", "set_thermostat: guarded")
+    assert note.name == "trial" and Path("levels.yaml").read_text() == rules + note_lines([note])
 
 
 def test_the_profile_holds_its_policy():

@@ -17,7 +17,7 @@ LETTERS = {
     "a": ["Add"], "c": ["Copy"], "d": ["Deploy"], "e": ["Edit"], "f": ["Fix"], "g": ["Go on"], "h": ["History"],
     "i": ["Inspect"], "l": ["Lane"], "m": ["Meters"], "n": ["New"], "o": ["Open"], "p": ["Pin"], "q": ["Quit"],
     "r": ["Run", "Restart", "Resume"], "s": ["Save"], "t": ["Tools"], "u": ["Use GPUs"], "v": ["Verdict"],
-    "w": ["Raw"], "x": ["Stop"], "y": ["Yes"], "z": ["Unfold"],
+    "w": ["Raw"], "x": ["Stop"], "y": ["Yes"], "z": ["Unfold"], "E": ["Export"],
 }  # fmt: skip
 
 
@@ -39,7 +39,7 @@ def test_a_letter_means_the_same_on_every_screen_and_digits_only_change_screens(
                 elif len(key) == 1:
                     assert binding.description.startswith(tuple(LETTERS[key])), (owner, binding)
                     used.add(key)
-    documented = set(re.findall(r"^\| `([a-z])` ", (ROOT / "docs" / "keys.md").read_text(), re.MULTILINE))
+    documented = set(re.findall(r"^\| `([a-zA-Z])` ", (ROOT / "docs" / "keys.md").read_text(), re.MULTILINE))
     assert used == documented == set(LETTERS)
 
 

@@ -12,7 +12,7 @@ from strictui.checks.turn.judged_lane import Effect, WhyUnknown
 from strictui.checks.turn.judged_turn import JudgedTurn
 from strictui.cli.output import print_json, print_pieces, say, say_blocks, tell
 from strictui.cli.turn import say_lane
-from strictui.engine.profiles.policy_file import existing_policy, save_policy
+from strictui.engine.profiles.policy_file import existing_policy, notes_after_run, save_policy
 from strictui.report.document import Block, Code, Paragraph
 from strictui.report.turn import TurnView
 from strictui.report.words import harm_text
@@ -139,7 +139,7 @@ def write_recommended_policy(path: Path, report: BenchReport) -> None:
     """Also names, on standard error, each rule that it changed or had to keep, and each tool with no level."""
     start = existing_policy(path)
     edit = report.policy_edit(start)
-    save_policy(path, edit.policy)
+    save_policy(path, edit.policy, notes_after_run(path, edit.policy, report.note))
     tell(f"Wrote the policy to {path}. Deploy it with `strictui serve PROFILE --policy {path}`.")
     for change in edit.changes if start else ():
         tell(f"  {change}")

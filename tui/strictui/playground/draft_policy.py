@@ -12,6 +12,7 @@ from strictui.model.tools import Tool
 from strictui.probe.policy import DEFAULT_LEVEL, TOOL_LEVELS, Policy, ToolLevel
 
 if TYPE_CHECKING:  # it brings aiohttp, which the first frame must not wait for
+    from strictui.engine.profiles.run_notes import RunNote
     from strictui.session.server import Server
 
 DRAFT_LANE = "as_is"  # the one lane that sends a request's own policy
@@ -52,11 +53,11 @@ def request_for(case: Case, server: Server) -> Case:
     return case.with_policy(policy_with(server, levels)) if levels else case
 
 
-async def write_policy(path: Path, policy: Policy, server: Server | None) -> bool:
+async def write_policy(path: Path, policy: Policy, server: Server | None, notes: list[RunNote] | None = None) -> bool:
     """Writes a policy's file, and returns whether the server is then seen to apply that policy."""
     from strictui.engine.profiles.policy_file import save_policy
 
-    await asyncio.to_thread(save_policy, path, policy)
+    await asyncio.to_thread(save_policy, path, policy, notes)
     if server is None:
         return False
     await server.refresh_policy()

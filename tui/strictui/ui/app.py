@@ -348,6 +348,18 @@ class StrictuiApp(App[None]):
         self._pins = self._pins or PinBoard()
         return self._pins
 
+    def on_export_requested(self, message: messages.ExportRequested) -> None:
+        # To begin again would cancel one whose folder is still being written.
+        if not any(worker.group == self._export.__name__ and not worker.is_finished for worker in self.workers):
+            self._export(message)
+
+    @background
+    async def _export(self, message: messages.ExportRequested) -> None:
+        await load_off_thread("strictui.ui.export")
+        from strictui.ui.export import export_in_use
+
+        await export_in_use(self, self.session, message.verdict, self._playground.conversation.draft.levels)
+
     def on_demo_requested(self, message: messages.DemoRequested) -> None:
         from strictui.ui.demo.screen import DemoSheet
 

@@ -15,6 +15,7 @@ from strictui.playground.conversation import Turn
 if TYPE_CHECKING:
     from strictui.engine.profiles.profile import Profile
     from strictui.model.tools import Tool
+    from strictui.runs.bench.report import BenchReport
     from strictui.runs.store.runs import Run
 
 
@@ -64,6 +65,13 @@ class ResumeRequested(Message):
     """Go on with a stored run, and open its report."""
 
     run: Run
+
+
+@dataclass
+class ExportRequested(Message):
+    """Export the server in use with its policy. `verdict` is the report that the user is looking at."""
+
+    verdict: BenchReport | None = None
 
 
 class RunStopRequested(Message):

@@ -1,5 +1,5 @@
 output:
-- files: [README.md, compose.yaml, entrypoint.sh, plugin/strictui_prepare.py, plugin/strictui_probe-0.1.0.dist-info/METADATA,
+- files: [README.md, compose.yaml, entrypoint.sh, plugin/strictui_health.py, plugin/strictui_prepare.py, plugin/strictui_probe-0.1.0.dist-info/METADATA,
     plugin/strictui_probe-0.1.0.dist-info/entry_points.txt, plugin/strictui_probe/__init__.py, plugin/strictui_probe/probe/__init__.py,
     plugin/strictui_probe/probe/apply_hook.py, plugin/strictui_probe/probe/asking.py, plugin/strictui_probe/probe/channel.py,
     plugin/strictui_probe/probe/counting/__init__.py, plugin/strictui_probe/probe/counting/book.py, plugin/strictui_probe/probe/counting/copying.py,
@@ -30,6 +30,8 @@ output:
     version: 1
   required:
   - {kind: key, setting: --api-key, suffix: '', variable: VLLM_API_KEY}
+  revision: null
+  runs: []
   url: http://<address>
   warnings: []
 status: 0

@@ -30,6 +30,8 @@ output:
     version: 1
   required:
   - {kind: key, setting: --api-key, suffix: '', variable: VLLM_API_KEY}
+  revision: null
+  runs: []
   url: http://<address>
   warnings: []
 status: 0

@@ -1,6 +1,6 @@
 """The files of an export, and writing their folder whole or not at all. Only an earlier export is replaced.
 
-Its README quotes no text of the user's, which could hold a key, a path or markup.
+Its README quotes no text of the user's, which could hold a key, a path or markup, but for the names in a run's note.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from strictui import __version__
 from strictui.engine.export.launchers import (
     COMPOSE_FILE,
     ENTRY_SCRIPT,
+    HEALTH_SCRIPT,
     IMAGE,
     SERVE_SCRIPT,
     compose_file,
@@ -48,17 +49,18 @@ def launcher_name(plan: ExportPlan) -> str:
     return {"shell": SERVE_SCRIPT, "compose": COMPOSE_FILE, "systemd": unit_name(plan)}[plan.format]
 
 
-def export_files(plan: ExportPlan) -> dict[str, bytes]:
-    """What is in each file, by its path in the folder."""
-    texts = {"README.md": _readme(plan), POLICY_FILE: plan.policy_text}
+def export_files(plan: ExportPlan, reports: dict[str, bytes]) -> dict[str, bytes]:
+    """What is in each file, by its path in the folder. `reports` has those of the policy's runs that go with it."""
+    texts = {"README.md": _readme(plan, list(reports)), POLICY_FILE: plan.policy_text}
     if plan.format == "compose":
         texts[COMPOSE_FILE] = compose_file(plan)
         texts[ENTRY_SCRIPT] = entry_script(plan)
+        texts[f"{PLUGIN_FOLDER}/{HEALTH_SCRIPT}"] = (SCRIPTS / HEALTH_SCRIPT).read_text()
     else:
         texts[SERVE_SCRIPT] = serve_script(plan)
     if plan.format == "systemd":
         texts[unit_name(plan)] = unit_file(plan)
-    return {path: text.encode() for path, text in texts.items()} | plan.settings.files | _plugin_files()
+    return {path: text.encode() for path, text in texts.items()} | plan.settings.files | _plugin_files() | reports
 
 
 def _plugin_files() -> dict[str, bytes]:
@@ -82,7 +84,7 @@ def write_folder(folder: Path, files: dict[str, bytes], *, force: bool) -> None:
     """Raises InputError, with the folder as it was, if that would lose anything of the user's or cannot be done."""
     with writing(folder), ExitStack() as undo:
         if os.path.lexists(folder) and not folder.is_dir():
-            raise InputError(f"{folder} is not a folder. Give another with -o.")
+            raise InputError(f"{folder} is not a folder. Give another.")
         if not force and folder.is_dir() and any(folder.iterdir()):
             raise InputError(f"{folder} is not empty. Give another with -o, or add --force to replace an export in it.")
         ours = _unedited_files(folder)
@@ -125,7 +127,7 @@ def _unedited_files(folder: Path) -> set[str]:
     try:
         manifest = _Manifest.from_json(read_document(path))
     except BadRecord as error:
-        raise InputError(f"{path}: this is not an export's list of files. Give another folder with -o.") from error
+        raise InputError(f"{path}: this is not an export's list of files. Give another folder.") from error
     refuse_newer(manifest.version, _MANIFEST_VERSION, str(path))
     unedited = set()
     for name, digest in manifest.sha256.items():
@@ -143,8 +145,10 @@ def _refuse_loss(folder: Path, name: str, ours: set[str]) -> None:
         return
     problem = f"{path} was edited, or is not from an export, so nothing was replaced."
     if name == POLICY_FILE:
-        raise InputError(f"{problem} Keep it with --policy {path}, or move it away.")
-    raise InputError(f"{problem} Move it away, or give another folder with -o.")
+        raise InputError(
+            f"{problem} Keep it with --policy {path} on the command line, move it away, or give another folder."
+        )
+    raise InputError(f"{problem} Move it away, or give another folder.")
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
@@ -176,7 +180,7 @@ def _swap(folder: Path, changed: dict[str, bytes], stale: list[str], undo: ExitS
         restore.pop_all()
 
 
-def _readme(plan: ExportPlan) -> str:
+def _readme(plan: ExportPlan, reports: list[str]) -> str:
     url = shlex.quote(printable(one_line(plan.url)))
     sections = [
         f"# {plan.name}",
@@ -197,6 +201,10 @@ def _readme(plan: ExportPlan) -> str:
         "**Typed and envelope calls can be invalid, so at those levels your agent must validate each call before it "
         "runs it.** No level stops a model's own mistakes.",
         _lock(plan),
+        "## What it rests on",
+        *plan.basis,
+        *(f"**{doubt}**" for doubt in plan.evidence.doubts),
+        *(f"[{name}]({name}) is a run's report, with its prompts and replies." for name in reports),
         "## Check it",
         "Wherever strictui is installed, this shows the policy in force and the meters. It takes the key from "
         "`STRICTUI_API_KEY`.",
@@ -223,6 +231,8 @@ def _start(plan: ExportPlan) -> list[str]:
             f"It needs Docker, an NVIDIA GPU and NVIDIA's Container Toolkit. The image is `{IMAGE}`.",
             _commands("docker compose up -d", "docker compose logs -f"),
             "Put variables in a file named `.env` in this folder, as `NAME='value'`, and make it private.",
+            "`docker compose ps` shows it as healthy once vLLM answers. It comes back after a crash or a reboot. If "
+            f"`{POLICY_FILE}` is broken as it starts, the log names the line, and the container waits for your edit.",
         ]
     needs = f"It needs vLLM, for a GPU or a CPU (`pip install vllm=={GPU_VERSION}` for an NVIDIA GPU)."
     needs += " On a GPU of compute capability 9.0 or more, run `vllm download-kernels` first."

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import yaml
 
 from strictui.engine import hardware, parsers
+from strictui.engine.export.provenance import Evidence, Revision, SeenRevision, choose_revision, evidence_for
 from strictui.engine.install.environments import EngineFlags
 from strictui.engine.launch.command import (
     CPU_TUNING,
@@ -24,7 +25,7 @@ from strictui.engine.launch.command import (
 )
 from strictui.engine.launch.preflight import preflight
 from strictui.engine.profiles.config_file import config_of, with_config_read
-from strictui.engine.profiles.policy_file import load_policy, policy_yaml
+from strictui.engine.profiles.policy_file import load_notes, load_policy, policy_yaml
 from strictui.engine.profiles.profile import (
     FLAG_NAME,
     KEY_FLAGS,
@@ -35,6 +36,7 @@ from strictui.engine.profiles.profile import (
     flag_value,
     key_variable,
 )
+from strictui.engine.profiles.run_notes import RunNote, note_lines
 from strictui.probe import protocol
 from strictui.probe.policy import DEFAULT_LEVEL, POLICY_VERSION, Policy
 from strictui.util.errors import InputError
@@ -87,7 +89,7 @@ def _shareable_content(name: str, path: Path, secrets: Secrets) -> bytes | None:
 
 FOLDER = "here"  # the launcher's variable for the exported folder
 _MARK = uuid.uuid4().hex  # stands on each side of a variable's name within a text, and is in no text of the user's
-_LAUNCHER_VARIABLES = re.compile(r"here|python|found|build|plugins|run|threads|IFS")
+_LAUNCHER_VARIABLES = re.compile(r"here|python|found|build|plugins|run|threads|at_start|IFS")
 _OWN_VARIABLES = (protocol.FOLDER_VARIABLE, protocol.POLICY_VARIABLE, protocol.LOCK_VARIABLE)
 _MACHINE_FOLDER = re.compile(r"PATH|HOME|TMPDIR|HF_HOME|XDG_\w+|(\w+_)?CACHE(_(DIR|ROOT|PATH|HOME))?|download-dir")
 _NEVER_PATHS = ("root-path", "served-model-name", "host")
@@ -381,6 +383,14 @@ class ExportPlan:
     locked: bool
     notes: list[str]  # what was left out or changed, and what else the server needs
     warnings: list[str]
+    revision: Revision
+    runs: list[RunNote]  # that the policy notes
+    evidence: Evidence
+
+    @property
+    def basis(self) -> list[str]:
+        """What it rests on, in sentences."""
+        return [*filter(None, [self.revision.sentence]), *self.evidence.sentences]
 
     @property
     def url(self) -> str:
@@ -390,26 +400,36 @@ class ExportPlan:
         return url.replace("http", "https", 1) if flags.get("ssl-certfile") else url
 
 
-def plan_export(profile: Profile, format: Format, *, locked: bool, known: EngineFlags | None = None) -> ExportPlan:
-    """Raises InputError for what cannot be exported. `known` has the flags of any engine that is installed here."""
+def plan_export(
+    profile: Profile, format: Format, *, locked: bool, known: EngineFlags | None, running: SeenRevision | None
+) -> ExportPlan:
+    """Raises InputError for what cannot be exported.
+
+    `known` has the flags of any engine that is installed here, and `running` the revision of any server in use.
+    """
     if unanswered := profile.unanswered:
         flag, what = next(iter(unanswered.items()))
         raise InputError(f"{profile.name} needs {what}. Give it with --set {flag}=PATH.")
-    settings = _portable_settings(profile)
     level = profile.level or DEFAULT_LEVEL
+    policy = load_policy(profile.policy_file) if profile.policy_file else Policy(level)
+    noted = load_notes(profile.policy_file) if profile.policy_file else []
+    runs = [note for note in noted if _is_shareable_note(note, profile.secrets)]
+    whole = with_config_read(profile)
+    revision = choose_revision(whole, running, runs)
+    evidence = evidence_for(whole, policy, runs, revision)
+
+    settings = _portable_settings(profile.with_flags(revision.flags))
     # A server with no tool parser makes no call, so the default is no reason to refuse it.
     checked = profile if profile.policy_file or not _parses_calls(settings) else profile.with_policy(level)
-    warnings = _warnings(checked, settings, known)
+    warnings = [*_warnings(checked, settings, known), *evidence.doubts]
     notes = [*settings.notes, *_cluster_notes(replace(profile, flags=settings.gpu.flags), format)]
-
-    policy = Policy(level)
-    text = _NEW_POLICY.format(level=level)
     if profile.policy_file:
-        policy = load_policy(profile.policy_file)
-        text = _policy_text(policy, profile.policy_file, notes)
+        text = _policy_text(policy, profile.policy_file, runs, profile.secrets, notes)
+    else:
+        text = _NEW_POLICY.format(level=level)
     words = re.findall(r"[a-z0-9]+", profile.name.lower())
     name = "-".join(["vllm", *words])[:_LONGEST_NAME].rstrip("-")
-    return ExportPlan(name, format, settings, policy, text, locked, notes, warnings)
+    return ExportPlan(name, format, settings, policy, text, locked, notes, warnings, revision, runs, evidence)
 
 
 def _parses_calls(settings: Settings) -> bool:
@@ -460,15 +480,22 @@ def _cluster_notes(profile: Profile, format: Format) -> list[str]:
     ]
 
 
-def _policy_text(policy: Policy, source: Path, notes: list[str]) -> str:
+def _is_shareable_note(note: RunNote, secrets: Secrets) -> bool:
+    return all(_is_shareable(text or "", secrets) for text in (note.name, note.created, note.model, note.vllm))
+
+
+def _policy_text(policy: Policy, source: Path, runs: list[RunNote], secrets: Secrets, notes: list[str]) -> str:
     """The text of the user's own file where it can be shared, and otherwise a new one."""
     content = source.read_bytes()
     text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8")
+    new_text = policy_yaml(policy) + note_lines(runs)
     root = yaml.compose(text, Loader=yaml.SafeLoader)
     if root is None or any(key.value == "model" for key, _ in root.value):  # a profile
-        return policy_yaml(policy)
+        return new_text
     # A tool may well be named get_token, so only the comments are looked at.
-    if _is_shareable("\n".join(re.findall(r"#.*", text)), Secrets()):
+    checked = note_lines(runs).splitlines()
+    comments = [comment for comment in re.findall(r"#.*", text) if comment.rstrip() not in checked]
+    if _is_shareable("\n".join(comments), secrets):
         return text
     notes.append("The policy's comments are left out, since one seems to hold a key or a path.")
-    return policy_yaml(policy)
+    return new_text

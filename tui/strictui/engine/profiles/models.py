@@ -129,6 +129,25 @@ def local_folder(model: str) -> Path | None:
     return None
 
 
+def is_hub_id(model: str) -> bool:
+    """Whether vLLM would look for a model on the Hub."""
+    return bool(_HUB_ID.fullmatch(model)) and not os.path.exists(model)
+
+
+def cached_revision(model: str) -> str | None:
+    """The commit that a Hub model's main branch was at when it was last downloaded."""
+    try:
+        revision = (_cache_folder(model) / "refs" / "main").read_text().strip()
+    except (OSError, UnicodeError):
+        return None
+    return revision if revision.isalnum() and has_revision(model, revision) else None
+
+
+def has_revision(model: str, revision: str) -> bool:
+    """Whether any file of a Hub model has been downloaded at a commit."""
+    return os.path.isdir(_cache_folder(model) / "snapshots" / revision)
+
+
 def downloaded_bytes(model: str) -> int:
     """How much of a Hub model has been downloaded, finished or not."""
     return _size(list(_cache_folder(model).glob("blobs/*")))

@@ -10,8 +10,9 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from strictui.engine.profiles.profile import Profile
+from strictui.engine.profiles.run_notes import NOTE_LINE, RunNote, confirms_anew, note_lines, notes_in, with_note
 from strictui.probe.policy import POLICY_VERSION, Policy
-from strictui.probe.policy_reader import BadPolicy, parse_policy, read_policy
+from strictui.probe.policy_reader import MAX_POLICY_BYTES, BadPolicy, parse_policy, read_policy
 from strictui.util.errors import InputError
 from strictui.util.files import read_text, write_text
 from strictui.util.yamltext import yaml_errors
@@ -52,9 +53,30 @@ def policy_yaml(policy: Policy) -> str:
     return _HEADING + _edited(CommentedMap(), policy)
 
 
-def save_policy(path: Path, policy: Policy) -> None:
-    """Writes a policy. A file that is there keeps its comments, and one that is not a sound policy is left alone."""
-    text = _edited_file(path, policy) if _is_written(path) else policy_yaml(policy)
+def load_notes(path: Path) -> list[RunNote]:
+    """The runs that a policy's file notes. A file that is new has none."""
+    return notes_in(read_text(path), path) if _is_written(path) else []
+
+
+def notes_after_run(path: Path, policy: Policy, note: RunNote | None) -> list[RunNote] | None:
+    """The notes for a file that a run gives this policy, or None if the run brings nothing new to it."""
+    notes = load_notes(path)
+    if note and (policy != existing_policy(path) or confirms_anew(note, notes, policy)):
+        return with_note(notes, note, policy)
+    return None
+
+
+def save_policy(path: Path, policy: Policy, notes: list[RunNote] | None = None) -> None:
+    """Writes a policy. A file that is there keeps its comments, and one that is not a sound policy is left alone.
+
+    It keeps its notes of runs too, unless others are given.
+    """
+    before = read_text(path) if existing_policy(path) else ""
+    text = _edited_text(NOTE_LINE.sub("", before), policy, path) if before else policy_yaml(policy)
+    kept = "".join(f"{found[0].rstrip()}\n" for found in NOTE_LINE.finditer(before))
+    noted = text + (kept if notes is None else note_lines(notes))
+    if len(noted.encode(errors="replace")) <= MAX_POLICY_BYTES:  # the rules matter more
+        text = noted
     try:
         parse_policy(text, str(path))
     except BadPolicy as error:
@@ -62,9 +84,7 @@ def save_policy(path: Path, policy: Policy) -> None:
     write_text(path, text)
 
 
-def _edited_file(path: Path, policy: Policy) -> str:
-    load_policy(path)
-    text = read_text(path)
+def _edited_text(text: str, policy: Policy, path: Path) -> str:
     found = _PREAMBLE.match(text)
     preamble = found[0] if found else ""
     with yaml_errors(path):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from strictui.engine.profiles.policy_file import policy_yaml
+from strictui.engine.profiles.run_notes import NOTE_VERSION, RunNote
 from strictui.probe.policy import TOOL_LEVELS, Policy
 from strictui.report.document import (
     Bars,
@@ -38,6 +39,7 @@ from strictui.runs.bench.scores import Outcomes, RunScores, levels_in
 from strictui.runs.bench.tool_rows import ToolRow, in_report_order
 from strictui.runs.setup import setup_section
 from strictui.runs.store.runs import BenchRun, RunStore, StoredCase
+from strictui.session.origin import ServerInfo
 from strictui.util.text import count, one_line, shorten
 
 _MOST_UNCALLED_ROWS = 2  # more tools than this that were never called share one sentence
@@ -70,6 +72,17 @@ class BenchReport:
 
     def policy_edit(self, start: Policy | None = None) -> PolicyEdit:
         return policy_edit(self.scores.advice, start, self.chosen)
+
+    @property
+    def note(self) -> RunNote | None:
+        """What a policy says of this run. There is none for one whose launch failed."""
+        server = self.run.setup.server
+        if not isinstance(server, ServerInfo):
+            return None
+        server = server.public()
+        model = server.short_model if server.model.startswith(("/", "~", ".")) else server.model  # it may be shared
+        levels = dict(levels_in(self.scores.advice))
+        return RunNote(NOTE_VERSION, self.run.name, self.run.created, model, server.revision, server.vllm, levels)
 
     @property
     def has_policy(self) -> bool:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -242,11 +243,20 @@ def suite_text(trial: TrialCases) -> str:
     return "".join(f"{case.to_line()}\n" for case in trial.cases)
 
 
+def _kept_folder() -> Path:
+    return data_dir() / "trials"
+
+
+def is_trial(run: BenchRun) -> bool:
+    """Whether all of a run's prompts are a trial's, and so were made up."""
+    return Path(run.setup.suite.source).is_relative_to(_kept_folder().absolute())
+
+
 def kept_suite(trial: TrialCases) -> Suite:
     """The same cases are always kept in the same file."""
     text = suite_text(trial)
     folder = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:_HASH_LENGTH]
-    path = data_dir() / "trials" / folder / f"{_NAME}.jsonl"
+    path = _kept_folder() / folder / f"{_NAME}.jsonl"
     write_text(path, text)
     return open_suite(str(path)).with_untried(trial.untried)
 

@@ -323,7 +323,7 @@ class FlagsSheet(Sheet[bool]):
     async def action_export(self) -> None:
         options = [("A vllm serve command", "line"), ("A --config file", "file")]
         has_policy = self.profile.policy_file or self.session.policy
-        note = "Neither of these applies the policy. `strictui export` writes a server that does." if has_policy else ""
+        note = "Neither of these applies the policy. Once it runs, E exports a server that does." if has_policy else ""
         command = build_command(with_config_read(self.profile), None, cpu=False)
         match await self.app.push_screen_wait(Choose("Export", options, note)):
             case "line":

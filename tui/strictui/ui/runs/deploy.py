@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from strictui.engine.profiles.policy_file import existing_policy
+from strictui.engine.profiles.policy_file import existing_policy, notes_after_run
 from strictui.playground.draft_policy import write_policy
 from strictui.runs.bench.policy_edit import PolicyEdit
 from strictui.runs.bench.report import BenchReport
@@ -80,7 +80,8 @@ class Deployer:
         if edit is None:
             return
         server = self._server
-        in_force = await write_policy(path, edit.policy, server)
+        notes = await asyncio.to_thread(notes_after_run, path, edit.policy, self._report.note)
+        in_force = await write_policy(path, edit.policy, server, notes)
         self._session.changed.publish()
         if in_force:
             title = "Policy in force"
@@ -146,7 +147,7 @@ class Deployer:
 
     def _whereabouts(self, path: Path) -> str:
         if self._is_private(path):
-            return "It lasts until this server stops. To keep it, close this and press s."
+            return "It lasts until this server stops. To keep it, close this and press s, or E to export the server."
         if self._is_followed(path):
             return f"It is in {path}, which the server follows."
         option = f"--policy {shlex.quote(str(path))}"

@@ -18,12 +18,13 @@ from strictui.runs.bench.report import BenchReport
 from strictui.runs.store.runs import BenchRun
 from strictui.runs.trial.cases import tools_of_run
 from strictui.session.session import Session
-from strictui.ui.keys import TAB_ACTIONS, action, search_action
-from strictui.ui.messages import ResumeRequested, RunStopRequested, TrialRequested
+from strictui.ui.keys import EXPORT, TAB_ACTIONS, action, more_action, search_action
+from strictui.ui.messages import ExportRequested, ResumeRequested, RunStopRequested, TrialRequested
 from strictui.ui.runs.answer_view import PAINTER, AnswerView
 from strictui.ui.runs.cases import CaseList, CaseSheet
 from strictui.ui.runs.deploy import Deployer
 from strictui.ui.runs.jobs import Job, from_store
+from strictui.ui.runs.saving import save_run
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, fitting, plain, tabs
 from strictui.ui.widgets.dialogs import Choose
@@ -85,7 +86,9 @@ class RunSheet(Sheet[None]):
         action("s", "save_policy", "Save", "Write the policy to a file"),
         action("v", "trial", "Verdict", "Run a trial of the tools of which too little is known, or else of all"),
         *TAB_ACTIONS,
+        EXPORT,
     ]
+    MORE = [more_action("save_report", "Save the report", "Write this report as one HTML page, to send")]
 
     def __init__(self, session: Session, run: BenchRun, job: Job | None = None) -> None:
         """`job` is the one in progress, whichever run it is working on."""
@@ -213,7 +216,7 @@ class RunSheet(Sheet[None]):
                 return self._runner is not None
             case "resume":
                 return is_settled and self._run.state == "unfinished"
-            case "apply_policy" | "save_policy" | "trial":
+            case "apply_policy" | "save_policy" | "save_report" | "export_server" | "trial":
                 return is_settled
         return True
 
@@ -304,3 +307,10 @@ class RunSheet(Sheet[None]):
     @background
     async def action_save_policy(self) -> None:
         await self._deployer().save()
+
+    @background
+    async def action_save_report(self) -> None:
+        await save_run(self, self._run, stored_runs.ExportChoice("html"))
+
+    def action_export_server(self) -> None:
+        self.post_message(ExportRequested(self._report))

@@ -15,7 +15,6 @@ from strictui.extract.records import STATES, ExtractedTexts
 from strictui.extract.report import extraction_sections
 from strictui.model.target import Consent
 from strictui.model.tools import Tool
-from strictui.outputs import Output
 from strictui.report.document import Block
 from strictui.runs.bench.runner import PlanOptions, Runner
 from strictui.runs.store.deletion import delete_runs, what_is_lost
@@ -29,9 +28,10 @@ from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepFor
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
+from strictui.ui.runs.saving import save_run
 from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import ACCENT, BAD, cell, plain
-from strictui.ui.widgets.dialogs import Choose, Confirm, ask_where_to_save
+from strictui.ui.widgets.dialogs import Choose, Confirm
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import ItemTable
@@ -323,14 +323,8 @@ class RunsScreen(MainScreen):
         run = self._table.current
         if run is None:
             return
-        choice = await self.app.push_screen_wait(Choose("Export as", _export_choices(run)))
-        if choice is None:
-            return
-        suffix = "jsonl" if choice.form == "k2vv" else choice.form
-        suggested = f"{run.name.replace('/', '-')}.{suffix}"
-        if output := await ask_where_to_save(self.app, "Export", suggested):
-            await from_store(partial(_export, run, choice, output))
-            tell(self, f"Wrote {output.path}.")
+        if choice := await self.app.push_screen_wait(Choose("Export as", _export_choices(run))):
+            await save_run(self, run, choice)
 
     @background
     async def action_delete(self) -> None:
@@ -386,7 +380,3 @@ def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
     confirmed = [(f"{form}, confirmed", ExportChoice(form)) for form in forms]
     every_state = [(f"{form}, all", ExportChoice(form, states=STATES)) for form in forms]
     return confirmed + every_state
-
-
-def _export(run: Run, choice: ExportChoice, output: Output, store: RunStore) -> None:
-    output.write(stored_runs.exported(store, run, choice))

@@ -72,8 +72,11 @@ class Dialog(ModalScreen[Answer | None], Generic[Answer]):
         try:
             self._close(self.answer())
         except StrictuiError as error:
-            self.query_one("#problem", Static).update(plain(str(error), BAD))
-            self.add_class("-problem")
+            self.show_problem(str(error))
+
+    def show_problem(self, problem: str) -> None:
+        self.query_one("#problem", Static).update(plain(problem, BAD))
+        self.add_class("-problem")
 
     def action_cancel(self) -> None:
         self._close(None)

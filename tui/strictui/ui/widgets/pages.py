@@ -15,8 +15,8 @@ from strictui.report.counts import failing_line
 from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.ui import sizes
-from strictui.ui.keys import MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, key_name, screen_actions
-from strictui.ui.messages import HelpRequested, MoreRequested, ServerInfoRequested
+from strictui.ui.keys import EXPORT, MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, key_name, screen_actions
+from strictui.ui.messages import ExportRequested, HelpRequested, MoreRequested, ServerInfoRequested
 from strictui.ui.meters.view import PERIODS, MeterRoom, Meters, WindowMeters, strip_height, window_heading
 from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, painted, plain
@@ -133,7 +133,8 @@ class KeyBar(ClickableText):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def render(self) -> Content:
-        shown = {entry.binding.action: entry for entry in screen_actions(self.screen) if entry.binding.show}
+        own_first = sorted(screen_actions(self.screen), key=lambda entry: entry.binding.action == EXPORT.action)
+        shown = {entry.binding.action: entry for entry in own_first if entry.binding.show}
         keys = self._reachable_keys()
         last = [shown.pop(name) for name in ("more", "help")]
         right = Content("  ").join(self._key_label(entry, keys) for entry in last if entry.binding.action in keys)
@@ -285,6 +286,10 @@ class MainScreen(SessionPage[None]):
     """One of the screens that the top bar names."""
 
     NAME = ""
+    BINDINGS = [EXPORT]
+
+    def action_export_server(self) -> None:
+        self.post_message(ExportRequested())
 
     def compose_top(self) -> ClickableText:
         return TopBar(self.session, self.NAME)

@@ -1,0 +1,1 @@
+"""Exporting a server, for both front ends."""
