@@ -69,7 +69,8 @@ def draw_panel(source: PanelSource, width: int, height: int, period: Period) -> 
     inner_rows = height - _FRAME_ROWS
     panel = source(room)
     title, left_over = split_to_fit(panel.title, room, DOT)
-    title, _ = split_to_fit([title, panel.aside or []], room, DOT)
+    if not left_over:
+        title, _ = split_to_fit([title, panel.aside or []], room, DOT)
     rows = [*filter(None, panel.rows), *flowed(left_over, room)]
     chart = panel.chart
     if chart and panel.message and not period.history.has_values(chart.series, period.seconds):
@@ -318,7 +319,10 @@ class MaskCostMeter:
             return self._panel_with_message("Mask", self.chart, width)
         times = flowed([_token_time(mask), _p99(mask)], width)
         rows = [_stage_bar(mask, width), *times[:1], *_stage_times(mask, width), *times[1:]]
-        return MeterPanel([*self._title, *([] if mask.compiling else _compile_times(mask))], rows, self.chart)
+        if mask.compiling:
+            return MeterPanel(self._title, rows, self.chart)
+        cold, cached = _compile_times(mask)
+        return MeterPanel([*self._title, cold], rows, self.chart, aside=cached)
 
     def share_panel(self, width: int) -> MeterPanel:
         mask = self._mask
