@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
+import aiohttp
 import pytest
 
 from strictui.engine.left import find_left
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.target import Target
-from strictui.playground.draft_policy import write_policy
 from strictui.probe.policy import Policy
 from strictui.session.found import FoundLaunch, is_asked_for
 from strictui.session.session import Session
-from tests.helpers import alive, until
+from tests.helpers import GARAGE, alive, example, until
 from tests.ui.driver import place_of
 
 GRANITE = Target(profile="granite-350m")
@@ -45,14 +45,19 @@ async def test_the_next_start_finds_a_left_server_with_its_log_profile_and_polic
         assert session.launch.command.argv == first.command.argv and session.launch.policy_is_private
         await until(lambda: session.latest.mask)
         await user.sees("policy envelope")
-        assert await write_policy(session.launch.policy_file, Policy("guarded"), session.server)
+        async with aiohttp.ClientSession(headers={"Authorization": "Bearer sk-secret"}) as agent:
+            await agent.post(f"{session.server.client.url}/v1/chat/completions", json=example(GARAGE).request)
+        await user.press("f4")
+        await user.sees("set_thermostat", "✗ invalid")
+        await user.press("f")
+        await user.told("set_thermostat is guarded for every client")
         await user.press("f6")
         await user.sees("Resolved architecture")
         await user.press("f2")
         await user.sees("● mine", "in use", "Policy: envelope, from --level.")
         await quits(user, "ctrl+q")
     async with open_app(Target(profile="mine")) as user:  # it ends with no question, as on a crash or a signal
-        await user.sees("policy guarded")
+        assert user.app.session.server.rules == Policy("envelope", {"set_thermostat": "guarded"})
     async with open_app(Target()) as user:
         assert user.app.session.launch.pid == first.pid
         await user.press("f2")

@@ -197,9 +197,11 @@ class LaunchLog:
             stage.detail = detail
 
     def add(self, written: str) -> None:
-        line = public_line(written, self.secrets)
-        if line is None:
-            return
+        if (line := public_line(written, self.secrets)) is not None:
+            self.add_public(line)
+
+    def add_public(self, line: str) -> None:
+        """Adds a line that has been through `public_line`, which takes most of a line's time."""
         self.lines.append(line)
         self.total += 1
         if self._open_stage:

@@ -45,7 +45,7 @@ class FoundLaunch(Launch):
         self._follower = LogFollower(server)
         self._following: asyncio.Task[None] | None = None
         for line in self._follower.earlier_lines():
-            self.log.add(line)
+            self.log.add_public(line)
 
     @property
     def pid(self) -> int:
@@ -97,7 +97,7 @@ class FoundLaunch(Launch):
         return False
 
     async def start(self) -> Server:
-        self._following = asyncio.create_task(self._follower.follow(self.log.add))
+        self._following = asyncio.create_task(self._follower.follow(self.log.add_public))
         self._client = Client(self.command.url, self._key)
         return await self._until_ready(self._client, self._following.done)
 
