@@ -7,6 +7,7 @@ import pytest
 
 from strictui.engine.left import find_left
 from strictui.engine.profiles.catalogue import find_profile
+from strictui.engine.profiles.policy_file import load_policy
 from strictui.model.target import Target
 from strictui.probe.policy import Policy
 from strictui.session.found import FoundLaunch, is_asked_for
@@ -58,6 +59,13 @@ async def test_the_next_start_finds_a_left_server_with_its_log_profile_and_polic
         await quits(user, "ctrl+q")
     async with open_app(Target(profile="mine")) as user:  # it ends with no question, as on a crash or a signal
         assert user.app.session.server.rules == Policy("envelope", {"set_thermostat": "guarded"})
+        await user.press("escape", "E")
+        await user.sees("A Compose file")
+        await user.press("enter")
+        await user.answer("Folder", "deploy")
+        await user.sees("Exported")
+        assert load_policy(Path("deploy/policy.yaml")) == user.app.session.server.rules
+        assert "VLLM_API_KEY" in Path("deploy/compose.yaml").read_text()
     async with open_app(Target()) as user:
         assert user.app.session.launch.pid == first.pid
         await user.press("f2")

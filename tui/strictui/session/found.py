@@ -62,7 +62,7 @@ class FoundLaunch(Launch):
         if self._key and self._key != self.command.key:
             variable = KEY_FLAGS["api-key"]
             cautions.append(
-                f"Its {variable} is not this shell's, so a server that you launch here will not have that key."
+                f"Its {variable} is not this shell's, so a launch or an export from here will not have that key."
             )
         if self._profile_has_changed():
             cautions.append(
