@@ -216,6 +216,11 @@ def test_a_container_with_a_broken_policy_waits_for_an_edit_and_only_then_ends_f
     assert target.run("sh", "-c", "exit 78", script="out/entrypoint.sh").returncode == 78
 
 
+def test_the_unit_stays_stopped_after_a_refusal_of_the_script_or_of_a_flag(export):
+    export(format="systemd")
+    assert "\nRestartPreventExitStatus=78 2\n" in Path("out/vllm-mine.service").read_text()
+
+
 def health_check():
     """Runs the Compose file's check as its container would, where a proxy is set."""
     kind, program, script, *arguments = compose_service()["healthcheck"]["test"]

@@ -169,9 +169,10 @@ async def test_the_user_chooses_among_profiles_and_is_told_why_there_is_no_expor
     alias = profile.with_name("alias.yaml")
     alias.write_text("model: org/large\nflags: {served-model-name: tiny}\n")
     async with open_app() as user:
-        await user.press("escape", "E")
+        user.burst("escape", "E", "E")
         await user.sees("Export which profile?", "alias", "mine")
         await user.press("escape")
+        assert user.app.screen is user.playground
         alias.unlink()
         profile.unlink()
         await user.press("E")
