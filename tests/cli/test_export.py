@@ -463,7 +463,7 @@ def test_a_level_stands_for_a_policy_and_an_earlier_exports_own_is_kept_unless_i
 def test_the_plugin_needs_nothing_that_vllm_does_not_bring(export):
     export()
     brought = {"vllm", "torch", "xgrammar", "huggingface_hub"}
-    brought |= {"idna", "jsonschema", "psutil", "referencing", "regex", "yaml"}
+    brought |= {"idna", "jsonschema", "prometheus_client", "psutil", "referencing", "regex", "yaml"}
     imported = set()
     for path in Path("out/plugin/strictui_probe").rglob("*.py"):
         for node in ast.parse(path.read_text()).body:
