@@ -99,7 +99,7 @@ async def test_a_resize_to_20x5_and_back(open_app):
             ([], "⚠ valid"),
             (["escape", "i"], "X-ray"),
             (["escape", "f2"], "granite"),
-            (["f4"], "Press space"),
+            (["f4"], "base URL"),
             (["f5"], "Press n"),
         ):
             await user.press(*keys)

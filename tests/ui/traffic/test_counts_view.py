@@ -96,7 +96,7 @@ async def test_a_failing_tool_is_named_on_every_screen_is_guarded_with_one_key_a
         assert load_policy(Path("served.yaml")) == Policy("strict")
 
 
-async def test_a_launched_servers_tool_needs_no_question(open_app, fake_engine):
+async def test_a_launched_servers_tool_needs_no_question(open_app, fake_engine, server):
     async with open_app(Target(profile="granite-350m")) as user, aiohttp.ClientSession() as agent:
         url = user.app.session.server.client.url
         await user.press("f4")
@@ -109,9 +109,17 @@ async def test_a_launched_servers_tool_needs_no_question(open_app, fake_engine):
         await user.press("f")
         await user.told("set_thermostat is guarded for every client, until this server stops.")
         assert user.app.session.server.rules == Policy(None, {"set_thermostat": "guarded"})
+        await user.press("space")
+        await user.sees("tap at")
+        await user.press("q")
+        await user.sees("The tap ends with the app")
+        await user.press("escape", "left_square_bracket")
         await user.app.session.stop()
         await user.sees("not live, because no server is ready", "set_thermostat")
         assert "Level" not in user.text.splitlines()[-1]
+        server.probe = False
+        await user.app.session.keep_attached(Target(url=server.url), None, lambda _: None)
+        await user.sees("No calls are counted, because this server has no probe")
 
 
 async def test_the_guard_is_not_advised_for_a_client_that_it_would_refuse(open_app, deployed):

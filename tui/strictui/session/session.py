@@ -89,6 +89,7 @@ class Session:
         self.failure: Diagnosis | None = None  # why the launch or its engine failed
         self.problem = ""  # why there is no server, when no launch is to blame
         self.proving = False
+        self.has_tap = False  # whether an agent may be reaching the server through this process
         self.latest = Sample()  # `history` has the samples before it
         self.history = History()
         self.grammar = SharedGrammar()

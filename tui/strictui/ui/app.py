@@ -182,7 +182,8 @@ class StrictuiApp(App[None]):
         session = self.session
         fate = None
         if session.running_launch and session.state != "stopping":
-            fate = await self.push_screen_wait(AskAtQuit(session.running_launch, is_loading=not session.has_server))
+            question = AskAtQuit(session.running_launch, is_loading=not session.has_server, has_tap=session.has_tap)
+            fate = await self.push_screen_wait(question)
             if fate is None:
                 return
         if fate == "leave":

@@ -48,8 +48,11 @@ class AskAtQuit(LeaveOrStop):
 
     BINDINGS = [("y,q,ctrl+c", "confirm", "Quit"), ("n", "cancel", "Cancel")]
 
-    def __init__(self, launch: Launch, *, is_loading: bool) -> None:
-        super().__init__("Quit?", _quit_message(launch, is_loading), can_leave=launch.can_be_left)
+    def __init__(self, launch: Launch, *, is_loading: bool, has_tap: bool) -> None:
+        message = _quit_message(launch, is_loading)
+        if has_tap:
+            message += "\n\nThe tap ends with the app in either case, so an agent must use the server's own address."
+        super().__init__("Quit?", message, can_leave=launch.can_be_left)
         self._usual: Fate = "leave" if launch.left else "stop"
 
     def answer(self) -> Fate:

@@ -7,6 +7,7 @@ from textual.widgets import Static
 from strictui.model.calls import CallCounts, CountedTool, worst_first
 from strictui.probe.policy import Policy
 from strictui.report.counts import standing
+from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.ui.tasks import background, follow
 from strictui.ui.text import BAD, MUTED, WARN, painted, plain
@@ -26,6 +27,7 @@ class CountsView(TrafficView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._calls: CallCounts | None = None
+        self._counted_by: Server | None = None
         self._policy = Policy()
         self._why_not_live: str | None = None
         self._tools: dict[str, CountedTool] = {}
@@ -85,6 +87,9 @@ class CountsView(TrafficView):
         before = (self._calls, self._policy, self._why_not_live)
         server = self.session.server
         sample = self.session.latest
+        if server and server is not self._counted_by:
+            self._counted_by = server
+            self._calls = None
         if server is None or self.session.state != "ready":
             self._why_not_live = "no server is ready"
         elif sample.calls is None:

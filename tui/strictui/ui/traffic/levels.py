@@ -37,7 +37,7 @@ class LevelChanger:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._files: dict[str, Path] = {}  # by each attached server's address
+        self._files: dict[str, Path] = {}  # by the path that an attached server reports
 
     async def choose(self, node: DOMNode, tool: CountedTool) -> None:
         server = self._session.ready_server()
@@ -69,7 +69,7 @@ class LevelChanger:
         is_in_force = await write_policy(path, after, server)
         self._session.changed.publish()
         if not is_in_force:
-            self._files.pop(server.client.url, None)
+            self._files.clear()
             raise InputError(f"{path} was changed, but the server does not report that policy. F12 shows its state.")
         launch = self._session.launch
         where = "until this server stops" if launch and launch.policy_is_private else f"in {path}"
@@ -83,14 +83,13 @@ class LevelChanger:
         reported = server.probe.policy_file if server.probe else None
         if reported is None:
             raise InputError("This server follows no policy's file. Start it with `strictui serve`, or export it.")
-        url = server.client.url
-        if url not in self._files:
+        if reported not in self._files:
             await server.refresh_policy()
             suggested = reported if os.path.isfile(reported) else ""  # it may be a path on another machine
             question = ask_to_open("The server's policy", _ASK_FOR_FILE, partial(_same_policy, server), suggested)
             if path := await node.app.push_screen_wait(question):
-                self._files[url] = path
-        return self._files.get(url)
+                self._files[reported] = path
+        return self._files.get(reported)
 
 
 def _same_policy(server: Server, path: Path) -> Path:

@@ -260,6 +260,7 @@ class TapView(TrafficView):
             self._configure_tap()
         else:
             tell(self, "The tap needs a server that is ready. Press 1 to start one.", "error")
+        self.session.has_tap = self.tap is not None
         self._fill()
 
     @background
