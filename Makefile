@@ -36,7 +36,7 @@ bench: .venv/dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
 assets: .venv/dev
-	$(BIN)/python assets/record.py $(SERVER)
+	$(BIN)/python assets/record.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "strictui needs Python 3.11+: make PYTHON=python3.12")'

@@ -1,14 +1,14 @@
-"""Makes the README's screenshot and recording from the app itself, on a real engine.
-
-`make assets` launches granite-350m. `make assets SERVER=http://127.0.0.1:8000` uses a running one.
-"""
+"""Makes the README's screenshot and recording from the app itself, on a real engine that it launches."""
 
 import asyncio
 import re
 import sys
 from pathlib import Path
 
+import aiohttp
+
 from strictui.model.target import Consent, Target
+from strictui.session.server import Server
 from strictui.ui.app import StrictuiApp
 from strictui.ui.messages import DemoRequested
 from strictui.ui.opening import Opening
@@ -19,6 +19,15 @@ SIZE = (120, 38)
 FRAME_SECONDS = 1.0  # while a turn streams; the recording plays them at twice that speed
 IDLE_SECONDS = 20
 WARM_UP = "What is the weather in Oslo?"
+JOB = {
+    "type": "object",
+    "properties": {"job_id": {"type": "string", "pattern": r"^JOB-\d{4}$"}},
+    "required": ["job_id"],
+}
+WEATHER = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+AGENT_TOOLS = {"cancel_job": JOB, "get_weather": WEATHER}
+AGENT_POLICY = "default: guarded\ntools: {cancel_job: envelope}\n"
+AGENT_PROMPTS = [WARM_UP, *(f"Cancel job {number}." for number in (8804, 1207, 5531, 9020))]
 
 
 def picture(app: StrictuiApp) -> str:
@@ -38,11 +47,18 @@ def animation(frames: list[tuple[str, float]]) -> str:
     return f'<svg xmlns="http://www.w3.org/2000/svg" {box[0]}>{"".join(parts)}</svg>\n'
 
 
-async def record(url: str | None) -> None:
-    app, frames = (
-        StrictuiApp(Opening(Target(url=url, profile=None if url else PROFILE, consent=Consent(install=True)))),
-        [],
-    )
+async def agent_works(server: Server) -> None:
+    """Sends some requests straight to the server, as any client would."""
+    tools = [{"type": "function", "function": {"name": name, "parameters": each}} for name, each in AGENT_TOOLS.items()]
+    fields = {"model": server.model, "tools": tools, "temperature": 0, "max_tokens": 60}
+    async with aiohttp.ClientSession(server.client.url, raise_for_status=True) as agent:
+        bodies = [fields | {"messages": [{"role": "user", "content": prompt}]} for prompt in AGENT_PROMPTS]
+        await asyncio.gather(*(agent.post("/v1/chat/completions", json=body) for body in bodies))
+
+
+async def record() -> None:
+    app = StrictuiApp(Opening(Target(profile=PROFILE, consent=Consent(install=True))))
+    frames = []
     async with app.run_test(size=SIZE) as pilot:
         playground = app.screen
 
@@ -76,9 +92,18 @@ async def record(url: str | None) -> None:
         await press("m")
         app.post_message(DemoRequested([playground.conversation.turns[-1].case], None))
         await press(hold=3)
-        for _ in range(3):  # the rule, the answers and the difference
+        for _ in range(5):  # as far as the guard's answer
             await press("pagedown", hold=3)
+        await press("escape")
+        app.session.launch.policy_file.write_text(AGENT_POLICY)
+        await agent_works(app.session.server)
+        await pilot.pause(IDLE_SECONDS / 4)
+        await press("f4", hold=5)
+        await press("f", hold=2)
+        await agent_works(app.session.server)
+        await pilot.pause(IDLE_SECONDS / 4)
+        await press(hold=5)
     (HERE / "recording.svg").write_text(animation(frames))
 
 
-asyncio.run(record(next(iter(sys.argv[1:]), None)))
+asyncio.run(record())

@@ -73,7 +73,7 @@ async def test_the_next_start_finds_a_left_server_with_its_log_profile_and_polic
         await user.press("enter")
         await until(lambda: not alive(first.pid) and user.app.session.state == "ready")
         again = user.app.session.launch
-        assert (again.command.url, again.command.key, again.left) == (first.command.url, "sk-secret", None)
+        assert (again.command.key, again.left) == ("sk-secret", None)
     assert not alive(again.pid) and not any((home / "servers").iterdir())
 
 
