@@ -53,7 +53,8 @@ async def agent_works(server: Server) -> None:
     fields = {"model": server.model, "tools": tools, "temperature": 0, "max_tokens": 60}
     async with aiohttp.ClientSession(server.client.url, raise_for_status=True) as agent:
         bodies = [fields | {"messages": [{"role": "user", "content": prompt}]} for prompt in AGENT_PROMPTS]
-        await asyncio.gather(*(agent.post("/v1/chat/completions", json=body) for body in bodies))
+        for response in await asyncio.gather(*(agent.post("/v1/chat/completions", json=body) for body in bodies)):
+            await response.read()
 
 
 async def record() -> None:

@@ -127,7 +127,9 @@ async def test_words_and_strictuis_own_requests_are_not_counted_and_an_error_is_
     await server.send(Reply(text="Hello."), **form)
     await server.send(Reply([("dose", TOO_MUCH)]), request_id="strictui-1", **form)
     await server.send(Reply(status=400, text="No."), **form)
-    assert server.served == {"tools": {}, "recent": [], "failed_requests": 1, "uncounted_replies": 0}
+    served = server.served
+    assert len(served.pop("failed_at")) == 1
+    assert served == {"tools": {}, "recent": [], "failed_requests": 1, "uncounted_replies": 0}
 
 
 async def test_a_stream_that_fails_or_breaks_off_has_no_calls_and_a_cut_call_says_so(server):

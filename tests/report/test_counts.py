@@ -1,10 +1,11 @@
 """Which tools keep failing, and which is worst."""
 
 import pytest
+from msgspec.structs import replace
 
 from strictui.model.calls import STALE_SECONDS, failing_tools, worst_first
 from strictui.probe.policy import Policy
-from strictui.report.counts import failing_line
+from strictui.report.counts import alert
 from tests.fakes.calls import counts_of
 
 TYPED = Policy("typed")
@@ -38,4 +39,14 @@ def test_the_worst_comes_first_and_the_header_has_room_for_it():
     stretches = {"clean": "vv", "once": "i", "was_bad": "i" + "v" * 10, "a_long_name": "iiii", "half": "vvviii"}
     calls = counts_of(*((name, "typed", outcomes) for name, outcomes in stretches.items()))
     assert [tool.name for tool in worst_first(calls, TYPED)] == ["a_long_name", "half", "once", "was_bad", "clean"]
-    assert str(failing_line(failing_tools(calls, TYPED, now=0), 20)) == "✗ a_long… +1 failing"
+    assert str(alert(calls, TYPED, now=0).line(20)) == "✗ a_long… +1 failing"
+
+
+@pytest.mark.parametrize(
+    ("failed_at", "now", "is_told"),
+    [([5, 6, 7], 8, True), ([6, 7], 8, False), ([1, 6, 7], 8, False), ([5, 6, 7], 8 + STALE_SECONDS, False)],
+)
+def test_requests_that_get_errors_are_told_until_a_call_gets_through(failed_at, now, is_told):
+    calls = replace(counts_of(("a", "typed", "vv")), failed_at=failed_at)
+    told = alert(calls, TYPED, now)
+    assert (told and str(told.line(40))) == ("✗ requests failing" if is_told else None)

@@ -18,8 +18,9 @@ from strictui.model.levels import PolicyStatus, same_rules
 from strictui.model.target import Consent, Target
 from strictui.report.words import policy_summary
 from strictui.session.launch import refuse_errors, require_lanes
+from strictui.session.news import ServerNews
 from strictui.session.server import WITHOUT_PROBE, Server
-from strictui.session.session import ServerNews, Session
+from strictui.session.session import Session
 from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from strictui.util.text import printable

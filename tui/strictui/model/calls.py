@@ -73,7 +73,13 @@ class CallCounts(Record, frozen=True):
     tools: dict[str, ToolCounts]
     recent: list[CountedCall]  # newest first
     failed_requests: _Count  # that offered tools, and got an error
+    failed_at: list[_Time]  # of the latest of those, oldest first
     uncounted_replies: _Count
+
+    def requests_keep_failing(self, now: float) -> bool:
+        """Whether several requests have lately got errors, with no call since. No tool's row would show that."""
+        since = max(now - STALE_SECONDS, self.recent[0].at if self.recent else 0)
+        return sum(at > since for at in self.failed_at) >= FEWEST_FAILURES
 
 
 class CountedTool(Record, frozen=True):

@@ -18,7 +18,7 @@ from strictui.playground.draft_policy import DRAFT_LANE, draft_obstacle, policy_
 from strictui.probe.policy import Policy, ToolLevel
 from strictui.report.conclusion import conclude
 from strictui.session.server import Server
-from strictui.session.session import SharedGrammar
+from strictui.session.shared_grammar import SharedGrammar
 
 FixesByTool = dict[str, list[Fix]]
 

@@ -1,8 +1,11 @@
 """What is said of the calls that a server has counted."""
 
-from strictui.model.calls import CountedTool
+from dataclasses import dataclass
+
+from strictui.model.calls import CallCounts, CountedTool, failing_tools
+from strictui.probe.policy import Policy
 from strictui.probe.protocol import CALL_OUTCOMES, NOT_OFFERED, CallOutcome
-from strictui.report.words import TONE_MARKS, Line, verdict
+from strictui.report.words import TONE_MARKS, Line, Tone, verdict
 from strictui.util.text import and_joined, shorten
 
 
@@ -16,15 +19,33 @@ def outcome_line(outcome: CallOutcome) -> Line:
             return Line(outcome, "warning", "?")
 
 
-def failing_line(tools: list[CountedTool], width: int) -> Line:
-    """A few words on the tools that keep failing, such as "✗ set_dose +2 failing", in about `width` cells."""
+@dataclass(frozen=True)
+class Alert:
+    """What keeps failing for a server's clients, in a few words, such as "✗ set_dose +2 failing"."""
+
+    subject: str
+    ending: str
+    mark: str = TONE_MARKS["bad"]
+    tone: Tone = "bad"
+
+    def line(self, width: int) -> Line:
+        """Only the subject is shortened to fit."""
+        room = width - len(f"{self.mark}  {self.ending}")
+        return Line(f"{shorten(self.subject, max(2, room))} {self.ending}", self.tone, self.mark)
+
+
+def alert(calls: CallCounts, policy: Policy, now: float) -> Alert | None:
+    if calls.requests_keep_failing(now):  # they are newer than any call
+        return Alert("requests", "failing")
+    tools = failing_tools(calls, policy, now)
+    if not tools:
+        return None
     worst = tools[0]
-    failure = outcome_line(worst.commonest_failure)
-    is_invalid = worst.commonest_failure == "invalid"
-    others = f" +{len(tools) - 1}" if len(tools) > 1 else ""
-    ending = f"{others} {'failing' if is_invalid else failure.text}"
-    name = shorten(worst.name, max(2, width - len(ending) - len("✗ ")))
-    return Line(name + ending, "bad" if is_invalid else "warning", failure.mark)
+    others = f"+{len(tools) - 1} " if len(tools) > 1 else ""
+    if worst.commonest_failure == "invalid":
+        return Alert(worst.name, f"{others}failing")
+    declined = outcome_line("declined")
+    return Alert(worst.name, others + declined.text, declined.mark, "warning")
 
 
 def level_text(tool: CountedTool) -> str:

@@ -7,27 +7,26 @@ that bring those are imported inside the methods that need them.
 from __future__ import annotations
 
 import asyncio
-import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from msgspec.structs import replace
 
 from strictui.engine import parsers
-from strictui.model.calls import CountedTool, failing_tools
 from strictui.model.case import Case
 from strictui.model.figures import Sample
 from strictui.model.levels import same_rules
 from strictui.model.target import PolicyChoice, Target
+from strictui.report.counts import Alert, alert
 from strictui.session.history import History
+from strictui.session.shared_grammar import SharedGrammar
 from strictui.util.errors import EngineError, StrictuiError
 from strictui.util.logs import log_unexpected
 
 if TYPE_CHECKING:
-    from strictui.audit.grammar import Grammar
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.left import LeftServer
     from strictui.engine.log import LaunchLog
@@ -45,8 +44,6 @@ BUSY_SECONDS = 0.5  # between samples, while the server has work
 IDLE_SECONDS = 2.0
 FIRST_READING_SECONDS = 0.3  # CPU use is measured over the time since a reader was made
 MISSES_UNTIL_LOST = 2
-
-Answer = TypeVar("Answer")
 
 
 class Event:
@@ -118,11 +115,11 @@ class Session:
         return parsers.named_in(self.launch.command.flags) if self.launch else None
 
     @property
-    def failing_tools(self) -> list[CountedTool]:
-        """The tools whose calls keep failing for the server's clients, the worst first."""
+    def alert(self) -> Alert | None:
+        """What keeps failing for the server's clients, if anything does."""
         if self.server is None or self.latest.calls is None:
-            return []
-        return failing_tools(self.latest.calls, self.server.rules, time.time())
+            return None
+        return alert(self.latest.calls, self.server.rules, time.time())
 
     def ready_server(self) -> Server:
         if self.server and self.has_server:
@@ -441,7 +438,7 @@ class Session:
         sampler = Sampler(server.client, has_probe=server.probe is not None)
         misses = 0
         published_probe = server.probe
-        published_failures: list[tuple[str, str]] = []
+        published_alert = None
         proved_policy = server.policy_in_force
         while misses < MISSES_UNTIL_LOST:
             request_was_sent = self._request_sent.is_set()
@@ -458,10 +455,10 @@ class Session:
             if rules_changed:
                 proved_policy = server.policy_in_force
                 self._begin_proof(server)
-            failures: list[tuple[str, str]] = [(tool.name, tool.commonest_failure) for tool in self.failing_tools]
-            if rules_changed or server.probe != published_probe or failures != published_failures:
+            current_alert = self.alert
+            if rules_changed or server.probe != published_probe or current_alert != published_alert:
                 published_probe = server.probe
-                published_failures = failures
+                published_alert = current_alert
                 self.changed.publish()
             misses = misses + 1 if sample.lost else 0
             is_busy = sample.busy or sample.lost or request_was_sent
@@ -484,38 +481,3 @@ class Session:
                     return await attach(server.client, server.model)
                 except ModelNotServed:
                     return await attach(server.client, first_of_several=True)
-
-
-class SharedGrammar:
-    """Starting a grammar takes a second or more, so one is kept, and answers one question at a time."""
-
-    def __init__(self) -> None:
-        self._grammar: Grammar | None = None
-        self._lock = threading.Lock()
-
-    async def ask(self, question: Callable[[Grammar], Answer]) -> Answer:
-        def in_turn() -> Answer:
-            from strictui.audit.grammar import best_grammar  # the first frame does not wait for the engine's modules
-
-            with self._lock:
-                self._grammar = self._grammar or best_grammar()
-                return question(self._grammar)
-
-        return await asyncio.to_thread(in_turn)
-
-    def close(self) -> None:
-        if self._grammar and not self._lock.locked():  # a busy one ends when its input closes
-            self._grammar.close()
-
-
-class ServerNews:
-    """Gives each warning once for as long as it stands. One that ends and comes back is new again."""
-
-    def __init__(self) -> None:
-        self._told: list[str] = []
-
-    def take(self, server: Server | None) -> list[str]:
-        warnings = server.warnings if server else []
-        new = [warning for warning in warnings if warning not in self._told]
-        self._told = warnings
-        return new

@@ -25,7 +25,8 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from strictui.session.session import ServerNews, Session, load_off_thread
+from strictui.session.news import ServerNews
+from strictui.session.session import Session, load_off_thread
 from strictui.ui import messages, sizes
 from strictui.ui.key_queue import KeyQueue
 from strictui.ui.keys import MAIN_SCREENS, action, screen_actions

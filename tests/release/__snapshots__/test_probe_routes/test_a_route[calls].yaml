@@ -1,3 +1,4 @@
+failed_at: []
 failed_requests: 0
 recent:
 - {api: chat, at: 1.5, guard_obstacle: null, level: envelope, outcome: invalid, policy_level: envelope, rule: degrees is over

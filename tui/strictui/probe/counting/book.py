@@ -13,7 +13,7 @@ from ..protocol import CALL_OUTCOMES, OTHER_TOOLS, CallLevel, CallOutcome
 MAX_TOOLS = 256
 MAX_NAME_CHARACTERS = 128
 MAX_RECENT = 300
-MAX_LATEST = 30  # of one tool's calls
+MAX_LATEST = 30  # of one tool's calls, and of the requests that failed
 MAX_WAITING_BYTES = 128_000_000  # of the requests and replies that have yet to be counted
 SETTLE_SECONDS = 0.5
 _MAX_RULES = 32  # for one tool
@@ -48,6 +48,7 @@ class Snapshot(TypedDict):
     tools: dict[str, ToolPage]
     recent: list[CountedCall]
     failed_requests: int
+    failed_at: list[float]  # of the latest of those
     uncounted_replies: int
 
 
@@ -86,6 +87,7 @@ class CallBook:
         self._tools: dict[str, _Tool] = {}
         self._recent: deque[CountedCall] = deque(maxlen=MAX_RECENT)
         self._failed_requests = 0
+        self._failed_at: deque[float] = deque(maxlen=MAX_LATEST)
         self._uncounted_replies = 0
         self._bytes_expected = 0
         self._bytes_counted = 0
@@ -123,10 +125,11 @@ class CallBook:
         is_fit = 0 < len(name) <= MAX_NAME_CHARACTERS and name.isprintable()
         return name in self._tools or (is_fit and len(self._tools) < MAX_TOOLS)
 
-    def add_failed_request(self) -> None:
+    def add_failed_request(self, at: float) -> None:
         """A request that offered tools, and got an error in place of a reply."""
         with self._lock:
             self._failed_requests += 1
+            self._failed_at.append(at)
             self.entries += 1
 
     def add_uncounted_reply(self) -> None:
@@ -141,6 +144,7 @@ class CallBook:
                 "tools": {name: tool.page() for name, tool in self._tools.items()},
                 "recent": list(self._recent),
                 "failed_requests": self._failed_requests,
+                "failed_at": list(self._failed_at),
                 "uncounted_replies": self._uncounted_replies,
             }
 
@@ -156,6 +160,7 @@ def added_up(snapshots: list[Snapshot]) -> Json:
         "tools": {name: _tool_summary(each) for name, each in pages.items()},
         "recent": recent[::-1][:MAX_RECENT],
         "failed_requests": sum(snapshot["failed_requests"] for snapshot in snapshots),
+        "failed_at": sorted(at for snapshot in snapshots for at in snapshot["failed_at"])[-MAX_LATEST:],
         "uncounted_replies": sum(snapshot["uncounted_replies"] for snapshot in snapshots),
     }
 

@@ -82,7 +82,7 @@ class CallCounter:
             self._count_calls(finished, finished.api(json.loads(finished.body)), finished.ruled)
         elif copy.has_failed():
             if b'"tools"' in finished.body:  # it may have failed because it cannot be read
-                self.book.add_failed_request()
+                self.book.add_failed_request(finished.at)
         elif copy.is_too_large:
             self.book.add_uncounted_reply()
         else:

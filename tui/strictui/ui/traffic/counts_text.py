@@ -1,8 +1,7 @@
-"""The server's counts as text: a row for each tool, and a line for each recent call."""
+"""The server's counts as text: a tool as a row and in full, and what a filter lets through."""
 
 import time
 
-from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual.content import Content
 
@@ -23,7 +22,6 @@ _BARS: dict[CallOutcome, str] = {
     "unchecked": "?",
 }
 _NARROW_CHART = 10  # calls
-_LONGEST_NAME = 32  # cells, in the list of calls
 
 
 def headings(is_wide: bool) -> list[str]:
@@ -71,27 +69,6 @@ def _matches(wanted: list[str], states: list[str], names: list[str]) -> bool:
         any(state.startswith(word) for state in states) or any(word in name.casefold() for name in names)
         for word in wanted
     )
-
-
-def call_lines(calls: list[CountedCall], is_wide: bool) -> Content:
-    """A line for each call, in columns. They are plain text, since a table of hundreds is slow to fill."""
-    name_width = min(_LONGEST_NAME, max(cell_len(call.tool) for call in calls))
-    level_width = max(len(call.level) for call in calls)
-    outcome_width = max(len(str(outcome_line(call.outcome))) for call in calls)
-    rows = []
-    for call in calls:
-        outcome = outcome_line(call.outcome)
-        when = time.strftime("%b %d %H:%M:%S" if is_wide else "%H:%M:%S", time.localtime(call.at))
-        api = f"  {call.api:<9}" if is_wide else ""
-        name = set_cell_size(one_line(call.tool, name_width), name_width)
-        row = Content.assemble(
-            plain(f"{when}{api}  ", MUTED),
-            plain(f"{name}  {call.level:<{level_width}}  "),
-            plain(f"{outcome!s:<{outcome_width}}  ", TONE[outcome.tone]),
-            plain(one_line(call.rule or "")),
-        )
-        rows.append(row)
-    return lines(rows)
 
 
 def tool_details(tool: CountedTool) -> Content:

@@ -12,6 +12,7 @@ from strictui.session.session import Session
 from strictui.ui.tasks import background, follow
 from strictui.ui.text import BAD, MUTED, WARN, painted, plain
 from strictui.ui.traffic import counts_text
+from strictui.ui.traffic.call_list import CallList
 from strictui.ui.traffic.clients import settings_text
 from strictui.ui.traffic.levels import LevelChanger
 from strictui.ui.traffic.view import PANEL_EDGES, TrafficView
@@ -35,12 +36,14 @@ class CountsView(TrafficView):
         self._levels = LevelChanger(session)
         self._table: ItemTable[str] = ItemTable(id="tools")
         self._standing = Static(id="standing")
-        self._recent = Panel(id="recent")
+        self._recent = CallList()
+        self._waiting = Panel()  # in place of the others, until there is a call
 
     def compose(self) -> ComposeResult:
         yield self._table
         yield self._standing
         yield self._recent
+        yield self._waiting
 
     def on_mount(self) -> None:
         follow(self, self.session.sampled, self._draw_news)
@@ -105,18 +108,16 @@ class CountsView(TrafficView):
         self._tools = {tool.name: tool for tool in worst_first(calls, self._policy)} if calls else {}
         self._fill_table()
         self._show_standing()
-        self._recent.border_title = "Latest calls" if self._tools else ""
         if calls and self._tools:
             recent = [call for call in calls.recent if counts_text.call_matches(call, self.wanted)]
-            nothing = plain("No recent call matches the filter.", MUTED)
-            self._recent.show(counts_text.call_lines(recent, self.is_wide) if recent else nothing)
+            self._recent.show(recent, self.is_wide)
         elif self._why_not_live:
             advice = (
                 "Press space to watch an agent through the tap." if self.session.server else "Press 1 to start one."
             )
-            self._recent.say(f"No calls are counted, because {self._why_not_live}. {advice}")
+            self._waiting.say(f"No calls are counted, because {self._why_not_live}. {advice}")
         else:
-            self._recent.show(settings_text(self.url, self.client_settings(), self.line_width - PANEL_EDGES))
+            self._waiting.show(settings_text(self.url, self.client_settings(), self.line_width - PANEL_EDGES))
         self.set_class(not self._tools, "-empty")
         self.post_message(self.Drawn())
 
@@ -135,7 +136,8 @@ class CountsView(TrafficView):
 
     def _show_standing(self) -> None:
         tool = self._current
-        self._standing.update(painted(standing(tool)) if tool else "", layout=False)
+        said = painted(standing(tool)) if tool else plain("No tool matches the filter.", MUTED)
+        self._standing.update(said, layout=False)
         self.refresh_bindings()
 
     def status(self) -> list[Content]:
@@ -144,7 +146,7 @@ class CountsView(TrafficView):
             return []
         parts = [plain(f"not live, because {self._why_not_live}", WARN)] if self._why_not_live else []
         if calls.failed_requests:
-            parts.append(plain(f"{count(calls.failed_requests, 'request')} got an error", BAD))
+            parts.append(plain(f"{count(calls.failed_requests, 'request')} got an error; see the Log", BAD))
         if calls.uncounted_replies:
             parts.append(plain(f"{calls.uncounted_replies:,} not counted", WARN))
         total = sum(tool.total for tool in calls.tools.values())

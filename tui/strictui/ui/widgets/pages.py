@@ -11,7 +11,6 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
-from strictui.report.counts import failing_line
 from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.ui import sizes
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 MIN_STATUS_WIDTH = 13  # with less room beside the tabs, the status has the line to itself
 GAP = 2  # cells between the left and the right of a bar
-_LONGEST_ALERT = 44  # cells for the tools that keep failing
+_LONGEST_ALERT = 44  # cells for what keeps failing
 _STATES = {
     "stopped": ("○ no server", MUTED),
     "connecting": ("◌ connecting", WARN),
@@ -78,10 +77,10 @@ class TopBar(ClickableText):
         state, style = _STATES[session.state]
         parts = [plain(state, f"bold {style}")]
         if server and session.state == "ready":
-            if failing := session.failing_tools:
-                alert = failing_line(failing, min(_LONGEST_ALERT, width - len(f"{state} · ")))
-                parts.append(clickable(painted(alert, "bold"), "app.switch_mode('traffic')"))
-            well = MUTED if failing else GOOD
+            if alert := session.alert:
+                line = alert.line(min(_LONGEST_ALERT, width - len(f"{state} · ")))
+                parts.append(clickable(painted(line, "bold"), "app.switch_mode('traffic')"))
+            well = MUTED if alert else GOOD
             about = [*_policy_alerts(server), *_policy_and_proof(server, well, proving=session.proving)]
             if server.locked_lanes:
                 about.append(plain("locked", WARN))
