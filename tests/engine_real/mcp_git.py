@@ -64,14 +64,17 @@ def tasks_finished_by_an_agent(cli, served):
             return await git_agent.offered_tools(session)
 
     Path("git.json").write_text(json.dumps(asyncio.run(listed())))
-    trial = cli("trial", "--tools", "git.json", "--url", served["url"], "--policy-out", "git.yaml", "--json")
+    options = ("--concurrency", 24, "--policy-out", "git.yaml", "--json")
+    trial = cli("trial", "--tools", "git.json", "--url", served["url"], *options)
     assert trial.status == 0, trial.err
     ways = {
         "loose": {"strictui_level": "off"},
         "strict": {"strictui_level": "parameter"},
         "policy": {"strictui_policy": load_policy(Path("git.yaml")).to_text()},
     }
-    finished = {}
-    for way, extensions in ways.items():
-        finished[way] = asyncio.run(git_agent.finished_tasks(command, Path(way).resolve(), served, extensions))
-    return trial.json, finished
+
+    async def all_at_once():  # the engine answers a batch sooner
+        agents = (git_agent.finished_tasks(command, Path(way).resolve(), served, ways[way]) for way in ways)
+        return dict(zip(ways, await asyncio.gather(*agents), strict=True))
+
+    return trial.json, asyncio.run(all_at_once())

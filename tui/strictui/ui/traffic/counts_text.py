@@ -21,23 +21,24 @@ _BARS: dict[CallOutcome, str] = {
     "invalid": "█",
     "unchecked": "?",
 }
+ROOMY = 150  # columns. With fewer, a column for each outcome would cut the chart and the fault short
 _NARROW_CHART = 10  # calls
 
 
-def headings(is_wide: bool) -> list[str]:
-    if not is_wide:
+def headings(is_roomy: bool) -> list[str]:
+    if not is_roomy:
         return ["Tool", "Level", "Valid", "Latest", "Commonest fault"]
     outcomes = [outcome_line(outcome).text.capitalize() for outcome in _BARS]
     return ["Tool", "Level", *outcomes, "Latest", "Commonest fault"]
 
 
-def tool_row(tool: CountedTool, is_wide: bool) -> list[Text]:
+def tool_row(tool: CountedTool, is_roomy: bool) -> list[Text]:
     counts = tool.counts
-    if is_wide:
+    if is_roomy:
         numbers = [_number(counts.by_outcome[outcome], outcome) for outcome in _BARS]
     else:
         numbers = [cell(f"{counts.released_valid:,}/{counts.total:,}", right=True)]
-    charted = counts.latest if is_wide else counts.latest[-_NARROW_CHART:]
+    charted = counts.latest if is_roomy else counts.latest[-_NARROW_CHART:]
     chart = joined_cell(*(Text(_BARS[outcome], TONE[outcome_line(outcome).tone]) for outcome in charted))
     level = cell(level_text(tool), ACCENT if tool.has_new_level else "")
     return [_name(tool), level, *numbers, chart, cell(next(iter(counts.rules), ""))]

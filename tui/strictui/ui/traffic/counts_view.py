@@ -125,8 +125,9 @@ class CountsView(TrafficView):
         """The cursor stays on its tool as the order changes. Until it is moved or used, it follows the worst."""
         shown = [tool for tool in self._tools.values() if counts_text.tool_matches(tool, self.wanted)]
         names = [tool.name for tool in shown]
-        rows = [(tool.name, counts_text.tool_row(tool, self.is_wide)) for tool in shown]
-        headings = counts_text.headings(self.is_wide)
+        is_roomy = self.app.size.width >= counts_text.ROOMY
+        rows = [(tool.name, counts_text.tool_row(tool, is_roomy)) for tool in shown]
+        headings = counts_text.headings(is_roomy)
         is_following = self._table.cursor_row == 0 and not self._has_acted
         current = None if is_following else self._table.current
         if names == self._table.items and len(headings) == len(self._table.columns):
