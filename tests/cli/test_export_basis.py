@@ -181,10 +181,12 @@ def test_an_edit_keeps_the_notes_even_of_a_newer_strictui_whose_export_is_refuse
     assert "format version 2" in export("--policy", POLICY, status=2).err
 
 
-@pytest.mark.parametrize("damaged", ["{not json}", '{"version": 1}', '{"version": "x"}'])
-def test_a_damaged_note_is_only_a_comment(export, damaged):
+@pytest.mark.parametrize("damaged", ["{not json}", '{"version": 1}', '{"version": "x"}', '{"version": 1, "na'])
+def test_a_damaged_note_is_named_and_stops_no_server(export, damaged):
     POLICY.write_text(f"{RULES}# strictui run: {damaged}\n")
-    assert export("--policy", POLICY, "--json").json["runs"] == []
+    line = len(RULES.splitlines()) + 1
+    assert f"line {line}: this note of a run is damaged" in export("--policy", POLICY, status=2).err
+    assert not load_policy(POLICY).is_empty
 
 
 def test_a_note_outlasts_private_comments_and_is_itself_neither_private_nor_markup(export):

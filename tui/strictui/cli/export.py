@@ -8,7 +8,8 @@ import click
 from strictui.cli.options import json_option, policy_option
 from strictui.cli.output import print_json, say, tell
 from strictui.engine.export.folder import launcher_name
-from strictui.engine.export.plan import Format, Requirement
+from strictui.engine.export.plan import Format
+from strictui.engine.export.settings import Requirement
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.engine.profiles.profile import parse_settings
 from strictui.engine.profiles.run_notes import RunNote

@@ -13,16 +13,8 @@ from pathlib import Path
 
 import yaml
 
-from strictui.engine.export.plan import (
-    FOLDER,
-    PLUGIN_FOLDER,
-    POLICY_FILE,
-    BuildSettings,
-    ExportPlan,
-    Requirement,
-    Settings,
-    pieces,
-)
+from strictui.engine.export.plan import PLUGIN_FOLDER, POLICY_FILE, ExportPlan
+from strictui.engine.export.settings import FOLDER, BuildSettings, Requirement, Settings, pieces
 from strictui.engine.install.installer import GPU_VERSION
 from strictui.engine.launch.command import THREADS_VARIABLE, flag_words
 from strictui.engine.profiles.profile import KEY_FLAGS

@@ -6,18 +6,17 @@ policy may go where the run's store does not.
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
 from msgspec.structs import replace
 
 from strictui.probe.policy import Policy, ToolLevel
-from strictui.util.errors import refuse_newer
+from strictui.util.errors import InputError, refuse_newer
 from strictui.util.jsondata import dumps, loads
-from strictui.util.records import BadRecord, Record
+from strictui.util.records import Record
 
 NOTE_VERSION = 1
 _START = "# strictui run: "
-NOTE_LINE = re.compile(rf"(?m)^{_START}(\{{.*\}})[ \t\r]*$\n?")
+NOTE_LINE = re.compile(rf"(?m)^{_START}(.*)$\n?")
 
 
 class _Versioned(Record, frozen=True):
@@ -43,17 +42,16 @@ class RunNote(_Versioned, frozen=True):
 
 
 def notes_in(text: str, source: object) -> list[RunNote]:
-    """A policy's notes, the oldest first. One that was damaged is passed over, and a newer one is refused."""
+    """A policy's notes, the oldest first. Raises InputError for one that is damaged, or is of a newer version."""
     notes = []
-    for written in NOTE_LINE.findall(text):
+    for found in NOTE_LINE.finditer(text):
         try:
-            fields = loads(written)
-            version = _Versioned.from_json(fields).version
-        except (BadRecord, ValueError):
-            continue
-        refuse_newer(version, NOTE_VERSION, f"{source}: its note of a run")
-        with suppress(BadRecord):
+            fields = loads(found[1])
+            refuse_newer(_Versioned.from_json(fields).version, NOTE_VERSION, f"{source}: its note of a run")
             notes.append(RunNote.from_json(fields))
+        except (ValueError, RecursionError) as error:
+            line = text.count("\n", 0, found.start()) + 1
+            raise InputError(f"{source}, line {line}: this note of a run is damaged. Delete the line.") from error
     return notes
 
 
