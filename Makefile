@@ -11,8 +11,9 @@ run: .venv/run
 test: .venv/dev
 	$(BIN)/pytest -q -n 3 --dist worksteal
 
+# In their own order, the longest file starts first, and both processes end at about the same time.
 test-engine: .venv/dev
-	$(BIN)/pytest -q --timeout 1800 --durations=5 -n $(ENGINE_JOBS) --dist loadfile tests/engine_real
+	$(BIN)/pytest -q --timeout 1800 --durations=5 -n $(ENGINE_JOBS) --dist loadfile --no-loadscope-reorder tests/engine_real
 
 test-models: .venv/dev
 	$(BIN)/pytest -q --timeout 3600 --durations=5 tests/models
