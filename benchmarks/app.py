@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from itertools import cycle, islice
 from statistics import median
 
@@ -16,7 +17,7 @@ from tests.helpers import ROOT, STRICTUI
 
 A_FRAME = "[\u2500-\u257f]"  # vllmstat counts as usable with the first line of its first box
 USABLE = ("press Enter alone for an example(?!\\.)", "these lanes")  # our prompt, and our lanes
-IDLE_SECONDS = 30
+IDLE_SPELLS, IDLE_SECONDS = 8, 15
 STARTS = 25
 SPELLS, PRESSES_A_SPELL = 10, 100
 
@@ -36,13 +37,22 @@ def start_until(command, *patterns):
     return frame
 
 
-def at_rest(command):
-    with Terminal(command) as terminal:
-        terminal.idle(15)
-        process = psutil.Process(terminal.process.pid)
-        before = sum(process.cpu_times()[:2])
-        terminal.idle(IDLE_SECONDS)
-        return (sum(process.cpu_times()[:2]) - before) / IDLE_SECONDS, megabytes(process.pid)
+def at_rest(*commands):
+    """Each one's share of a core in every spell, and its megabytes. They run together, so both meet the same noise."""
+    with ExitStack() as stack:
+        terminals = [stack.enter_context(Terminal(command)) for command in commands]
+        processes = [psutil.Process(terminal.process.pid) for terminal in terminals]
+
+        def spell():
+            before = [sum(process.cpu_times()[:2]) for process in processes]
+            started = time.perf_counter()
+            while (seconds := time.perf_counter() - started) < IDLE_SECONDS:
+                for terminal in terminals:
+                    terminal.idle(0.05)
+            return [(sum(each.cpu_times()[:2]) - used) / seconds for each, used in zip(processes, before, strict=True)]
+
+        _, *spells = [spell() for _ in range(IDLE_SPELLS + 1)]  # the first has the start in it
+        return spells, [megabytes(process.pid) for process in processes]
 
 
 def key_latencies(terminal):
@@ -83,8 +93,8 @@ def measure():
         ours, theirs = [*STRICTUI, "--url", url], [*peer(), "--url", url]
         starts = [(start_until(ours, *USABLE), start_until(theirs, A_FRAME)) for _ in range(STARTS + 1)][1:]
         yield Figure.of_pairs("Start to a usable screen / vllmstat's", starts, "{:.2f} s", at_most=0.85)
-        (own, own_size), (other, other_size) = at_rest(ours), at_rest(theirs)
-        yield Figure("Idle CPU, attached / vllmstat's", own / other, f"{own:.1%} and {other:.1%} of a core", 0.35)
+        spells, (own_size, other_size) = at_rest(ours, theirs)
+        yield Figure.of_pairs("Idle CPU, attached / vllmstat's", spells, "{:.1%} of a core", at_most=0.35)
         yield Figure(
             "Memory, attached / vllmstat's", own_size / other_size, f"{own_size:.0f} MB and {other_size:.0f} MB", 1.35
         )
