@@ -110,14 +110,14 @@ class CountsView(TrafficView):
         self._show_standing()
         if calls and self._tools:
             recent = [call for call in calls.recent if counts_text.call_matches(call, self.wanted)]
-            self._recent.show(recent, self.is_wide)
+            self._recent.show(recent, self.page.is_wide)
         elif self._why_not_live:
             advice = (
                 "Press space to watch an agent through the tap." if self.session.server else "Press 1 to start one."
             )
             self._waiting.say(f"No calls are counted, because {self._why_not_live}. {advice}")
         else:
-            self._waiting.show(settings_text(self.url, self.client_settings(), self.line_width - PANEL_EDGES))
+            self._waiting.show(settings_text(self.url, self.client_settings(), self.page.line_width - PANEL_EDGES))
         self.set_class(not self._tools, "-empty")
         self.post_message(self.Drawn())
 

@@ -159,7 +159,7 @@ class TapView(TrafficView):
     def _rows(self, shown: list[LoggedRequest]) -> list[tuple[LoggedRequest, Sequence[Text]]]:
         """Each request with its cells. Those of a settled request are made only once."""
         made = self._settled_rows
-        rows = [(request, made.get(request) or row(request, self.is_wide)) for request in shown]
+        rows = [(request, made.get(request) or row(request, self.page.is_wide)) for request in shown]
         self._settled_rows = {request: cells for request, cells in rows if request.is_settled}
         return rows
 
@@ -167,7 +167,7 @@ class TapView(TrafficView):
         """Shows the requests that match the filter, the state of the tap, and the request under the cursor."""
         shown = self._matching()
         headings = ["Time", "API", "Tool", "Verdict", "Findings", "Latency", "Mask"]
-        if self.is_wide:
+        if self.page.is_wide:
             headings.append("Prompt")
         self._table.fill(headings, self._rows(shown), self._cursor_row_among(shown))
         self._show_the_rest()
@@ -185,7 +185,7 @@ class TapView(TrafficView):
         self._is_behind = False
         self.post_message(self.Drawn())
         unrecorded = self._recording.lost.total if self._recording else 0
-        left_out = left_out_line(self._tally, unrecorded, self.line_width)
+        left_out = left_out_line(self._tally, unrecorded, self.page.line_width)
         self._left_out.display = bool(left_out)
         if left_out != self._left_out.content:
             self._left_out.update(left_out, layout=False)
@@ -223,7 +223,7 @@ class TapView(TrafficView):
         elif self._log.requests:
             self._detail.say("Nothing matches the filter.")
         elif self.tap:
-            self._detail.show(settings_text(self.url, self.client_settings(), self.line_width - PANEL_EDGES))
+            self._detail.show(settings_text(self.url, self.client_settings(), self.page.line_width - PANEL_EDGES))
         else:
             self._detail.say(
                 "Press space to switch the tap on, then point your agent at its address. "

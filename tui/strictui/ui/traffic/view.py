@@ -6,7 +6,7 @@ from textual.message import Message
 
 from strictui.session.session import Session
 from strictui.tap.client_settings import ClientSetting, client_settings
-from strictui.ui import sizes
+from strictui.ui.widgets.pages import Page
 
 PANEL_EDGES = 2  # the cells by which a panel's text is narrower than a status line
 
@@ -27,12 +27,9 @@ class TrafficView(Vertical):
         return self.is_attached and self.display and self.screen.is_active
 
     @property
-    def is_wide(self) -> bool:
-        return self.app.size.width >= sizes.WIDE
-
-    @property
-    def line_width(self) -> int:
-        return self.app.size.width - 2
+    def page(self) -> Page[None]:
+        assert isinstance(self.screen, Page)
+        return self.screen
 
     @property
     def url(self) -> str:
