@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,33 +12,29 @@ from textual.content import Content
 from textual.widgets import Static
 
 from strictui.engine import hardware
-from strictui.engine.importing.importer import import_profile
 from strictui.engine.profiles import models
 from strictui.engine.profiles.catalogue import BrokenProfile
-from strictui.engine.profiles.policy_file import load_policy
 from strictui.engine.profiles.profile import Profile
-from strictui.model.levels import PolicyStatus
 from strictui.model.machine import Gpu
-from strictui.report.words import policy_summary
 from strictui.session.session import Session
-from strictui.session.workstation import Workstation
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
 from strictui.ui.meters.view import MeterRoom
 from strictui.ui.models import memory_bars
-from strictui.ui.models.command_view import CommandView, difference_line
+from strictui.ui.models.command_view import CommandView
+from strictui.ui.models.description import description
 from strictui.ui.models.flags import FlagsSheet
+from strictui.ui.models.import_dialog import ImportDialog
 from strictui.ui.models.listing import ListedProfile, ProfileListing, read_listing
+from strictui.ui.models.rows import ShownProfile, broken_row, profile_row
 from strictui.ui.tasks import background, follow, tell
-from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, cell, fitting, lines, plain
-from strictui.ui.widgets.dialogs import ChooseMany, Dialog
-from strictui.ui.widgets.editor import Editor
+from strictui.ui.text import ACCENT, BAD, MUTED, fitting, plain
+from strictui.ui.widgets.dialogs import ChooseMany
 from strictui.ui.widgets.line import Search
 from strictui.ui.widgets.pages import MainScreen
 from strictui.ui.widgets.panel import Panel
-from strictui.ui.widgets.table import ItemTable, joined_cell
+from strictui.ui.widgets.table import ItemTable
 from strictui.util.errors import InputError
-from strictui.util.secrets import covered
 
 _ROOMY = 150  # columns, from which the list says what has been run
 _LEAST_ROWS_FOR_PANELS = 42  # in a lower window, the meters would cut the command beside the list
@@ -201,34 +196,19 @@ class ModelsScreen(MainScreen):
         edited += [profile for name, profile in self._edited.items() if name not in listed_names]
         return edited
 
-    def _is_unsaved(self, profile: Profile) -> bool:
-        return profile.name in self._edited or profile.path is None
-
     def _unedited(self, profile: Profile) -> Profile:
         """A profile as it is saved or, if it never was, as it was made."""
         saved = self._listing.profile_named(profile.name) if self._listing else None
         return saved or self._made.get(profile.name, profile)
 
-    def _is_running(self, profile: Profile) -> bool:
-        return self.session.running_launch is not None and self.session.name == profile.name
+    def _shown(self, profile: Profile) -> ShownProfile:
+        is_running = self.session.running_launch is not None and self.session.name == profile.name
+        return ShownProfile(profile, is_edited=profile.name in self._edited, is_running=is_running)
 
     def _row(self, entry: ListedProfile, listing: ProfileListing, bar_width: int) -> list[Text]:
         if isinstance(entry, BrokenProfile):
-            return [cell(f"✗ {entry.name}", BAD), cell(""), cell("broken", BAD), cell(""), cell("")]
-        name = cell(f"{entry.name} *" if self._is_unsaved(entry) else entry.name, "bold")
-        mark = ("  ", "")
-        if self._is_running(entry):
-            mark = ("● ", GOOD)
-        elif entry.name == listing.best.profile.name:
-            mark = ("★ ", ACCENT)
-        workstation = listing.next_launch.workstation
-        return [
-            joined_cell(Text(*mark), name),
-            _need_cell(entry, workstation, bar_width),
-            cell("in use") if self._is_running(entry) else _fit_cell(entry, workstation, brief=not self.is_wide),
-            cell("yes" if entry.model in listing.downloaded else "no"),
-            cell("yes" if entry.tested else "never"),
-        ]
+            return broken_row(entry)
+        return profile_row(self._shown(entry), listing, bar_width, brief=not self.is_wide)
 
     def _show_detail(self) -> None:
         entry = self._table.current
@@ -238,7 +218,7 @@ class ModelsScreen(MainScreen):
             launch = self._listing.next_launch
             self._command.show_command(launch.command(entry), launch.command(self._unedited(entry)))
             self._detail.border_title = plain(entry.name)
-            self._detail.show(self._description(entry, self._listing))
+            self._detail.show(description(self._shown(entry), self._listing, self.session))
             self._memory.show(memory_bars.memory_text(launch.workstation.memory_uses(entry), self._memory.size.width))
         else:
             self._command.clear("There is nothing to launch.")
@@ -262,55 +242,6 @@ class ModelsScreen(MainScreen):
         parts = [plain(first, "bold"), plain("★ is the best fit.", ACCENT)]
         parts.append(plain("To change a flag first, press e.", MUTED))
         return fitting(parts, self.line_width, " ")
-
-    def _description(self, profile: Profile, listing: ProfileListing) -> Content:
-        """What to know before a launch, the most pressing first."""
-        launch = listing.next_launch
-        shown = []
-        if launch.engine_problem:
-            shown.append(plain(f"✗ {launch.engine_problem}", BAD))
-        if profile.name == listing.best.profile.name and profile.name not in self._edited:
-            shown.append(plain(f"★ The best fit: {listing.best.reason}.", ACCENT))
-        parsers = []
-        if tool_parser := profile.flags.get("tool-call-parser"):
-            parsers.append(f"tool parser {tool_parser}")
-        if reasoning_parser := profile.flags.get("reasoning-parser"):
-            parsers.append(f"reasoning parser {reasoning_parser}")
-        shown.append(plain(profile.model, "bold") + plain(f"  {', '.join(parsers)}", MUTED))
-        if policy := self._policy_line(profile):
-            shown.append(policy)
-        memory = f"Memory: {launch.workstation.fit(profile).detail}."
-        if self.session.running_launch:
-            memory += f" What stopping {self.session.name} would free is counted."
-        shown.append(plain(memory))
-        if self._is_unsaved(profile):
-            shown.append(plain("* Not saved. Press e, then s.", WARN))
-        if self._is_running(profile) and self.session.launch:
-            shown.append(difference_line(launch.command(profile), self.session.launch.command))
-        if profile.model not in listing.downloaded:
-            shown.append(plain("Its weights are not here yet, so a launch downloads them.", MUTED))
-        if notes := plain(profile.notes, MUTED):
-            shown.append(notes)
-        return lines(shown)
-
-    def _policy_line(self, profile: Profile) -> Content | None:
-        """The policy that a launch of the profile would follow, if there is one."""
-        if level := profile.with_policy(self.session.policy).level:  # a found server's profile may have one too
-            return plain(f"Policy: {level}, from --level.")
-        policy_file = profile.with_policy(self.session.policy).policy_file
-        if policy_file is None:
-            return None
-        try:
-            policy = load_policy(policy_file)
-        except InputError as error:
-            return plain(f"✗ Its policy stops a launch. {error}", BAD)
-        if self.session.policy:
-            source = f"from --policy {policy_file}"
-        elif profile.holds_policy:
-            source = "written in the profile"
-        else:
-            source = f"from {policy_file}"
-        return plain(f"Policy: {policy_summary(PolicyStatus(policy.default, policy.tools))}, {source}.")
 
     # Actions
 
@@ -397,60 +328,6 @@ def _model_of(entry: ListedProfile) -> str:
     return entry.model if isinstance(entry, Profile) else ""
 
 
-def _need_cell(profile: Profile, workstation: Workstation, bar_width: int) -> Text:
-    """The profile's whole need, and the bar of the place that decides whether it fits."""
-    need = f"{math.ceil(profile.memory_gb)}" if profile.memory_gb else "?"
-    parts = memory_bars.bar(memory_bars.tightest(workstation.memory_uses(profile)), bar_width)
-    needed = hardware.gpus_needed(profile)
-    if needed > max(1, len(workstation.gpus_for(profile))):
-        words = f"on {needed} GPUs"
-        parts = [(words if len(words) <= bar_width else "", MUTED)]
-    return joined_cell(Text(f"{need:>3} "), *(Text(*part) for part in parts))
-
-
-def _fit_cell(profile: Profile, workstation: Workstation, *, brief: bool) -> Text:
-    fit = workstation.fit(profile)
-    if fit.fits is None:
-        return cell("?")
-    if not fit.fits:
-        return cell("✗ no", BAD)
-    if brief and len(fit.gpus) > 1:
-        return cell("✓ yes", GOOD)
-    return cell(f"✓ {hardware.fitting_place(fit, workstation.machine) or 'yes'}", GOOD)
-
-
 def _gpu_label(gpu: Gpu) -> str:
     free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / hardware.GB:.0f} GB free"
     return f"{gpu.index}  {gpu.name}  {free}"
-
-
-class _KeylessEditor(Editor):
-    """A text box that draws dots in place of the keys that it holds."""
-
-    def __init__(self) -> None:
-        self._drawn_for: list[str] = []
-        self._drawn: list[str] = []
-        super().__init__()
-
-    def get_line(self, line_index: int) -> Text:
-        if self._drawn_for != self.document.lines:
-            self._drawn_for = list(self.document.lines)
-            self._drawn = covered("\n".join(self._drawn_for)).split("\n")
-        line = super().get_line(line_index)
-        line.plain = self._drawn[line_index]
-        return line
-
-
-class ImportDialog(Dialog[Profile]):
-    """A dialog that makes a profile of a pasted command, script or Compose file."""
-
-    HINT = "tab, enter OK · esc Cancel"
-
-    def __init__(self) -> None:
-        super().__init__("Import", "Paste a command, a script, a Compose file or a path. Nothing is run.")
-
-    def compose_body(self) -> ComposeResult:
-        yield _KeylessEditor()
-
-    def answer(self) -> Profile:
-        return import_profile(self.query_one(Editor).text)
