@@ -32,6 +32,7 @@ from strictui.ui.key_queue import KeyQueue
 from strictui.ui.keys import MAIN_SCREENS, action, screen_actions
 from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.screen import PlaygroundScreen
+from strictui.ui.runs.job_slot import JobSlot
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
 from strictui.ui.widgets.pages import Page
@@ -86,6 +87,7 @@ class StrictuiApp(App[None]):
     def __init__(self, opening: Opening) -> None:
         super().__init__()
         self.session = Session(opening.target.policy)
+        self._job_slot = JobSlot()
         self._keys = KeyQueue(self)
         self._news = ServerNews()
         self._opening = opening
@@ -116,7 +118,7 @@ class StrictuiApp(App[None]):
     def _runs_screen(self) -> Screen[None]:
         from strictui.ui.runs.screen import RunsScreen
 
-        return RunsScreen(self.session, self._later_consent)
+        return RunsScreen(self.session, self._later_consent, self._job_slot)
 
     def _log_screen(self) -> Screen[None]:
         from strictui.ui.log_screen import LogScreen
@@ -368,7 +370,7 @@ class StrictuiApp(App[None]):
         self.push_screen(DemoSheet(self.session, message.cases, message.thinking))
 
     def on_run_stop_requested(self) -> None:
-        self._runs.action_cancel()
+        self._job_slot.stop()
 
     def on_help_requested(self, message: messages.HelpRequested) -> None:
         from strictui.ui.help import keys_help

@@ -25,11 +25,12 @@ from strictui.ui.consent import approve
 from strictui.ui.keys import action, more_action
 from strictui.ui.runs.answer_view import PAINTER
 from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepForm
+from strictui.ui.runs.job_slot import BUSY, JobSlot
 from strictui.ui.runs.jobs import Job, from_store
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
 from strictui.ui.runs.saving import save_run
-from strictui.ui.tasks import background, cancel, tell
+from strictui.ui.tasks import background, cancel, follow, tell
 from strictui.ui.text import ACCENT, BAD, cell, plain
 from strictui.ui.widgets.dialogs import Choose, Confirm
 from strictui.ui.widgets.pages import MainScreen
@@ -72,10 +73,10 @@ class RunsScreen(MainScreen):
         more_action("extract", "Extract", "Extract records from texts"),
     ]
 
-    def __init__(self, session: Session, consent: Consent) -> None:
+    def __init__(self, session: Session, consent: Consent, slot: JobSlot) -> None:
         super().__init__(session)
         self._consent = consent
-        self.job: Job | None = None  # the one in progress
+        self._slot = slot
         self._last_job: Job | None = None  # the newest, which may have ended
         self._runs: list[Run] = []
         self._table: ItemTable[Run] = ItemTable()
@@ -85,6 +86,10 @@ class RunsScreen(MainScreen):
         self._deleting: Run | None = None
         self._followed_name = ""  # of the last job's run that the cursor was moved to
 
+    @property
+    def job(self) -> Job | None:
+        return self._slot.job
+
     def compose_body(self) -> ComposeResult:
         yield self._table
         yield Static(id="status")
@@ -92,8 +97,12 @@ class RunsScreen(MainScreen):
 
     def on_mount(self) -> None:
         self.while_shown(RELOAD_SECONDS, self._reload_if_busy)
+        follow(self, self._slot.changed, self._read_afresh)
 
     def on_screen_resume(self) -> None:
+        self._read_afresh()
+
+    def _read_afresh(self) -> None:
         self._summarised = None
         self._reload()
 
@@ -215,18 +224,9 @@ class RunsScreen(MainScreen):
         """Does `work` as the job in progress. With `opens`, its run's sheet shows the answer filling in."""
         job = Job(self.session, lambda warning: tell(self, warning, "warning"))
         job.on_runner = partial(self._run_began, job, opens=opens)
-        self.job = job
         self._last_job = job
         self._followed_name = ""  # a deleted run's name may come again
-        self._reload()
-        try:
-            await work(job)
-        finally:
-            job.has_ended = True
-            self.job = None
-            self._summarised = None
-            if self.is_attached:
-                self._reload()
+        await self._slot.hold(job, work, partial(cancel, self, self._start_job))
         front = self.app.screen
         if job.name and not (isinstance(front, RunSheet) and front.run_name == job.name):
             tell(self, f"{job.name} is done.")
@@ -240,7 +240,7 @@ class RunsScreen(MainScreen):
     def _start_if_idle(self, work: Callable[[Job], Awaitable[None]]) -> bool:
         """Starts a job that another screen asked for, and opens its run. False if one is in progress."""
         if self.job:
-            tell(self, "Another run is in progress. Wait for it, or cancel it with esc.", "error")
+            tell(self, BUSY, "error")
             return False
         self._start_job(work, opens=True)
         return True
@@ -257,7 +257,7 @@ class RunsScreen(MainScreen):
         self._start_if_idle(lambda job: job.resume(run))
 
     def action_cancel(self) -> None:
-        cancel(self, self._start_job)
+        self._slot.stop()
 
     @background
     async def action_new(self) -> None:
