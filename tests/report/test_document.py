@@ -11,12 +11,14 @@ from strictui.report.document import (
     CaseCard,
     Chart,
     Code,
+    Curves,
     Document,
     Entry,
     Facts,
     Link,
     Listing,
     Paragraph,
+    Plot,
     Point,
     Quote,
     Section,
@@ -123,3 +125,43 @@ def test_a_chart_sets_accuracy_beside_time_and_claims_none_that_was_not_measured
     ]
     page = Page.of("".join(as_html(Document("title", [chart]))))
     assert [rect.attributes["width"] for rect in page.find("rect")] == ["100.0%"]
+
+
+def test_curves_start_at_zero_and_leave_a_gap_where_a_figure_is_unknown():
+    lines = {"loose": [400, 400, None, 400], "strict": [200, 200, 200, float("nan")]}
+    curves = Curves("requests", [1, 4, 16, 64], [Plot("tokens a second", lines)])
+    assert [line for line in plain_lines([curves], 32) if line.strip() != "│"] == [
+        "tokens a second",
+        "  400┤●⠤⠤⠤⠤⠤⠤⠤●               ●",
+        "  200┤⠠■⠤⠤⠤⠤⠤⠤⠤■⠤⠤⠤⠤⠤⠤⠤■",
+        "    0┤",
+        "      1       4       16      64",
+        "● loose   ■ strict   by requests",
+    ]
+    page = Page.of("".join(as_html(Document("title", [curves]))))
+    assert [(len(line.find("text")), len(line.find("line"))) for line in page.find("g")] == [(3, 1), (3, 2)]
+    row = rendered("".join(as_markdown(Document("title", [curves])))).find("tr")[3]
+    assert [cell.text for cell in row.find("td")] == ["16", "n/a", "━━━━━━━━········ 200"]
+
+
+@given(st.lists(st.none() | st.floats(1e-3, 1e7) | st.just(0), min_size=4, max_size=4), st.integers(24, 200))
+def test_lanes_with_the_same_figures_all_show_at_any_width(figures, width):
+    plot = Plot("tokens a second", dict.fromkeys(["loose", "guarded", "strict"], figures))
+    lines = plain_lines([Curves("requests", [1, 4, 16, 64], [plot] * 3)], width)
+    known = sum(figure is not None for figure in figures)
+    assert max(map(cell_len, lines)) <= width
+    assert ["".join(lines).count(mark) for mark in "●■▲"] == [3 * known + 1] * 3  # one is in the key
+    assert lines[0].count("tokens a second") == min(3, (width + 2) // 24)
+
+
+def test_curves_with_more_steps_than_fit_are_a_table():
+    curves = Curves("requests", range(1, 31), [Plot("tokens a second", {"loose": [1234.4] * 30})])
+    assert plain_lines([curves], 40)[-1].split() == ["30", "1,234"]
+
+
+@pytest.mark.parametrize("form", ["terminal", "md", "html"])
+def test_the_names_in_curves_stay_text(form):
+    for text, shown in ((OUTSIDE, OUTSIDE), ("\x1b[2J", "\\u001b[2J")):
+        curves = Curves(f"step {text}", [1], [Plot(f"title {text}", {f"lane {text}": [1]})])
+        page = read(Document("title", [curves], cases=[]), form)
+        assert all(f"{place} {shown}" in page for place in ("step", "title", "lane")) and "\x1b" not in page

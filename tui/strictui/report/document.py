@@ -5,13 +5,17 @@ All text is plain here, and may come from a user, a model or a server. Whatever 
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from itertools import cycle, zip_longest
+from typing import Literal, TypeGuard
 
 from strictui.report.words import Tone
 from strictui.util.records import Record
+from strictui.util.scales import round_up
 from strictui.util.text import duration, percent
 
 _COMMAND = re.compile(r"`([^`\n|]+)`")
@@ -27,6 +31,10 @@ BAR_KEYS = {
     "failed": "×",
     "not_run": "?",
 }
+# By the marks, the lines of a plot can be told apart without colour.
+_LINE_MARKS = "●■▲○□△◆◇"
+_LINE_TONES: tuple[Tone, ...] = ("accent", "good", "warning")
+_PLOT_TOPS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)  # close together, so that the lines fill most of the height
 
 # Text
 
@@ -204,6 +212,67 @@ def _gauge(share: float, width: int, tone: Tone, figure: str) -> Text:
 
 
 @dataclass(frozen=True)
+class Plot:
+    """One chart of `Curves`. Its scale starts at zero."""
+
+    title: str  # with its unit
+    lines: Mapping[str, Sequence[float | None]]  # for each lane, its figure at each step, or None if that is unknown
+
+    @cached_property
+    def top(self) -> float:
+        """Where its scale ends."""
+        known = [figure for line in self.lines.values() for figure in line if _is_known(figure)]
+        return round_up(max(known, default=0) or 1, _PLOT_TOPS)
+
+    def shares(self, lane: str) -> list[float | None]:
+        """A lane's figures as shares of the scale."""
+        return [min(1, each / self.top) if _is_known(each) else None for each in self.lines.get(lane, ())]
+
+    def texts(self, lane: str) -> list[str]:
+        """A lane's figures, to three digits or as whole numbers."""
+        return [_figure_text(figure) for figure in self.lines.get(lane, ())]
+
+
+def _is_known(figure: float | None) -> TypeGuard[float]:
+    return figure is not None and 0 <= figure < math.inf
+
+
+def _figure_text(figure: float | None) -> str:
+    if not _is_known(figure):
+        return "n/a"
+    return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Charts that have the same steps along the bottom and a line for each lane. They stand side by side."""
+
+    step_name: str  # such as "requests at once"
+    steps: Sequence[int]
+    plots: Sequence[Plot]
+
+    @cached_property
+    def marks(self) -> dict[str, Span]:
+        """Each lane's mark, which is the same in every chart."""
+        lanes = dict.fromkeys(lane for plot in self.plots for lane in plot.lines)
+        looks = zip(lanes, cycle(_LINE_MARKS), cycle(_LINE_TONES))
+        return {lane: Span(mark, tone) for lane, mark, tone in looks}
+
+    def as_tables(self, width: int) -> list[Section]:
+        """A table for each chart, in which each figure has a bar of `width` characters."""
+        sections = []
+        for plot in self.plots:
+            columns: list[list[Text]] = [[str(step) for step in self.steps]]
+            for lane in plot.lines:
+                figures = zip(plot.shares(lane), plot.texts(lane), strict=True)
+                tone = self.marks[lane].tone
+                columns.append([text if share is None else _gauge(share, width, tone, text) for share, text in figures])
+            rows = list(zip_longest(*columns, fillvalue="n/a"))
+            sections.append(Section(plot.title, [Table([self.step_name, *plot.lines], rows)]))
+        return sections
+
+
+@dataclass(frozen=True)
 class Section:
     """Some blocks under a title, with a note below them. A page folds one that is inside another."""
 
@@ -226,7 +295,7 @@ class CaseCard:
     lanes: Sequence[Section]
 
 
-Block = Paragraph | Quote | Code | Facts | Table | Listing | Bars | Chart | Section | CaseCard
+Block = Paragraph | Quote | Code | Facts | Table | Listing | Bars | Chart | Curves | Section | CaseCard
 
 # Wholes
 

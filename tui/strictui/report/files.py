@@ -13,6 +13,7 @@ from strictui.report.document import (
     CaseCard,
     Chart,
     Code,
+    Curves,
     Document,
     Facts,
     Listing,
@@ -24,6 +25,7 @@ from strictui.report.document import (
     Text,
     spans_of,
 )
+from strictui.util.scales import scale_label
 from strictui.util.text import percent, printable
 
 # Markdown's own marks, and the characters by which it would turn an address into a link.
@@ -71,6 +73,8 @@ def _markdown(block: Block, depth: int) -> str:
             return _table(map(_escaped, headings), cells)
         case Bars() | Chart():
             return _markdown(block.as_table(_BAR_WIDTH), depth)
+        case Curves():
+            return "".join(_markdown(table, depth) for table in block.as_tables(_BAR_WIDTH))
         case Section(title, blocks, note):
             body = [*blocks, Paragraph(note)] if note else blocks
             return f"\n{'#' * depth} {_inline(title)}\n" + "".join(_markdown(each, depth + 1) for each in body)
@@ -140,7 +144,12 @@ def as_html(document: Document) -> Iterator[str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"spans": spans_of, "percent": percent, "kind": lambda block: type(block).__name__}
+    environment.filters |= {
+        "spans": spans_of,
+        "percent": percent,
+        "scale_label": scale_label,
+        "kind": lambda block: type(block).__name__,
+    }
     anchors = defaultdict(list)  # for each case's number, those of the links that lead to it
     for link in document.links:
         for number in link.numbers:

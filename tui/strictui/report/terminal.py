@@ -22,15 +22,18 @@ from strictui.report.document import (
     CaseCard,
     Chart,
     Code,
+    Curves,
     Facts,
     Listing,
     Paragraph,
     Quote,
     Section,
+    Span,
     Table,
     Text,
     spans_of,
 )
+from strictui.report.plot import least_width, plot_rows
 from strictui.report.words import Tone
 from strictui.util.text import printable
 
@@ -40,6 +43,7 @@ _PIPED_WIDTH = 1_000_000  # so that nothing wraps
 _BAR_WIDTHS = (10, 50)  # the least and the most
 _CHART_FIGURES = 34  # cells, for the labels and the figures beside its bars
 _LANE_WIDTHS = (26, 56)
+_PLOT_WIDTHS = (22, 60)
 _STRONG_ROLES = ("strong", "name", "badge", "marked")
 _PARAGRAPH_STYLES = {"headline": "bold", "note": "dim"}
 
@@ -69,6 +73,7 @@ class Painter:
     link_action: str = ""  # the app's action for a click on a link, which is given its anchor
     most_rows: int | None = None  # of a table
     wraps: bool = True
+    plot_height: int = 9  # rows, without the title and the steps
 
     def blocks(self, blocks: Iterable[Block]) -> Group:
         """One under another, with a blank line before a section and after a quote."""
@@ -99,6 +104,8 @@ class Painter:
                 return _Fitted(partial(self._bars, block))
             case Chart():
                 return _Fitted(partial(self._chart, block))
+            case Curves():
+                return _Fitted(partial(self._curves, block))
             case Section():
                 return self._section(block)
             case CaseCard():
@@ -190,6 +197,29 @@ class Painter:
     def _chart(self, chart: Chart, width: int) -> RenderableType:
         room = (width - _CHART_FIGURES) // (len(chart.measures) + 1)
         return self._table(chart.as_table(_within(_BAR_WIDTHS, room)))
+
+    def _curves(self, curves: Curves, width: int) -> RenderableType:
+        """Charts that do not fit beside the others go below them. Where not even one fits, they are tables."""
+        if not curves.steps or not curves.plots:
+            return Group()
+        if not self.wraps:
+            width = _PROSE_WIDTH
+        least = max(_PLOT_WIDTHS[0], least_width(curves))
+        if width < least:
+            return self.blocks(curves.as_tables(0))
+        across = min(len(curves.plots), (width + _GAP) // (least + _GAP))
+        plot_width = _within((least, _PLOT_WIDTHS[1]), (width + _GAP) // across - _GAP)
+        title_width = plot_width if self.wraps else None
+        drawn: list[RenderableType] = []
+        for first in range(0, len(curves.plots), across):
+            plots = curves.plots[first : first + across]
+            grid = rich.table.Table.grid(padding=(0, _GAP))
+            grid.add_row(*(Constrain(self.line(plot.title, "bold"), title_width) for plot in plots))
+            charts = [plot_rows(curves, plot, plot_width, self.plot_height) for plot in plots]
+            grid.add_row(*(rich.text.Text("\n").join(map(self.line, rows)) for rows in charts))
+            drawn += ["", grid] if first else [grid]
+        key = [span for lane, mark in curves.marks.items() for span in (mark, Span(f" {lane}   "))]
+        return Group(*drawn, self.line([*key, Span(f"by {curves.step_name}", "note")]))
 
     def _case(self, case: CaseCard, width: int) -> Group:
         """Lanes that do not fit beside the others go below them. Where nothing wraps, they all do."""

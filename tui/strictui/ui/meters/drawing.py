@@ -13,6 +13,7 @@ from rich.cells import cell_len, set_cell_size
 
 from strictui.session.history import History, Series
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, chopped
+from strictui.util.scales import round_up, scale_label
 from strictui.util.text import one_line, printable
 
 StyledSpan = tuple[str, str]  # a text and its style
@@ -203,7 +204,7 @@ def chart_rows(chart: MeterChart, period: Period, width: int, height: int) -> li
     rows = []
     for y, row in enumerate(plot):
         if y in labels:
-            label = _scale_label(labels[y] / chart.per_unit, chart.unit)
+            label = scale_label(labels[y] / chart.per_unit, chart.unit)
             rows.append([(label.rjust(SCALE_COLUMNS - 1), MUTED), ("┤", FAINT), *row])
         else:
             rows.append([("│".rjust(SCALE_COLUMNS), FAINT), *row])
@@ -241,7 +242,7 @@ def _plot(chart: MeterChart, period: Period, cells: int, height: int) -> tuple[l
     values = period.peaks(chart.series, 2 * cells)
     top = chart.top
     if chart.grows:
-        top = _round_up(max([top, *filter(None, values)]))
+        top = round_up(max([top, *filter(None, values)]))
     dots = _dots(values, top, height)
     if chart.part:
         part_dots = _dots(period.peaks(chart.part, 2 * cells), top, height)
@@ -307,20 +308,3 @@ def _runs(glyphs: str, styles: tuple[str, ...]) -> MeterRow:
         row.append((glyphs[start:end], style))
         start = end
     return row
-
-
-def _round_up(value: float) -> float:
-    """The first of 1, 2, 5, 10, 20 and so on, or of their tenths, that is not below `value`."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= value * 0.999)
-
-
-def _scale_label(value: float, unit: str) -> str:
-    """A value in at most four cells."""
-    if value == 0:
-        return "0"
-    if value >= 1e6:
-        return ">1M"
-    if value >= 1000:
-        return f"{value / 1000:.3g}k" if value % 500 == 0 else f"{value / 1000:.0f}k"
-    return f"{value:.0f}{unit}" if value >= 10 else f"{value:.2g}{unit}"
