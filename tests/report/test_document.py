@@ -139,9 +139,10 @@ def test_curves_start_at_zero_and_leave_a_gap_where_a_figure_is_unknown():
         "● loose   ■ strict   by requests",
     ]
     page = Page.of("".join(as_html(Document("title", [curves]))))
-    assert [(len(line.find("text")), len(line.find("line"))) for line in page.find("g")] == [(3, 1), (3, 2)]
-    row = rendered("".join(as_markdown(Document("title", [curves])))).find("tr")[3]
-    assert [cell.text for cell in row.find("td")] == ["16", "n/a", "━━━━━━━━········ 200"]
+    assert [title.text for title in page.find("title")[1:4]] == [f"loose at {step}: 400" for step in (1, 4, 64)]
+    assert [float(line.attributes["y1"]) for line in page.find("line")[3:]] == [0, 90, 90]  # after the scale's
+    row = rendered("".join(as_markdown(Document("title", [curves])))).find("td")[6:9]
+    assert [cell.text for cell in row] == ["16", "n/a", "━━━━━━━━········ 200"]
 
 
 @given(st.lists(st.none() | st.floats(1e-3, 1e7) | st.just(0), min_size=4, max_size=4), st.integers(24, 200))
