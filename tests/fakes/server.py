@@ -139,6 +139,7 @@ class ScriptedServer:
         self.requests, self.seen, self.hung_up, self.sent_bytes = [], [], 0, 0
         self.moving, self.masks, self.guards = False, True, True
         self.port = 0
+        self.timings = 0  # the requests that timed its speed
         self.tool_parser = "hermes"
         self.flags = {}
         self.revision = "abc"
@@ -182,6 +183,8 @@ class ScriptedServer:
             self.seen.append((request.method, request.raw_path, request.headers.copy(), body))
         if self.key and request.path.startswith("/v1") and request.headers.get("Authorization") != f"Bearer {self.key}":
             return web.json_response({"error": "Unauthorized"}, status=401)
+        if request.path in WIRES and b"a long story about a forest" in body:
+            self.timings += 1
         if request.path in WIRES:
             return await self._answer(request, json.loads(body), WIRES[request.path])
         if request.path == "/metrics":
@@ -219,14 +222,21 @@ class ScriptedServer:
         return self.policy.to_json() | {"problem": self.policy_problem, "fallbacks": self.fallbacks}
 
     def _metrics(self):
-        if not self.moving:
+        if self.moving:
+            now = time.monotonic()
+            values = {
+                "generation_tokens_total": now * 40,
+                "kv_cache_usage_perc": now % 10 / 20,
+                "num_requests_running": int(now) % 4,
+            }
+        elif self.timings:  # each wrote a first token, and 100 more in 2.5 s
+            values = {
+                "generation_tokens_total": 985 + 101 * self.timings,
+                "time_to_first_token_seconds_count": 32 + self.timings,
+                "inter_token_latency_seconds_sum": 288.20652245400026 + 2.5 * self.timings,
+            }
+        else:
             return METRICS
-        now = time.monotonic()
-        values = {
-            "generation_tokens_total": now * 40,
-            "kv_cache_usage_perc": now % 10 / 20,
-            "num_requests_running": int(now) % 4,
-        }
         pattern = rf"(?m)^(vllm:({'|'.join(values)})\{{.*\}}) .*$"
         return re.sub(pattern, lambda match: f"{match[1]} {values[match[2]]}", METRICS)
 

@@ -1,5 +1,6 @@
 """Launching, and the Models screen."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -194,3 +195,20 @@ async def test_a_pasted_key_is_never_drawn_and_an_import_hides_no_profile(open_a
         await user.press("tab", "enter")
         await user.sees("Flags of my-qwen3-8b", "Keys are left out (VLLM_API_KEY, HF_TOKEN)")
         assert "hunter2" not in user.text and "swordfish" not in user.text
+
+
+async def test_models_shows_what_a_launch_took_and_the_next_one_goes_by_it(
+    open_app, fake_engine, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    async with open_app(Target(settings=("model=waiting",)), size=(160, 48), ready=False) as user:
+        await user.sees("A launch takes a minute or more")
+        await user.press("f2")
+        await user.sees("Run before", "● granite-350m")
+        assert "Measured" not in user.text and not re.search(r"granite-350m.* yes +[│▏]", user.text)
+        (tmp_path / "loaded").touch()
+        await user.sees("Measured here:", "40 tokens a second, started in")
+        assert re.search(r"granite-350m.* yes +[│▏]", user.text)
+        (tmp_path / "loaded").unlink()
+        await user.press("r")
+        await user.sees("Last time it took")

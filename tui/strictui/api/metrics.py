@@ -11,6 +11,7 @@ _FIELD_BY_METRIC = {
     "vllm:generation_tokens_total": "tokens",
     "vllm:time_to_first_token_seconds_sum": "first_token_seconds",
     "vllm:time_to_first_token_seconds_count": "first_tokens",
+    "vllm:inter_token_latency_seconds_sum": "token_gap_seconds",
     "vllm:kv_cache_usage_perc": "kv_cache",
     "vllm:num_requests_running": "running",
     "vllm:num_requests_waiting": "waiting",
@@ -26,6 +27,7 @@ class Counters:
     tokens: float | None = None  # generated since the server started
     first_token_seconds: float | None = None  # the sum of every request's wait for its first token
     first_tokens: float | None = None  # the number of waits in that sum
+    token_gap_seconds: float | None = None  # the sum of every request's waits for its later tokens
     kv_cache: float | None = None  # the share that is in use
     running: float | None = None
     waiting: float | None = None

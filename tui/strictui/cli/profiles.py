@@ -10,6 +10,7 @@ from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.engine.hardware import fit, fitting_place, machine_without, read_machine, server_groups
 from strictui.engine.importing.importer import import_file, import_text
+from strictui.engine.measurements import Measurements
 from strictui.engine.profiles.catalogue import load_catalogue, require_profile_name, save_profile, user_profiles_dir
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.models import local_folder
@@ -34,7 +35,8 @@ class _ListedProfile(Record, frozen=True):
     memory_gb: float | None
     fits: bool | None
     downloaded: bool
-    tested: bool | str
+    tested: bool | str  # what the profile itself says
+    run_before: bool  # on this machine
     notes: str
     file: str
     gpus: list[int]  # those that a launch would take now
@@ -48,11 +50,10 @@ class _ListedProfile(Record, frozen=True):
         if self.fits is False and self.fits_after_stop:
             fits = "once strictui's server stops"
         memory = f"{self.memory_gb:g} GB" if self.memory_gb else "?"
-        tested = "yes" if self.tested else "never"
-        return [self.name, self.model, memory, fits, _ANSWERS[self.downloaded], tested]
+        return [self.name, self.model, memory, fits, _ANSWERS[self.downloaded], _ANSWERS[self.run_before]]
 
 
-def _listed(profile: Profile, machine: Machine, after_stop: Machine) -> _ListedProfile:
+def _listed(profile: Profile, machine: Machine, after_stop: Machine, measurements: Measurements) -> _ListedProfile:
     as_launched = with_config_read(profile)
     now = fit(as_launched, machine)
     return _ListedProfile(
@@ -62,6 +63,7 @@ def _listed(profile: Profile, machine: Machine, after_stop: Machine) -> _ListedP
         fits=now.fits,
         downloaded=local_folder(profile.model) is not None,
         tested=profile.tested,
+        run_before=measurements.has_run(profile),
         notes=profile.notes,
         file=str(profile.path),
         gpus=[gpu.index for gpu in now.gpus],
@@ -96,7 +98,8 @@ def profiles(context: click.Context, as_json: bool) -> None:
     found, broken = load_catalogue()
     machine = read_machine()
     after_stop = machine_without(server_groups())
-    listed = [_listed(profile, machine, after_stop) for profile in found]
+    measurements = Measurements.load()
+    listed = [_listed(profile, machine, after_stop, measurements) for profile in found]
     if as_json:
         problems = [{"name": each.name, "file": str(each.path), "message": each.problem} for each in broken]
         print_json({"profiles": to_json(listed), "broken": problems})
@@ -106,6 +109,8 @@ def profiles(context: click.Context, as_json: bool) -> None:
     report = tell if as_json else say
     for each in broken:
         report(f"Broken: {each.problem}")
+    for problem in measurements.problems:
+        tell(f"Warning: {problem}")
 
 
 @profiles.command("import")

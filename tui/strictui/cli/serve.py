@@ -84,6 +84,7 @@ async def _serve(profile: Profile, workstation: Workstation, detach: bool, as_js
         assert session.launch
         tell("Testing whether strict is on")
         proof = await prove(server)
+        await session.measure_speed()
         left = session.launch.leave() if detach else None
         if as_json:
             ready = _Ready(

@@ -49,6 +49,8 @@ class _PrintedLog(LaunchLog):
 async def launched(session: Session, profile: Profile, workstation: Workstation) -> AsyncIterator[Server]:
     """The session's launch, with its stages and warnings on standard error."""
     tell(f"Launching {profile.name} ({profile.public.model})")
+    if expected := workstation.expected_start_up(profile):
+        tell(f"Last time it took {expected.summary}.")
     for left in running_servers():
         tell(f"Warning: {left.whereabouts} It holds its port and its memory. {left.how_to_stop}")
     warned = [concern for concern in workstation.concerns(profile) if concern.severity == "warning"]

@@ -317,3 +317,26 @@ def _held_ram(groups: Collection[int]) -> int:
                 memory = process.memory_info()
                 total += memory.rss - getattr(memory, "shared", 0)  # only Linux gives it
     return total
+
+
+def resident_memory(pid: int) -> int | None:
+    """The RAM that a process and its children hold. Mapped files, which may be weights, count once."""
+    try:
+        parent = psutil.Process(pid)
+        readings = [process.memory_info() for process in (parent, *parent.children(recursive=True))]
+    except psutil.Error:
+        return None
+    shared = [getattr(reading, "shared", 0) for reading in readings]  # only Linux tells it
+    return int(sum(reading.rss for reading in readings) - sum(shared) + max(shared))
+
+
+def gpu_memory_held(group: int, taken: Sequence[Gpu]) -> int | None:
+    """What a process group holds on the GPUs that it was launched on, which are given as they were read before that."""
+    now = {gpu.index: gpu for gpu in read_machine(MachineReader(server_groups=[group])).gpus}
+    total = 0
+    for before in taken:
+        gpu = now.get(before.index)
+        if gpu is None or gpu.stale or gpu.memory_used is None:
+            return None
+        total += gpu.memory_used - (_freed(gpu, before).memory_used or 0)
+    return total

@@ -1,6 +1,7 @@
 """From a profile to a server that answers, and back to nothing."""
 
 import asyncio
+import time
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from pathlib import Path
@@ -21,6 +22,7 @@ from strictui.engine.launch.preflight import Concern, busy_port
 from strictui.engine.launch.probe_setup import lay_out_probe
 from strictui.engine.left import LeftServer
 from strictui.engine.log import LaunchLog
+from strictui.engine.measurements import StartUp
 from strictui.engine.process import WatchedProcess, private_folder
 from strictui.engine.profiles import models
 from strictui.engine.profiles.catalogue import read_profile
@@ -125,6 +127,10 @@ class Launch:
         self.warnings: list[Concern] = []
         self.policy_file: Path | None = None  # that the engine follows: the profile's, or else a private one
         self.left: LeftServer | None = None  # its record, once it has been left running
+        self.setup_id = workstation.setup_id(profile)
+        self.expected: StartUp | None = None  # going by an earlier launch, once this one's engine has been started
+        self.start_up: StartUp | None = None  # its own, once it is ready
+        self._started_at: float | None = None
         self._served_model: str | None = None
         self._process: WatchedProcess | None = None
         self._claim: ports.PortClaim | None = None
@@ -133,6 +139,11 @@ class Launch:
     @property
     def pid(self) -> int | None:
         return self._process.pid if self._process else None
+
+    @property
+    def starting_seconds(self) -> float:
+        """The time since its engine was started, which leaves out an install."""
+        return 0 if self._started_at is None else time.monotonic() - self._started_at
 
     @property
     def policy_is_private(self) -> bool:
@@ -154,6 +165,10 @@ class Launch:
         self.warnings = [concern for concern in concerns if concern.severity == "warning"]
         self.command = self.workstation.command(self.profile, self._claim.port)
         self.log.secrets = self.command.withheld
+        self.setup_id = self.workstation.setup_id(self.profile)  # an engine may have been installed since
+        self.expected = self.workstation.expected_start_up(self.profile)
+        had_weights = models.local_folder(self.profile.model) is not None
+        self._started_at = time.monotonic()
         self.log.begin("Importing vLLM")
         self.log.add(f"$ {self.command.shell_line()}")
         folder = private_folder()
@@ -162,7 +177,10 @@ class Launch:
         self._process = await WatchedProcess.start(self.command.argv_without_keys(folder), env, self.log.add, folder)
         self._client = Client(self.command.url, self.command.key)
         process = self._process
-        return await self._until_ready(self._client, lambda: process.ended)
+        server = await self._until_ready(self._client, lambda: process.ended)
+        has_weights = models.local_folder(self.profile.model) is not None
+        self.start_up = StartUp(self.starting_seconds, downloaded=has_weights and not had_weights)
+        return server
 
     async def _engine(self) -> Engine:
         """The workstation's engine, which is installed first if there is none."""

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-import psutil
 from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from strictui import __version__
 from strictui.api.http import server_figures
+from strictui.engine.hardware import resident_memory
 from strictui.model.figures import Count
 from strictui.model.machine import Gpu, Machine
 from strictui.probe.policy import ToolLevel
@@ -141,7 +141,7 @@ def current_origin(session: Session) -> Origin | None:
     setup = with_guard_obstacle(_described(server, gpus), server)
     if launch := session.launch:
         setup = replace(setup, launched=Launched(launch.profile.name, launch.profile.env))
-    ram = _ram(launch.pid) if launch and launch.pid and gpus == [] else None
+    ram = resident_memory(launch.pid) if launch and launch.pid and gpus == [] else None
     return Origin(setup.public(), Memory(_vram(gpus or []), ram), server)
 
 
@@ -159,14 +159,3 @@ def _vram(gpus: list[Gpu]) -> int | None:
     if not gpus or any(gpu.stale or gpu.server_memory is None for gpu in gpus):
         return None
     return sum(gpu.server_memory or 0 for gpu in gpus)
-
-
-def _ram(pid: int) -> int | None:
-    """The resident memory of a process and its children. Mapped files, which may be weights, count once."""
-    try:
-        parent = psutil.Process(pid)
-        readings = [process.memory_info() for process in (parent, *parent.children(recursive=True))]
-    except psutil.Error:
-        return None
-    shared = [getattr(reading, "shared", 0) for reading in readings]  # only Linux tells it
-    return int(sum(reading.rss for reading in readings) - sum(shared) + max(shared))

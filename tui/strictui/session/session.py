@@ -92,9 +92,12 @@ class Session:
         self.grammar = SharedGrammar()
         self.changed = Event()  # for anything above but the samples
         self.sampled = Event()
+        self.measured = Event()  # when a launch's figures have been kept
         self._request_sent = asyncio.Event()
         self._job: asyncio.Task[None] | None = None
         self._proof: asyncio.Task[None] | None = None
+        self._timing: asyncio.Task[None] | None = None
+        self._timed: Launch | None = None  # the last launch whose speed has been measured
         self._cancelled_job: asyncio.Task[None] | None = None
         self._stopping = asyncio.Lock()
         self._watches_machine = False
@@ -170,8 +173,20 @@ class Session:
         return TurnRun(case, lane_columns(server, lanes), xray=server.probe is not None)
 
     def expect_requests(self) -> None:
-        """Makes the meters sample soon, and not at their idle pace."""
+        """Makes the meters sample soon, and not at their idle pace, and leaves the server to those requests."""
         self._request_sent.set()
+        self._cancel_timing()
+
+    async def measure_speed(self) -> None:
+        """Times the launch in use and keeps its figures, unless its server has other work."""
+        from strictui.session.measuring import Disturbed, measure, time_decoding
+
+        launch = self.launch
+        if launch and self.server:
+            with suppress(Disturbed):
+                await measure(launch, await time_decoding(self.server))
+                self._timed = launch
+                self.measured.publish()
 
     # A server for the length of a block
 
@@ -192,11 +207,16 @@ class Session:
 
     @asynccontextmanager
     async def _started(self, launch: Launch) -> AsyncIterator[Server]:
+        from strictui.session.measuring import measure
+
         self.launch = launch
         self.log = launch.log
         try:
-            self.server = await launch.start()
+            server = await launch.start()
+            await measure(launch)
+            self.server = server
             self.become("ready")
+            self.measured.publish()
             yield self.server
         finally:
             self.server = None
@@ -312,7 +332,7 @@ class Session:
         async def run() -> None:
             try:
                 # Whatever the first sample and the first turn need is loaded before there is a server to use.
-                for module in ("meters", "asking", "proof"):
+                for module in ("meters", "asking", "proof", "measuring"):
                     await load_off_thread(f"strictui.session.{module}")
                 await job()
             except Exception as error:
@@ -406,6 +426,7 @@ class Session:
                 await self._sample_until_lost(server)
             finally:
                 self._cancel_proof()
+                self._cancel_timing()
             self.become("lost")
             launch_flags = server.launch_flags
             server = await self._found_again(server)
@@ -431,6 +452,23 @@ class Session:
             server.proof = Proof(reason=f"the test failed unexpectedly: {log_unexpected(error)}")
         self.proving = False
         self.changed.publish()
+
+    def _begin_timing(self) -> None:
+        """Times a launch once, when its server is idle. A timing that was disturbed is tried again."""
+        is_due = self.launch is not None and self.launch is not self._timed and not self.proving
+        if is_due and (self._timing is None or self._timing.done()):
+            self._timing = asyncio.create_task(self._time())
+
+    def _cancel_timing(self) -> None:
+        if self._timing:
+            self._timing.cancel()
+
+    async def _time(self) -> None:
+        try:
+            await self.measure_speed()
+        except Exception as error:  # nothing else waits for this task, so nothing else would report it
+            self._timed = self.launch
+            log_unexpected(error)
 
     async def _sample_until_lost(self, server: Server) -> None:
         from strictui.session.meters import Sampler
@@ -464,6 +502,8 @@ class Session:
             is_busy = sample.busy or sample.lost or request_was_sent
             await asyncio.sleep(BUSY_SECONDS)
             if not is_busy:
+                if not self._request_sent.is_set():
+                    self._begin_timing()
                 # A request gets a sample at once, so that its work is not spread over the idle time before it.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(IDLE_SECONDS - BUSY_SECONDS):

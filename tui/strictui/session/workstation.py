@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from strictui.engine.install.environments import Engine, EngineFlags, cached_fla
 from strictui.engine.install.installer import Build, choose_build
 from strictui.engine.launch.command import Command, build_command, place
 from strictui.engine.launch.preflight import Concern, preflight
+from strictui.engine.measurements import Measurement, Measurements, StartUp, setup_id
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.profile import Profile, parse_settings
@@ -97,6 +99,24 @@ class Workstation:
         placement = None if self.cpu else place(profile, self.machine)
         command = build_command(profile, self.engine, cpu=self.cpu, port=port, placement=placement)
         return command.following(profile.policy_file) if profile.policy_file else command
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        return Measurements.load()
+
+    def setup_id(self, profile: Profile) -> str:
+        """The name of a profile's set-up here. It leaves out the settings that follow the memory that is free."""
+        command = build_command(with_config_read(profile), self.engine, cpu=self.cpu)
+        return setup_id(command, self.gpus_for(profile))
+
+    def measurement(self, profile: Profile) -> Measurement | None:
+        """What a profile took here, when it was last launched with just these flags."""
+        if not self.measurements.by_setup:
+            return None
+        return self.measurements.by_setup.get(self.setup_id(profile))
+
+    def expected_start_up(self, profile: Profile) -> StartUp | None:
+        return self.measurements.likely_start_up(profile, self.setup_id(profile))
 
     def gpus_for(self, profile: Profile) -> list[Gpu]:
         """The GPUs that a launch of the profile takes here."""

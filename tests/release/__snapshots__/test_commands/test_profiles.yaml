@@ -14,5 +14,6 @@ output:
     name: mine
     notes: My own flags.
     policy: null
+    run_before: false
     tested: false
 status: 0

@@ -40,7 +40,7 @@ def profile_row(shown: ShownProfile, listing: ProfileListing, bar_width: int, *,
         _need_cell(profile, workstation, bar_width),
         cell("in use") if shown.is_running else _fit_cell(profile, workstation, brief=brief),
         cell("yes" if profile.model in listing.downloaded else "no"),
-        cell("yes" if profile.tested else "never"),
+        cell("yes" if workstation.measurements.has_run(profile) else "no"),
     ]
 
 

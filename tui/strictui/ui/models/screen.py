@@ -96,6 +96,13 @@ class ModelsScreen(MainScreen):
 
     def on_mount(self) -> None:
         follow(self, self.session.changed, self._fill)
+        follow(self, self.session.measured, self._show_measurement)
+
+    @background
+    async def _show_measurement(self) -> None:
+        if self.is_current:  # otherwise the listing is read when the screen is next shown
+            await self._read_listing()
+            self._fill()
 
     @background
     async def on_screen_resume(self) -> None:

@@ -16,11 +16,13 @@ from strictui.util.text import one_line
 if TYPE_CHECKING:  # the first frame must not wait for the engine package
     from strictui.engine.diagnosis import Diagnosis
     from strictui.engine.log import LaunchStage
+    from strictui.session.launch import Launch
 
 _REDRAW_SECONDS = 0.5
 _COLUMNS_BEFORE_DETAIL = 46  # a stage's mark, name and time
 _MIN_DETAIL_COLUMNS = 10
 _MAX_LOG_LINE = 600
+_BAR_COLUMNS = 16
 
 
 class LaunchPanel(Panel, can_focus=False):
@@ -100,8 +102,7 @@ class LaunchPanel(Panel, can_focus=False):
             shown.append(plain(build.announcement, MUTED))
         stages = launch.log.stages
         shown += [self._stage_text(stage) for stage in stages]
-        seconds = sum(stage.seconds for stage in stages)
-        shown.append(plain(f"{seconds:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED))
+        shown.append(_time_text(launch))
         return lines(shown)
 
     def _stage_text(self, stage: LaunchStage) -> Content:
@@ -110,6 +111,20 @@ class LaunchPanel(Panel, can_focus=False):
             return Content.assemble(("✓ ", GOOD), name_and_time)
         room = max(_MIN_DETAIL_COLUMNS, self.size.width - _COLUMNS_BEFORE_DETAIL)
         return Content.assemble(("▸ ", ACCENT), name_and_time, plain(one_line(stage.detail, room), MUTED))
+
+
+def _time_text(launch: Launch) -> Content:
+    """How far a launch has come, against the model's last launch on this machine if there was one."""
+    expected = launch.expected
+    if expected is None:
+        seconds = sum(stage.seconds for stage in launch.log.stages)
+        return plain(f"{seconds:.0f} s so far. A launch takes a minute or more; F6 shows its log.", MUTED)
+    seconds = launch.starting_seconds
+    words = plain(f"{seconds:.0f} s so far. Last time it took {expected.summary}; F6 shows its log.", MUTED)
+    if expected.downloaded or seconds >= expected.seconds:  # a bar would promise an end that is not known
+        return words
+    filled = int(_BAR_COLUMNS * seconds / expected.seconds)
+    return Content.assemble(("█" * filled, ACCENT), ("·" * (_BAR_COLUMNS - filled) + " ", MUTED), words)
 
 
 def _failure_text(failure: Diagnosis, key: str) -> Content:
