@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from strictui.extract import report as extraction_report
 from strictui.extract.records import ExtractedTexts
 from strictui.extract.scores import compare_extractions
-from strictui.report.document import Report
+from strictui.report.document import Document, Report
 from strictui.report.files import as_html, as_markdown
 from strictui.runs.bench import compare, export
 from strictui.runs.bench.counts import RunCounts, ScoredRun
@@ -17,8 +17,11 @@ from strictui.runs.bench.derived import audited_scores, scored_run
 from strictui.runs.bench.details import sweep_sections
 from strictui.runs.bench.report import BenchReport
 from strictui.runs.bench.scores import SweepScores
+from strictui.runs.load.compare import compare_loads
+from strictui.runs.load.measured import stored_entries
+from strictui.runs.load.report import LoadReport, as_csv, as_jsonl
 from strictui.runs.setup import setup_section
-from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
+from strictui.runs.store.runs import BenchRun, ExtractionRun, LoadRun, Run, RunStore
 from strictui.util.errors import InputError
 
 FORMATS = ("k2vv", "jsonl", "csv", "md", "html")
@@ -29,7 +32,7 @@ class ExportChoice:
     """What to export of a run."""
 
     form: str  # one of FORMATS
-    lane: str | None = None  # of a benchmark; by default all of them
+    lane: str | None = None  # of a benchmark, or of a load run's points; by default all of them
     states: Collection[str] = ()  # of an extraction's records; by default only the confirmed ones
 
 
@@ -77,6 +80,10 @@ def extraction_run_report(store: RunStore, run: ExtractionRun) -> Report:
     return Report(extraction_report.extraction_summary(run, texts), sections)
 
 
+def load_report(store: RunStore, run: LoadRun) -> LoadReport:
+    return LoadReport(run, stored_entries(store, run))
+
+
 def comparison(store: RunStore, first: Run, second: Run) -> Report:
     if isinstance(first, BenchRun) and isinstance(second, BenchRun):
         benchmarks = compare.compare_runs(store, store.get_bench(first.name), store.get_bench(second.name))
@@ -86,6 +93,8 @@ def comparison(store: RunStore, first: Run, second: Run) -> Report:
         new = ExtractedTexts(store, second).all()
         extractions = compare_extractions(first, old, second, new)
         return Report(extractions, extraction_report.comparison_sections(extractions))
+    if isinstance(first, LoadRun) and isinstance(second, LoadRun):
+        return compare_loads(load_report(store, first), load_report(store, second))
     raise InputError(f"{first.name} and {second.name} are different kinds of run. Choose two of one kind.")
 
 
@@ -94,6 +103,8 @@ def exported(store: RunStore, run: Run, choice: ExportChoice) -> Iterator[str]:
     if isinstance(run, ExtractionRun):
         texts = ExtractedTexts(store, run).all()
         return extraction_report.export_records(run, texts, choice.form, choice.states or ("confirmed",))
+    if isinstance(run, LoadRun):
+        return _exported_load(load_report(store, run), choice)
     assert isinstance(run, BenchRun)
     lanes = export.chosen_lanes(run, choice.lane, choice.form)
     match choice.form:
@@ -103,5 +114,23 @@ def exported(store: RunStore, run: Run, choice: ExportChoice) -> Iterator[str]:
             return export.as_jsonl(store, run, lanes)
         case "csv":
             return export.as_csv(store, run, lanes)
-    document = stored_bench_report(store, run).document(store, lanes)
-    return as_markdown(document) if choice.form == "md" else as_html(document)
+    return _as_page(stored_bench_report(store, run).document(store, lanes), choice.form)
+
+
+def _as_page(document: Document, form: str) -> Iterator[str]:
+    return as_markdown(document) if form == "md" else as_html(document)
+
+
+def _exported_load(report: LoadReport, choice: ExportChoice) -> Iterator[str]:
+    run = report.run
+    if choice.form == "k2vv":
+        raise InputError(f"{run.name} is a load run, which keeps no replies. Export it as jsonl, csv, md or html.")
+    if choice.form in ("md", "html"):
+        if choice.lane:
+            raise InputError("A load run's report compares its lanes. Leave out --lane, or export it as jsonl or csv.")
+        return _as_page(report.document(), choice.form)
+    lanes = run.setup.plan.lanes
+    if choice.lane and choice.lane not in lanes:
+        raise InputError(f"{run.name} has no {choice.lane} lane. It has {', '.join(lanes)}.")
+    points = [point for point in report.points if choice.lane in (None, point.lane)]
+    return as_csv(points) if choice.form == "csv" else as_jsonl(points)

@@ -84,6 +84,8 @@ class WireCase(Case):
         """The fields of the request that set one parameter."""
         if param in self.PARAM_KEYS:
             return {self.PARAM_KEYS[param]: value}
+        if param == "cache_salt":
+            return {"cache_salt": value}
         if param == "thinking":
             arguments = {key: each for key, each in self._template_arguments.items() if key not in _THINKING_KEYS}
             if value is not None:

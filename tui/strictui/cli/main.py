@@ -29,6 +29,7 @@ _COMMANDS = (
     "engine",
     "export",
     "extract",
+    "load",
     "profiles",
     "runs",
     "serve",

@@ -11,10 +11,10 @@ from strictui.cli.output_file import output_option
 from strictui.cli.run_report import policy_out_option, say_report, show_case, show_cases, write_recommended_policy
 from strictui.extract.records import STATES
 from strictui.outputs import Output
-from strictui.report.document import Table
+from strictui.report.document import Report, Table
 from strictui.runs.bench.case_groups import COUNTED, chosen_group, parse_count
 from strictui.runs.store.deletion import delete_runs, named_runs
-from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
+from strictui.runs.store.runs import BenchRun, ExtractionRun, LoadRun, Run, RunStore, open_store
 from strictui.util.errors import InputError
 
 
@@ -87,6 +87,10 @@ def _show_run(store: RunStore, run: Run, as_json: bool) -> None:
     if isinstance(run, ExtractionRun):
         show_report(stored_runs.extraction_run_report(store, run), as_json)
         return
+    if isinstance(run, LoadRun):
+        load = stored_runs.load_report(store, run)
+        show_report(Report(load.scores, load.blocks()), as_json)
+        return
     assert isinstance(run, BenchRun)
     report = stored_runs.stored_bench_report(store, run)
     if as_json:
@@ -100,7 +104,7 @@ def _show_run(store: RunStore, run: Run, as_json: bool) -> None:
 @click.argument("after")
 @json_option
 def compare(before: str, after: str, as_json: bool) -> None:
-    """Show what differed in the set-up of two runs, and which cases flipped."""
+    """Show what differed in the set-up of two runs, and which cases flipped or how their speed changed."""
     with open_store() as store:
         show_report(stored_runs.comparison(store, store.get(before), store.get(after)), as_json)
 

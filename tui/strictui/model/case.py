@@ -87,6 +87,7 @@ class ParamChanges(TypedDict, total=False):
     thinking: bool | None
     reply_count: int | None
     top_logprobs: int
+    cache_salt: str  # requests with different ones share nothing of the server's prefix cache
     answer_schema: Json  # holds the reply's text to a JSON Schema
 
 

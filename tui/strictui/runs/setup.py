@@ -156,7 +156,40 @@ class ExtractionSetup:
         return self.texts.to_json() | self.server.to_json() | self.task.to_json()
 
 
-Setup = BenchSetup | ExtractionSetup
+class LoadPlan(Record, frozen=True):
+    """All that decides a load run's spells."""
+
+    lanes: list[str]
+    concurrency: list[int]  # rising
+    seconds: float  # for which the first lane of a round begins requests that count
+    rounds: int
+    cases: int  # how many of the suite's it sends, again and again
+    max_tokens: int | None = None
+    thinking: Thinking | None = None
+    left_out: dict[str, str] = {}  # for each of the usual lanes that the server cannot run, why
+
+    @property
+    def spells(self) -> int:
+        return len(self.lanes) * len(self.concurrency) * self.rounds
+
+
+@dataclass(frozen=True)
+class LoadSetup:
+    """The set-up of a load run."""
+
+    suite: SuiteInfo
+    plan: LoadPlan
+    server: ServerInfo
+
+    @staticmethod
+    def from_json(data: Json) -> "LoadSetup":
+        return LoadSetup(SuiteInfo.from_json(data), LoadPlan.from_json(data), ServerInfo.from_json(data))
+
+    def to_json(self) -> Json:
+        return self.suite.to_json() | self.plan.to_json() | self.server.to_json()
+
+
+Setup = BenchSetup | ExtractionSetup | LoadSetup
 
 
 def refuse_other_server(run_name: str, began_on: ServerInfo | FailedLaunch, server: Server) -> None:
@@ -193,7 +226,9 @@ def _differences(first: Json, second: Json) -> Differences:
 def _rows(setup: Json) -> Json:
     """A set-up as people read it: a row for each flag and rule, and none for what another row stands for."""
     flags = {f"--{name}": value for name, value in setup.get("flags", {}).items()}
-    left_out = ("flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible", "launched", "pin")
+    left_out = (
+        "flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible", "launched", "pin", "left_out",
+    )  # fmt: skip
     rows = {key: value for key, value in setup.items() if key not in left_out} | flags
     if launched := setup.get("launched"):
         rows |= {"profile": launched["profile"]} | {f"env.{name}": value for name, value in launched["env"].items()}

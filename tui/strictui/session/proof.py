@@ -58,6 +58,12 @@ async def prove(server: Server) -> Proof:
     return server.proof
 
 
+async def prove_without_probe(server: Server) -> None:
+    """Without the probe, only the proof can show that loose is masked too, or that strict is not."""
+    if server.probe is None and server.proof == Proof():
+        await prove(server)
+
+
 def _under_policy(wanted: ToolLevel | None, held: ToolLevel | None) -> str:
     """What the policy asked for the test tool, and what the probe says that it got."""
     if wanted is None:

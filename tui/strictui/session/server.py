@@ -246,8 +246,9 @@ class Server:
             return isinstance(error, Refused) and error.status < 500
         return True
 
-    def requester(self, *, xray: bool = False) -> Requester:
-        has_probe = self.probe is not None
+    def requester(self, *, xray: bool = False, figures: bool = True) -> Requester:
+        """Without `figures`, it asks the probe for nothing after a reply, as any other client."""
+        has_probe = figures and self.probe is not None
         return Requester(
             self.client, self.model, self.refusal, has_probe=has_probe, sets_level=self.sets_level, xray=xray
         )

@@ -50,6 +50,13 @@ def duration(milliseconds: float | None) -> str:
     return f"{milliseconds:.2f} ms"
 
 
+def rough_time(seconds: float) -> str:
+    """A time that is only an estimate, such as "35 s" or "3 min"."""
+    if seconds > 90:
+        return f"{seconds / 60:,.0f} min"
+    return f"{max(1, round(seconds / 5)) * 5} s"
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     """A share from 0 to 1 as a percentage, with `digits` decimals."""
     return "n/a" if share is None else f"{share:.{digits}%}"

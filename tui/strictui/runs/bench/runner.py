@@ -28,14 +28,13 @@ from strictui.runs.store.runs import BenchRun, RunStore, judge_results
 from strictui.session.asking import ColumnRun, lane_columns, typed_from_guarded
 from strictui.session.evaluate import Column
 from strictui.session.origin import describe_server, with_guard_obstacle
-from strictui.session.proof import prove
-from strictui.session.server import Proof, Server
+from strictui.session.proof import prove_without_probe
+from strictui.session.server import Server
 from strictui.util.errors import EngineError, InputError
 from strictui.util.jsondata import Json
 from strictui.util.retries import ATTEMPTS, back_off, for_each
+from strictui.util.text import rough_time
 
-_SECONDS_SHOWN_UP_TO = 90
-_SECONDS_ROUNDED_TO = 5
 
 
 class PlanOptions(TypedDict, total=False):
@@ -95,7 +94,7 @@ async def begin_run(
     if plan.may_lack_lanes:
         plan = replace(plan, lanes=[lane for lane in plan.lanes if lane not in _obstacles(server)])
     server.require_lanes(plan.lanes)
-    await _prove_without_probe(server)
+    await prove_without_probe(server)
     setup = BenchSetup(suite.info, plan, with_guard_obstacle(await describe_server(server), server), sweep)
     return store.create_bench(name, setup, suite.count(plan.limit))
 
@@ -112,12 +111,6 @@ def missing_lanes(run: BenchRun, server: Server) -> str | None:
         return None
     lanes = f"{' and '.join(missing)} {'lane is' if len(missing) == 1 else 'lanes are'}"
     return f"The {lanes} left out, because {next(iter(missing.values()))}."
-
-
-async def _prove_without_probe(server: Server) -> None:
-    """Without the probe, only the proof can show that loose is masked too, or that strict is not."""
-    if server.probe is None and server.proof == Proof():
-        await prove(server)
 
 
 class Runner:
@@ -155,7 +148,7 @@ class Runner:
         refuse_other_server(self.run.name, self.run.setup.server, server)
         refuse_other_policy(self.run.name, self.run.setup.server, server)
         server.require_lanes(self._plan.lanes)
-        await _prove_without_probe(server)
+        await prove_without_probe(server)
         columns = lane_columns(server, self._plan.lanes)
         if self._plan.noise and LOOSE.name in self._plan.lanes:
             columns.append(Column(NOISE_LABEL, server, LOOSE))
@@ -280,6 +273,4 @@ class _Pace:
         if not self._warm_up <= self._done < self._steps:
             return ""
         seconds = (time.monotonic() - self._began) / self._done * (self._steps - self._done)
-        if seconds > _SECONDS_SHOWN_UP_TO:
-            return f"about {seconds / 60:,.0f} min left"
-        return f"about {max(1, round(seconds / _SECONDS_ROUNDED_TO)) * _SECONDS_ROUNDED_TO} s left"
+        return f"about {rough_time(seconds)} left"

@@ -71,6 +71,8 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
     (_hide_keys,),
     # From here on, pins are runs. This has a hash of each of their earlier files that has been moved in.
     ("CREATE TABLE moved_pins (digest TEXT PRIMARY KEY) WITHOUT ROWID",),
+    # A load run's warm-ups and spells, in the order in which they were measured.
+    ("CREATE TABLE load_entries (run INTEGER NOT NULL REFERENCES runs, kind TEXT NOT NULL, entry TEXT NOT NULL)",),
 )
 OLDEST_READABLE = 2  # the oldest version that can be read without a migration
 BUSY_SECONDS = 10

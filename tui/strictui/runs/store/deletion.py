@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from strictui.runs.store import cache
 from strictui.runs.store.database import Database
 from strictui.runs.store.parts import Parts
-from strictui.runs.store.runs import BenchRun, Run, RunStore
+from strictui.runs.store.runs import BenchRun, LoadRun, Run, RunStore
 from strictui.util.records import Record
 from strictui.util.text import count
 
@@ -50,6 +50,9 @@ def what_is_lost(store: RunStore, run: Run) -> str:
         kept = "The sweep's other rows stay." if run.setup.sweep else "Its suite stays."
         if run.setup.pin:
             kept = "It is a pin, so it leaves the sheet of pins too."
+    elif isinstance(run, LoadRun):
+        lost = f"This deletes {run.name}: all that it measured."
+        kept = "Its suite stays."
     else:
         reviews = _reviews_only_in(store.database, run)
         lost = f"This deletes {run.name}: the records of {count(run.done, 'text')}, and {count(reviews, 'review')}."

@@ -12,7 +12,7 @@ from strictui.api.cases import logins_in, stored_case, without_logins
 from strictui.checks.turn.judged_turn import JudgedTurn, judge_turn
 from strictui.model.case import Case
 from strictui.model.result import LaneResult
-from strictui.runs.setup import BenchSetup, ExtractionSetup, Setup
+from strictui.runs.setup import BenchSetup, ExtractionSetup, LoadSetup, Setup
 from strictui.runs.store.database import Database, StoreError
 from strictui.runs.store.parts import SHORTEST_SHARED, Parts
 from strictui.util.errors import InputError, did_you_mean
@@ -48,7 +48,7 @@ class ListedRun(Record, frozen=True):
 
 @dataclass(frozen=True)
 class Run:
-    """A stored run of either kind, as it stood when it was read."""
+    """A stored run of any kind, as it stood when it was read."""
 
     KIND: ClassVar[str]  # as it is stored
 
@@ -56,7 +56,7 @@ class Run:
     name: str
     created: str
     setup: Setup
-    total: int  # cases, or texts
+    total: int  # cases, texts or spells
     done: int
     seconds: float
     problem: str | None  # why its launch failed
@@ -111,6 +111,14 @@ class ExtractionRun(Run):
 
 
 @dataclass(frozen=True)
+class LoadRun(Run):
+    """Some lanes, timed at rising concurrency."""
+
+    KIND = "load"
+    setup: LoadSetup
+
+
+@dataclass(frozen=True)
 class StoredCase:
     """A case of a run, with its results in the order in which they arrived. Both mappings are by column label."""
 
@@ -140,6 +148,8 @@ def _read_run(row: Any) -> Run:
         return ExtractionRun(
             run_id, name, created, ExtractionSetup.from_json(loads(setup)), total, done, seconds, problem
         )
+    if kind == LoadRun.KIND:
+        return LoadRun(run_id, name, created, LoadSetup.from_json(loads(setup)), total, done, seconds, problem)
     return BenchRun(run_id, name, created, BenchSetup.from_json(loads(setup)), total, done, seconds, problem)
 
 
@@ -188,7 +198,8 @@ class RunStore:
     def get_bench(self, name: str) -> BenchRun:
         run = self.get(name)
         if not isinstance(run, BenchRun):
-            raise InputError(f"{name} is an extraction, and this needs the run of a suite. Name one of those.")
+            kind = "a load run" if isinstance(run, LoadRun) else "an extraction"
+            raise InputError(f"{name} is {kind}, and this needs the run of a suite. Name one of those.")
         return run
 
     def sweep_rows(self, sweep: str) -> list[BenchRun]:
@@ -208,9 +219,10 @@ class RunStore:
             number += 1
         return f"{stem}-{number}"
 
-    def refuse_taken(self, name: str) -> None:
-        if self.find(name):
-            raise InputError(f"A run is already named {name}. Choose another name, or go on with --resume {name}.")
+    def refuse_taken(self, name: str, *, may_resume: bool = True) -> None:
+        if run := self.find(name):
+            resume = f", or go on with --resume {name}" if may_resume and not isinstance(run, LoadRun) else ""
+            raise InputError(f"A run is already named {name}. Choose another name{resume}.")
 
     def create_bench(
         self, name: str | None, setup: BenchSetup, total: int, problem: str | None = None, *, created: str | None = None
@@ -225,6 +237,14 @@ class RunStore:
         with self.database.transaction():
             self._insert(name, ExtractionRun.KIND, setup, total)
         return self.get(name)
+
+    def create_load(self, name: str | None, setup: LoadSetup) -> LoadRun:
+        with self.database.transaction():
+            name = name or self.free_name(LoadRun.KIND)
+            self._insert(name, LoadRun.KIND, setup, setup.plan.spells)
+        run = self.get(name)
+        assert isinstance(run, LoadRun)
+        return run
 
     def _insert(
         self, name: str, kind: str, setup: Setup, total: int, problem: str | None = None, created: str | None = None
@@ -265,6 +285,7 @@ class RunStore:
         rows = self.database.rows
         rows("DELETE FROM results WHERE run = ?", (run.id,))
         rows("DELETE FROM cases WHERE run = ?", (run.id,))
+        rows("DELETE FROM load_entries WHERE run = ?", (run.id,))
         rows("DELETE FROM runs WHERE id = ?", (run.id,))
         rows("INSERT INTO deleted_runs VALUES (?)", (run.id,))
 
