@@ -116,9 +116,10 @@ COMMANDS = {
         (f"requests.jsonl {LAUNCH} --vary additional-config.password=marker-varied", 2),
     ],
     "extract": [(f"texts.jsonl --schema builtin --attempts 1 --name texts-1 {LAUNCH}", 3)],
+    "load": [(f"requests.jsonl {LAUNCH} --lanes strict --concurrency 1 --seconds 0.05 --rounds 1", 0)],
     "runs list": [("", 0)],
-    "runs show": [(what, 0) for what in ("requests-1", "requests-1 --case 2", "sweep-1", "texts-1")],
-    "runs compare": [("requests-1 sweep-1/mine,model=loud", 0)],
+    "runs show": [(what, 0) for what in ("requests-1", "requests-1 --case 2", "sweep-1", "texts-1", "load-1")],
+    "runs compare": [("requests-1 sweep-1/mine,model=loud", 0), ("load-1 load-2", 0)],
     "runs export": [(f"requests-1 --lane strict --format {form} -o run.{form}", 0) for form in RUN_FORMATS],
     "runs delete": [("nothing", 2)],
     "engine install": [

@@ -137,7 +137,7 @@ Database()
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 9
     assert query(released, "PRAGMA user_version") == [(2,)]
     assert cli("runs", "show", "real").status == 0
-    assert (query(released, "PRAGMA user_version"), query(released, "SELECT * FROM results")) == ([(5,)], before)
+    assert (query(released, "PRAGMA user_version"), query(released, "SELECT * FROM results")) == ([(6,)], before)
 
 
 def test_a_released_store_that_cannot_be_written_is_still_read(released, cli, monkeypatch):

@@ -36,7 +36,6 @@ from strictui.util.retries import ATTEMPTS, back_off, for_each
 from strictui.util.text import rough_time
 
 
-
 class PlanOptions(TypedDict, total=False):
     """The parts of a Plan that a user chose."""
 

@@ -48,7 +48,9 @@ class LoadOptions:
                 f"Choose from {', '.join(POSSIBLE_LANES)}."
             )
         if not all(1 <= requests <= MOST_CONCURRENCY for requests in self.concurrency):
-            raise InputError(f"Give a concurrency from 1 to {MOST_CONCURRENCY:,}, which is all that one process can do.")
+            raise InputError(
+                f"Give a concurrency from 1 to {MOST_CONCURRENCY:,}, which is all that one process can do."
+            )
         if not SHORTEST_SECONDS <= self.seconds <= LONGEST_SECONDS:
             raise InputError(
                 f"Give from {SHORTEST_SECONDS} to {LONGEST_SECONDS} seconds. "

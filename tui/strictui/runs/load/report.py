@@ -155,7 +155,10 @@ class LoadReport:
             replies = count(sum(point.requests - point.errors for point in guarded), "request")
             again = sum(point.asked_again for point in guarded)
             declined = sum(point.declined for point in guarded)
-            notes += [_HOW_GUARDED_COUNTS, f"Of {replies}, it released {again:,} at the second and declined {declined:,}."]
+            notes += [
+                _HOW_GUARDED_COUNTS,
+                f"Of {replies}, it released {again:,} at the second and declined {declined:,}.",
+            ]
         return Section("Calls", [Table(headings, rows).without_empty_columns()], " ".join(notes))
 
     def _warm_up(self) -> Section:
