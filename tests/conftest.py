@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+from huggingface_hub import constants as hub_constants
 from hypothesis import HealthCheck, settings
 
 from strictui.api.http import Client
@@ -37,12 +38,14 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test sees this machine's engines, models, GPUs or settings."""
+    """No test sees this machine's engines, models, GPUs or settings, nor the Hub."""
     ours = ("STRICTUI_ENGINE", "STRICTUI_API_KEY", "STRICTUI_POLICY", "STRICTUI_LOCKED")
-    for name in (*ours, "NO_COLOR", "VLLM_API_KEY", "VLLM_PLUGINS"):
+    for name in (*ours, "NO_COLOR", "VLLM_API_KEY", "VLLM_PLUGINS", "VLLM_CPU_KVCACHE_SPACE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("STRICTUI_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)  # it has read the variable already
     monkeypatch.setitem(sys.modules, "pynvml", None)
     monkeypatch.setattr(environments, "_python_on_path", lambda: None)
     monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0.001)

@@ -27,6 +27,7 @@ from strictui.model.result import Step
 from strictui.model.tools import Tool
 from strictui.playground.conversation import Conversation, Turn
 from strictui.playground.toolbox import Toolbox
+from strictui.session.workstation import Workstation
 from strictui.ui.playground.comparison.table import ComparisonTable, Shown
 from strictui.ui.playground.inspect import finding_detail, xray_text
 from strictui.ui.playground.lane_text import transcript_text, verdict_text
@@ -190,7 +191,7 @@ def test_profiles(text):
     with suppress(InputError):
         profile = parse_profile(text.encode(errors="replace").decode(), Path("p.yaml"))
         command = command_for(profile)
-        preflight(profile, command, KNOWN_FLAGS, machine(gpu()), cpu=False)
+        preflight(profile, command, KNOWN_FLAGS, Workstation(machine(gpu()), None).fit(profile))
         assert all(isinstance(word, str) and "\0" not in word for word in command.argv)
 
 

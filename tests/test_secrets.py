@@ -87,6 +87,7 @@ RUN_FORMATS = ("jsonl", "csv", "md", "html", "k2vv")
 # Each command's arguments, with its exit status. They run in this order, with --json and without where it has that.
 COMMANDS = {
     "profiles": [("", 0)],
+    "profiles fit": [("mine", 0)],
     "profiles import": [(f"{source} --dry-run", 0) for source in SOURCES],
     "serve": [
         ("mine --dry-run", 0),

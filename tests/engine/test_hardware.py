@@ -9,9 +9,10 @@ import psutil
 import pytest
 
 from strictui.engine import hardware
-from strictui.engine.hardware import GB, machine_without, server_groups
+from strictui.engine.hardware import machine_without, server_groups
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
 from strictui.engine.profiles.profile import Profile, parse_settings
+from strictui.model.machine import GB
 from strictui.model.target import Target
 from strictui.session.session import Session
 from strictui.session.workstation import Workstation
@@ -106,7 +107,7 @@ def test_an_idle_card_takes_a_larger_model_and_no_cap(mib, name):
 
 
 def test_without_a_gpu_the_default_runs_anywhere():
-    assert hardware.best_fit(load_catalogue()[0], machine()).name == "granite-350m"
+    assert station().best_fit(load_catalogue()[0]).profile.name == "granite-350m"
 
 
 @pytest.mark.parametrize(("fields", "left_gb"), [({"drives_display": True}, 2), ({"shared_memory": True}, 13)])
@@ -196,13 +197,13 @@ def test_a_card_must_be_able_to_run_the_number_format():
     turing, ampere = card(0, mib=49152, compute_capability=7.5), card(1, compute_capability=8.6)
     (concern,) = station(turing).concerns(profile)
     assert "needs compute capability 8.0, and GPU 0 has 7.5" in concern.message
-    assert hardware.fit(profile, machine(turing)).fits is False
+    assert station(turing).fit(profile).fits is False
     assert station(turing, ampere).command(profile).env["CUDA_VISIBLE_DEVICES"] == "1"
 
 
 def test_memory_that_cannot_be_read_is_unknown_and_sets_no_share():
     here = station(card(used=None, drives_display=True))
-    assert hardware.fit(profile_with(), here.machine).fits is None
+    assert here.fit(profile_with()).fits is None
     assert "gpu-memory-utilization" not in here.command(profile_with()).flags
 
 
@@ -228,10 +229,10 @@ async def test_a_launch_goes_to_the_free_gpu_and_its_memory_counts_for_the_next(
         assert engine.environ()["CUDA_VISIBLE_DEVICES"] == "1" and "--gpu-memory-utilization" in engine.cmdline()
         assert "gpu-memory-utilization" not in server.launch_flags  # or a run could not be resumed
         fill(two_cards[1], engine.pid, reported)
-        assert hardware.fit(profile_with(), hardware.read_machine()).fits is False
+        assert Workstation(hardware.read_machine(), None).fit(profile_with()).fits is False
         freed = session.machine_for_launch()
         assert [each.memory_used for each in freed.gpus] == [22 * GIB, 2 * GIB]
-        assert hardware.fit(profile_with(), freed).fits
+        assert Workstation(freed, None).fit(profile_with()).fits
 
 
 async def test_the_listing_names_the_gpu_and_what_a_stop_would_allow(two_cards, fake_engine, cli):

@@ -16,6 +16,7 @@ _HUB_CACHE = str(hub_cache())
 @pytest.fixture(autouse=True)
 def real_models(home, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", _HUB_CACHE)
+    monkeypatch.delenv("HF_HUB_OFFLINE")  # the engine downloads its model
 
 
 @pytest.fixture(scope="session")

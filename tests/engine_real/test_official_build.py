@@ -47,7 +47,7 @@ async def test_every_shipped_profile_passes_vllms_own_parser(rig_python):
     subprocess.run([rig_python, "-c", _PARSE, SCRIPTS], input=json.dumps(words), text=True, check=True)
     known = await load_flags(inspect_python(rig_python, "rig"))
     for profile, command in zip(profiles, commands, strict=True):
-        asked, assumed = (preflight(profile, command, each, None, cpu=False) for each in (known, None))
+        asked, assumed = (preflight(profile, command, each, None) for each in (known, None))
         assert asked == assumed and "error" not in [concern.severity for concern in asked]
     every = Profile("every", "org/model", dict.fromkeys(known.flags, "x") | {"host": "127.0.0.1"})
     (asks,) = consent_concerns(every, build_command(every, None, cpu=False))

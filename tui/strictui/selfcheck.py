@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from strictui.api import chat
 from strictui.api.metrics import read_counters
-from strictui.engine.hardware import GB
 from strictui.engine.install.requirements import Check, CheckState
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level, ToolChoice
 from strictui.model.figures import MaskCost, Sample
 from strictui.model.levels import PolicyStatus
-from strictui.model.machine import Gpu
+from strictui.model.machine import GB, Gpu
 from strictui.model.result import LaneResult
 from strictui.model.tools import Tool
 from strictui.report.words import policy_summary, policy_warnings, word_text

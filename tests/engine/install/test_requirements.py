@@ -9,12 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from strictui.engine.hardware import GB, read_machine
+from strictui.engine.hardware import read_machine
 from strictui.engine.install import installer
 from strictui.engine.install.environments import engines_dir, find_engine
 from strictui.engine.install.installer import choose_build
 from strictui.engine.install.requirements import check_install
 from strictui.engine.profiles.profile import Profile
+from strictui.model.machine import GB
 from strictui.session.workstation import Workstation
 from strictui.util.errors import EngineError
 from tests.fakes import nvml

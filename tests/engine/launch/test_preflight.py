@@ -4,6 +4,7 @@ from strictui.engine.launch.command import build_command
 from strictui.engine.launch.preflight import preflight
 from strictui.engine.profiles.catalogue import load_catalogue
 from strictui.engine.profiles.profile import Profile, parse_settings
+from strictui.session.workstation import Workstation
 from tests.fakes.server import GIB, gpu, machine
 from tests.helpers import KNOWN_FLAGS, command_for
 
@@ -13,7 +14,7 @@ def concerns(*settings, known=KNOWN_FLAGS, memory_gb=1, env=None):
     base = Profile("p", "org/m", {"tool-call-parser": "hermes"}, env or {}, memory_gb)
     profile = base.with_flags(parse_settings(settings))
     command = command_for(profile)
-    return preflight(profile, command, known, machine(gpu(memory_used=12 * GIB)), cpu=False)
+    return preflight(profile, command, known, Workstation(machine(gpu(memory_used=12 * GIB)), None).fit(profile))
 
 
 def test_a_sound_profile_raises_no_concern():
@@ -67,13 +68,13 @@ def test_other_ways_to_load_code_need_consent_too(setting):
 @pytest.mark.parametrize("flag", ["model", "reasoning-parser"])
 def test_a_whole_flag_is_not_taken_for_the_start_of_one_that_loads_code(flag):
     profile = Profile("p", "org/m", {flag: "x"})
-    found = preflight(profile, command_for(profile), None, None, cpu=False)
+    found = preflight(profile, command_for(profile), None, None)
     assert "consent" not in [concern.severity for concern in found]
 
 
 @pytest.mark.parametrize("profile", load_catalogue()[0], ids=lambda profile: profile.name)
 def test_a_shipped_profile_asks_for_consent_only_to_remote_code(profile):
-    found = preflight(profile, command_for(profile), None, None, cpu=False)
+    found = preflight(profile, command_for(profile), None, None)
     asked = [concern.message.partition("(")[2] for concern in found if concern.severity == "consent"]
     expected = ["--trust-remote-code)."] if "trust-remote-code" in profile.flags else []
     assert asked == expected

@@ -144,7 +144,7 @@ def test_the_rust_frontend_is_refused_only_where_it_is_forced(value, version, pl
     profile = read_profile(written("mine.yaml", START)).with_env({"VLLM_USE_RUST_FRONTEND": value})
     typed = profile.with_policy(written("a.yaml", "default: typed\n"))
     for each, codes in ((profile, plain), (typed, with_policy)):
-        found = preflight(each, build_command(each, engine, cpu=False), None, None, cpu=False)
+        found = preflight(each, build_command(each, engine, cpu=False), None, None)
         refusals = [concern for concern in found if concern.severity == "error"]
         assert [concern.code for concern in refusals] == codes
         assert all("Rust frontend" in concern.message for concern in refusals)

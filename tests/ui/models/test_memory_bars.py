@@ -3,8 +3,9 @@
 import pytest
 
 from strictui.engine import hardware
-from strictui.engine.hardware import GB, MemoryUse
+from strictui.engine.fit.verdict import MemoryUse
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
+from strictui.model.machine import GB
 from strictui.model.target import Target
 from strictui.session.workstation import Workstation
 from strictui.ui.models.memory_bars import bar, memory_text, tightest
@@ -43,17 +44,19 @@ def test_a_bar_tells_its_parts_by_glyph(available, needed, picture):
 @pytest.mark.parametrize("found", MACHINES)
 def test_a_bar_never_disagrees_with_the_fit(found):
     profiles, _ = load_catalogue()
+    here = Workstation(found, None)
     halved = [profile.with_flags({"gpu-memory-utilization": 0.5}) for profile in profiles]
     for profile in profiles + halved:
-        if hardware.gpus_needed(profile) <= max(1, len(found.gpus)):
-            picture = drawn(tightest(hardware.memory_uses(profile, found)))
+        fit = here.fit(profile)
+        if hardware.gpus_needed(profile) <= max(1, len(found.gpus)) and fit.obstacle != "number_format":
+            picture = drawn(tightest(here.memory_uses(profile)))
             told = None if "n/a" in picture else "▶" not in picture
-            assert told is hardware.fit(profile, found).fits, profile
+            assert told is fit.fits, profile
 
 
 def test_each_gpu_has_a_line_with_its_part_of_the_need():
     cards = machine(gpu(0), gpu(1, memory_used=0), gpu(2, memory_used=0), gpu(3, memory_used=None))
-    uses = hardware.memory_uses(find_profile("qwen3-8b").with_flags({"tp": 2}), cards)
+    uses = Workstation(cards, None).memory_uses(find_profile("qwen3-8b").with_flags({"tp": 2}))
     assert [use.needed for use in uses] == [0, 10.5 * GB, 10.5 * GB, 0]
     shown = memory_text(uses, 60).plain.splitlines()
     assert shown[1].endswith("25.7 of 25.7 GB free, needs 10.5") and shown[3].endswith("free n/a")

@@ -17,6 +17,7 @@ from strictui.cli.output import print_json, say, tell
 from strictui.cli.serving import approve, launched, run_until_signalled
 from strictui.engine import hardware
 from strictui.engine.diagnosis import read_log
+from strictui.engine.fit.verdict import best_fit
 from strictui.engine.install.requirements import Check, check_machine
 from strictui.engine.launch.command import Command
 from strictui.engine.profiles.catalogue import load_catalogue
@@ -166,7 +167,7 @@ def _explain(log: Path, as_json: bool) -> None:
 def _checks() -> list[Check]:
     machine = hardware.read_machine()
     profiles, broken = load_catalogue()
-    suited = hardware.best_fit(profiles, machine)
+    suited = best_fit(profiles, machine)
     return [
         *check_machine(machine),
         Check("profiles", "ok", f"{len(profiles)}; {suited.name} suits this machine"),

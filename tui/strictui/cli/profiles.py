@@ -1,22 +1,31 @@
-"""`strictui profiles`: lists the profiles, and imports one."""
+"""`strictui profiles`: lists the profiles, says whether one fits, and imports one."""
 
+import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from strictui.cli.options import json_option
 from strictui.cli.output import print_json, say, say_blocks, tell
-from strictui.engine.hardware import fit, fitting_place, machine_without, read_machine, server_groups
+from strictui.engine.fit.verdict import Fit, fitting_place, needed_gb
+from strictui.engine.hardware import machine_without, server_groups
 from strictui.engine.importing.importer import import_file, import_text
-from strictui.engine.measurements import Measurements
-from strictui.engine.profiles.catalogue import load_catalogue, require_profile_name, save_profile, user_profiles_dir
-from strictui.engine.profiles.config_file import with_config_read
-from strictui.engine.profiles.models import local_folder
-from strictui.engine.profiles.profile import Profile, flag_text
-from strictui.model.machine import Machine
+from strictui.engine.profiles.catalogue import (
+    find_profile,
+    load_catalogue,
+    require_profile_name,
+    save_profile,
+    user_profiles_dir,
+)
+from strictui.engine.profiles.config_file import config_of
+from strictui.engine.profiles.models import local_folder, profile_for
+from strictui.engine.profiles.profile import Profile, flag_text, parse_settings
+from strictui.model.machine import GB
 from strictui.report.document import Table
+from strictui.session.workstation import Workstation
 from strictui.util.errors import InputError
 from strictui.util.files import read_standard_input
 from strictui.util.jsondata import Json
@@ -32,7 +41,8 @@ class _ListedProfile(Record, frozen=True):
 
     name: str
     model: str
-    memory_gb: float | None
+    memory_gb: float | None  # the profile's own figure
+    need_gb: float | None
     fits: bool | None
     downloaded: bool
     tested: bool | str  # what the profile itself says
@@ -49,28 +59,41 @@ class _ListedProfile(Record, frozen=True):
         fits = f"yes, {place}" if place else _ANSWERS[self.fits]
         if self.fits is False and self.fits_after_stop:
             fits = "once strictui's server stops"
-        memory = f"{self.memory_gb:g} GB" if self.memory_gb else "?"
+        memory = f"{needed_gb(round(self.need_gb * GB))} GB" if self.need_gb else "?"
         return [self.name, self.model, memory, fits, _ANSWERS[self.downloaded], _ANSWERS[self.run_before]]
 
 
-def _listed(profile: Profile, machine: Machine, after_stop: Machine, measurements: Measurements) -> _ListedProfile:
-    as_launched = with_config_read(profile)
-    now = fit(as_launched, machine)
+def _gb(size: int | None) -> float | None:
+    return None if size is None else round(size / GB, 4)
+
+
+def _taken_gpus(fit: Fit) -> list[int]:
+    return [] if fit.obstacle == "too_few_gpus" else [gpu.index for gpu in fit.gpus]
+
+
+def _listed(profile: Profile, here: Workstation, after_stop: Workstation) -> _ListedProfile:
+    now = here.fit(profile)
     return _ListedProfile(
         name=profile.name,
         model=profile.public.model,
         memory_gb=profile.memory_gb,
+        need_gb=_gb(now.need.total),
         fits=now.fits,
         downloaded=local_folder(profile.model) is not None,
         tested=profile.tested,
-        run_before=measurements.has_run(profile),
+        run_before=here.measurements.has_run(profile),
         notes=profile.notes,
         file=str(profile.path),
-        gpus=[gpu.index for gpu in now.gpus],
+        gpus=_taken_gpus(now),
         fit_detail=now.detail,
-        fits_after_stop=fit(as_launched, after_stop).fits,
+        fits_after_stop=after_stop.fit(profile).fits,
         policy=_policy_file(profile),
     )
+
+
+def _after_stop(here: Workstation) -> Workstation:
+    """This machine, were strictui's running servers stopped."""
+    return replace(here, machine=machine_without(server_groups()))
 
 
 def _policy_file(profile: Profile) -> str | None:
@@ -96,21 +119,105 @@ def profiles(context: click.Context, as_json: bool) -> None:
             raise click.UsageError(f"Put --json after the command: profiles {context.invoked_subcommand} ... --json")
         return
     found, broken = load_catalogue()
-    machine = read_machine()
-    after_stop = machine_without(server_groups())
-    measurements = Measurements.load()
-    listed = [_listed(profile, machine, after_stop, measurements) for profile in found]
+    here = Workstation.survey_for_dry_run()
+    after_stop = _after_stop(here)
+    listed = [_listed(profile, here, after_stop) for profile in found]
     if as_json:
         problems = [{"name": each.name, "file": str(each.path), "message": each.problem} for each in broken]
         print_json({"profiles": to_json(listed), "broken": problems})
     else:
-        places = [fitting_place(fit(with_config_read(profile), machine), machine) for profile in found]
+        places = [fitting_place(here.fit(profile), here.machine) for profile in found]
         say_blocks([Table(_HEADINGS, list(map(_ListedProfile.row, listed, places)))], wraps=False)
     report = tell if as_json else say
     for each in broken:
         report(f"Broken: {each.problem}")
-    for problem in measurements.problems:
+    for problem in here.measurements.problems:
         tell(f"Warning: {problem}")
+
+
+class _ProfileFit(Record, frozen=True):
+    """A fit as `profiles fit` gives it."""
+
+    model: str
+    weights_gb: float | None
+    kv_cache_gb: float | None  # of one request of `context` tokens
+    overhead_gb: float | None
+    need_gb: float | None
+    context: int | None
+    longest_context: int | None
+    fits: bool | None
+    basis: Literal["estimated", "measured"]
+    from_profile: bool  # the model's files gave no estimate, so the need rests on the profile's figure
+    note: str
+    reserved_cache_gb: float | None
+    gpus: list[int]
+    fit_detail: str
+    fits_after_stop: bool | None
+
+
+@profiles.command("fit")
+@click.argument("model")
+@click.option("--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it.")
+@json_option
+def fit_command(model: str, settings: tuple[str, ...], as_json: bool) -> None:
+    """Say whether a profile, a Hub id or a folder fits this machine. No weights are downloaded."""
+    here = Workstation.survey_for_dry_run()
+    profile = _profile_named(model, here).with_flags(parse_settings(settings))
+    config_of(profile)  # a --config file that cannot be read is an error, and not a fit without its flags
+    here.ask_hub(profile)
+    fit = here.fit(profile)
+    fits_after_stop = _after_stop(here).fit(profile).fits
+    if as_json:
+        print_json(_as_record(profile, fit, fits_after_stop).to_json())
+        return
+    answer = {True: "fits", False: "does not fit", None: "may or may not fit"}[fit.fits]
+    if fit.fits is False and fits_after_stop:
+        answer = "fits once strictui's server stops"
+    say(f"{profile.public.model} {answer}.")
+    say(fit.headline)
+    if fit.workings:
+        say(profile.secrets.public_text(fit.workings))
+
+
+def _profile_named(model: str, here: Workstation) -> Profile:
+    """A profile by its name or its file, or else one for a folder or a Hub id."""
+    try:
+        return find_profile(model)
+    except InputError:
+        if model.endswith((".yaml", ".yml")) or os.path.isfile(model) or not _names_model(model, here):
+            raise
+    # As on the Models screen, the id of a model that has a profile stands for that profile.
+    return next((profile for profile in load_catalogue()[0] if profile.model == model), None) or profile_for(model)
+
+
+def _names_model(name: str, here: Workstation) -> bool:
+    """A bare name is a misspelt profile, unless the Hub has a model of that name, as it has gpt2."""
+    if "/" in name or os.path.isdir(name):
+        return True
+    bare = Profile(name, name)
+    here.ask_hub(bare)
+    return here.need(bare).weights is not None
+
+
+def _as_record(profile: Profile, fit: Fit, fits_after_stop: bool | None) -> _ProfileFit:
+    need = fit.need
+    return _ProfileFit(
+        model=profile.public.model,
+        weights_gb=_gb(need.weights),
+        kv_cache_gb=_gb(need.cache),
+        overhead_gb=_gb(need.overhead),
+        need_gb=_gb(need.total),
+        context=need.context,
+        longest_context=need.longest_context,
+        fits=fit.fits,
+        basis="measured" if need.basis == "measured" else "estimated",
+        from_profile=need.basis == "profile",
+        note=profile.secrets.public_text(need.note),
+        reserved_cache_gb=_gb(need.reserved_cache),
+        gpus=_taken_gpus(fit),
+        fit_detail=fit.detail,
+        fits_after_stop=fits_after_stop,
+    )
 
 
 @profiles.command("import")

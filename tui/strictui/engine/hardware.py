@@ -1,4 +1,4 @@
-"""Which GPUs a profile would take, and whether it fits them. docs/profiles.md gives the method.
+"""Which GPUs a profile would take, and the memory that they can give it.
 
 A fit may leave out the memory that strictui's own servers hold. They are only measured, and never signalled.
 """
@@ -8,47 +8,31 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import psutil
 from msgspec.structs import replace
 
 from strictui.engine.profiles.profile import Profile, flag_text
-from strictui.model.machine import Gpu, Machine
+from strictui.model.machine import GB, Gpu, Machine
 from strictui.probe.machine import MachineReader
 from strictui.util.jsondata import Json
 
-GB = 10**9
 VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 SHARE_FLAG = "gpu-memory-utilization"
 OUTSIDE_SHARE = 3 * GB // 2  # of a profile's need, CUDA's context and vLLM's margin are not counted in that share
 _DESKTOP_ROOM = GB
 OLDEST_CAPABILITY = 7.5  # the compute capability at which CUDA 13, and so vLLM's official build, begins
-# For a GPU, the largest first: ungated, with no remote code and no questions.
-_FIRST_CHOICES = ("qwen3-8b", "qwen3-14b-awq", "qwen3-8b-awq", "qwen3-4b-awq")
-ANYWHERE = "granite-350m"  # the profile that runs on any machine
 _CONTEXT_PERCENT = 3  # of a GPU's memory, left for CUDA's own context
 
 
 @dataclass(frozen=True)
-class Fit:
-    """Whether a profile fits a machine, or None if that cannot be told, and the reason in words."""
+class Room:
+    """Where a launch would run."""
 
-    fits: bool | None
-    detail: str
-    gpus: list[Gpu] = field(default_factory=list)  # those that it would take
-
-
-@dataclass(frozen=True)
-class MemoryUse:
-    """One GPU's memory, or the RAM, and what a launch asks of it. Sizes are bytes, or None if they are not known."""
-
-    place: str  # such as "GPU 1" or "RAM"
-    total: int | None
-    available: int | None  # to the launch
-    needed: int | None
-    is_used: bool = True  # whether the launch would run on it
+    gpus: list[Gpu]  # with none, it runs in the RAM
+    size: int | None  # that the fullest of them can give it, if that is known
 
 
 def read_machine(reader: MachineReader | None = None) -> Machine:
@@ -62,10 +46,10 @@ def whole_number(value: Any, default: int = 1) -> int:
 
 
 def gpus_needed(profile: Profile) -> int:
-    return math.prod(_parallel_size(profile, kind) for kind in ("tensor", "pipeline", "prefill-context", "data"))
+    return math.prod(parallel_size(profile, kind) for kind in ("tensor", "pipeline", "prefill-context", "data"))
 
 
-def _parallel_size(profile: Profile, kind: str) -> int:
+def parallel_size(profile: Profile, kind: str) -> int:
     return max(1, whole_number(profile.flags.get(f"{kind}-parallel-size")))
 
 
@@ -150,49 +134,22 @@ def memory_to_give(gpu: Gpu) -> int | None:
     return None if gpu.memory_free is None else max(0, gpu.memory_free - room_for_others(gpu))
 
 
-def fit(profile: Profile, machine: Machine, *, on_cpu: bool = False) -> Fit:
-    """Whether a profile fits the GPUs that it would take, or the free RAM if there are none."""
+def room_for(profile: Profile, machine: Machine, *, on_cpu: bool = False) -> Room:
     gpus = [] if on_cpu else chosen_gpus(profile, machine)
-    needed = gpus_needed(profile)
-    if spans_machines(profile):
-        return Fit(None, f"needs {needed} GPUs across a cluster")
-    if needed > max(1, len(gpus)):
-        return Fit(False, f"needs {needed} GPUs, and has {len(gpus)}")
-    if problem := format_problem(profile, gpus):
-        return Fit(False, problem, gpus)
-    if profile.memory_gb is None:
-        return Fit(None, "its memory need is not known", gpus)
-    if gpus:
-        return _fit_on_gpus(profile, profile.memory_gb, gpus)
-    free = _free_ram(machine)
-    return Fit(profile.memory_gb * GB <= free, f"needs {profile.memory_gb:g} GB, and {in_gb(free)} of RAM is free")
+    if spans_machines(profile) or gpus_needed(profile) > max(1, len(gpus)):
+        return Room(gpus, None)
+    sizes = [memory_to_take(profile, gpu) for gpu in gpus] or [free_ram(machine)]
+    known = [size for size in sizes if size is not None]
+    return Room(gpus, min(known) if len(known) == len(sizes) else None)
 
 
-def memory_uses(profile: Profile, machine: Machine, *, on_cpu: bool = False) -> list[MemoryUse]:
-    """The figures behind `fit`: for each of the machine's GPUs, or for the RAM if a launch would take none."""
-    gpus = [] if on_cpu else chosen_gpus(profile, machine)
-    needed = None
-    if profile.memory_gb is not None and not spans_machines(profile):
-        needed = math.ceil(profile.memory_gb * GB / _shards(profile))
-    if not gpus:
-        can_run = gpus_needed(profile) == 1
-        return [MemoryUse("RAM", machine.host.ram_total, _free_ram(machine), needed if can_run else None)]
-    uses = []
-    for gpu in machine.gpus:
-        if gpu in gpus:
-            uses.append(MemoryUse(_gpu_names([gpu]), gpu.memory_total, _memory_to_take(profile, gpu), needed))
-        else:
-            uses.append(MemoryUse(_gpu_names([gpu]), gpu.memory_total, memory_to_give(gpu), 0, is_used=False))
-    return uses
+def free_ram(machine: Machine) -> int:
+    return _as_shown(machine.host.ram_total - machine.host.ram_used)
 
 
-def _free_ram(machine: Machine) -> int:
-    return machine.host.ram_total - machine.host.ram_used
-
-
-def _shards(profile: Profile) -> int:
+def shards(profile: Profile) -> int:
     """How many GPUs share one copy of the model. It is split evenly, except that data parallelism copies it."""
-    return gpus_needed(profile) // _parallel_size(profile, "data")
+    return gpus_needed(profile) // parallel_size(profile, "data")
 
 
 def stated_share(flags: Json) -> float | None:
@@ -204,65 +161,28 @@ def stated_share(flags: Json) -> float | None:
     return share if 0 < share <= 1 else None
 
 
-def _memory_to_take(profile: Profile, gpu: Gpu) -> int | None:
-    share = stated_share(profile.flags)
-    if share is None or gpu.memory_free is None:
-        return memory_to_give(gpu)
-    return min(gpu.memory_free, int(share * (gpu.memory_total or 0)) + OUTSIDE_SHARE)
+def memory_to_take(profile: Profile, gpu: Gpu) -> int | None:
+    """The memory that this profile may take on a GPU, if it is known."""
+    size = memory_to_give(gpu)
+    if (share := stated_share(profile.flags)) and gpu.memory_free is not None:
+        size = min(gpu.memory_free, int(share * (gpu.memory_total or 0)) + OUTSIDE_SHARE)
+    return None if size is None else _as_shown(size)
 
 
-def _fit_on_gpus(profile: Profile, memory_gb: float, gpus: list[Gpu]) -> Fit:
-    sizes = [size for gpu in gpus if (size := _memory_to_take(profile, gpu)) is not None]
-    if len(sizes) < len(gpus):
-        return Fit(None, "free memory is n/a", gpus)
-    limit = ""
-    if room := max(map(room_for_others, gpus)):
-        limit = f", which leaves {in_gb(room)} for a desktop or other work"
-    if share := stated_share(profile.flags):
-        limit = f" at {SHARE_FLAG} {share}"
-    size = min(sizes) * _shards(profile)  # the fullest GPU sets the limit
-    detail = f"needs {memory_gb:g} GB, and {_gpu_names(gpus)} can give {in_gb(size)}{limit}"
-    return Fit(memory_gb * GB <= size, detail, gpus)
+def _as_shown(size: int) -> int:
+    """Rounded down as `in_gb` shows it, so that a fit never disagrees with the figures beside it."""
+    return size - size % (GB // 10)
 
 
 def in_gb(size: int) -> str:
     """A size with its unit. It is rounded down, so that too little never reads as enough."""
-    return f"{math.floor(size / GB * 10) / 10:g} GB"
+    return f"{_as_shown(size) / GB:g} GB"
 
 
-def _gpu_names(gpus: list[Gpu]) -> str:
+def gpu_names(gpus: list[Gpu]) -> str:
     """Such as "GPU 1" or "GPUs 2,3"."""
     numbers = ",".join(str(gpu.index) for gpu in gpus)
     return f"GPU {numbers}" if len(gpus) == 1 else f"GPUs {numbers}"
-
-
-def fitting_place(found: Fit, machine: Machine) -> str | None:
-    """The names of the GPUs that a profile fits, if they are only some of the machine's."""
-    if found.fits and 0 < len(found.gpus) < len(machine.gpus):
-        return _gpu_names(found.gpus)
-    return None
-
-
-def best_fit(profiles: list[Profile], machine: Machine) -> Profile:
-    """The profile to suggest for a first launch on this machine."""
-    by_name = {profile.name: profile for profile in profiles}
-    if usable_gpus(None, machine):
-        for name in _FIRST_CHOICES:
-            if fit(by_name[name], machine).fits:
-                return by_name[name]
-    return by_name[ANYWHERE]
-
-
-def why_best_fit(best: Profile, machine: Machine) -> str:
-    """The reason for the choice of `best_fit`, as a clause."""
-    found = fit(best, machine)
-    if best.name in _FIRST_CHOICES:
-        return f"it is the largest recommended model that fits {_gpu_names(found.gpus)}"
-    if not found.gpus:
-        return "it is the smallest, and it would run on the CPU"
-    if found.fits is None:
-        return "it is the smallest, and the free memory is not known"
-    return f"none of the larger recommended models fits {_gpu_names(found.gpus)}"
 
 
 def share_that_fits(free: float, total: float) -> float:

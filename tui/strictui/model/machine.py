@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from strictui.util.records import Record
 
 Number = TypeVar("Number", int, float)
+GB = 10**9  # the one unit in which memory is shown
 
 
 class Host(Record, frozen=True):

@@ -164,7 +164,7 @@ def _read_revision(model: Any) -> str | None:
     """The commit that the weights came from: the name of their folder in the Hub cache."""
     if Path(model.model).exists():
         return None
-    from huggingface_hub import try_to_load_from_cache  # only the engine's Python has it
+    from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(model.model, "config.json", revision=model.revision)
     return Path(config).parent.name if isinstance(config, str) else model.revision

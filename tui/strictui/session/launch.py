@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from strictui.api.http import Client
-from strictui.engine import hardware, parsers
+from strictui.engine import parsers
 from strictui.engine.diagnosis import Diagnosis, diagnose_exit
 from strictui.engine.install.environments import Engine, EngineFlags, cached_flags, load_flags
 from strictui.engine.install.installer import install
@@ -29,6 +29,7 @@ from strictui.engine.profiles.catalogue import read_profile
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.policy_file import policy_of
 from strictui.engine.profiles.profile import Profile
+from strictui.model.machine import GB
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.server import Server, attach, require_level
 from strictui.session.workstation import Workstation
@@ -230,7 +231,7 @@ class Launch:
             size = await asyncio.to_thread(models.downloaded_bytes, self.profile.model)
             if size > downloaded:
                 downloaded = size
-                self.log.show_progress(f"{size / hardware.GB:.2f} GB downloaded")
+                self.log.show_progress(f"{size / GB:.2f} GB downloaded")
             await asyncio.sleep(POLL_SECONDS)
         raise await self.failure()
 

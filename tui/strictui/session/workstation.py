@@ -1,16 +1,20 @@
 """This machine and the engine on it: what a profile would become here, and what must be asked first."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from strictui.engine import hardware
+from strictui.engine.fit import verdict
+from strictui.engine.fit.need import Need, estimate
+from strictui.engine.fit.shelf import Shelf
+from strictui.engine.fit.verdict import Fit, MemoryUse
 from strictui.engine.install.environments import Engine, EngineFlags, cached_flags, find_engine
 from strictui.engine.install.installer import Build, choose_build
-from strictui.engine.launch.command import Command, build_command, place
+from strictui.engine.launch.command import Command, Placement, build_command, place, place_anywhere
 from strictui.engine.launch.preflight import Concern, preflight
 from strictui.engine.measurements import Measurement, Measurements, StartUp, setup_id
 from strictui.engine.profiles.catalogue import find_profile, load_catalogue
@@ -84,19 +88,47 @@ class Workstation:
         return self.best_fit(profiles).profile
 
     def best_fit(self, profiles: list[Profile]) -> BestFit:
-        machine = replace(self.machine, gpus=[]) if self.cpu else self.machine
-        best = hardware.best_fit(profiles, machine)
-        return BestFit(best, hardware.why_best_fit(best, machine))
+        machine = structs.replace(self.machine, gpus=[]) if self.cpu else self.machine
+        best = verdict.best_fit(profiles, machine)
+        return BestFit(best, verdict.why_best_fit(best, machine))
 
-    def fit(self, profile: Profile) -> hardware.Fit:
-        return hardware.fit(with_config_read(profile), self.machine, on_cpu=self.cpu)
+    @cached_property
+    def shelf(self) -> Shelf:
+        return Shelf()
 
-    def memory_uses(self, profile: Profile) -> list[hardware.MemoryUse]:
-        return hardware.memory_uses(with_config_read(profile), self.machine, on_cpu=self.cpu)
+    def need(self, profile: Profile) -> Need:
+        """The memory that a launch of the profile needs here. Every fit goes by this, and it never uses the network."""
+        return self._estimate(profile)
+
+    def _estimate(self, profile: Profile) -> Need:
+        profile = with_config_read(profile)
+        placement = None if self.cpu else place_anywhere(profile)
+        command = build_command(profile, self.engine, cpu=self.cpu, placement=placement)
+        launched = replace(profile, flags=command.flags, env=command.env)
+        return estimate(launched, self.shelf, self._room(profile), cpu=self.cpu)
+
+    def wants_hub(self, profile: Profile) -> bool:
+        """Whether the Hub could tell more of a profile's need."""
+        return self.shelf.wants_hub(with_config_read(profile))
+
+    def ask_hub(self, profile: Profile) -> None:
+        """Reads what `need` wants from the Hub, which can take seconds."""
+        self.shelf.ask_hub(with_config_read(profile))
+
+    def fit(self, profile: Profile) -> Fit:
+        profile = with_config_read(profile)
+        return verdict.judge(profile, self.need(profile), self._room(profile), cpu=self.cpu)
+
+    def memory_uses(self, profile: Profile) -> list[MemoryUse]:
+        profile = with_config_read(profile)
+        return verdict.memory_uses(profile, self.need(profile), self._room(profile), self.machine)
+
+    def _room(self, profile: Profile) -> hardware.Room:
+        return hardware.room_for(profile, self.machine, on_cpu=self.cpu)
 
     def command(self, profile: Profile, port: int | None = None) -> Command:
         profile = with_config_read(profile)
-        placement = None if self.cpu else place(profile, self.machine)
+        placement = None if self.cpu else self._placement(profile)
         command = build_command(profile, self.engine, cpu=self.cpu, port=port, placement=placement)
         return command.following(profile.policy_file) if profile.policy_file else command
 
@@ -118,6 +150,11 @@ class Workstation:
     def expected_start_up(self, profile: Profile) -> StartUp | None:
         return self.measurements.likely_start_up(profile, self.setup_id(profile))
 
+    def _placement(self, profile: Profile) -> Placement:
+        # By the estimate alone, since a measurement belongs to a command.
+        fit = verdict.judge(profile, self._estimate(profile), self._room(profile), cpu=False)
+        return place(profile, self.machine, fit.fits)
+
     def gpus_for(self, profile: Profile) -> list[Gpu]:
         """The GPUs that a launch of the profile takes here."""
         return [] if self.cpu else hardware.chosen_gpus(with_config_read(profile), self.machine)
@@ -126,7 +163,7 @@ class Workstation:
         """What the checks before a launch find. Without `flags`, they use the engine's cached ones, if any."""
         if flags is None and self.engine:
             flags = cached_flags(self.engine)
-        return preflight(profile, self.command(profile), flags, self.machine, cpu=self.cpu)
+        return preflight(profile, self.command(profile), flags, self.fit(profile))
 
     def questions(self, profiles: list[Profile]) -> list[Question]:
         """All that must be agreed to before these profiles are launched, each once."""

@@ -12,6 +12,7 @@ output:
     memory_gb: 3
     model: ibm-granite/granite-4.0-350m
     name: mine
+    need_gb: 3.0
     notes: My own flags.
     policy: null
     run_before: false

@@ -126,14 +126,12 @@ def _warnings(profile: Profile, settings: Settings, known: EngineFlags | None) -
     unchecked = ("ssl-keyfile", "ssl-certfile", "chat-template")
     flags = {name: value for name, value in settings.gpu.flags.items() if name not in unchecked}
     command = Command([], profile.model, flags, _CHECKED_AT_START | profile.env)
-    concerns = [
-        each for each in preflight(profile, command, None, None, cpu=False) if each.code not in _OF_THIS_MACHINE
-    ]
+    concerns = [each for each in preflight(profile, command, None, None) if each.code not in _OF_THIS_MACHINE]
     if errors := [concern.message for concern in concerns if concern.severity == "error"]:
         raise InputError(" ".join(errors))
     warnings = [concern.message for concern in concerns]
     # The other machine may have another version of vLLM, so a flag that this one lacks stops nothing.
-    for concern in preflight(profile, command, known, None, cpu=False):
+    for concern in preflight(profile, command, known, None):
         if concern.code in ("bad_flag", "unknown_parser"):
             warnings.append(f"The engine on this machine would refuse a flag. {concern.message}")
     if not settings.has_key and (command.key or any(concern.code == "exposed" for concern in concerns)):

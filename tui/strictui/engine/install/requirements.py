@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from strictui.engine.hardware import GB, OLDEST_CAPABILITY
+from strictui.engine.hardware import OLDEST_CAPABILITY
 from strictui.engine.install import kernels
 from strictui.engine.install.environments import Engine, Interpreter, describe_interpreter, find_engine, import_failure
 from strictui.engine.install.installer import (
@@ -24,7 +24,7 @@ from strictui.engine.install.installer import (
     tagged_cuda,
     why_no_python_fits,
 )
-from strictui.model.machine import Gpu, Machine
+from strictui.model.machine import GB, Gpu, Machine
 from strictui.util.errors import EngineError
 from strictui.util.paths import data_dir
 from strictui.util.records import Record

@@ -12,7 +12,7 @@ from strictui.engine.hardware import SHARE_FLAG
 from strictui.engine.install.environments import Engine
 from strictui.engine.profiles.config_file import config_text
 from strictui.engine.profiles.profile import KEY_FLAGS, REPEATED_FLAGS, Profile, as_list, flag_text, key_variable
-from strictui.model.machine import Gpu, Machine
+from strictui.model.machine import GB, Gpu, Machine
 from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.util.files import write_text
 from strictui.util.jsondata import Json, same
@@ -45,7 +45,7 @@ _PLAIN_SWITCHES = (
 
 # vLLM's own 256 or more take memory for graphs and sampling, which a smaller GPU needs for its cache.
 _FEW_SEQUENCES = 64
-_ROOMY = 64 * hardware.GB
+_ROOMY = 64 * GB
 
 
 @dataclass(frozen=True)
@@ -288,15 +288,16 @@ def place_anywhere(profile: Profile) -> Placement:
     return Placement({"max-model-len": "auto"})
 
 
-def place(profile: Profile, machine: Machine) -> Placement:
-    """Sends a launch to the GPUs that `hardware.fit` judged, and sizes it for them."""
+def place(profile: Profile, machine: Machine, fits: bool | None) -> Placement:
+    """Sends a launch to the GPUs that its fit was judged on, and sizes it for them."""
     gpus = hardware.chosen_gpus(profile, machine)
     flags = place_anywhere(profile).flags
     if not gpus or not flags:
         return Placement()
     if any((hardware.memory_to_give(gpu) or 0) < _ROOMY for gpu in gpus):
         flags["max-num-seqs"] = _FEW_SEQUENCES
-    if share := _share_that_leaves_room(profile, gpus, machine):
+    # Of a profile that does not fit the user is warned, and a cap would only make it sure to fail.
+    if fits is not False and (share := _share_that_leaves_room(profile, gpus)):
         flags[hardware.SHARE_FLAG] = share
     env = {}
     if hardware.leaves_gpus_open(profile) and len(gpus) < len(hardware.usable_gpus(profile, machine)):
@@ -304,11 +305,9 @@ def place(profile: Profile, machine: Machine) -> Placement:
     return Placement(flags, env)
 
 
-def _share_that_leaves_room(profile: Profile, gpus: list[Gpu], machine: Machine) -> float | None:
+def _share_that_leaves_room(profile: Profile, gpus: list[Gpu]) -> float | None:
     """A value for gpu-memory-utilization where something else uses a GPU. Unset, vLLM takes all but 1 GiB."""
     if not any(map(hardware.room_for_others, gpus)) or profile.flags.get("kv-cache-memory-bytes"):
-        return None
-    if hardware.fit(profile, machine).fits is False:  # the user is warned, and a cap would only make it sure to fail
         return None
     shares = []
     for gpu in gpus:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from strictui.engine import hardware, parsers
+from strictui.engine.fit.verdict import Fit
 from strictui.engine.install import kernels
 from strictui.engine.install.environments import EngineFlags, Flag
 from strictui.engine.launch import ports
@@ -18,7 +19,7 @@ from strictui.engine.profiles import models
 from strictui.engine.profiles.config_file import config_of, with_config_read
 from strictui.engine.profiles.policy_file import policy_of
 from strictui.engine.profiles.profile import KEY_IN_MODEL, Profile, flag_text, flag_value
-from strictui.model.machine import Gpu, Machine
+from strictui.model.machine import GB, Gpu
 from strictui.probe.policy import Policy
 from strictui.probe.protocol import LOCK_VARIABLE, POLICY_VARIABLE
 from strictui.util.errors import InputError, did_you_mean, near_match
@@ -26,7 +27,6 @@ from strictui.util.jsondata import Json
 
 ConcernSeverity = Literal["error", "consent", "warning"]  # the gravest first
 
-_GIB = 2**30
 _MAX_LISTED_CHOICES = 8  # more are left out of a message that can suggest one
 _NOT_PLAIN_HTTP = ("uds", "grpc", "headless", "ssl-keyfile", "ssl-certfile")
 
@@ -68,9 +68,7 @@ class Concern:
     flags: Json = field(default_factory=dict)  # the change that would fix it
 
 
-def preflight(
-    profile: Profile, command: Command, known: EngineFlags | None, machine: Machine | None, *, cpu: bool
-) -> list[Concern]:
+def preflight(profile: Profile, command: Command, known: EngineFlags | None, fit: Fit | None) -> list[Concern]:
     """Every concern about a launch, the gravest first. The port is checked apart, since a restart keeps its own."""
     concerns = list(_config_concerns(profile))
     profile = with_config_read(profile)
@@ -83,8 +81,8 @@ def preflight(
     concerns += _ignored_variable_concerns(command)
     concerns += enforcement_concerns(command, known)
     concerns += _thinking_concerns(command)
-    if machine:
-        concerns += _hardware_concerns(profile, command, machine, cpu)
+    if fit:
+        concerns += _hardware_concerns(profile, command, fit)
     concerns += consent_concerns(profile, command)
     secrets = command.secrets
     concerns = [replace(concern, message=secrets.public_text(concern.message)) for concern in concerns]
@@ -301,22 +299,24 @@ def _thinking_concerns(command: Command) -> Iterator[Concern]:
         yield Concern("warning", "no_reasoning_parser", message, {"reasoning-parser": parser})
 
 
-def _hardware_concerns(profile: Profile, command: Command, machine: Machine, cpu: bool) -> Iterator[Concern]:
-    """An error for too few GPUs, or else warnings for an old GPU and for too little free memory."""
-    gpus = [] if cpu else hardware.chosen_gpus(profile, machine)
-    needed = hardware.gpus_needed(profile)
-    if gpus and needed > len(gpus) and not hardware.spans_machines(profile):
-        message = f"{profile.name} needs {needed} GPUs, and has {len(gpus)}. Lower its parallelism, or choose more."
-        largest_power_of_two = 2 ** int(math.log2(len(gpus)))
-        yield Concern("error", "too_few_gpus", message, {"tensor-parallel-size": largest_power_of_two})
+def _hardware_concerns(profile: Profile, command: Command, fit: Fit) -> Iterator[Concern]:
+    """An error for too few GPUs, or else warnings for what does not fit, and for kernels that are missing."""
+    gpus = fit.gpus
+    found = f"{profile.name} {fit.detail}."
+    if fit.obstacle == "too_few_gpus" and gpus:
+        fewer = {"tensor-parallel-size": 2 ** int(math.log2(len(gpus)))}
+        yield Concern("error", "too_few_gpus", f"{found} Lower its parallelism, or choose more.", fewer)
         return
-    fit = hardware.fit(profile, machine, on_cpu=cpu)
-    if problem := hardware.format_problem(profile, gpus):
-        message = f"{profile.name} {problem}. Choose a model in another number format, such as AWQ."
-        yield Concern("warning", "number_format", message)
-    elif fit.fits is False:
-        message = f"{profile.name} {fit.detail}. Free some memory, or choose a smaller or quantised model."
-        yield Concern("warning", "out_of_memory", message)
+    if fit.obstacle == "number_format":
+        other = "in another number format, such as AWQ" if gpus else "that is not quantised"
+        yield Concern("warning", "number_format", f"{found} Choose a model {other}.")
+    elif fit.obstacle and fit.shorter_context_fits:
+        message = f"{found} Set max-model-len to auto, for about {fit.need.longest_context:,} tokens."
+        yield Concern("warning", fit.obstacle, message, {"max-model-len": "auto"})
+    elif fit.obstacle == "context_too_long":
+        yield Concern("warning", fit.obstacle, found)
+    elif fit.obstacle:
+        yield Concern("warning", "out_of_memory", f"{found} Free some memory, or choose a smaller model.")
     if share := hardware.stated_share(command.flags):
         yield from _busy_gpu_concerns(gpus, share)
     yield from _kernel_concerns(profile, command, gpus)
@@ -342,7 +342,7 @@ def _busy_gpu_concerns(gpus: list[Gpu], share: float) -> Iterator[Concern]:
             fitting = hardware.share_that_fits(free, total)
             message = (
                 f"gpu-memory-utilization {share} is more than is free on GPU {gpu.index} "
-                f"({free / _GIB:.1f} of {total / _GIB:.1f} GiB). A share of {fitting} fits."
+                f"({free / GB:.1f} of {total / GB:.1f} GB). A share of {fitting} fits."
             )
             yield Concern("warning", "gpu_busy", message, {hardware.SHARE_FLAG: fitting})
 

@@ -16,7 +16,6 @@ _SHARD_COUNT = re.compile(r"-of-(\d+)\.")  # as in model-00001-of-00002.safetens
 _HUB_ID = re.compile(r"\w[\w.-]{0,95}(/[\w.-]{1,96})?")
 _MAX_ID_CHARACTERS = 200  # so that a folder's name stays within the file system's limit
 _COMMONEST_TOOL_PARSER = "hermes"
-_OVERHEAD_GB = 3
 
 
 class _Family(NamedTuple):
@@ -119,12 +118,19 @@ def _has_all_weights(folder: Path) -> bool:
     return len(totals) >= max(totals, default=0)
 
 
-def local_folder(model: str) -> Path | None:
-    """The folder of the model's weights, if all of them are on this machine."""
+def local_folder(model: str, revision: str | None = None) -> Path | None:
+    """The folder of the model's weights, if all of them are on this machine. Without a `revision`, any will do."""
     path = Path(os.path.expanduser(model))
-    candidates = [path] if os.path.isdir(path) else sorted(_cache_folder(model).glob("snapshots/*"))
+    snapshots = _cache_folder(model) / "snapshots"
+    if os.path.isdir(path):
+        candidates = [path]
+    elif revision:
+        candidates = [snapshots / (cached_revision(model, revision) or revision)]
+    else:
+        main = cached_revision(model)
+        candidates = sorted(snapshots.glob("*"), key=lambda folder: (folder.name != main, folder))
     for folder in candidates:
-        if _has_all_weights(folder):
+        if os.path.isdir(folder) and _has_all_weights(folder):
             return folder
     return None
 
@@ -134,11 +140,11 @@ def is_hub_id(model: str) -> bool:
     return bool(_HUB_ID.fullmatch(model)) and not os.path.exists(model)
 
 
-def cached_revision(model: str) -> str | None:
-    """The commit that a Hub model's main branch was at when it was last downloaded."""
+def cached_revision(model: str, branch: str = "main") -> str | None:
+    """The commit that a Hub model's branch was at when it was last downloaded."""
     try:
-        revision = (_cache_folder(model) / "refs" / "main").read_text().strip()
-    except (OSError, UnicodeError):
+        revision = (_cache_folder(model) / "refs" / branch).read_text().strip()
+    except (OSError, ValueError):
         return None
     return revision if revision.isalnum() and has_revision(model, revision) else None
 
@@ -178,7 +184,6 @@ def profile_for(model: str) -> Profile:
         name=re.sub(r"[^\w.+-]+", "-", name.lower()).strip("-.") or "model",
         model=model,
         flags=flags,
-        memory_gb=_estimate_memory_gb(folder) if folder else None,
         notes=f"The {tool_parser} parser is suggested by {basis}.",
     )
 
@@ -200,13 +205,6 @@ def _find_family(name: str) -> _Family | None:
         if re.search(family.pattern, name.lower()):
             return family
     return None
-
-
-def _estimate_memory_gb(folder: Path) -> float:
-    """The weights, a cache of 1 GB and a tenth of the weights, and the overhead. See docs/profiles.md."""
-    weights_gb = _size(_weights(folder)) / 1e9
-    cache_gb = 1 + weights_gb / 10
-    return round(weights_gb + cache_gb + _OVERHEAD_GB, 1)
 
 
 def _model_type(folder: Path) -> str:

@@ -31,7 +31,8 @@ def description(chosen: ShownProfile, listing: ProfileListing, session: Session)
     shown.append(plain(profile.model, "bold") + plain(f"  {', '.join(parsers)}", MUTED))
     if policy := _policy_line(profile, session):
         shown.append(policy)
-    memory = f"Memory: {launch.workstation.fit(profile).detail}."
+    fit = launch.workstation.fit(profile)
+    memory = fit.headline
     if session.running_launch:
         memory += f" What stopping {session.name} would free is counted."
     shown.append(plain(memory))
@@ -42,6 +43,8 @@ def description(chosen: ShownProfile, listing: ProfileListing, session: Session)
         shown.append(plain("* Not saved. Press e, then s.", WARN))
     if chosen.is_running and session.launch:
         shown.append(difference_line(launch.command(profile), session.launch.command))
+    if fit.workings:
+        shown.append(plain(fit.workings, MUTED))
     if profile.model not in listing.downloaded:
         shown.append(plain("Its weights are not here yet, so a launch downloads them.", MUTED))
     if notes := plain(profile.notes, MUTED):

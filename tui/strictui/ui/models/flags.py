@@ -28,6 +28,7 @@ from strictui.probe.protocol import POLICY_VARIABLE
 from strictui.session.session import Session
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.models.command_view import CommandView, difference_line
+from strictui.ui.models.hub_reader import HubReader
 from strictui.ui.models.listing import NextLaunch
 from strictui.ui.tasks import background, tell
 from strictui.ui.text import GOOD, MUTED, SEVERITY, cell, lines, plain
@@ -85,6 +86,7 @@ class FlagsSheet(Sheet[bool]):
         self._detail = Panel(title="Checks", id="checks")
         self._table: ItemTable[str] = ItemTable()
         self._search = Search("Search the flags")
+        self._hub = HubReader(self, self._fill)
         self._next_launch: NextLaunch | None = None
         self._known: EngineFlags | None = None
         self._concerns: list[Concern] = []
@@ -188,11 +190,17 @@ class FlagsSheet(Sheet[bool]):
             command = launch.command(self.profile)
             self._command.show_command(command, launch.command(self.unedited))
             self._concerns = launch.workstation.concerns(as_launched, self._known)
+            fit = launch.workstation.fit(self.profile)
             shown += [_concern_line(concern) for concern in self._concerns]
+            if fit.obstacle is None:  # or else a concern has said why
+                shown.append(plain(fit.headline))
             if self._known and not self._concerns:
                 shown.append(plain("✓ The checks found nothing.", GOOD))
             if self.session.launch and self.session.state != "failed":
                 shown.append(difference_line(command, self.session.launch.command))
+            if fit.workings:
+                shown.append(plain(fit.workings, MUTED))
+            self._hub.want(launch.workstation, [self.profile])
         self._detail.show(lines(shown))
         self.refresh_bindings()
 

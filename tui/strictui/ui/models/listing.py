@@ -80,4 +80,6 @@ def read_listing(session: Session) -> ProfileListing:
             with suppress(InputError):
                 profiles.append(models.profile_for(model))
     downloaded = {profile.model for profile in profiles if models.local_folder(profile.model)}
+    for profile in profiles:
+        next_launch.workstation.need(profile)  # so that its files are read here, and not as its row is drawn
     return ProfileListing([*profiles, *broken], downloaded, next_launch, best)

@@ -4,7 +4,8 @@ import math
 
 from textual.content import Content
 
-from strictui.engine.hardware import GB, MemoryUse, in_gb
+from strictui.engine.fit.verdict import MemoryUse, needed_gb
+from strictui.engine.hardware import in_gb
 from strictui.ui.text import BAD, GOOD, MUTED, lines, plain
 
 _TAKEN = "░"
@@ -56,4 +57,4 @@ def _figures(use: MemoryUse) -> str:
         return free
     if use.needed is None:
         return f"{free}, needs ?"
-    return f"{free}, needs {math.ceil(use.needed / GB * 10) / 10:g}"
+    return f"{free}, needs {needed_gb(use.needed)}"

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from strictui.engine import hardware
+from strictui.engine.fit.verdict import fitting_place
 from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.profile import Profile
+from strictui.model.machine import GB
 from strictui.session.workstation import Workstation
 from strictui.ui.models import memory_bars
 from strictui.ui.models.listing import ProfileListing
@@ -56,7 +58,8 @@ def _name_cell(shown: ShownProfile, listing: ProfileListing) -> Text:
 
 def _need_cell(profile: Profile, workstation: Workstation, bar_width: int) -> Text:
     """The profile's whole need, and the bar of the place that decides whether it fits."""
-    need = f"{math.ceil(profile.memory_gb)}" if profile.memory_gb else "?"
+    total = workstation.need(profile).total
+    need = f"{math.ceil(total / GB)}" if total else "?"
     parts = memory_bars.bar(memory_bars.tightest(workstation.memory_uses(profile)), bar_width)
     needed = hardware.gpus_needed(profile)
     if needed > max(1, len(workstation.gpus_for(profile))):
@@ -73,4 +76,4 @@ def _fit_cell(profile: Profile, workstation: Workstation, *, brief: bool) -> Tex
         return cell("✗ no", BAD)
     if brief and len(fit.gpus) > 1:
         return cell("✓ yes", GOOD)
-    return cell(f"✓ {hardware.fitting_place(fit, workstation.machine) or 'yes'}", GOOD)
+    return cell(f"✓ {fitting_place(fit, workstation.machine) or 'yes'}", GOOD)

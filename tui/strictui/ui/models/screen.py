@@ -15,7 +15,7 @@ from strictui.engine import hardware
 from strictui.engine.profiles import models
 from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.profile import Profile
-from strictui.model.machine import Gpu
+from strictui.model.machine import GB, Gpu
 from strictui.session.session import Session
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
@@ -24,6 +24,7 @@ from strictui.ui.models import memory_bars
 from strictui.ui.models.command_view import CommandView
 from strictui.ui.models.description import description
 from strictui.ui.models.flags import FlagsSheet
+from strictui.ui.models.hub_reader import HubReader
 from strictui.ui.models.import_dialog import ImportDialog
 from strictui.ui.models.listing import ListedProfile, ProfileListing, read_listing
 from strictui.ui.models.rows import ShownProfile, broken_row, profile_row
@@ -76,6 +77,7 @@ class ModelsScreen(MainScreen):
         self._detail = Panel("Reading the profiles…", id="profile")
         self._memory = Panel(title="Memory", id="memory")
         self._memory.border_subtitle = memory_bars.LEGEND
+        self._hub = HubReader(self, self._fill)
         self._listing: ProfileListing | None = None
         self._edited: dict[str, Profile] = {}  # changes that are not saved, by name
         self._made: dict[str, Profile] = {}  # what those were made from, for one that has no file
@@ -145,6 +147,7 @@ class ModelsScreen(MainScreen):
         self.call_after_refresh(self._fill)  # the bars go by the widths of their boxes
 
     def on_input_changed(self) -> None:
+        self._hub.pause()
         self._fill(go_to="")  # no profile has this name, so the cursor goes to the top
 
     def on_data_table_row_highlighted(self) -> None:
@@ -237,6 +240,15 @@ class ModelsScreen(MainScreen):
                 self._detail.say("No profile, Hub id or folder matches.")
         self._advice.update(self._advice_line(self._listing), layout=False)
         self.refresh_bindings()
+        self._ask_hub(self._listing)
+
+    def _ask_hub(self, listing: ProfileListing) -> None:
+        """Asks about the profile under the cursor first. A search that is not yet owner/name is not asked about."""
+        wanted = self._with_edits(listing.entries)
+        current = self._table.current
+        if isinstance(current, Profile) and (current in wanted or "/" in current.model):
+            wanted.insert(0, current)
+        self._hub.want(listing.next_launch.workstation, [each for each in wanted if isinstance(each, Profile)])
 
     def _advice_line(self, listing: ProfileListing) -> Content:
         """What to do here, and what Enter would do."""
@@ -336,5 +348,5 @@ def _model_of(entry: ListedProfile) -> str:
 
 
 def _gpu_label(gpu: Gpu) -> str:
-    free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / hardware.GB:.0f} GB free"
+    free = "memory n/a" if gpu.memory_free is None else f"{gpu.memory_free / GB:.0f} GB free"
     return f"{gpu.index}  {gpu.name}  {free}"
