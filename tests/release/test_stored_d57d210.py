@@ -126,7 +126,7 @@ async def test_the_app_shows_the_pins(server):
         user = Driver(pilot)
         await user.ready()
         await user.press("escape", "equals_sign")
-        await user.sees("1 granite-4.0-350m", "2 large", "policy typed + 2 rules", "17.0 GiB", GARAGE, KITCHEN)
+        await user.sees("1 granite-4.0-350m", "2 large", "policy typed + 2 rules", "18.3 GB", GARAGE, KITCHEN)
 
 
 @pytest.mark.parametrize("api", ["responses", "messages"])

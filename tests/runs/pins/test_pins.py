@@ -364,7 +364,7 @@ async def test_a_change_of_speed_is_told_unless_chance_a_cache_or_another_load_e
     assert contrast(first, pin_of(*slower, model="large", vram=20 * GIB)) == [
         "With the model large, strict went from 50.0 to 25.0 tokens a second over 3 turns.",
         "The answers to 3 prompts stayed the same.",
-        "VRAM rose by 3.0 GiB.",
+        "VRAM rose by 3.2 GB.",
     ]
     assert contrast(first, pin_of(*slower[:2])) == ["Asked again, the answers to 2 prompts stayed the same."]
     cached = pin_of(*thrice(turn, first_ms=10, whole_ms=1010))

@@ -72,9 +72,9 @@ def test_the_axis_gives_the_span_the_busy_time_and_the_turns():
 def test_the_servers_memory_differs_from_that_of_others_by_glyph():
     card = gpu(memory_used=18 * GIB, server_memory=12 * GIB)
     shown = strip(*[sample(card)] * 120, size=(160, 18))
-    ours, others, free = map(len, re.search("(▇+)(▒+)(·+) 6.0 GiB free", shown).groups())
+    ours, others, free = map(len, re.search("(▇+)(▒+)(·+) 6.4 GB free", shown).groups())
     assert ours // 2 == others and free >= others
-    assert "▇ vLLM 12.0 ▒ other 6.0" in shown
+    assert "▇ vLLM 12.9 ▒ other 6.4" in shown
     assert "⡆" * 40 in shown and "0┤" + "⣿" * 40 in shown
 
 
@@ -100,7 +100,7 @@ def test_a_critical_figure_has_a_sign_as_well_as_a_colour():
 
 def test_without_a_gpu_the_cpu_and_ram_take_its_panel():
     shown = strip(sample())
-    assert "CPU ·  37% · no GPU" in shown and "6.0/24 GiB" in shown and "VRAM" not in shown
+    assert "CPU ·  37% · no GPU" in shown and "6.4/26 GB" in shown and "VRAM" not in shown
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,9 @@ def test_a_stale_gpu_says_so(height):
 @pytest.mark.parametrize("gpus", [0, 1, 8])
 def test_one_line_holds_the_key_figures_of_all_three(gpus):
     line = strip(sample(*map(gpu, range(gpus))), size=(80, 1))
-    machine = {0: "CPU  37%  RAM 6.0/24 GiB", 1: "GPU  82%  VRAM 18.0/24 GiB", 8: "8 GPUs  82%  VRAM 144/192 GiB"}[gpus]
+    machine = {0: "CPU  37%  RAM 6.4/26 GB", 1: "GPU  82%  VRAM 19.3/25.8 GB", 8: "8 GPUs  82%  VRAM 155/206 GB"}[
+        gpus
+    ]
     assert line == f" {machine} │ Mask 0.15 ms/token  0.7% of decode │ 41 tok/s"
 
 
@@ -178,9 +180,9 @@ def test_the_strips_height_follows_from_the_window(window, heights):
 @pytest.mark.parametrize(
     ("gpus", "machine"),
     [
-        (0, ["CPU ·  37%", "6.0/24 GiB"]),
-        (1, ["GPU 0 ·  82%", "61°C", "310 W", "18.0/24 GiB", "vLLM 17.0"]),
-        (8, ["8 GPUs ·  82%", "max 61°C", "2480 W", "144/192 GiB", "each ▇▇▇▇▇▇▇▇", "vLLM 136"]),
+        (0, ["CPU ·  37%", "6.4/26 GB"]),
+        (1, ["GPU 0 ·  82%", "61°C", "310 W", "19.3/26 GB", "vLLM 18.3"]),
+        (8, ["8 GPUs ·  82%", "max 61°C", "2480 W", "155/206 GB", "each ▇▇▇▇▇▇▇▇", "vLLM 146"]),
     ],
 )
 def test_one_row_of_panels_holds_the_machine_the_masks_cost_and_the_server(window, gpus, machine):
@@ -197,7 +199,11 @@ def test_the_whole_window_has_a_panel_for_each_gpu(size, gpus):
     cards = [gpu(n, utilisation=10 + n, memory_used=(10 + n) * GIB, temperature=50 + n) for n in range(gpus)]
     shown = "\n".join(text_of(dashboard_of(session_with(sample(*cards))).window(*size)))
     for n in range(gpus):
-        assert f"GPU {n} ·  {10 + n}%" in shown and f"{10 + n}.0/24 GiB" in shown and f"{50 + n}°C" in shown
+        assert (
+            f"GPU {n} ·  {10 + n}%" in shown
+            and f"{(10 + n) * GIB / 1e9:.1f}/26 GB" in shown
+            and f"{50 + n}°C" in shown
+        )
     for figure in ("0.7% of decode", "0.15 ms/token", "accept", "41 tok/s", "TTFT 80 ms"):
         assert figure in shown
 

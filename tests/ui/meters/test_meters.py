@@ -46,7 +46,7 @@ async def test_every_main_screen_has_live_meters_and_a_key_or_a_click_enlarges_t
             await user.press(key)
             await user.sees(f"{utilisation}%", "of decode", "tok/s")
         await user.press("f10")
-        await user.sees("turn began", "╭ VRAM · 18.0/24 GiB", "╰ 60 s")
+        await user.sees("turn began", "╭ VRAM · 19.3/26 GB", "╰ 60 s")
         await user.press("right_square_bracket")
         await user.sees("╰ 5 min")
         await user.press("escape")

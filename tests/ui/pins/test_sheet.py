@@ -49,7 +49,7 @@ async def test_pins_outlive_the_app_and_a_replay_can_be_stopped_and_a_pin_remove
     server.script = lambda body: recorded(body) if is_proof(body) else Reply(text="Half", then="stall")
     async with open_app(size=(160, 48)) as user:
         await user.press("escape", "equals_sign")
-        await user.sees("1 tiny", "now: large", "Replaying prompt 1 of 1", "[bold]x[/]", "17.0 GiB", "0.jsonl")
+        await user.sees("1 tiny", "now: large", "Replaying prompt 1 of 1", "[bold]x[/]", "18.3 GB", "0.jsonl")
         await until(lambda: len(server.asked) == 4)
         await user.press("x")
         await user.sees("The replay stopped after 0 of 1 prompt.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from strictui.checks.totals import Totals
 from strictui.checks.turn.changes import is_same_answer
 from strictui.checks.turn.judged_lane import JudgedLane
+from strictui.model.machine import GB
 from strictui.model.result import LaneResult
 from strictui.report.words import word_text
 from strictui.runs.pins.pin import Pin, Speed
@@ -13,17 +14,16 @@ from strictui.runs.setup import UNSET_WORD, known_differences, setting_phrases
 from strictui.session.origin import ServerInfo
 from strictui.util.text import count
 
-_GIB = 2**30
 _SPEED_NOISE = 1.1  # a ratio of speeds that two replays on one server may well show
 _FEWEST_TIMED = 3  # turns; with fewer, one stall decides the median
-_MEMORY_NOISE = _GIB // 10
+_MEMORY_NOISE = GB // 10
 _PHRASES_NAMED = 2
 _LANE_NEWS_TOLD = 2  # the totals tell the rest
 _PARSER = "tool-call-parser"
 
 
-def gibibytes(size: int | None) -> str:
-    return "n/a" if size is None else f"{size / _GIB:.1f} GiB"
+def gigabytes(size: int | None) -> str:
+    return "n/a" if size is None else f"{size / GB:.1f} GB"
 
 
 def rate_text(tokens_per_second: float | None) -> str:
@@ -199,5 +199,5 @@ def _memory_news(first: Pin, other: Pin) -> list[str]:
     new = other.origin.memory
     for name, before, after in (("VRAM", old.vram, new.vram), ("RAM", old.ram, new.ram)):
         if before is not None and after is not None and abs(after - before) >= _MEMORY_NOISE:
-            return [f"{name} {'rose' if after > before else 'fell'} by {gibibytes(abs(after - before))}"]
+            return [f"{name} {'rose' if after > before else 'fell'} by {gigabytes(abs(after - before))}"]
     return []

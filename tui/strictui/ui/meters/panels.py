@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from strictui.model.figures import MaskMeter, Sample, StageCost
-from strictui.model.machine import Gpu, Host, Machine, combined
+from strictui.model.machine import GB, Gpu, Host, Machine, combined
 from strictui.session.history import Series
 from strictui.ui.meters.drawing import (
     DOT,
@@ -101,7 +101,6 @@ def _box(
 
 _SERVER_MEMORY: StyledSpan = ("▇", ACCENT)
 _OTHER_MEMORY: StyledSpan = ("▒", REST_STYLE)
-_GIB = 2**30
 _LOAD = Thresholds(60, 85)  # percent
 _RAM = Thresholds(0.8, 0.95)
 _VRAM = Thresholds(0.95, 0.99)  # vLLM takes about nine tenths on purpose
@@ -170,9 +169,9 @@ class MachineMeter:
             return MeterPanel(title, [], self._memory_chart, _why_no_probe_figures(self._sample))
         if gpu is None:
             host = machine.host
-            free = figure(_gib(host.ram_total - host.ram_used), unit=" GiB free")
+            free = figure(_gb(host.ram_total - host.ram_used), unit=" GB free")
             return MeterPanel([*title, _ram(host)], [_ram_bar(host, "", free, width)], self._memory_chart)
-        free = figure(_gib(gpu.memory_free), unit=" GiB free")
+        free = figure(_gb(gpu.memory_free), unit=" GB free")
         rows = [_vram_bar(gpu, "", free, width), *flowed(_vram_owners(gpu), width, SPACE)]
         return MeterPanel([*title, words("stale" if gpu.stale else "", WARN), _vram(gpu)], rows, self._memory_chart)
 
@@ -193,12 +192,10 @@ class MachineMeter:
     @property
     def _memory_chart(self) -> MeterChart | None:
         if self._gpu and (total := self._gpu.memory_total):
-            return MeterChart(
-                Series("vram", self._index), total, per_unit=_GIB, part=Series("server_vram", self._index)
-            )
+            return MeterChart(Series("vram", self._index), total, per_unit=GB, part=Series("server_vram", self._index))
         if self._gpu is None and self._known and (total := self._known.host.ram_total):
             thresholds = Thresholds(_RAM.high * total, _RAM.critical * total)
-            return MeterChart(Series("ram"), total, per_unit=_GIB, thresholds=thresholds)
+            return MeterChart(Series("ram"), total, per_unit=GB, thresholds=thresholds)
         return None
 
     def _heat(self) -> list[MeterRow]:
@@ -248,7 +245,7 @@ def _ram(host: Host, label: str = "") -> MeterRow:
 def _memory(used: int | None, total: int | None, thresholds: Thresholds, label: str) -> MeterRow:
     if used is None or not total:
         return figure("n/a", label)
-    return judged(_gib(used), used / total, thresholds, label, f"/{total / _GIB:.0f} GiB")
+    return judged(_gb(used), used / total, thresholds, label, f"/{total / GB:.0f} GB")
 
 
 def _ram_bar(host: Host, label: str, value: MeterRow, width: int) -> MeterRow:
@@ -272,15 +269,15 @@ def _vram_owners(gpu: Gpu) -> list[MeterRow]:
         return [figure("n/a", "vLLM"), [_OTHER_MEMORY, (" in use", MUTED)]]
     others = max(0, gpu.memory_used - gpu.server_memory)
     return [
-        [_SERVER_MEMORY, *figure(_gib(gpu.server_memory), " vLLM")],
-        [_OTHER_MEMORY, *figure(_gib(others), " other")],
+        [_SERVER_MEMORY, *figure(_gb(gpu.server_memory), " vLLM")],
+        [_OTHER_MEMORY, *figure(_gb(others), " other")],
     ]
 
 
-def _gib(size: int | None) -> str:
+def _gb(size: int | None) -> str:
     if size is None:
         return "n/a"
-    return f"{size / _GIB:.0f}" if size >= 100 * _GIB else f"{size / _GIB:.1f}"
+    return f"{size / GB:.0f}" if size >= 100 * GB else f"{size / GB:.1f}"
 
 
 # The meters of the mask: its share of decode, and its time per token by stage.

@@ -12,7 +12,7 @@ from strictui.checks.turn.judged_lane import Effect
 from strictui.model.case import Case
 from strictui.report.words import verdict
 from strictui.runs.pins.board import PinBoard
-from strictui.runs.pins.contrast import differs, gibibytes, headings, rate_text
+from strictui.runs.pins.contrast import differs, gigabytes, headings, rate_text
 from strictui.runs.pins.pin import Pin
 from strictui.ui.text import ACCENT, GOOD, MUTED, TONE, WARN, chopped, clickable, lines, plain, within
 from strictui.util.text import duration, one_line
@@ -72,8 +72,8 @@ def _mask_cost(pin: Pin, lane: str) -> Content:
 def _memory(pin: Pin) -> Content:
     memory = pin.origin.memory
     if memory.ram is not None:
-        return plain(f"{gibibytes(memory.ram)} of RAM")
-    return _figure("n/a: on the CPU" if pin.origin.setup.gpus == [] else gibibytes(memory.vram))
+        return plain(f"{gigabytes(memory.ram)} of RAM")
+    return _figure("n/a: on the CPU" if pin.origin.setup.gpus == [] else gigabytes(memory.vram))
 
 
 FIGURES = (
