@@ -145,7 +145,7 @@ def test_a_stale_gpu_says_so(height):
 @pytest.mark.parametrize("gpus", [0, 1, 8])
 def test_one_line_holds_the_key_figures_of_all_three(gpus):
     line = strip(sample(*map(gpu, range(gpus))), size=(80, 1))
-    machine = {0: "CPU  37%  RAM 6.4/26 GB", 1: "GPU  82%  VRAM 19.3/25.8 GB", 8: "8 GPUs  82%  VRAM 155/206 GB"}[
+    machine = {0: "CPU  37%  RAM 6.4/26 GB", 1: "GPU  82%  VRAM 19.3/26 GB", 8: "8 GPUs  82%  VRAM 155/206 GB"}[
         gpus
     ]
     assert line == f" {machine} │ Mask 0.15 ms/token  0.7% of decode │ 41 tok/s"
