@@ -9,6 +9,7 @@ GROUPS = (
     "app",
     "endurance",
     "runner",
+    "load",
     "large_run",
     "long_recording",
     "tap",

@@ -79,10 +79,10 @@ async def _finish(runner: LoadRunner, suite_size: int) -> None:
     """With a line for each step, since a bar that redraws itself would take time from the spells."""
     name = runner.run.name
     plan = runner.run.setup.plan
-    cases = count(plan.cases, "case") if plan.cases == suite_size else f"the first {plan.cases} cases"
+    cases = count(plan.cases, "case") if plan.cases == suite_size else f"{plan.cases} of {count(suite_size, 'case')}"
     tell(
         f"{name}: {and_joined(plan.lanes)} at {_listed(plan.concurrency)} at once, in {count(plan.rounds, 'round')} "
-        f"of {cases}. There is {runner.time_left}."
+        f"on {cases}. There is {runner.time_left}."
     )
 
     def tell_step() -> None:

@@ -76,20 +76,19 @@ def _allow_connections(requests: int) -> None:
         ) from error
 
 
-def make_plan(options: LoadOptions, suite: Suite, server: Server, info: ServerInfo) -> LoadPlan:
+def make_plan(options: LoadOptions, suite: Suite, cases: int, server: Server, info: ServerInfo) -> LoadPlan:
     left_out = {} if options.lanes else _lanes_lacking(server)
     lanes = [lane for lane in options.lanes or USUAL_LANES if lane not in left_out]
     server.require_lanes(lanes)
-    is_ours = suite.is_shipped or suite.is_trial  # its token limits leave no room for a thought
     return LoadPlan(
         lanes=lanes,
         concurrency=sorted(set(options.concurrency)) or _usual_concurrency(info),
         seconds=options.seconds,
         # Each lane then goes first equally often.
         rounds=options.rounds or math.ceil(FEWEST_USUAL_ROUNDS / len(lanes)) * len(lanes),
-        cases=suite.count(MOST_CASES),
+        cases=cases,
         max_tokens=options.max_tokens,
-        thinking=options.thinking or ("off" if is_ours else None),
+        thinking=_thinking(options, suite),
         left_out=left_out,
     )
 
@@ -114,17 +113,25 @@ def _usual_concurrency(info: ServerInfo) -> list[int]:
     return sorted({min(requests, most) for requests in usual})
 
 
-def cases_to_send(suite: Suite, plan: LoadPlan, server: Server) -> list[Case]:
+def cases_to_send(options: LoadOptions, suite: Suite, server: Server) -> list[Case]:
     """The same order in every run. Only a recording keeps its own, since its turns share their beginnings."""
-    cases = [_prepared(case, plan, server) for _, case in suite.cases(plan.cases)]
+    read = [case for _, case in suite.cases(MOST_CASES)]
+    cases = [_prepared(case, options, suite, server) for case in read if not case.replay_obstacle]
+    if not cases:
+        raise InputError(f"{suite.info.source} has no case that can be sent. {read[0].replay_obstacle}")
     if not suite.is_recording:
         random.Random(0).shuffle(cases)  # so that a short spell has cases of every kind
     return cases
 
 
-def _prepared(case: Case, plan: LoadPlan, server: Server) -> Case:
+def _thinking(options: LoadOptions, suite: Suite) -> Thinking | None:
+    """The token limits of a suite that strictui wrote leave no room for a thought."""
+    return options.thinking or ("off" if suite.is_shipped or suite.is_trial else None)
+
+
+def _prepared(case: Case, options: LoadOptions, suite: Suite, server: Server) -> Case:
     case = case.with_params(temperature=0) if case.is_recorded else case.greedy_by_default()
-    case = case.with_params(reply_count=None).with_thinking(plan.thinking, server.thinking_room)
-    if plan.max_tokens:
-        case = case.with_params(max_tokens=plan.max_tokens)
+    case = case.with_params(reply_count=None).with_thinking(_thinking(options, suite), server.thinking_room)
+    if options.max_tokens:
+        case = case.with_params(max_tokens=options.max_tokens)
     return case.without_saved_results()

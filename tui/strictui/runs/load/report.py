@@ -157,7 +157,7 @@ class LoadReport:
             declined = sum(point.declined for point in guarded)
             notes += [
                 _HOW_GUARDED_COUNTS,
-                f"Of {replies}, it released {again:,} at the second and declined {declined:,}.",
+                f"Of {replies}, it released {again:,} after asking again, and declined {declined:,}.",
             ]
         return Section("Calls", [Table(headings, rows).without_empty_columns()], " ".join(notes))
 

@@ -63,8 +63,8 @@ async def begin_load(
     server.require_lanes(options.lanes)
     await prove_without_probe(server)
     info = await describe_server(server)
-    plan = make_plan(options, suite, server, info)
-    cases = await asyncio.to_thread(cases_to_send, suite, plan, server)
+    cases = await asyncio.to_thread(cases_to_send, options, suite, server)
+    plan = make_plan(options, suite, len(cases), server, info)
     return LoadRunner(store, store.create_load(name, LoadSetup(suite.info, plan, info)), server, cases)
 
 

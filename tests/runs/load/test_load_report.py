@@ -1,0 +1,131 @@
+"""What is said of a load run, from spells whose figures are given."""
+
+import pytest
+
+from strictui.report.terminal import plain_lines
+from strictui.runs.load.compare import compare_loads
+from strictui.runs.load.measured import Measured, Spell, WarmUp
+from strictui.runs.load.report import LoadReport
+from strictui.runs.setup import LoadPlan, LoadSetup, SuiteInfo
+from strictui.runs.store.runs import LoadRun
+from strictui.session.origin import ServerInfo
+
+LOOSE = (1000, 1100, 900)
+
+
+def spells(lane, rates, concurrency=64, **fields):
+    """Each takes ten seconds, in which every slot has ten requests."""
+    usual = {"requests": concurrency * 10, "errors": 0, "right": 50, "valid": 60, "own_cpu": 0.1, "own_delay_ms": 0.2}
+    return [
+        Spell(
+            lane=lane,
+            concurrency=concurrency,
+            round=number,
+            request_seconds=concurrency * 10,
+            tokens=rate * 10,
+            first_token_ms=[10.0 * number, 100.0 * number],
+            **usual | fields,
+        )
+        for number, rate in enumerate(rates, 1)
+    ]
+
+
+def report(*groups, masked=(), name="load-1"):
+    every = [spell for group in groups for spell in group]
+    lanes = list(dict.fromkeys(spell.lane for spell in every))
+    plan = LoadPlan(lanes, sorted({spell.concurrency for spell in every}), 10, 3, 100)
+    setup = LoadSetup(SuiteInfo("builtin", "builtin", "abc"), plan, ServerInfo("tiny", gpus=[]))
+    warm_ups = [WarmUp(lane, 3, 0, 1.0, 1, None, None, lane != "loose" or lane in masked, None) for lane in lanes]
+    return LoadReport(LoadRun(1, name, "", setup, plan.spells, len(every), 90, None), Measured(warm_ups, every))
+
+
+def text(blocks):
+    return "\n".join(plain_lines(blocks, None))
+
+
+def test_it_opens_with_stricts_cost_and_a_drift_of_both_lanes_is_no_noise():
+    found = report(spells("loose", LOOSE), spells("guarded", (950, 1120, 870)), spells("strict", (870, 978, 792)))
+    assert text(found.opening()).splitlines() == [
+        "At 64 requests, strict costs 12% of throughput.",
+        "The 95% interval is 10% to 14%. Guarded is within noise of loose: -2% of throughput (-11% to +7%).",
+    ]
+    strict = found.points[2]
+    assert (strict.tokens_per_s, strict.right_per_s, strict.ttft_ms_p50, strict.ttft_ms_p99) == (880, 5, 100, 300)
+    # The rounds lie -10, 10 and 0 from 0.88 of loose's, and t is 4.303.
+    reach = 4.303 * 10 / 3**0.5 / 1000
+    assert strict.to_loose_interval == pytest.approx((0.88 - reach, 0.88 + reach))
+    assert [point.within_noise for point in found.points] == [None, True, False]
+
+
+@pytest.mark.parametrize(
+    ("strict", "clause"),
+    [
+        (spells("strict", (700, 1200, 740)), "strict is within noise of loose: -12% of throughput (-64% to +40%)"),
+        (spells("strict", (1100, 1210, 990)), "strict has 10% more throughput than loose"),
+        (spells("strict", (998, 1098, 898)), "strict costs less than 1% of throughput"),
+        (spells("strict", (500,)), "strict costs 50% of throughput, in one round, which may be noise"),
+        (
+            spells("strict", LOOSE, errors=64, last_error="No."),
+            "strict's cost is not known, because 10% of its requests failed, and 0% of loose's",
+        ),
+        (
+            spells("strict", (0, 0, 0), uncounted=640, uncounted_seconds=640),
+            "strict's cost is not known, because the replies did not say how many tokens they had",
+        ),
+        (
+            spells("strict", LOOSE, own_cpu=0.9),
+            "strict's cost is not known, because strictui's own process was the limit",
+        ),
+        (
+            spells("strict", LOOSE, own_delay_ms=80),
+            "strict's cost is not known, because strictui's own process was the limit",
+        ),
+    ],
+)
+def test_the_headline(strict, clause):
+    assert report(spells("loose", LOOSE), strict).headline == f"At 64 requests, {clause}."
+
+
+def test_a_masked_loose_lane_is_no_baseline():
+    found = report(spells("loose", LOOSE), spells("strict", LOOSE), masked=["loose"])
+    assert found.headline == "At 64 requests, strict's cost is not known, because loose was masked too."
+
+
+def test_the_answer_passes_over_a_concurrency_that_is_unfinished_or_at_strictuis_own_limit():
+    low = spells("loose", LOOSE, 1), spells("strict", (900, 990, 810), 1)
+    limited = report(*low, spells("loose", LOOSE, own_cpu=0.95), spells("strict", LOOSE))
+    unfinished = report(*low, spells("loose", LOOSE[:2]), spells("strict", LOOSE[:1]))
+    assert limited.headline == unfinished.headline == "At 1 request, strict costs 10% of throughput."
+    assert limited.warnings[0].startswith("At 64 requests, strictui's own process was the limit")
+
+
+def test_short_spells_and_a_queue_are_said_and_one_request_that_has_just_come_is_no_queue():
+    found = report(spells("loose", LOOSE, 4, requests=5, waiting=1), spells("loose", LOOSE, 64, waiting=30))
+    queue, short = found.warnings
+    assert queue.startswith("At 64 requests, the server queued some")
+    assert short.startswith("At 4 requests, the spells were too short")
+
+
+def test_replies_with_no_count_of_tokens_do_not_lower_the_rate():
+    (point,) = report(spells("loose", (500,), uncounted=320, uncounted_seconds=320)).points
+    assert point.tokens_per_s == 1000
+
+
+def test_a_suite_that_expects_no_call_shows_valid_ones():
+    found = report(spells("loose", LOOSE, right=None), spells("strict", LOOSE, right=None))
+    assert found.points[0].right_per_s is None
+    calls = found.curves().plots[2]
+    assert (calls.title, calls.lines) == ("Valid calls a second", {"loose": [6], "strict": [6]})
+
+
+def test_two_runs_are_compared_with_the_noise_of_both():
+    before = report(spells("strict", (990, 1000, 1010)), name="old")
+
+    def headline(*after):
+        return text(compare_loads(before, report(*after, name="new")).blocks[:1])
+
+    assert headline(spells("strict", (1490, 1500, 1510))) == (
+        "At 64 requests, strict's throughput in new, against old, is +50% (+46% to +54%)."
+    )
+    assert "+5%, within noise" in headline(spells("strict", (1000, 1050, 1100)))
+    assert headline(spells("strict", LOOSE, 4)) == "old and new have no lane at the same concurrency."
