@@ -99,6 +99,16 @@ def test_the_other_lanes(ask, served):
     assert lanes["draft"]["requests"] == 2 and lanes["retry"]["requests"] > 1 and lanes["program"]["masked"] is False
 
 
+def test_load_times_a_masked_lane_and_sees_only_its_own_requests(cli, served):
+    suite = write_lines(Path("garage.jsonl"), [example(GARAGE).request])
+    options = "--lanes strict --concurrency 2 --seconds 0.05 --rounds 1 --max-tokens 8 --json"
+    run = cli("load", suite, "--url", served["url"], *options.split()).json
+    (point,), (warm_up,) = run["points"], run["warm_up"]
+    assert (point["requests"], point["errors"], point["tokens_per_reply"]) == (2, 0, 8)
+    assert (point["other_requests"], point["queued"], point["client_limited"]) == (0, False, False)
+    assert warm_up["masked"] and warm_up["compile_ms"] is not None and point["tokens_per_s"] > 0
+
+
 def test_a_tool_that_spoils_the_grammar_is_named(cli, served, cpu_python, monkeypatch):
     monkeypatch.setenv("STRICTUI_ENGINE", cpu_python)
     Path("t.json").write_text(

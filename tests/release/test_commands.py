@@ -123,6 +123,14 @@ def test_a_run_that_writes_a_policy(cli, server, pinned, name, command):
     assert load_policy(Path("found.yaml")).tools == {"set_thermostat": "guarded"}
 
 
+def test_load_and_its_comparison(cli, server):
+    """Nearly every value is a timing, so there is no snapshot."""
+    load = f"load suite.jsonl --url {server.url} --concurrency 6 --seconds 0.05 --rounds 2"
+    for name, command in (("load", load), ("load-compare", "runs compare load-1 load-1")):
+        done = cli(*command.split(), "--json")
+        assert_as_released(name, shape_of(done.json) | {("exit", str(done.status))})
+
+
 def test_a_trial_that_is_not_run(cli, pinned):
     done = cli("trial", "--tools", "gaps.json", "--dry-run", "--json")
     pinned("trial-dry-run", done.status, done.out, keyed_by_data=["output/tools/*"])

@@ -1,1 +1,1 @@
-"""Runs of many requests: their store, and the benchmarks, trials and pins that fill it."""
+"""Runs of many requests: their store, and the benchmarks, trials, load runs and pins that fill it."""
