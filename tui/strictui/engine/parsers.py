@@ -1,5 +1,6 @@
 """The tool parsers of vLLM 0.36: which have a structural tag, and how each one's calls are written."""
 
+import re
 from typing import Literal
 
 from strictui.util.jsondata import Json
@@ -83,6 +84,12 @@ def named_in(flags: Json) -> str | None:
     """The tool parser that some flags of vLLM name, if they name one."""
     name = flags.get("tool-call-parser")
     return str(name) if name else None
+
+
+def decoding_parser(model: str, name: str) -> str | None:
+    """The model's own parser, where that reads the same markup as `name` and also undoes double encoding."""
+    is_granite_4 = re.search(r"granite.?4(?![._]2(?!b))", model.lower())  # 4.2 writes its calls as Qwen's XML
+    return "granite4" if is_granite_4 and name == "hermes" else None
 
 
 def policy_obstacle(name: str | None) -> str | None:

@@ -70,6 +70,11 @@ def word_text(word: Word) -> str:
     return _VERDICTS[word].text
 
 
+def right_and_wrong(right: int, wrong: int) -> str:
+    """Such as "19 right and 5 silently wrong"."""
+    return f"{right:,} {word_text('right')} and {wrong:,} {word_text('silently_wrong')}"
+
+
 # One result
 
 LEFT_OUT = "left out"

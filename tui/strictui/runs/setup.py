@@ -30,6 +30,10 @@ _TOLD_IF_SET = (
     "tool-call-parser", "reasoning-parser", "quantization", "speculative-config", "tool-server",
     "max-model-len", "max-num-seqs", "enable-prefix-caching",
 )  # fmt: skip
+_NOT_ROWS = (
+    "flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible", "launched", "pin", "left_out",
+    "score",
+)  # fmt: skip
 _MAX_VALUE = 200  # characters, in a phrase
 Differences = dict[str, tuple[Any, Any]]  # for each key of two set-ups that differs, its two values
 
@@ -94,6 +98,7 @@ class BenchSetup:
     server: ServerInfo | FailedLaunch
     sweep: SweepRow | None = None
     pin: Memory | None = None  # only a pin has this: what its server held
+    score: Json | None = None  # only a score has this. `ScoreMark` reads it, so that a newer one hides no run.
 
     @property
     def tool_parser(self) -> str | None:
@@ -113,12 +118,14 @@ class BenchSetup:
             FailedLaunch.from_json(data) if "cause" in data else ServerInfo.from_json(data),
             SweepRow.from_json(data) if "sweep" in data else None,
             Memory.from_json(data["pin"]) if "pin" in data else None,
+            dict(data["score"]) if "score" in data else None,
         )
 
     def to_json(self) -> Json:
         sweep = self.sweep.to_json() if self.sweep else {}
         pin = {"pin": self.pin.to_json()} if self.pin else {}
-        return self.suite.to_json() | self.plan.to_json() | self.server.to_json() | sweep | pin
+        score = {} if self.score is None else {"score": self.score}
+        return self.suite.to_json() | self.plan.to_json() | self.server.to_json() | sweep | pin | score
 
 
 class TextsInfo(Record, frozen=True):
@@ -226,10 +233,7 @@ def _differences(first: Json, second: Json) -> Differences:
 def _rows(setup: Json) -> Json:
     """A set-up as people read it: a row for each flag and rule, and none for what another row stands for."""
     flags = {f"--{name}": value for name, value in setup.get("flags", {}).items()}
-    left_out = (
-        "flags", "policy", "varied", "source", "schema", "untried", "typed_if_possible", "launched", "pin", "left_out",
-    )  # fmt: skip
-    rows = {key: value for key, value in setup.items() if key not in left_out} | flags
+    rows = {key: value for key, value in setup.items() if key not in _NOT_ROWS} | flags
     if launched := setup.get("launched"):
         rows |= {"profile": launched["profile"]} | {f"env.{name}": value for name, value in launched["env"].items()}
     if "policy" in setup:

@@ -108,7 +108,7 @@ class StrictuiApp(App[None]):
     def _models_screen(self) -> Screen[None]:
         from strictui.ui.models.screen import ModelsScreen
 
-        return ModelsScreen(self.session)
+        return ModelsScreen(self.session, self._job_slot)
 
     def _traffic_screen(self) -> Screen[None]:
         from strictui.ui.traffic.screen import TrafficScreen
@@ -322,6 +322,14 @@ class StrictuiApp(App[None]):
     async def on_trial_requested(self, message: messages.TrialRequested) -> None:
         await self._go_to("runs")
         self._runs.trial(message.tools, message.about)
+
+    @background
+    async def on_score_requested(self, message: messages.ScoreRequested) -> None:
+        from strictui.ui.models.screen import ModelsScreen
+
+        await self._go_to("models")
+        assert isinstance(self.screen, ModelsScreen)
+        self.screen.score(message.tools)
 
     @background
     async def on_resume_requested(self, message: messages.ResumeRequested) -> None:

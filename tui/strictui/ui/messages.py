@@ -61,6 +61,13 @@ class TrialRequested(Message):
 
 
 @dataclass
+class ScoreRequested(Message):
+    """Score the server in use, on Models. Without `tools`, it gets the cases whose scores Models shows."""
+
+    tools: list[Tool] | None = None
+
+
+@dataclass
 class ResumeRequested(Message):
     """Go on with a stored run, and open its report."""
 

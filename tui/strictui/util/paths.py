@@ -7,6 +7,7 @@ import platformdirs
 
 SHIPPED = Path(__file__).parent.parent / "data"
 SHIPPED_NAME = "builtin"  # of the shipped suite, and of the shipped texts to extract from
+SAMPLE_NAME = "builtin:sample"  # of the few of its cases on which a set-up is scored
 EXAMPLES = SHIPPED / "examples.jsonl"
 SUITE = SHIPPED / "suite.jsonl"
 DEMO = SHIPPED / "demo.jsonl"

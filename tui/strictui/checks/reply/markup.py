@@ -71,6 +71,31 @@ _KEY_TAGS = ("<parameter", "<arg_key>", "<｜DSML｜parameter", "<｜DSML｜ par
 _CALL_TAGS = ("<tool_call", "<function", "<invoke", "<｜DSML｜", "<｜tool", "<|tool", "<minimax:", "[TOOL_CALLS]")
 _LABELS = ("name", "arguments", "parameters", "args", "params", "input", "function")  # of a call's parts, in JSON
 
+# The sign of each markup, with the parsers of vLLM that read it, the commonest first. The first sign that fits wins.
+_READERS = {
+    r"<seed:tool_call>": ("seed_oss",),
+    r"<function=[^<>]+>\s*<(?:parameter=|/function>)": (
+        "qwen3_coder", "qwen3_xml", "qwen4", "granite_toolcall_parser", "mimo", "step3p5", "step5",
+    ),
+    r"<arg_key>": ("glm47", "glm45", "ling3", "hy_v3", "hy_v4", "poolside_v1"),
+    rf"<{_DSML}": ("deepseek_v32", "deepseek_v4", "deepseek_v41"),
+    r"<｜tool▁calls?▁begin｜>": ("deepseek_v31", "deepseek_v3"),
+    r"<minimax:tool_call>": ("minimax_m2", "minimax_m3"),
+    r"<start_function_call>": ("functiongemma",),
+    r"<\|tool_call>": ("gemma4",),
+    r"\[TOOL_CALLS\]": ("mistral",),
+    r"<\|tool_call_begin\|>": ("kimi_k2",),
+    r'<\|open\|>\s*call tool="': ("kimi_k3",),
+    r"<\|python_start\|>": ("llama4_pythonic",),
+    r"<\|python_tag\|>": ("llama3_json", "llama4_json"),
+    r"<tool_call>\s*\{": ("hermes", "granite4", "qwen3_json"),
+}  # fmt: skip
+
+
+def parsers_of(text: str) -> tuple[str, ...]:
+    """The tool parsers that read the markup of a call in a text. There are none where it does not show whose it is."""
+    return next((readers for sign, readers in _READERS.items() if re.search(sign, text)), ())
+
 
 def holds_call(text: str, tools: Iterable[str]) -> bool:
     """Whether the text of a reply that has no parsed call holds one. A model may put such a call in a code block."""

@@ -188,6 +188,12 @@ def profile_for(model: str) -> Profile:
     )
 
 
+def suggested_tool_parser(model: str) -> str | None:
+    """The tool parser of a model's family, if that is known."""
+    family = _find_family(Path(model).name)
+    return family.tool_parser if family else None
+
+
 def suggested_reasoning_parser(model: str) -> str | None:
     """The reasoning parser of a model's family, if it has one."""
     family = _find_family(Path(model).name)

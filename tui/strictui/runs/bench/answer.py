@@ -5,19 +5,20 @@ from collections import Counter
 from msgspec.structs import astuple
 
 from strictui.probe.policy import ToolLevel
-from strictui.report.words import WHY_UNKNOWN, word_text
+from strictui.report.words import WHY_UNKNOWN, right_and_wrong, word_text
 from strictui.runs.bench.scores import LaneEffects, Outcomes, ToolAdvice
 from strictui.runs.store.runs import BenchRun
 from strictui.session.origin import ServerInfo
 from strictui.util.text import and_joined, count
 
 _LEVELS: tuple[ToolLevel, ...] = ("guarded", "strict")
+_NOTHING_YET = "No case has been run yet."
 
 
 def answer(advice: dict[str, ToolAdvice], policy: Outcomes, lanes: dict[str, Outcomes]) -> str:
     """What to deploy, and what an agent then gets beside what it gets with strict for every tool."""
     if not any(astuple(policy)):
-        return "No case has been run yet."
+        return _NOTHING_YET
     if "guarded" not in lanes and "strict" not in lanes:
         lane = list(lanes)[-1]
         return f"This run gives no levels, since it has neither guarded nor strict: {lane} gets {_counts(lanes[lane])}."
@@ -30,10 +31,16 @@ def answer(advice: dict[str, ToolAdvice], policy: Outcomes, lanes: dict[str, Out
     return f"{deploy}: an agent gets {_counts(policy)}, and with strict for every tool {_counts(strict)}."
 
 
+def score_answer(lanes: dict[str, Outcomes]) -> str:
+    """What a score found. It is of a set-up as it stands, and so advises no level."""
+    if not any(astuple(lanes["as_is"])):
+        return _NOTHING_YET
+    return f"A client of this set-up gets {_counts(lanes['as_is'])}. That is the as_is lane."
+
+
 def _counts(outcomes: Outcomes) -> str:
     if outcomes.right or outcomes.silently_wrong:
-        right = f"{len(outcomes.right):,} {word_text('right')}"
-        return f"{right} and {len(outcomes.silently_wrong):,} {word_text('silently_wrong')}"
+        return right_and_wrong(len(outcomes.right), len(outcomes.silently_wrong))
     if not outcomes.unchecked:
         return f"no {word_text('valid')} call"
     changed = f", {len(outcomes.changed):,} of them changed" if outcomes.changed else ""
@@ -66,7 +73,10 @@ def warnings(run: BenchRun, cases: int, effects: dict[str, LaneEffects], unmeasu
         for lane in ("strict", "typed", "envelope", "as_is")
         if lane in effects and (turns := effects[lane].unknown_because.get("no_mask"))
     ]
-    if unmasked:  # one warning for all, since several would push the answer out of a small window
+    # A score counts what clients get, with a mask or without.
+    if (
+        unmasked and not run.setup.score
+    ):  # one warning for all, since several would push the answer out of a small window
         sentences.append(
             f"No mask ran in {and_joined(unmasked)}, so they show nothing. "
             "Check that the server's tool parser has a structural tag."

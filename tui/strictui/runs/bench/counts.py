@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from msgspec import UNSET
 from msgspec.structs import asdict
 
 from strictui.checks.reply.obstacles import Overflow, obstacle_of, overflow_in
@@ -19,8 +20,9 @@ from strictui.model.result import LaneResult, Usage
 from strictui.probe.quantiles import quantile
 from strictui.runs.bench import k2vv
 from strictui.runs.bench.advice import Advisor
-from strictui.runs.bench.answer import answer, warnings
+from strictui.runs.bench.answer import answer, score_answer, warnings
 from strictui.runs.bench.outcomes import EffectCounts, OutcomeTable, outcomes_of
+from strictui.runs.bench.parser_hint import LooseFaults
 from strictui.runs.bench.scores import (
     AgainstFirst,
     LaneScores,
@@ -165,6 +167,7 @@ class RunCounts:
         self._generated_tokens = 0
         self._unsatisfiable = array("I")
         self._unanswered = _UnansweredTurns()
+        self._loose_faults = LooseFaults()
         self._trial_cases = 0
         self._noise_cases = 0
         self._noisy = array("I")
@@ -193,6 +196,8 @@ class RunCounts:
         for lane in turn.masked_lanes:
             self._effects[lane.label].add(number, lane)
         self._unanswered.add(number, turn.case, turn.results)
+        if loose := turn.lane(LOOSE.name):
+            self._loose_faults.add(loose)
         self._add_noise(number, turn)
         self._add_tokens(turn)
         self.advisor.add(number, turn)
@@ -257,7 +262,7 @@ class RunCounts:
                 *(each.message for each in unanswered),
                 *warnings(run, self.cases, effects, self._unmeasured_masks),
             ],
-            answer=answer(advice, policy_outcomes, outcomes),
+            answer=score_answer(outcomes) if run.setup.score else answer(advice, policy_outcomes, outcomes),
             setup=run.setup.to_json(),
             tokens_per_second=rate(self._generated_tokens, run.seconds),
             lanes=self.lane_scores(),
@@ -269,6 +274,7 @@ class RunCounts:
             effects=effects,
             outcomes=outcomes,
             policy_outcomes=policy_outcomes,
+            parser_hint=self._loose_faults.hint(run.setup, outcomes) or UNSET,
         )
 
 

@@ -132,6 +132,19 @@ class BenchReport:
         warnings = [Paragraph([label, *with_commands(warning)], "warning") for warning in self.scores.warnings]
         return [*warnings, Paragraph(self.scores.answer, "headline")]
 
+    def hint(self, key: str = "") -> list[Paragraph]:
+        """That the tool parser may not suit the model, where the run shows that. `key` launches a better one."""
+        hint = self.scores.parser_hint
+        if not hint:
+            return []
+        text = [Span("Hint: ", "warning", "strong"), Span(hint.message)]
+        if hint.parser and key:
+            text.append(Span(f" Press {key} to try it."))
+        elif hint.parser:
+            options = f"--set tool-call-parser={hint.parser}{' --level guarded' if hint.needs_guard else ''}"
+            text += with_commands(f" To try it, launch with `{options}`.")
+        return [Paragraph(text, "warning")]
+
     def bars(self) -> list[Bars]:
         """There are none until a case has been run."""
         rows: dict[Span, list[Link]] = {}
@@ -189,7 +202,7 @@ class BenchReport:
         if not self.cases:
             return [*self.answer()]
         outcomes: list[Block] = [Paragraph(""), *self.bars(), Paragraph(self.bars_note(), "note")]
-        return [*self.answer(), *outcomes, details.overview(self.scores.lanes)]
+        return [*self.answer(), *outcomes, *self.hint(), details.overview(self.scores.lanes)]
 
     def blocks(self, form: Literal["brief", "full", "file"]) -> list[Block]:
         """A brief report has no details. A file, which is for other readers too, adds the policy and a chart."""
@@ -198,6 +211,8 @@ class BenchReport:
         blocks: list[Block] = [*self.answer(), Paragraph(subject, "note")]
         if self.cases:
             blocks.append(Section("What an agent would get", self.bars(), self.bars_note()))
+        if hint := self.hint():
+            blocks.append(Section("The tool parser", hint))
         if self.tools:
             blocks.append(self._tools(_ABOUT_LEVELS if form == "file" else "", is_brief=form == "brief"))
         if form == "file" and self.has_policy:

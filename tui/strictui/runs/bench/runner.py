@@ -82,19 +82,28 @@ def refuse_pin(run: BenchRun) -> None:
 
 def check_resumable(run: BenchRun, suite: Suite) -> None:
     refuse_pin(run)
+    if run.setup.score:  # it could go on elsewhere, and still count as this machine's
+        raise InputError(f"{run.name} is a score, which is taken in one go. Press S in the app for a new one.")
     if run.problem:
         raise InputError(f"{run.name} is not a run that bench can resume. Start a new one.")
     require_same_suite(run, suite)
 
 
 async def begin_run(
-    store: RunStore, server: Server, suite: Suite, plan: Plan, name: str | None = None, sweep: SweepRow | None = None
+    store: RunStore,
+    server: Server,
+    suite: Suite,
+    plan: Plan,
+    name: str | None = None,
+    sweep: SweepRow | None = None,
+    score: Json | None = None,
 ) -> BenchRun:
     if plan.may_lack_lanes:
         plan = replace(plan, lanes=[lane for lane in plan.lanes if lane not in _obstacles(server)])
     server.require_lanes(plan.lanes)
     await prove_without_probe(server)
-    setup = BenchSetup(suite.info, plan, with_guard_obstacle(await describe_server(server), server), sweep)
+    described = with_guard_obstacle(await describe_server(server), server)
+    setup = BenchSetup(suite.info, plan, described, sweep, score=score)
     return store.create_bench(name, setup, suite.count(plan.limit))
 
 

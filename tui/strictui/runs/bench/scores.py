@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from msgspec import field
+from msgspec import UNSET, UnsetType, field
 from msgspec.structs import astuple
 
 from strictui.checks.reply.obstacles import Obstacle
@@ -258,6 +258,14 @@ class Unanswered(Record, frozen=True):
     max_model_len: int | None = None  # the context that would hold them, where they were too long
 
 
+class ParserHint(Record, frozen=True):
+    """That most of the loose lane's faults look like the tool parser's, and what to do about it."""
+
+    message: str
+    parser: str | None  # to launch with instead; None where none is known to do better
+    needs_guard: bool  # whether that parser has no structural tag, so that its calls must be guarded
+
+
 class RunScores(Record, frozen=True):
     """All that `bench` reports of a run."""
 
@@ -277,6 +285,7 @@ class RunScores(Record, frozen=True):
     effects: dict[str, LaneEffects]  # of each lane but loose
     outcomes: dict[str, Outcomes]  # of each lane
     policy_outcomes: Outcomes  # of the recommended policy
+    parser_hint: ParserHint | UnsetType = UNSET
 
     @property
     def has_expected_calls(self) -> bool:

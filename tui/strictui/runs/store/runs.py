@@ -227,9 +227,9 @@ class RunStore:
     def create_bench(
         self, name: str | None, setup: BenchSetup, total: int, problem: str | None = None, *, created: str | None = None
     ) -> BenchRun:
-        """Without a name, it is named after its suite."""
+        """Without a name, it is named after its suite, or as a score."""
         with self.database.transaction():
-            name = name or self.free_name(setup.suite.name)
+            name = name or self.free_name(setup.suite.name if setup.score is None else "score")
             self._insert(name, BenchRun.KIND, setup, total, problem, created)
         return self.get_bench(name)
 

@@ -14,13 +14,14 @@ from strictui.ui.text import ACCENT, BAD, MUTED, WARN, lines, plain
 from strictui.util.errors import InputError
 
 
-def description(chosen: ShownProfile, listing: ProfileListing, session: Session) -> Content:
+def description(chosen: ShownProfile, listing: ProfileListing, session: Session, scores: list[Content]) -> Content:
     """What to know before a launch, the most pressing first."""
     profile = chosen.profile
     launch = listing.next_launch
     shown = []
     if launch.engine_problem:
         shown.append(plain(f"✗ {launch.engine_problem}", BAD))
+    shown += scores
     if profile.name == listing.best.profile.name and not chosen.is_edited:
         shown.append(plain(f"★ The best fit: {listing.best.reason}.", ACCENT))
     parsers = []

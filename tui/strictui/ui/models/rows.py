@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
@@ -13,8 +14,22 @@ from strictui.model.machine import GB
 from strictui.session.workstation import Workstation
 from strictui.ui.models import memory_bars
 from strictui.ui.models.listing import ProfileListing
+from strictui.ui.models.scores import BOTH, RIGHT, WRONG, ProfileScores, score_cells
+from strictui.ui.sizes import WIDE
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, cell
 from strictui.ui.widgets.table import joined_cell
+
+if TYPE_CHECKING:
+    from strictui.runs.score.board import Score
+
+Row = dict[str, Text]  # cells, by their headings
+_NAME = "  Profile"
+_NEED = "Needs GB"
+_BARE_NEED = " GB"  # with no bar
+_FITS = "Fits"
+_DOWNLOADED = "Downloaded"
+_RUN_BEFORE = "Run before"
+_ROOMY = 150  # columns of the window
 
 
 @dataclass(frozen=True)
@@ -24,26 +39,48 @@ class ShownProfile:
     profile: Profile
     is_edited: bool
     is_running: bool
+    scores: ProfileScores | None
+
+    @property
+    def score(self) -> "Score | None":
+        """That of just this set-up."""
+        return self.scores.own if self.scores else None
 
     @property
     def is_unsaved(self) -> bool:
         return self.is_edited or self.profile.path is None
 
 
-def broken_row(broken: BrokenProfile) -> list[Text]:
-    return [cell(f"✗ {broken.name}", BAD), cell(""), cell("broken", BAD), cell(""), cell("")]
+def headings_for(width: int, *, has_scores: bool) -> list[str]:
+    """The columns of the list in a window of some width. Scores take the room of those that matter less."""
+    if has_scores:
+        if width >= _ROOMY:
+            return [_NAME, _NEED, _FITS, RIGHT, WRONG, _DOWNLOADED]
+        return [_NAME, _NEED if width >= WIDE else _BARE_NEED, _FITS, BOTH]
+    headings = [_NAME, _NEED, _FITS]
+    if width >= WIDE:
+        headings.append(_DOWNLOADED)
+    if width >= _ROOMY:
+        headings.append(_RUN_BEFORE)
+    return headings
 
 
-def profile_row(shown: ShownProfile, listing: ProfileListing, bar_width: int, *, brief: bool) -> list[Text]:
+def broken_row(broken: BrokenProfile) -> Row:
+    return {_NAME: cell(f"✗ {broken.name}", BAD), _FITS: cell("broken", BAD)}
+
+
+def profile_row(shown: ShownProfile, listing: ProfileListing, bar_width: int, *, brief: bool) -> Row:
     profile = shown.profile
     workstation = listing.next_launch.workstation
-    return [
-        _name_cell(shown, listing),
-        _need_cell(profile, workstation, bar_width),
-        cell("in use") if shown.is_running else _fit_cell(profile, workstation, brief=brief),
-        cell("yes" if profile.model in listing.downloaded else "no"),
-        cell("yes" if workstation.measurements.has_run(profile) else "no"),
-    ]
+    return {
+        _NAME: _name_cell(shown, listing),
+        _NEED: _need_cell(profile, workstation, bar_width),
+        _BARE_NEED: Text(_need_figure(profile, workstation)),
+        _FITS: cell("in use") if shown.is_running else _fit_cell(profile, workstation, brief=brief),
+        _DOWNLOADED: cell("yes" if profile.model in listing.downloaded else "no"),
+        _RUN_BEFORE: cell("yes" if workstation.measurements.has_run(profile) else "no"),
+        **score_cells(shown.score),
+    }
 
 
 def _name_cell(shown: ShownProfile, listing: ProfileListing) -> Text:
@@ -56,16 +93,19 @@ def _name_cell(shown: ShownProfile, listing: ProfileListing) -> Text:
     return joined_cell(mark, cell(f"{name} *" if shown.is_unsaved else name, "bold"))
 
 
+def _need_figure(profile: Profile, workstation: Workstation) -> str:
+    total = workstation.need(profile).total
+    return f"{math.ceil(total / GB) if total else '?':>3}"
+
+
 def _need_cell(profile: Profile, workstation: Workstation, bar_width: int) -> Text:
     """The profile's whole need, and the bar of the place that decides whether it fits."""
-    total = workstation.need(profile).total
-    need = f"{math.ceil(total / GB)}" if total else "?"
     parts = memory_bars.bar(memory_bars.tightest(workstation.memory_uses(profile)), bar_width)
     needed = hardware.gpus_needed(profile)
     if needed > max(1, len(workstation.gpus_for(profile))):
         words = f"on {needed} GPUs"
         parts = [(words if len(words) <= bar_width else "", MUTED)]
-    return joined_cell(Text(f"{need:>3} "), *(Text(*part) for part in parts))
+    return joined_cell(Text(f"{_need_figure(profile, workstation)} "), *(Text(*part) for part in parts))
 
 
 def _fit_cell(profile: Profile, workstation: Workstation, *, brief: bool) -> Text:

@@ -4,6 +4,8 @@ import asyncio
 import itertools
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,6 +18,7 @@ from strictui.engine.profiles import models
 from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.profile import Profile
 from strictui.model.machine import GB, Gpu
+from strictui.model.tools import Tool
 from strictui.session.session import Session
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
@@ -27,8 +30,11 @@ from strictui.ui.models.flags import FlagsSheet
 from strictui.ui.models.hub_reader import HubReader
 from strictui.ui.models.import_dialog import ImportDialog
 from strictui.ui.models.listing import ListedProfile, ProfileListing, read_listing
-from strictui.ui.models.rows import ShownProfile, broken_row, profile_row
-from strictui.ui.tasks import background, follow, tell
+from strictui.ui.models.rows import ShownProfile, broken_row, headings_for, profile_row
+from strictui.ui.models.scorer import Scorer
+from strictui.ui.models.scores import ProfileScores, score_lines
+from strictui.ui.runs.job_slot import BUSY, JobSlot
+from strictui.ui.tasks import background, cancel, follow, tell
 from strictui.ui.text import ACCENT, BAD, MUTED, fitting, plain
 from strictui.ui.widgets.dialogs import ChooseMany
 from strictui.ui.widgets.line import Search
@@ -37,7 +43,11 @@ from strictui.ui.widgets.panel import Panel
 from strictui.ui.widgets.table import ItemTable
 from strictui.util.errors import InputError
 
-_ROOMY = 150  # columns, from which the list says what has been run
+if TYPE_CHECKING:
+    from strictui.runs.bench.scores import ParserHint
+    from strictui.runs.score.board import Score
+
+_PROGRESS_SECONDS = 0.5
 _LEAST_ROWS_FOR_PANELS = 42  # in a lower window, the meters would cut the command beside the list
 _DETAIL_ROWS = 8
 _SHORTEST_BAR = 6
@@ -54,22 +64,29 @@ class ModelsScreen(MainScreen):
         f"not saved. A bar is a whole GPU's memory, or the RAM: {memory_bars.LEGEND}. In the command, + is added, "
         "~ is changed and - is removed; tab goes there to scroll it. Type any Hub id or folder in the search box to "
         "make a profile of it. Fit goes by the GPUs with the most free memory, and counts what stopping a server that "
-        "was launched here would free."
+        "was launched here would free.\n"
+        "S scores the running set-up on a few fixed cases, as its clients get them: ✓ counts the right ones, and ⚠ the "
+        "silently wrong. Profiles with a score come first, the best on top."
     )
     BINDINGS = [
+        action("escape", "stop_score", "Stop scoring", "Stop the score in progress"),
         action("enter", "start", "Launch", "Launch this profile, in place of any running server"),
         action("e", "edit", "Edit flags", "Edit this profile's flags; save or export it"),
+        action("S", "score", "Score", "Score how well the running set-up calls tools, on a few fixed cases"),
+        action("equals_sign", "compare", "Compare", "Compare all the set-ups that were scored, and open their runs"),
+        action("f", "fix_parser", "Fix parser", "Launch this profile with the tool parser that its score suggests"),
         action("c", "copy", "Copy", "Copy the command, without its keys"),
         search_action("Search", "Search, or type a Hub id or a folder"),
-        action("x", "stop", "Stop", "Stop the server, or let go of an attached one"),
+        action("x", "stop", "Stop", "Stop a score in progress, or else the server; let go of an attached one"),
         action("r", "restart", "Restart", "Launch the last profile again"),
         action("u", "gpus", "Use GPUs", "Choose the GPUs for this profile"),
         action("o", "import", "Open a command", "Make a profile of a command, script or Compose file"),
     ]
     MORE = [more_action("discard", "Discard edits", "Go back to this profile as it is saved")]
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, slot: JobSlot) -> None:
         super().__init__(session)
+        self._scorer = Scorer(session, slot)
         self._advice = Static(id="advice")
         self._table: ItemTable[ListedProfile] = ItemTable()
         self._search = Search("Search, or type a Hub id or a folder", paths=True)
@@ -78,6 +95,7 @@ class ModelsScreen(MainScreen):
         self._memory = Panel(title="Memory", id="memory")
         self._memory.border_subtitle = memory_bars.LEGEND
         self._hub = HubReader(self, self._fill)
+        self._ranked: list[Score] = []  # the scores in the list, the best first
         self._listing: ProfileListing | None = None
         self._edited: dict[str, Profile] = {}  # changes that are not saved, by name
         self._made: dict[str, Profile] = {}  # what those were made from, for one that has no file
@@ -98,6 +116,7 @@ class ModelsScreen(MainScreen):
 
     def on_mount(self) -> None:
         follow(self, self.session.changed, self._fill)
+        follow(self, self.session.changed, self._stop_score_without_server)
         follow(self, self.session.measured, self._show_measurement)
 
     @background
@@ -108,6 +127,7 @@ class ModelsScreen(MainScreen):
 
     @background
     async def on_screen_resume(self) -> None:
+        self._read_scores()
         first_visit = self._listing is None
         listing = await self._read_listing()
         in_use = self.session.profile
@@ -158,6 +178,14 @@ class ModelsScreen(MainScreen):
         match action:
             case "start" | "edit" | "copy":
                 return on_a_profile
+            case "score":
+                return not self._scorer.is_busy and self.session.state not in ("stopped", "failed", "stopping")
+            case "stop_score":
+                return self._scorer.is_busy
+            case "compare":
+                return bool(self._scorer.boards and any(board.scores for board in self._scorer.boards.all))
+            case "fix_parser":
+                return self._parser_offer() is not None
             case "discard":
                 return self._table.current is not None and self._table.current.name in self._edited
             case "gpus":
@@ -175,23 +203,34 @@ class ModelsScreen(MainScreen):
     # The list and the description
 
     def _fill(self, go_to: str | None = None) -> None:
-        """Fills the table. The cursor stays on its row, unless `go_to` names a profile."""
+        """Fills the table. The cursor stays on its profile, unless `go_to` names a profile."""
         listing = self._listing
         if listing is None:
             return
         entries = _matching(self._with_edits(listing.entries), self._search.value.strip())
+        shown = {entry.name: self._shown(entry) for entry in entries if isinstance(entry, Profile)}
+        self._ranked = sorted((each.score for each in shown.values() if each.score), key=lambda score: score.merit)
+        places = {score.profile: place for place, score in enumerate(self._ranked)}
+        entries.sort(key=lambda entry: places.get(entry.name, len(places)))
+        names = [entry.name for entry in entries]
+        current = self._table.current
         start = None
         if go_to is not None:
-            names = [entry.name for entry in entries]
             start = names.index(go_to) if go_to in names else 0
-        headings = ["  Profile", "Needs GB", "Fits"]
-        if self.is_wide:
-            headings.append("Downloaded")
-        if self.app.size.width >= _ROOMY:
-            headings.append("Run before")
-        spare = self._table.spare_width(headings, [self._row(entry, listing, _SHORTEST_BAR) for entry in entries])
+        elif current and current.name in names:
+            start = names.index(current.name)
+        headings = headings_for(self.app.size.width, has_scores=bool(places))
+
+        def cells(entry: ListedProfile, bar_width: int) -> list[Text]:
+            if isinstance(entry, BrokenProfile):
+                row = broken_row(entry)
+            else:
+                row = profile_row(shown[entry.name], listing, bar_width, brief=not self.is_wide)
+            return [row.get(heading, Text()) for heading in headings]
+
+        spare = self._table.spare_width(headings, [cells(entry, _SHORTEST_BAR) for entry in entries])
         bar_width = min(_LONGEST_BAR, _SHORTEST_BAR + max(0, spare))
-        self._table.fill(headings, [(entry, self._row(entry, listing, bar_width)) for entry in entries], start)
+        self._table.fill(headings, [(entry, cells(entry, bar_width)) for entry in entries], start)
         self._show_detail()
 
     def _with_edits(self, entries: list[ListedProfile]) -> list[ListedProfile]:
@@ -213,12 +252,10 @@ class ModelsScreen(MainScreen):
 
     def _shown(self, profile: Profile) -> ShownProfile:
         is_running = self.session.running_launch is not None and self.session.name == profile.name
-        return ShownProfile(profile, is_edited=profile.name in self._edited, is_running=is_running)
-
-    def _row(self, entry: ListedProfile, listing: ProfileListing, bar_width: int) -> list[Text]:
-        if isinstance(entry, BrokenProfile):
-            return broken_row(entry)
-        return profile_row(self._shown(entry), listing, bar_width, brief=not self.is_wide)
+        scores = None
+        if self._listing and (board := self._scorer.board):
+            scores = ProfileScores.of(profile, board, self.session, self._listing.next_launch.workstation)
+        return ShownProfile(profile, is_edited=profile.name in self._edited, is_running=is_running, scores=scores)
 
     def _show_detail(self) -> None:
         entry = self._table.current
@@ -228,7 +265,9 @@ class ModelsScreen(MainScreen):
             launch = self._listing.next_launch
             self._command.show_command(launch.command(entry), launch.command(self._unedited(entry)))
             self._detail.border_title = plain(entry.name)
-            self._detail.show(description(self._shown(entry), self._listing, self.session))
+            shown = self._shown(entry)
+            scores = score_lines(shown.scores, self._ranked, self._scorer.problem)
+            self._detail.show(description(shown, self._listing, self.session, scores))
             self._memory.show(memory_bars.memory_text(launch.workstation.memory_uses(entry), self._memory.size.width))
         else:
             self._command.clear("There is nothing to launch.")
@@ -238,7 +277,7 @@ class ModelsScreen(MainScreen):
                 self._detail.say(entry.problem, BAD)
             else:
                 self._detail.say("No profile, Hub id or folder matches.")
-        self._advice.update(self._advice_line(self._listing), layout=False)
+        self._show_advice()
         self.refresh_bindings()
         self._ask_hub(self._listing)
 
@@ -249,6 +288,12 @@ class ModelsScreen(MainScreen):
         if isinstance(current, Profile) and (current in wanted or "/" in current.model):
             wanted.insert(0, current)
         self._hub.want(listing.next_launch.workstation, [each for each in wanted if isinstance(each, Profile)])
+
+    def _show_advice(self) -> None:
+        if self._scorer.is_busy:
+            self._advice.update(self._scorer.progress(self.line_width), layout=False)
+        elif self._listing:
+            self._advice.update(self._advice_line(self._listing), layout=False)
 
     def _advice_line(self, listing: ProfileListing) -> Content:
         """What to do here, and what Enter would do."""
@@ -261,6 +306,69 @@ class ModelsScreen(MainScreen):
         parts = [plain(first, "bold"), plain("★ is the best fit.", ACCENT)]
         parts.append(plain("To change a flag first, press e.", MUTED))
         return fitting(parts, self.line_width, " ")
+
+    # Scores
+
+    @background
+    async def _read_scores(self) -> None:
+        """The list does not wait for the store."""
+        await self._scorer.read()
+        if self._scorer.boards:
+            self._fill()
+
+    def action_score(self) -> None:
+        self.score(None)
+
+    def score(self, tools: list[Tool] | None) -> None:
+        if self._scorer.is_busy:
+            tell(self, BUSY, "error")
+        else:
+            self._score(tools)
+
+    @background
+    async def _score(self, tools: list[Tool] | None) -> None:
+        timer = self.set_interval(_PROGRESS_SECONDS, self._show_advice)
+        self.call_next(self._show_detail)
+        try:
+            run = await self._scorer.score(tools, partial(tell, self, severity="warning"), self.action_stop_score)
+        finally:
+            timer.stop()
+            self.call_next(self._show_detail)
+        from strictui.ui.runs.run_sheet import RunSheet
+
+        if self.session.running_launch:
+            self._fill(go_to=self.session.name)
+        elif self.app.screen is self:  # an attached server is no profile, so no row has its score
+            self.app.push_screen(RunSheet(self.session, run))
+            return
+        if self.app.screen is not self:
+            tell(self, f"{run.name} is done.")
+
+    def action_stop_score(self) -> None:
+        cancel(self, self._score)
+
+    def _stop_score_without_server(self) -> None:
+        if self._scorer.has_lost_its_server:
+            self.action_stop_score()
+
+    def action_compare(self) -> None:
+        from strictui.ui.models.scores_sheet import ScoresSheet
+
+        if self.app.screen is self:  # a second key press may arrive before the first has opened it
+            entry = self._table.current
+            self.app.push_screen(ScoresSheet(self.session, self._scorer, entry.name if entry else None))
+
+    def _parser_offer(self) -> "ParserHint | None":
+        profile = self._table.current
+        scores = self._shown(profile).scores if isinstance(profile, Profile) else None
+        return scores.offer if scores else None
+
+    @background
+    async def action_fix_parser(self) -> None:
+        from strictui.ui.parser_fix import launch_with_parser
+
+        if isinstance(profile := self._table.current, Profile) and (hint := self._parser_offer()):
+            await launch_with_parser(self, self.session, profile, hint)
 
     # Actions
 
@@ -278,7 +386,10 @@ class ModelsScreen(MainScreen):
             self._fill()
 
     def action_stop(self) -> None:
-        self.post_message(StopRequested())
+        if self._scorer.is_busy:
+            self.action_stop_score()
+        else:
+            self.post_message(StopRequested())
 
     def action_restart(self) -> None:
         if profile := self.session.profile:

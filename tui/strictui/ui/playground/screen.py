@@ -23,7 +23,7 @@ from strictui.playground.draft_policy import DRAFT_LANE, request_for
 from strictui.playground.toolbox import Toolbox
 from strictui.session.session import Session
 from strictui.ui.keys import action
-from strictui.ui.messages import DemoRequested, PinRequested, PinsRequested
+from strictui.ui.messages import DemoRequested, PinRequested, PinsRequested, ScoreRequested
 from strictui.ui.meters.view import MeterRoom
 from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.earlier import EarlierTurns
@@ -87,6 +87,7 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         action("l", "lanes", "Lanes", "Choose the lanes"),
         action("comma", "settings", "Options", "Set the system prompt, tool choice and sampling"),
         action("h,f7", "turns", "History", "Edit a turn; save, reopen or restart the conversation"),
+        action("S", "score", "Score", "Go to Models, and score how well this set-up calls tools", show=False),
         action("f9", "demo", "Demo", "Play the presenter's demo"),
         action("f8", "repeat", "Repeat", "Repeat this turn, with equal answers grouped", show=False),
         action("left_square_bracket", "step(-1)", "Turn before", "Unfold the turn before this one", show=False),
@@ -423,6 +424,9 @@ class PlaygroundScreen(TurnPage[None], MainScreen):
         from strictui.ui.playground.settings import SettingsDialog
 
         self.app.push_screen(SettingsDialog(self.conversation))
+
+    def action_score(self) -> None:
+        self.post_message(ScoreRequested())
 
     def action_demo(self) -> None:
         self.post_message(DemoRequested(list(read_cases(DEMO)), self.conversation.thinking))

@@ -23,7 +23,7 @@ from strictui.session.server import Server
 from strictui.session.session import Session
 from strictui.tool_sources.sets import ToolSet
 from strictui.ui.keys import action, more_action
-from strictui.ui.messages import TrialRequested
+from strictui.ui.messages import ScoreRequested, TrialRequested
 from strictui.ui.opening import Preferences
 from strictui.ui.playground.source_dialog import OpenSource
 from strictui.ui.tasks import background, cancel, follow, tell
@@ -113,6 +113,7 @@ class ToolsSheet(Sheet[None]):
         action("s", "save", "Save", "Write these tools to a file"),
         action("f", "fix", "Fix", "Apply the audit's fixes to this tool"),
         action("a", "add", "Add", "Add the tools of another source to these"),
+        action("S", "score", "Score", "Score the server in use on the tools that are on"),
     ]
     MORE = [
         more_action("all", "All", "Switch all tools on, or off"),
@@ -324,12 +325,19 @@ class ToolsSheet(Sheet[None]):
             self.app.push_screen(Viewer("Policy saved", plain(f"Other clients do not get these levels yet. {advice}")))
         self.session.changed.publish()
 
+    def _tools_to_run(self) -> list[Tool]:
+        self.session.ready_server()  # without one, this sheet stays
+        if not self._toolbox.offered:
+            raise InputError("No tool is on, so there is nothing to try. Press space to switch one on.")
+        return self._toolbox.offered
+
+    @background
+    async def action_score(self) -> None:
+        self.post_message(ScoreRequested(self._tools_to_run()))
+
     @background
     async def action_trial(self) -> None:
-        self.session.ready_server()  # without one, this sheet stays
-        tools = self._toolbox.offered
-        if not tools:
-            raise InputError("No tool is on, so there is nothing to try. Press space to switch one on.")
+        tools = self._tools_to_run()
         names = one_line(", ".join(tool.name for tool in tools))
         self.post_message(TrialRequested(tools, f"This trial is of the {count(len(tools), 'tool')} on offer: {names}"))
 

@@ -31,6 +31,7 @@ class AnswerView(VerticalScroll):
         super().__init__()
         self.table: ItemTable[ToolRow] = ItemTable()
         self.table.auto_links = False
+        self.fix_key = ""  # the key that launches the parser which a hint offers, where one does
         self._report: BenchReport | None = None
         self._headline = ClickableText(plain("Reading the run…", MUTED), id="headline")
         self._tool = ClickableText(id="tool")
@@ -55,7 +56,8 @@ class AnswerView(VerticalScroll):
         self._drawn_for = self.app.size
         self._headline.update(PAINTER.blocks(report.answer()))
         note = report.bars_note(is_brief=self.app.size.height < TALL)
-        self._outcomes.update(_WITH_LINKS.blocks([*report.bars(), *([Paragraph(note, "note")] if note else [])]))
+        notes = [Paragraph(note, "note")] if note else []
+        self._outcomes.update(_WITH_LINKS.blocks([*report.bars(), *notes, *report.hint(key=self.fix_key)]))
         rows = [(tool, _cells(tool)) for tool in report.tools]
         # Strict's worst change has a column only where there is room. The tool's own text has it too.
         has_room = self.table.spare_width(_HEADINGS, [cells for _, cells in rows]) >= _LEAST_WORST_WIDTH

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from strictui.session.session import Event
+from strictui.util.errors import InputError
 
 if TYPE_CHECKING:
     from strictui.ui.runs.jobs import Job
@@ -23,6 +24,8 @@ class JobSlot:
 
     async def hold(self, job: Job, work: Callable[[Job], Awaitable[None]], stop: Callable[[], None]) -> None:
         """Does `work` as the job in progress. `stop` cancels the worker that awaits this."""
+        if self.job:
+            raise InputError(BUSY)
         self.job = job
         self._stop = stop
         self.changed.publish()
@@ -30,8 +33,7 @@ class JobSlot:
             await work(job)
         finally:
             job.has_ended = True
-            if self.job is job:
-                self.job = None
+            self.job = None
             self.changed.publish()
 
     def stop(self) -> None:

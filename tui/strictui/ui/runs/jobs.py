@@ -17,6 +17,7 @@ from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
+from strictui.runs.score.scoring import ScoreMark, sample_of_tools, score_plan
 from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
 from strictui.runs.trial.cases import open_trial
@@ -36,6 +37,11 @@ async def from_store(read: Callable[[RunStore], Value]) -> Value:
             return read(store)
 
     return await asyncio.to_thread(open_and_read)
+
+
+def progress_bar(done: int, total: int, width: int) -> str:
+    filled = width * done // max(1, total)
+    return f"{'█' * filled}{'·' * (width - filled)} {done}/{total}"
 
 
 class Job:
@@ -71,6 +77,17 @@ class Job:
         server = self.session.ready_server()
         suite = await asyncio.to_thread(open_trial, tools)
         await self._run_suite(server, suite, make_plan(suite, PlanOptions()))
+
+    async def score(self, cases: str | list[Tool]) -> None:
+        """Scores the server in use on a suite, given by its source, or on a sample of the trial of some tools."""
+        server = self.session.ready_server()
+        launch = self.session.running_launch
+        if isinstance(cases, str):
+            suite = await asyncio.to_thread(open_suite, cases)
+        else:
+            suite = await asyncio.to_thread(sample_of_tools, cases)
+        await server.refresh_policy()
+        await self._run_suite(server, suite, score_plan(suite, server), ScoreMark.for_server(server, launch))
 
     async def bench_fixed(self, run: BenchRun) -> None:
         """Does a run again, with the fixes that its report offers."""
@@ -130,9 +147,9 @@ class Job:
             self._warn(note)
         return suite
 
-    async def _run_suite(self, server: Server, suite: Suite, plan: Plan) -> None:
+    async def _run_suite(self, server: Server, suite: Suite, plan: Plan, mark: ScoreMark | None = None) -> None:
         with open_store() as store:
-            run = await begin_run(store, server, suite, plan)
+            run = await begin_run(store, server, suite, plan, score=mark.to_json() if mark else None)
             runner = Runner(store, run, suite)
             self._watch(runner)
             await runner.finish(server)

@@ -15,11 +15,13 @@ from strictui.runs.bench.case_groups import meanings
 from strictui.runs.bench.details import chart
 from strictui.runs.bench.outcomes import Levels
 from strictui.runs.bench.report import BenchReport
+from strictui.runs.bench.scores import ParserHint
 from strictui.runs.store.runs import BenchRun
 from strictui.runs.trial.cases import tools_of_run
 from strictui.session.session import Session
 from strictui.ui.keys import EXPORT, TAB_ACTIONS, action, more_action, search_action
 from strictui.ui.messages import ExportRequested, ResumeRequested, RunStopRequested, TrialRequested
+from strictui.ui.parser_fix import launch_with_parser
 from strictui.ui.runs.answer_view import PAINTER, AnswerView
 from strictui.ui.runs.cases import CaseList, CaseSheet
 from strictui.ui.runs.deploy import Deployer
@@ -84,6 +86,7 @@ class RunSheet(Sheet[None]):
         ),
         action("d", "apply_policy", "Deploy", "Apply the policy to the running server"),
         action("s", "save_policy", "Save", "Write the policy to a file"),
+        action("f", "fix_parser", "Fix parser", "Launch the profile in use with the tool parser that the hint offers"),
         action("v", "trial", "Verdict", "Run a trial of the tools of which too little is known, or else of all"),
         *TAB_ACTIONS,
         EXPORT,
@@ -162,6 +165,7 @@ class RunSheet(Sheet[None]):
 
     def _show_report(self, report: BenchReport) -> None:
         self._report = replace(report, chosen=self._chosen)
+        self._answer.fix_key = "f" if self._offer else ""
         self._answer.show(self._report)
         self._show_heading()
         self._draw_details_or_plot()
@@ -215,7 +219,9 @@ class RunSheet(Sheet[None]):
             case "stop":
                 return self._runner is not None
             case "resume":
-                return is_settled and self._run.state == "unfinished"
+                return is_settled and self._run.state == "unfinished" and not self._run.setup.score
+            case "fix_parser":
+                return self._offer is not None
             case "apply_policy" | "save_policy" | "save_report" | "export_server" | "trial":
                 return is_settled
         return True
@@ -294,6 +300,21 @@ class RunSheet(Sheet[None]):
         else:
             about = f"Enough is known of every tool, so this trial is of them all: {one_line(', '.join(tools))}"
         self.post_message(TrialRequested(list((undecided or tools).values()), about))
+
+    @property
+    def _offer(self) -> ParserHint | None:
+        """The hint, if it names a parser, and the launch in use has the model and the parser that it is about."""
+        hint = self._report.scores.parser_hint if self._report and self._is_stored else None
+        server = self.session.server
+        if not (hint and hint.parser and server and self.session.running_launch):
+            return None
+        setup = self._run.setup
+        return hint if (server.model, server.tool_parser) == (setup.server.model, setup.tool_parser) else None
+
+    @background
+    async def action_fix_parser(self) -> None:
+        if (hint := self._offer) and self.session.profile:
+            await launch_with_parser(self, self.session, self.session.profile, hint)
 
     def _deployer(self) -> Deployer:
         assert self._report

@@ -26,7 +26,7 @@ from strictui.ui.keys import action, more_action
 from strictui.ui.runs.answer_view import PAINTER
 from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepForm
 from strictui.ui.runs.job_slot import BUSY, JobSlot
-from strictui.ui.runs.jobs import Job, from_store
+from strictui.ui.runs.jobs import Job, from_store, progress_bar
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
 from strictui.ui.runs.saving import save_run
@@ -188,7 +188,8 @@ class RunsScreen(MainScreen):
             return _launch_progress(job.sweep_session)
         for run in self._runs:
             if run.name == job.name:
-                return f"{_progress_bar(run)}  {job.runner.time_left if job.runner else ''}".rstrip()
+                bar = progress_bar(run.done, run.total, PROGRESS_WIDTH)
+                return f"{bar}  {job.runner.time_left if job.runner else ''}".rstrip()
         return "Preparing…"
 
     def _show_detail(self) -> None:
@@ -351,11 +352,6 @@ def _launch_progress(session: Session) -> str:
         return f"Launching {session.name}"
     stage = session.log.stages[-1]
     return f"Launching {session.name}: {stage.name}, {stage.seconds:.0f} s"
-
-
-def _progress_bar(run: Run) -> str:
-    filled = PROGRESS_WIDTH * run.done // max(1, run.total)
-    return f"{'█' * filled}{'·' * (PROGRESS_WIDTH - filled)} {run.done}/{run.total}"
 
 
 def _read_summary(run: Run, store: RunStore) -> _Summary:

@@ -11,6 +11,7 @@ import yaml
 from strictui.probe.deployment import deployment
 from strictui.probe.protocol import LOCKED_LEVELS
 from tests.fakes.server import DATA, Reply, ScriptedServer, is_proof, recorded, tempted
+from tests.fakes.suite_taker import encoded, taker
 
 STUBBORN = "import os, signal, time; signal.signal(15, signal.SIG_IGN); print('worker', os.getpid()); time.sleep(120)"
 
@@ -64,12 +65,15 @@ async def serve(model):
     if model != "slow":
         script = untagged if flag("--tool-call-parser") == "granite4" else recorded
         script = {"stalling": stalling, "chatty": chatty}.get(model, script)
+        if model == "granite-4.0-encoder":  # a short context costs it three kinds of case
+            silent_on = ("nested", "many_tools", "parallel") if flag("--max-model-len") == "512" else ()
+            script = taker(loose=encoded if flag("--tool-call-parser") == "hermes" else Reply, silent_on=silent_on)
         server = DeployedServer(script, models=[model], key=os.environ.get("VLLM_API_KEY"))
         if script is recorded:
             server.script = lambda body: tempted(body, server.policy)
         server.tool_parser = flag("--tool-call-parser") or server.tool_parser
         server.locked = list(LOCKED_LEVELS) if deployment.locked else []
-        server.port, server.masks = int(flag("--port")), script is not untagged
+        server.port, server.masks = int(flag("--port")), flag("--tool-call-parser") != "granite4"
         await server.listen()
     if launches := os.environ.get("FAKE_LAUNCHES"):
         with Path(launches).open("a") as file:
