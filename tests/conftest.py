@@ -17,6 +17,7 @@ from strictui.engine.left import find_left
 from strictui.session import session
 from strictui.session.server import attach
 from strictui.util import retries, secrets
+from tests.fakes.hub import FakeHub
 from tests.fakes.server import ScriptedServer
 from tests.helpers import DATA, fake_python
 
@@ -65,6 +66,25 @@ def server():
     scripted = ScriptedServer().start()
     yield scripted
     scripted.stop()
+
+
+@pytest.fixture
+def hub(home, monkeypatch):
+    """A Hub on loopback, for this process alone. Its client read the environment when it was imported."""
+    fake = FakeHub()
+    settings = {
+        "ENDPOINT": fake.url,
+        "HUGGINGFACE_CO_URL_TEMPLATE": fake.url + "/{repo_id}/resolve/{revision}/{filename}",
+        "HF_HUB_OFFLINE": False,
+        "HF_HUB_DISABLE_TELEMETRY": True,
+        "HF_HUB_DISABLE_IMPLICIT_TOKEN": False,
+        "HF_TOKEN_PATH": str(home / "token"),
+    }
+    for name, value in settings.items():
+        monkeypatch.setattr(hub_constants, name, value)
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    yield fake
+    fake.stop()
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@ import asyncio
 import json
 import urllib.request
 
+import pytest
+
 from strictui.api.http import Client
 from strictui.selfcheck import Expected, check_server
 from strictui.session.server import attach
@@ -15,6 +17,13 @@ def codes(lane, *wanted):
 def probe(served, route):
     with urllib.request.urlopen(f"{served['url']}/v1/strictui/{route}") as response:
         return json.load(response)
+
+
+def check_cache_size(cli, profile, tokens):
+    """The fit's cache, against the tokens that a CPU engine says its own holds."""
+    fit = cli("profiles", "fit", profile, "--json").json
+    requests = fit["reserved_cache_gb"] / fit["kv_cache_gb"]
+    assert tokens == pytest.approx(requests * fit["context"], abs=128)  # the cache is cut to whole blocks
 
 
 def self_check(served):

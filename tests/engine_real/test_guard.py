@@ -1,6 +1,7 @@
 """The guard of an exported server, as the official clients and an agent meet it."""
 
 import json
+import re
 import subprocess
 import urllib.error
 import urllib.request
@@ -17,6 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from strictui.probe.guard.ruling import ADVICE
 from tests.engine_real.clients import install_clients
 from tests.engine_real.engines import installing
+from tests.engine_real.expectations import check_cache_size
 from tests.engine_real.exported import KEY, MODEL, running_export, started_export
 from tests.helpers import obj, wait_until
 from tests.probe.guard.guarding import CLOSED, DOSE, request
@@ -237,6 +239,10 @@ class TestAnExportWithNoPolicy:
         assert server.log.count("strictui loaded the policy in") == 1
         with pytest.raises(urllib.error.HTTPError, match="401"):
             urllib.request.urlopen(f"{server.url}/v1/strictui/calls")
+
+    def test_its_cache_is_as_large_as_the_fit_says(self, cli, server):
+        logged = re.search(r"KV cache size: ([\d,]+) tokens", server.log)[1]
+        check_cache_size(cli, "granite-350m", int(logged.replace(",", "")))
 
     def test_what_cannot_be_guarded_is_refused_with_the_reason(self, server):
         with pytest.raises(openai.BadRequestError, match="Remove background"):

@@ -1,7 +1,9 @@
 """SmolLM3-3B, which thinks unless it is told not to, on the real engine. It needs about 12 GB, and is slow."""
 
 import json
+import re
 import subprocess
+import urllib.request
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from strictui.api.chat import new_case
 from strictui.model.case import ToolChoice
 from strictui.model.tools import Tool
 from tests.engine_real.engines import environment, serving
-from tests.engine_real.expectations import codes
+from tests.engine_real.expectations import check_cache_size, codes
 from tests.helpers import STRICTUI, obj, write_lines
 
 PROFILE = "smollm3-3b"
@@ -57,6 +59,11 @@ class TestWithAReasoningParser:
 
     def test_it_is_enforced(self, served):
         assert served["strict"] == "enforced"
+
+    def test_its_cache_is_as_large_as_the_fit_says(self, cli, served):
+        with urllib.request.urlopen(f"{served['url']}/metrics") as page:  # vLLM logs this same figure as it starts
+            tokens = re.search(r'kv_cache_size_tokens="(\d+)"', page.read().decode())[1]
+        check_cache_size(cli, PROFILE, int(tokens))
 
     def test_xray_ties_a_forced_token_to_its_argument_after_a_thought(self, cli, served):
         lane = ask(cli, served, "--thinking", "on", "--xray")

@@ -11,6 +11,7 @@ from strictui import selfcheck
 from strictui.cli.main import strictui
 from strictui.engine.profiles.policy_file import load_policy
 from strictui.probe.protocol import LOCKED_LEVELS
+from tests.fakes.hub import GRANITE_FILES
 from tests.fakes.server import Reply
 from tests.helpers import DATA, GARAGE, start, wait_until, wheel
 from tests.release.golden import EXTRACT, VARYING, assert_as_released, shape_of
@@ -163,6 +164,12 @@ def test_profiles(cli, released_home, pinned):
     own = listed | {"profiles": listed["profiles"][:1]}
     pinned("profiles", done.status, json.dumps(own), ["fits", "fit_detail", "fits_after_stop"])
     assert_as_released("profile-names", shape_of({profile["name"]: True for profile in listed["profiles"][1:]}))
+
+
+def test_a_fit(cli, hub, pinned):
+    hub.models["ibm-granite/granite-4.0-350m"] = GRANITE_FILES
+    done = cli("profiles", "fit", "granite-350m", "--set", "max-model-len=8k", "--json")
+    pinned("profiles-fit", done.status, done.out, ["fits", "fit_detail", "fits_after_stop", "longest_context"])
 
 
 def test_doctor(cli, fake_engine, pinned):

@@ -145,9 +145,7 @@ def test_a_stale_gpu_says_so(height):
 @pytest.mark.parametrize("gpus", [0, 1, 8])
 def test_one_line_holds_the_key_figures_of_all_three(gpus):
     line = strip(sample(*map(gpu, range(gpus))), size=(80, 1))
-    machine = {0: "CPU  37%  RAM 6.4/26 GB", 1: "GPU  82%  VRAM 19.3/26 GB", 8: "8 GPUs  82%  VRAM 155/206 GB"}[
-        gpus
-    ]
+    machine = {0: "CPU  37%  RAM 6.4/26 GB", 1: "GPU  82%  VRAM 19.3/26 GB", 8: "8 GPUs  82%  VRAM 155/206 GB"}[gpus]
     assert line == f" {machine} │ Mask 0.15 ms/token  0.7% of decode │ 41 tok/s"
 
 
@@ -200,9 +198,7 @@ def test_the_whole_window_has_a_panel_for_each_gpu(size, gpus):
     shown = "\n".join(text_of(dashboard_of(session_with(sample(*cards))).window(*size)))
     for n in range(gpus):
         assert (
-            f"GPU {n} ·  {10 + n}%" in shown
-            and f"{(10 + n) * GIB / 1e9:.1f}/26 GB" in shown
-            and f"{50 + n}°C" in shown
+            f"GPU {n} ·  {10 + n}%" in shown and f"{(10 + n) * GIB / 1e9:.1f}/26 GB" in shown and f"{50 + n}°C" in shown
         )
     for figure in ("0.7% of decode", "0.15 ms/token", "accept", "41 tok/s", "TTFT 80 ms"):
         assert figure in shown

@@ -197,6 +197,8 @@ def _text_config(config: Json) -> _Config:
         raise NotEstimated(f"strictui does not know the architecture {model_type}.")
     tied = {"tie_word_embeddings": config.get("tie_word_embeddings")}
     fields = {_OTHER_NAMES.get(name, name): value for name, value in (tied | written).items() if value is not None}
+    if isinstance(kinds := fields.get("layer_types"), list):
+        fields.setdefault("num_hidden_layers", len(kinds))
     try:
         return _Config.from_json(_KNOWN[model_type] | fields)
     except BadRecord as error:
@@ -251,7 +253,8 @@ def _layer(config: _Config, kind: str) -> Layer | None:
 def _mamba(config: _Config) -> State:
     channels = config.given("mamba_n_heads") * config.given("mamba_d_head")
     state = config.mamba_d_state
-    return State(channels, config.given("mamba_d_conv"), channels * state, config.given("mamba_n_groups"), 2 * state)
+    groups = config.given("mamba_n_groups")
+    return State(channels, config.given("mamba_d_conv"), channels * state, groups, 2 * state)
 
 
 def _delta_net(config: _Config) -> State:

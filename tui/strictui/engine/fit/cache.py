@@ -83,7 +83,9 @@ class Cache:
     def _blocks(self, layer: Layer, context: int) -> int:
         settings = self._settings
         if isinstance(layer, State):
-            return 2 if settings.prefix_caching else 1  # the second keeps the state at the last block's end
+            if not settings.prefix_caching:
+                return 1
+            return 3 if layer.recurrent else 2  # the others keep the state as it was at a block's end
         per_block = self._page // self._token_size(layer)
         if isinstance(layer, Latent) or not layer.window:
             return math.ceil(context / settings.context_parallel / per_block)

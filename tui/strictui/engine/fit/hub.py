@@ -24,7 +24,7 @@ def read_from_hub(model: str, revision: str | None, token: str | None) -> ModelF
         raise NotEstimated(f"The Hub refused its files, with status {error.response.status_code}.") from error
     except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
         raise NotEstimated("The Hub cannot be reached.") from error
-    except (errors.SafetensorsParsingError, ValueError, LookupError, TypeError) as error:  # as from a portal's page
+    except (ValueError, LookupError, TypeError) as error:  # as from a portal's page
         raise NotEstimated("The Hub's answer cannot be read.") from error
 
 
@@ -61,9 +61,12 @@ class _Repository:
         return body.decode("utf-8-sig")
 
     def tensors(self, name: str) -> list[Tensor]:
-        header = self._api.parse_safetensors_file_metadata(
-            self._model, name, revision=self._info.sha, timeout=TIMEOUT_SECONDS
-        )
+        try:
+            header = self._api.parse_safetensors_file_metadata(
+                self._model, name, revision=self._info.sha, timeout=TIMEOUT_SECONDS
+            )
+        except errors.SafetensorsParsingError as error:
+            raise NotEstimated(f"Its {name} is not a safetensors file.") from error
         return [
             Tensor(key, tensor.dtype, tensor.shape, tensor.data_offsets[1] - tensor.data_offsets[0])
             for key, tensor in header.tensors.items()

@@ -166,7 +166,7 @@ def _cache_settings(launched: Profile, model: Architecture, config: Json, room: 
     flags = launched.flags
     width = _dtype_width(flags)
     convolution_width = _width(flags, "mamba-cache-dtype", _DTYPE_WIDTHS, width)
-    recurrent_width = 4 if cpu else _DTYPE_WIDTHS.get(model.state_dtype, convolution_width)
+    recurrent_width = _DTYPE_WIDTHS.get(model.state_dtype, convolution_width)
     stages = hardware.parallel_size(launched, "pipeline")
     batches = stages if cpu or flags.get("async-scheduling") is False else stages + 1
     return CacheSettings(
