@@ -13,6 +13,7 @@ from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.engine.fit.verdict import Fit, fitting_place, needed_gb
 from strictui.engine.hardware import machine_without, server_groups
 from strictui.engine.importing.importer import import_file, import_text
+from strictui.engine.measurements import Measurement
 from strictui.engine.profiles.catalogue import (
     find_profile,
     load_catalogue,
@@ -135,6 +136,14 @@ def profiles(context: click.Context, as_json: bool) -> None:
         tell(f"Warning: {problem}")
 
 
+class _Measured(Record, frozen=True):
+    """What a set-up took at its last launch here."""
+
+    memory_gb: float | None
+    start_seconds: float | None
+    tokens_per_s: float | None
+
+
 class _ProfileFit(Record, frozen=True):
     """A fit as `profiles fit` gives it."""
 
@@ -153,6 +162,7 @@ class _ProfileFit(Record, frozen=True):
     gpus: list[int]
     fit_detail: str
     fits_after_stop: bool | None
+    measured: _Measured | None
 
 
 @profiles.command("fit")
@@ -167,8 +177,9 @@ def fit_command(model: str, settings: tuple[str, ...], as_json: bool) -> None:
     here.ask_hub(profile)
     fit = here.fit(profile)
     fits_after_stop = _after_stop(here).fit(profile).fits
+    measurement = here.measurement(profile)
     if as_json:
-        print_json(_as_record(profile, fit, fits_after_stop).to_json())
+        print_json(_as_record(profile, fit, fits_after_stop, measurement).to_json())
         return
     answer = {True: "fits", False: "does not fit", None: "may or may not fit"}[fit.fits]
     if fit.fits is False and fits_after_stop:
@@ -177,6 +188,8 @@ def fit_command(model: str, settings: tuple[str, ...], as_json: bool) -> None:
     say(fit.headline)
     if fit.workings:
         say(profile.secrets.public_text(fit.workings))
+    if measurement:
+        say(f"Measured here: {measurement.summary}.")
 
 
 def _profile_named(model: str, here: Workstation) -> Profile:
@@ -199,7 +212,9 @@ def _names_model(name: str, here: Workstation) -> bool:
     return here.need(bare).weights is not None
 
 
-def _as_record(profile: Profile, fit: Fit, fits_after_stop: bool | None) -> _ProfileFit:
+def _as_record(
+    profile: Profile, fit: Fit, fits_after_stop: bool | None, measurement: Measurement | None
+) -> _ProfileFit:
     need = fit.need
     return _ProfileFit(
         model=profile.public.model,
@@ -217,6 +232,15 @@ def _as_record(profile: Profile, fit: Fit, fits_after_stop: bool | None) -> _Pro
         gpus=_taken_gpus(fit),
         fit_detail=fit.detail,
         fits_after_stop=fits_after_stop,
+        measured=_measured(measurement) if measurement else None,
+    )
+
+
+def _measured(measurement: Measurement) -> _Measured:
+    return _Measured(
+        memory_gb=_gb(measurement.memory.total) if measurement.memory else None,
+        start_seconds=round(measurement.start_up.seconds, 1) if measurement.start_up else None,
+        tokens_per_s=measurement.tokens_per_second and round(measurement.tokens_per_second, 1),
     )
 
 

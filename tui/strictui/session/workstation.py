@@ -98,14 +98,13 @@ class Workstation:
 
     def need(self, profile: Profile) -> Need:
         """The memory that a launch of the profile needs here. Every fit goes by this, and it never uses the network."""
-        return self._estimate(profile)
-
-    def _estimate(self, profile: Profile) -> Need:
+        measurement = self.measurement(profile)
+        held = measurement.memory if measurement else None
         profile = with_config_read(profile)
         placement = None if self.cpu else place_anywhere(profile)
         command = build_command(profile, self.engine, cpu=self.cpu, placement=placement)
         launched = replace(profile, flags=command.flags, env=command.env)
-        return estimate(launched, self.shelf, self._room(profile), cpu=self.cpu)
+        return estimate(launched, self.shelf, self._room(profile), held, cpu=self.cpu)
 
     def wants_hub(self, profile: Profile) -> bool:
         """Whether the Hub could tell more of a profile's need."""
@@ -151,9 +150,7 @@ class Workstation:
         return self.measurements.likely_start_up(profile, self.setup_id(profile))
 
     def _placement(self, profile: Profile) -> Placement:
-        # By the estimate alone, since a measurement belongs to a command.
-        fit = verdict.judge(profile, self._estimate(profile), self._room(profile), cpu=False)
-        return place(profile, self.machine, fit.fits)
+        return place(profile, self.machine, self.fit(profile).fits)
 
     def gpus_for(self, profile: Profile) -> list[Gpu]:
         """The GPUs that a launch of the profile takes here."""

@@ -13,6 +13,7 @@ from strictui.engine.fit.cache import Cache, CacheSettings
 from strictui.engine.fit.files import ModelFiles, NotEstimated, is_quantised
 from strictui.engine.fit.shelf import Shelf
 from strictui.engine.hardware import Room
+from strictui.engine.measurements import HeldMemory
 from strictui.engine.profiles.profile import Profile, flag_text
 from strictui.model.machine import GB
 from strictui.util.jsondata import Json
@@ -63,18 +64,37 @@ def stated_need(profile: Profile) -> Need:
     return Need(total, "profile", is_quantised=bool(profile.compute_capability or profile.flags.get("quantization")))
 
 
-def estimate(launched: Profile, shelf: Shelf, room: Room, *, cpu: bool) -> Need:
-    """The need of a profile that has all the flags and variables of its launch, or else the profile's figure."""
+def estimate(launched: Profile, shelf: Shelf, room: Room, held: HeldMemory | None = None, *, cpu: bool) -> Need:
+    """The need of a profile that has all the flags and variables of its launch, or else the profile's figure.
+
+    What its last launch `held` takes the place of all but the size of the cache.
+    """
     need = stated_need(launched)
+    measured = _measured_least(launched, held, cpu)
     try:
         files = shelf.files(launched)
         config = _overridden(files.config, launched.flags.get("hf-overrides"))
         need = replace(need, is_quantised=need.is_quantised or is_quantised(config))
         need = _with_weights(need, launched, ModelFiles(config, files.weights), cpu)
+        if measured:
+            need = _with_cache(replace(need, least=measured), launched, config, room, cpu)
+            return replace(need, basis="measured", note="")  # nothing is left out of a measurement
         return _with_cache(need, launched, config, room, cpu)
     except NotEstimated as problem:
+        if measured and cpu:  # that figure has the whole cache in it
+            return replace(need, total=measured, least=measured, basis="measured", note=str(problem))
+        need = replace(need, least=measured or need.least)
         # A profile's figure can be for other flags, or for a GPU, so the part that is known sets a floor.
         return replace(need, total=need.total and max(need.total, need.least), note=str(problem))
+
+
+def _measured_least(launched: Profile, held: HeldMemory | None, cpu: bool) -> int | None:
+    """What one copy of the model took, without a cache that only grew to fill a GPU."""
+    if held is None:
+        return None
+    has_fixed_cache = cpu or launched.flags.get("kv-cache-memory-bytes")
+    size = held.total if has_fixed_cache else held.beside_cache
+    return size and size // hardware.parallel_size(launched, "data")
 
 
 def _overridden(config: Json, overrides: Any) -> Json:

@@ -56,13 +56,14 @@ class Fit:
 
     def _parts(self) -> str:
         need = self.need
-        if need.basis != "estimated" or need.total is None or need.weights is None or need.cache is None:
+        if need.basis == "profile" or need.total is None or need.weights is None or need.cache is None:
             return ""
         cache = need.reserved_cache or need.cache
         purpose = "reserved" if need.reserved_cache else f"for {need.context:,} tokens"
-        overhead = need.total - need.weights - cache
+        overhead = max(0, need.total - need.weights - cache)
+        source = "GB, going by its last launch" if need.basis == "measured" else "Estimated GB"
         return (
-            f"Estimated GB: weights {need.weights / GB:.1f}, cache {cache / GB:.1f} {purpose}, "
+            f"{source}: weights {need.weights / GB:.1f}, cache {cache / GB:.1f} {purpose}, "
             f"overhead {overhead / GB:.1f}."
         )
 
@@ -96,7 +97,7 @@ def judge(profile: Profile, need: Need, room: Room, *, cpu: bool) -> Fit:
         return Fit(None, f"needs {count} GPUs across a cluster", need, [])
     if count > max(1, len(gpus)):
         return Fit(False, f"needs {count} GPUs, and has {len(gpus)}", need, gpus, "too_few_gpus")
-    if cpu and need.is_quantised:
+    if cpu and need.is_quantised and need.basis != "measured":
         return Fit(False, "is quantised for a GPU, and the engine here runs on the CPU", need, gpus, "number_format")
     if problem := hardware.format_problem(profile, gpus):
         return Fit(False, problem, need, gpus, "number_format")
