@@ -13,6 +13,7 @@ from strictui.runs.load.plan import LoadOptions
 from strictui.runs.load.runner import begin_load
 from strictui.runs.store.runs import open_store
 from strictui.session.server import attach
+from strictui.util.paths import SUITE
 from tests.engine_real.engines import cpu_engine, serving
 from tests.helpers import case_for, obj, until, write_lines
 
@@ -20,7 +21,7 @@ COST = 0.2
 LENGTHS = range(40, 121, 4)  # of the scripted replies, in tokens
 CLOSING_EVENTS = 2  # of a scripted reply, which take a token's time each
 WITHIN_5 = {"at_most": 1.05, "at_least": 0.95}
-AGAINST_COUNTERS = LoadOptions(concurrency=(4,), seconds=30, rounds=1)
+AGAINST_COUNTERS = LoadOptions(("guarded",), (4,), seconds=60, rounds=1)  # guarded may ask twice, and holds its tokens
 
 
 async def load(url, source, options):
@@ -76,12 +77,19 @@ def own_limit():
     return Figure("load: points said to be at its own limit", said, detail, at_least=1)
 
 
-def on_the_engine(url):
-    """The counters are compared in long spells, since the two figures cover the same requests only in the mean."""
-    report, counted = asyncio.run(load(url, "builtin", AGAINST_COUNTERS))
-    for spell, theirs in zip(report.measured.spells, counted, strict=True):
-        detail = f"{spell.tokens_per_s:.1f} and {theirs:.1f} tok/s, in {spell.requests} requests, 4 at once"
-        yield Figure(f"load: tokens/s / vLLM's counter, {spell.lane}", spell.tokens_per_s / theirs, detail, **WITHIN_5)
+def against_counters(url):
+    """A long spell of a few cases, since the counter also sees the other requests at a spell's edges."""
+    suite = scratch("few.jsonl")
+    suite.write_text("".join(SUITE.read_text().splitlines(keepends=True)[:4]))
+    report, (theirs,) = asyncio.run(load(url, suite, AGAINST_COUNTERS))
+    (point,) = report.points
+    detail = f"{point.tokens_per_s:.2f} and {theirs:.2f} tok/s, in {point.requests} guarded requests, 4 at once"
+    if point.other_requests:
+        detail += "; other clients used the server"
+    return Figure("load: tokens/s / vLLM's counter, long spell", point.tokens_per_s / theirs, detail, **WITHIN_5)
+
+
+def usual_curve(url):
     report, counted = asyncio.run(load(url, "builtin", LoadOptions()))
     pairs = [(spell.tokens_per_s, theirs) for spell, theirs in zip(report.measured.spells, counted, strict=True)]
     yield Figure.of_pairs("load: tokens/s / vLLM's counter, usual spells", pairs, "{:.1f} tok/s", **WITHIN_5)
@@ -94,4 +102,5 @@ def measure():
     yield from recovered("3 s replies", 0.04, 8, 1)  # longer than a spell, as on a CPU
     yield own_limit()
     with serving(cpu_engine().python) as served:
-        yield from on_the_engine(served["url"])
+        yield against_counters(served["url"])
+        yield from usual_curve(served["url"])

@@ -77,7 +77,7 @@ async def test_lanes_take_turns_at_rising_concurrency_and_no_prompt_is_sent_twic
     assert [(spell.concurrency, spell.lane) for spell in spells] == [(n, lane) for n in (1, 2) for lane in order]
     timed = server.requests[starts[3] :]
     assert set(Counter((body["cache_salt"], prompt_of(body)) for body in timed).values()) == {1}
-    lanes_by_salt = {(body["cache_salt"], level_of(body)) for body in timed}
+    lanes_by_salt = {(body["cache_salt"], level_of(body)) for body in server.requests}
     assert len(lanes_by_salt) == len({salt for salt, _ in lanes_by_salt})
     assert {json.dumps(body["tools"]) for body in timed} == {json.dumps(CASES[0].request["tools"])}
     for _, (first, *others) in groupby(spells, key=lambda spell: (spell.concurrency, spell.round)):
@@ -196,7 +196,7 @@ async def test_the_usual_plan_suits_the_server(begin, server):
     server.flags = {"max-num-seqs": 32}
     assert await usual(lanes=("loose", "strict")) == ([1, 4, 16, 32], 4)
     server.machine = machine_json()
-    assert await usual() == ([1, 2, 4], 3)
+    assert await usual() == ([1, 4], 3)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ USUAL_LANES = (LOOSE.name, GUARDED.name, STRICT.name)
 # The other lanes do work of their own between requests, which would be timed too.
 POSSIBLE_LANES = (LOOSE.name, ENVELOPE.name, TYPED.name, GUARDED.name, STRICT.name, AS_IS.name)
 GPU_CONCURRENCY = (1, 4, 16, 64, 256)
-CPU_CONCURRENCY = (1, 2, 4)
+CPU_CONCURRENCY = (1, 4)
 USUAL_SECONDS = 5.0
 FEWEST_USUAL_ROUNDS = 3
 MOST_CONCURRENCY = 4096

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from strictui.api.http import server_figures
 from strictui.api.metrics import Counters, read_counters
+from strictui.lanes.base import LOOSE
 from strictui.model.case import Case
 from strictui.model.machine import combined
 from strictui.model.result import LaneResult
@@ -35,10 +36,9 @@ from strictui.util.text import count, one_line, rough_time
 
 WARM_UP_CONCURRENCY = 4
 SLOWEST_FOLLOWER = 3  # times the plan's seconds, after which a lane stops short of the first lane's requests
-_WHOLE_WARM_UP_REQUESTS = 2
 _SETTLE_POLL_SECONDS = 0.05
 _LONGEST_SETTLE_SECONDS = 10.0
-_EDGE_REQUESTS = 2.5  # a spell's ramp-up and closing take about as long as this many requests in a row
+_EDGE_REQUESTS = 2  # a spell's ramp-up and closing take about as long as this many requests in a row
 
 
 @dataclasses.dataclass(frozen=True)
@@ -110,7 +110,7 @@ class LoadRunner:
         for spell in reversed(self.measured.spells):
             if spell.errors < spell.requests:
                 seconds = spell.request_seconds / spell.requests * math.sqrt(concurrency / spell.concurrency)
-                return Typical(self._alone.tokens, seconds)
+                return Typical(spell.tokens // spell.requests or self._alone.tokens, seconds)
         return Typical(self._alone.tokens, self._alone.seconds * math.sqrt(concurrency))
 
     async def finish(self) -> None:
@@ -143,32 +143,32 @@ class LoadRunner:
     # The warm-up
 
     async def _warm_up(self, columns: list[Column]) -> None:
-        whole: list[LaneResult] = []
-        salt = uuid.uuid4().hex
-        cases = [case.with_params(cache_salt=salt) for case in self._cases]
+        whole = []
         for column in columns:
             self._begin(LoadStep(column.label))
-            whole += await self._warm_up_lane(column, cases)
+            whole.append(await self._warm_up_lane(column))
         if all(each.errors == each.requests for each in self.measured.warm_ups):
             raise EngineError(f"Every request of the warm-up failed. The last: {self.measured.warm_ups[-1].last_error}")
         answered = [result for result in whole if not result.error] or whole
         tokens = median(result.usage.completion_tokens or 1 for result in answered)
         self._alone = Typical(math.ceil(tokens), median(result.duration_ms for result in answered) / 1000)
 
-    async def _warm_up_lane(self, column: Column, cases: list[Case]) -> list[LaneResult]:
-        """Asks for one token with each set of tools, and then for some whole replies, whose results it gives."""
+    async def _warm_up_lane(self, column: Column) -> LaneResult:
+        """Asks for a whole reply, whose result it gives, and for one token with each other set of tools."""
         began = time.monotonic()
+        salt = uuid.uuid4().hex
+        cases = [case.with_params(cache_salt=salt) for case in self._cases]
         by_grammar = {_grammar_key(case): case for case in cases if case.may_call}
-        results: list[LaneResult] = []
+        first, *others = by_grammar.values() or cases[:1]
+        results = [await ColumnRun(first, column).finish()]
 
         async def compile_grammar(case: Case) -> None:
             results.append(await ColumnRun(case.with_params(max_tokens=1), column).finish())
 
-        await for_each(iter(by_grammar.values()), compile_grammar, min(WARM_UP_CONCURRENCY, self._plan.concurrency[-1]))
+        if column.lane is not LOOSE or results[0].error:  # loose has no grammar, but must be seen to work
+            await for_each(iter(others), compile_grammar, min(WARM_UP_CONCURRENCY, self._plan.concurrency[-1]))
         masks = [result.mask for result in results if result.masked and result.mask]
         compiles = [mask.compile_ms for mask in masks if mask.compile_ms is not None]
-        whole = [await ColumnRun(case, column).finish() for case in cases[:_WHOLE_WARM_UP_REQUESTS]]
-        results += whole
         errors = [result.error for result in results if result.error]
         masked = [result.masked for result in results if result.masked is not None]
         self._keep(
@@ -184,7 +184,7 @@ class LoadRunner:
                 last_error=one_line(errors[-1], LONGEST_ERROR) if errors else None,
             )
         )
-        return whole
+        return results[0]
 
     # The spells
 

@@ -2,7 +2,8 @@
 
 Each slot sends a request as soon as its last one has ended. A spell has three phases:
 
-1. Ramp-up. Each slot's first request is cut to another length, so that the slots do not move in step.
+1. Ramp-up. Each slot's first request is cut to another length, as if it were partly done, so that the slots do not
+   move in step. The shortest is sent last. Once that has ended, the server is past the burst of prompts before it.
 2. Counting. A request that begins now is counted, whenever it ends.
 3. Closing. Other requests keep the load up until the last counted one has ended, and are then cancelled.
 
@@ -87,7 +88,6 @@ class SpellRun:
         self._typical = typical
         self._counted_cases = _salted(cases, first)
         self._other_cases = _salted(cases, first + len(cases) // 2)
-        self._ramping = concurrency
         self._begun = 0  # of those that count
         self._deadline = math.inf
         self._replies = 0  # that were whole and no error, counted or not
@@ -96,7 +96,7 @@ class SpellRun:
     @asynccontextmanager
     async def finished_under_load(self) -> AsyncIterator[None]:
         """Runs the spell. In the block, every request that counts has ended, and the load is still up."""
-        slots = [asyncio.create_task(self._slot(number)) for number in range(1, self.concurrency + 1)]
+        slots = [asyncio.create_task(self._slot(number)) for number in range(self.concurrency, 0, -1)]
         tasks = [asyncio.create_task(self._watch_own_process()), *slots]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -127,8 +127,7 @@ class SpellRun:
             _, case = next(self._other_cases)
             tokens = math.ceil(self._typical.tokens * number / self.concurrency)
             await self._send(case.with_params(max_tokens=min(tokens, case.params.max_tokens or tokens)))
-        self._ramping -= 1
-        if not self._ramping:
+        if number == 1:
             self._deadline = time.perf_counter() + self._quota.seconds
             self.ramped_up.set()
 
