@@ -1,10 +1,8 @@
 """What a launch held takes the place of the estimate."""
 
-import platform
-
 import pytest
 
-from strictui.engine.measurements import HeldMemory, Measurement, StartUp, save_measurement
+from strictui.engine.measurements import HeldMemory, Measurement, StartUp, save_measurement, this_machine
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.machine import GB
 from strictui.session.workstation import Workstation
@@ -15,7 +13,7 @@ from tests.fakes.hub import GRANITE_FILES, QWEN3_FILES, model_of
 
 def measured(here, profile, memory):
     measurement = Measurement(
-        host=platform.node(),
+        machine=this_machine(),
         profiles=[profile.name],
         model=profile.model,
         measured="2027-01-01T00:00:00+00:00",

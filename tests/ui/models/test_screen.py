@@ -208,7 +208,7 @@ async def test_models_shows_what_a_launch_took_and_the_next_one_goes_by_it(
         assert "Measured" not in user.text and not re.search(r"granite-350m.* yes +[│▏]", user.text)
         (tmp_path / "loaded").touch()
         await user.sees("Measured here:", "40 tokens a second, started in")
-        assert re.search(r"granite-350m.* yes +[│▏]", user.text)
+        assert "Tok/s" in user.text and re.search(r"granite-350m.* 40 .* yes +[│▏]", user.text)
         (tmp_path / "loaded").unlink()
         await user.press("r")
         await user.sees("Last time it took")

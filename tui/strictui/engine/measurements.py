@@ -14,7 +14,7 @@ from msgspec import Meta
 
 from strictui.engine.hardware import in_gb
 from strictui.engine.launch.command import Command
-from strictui.engine.profiles.profile import Profile, key_variable
+from strictui.engine.profiles.profile import Profile
 from strictui.model.figures import Count
 from strictui.model.machine import Gpu
 from strictui.util.documents import parse_json
@@ -25,7 +25,6 @@ from strictui.util.paths import data_dir
 from strictui.util.records import BadRecord, Record
 
 VERSION = 1
-_ADDRESS_FLAGS = ("host", "port")
 
 Positive = Annotated[float, Meta(gt=0, le=10**9)]
 
@@ -54,7 +53,7 @@ class Measurement(Record, frozen=True, kw_only=True):
     """The latest figures of one set-up. None is a figure that has never been measured."""
 
     version: int = VERSION
-    host: str
+    machine: str
     profiles: list[str]  # the names under which it has been launched
     model: str
     measured: str  # when
@@ -75,16 +74,20 @@ def speed_text(tokens_per_second: float) -> str:
     return f"{tokens_per_second:.0f}" if tokens_per_second >= 10 else f"{tokens_per_second:.1f}"
 
 
+def this_machine() -> str:
+    """A hash of its name, which a run's export need not tell."""
+    return hashlib.sha256(ascii(platform.node()).encode()).hexdigest()[:16]
+
+
 def setup_id(command: Command, gpus: Sequence[Gpu]) -> str:
     """A name for a command on this machine, which changes with all that bears on its figures, and with no key."""
     secrets = command.secrets
-    flags = {name: value for name, value in command.public.flags.items() if not key_variable(name)}
     setup = {
-        "host": platform.node(),
+        "machine": this_machine(),
         "gpus": [gpu.name for gpu in gpus],
         "engine": command.engine and [command.engine.package, command.engine.version],
         "model": command.public.model,
-        "flags": {name: value for name, value in flags.items() if name not in _ADDRESS_FLAGS},
+        "flags": command.public.bearing_flags,
         "env": {name: value for name, value in command.env.items() if not secrets.variable_holds_key(name, value)},
     }
     return hashlib.sha256(dumps(setup, sort_keys=True, ascii_only=True).encode()).hexdigest()[:24]
@@ -106,7 +109,7 @@ class Measurements:
             except InputError as error:
                 measurements.problems.append(str(error))
                 continue
-            if measurement.host == platform.node():
+            if measurement.machine == this_machine():
                 measurements.by_setup[path.stem] = measurement
         return measurements
 
@@ -132,7 +135,7 @@ def save_measurement(setup: str, new: Measurement) -> None:
     path = _folder() / f"{setup}.json"
     earlier = _read(path) if path.exists() else new
     merged = Measurement(
-        host=new.host,
+        machine=new.machine,
         profiles=sorted({*earlier.profiles, *new.profiles}),
         model=new.model,
         measured=new.measured,

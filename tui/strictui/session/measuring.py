@@ -1,7 +1,6 @@
 """Measures a launched server's memory and speed, and keeps them with its start-up time."""
 
 import asyncio
-import platform
 import re
 import time
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from collections.abc import Iterable
 from strictui.api import chat
 from strictui.api.metrics import Counters, read_counters
 from strictui.engine import hardware
-from strictui.engine.measurements import HeldMemory, Measurement, save_measurement
+from strictui.engine.measurements import HeldMemory, Measurement, save_measurement, this_machine
 from strictui.session.launch import Launch
 from strictui.session.server import Server
 from strictui.util.errors import EngineError, InputError
@@ -45,7 +44,7 @@ async def measure(launch: Launch, tokens_per_second: float | None = None) -> Non
 
 def _measured(launch: Launch, tokens_per_second: float | None) -> Measurement:
     return Measurement(
-        host=platform.node(),
+        machine=this_machine(),
         profiles=[launch.profile.name],
         model=launch.profile.public.model,
         measured=timestamp(),

@@ -135,10 +135,12 @@ class Workstation:
     def measurements(self) -> Measurements:
         return Measurements.load()
 
+    def steady_command(self, profile: Profile) -> Command:
+        """A profile's command without what follows the memory that is free, so it is the same at every launch."""
+        return build_command(with_config_read(profile), self.engine, cpu=self.cpu)
+
     def setup_id(self, profile: Profile) -> str:
-        """The name of a profile's set-up here. It leaves out the settings that follow the memory that is free."""
-        command = build_command(with_config_read(profile), self.engine, cpu=self.cpu)
-        return setup_id(command, self.gpus_for(profile))
+        return setup_id(self.steady_command(profile), self.gpus_for(profile))
 
     def measurement(self, profile: Profile) -> Measurement | None:
         """What a profile took here, when it was last launched with just these flags."""

@@ -68,6 +68,11 @@ class Command:
         return {name: value for name, value in self.flags.items() if name != SHARE_FLAG or not self.share_is_computed}
 
     @property
+    def bearing_flags(self) -> Json:
+        """Its flags without its address and its keys, which have no bearing on a figure or an answer."""
+        return {name: value for name, value in self.flags.items() if name not in ("host", "port", "api-key")}
+
+    @property
     def argv(self) -> list[str]:
         words = [*self.program, self.model]
         for name, value in self.flags.items():

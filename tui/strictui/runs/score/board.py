@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from strictui.engine.measurements import this_machine
 from strictui.report.words import Line, right_and_wrong, word_text
 from strictui.runs.bench.case_groups import numbers_of
 from strictui.runs.bench.derived import scored_run
 from strictui.runs.bench.scores import Outcomes, Paired, ParserHint
 from strictui.runs.bench.suite import open_suite
-from strictui.runs.score.scoring import SCORED_LANE, ScoreMark, this_machine
+from strictui.runs.score.scoring import SCORED_LANE, ScoreMark
 from strictui.runs.setup import SuiteInfo, known_differences
 from strictui.runs.store.runs import BenchRun, RunStore, open_store
 from strictui.session.origin import ServerInfo

@@ -1,11 +1,8 @@
 """How a score is taken: its cases, its lanes, and the mark that ties its run to a set-up on this machine."""
 
-import hashlib
-import platform
-
 from msgspec import UNSET
 
-from strictui.engine.launch.command import build_command
+from strictui.engine.measurements import this_machine
 from strictui.engine.profiles.config_file import with_config_read
 from strictui.engine.profiles.profile import Profile
 from strictui.lanes.base import AS_IS, LOOSE
@@ -26,12 +23,6 @@ from strictui.util.records import BadRecord, Record
 
 MARK_VERSION = 1
 SCORED_LANE = AS_IS.name  # what a client of the set-up gets, under its own flags and policy
-_ONLY_ADDRESSES = ("host", "port", "api-key")  # flags that have no bearing on an answer
-
-
-def this_machine() -> str:
-    """A hash of its name, which a run's export need not tell."""
-    return hashlib.sha256(ascii(platform.node()).encode()).hexdigest()[:16]
 
 
 class ScoreMark(Record, frozen=True):
@@ -59,16 +50,13 @@ class ScoreMark(Record, frozen=True):
 
 
 def setup_of(profile: Profile, workstation: Workstation, policy: Policy) -> ServerInfo:
-    """The set-up that a profile stands for here, with no key in it.
-
-    It leaves out what a launch works out from the memory that is free, so it is the same before and after one.
-    """
+    """The set-up that a profile stands for here, with no key in it. It is the same before and after a launch."""
     profile = with_config_read(profile)
-    command = build_command(profile, workstation.engine, cpu=workstation.cpu)
+    command = workstation.steady_command(profile)
     return ServerInfo(
         model=command.model,
         vllm=workstation.engine.version if workstation.engine else None,
-        flags={name: value for name, value in command.flags.items() if name not in _ONLY_ADDRESSES},
+        flags=command.bearing_flags,
         gpus=[] if workstation.cpu else [gpu.name for gpu in workstation.machine.gpus],
         policy=UNSET if policy.is_empty else PolicyInfo(policy.default, policy.tools),
         launched=Launched(profile.name, profile.env),

@@ -37,7 +37,7 @@ def description(chosen: ShownProfile, listing: ProfileListing, session: Session,
     if session.running_launch:
         memory += f" What stopping {session.name} would free is counted."
     shown.append(plain(memory))
-    if measurement := launch.workstation.measurement(profile):
+    if measurement := chosen.measurement:
         shown.append(plain(f"Measured here: {measurement.summary}."))
     shown += [plain(f"⚠ {problem}", WARN) for problem in launch.workstation.measurements.problems]
     if chosen.is_unsaved:

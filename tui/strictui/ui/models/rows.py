@@ -8,6 +8,7 @@ from rich.text import Text
 
 from strictui.engine import hardware
 from strictui.engine.fit.verdict import fitting_place
+from strictui.engine.measurements import Measurement, speed_text
 from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.profile import Profile
 from strictui.model.machine import GB
@@ -27,6 +28,7 @@ _NAME = "  Profile"
 _NEED = "Needs GB"
 _BARE_NEED = " GB"  # with no bar
 _FITS = "Fits"
+_SPEED = "Tok/s"
 _DOWNLOADED = "Downloaded"
 _RUN_BEFORE = "Run before"
 _ROOMY = 150  # columns of the window
@@ -40,6 +42,11 @@ class ShownProfile:
     is_edited: bool
     is_running: bool
     scores: ProfileScores | None
+    measurement: Measurement | None  # of just this set-up
+
+    @property
+    def speed(self) -> float | None:
+        return self.measurement.tokens_per_second if self.measurement else None
 
     @property
     def score(self) -> "Score | None":
@@ -51,18 +58,18 @@ class ShownProfile:
         return self.is_edited or self.profile.path is None
 
 
-def headings_for(width: int, *, has_scores: bool) -> list[str]:
-    """The columns of the list in a window of some width. Scores take the room of those that matter less."""
-    if has_scores:
-        if width >= _ROOMY:
-            return [_NAME, _NEED, _FITS, RIGHT, WRONG, _DOWNLOADED]
-        return [_NAME, _NEED if width >= WIDE else _BARE_NEED, _FITS, BOTH]
-    headings = [_NAME, _NEED, _FITS]
-    if width >= WIDE:
-        headings.append(_DOWNLOADED)
+def headings_for(width: int, *, has_scores: bool, has_speeds: bool) -> list[str]:
+    """The columns of the list in a window of some width. What was measured takes the room of what matters less."""
+    speed = [_SPEED] if has_speeds else []
     if width >= _ROOMY:
-        headings.append(_RUN_BEFORE)
-    return headings
+        if has_scores:
+            return [_NAME, _NEED, _FITS, RIGHT, WRONG, *speed, _DOWNLOADED]
+        return [_NAME, _NEED, _FITS, *speed, _DOWNLOADED, _RUN_BEFORE]
+    if has_scores:
+        return [_NAME, _NEED if width >= WIDE else _BARE_NEED, _FITS, BOTH, *speed]
+    if width >= WIDE:
+        return [_NAME, _NEED, _FITS, *speed, _DOWNLOADED]
+    return [_NAME, _NEED, _FITS]
 
 
 def broken_row(broken: BrokenProfile) -> Row:
@@ -77,6 +84,7 @@ def profile_row(shown: ShownProfile, listing: ProfileListing, bar_width: int, *,
         _NEED: _need_cell(profile, workstation, bar_width),
         _BARE_NEED: Text(_need_figure(profile, workstation)),
         _FITS: cell("in use") if shown.is_running else _fit_cell(profile, workstation, brief=brief),
+        _SPEED: cell(speed_text(shown.speed) if shown.speed else "", right=True),
         _DOWNLOADED: cell("yes" if profile.model in listing.downloaded else "no"),
         _RUN_BEFORE: cell("yes" if workstation.measurements.has_run(profile) else "no"),
         **score_cells(shown.score),

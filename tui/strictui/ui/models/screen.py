@@ -219,7 +219,9 @@ class ModelsScreen(MainScreen):
             start = names.index(go_to) if go_to in names else 0
         elif current and current.name in names:
             start = names.index(current.name)
-        headings = headings_for(self.app.size.width, has_scores=bool(places))
+        has_speeds = any(each.speed for each in shown.values())
+        headings = headings_for(self.app.size.width, has_scores=bool(places), has_speeds=has_speeds)
+        self.set_class(bool(places), "-scored")
 
         def cells(entry: ListedProfile, bar_width: int) -> list[Text]:
             if isinstance(entry, BrokenProfile):
@@ -255,7 +257,13 @@ class ModelsScreen(MainScreen):
         scores = None
         if self._listing and (board := self._scorer.board):
             scores = ProfileScores.of(profile, board, self.session, self._listing.next_launch.workstation)
-        return ShownProfile(profile, is_edited=profile.name in self._edited, is_running=is_running, scores=scores)
+        return ShownProfile(
+            profile,
+            is_edited=profile.name in self._edited,
+            is_running=is_running,
+            scores=scores,
+            measurement=self._listing.next_launch.workstation.measurement(profile) if self._listing else None,
+        )
 
     def _show_detail(self) -> None:
         entry = self._table.current
