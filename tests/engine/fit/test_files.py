@@ -85,7 +85,7 @@ def test_a_look_is_no_download_and_is_kept_for_offline(fit, cli, hub, monkeypatc
     hub.asked.clear()
     assert fit(GRANITE)["need_gb"] == 6.557 and hub.asked == []
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    assert "weights 1.4, cache 2.1 reserved, overhead 3.0" in cli("profiles", "fit", "granite-350m").out
+    assert "weights 1.4, cache 2.1 reserved (0.2 for 4,096 tokens)" in cli("profiles", "fit", "granite-350m").out
     listed = cli("profiles", "--json").json["profiles"][0]
     assert (listed["memory_gb"], listed["need_gb"], listed["downloaded"]) == (4, 6.557, False)
 

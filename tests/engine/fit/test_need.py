@@ -182,7 +182,7 @@ def test_a_context_past_the_models_own_does_not_fit_unless_that_is_allowed(monke
     assert here.fit(profile).headline == "It asks for 64,000 tokens, and the model takes at most 40,960."
     assert here.fit(profile.with_flags({"hf-overrides.max_position_embeddings": 131072})).fits
     monkeypatch.setenv("VLLM_ALLOW_LONG_MAX_MODEL_LEN", "1")
-    assert here.fit(profile).fits
+    assert on_gpus(gib=80).fit(profile).fits
 
 
 def test_on_a_cpu_the_context_must_fit_the_reserved_cache():

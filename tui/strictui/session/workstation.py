@@ -98,6 +98,17 @@ class Workstation:
 
     def need(self, profile: Profile) -> Need:
         """The memory that a launch of the profile needs here. Every fit goes by this, and it never uses the network."""
+        key = (repr(with_config_read(profile)), self.shelf.answers)
+        if key not in self._needs:
+            self._needs[key] = self._work_out_need(profile)
+        return self._needs[key]
+
+    @cached_property
+    def _needs(self) -> dict[tuple[str, int], Need]:
+        """Those that were worked out. A list of profiles asks for each several times at every key."""
+        return {}
+
+    def _work_out_need(self, profile: Profile) -> Need:
         measurement = self.measurement(profile)
         held = measurement.memory if measurement else None
         profile = with_config_read(profile)

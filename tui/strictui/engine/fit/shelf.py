@@ -44,6 +44,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._entries: dict[_Model, _Entry] = {}
+        self.answers = 0  # from the Hub, each of which outdates what was worked out before
 
     def files(self, profile: Profile) -> ModelFiles:
         """Raises NotEstimated."""
@@ -68,11 +69,15 @@ class Shelf:
         try:
             files = read_from_hub(model.name, model.revision, None if token == "true" else token)
         except NotEstimated as problem:
-            self._entries[model] = _Entry(before.files, str(problem))
+            self._take(model, _Entry(before.files, str(problem)))
             return
-        self._entries[model] = _Entry(files)
+        self._take(model, _Entry(files))
         with suppress(InputError):  # a home that cannot be written only makes the next look slower
             write_text(model.kept_path, json.dumps({"version": KEPT_VERSION, **model._asdict(), **files.to_json()}))
+
+    def _take(self, model: _Model, answer: _Entry) -> None:
+        self._entries[model] = answer
+        self.answers += 1
 
     def _entry(self, model: _Model) -> _Entry:
         if model not in self._entries:

@@ -51,7 +51,7 @@ class Fit:
         if not longest or self.obstacle in ("too_few_gpus", "number_format"):
             return ""
         if longest == self.need.context_limit:
-            return "" if self.obstacle else f"Its whole context of {longest:,} tokens fits."
+            return "" if self.obstacle else f"The longest context that fits is its limit, {longest:,} tokens."
         return f"The longest context that fits is {longest:,} tokens."
 
     def _parts(self) -> str:
@@ -59,7 +59,9 @@ class Fit:
         if need.basis == "profile" or need.total is None or need.weights is None or need.cache is None:
             return ""
         cache = need.reserved_cache or need.cache
-        purpose = "reserved" if need.reserved_cache else f"for {need.context:,} tokens"
+        purpose = f"for {need.context:,} tokens"
+        if need.reserved_cache:
+            purpose = f"reserved ({need.cache / GB:.1f} {purpose})"
         overhead = max(0, need.total - need.weights - cache)
         source = "GB, going by its last launch" if need.basis == "measured" else "Estimated GB"
         return (

@@ -110,8 +110,13 @@ def _need_cell(profile: Profile, workstation: Workstation, bar_width: int) -> Te
     """The profile's whole need, and the bar of the place that decides whether it fits."""
     parts = memory_bars.bar(memory_bars.tightest(workstation.memory_uses(profile)), bar_width)
     needed = hardware.gpus_needed(profile)
-    if needed > max(1, len(workstation.gpus_for(profile))):
+    gpus = workstation.gpus_for(profile)
+    words = ""
+    if needed > max(1, len(gpus)):
         words = f"on {needed} GPUs"
+    elif workstation.fit(profile).obstacle == "number_format":
+        words = "newer GPU" if gpus else "on a GPU"
+    if words:  # a bar would say that memory decides
         parts = [(words if len(words) <= bar_width else "", MUTED)]
     return joined_cell(Text(f"{_need_figure(profile, workstation)} "), *(Text(*part) for part in parts))
 
