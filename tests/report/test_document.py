@@ -132,10 +132,10 @@ def test_curves_start_at_zero_and_leave_a_gap_where_a_figure_is_unknown():
     curves = Curves("requests", [1, 4, 16, 64], [Plot("tokens a second", lines)])
     assert [line for line in plain_lines([curves], 32) if line.strip() != "│"] == [
         "tokens a second",
-        "  400┤●⠤⠤⠤⠤⠤⠤⠤●               ●",
-        "  200┤⠠■⠤⠤⠤⠤⠤⠤⠤■⠤⠤⠤⠤⠤⠤⠤■",
-        "    0┤",
-        "      1       4       16      64",
+        " 400┤●⠤⠤⠤⠤⠤⠤⠤●                ●",
+        " 200┤⠠■⠤⠤⠤⠤⠤⠤⠤■⠤⠤⠤⠤⠤⠤⠤■",
+        "   0┤",
+        "     1       4       16       64",
         "● loose   ■ strict   by requests",
     ]
     page = Page.of("".join(as_html(Document("title", [curves]))))
@@ -153,6 +153,12 @@ def test_lanes_with_the_same_figures_all_show_at_any_width(figures, width):
     assert max(map(cell_len, lines)) <= width
     assert ["".join(lines).count(mark) for mark in "●■▲"] == [3 * known + 1] * 3  # one is in the key
     assert lines[0].count("tokens a second") == min(3, (width + 2) // 24)
+
+
+def test_rounding_opens_no_gap_between_close_figures_and_five_steps_fit_three_across():
+    plot = Plot("tokens a second", {"loose": [1880], "guarded": [1870], "strict": [1500]})
+    lines = plain_lines([Curves("requests", [1, 4, 16, 64, 256], [plot] * 3)], 76)
+    assert [line.count("●■") for line in lines[1:4]] == [3, 0, 0] and lines[3].count("▲") == 3
 
 
 def test_curves_with_more_steps_than_fit_are_a_table():

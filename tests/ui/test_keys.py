@@ -17,7 +17,7 @@ LETTERS = {
     "a": ["Add"], "c": ["Copy"], "d": ["Deploy"], "e": ["Edit"], "f": ["Fix"], "g": ["Go on"], "h": ["History"],
     "i": ["Inspect"], "l": ["Lane"], "m": ["Meters"], "n": ["New"], "o": ["Open"], "p": ["Pin"], "q": ["Quit"],
     "r": ["Run", "Restart", "Resume"], "s": ["Save"], "t": ["Tools"], "u": ["Use GPUs"], "v": ["Verdict"],
-    "w": ["Raw"], "x": ["Stop"], "y": ["Yes"], "z": ["Unfold"], "E": ["Export"], "S": ["Score"],
+    "w": ["Raw"], "x": ["Stop"], "y": ["Yes"], "z": ["Unfold"], "E": ["Export"], "L": ["Load test"], "S": ["Score"],
 }  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Pictures of fixed states. After a change that is meant, look at the report, then use --snapshot-update."""
 
+import itertools
 import time
 
 import pytest
@@ -15,11 +16,19 @@ from strictui.model.levels import PolicyStatus
 from strictui.model.reply import Call, Reply
 from strictui.model.target import Target
 from strictui.playground.conversation import Turn
+from strictui.runs.bench.suite import open_suite
+from strictui.runs.load.apart import LoadProgress
+from strictui.runs.load.measured import Spell, store_entry
+from strictui.runs.setup import LoadPlan, LoadSetup
+from strictui.runs.store.runs import open_store
 from strictui.session.launch import Launch
+from strictui.session.origin import ServerInfo
 from strictui.session.server import Proof, Server
 from strictui.session.workstation import Workstation
 from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
+from strictui.ui.runs.jobs import Job
+from strictui.ui.runs.load_test import LoadSheet
 from tests.fakes.calls import counts_of
 from tests.fakes.server import RECORDED, gpu, machine, mask_meter
 from tests.fakes.xray import GARAGE_XRAY
@@ -128,6 +137,34 @@ def test_traffic(snap_compare, monkeypatch, size):
     monkeypatch.setattr(time, "localtime", time.gmtime)
     monkeypatch.setattr("strictui.model.calls.STALE_SECONDS", 2**40)
     assert snap_compare(**app_in(counted, monkeypatch, ["f4"]), terminal_size=size)
+
+
+async def under_load(app):
+    """A load test whose last concurrency has not begun."""
+    ready(app)
+    plan = LoadPlan(["loose", "guarded", "strict"], [1, 4, 16, 64, 256], 5, rounds=3, cases=100)
+    with open_store() as store:
+        run = store.create_load(None, LoadSetup(open_suite("builtin").info, plan, ServerInfo("org/qwen3-8b", gpus=[])))
+        for concurrency, number, lane in itertools.product(plan.concurrency[:-1], (1, 2, 3), plan.lanes):
+            cost = {"loose": 0, "guarded": 0.0004, "strict": 0.002}[lane] * concurrency * (0.9 + number / 20)
+            seconds = (0.4 + concurrency / 100) * (1 + cost)
+            right = {"loose": 130, "guarded": 160, "strict": 150}[lane] * concurrency
+            requests = 200 * concurrency
+            spell = Spell(
+                lane=lane, concurrency=concurrency, round=number, requests=requests, errors=0, tokens=requests * 30,
+                request_seconds=requests * seconds, right=right, valid=right, own_cpu=0.1, own_delay_ms=0,
+                first_token_ms=[20 + 2 * concurrency + 900 * cost], gpu_utilisation=82,
+            )  # fmt: skip
+            store_entry(store, run, spell, 200)
+    job = Job(app.session, print)
+    job.name, job.load_progress = run.name, LoadProgress(run.name, "loose at 256 requests, round 1", "about 60 s left")
+    app.push_screen(LoadSheet(job=job))
+    await until(lambda: app.screen.query("Panel") and app.screen._report)
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "160x48"])
+def test_load(snap_compare, monkeypatch, size):
+    assert snap_compare(**app_in(under_load, monkeypatch), terminal_size=size)
 
 
 def test_without_colour(snap_compare, monkeypatch):

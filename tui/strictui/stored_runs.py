@@ -80,8 +80,12 @@ def extraction_run_report(store: RunStore, run: ExtractionRun) -> Report:
     return Report(extraction_report.extraction_summary(run, texts), sections)
 
 
-def load_report(store: RunStore, run: LoadRun) -> LoadReport:
-    return LoadReport(run, stored_entries(store, run))
+def load_report(store: RunStore, name: str, *, is_running: bool = False) -> LoadReport:
+    """The report of a load run as it is stored now."""
+    run = store.get(name)
+    if not isinstance(run, LoadRun):
+        raise InputError(f"{name} is not a load run.")
+    return LoadReport(run, stored_entries(store, run), is_running=is_running)
 
 
 def comparison(store: RunStore, first: Run, second: Run) -> Report:
@@ -94,7 +98,7 @@ def comparison(store: RunStore, first: Run, second: Run) -> Report:
         extractions = compare_extractions(first, old, second, new)
         return Report(extractions, extraction_report.comparison_sections(extractions))
     if isinstance(first, LoadRun) and isinstance(second, LoadRun):
-        return compare_loads(load_report(store, first), load_report(store, second))
+        return compare_loads(load_report(store, first.name), load_report(store, second.name))
     raise InputError(f"{first.name} and {second.name} are different kinds of run. Choose two of one kind.")
 
 
@@ -104,7 +108,7 @@ def exported(store: RunStore, run: Run, choice: ExportChoice) -> Iterator[str]:
         texts = ExtractedTexts(store, run).all()
         return extraction_report.export_records(run, texts, choice.form, choice.states or ("confirmed",))
     if isinstance(run, LoadRun):
-        return _exported_load(load_report(store, run), choice)
+        return _exported_load(load_report(store, run.name), choice)
     assert isinstance(run, BenchRun)
     lanes = export.chosen_lanes(run, choice.lane, choice.form)
     match choice.form:

@@ -87,6 +87,11 @@ class Client:
         self._session = open_session()
 
     @property
+    def key(self) -> str | None:
+        """Only for another client of the same server."""
+        return self._key
+
+    @property
     def has_key(self) -> bool:
         return bool(self._key)
 

@@ -88,7 +88,7 @@ def _show_run(store: RunStore, run: Run, as_json: bool) -> None:
         show_report(stored_runs.extraction_run_report(store, run), as_json)
         return
     if isinstance(run, LoadRun):
-        load = stored_runs.load_report(store, run)
+        load = stored_runs.load_report(store, run.name)
         show_report(Report(load.scores, load.blocks()), as_json)
         return
     assert isinstance(run, BenchRun)

@@ -78,7 +78,7 @@ class Script:
 
     def catch_up(self) -> None:
         """Takes note of the server in use, and sends the scene on show if it is waiting for that."""
-        if self._session.has_server:
+        if self._session.has_server and not self._session.reserved_because:
             self.story.server = self._session.ready_server()
             if self.scene.is_due and self.asking is None:
                 run = self._session.begin_turn(self.story.case_of(self.scene), self.story.lanes_of(self.scene))

@@ -34,6 +34,7 @@ BAR_KEYS = {
 # By the marks, the lines of a plot can be told apart without colour.
 _LINE_MARKS = "●■▲○□△◆◇"
 _LINE_TONES: tuple[Tone, ...] = ("accent", "good", "warning")
+_LOWEST_TOP = 0.1  # a lower one would need a longer label
 _PLOT_TOPS = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)  # close together, so that the lines fill most of the height
 
 # Text
@@ -222,7 +223,7 @@ class Plot:
     def top(self) -> float:
         """Where its scale ends."""
         known = [figure for line in self.lines.values() for figure in line if _is_known(figure)]
-        return round_up(max(known, default=0) or 1, _PLOT_TOPS)
+        return round_up(max([_LOWEST_TOP, *known]), _PLOT_TOPS)
 
     def shares(self, lane: str) -> list[float | None]:
         """A lane's figures as shares of the scale."""

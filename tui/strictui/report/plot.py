@@ -9,7 +9,7 @@ from strictui.util.scales import scale_label
 
 _BRAILLE = 0x2800
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # a cell's bits by row, from the top, and by column
-_SCALE_WIDTH = 6  # a label and its tick
+_SCALE_WIDTH = 5  # a label and its tick
 _Cell = tuple[int, int]  # its row from the top, and its column
 
 
@@ -32,7 +32,7 @@ class _Line:
 
 def least_width(curves: Curves) -> int:
     """The width at which no two marks, and no two labels of steps, share a cell."""
-    return _SCALE_WIDTH + len(curves.steps) * (_step_width(curves) + 1)
+    return _SCALE_WIDTH + len(curves.steps) * (_step_width(curves) + 1) - 1
 
 
 def plot_rows(curves: Curves, plot: Plot, width: int, height: int) -> list[list[Span]]:
@@ -50,18 +50,25 @@ def plot_rows(curves: Curves, plot: Plot, width: int, height: int) -> list[list[
         lines.append(_Line(mark, aside, places))
     drawn = _drawn(lines)
 
-    labels = {0: plot.top, height - 1: 0.0}
-    if height % 2:
-        labels[height // 2] = plot.top / 2
+    labels = {height - 1: 0.0}
+    if drawn:  # an empty chart has no scale yet
+        labels[0] = plot.top
+        if height % 2:
+            labels[height // 2] = plot.top / 2
     rows = []
     for row in range(height):
-        scale = f"{scale_label(labels[row])}┤" if row in labels else "│"
+        scale = f"{_label(labels[row])}┤" if row in labels else "│"
         spans = [drawn.get((row, column), Span(" ")) for column in range(cells)]
         rows.append([Span(scale.rjust(_SCALE_WIDTH), "note"), *spans])
     axis = ""
     for start, step in zip(starts, curves.steps, strict=True):
         axis = axis.ljust(_SCALE_WIDTH + start) + str(step).center(step_width)
     return [*rows, [Span(axis, "note")]]
+
+
+def _label(value: float) -> str:
+    label = scale_label(value)
+    return label if len(label) < _SCALE_WIDTH else label.removeprefix("0")
 
 
 def _step_width(curves: Curves) -> int:
@@ -89,10 +96,20 @@ def _drawn(lines: list[_Line]) -> dict[_Cell, Span]:
     drawn = {}
     for (row, column), marks in crossing.items():
         drawn[row, column] = replace(marks[column % len(marks)], text=chr(_BRAILLE + bits[row, column]))
+    rows_taken: dict[int, list[float]] = defaultdict(list)  # at each step's column
     for line in lines:
         for place in filter(None, line.places):
-            drawn[int(place.row + 0.5), place.column + line.aside] = line.mark
+            drawn[_mark_row(place.row, rows_taken[place.column]), place.column + line.aside] = line.mark
     return drawn
+
+
+def _mark_row(row: float, taken: list[float]) -> int:
+    """A figure that is close to an earlier one shares its row, or rounding would show 1% as a whole row's gap."""
+    nearest = min(taken, key=lambda other: abs(other - row), default=None)
+    if nearest is None or abs(nearest - row) >= 0.5:
+        taken.append(row)
+        nearest = row
+    return int(nearest + 0.5)
 
 
 def _dots_between(start: _Place, end: _Place) -> list[tuple[int, int]]:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal
 
@@ -87,6 +87,7 @@ class Session:
         self.problem = ""  # why there is no server, when no launch is to blame
         self.proving = False
         self.has_tap = False  # whether an agent may be reaching the server through this process
+        self.reserved_because = ""  # why nothing else may send the server work, as during a load test
         self.latest = Sample()  # `history` has the samples before it
         self.history = History()
         self.grammar = SharedGrammar()
@@ -124,7 +125,9 @@ class Session:
             return None
         return alert(self.latest.calls, self.server.rules, time.time())
 
-    def ready_server(self) -> Server:
+    def ready_server(self, *, only_to_read: bool = False) -> Server:
+        if self.reserved_because and not only_to_read:
+            raise EngineError(self.reserved_because)
         if self.server and self.has_server:
             return self.server
         if self.state in ("starting", "connecting"):
@@ -171,6 +174,16 @@ class Session:
         self.expect_requests()
         self.history.mark_turn(time.monotonic())
         return TurnRun(case, lane_columns(server, lanes), xray=server.probe is not None)
+
+    @contextmanager
+    def reserved(self, because: str) -> Iterator[None]:
+        """Keeps the server for one user. Whoever else asks for it meanwhile is told why they cannot have it."""
+        self.reserved_because = because
+        try:
+            yield
+        finally:
+            self.reserved_because = ""
+            self.changed.publish()
 
     def expect_requests(self) -> None:
         """Makes the meters sample soon, and not at their idle pace, and leaves the server to those requests."""

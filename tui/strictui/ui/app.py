@@ -33,7 +33,7 @@ from strictui.ui.keys import MAIN_SCREENS, action, screen_actions
 from strictui.ui.opening import Opening, Preferences
 from strictui.ui.playground.screen import PlaygroundScreen
 from strictui.ui.runs.job_slot import JobSlot
-from strictui.ui.tasks import background, tell
+from strictui.ui.tasks import background, cancel, tell
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN
 from strictui.ui.widgets.pages import Page
 from strictui.util.logs import log_traceback, traceback_text
@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from strictui.engine.left import LeftServer
     from strictui.engine.profiles.profile import Profile
     from strictui.model.target import Consent
+    from strictui.runs.load.plan import LoadOptions
     from strictui.runs.pins.board import PinBoard
     from strictui.session.server import Server
     from strictui.ui.runs.screen import RunsScreen
@@ -375,7 +376,32 @@ class StrictuiApp(App[None]):
     def on_demo_requested(self, message: messages.DemoRequested) -> None:
         from strictui.ui.demo.screen import DemoSheet
 
-        self.push_screen(DemoSheet(self.session, message.cases, message.thinking))
+        if self.session.reserved_because:
+            tell(self, self.session.reserved_because, "error")
+        else:
+            self.push_screen(DemoSheet(self.session, message.cases, message.thinking))
+
+    def on_load_test_requested(self, message: messages.LoadTestRequested) -> None:
+        if self.screen is message.screen:  # a second key press may arrive before the first has been answered
+            self._offer_load_test()
+
+    @background
+    async def _offer_load_test(self) -> None:
+        await load_off_thread("strictui.ui.runs.load_test")
+        from strictui.ui.runs.load_test import ask_for_load, show_load
+
+        if (job := self._job_slot.job) and job.load_progress:
+            await show_load(self, job)
+        elif self._playground.busy:
+            tell(self, "The playground's turn would spoil a load test. Wait for it, or cancel it.", "error")
+        elif options := await ask_for_load(self, self.session, self._job_slot):
+            self._load_test(options)
+
+    @background
+    async def _load_test(self, options: LoadOptions) -> None:
+        from strictui.ui.runs.load_test import do_load
+
+        await do_load(self, self.session, self._job_slot, options, partial(cancel, self, self._load_test))
 
     def on_run_stop_requested(self) -> None:
         self._job_slot.stop()

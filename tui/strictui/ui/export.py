@@ -93,7 +93,7 @@ async def export_in_use(
 ) -> None:
     """Takes the user through an export. `verdict` is the report that they asked from, if they did."""
     try:
-        server = session.ready_server()
+        server = session.ready_server(only_to_read=True)
     except EngineError as error:
         raise EngineError(f"{error} `strictui export` writes a profile's folder without one.") from error
     launch = session.launch

@@ -52,6 +52,7 @@ def search_action(title: str, tooltip: str) -> Binding:
 
 
 EXPORT = action("E", "export_server", "Export", "Write a folder that runs this server and its policy on plain vLLM")
+LOAD_TEST = action("L", "load_test", "Load test", "Measure what each lane costs as more requests run at once")
 TAB_ACTIONS = [
     action("right_square_bracket", "next_view(1)", "Next tab", "Show the next tab"),
     action("left_square_bracket", "next_view(-1)", "Tab before", "Show the tab before", show=False),

@@ -81,6 +81,13 @@ class ExportRequested(Message):
     verdict: BenchReport | None = None
 
 
+@dataclass
+class LoadTestRequested(Message):
+    """Begin a load test of the server in use, or show the one in progress."""
+
+    screen: Screen[Any]
+
+
 class RunStopRequested(Message):
     """Stop the run in progress."""
 

@@ -48,7 +48,8 @@ _SPARKLINE_CELLS = 8
 _FIGURES_BEFORE_SPARKLINES = 3  # of each meter
 
 Tier = list[PanelSource]  # panels side by side
-MeterRoom = Literal["line", "row", "most"]  # one line, one row of panels, or all that an empty page can spare
+# One line, one row of panels, about a third of any window, or all that an empty page can spare.
+MeterRoom = Literal["line", "row", "third", "most"]
 
 PERIODS = (60, 300, 900)  # seconds that the charts can go back
 
@@ -59,6 +60,8 @@ def strip_height(room: MeterRoom, window: Size) -> int:
     rows = 1
     if room == "row" and is_tall:
         rows = min(window.height // 5, _MOST_ROWS_ABOVE_WORK)
+    elif room == "third":
+        rows = window.height * 3 // 10
     elif room == "most":
         kept = _TALL_EMPTY_PAGE_ROWS if is_tall else _SHORT_EMPTY_PAGE_ROWS
         rows = min(window.height - kept, _MOST_ROWS_ON_AN_EMPTY_PAGE)

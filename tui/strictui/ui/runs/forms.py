@@ -37,14 +37,14 @@ class ExtractionOptions:
     reading: ReadOptions
 
 
-class _StartForm(Form[Answer]):
+class StartForm(Form[Answer]):
     """A form whose answer starts a job."""
 
     HINT = "tab Next · enter Start · esc Cancel"
     CONFIRM = "Start"
 
 
-class RunForm(_StartForm[RunOptions]):
+class RunForm(StartForm[RunOptions]):
     """The form that starts a run of a suite."""
 
     def __init__(self, title: str = "Run a suite", message: str = "", **more_fields: LineInput) -> None:
@@ -97,7 +97,7 @@ class SweepForm(RunForm):
         return replace(options, launches=launches)
 
 
-class ExtractionForm(_StartForm[ExtractionOptions]):
+class ExtractionForm(StartForm[ExtractionOptions]):
     """The form that starts an extraction."""
 
     def __init__(self) -> None:

@@ -17,6 +17,8 @@ from strictui.runs.bench.counts import RunCounts
 from strictui.runs.bench.runner import PlanOptions, Runner, begin_run, check_resumable, make_plan, missing_lanes
 from strictui.runs.bench.suite import Suite, open_suite
 from strictui.runs.bench.sweep import Sweep
+from strictui.runs.load.apart import LoadProgress, load_apart
+from strictui.runs.load.plan import LoadOptions
 from strictui.runs.score.scoring import ScoreMark, sample_of_tools, score_plan
 from strictui.runs.setup import DEFAULT_CONCURRENCY, Plan
 from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore, open_store
@@ -27,6 +29,8 @@ from strictui.ui.runs.forms import ExtractionOptions, RunOptions
 from strictui.util.errors import InputError
 
 Value = TypeVar("Value")
+_UNDER_LOAD = "That would spoil the load test in progress. Wait for it, or stop it with x on the Runs screen."
+_PROOF_POLL_SECONDS = 0.1
 
 
 async def from_store(read: Callable[[RunStore], Value]) -> Value:
@@ -57,8 +61,14 @@ class Job:
         self.name = ""  # of its run, once that is stored
         self.runner: Runner | None = None
         self.sweep_session: Session | None = None  # that of a sweep's current launch
+        self.load_progress: LoadProgress | None = None  # only of a load test
         self.has_ended = False
         self.on_runner: Callable[[Runner], None] = lambda runner: None  # told as the work on a run begins
+
+    @property
+    def time_left(self) -> str:
+        worker = self.runner or self.load_progress
+        return worker.time_left if worker else ""
 
     @property
     def missing_lanes(self) -> str | None:
@@ -140,6 +150,21 @@ class Job:
             sweep = Sweep(store, store.free_name("sweep"), suite, make_plan(suite, options.plan), options.launches)
             sweep.on_runner = self._watch
             await sweep.finish(self._launched)
+
+    async def load(self, options: LoadOptions) -> None:
+        """Times the lanes under load on the server in use, which gets no other work from the app meanwhile."""
+
+        def note(progress: LoadProgress) -> None:
+            self.name = progress.run
+            self.load_progress = progress
+            self.session.expect_requests()
+
+        server = self.session.ready_server()
+        self.load_progress = LoadProgress(step="preparing")
+        with self.session.reserved(_UNDER_LOAD):
+            while self.session.proving:
+                await asyncio.sleep(_PROOF_POLL_SECONDS)
+            await load_apart(server, options, note)
 
     async def _open_suite(self, options: RunOptions) -> Suite:
         suite = await asyncio.to_thread(open_suite, options.suite)

@@ -11,25 +11,25 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from strictui import stored_runs
-from strictui.extract.records import STATES, ExtractedTexts
+from strictui.extract.records import ExtractedTexts
 from strictui.extract.report import extraction_sections
 from strictui.model.target import Consent
 from strictui.model.tools import Tool
 from strictui.report.document import Block
 from strictui.runs.bench.runner import PlanOptions, Runner
 from strictui.runs.store.deletion import delete_runs, what_is_lost
-from strictui.runs.store.runs import BenchRun, ExtractionRun, Run, RunStore
+from strictui.runs.store.runs import BenchRun, ExtractionRun, LoadRun, Run, RunStore
 from strictui.session.session import Session
-from strictui.stored_runs import ExportChoice
 from strictui.ui.consent import approve
 from strictui.ui.keys import action, more_action
 from strictui.ui.runs.answer_view import PAINTER
 from strictui.ui.runs.forms import ExtractionForm, RunForm, RunOptions, SweepForm
 from strictui.ui.runs.job_slot import BUSY, JobSlot
 from strictui.ui.runs.jobs import Job, from_store, progress_bar
+from strictui.ui.runs.load_test import LoadSheet
 from strictui.ui.runs.review import ReviewSheet
 from strictui.ui.runs.run_sheet import ReportSheet, RunSheet
-from strictui.ui.runs.saving import save_run
+from strictui.ui.runs.saving import choose_and_save
 from strictui.ui.tasks import background, cancel, follow, tell
 from strictui.ui.text import ACCENT, BAD, cell, plain
 from strictui.ui.widgets.dialogs import Choose, Confirm
@@ -124,7 +124,9 @@ class RunsScreen(MainScreen):
             case "compare":
                 return run is not None and bool(self._comparable_with(run))
             case "resume":
-                return idle and run is not None and (run.state == "unfinished" or run == self._retriable)
+                if run is None or isinstance(run, LoadRun):
+                    return False
+                return idle and (run.state == "unfinished" or run == self._retriable)
             case "fixed":
                 return idle and isinstance(run, BenchRun) and run.done > 0 and not run.setup.pin
         return True
@@ -189,7 +191,7 @@ class RunsScreen(MainScreen):
         for run in self._runs:
             if run.name == job.name:
                 bar = progress_bar(run.done, run.total, PROGRESS_WIDTH)
-                return f"{bar}  {job.runner.time_left if job.runner else ''}".rstrip()
+                return f"{bar}  {job.time_left}".rstrip()
         return "Preparing…"
 
     def _show_detail(self) -> None:
@@ -212,7 +214,8 @@ class RunsScreen(MainScreen):
     @background
     async def _summarise(self, run: Run) -> None:
         await asyncio.sleep(SUMMARY_DELAY_SECONDS)
-        summary = await from_store(partial(_read_summary, run))
+        is_running = self.job is not None and self.job.name == run.name
+        summary = await from_store(partial(_read_summary, run, is_running))
         if self._table.current == run:
             self._detail.show(PAINTER.blocks(summary.blocks))
             self._retriable = run if summary.can_retry else None
@@ -301,6 +304,8 @@ class RunsScreen(MainScreen):
                 self.app.push_screen(ReviewSheet(extraction))
             case BenchRun() as benchmark:
                 self.app.push_screen(RunSheet(self.session, benchmark, self.job))
+            case LoadRun(name=name):
+                self.app.push_screen(LoadSheet(name, self.job if self.job and self.job.name == name else None))
 
     def _comparable_with(self, run: Run) -> list[Run]:
         """The other runs of the same kind."""
@@ -321,11 +326,8 @@ class RunsScreen(MainScreen):
 
     @background
     async def action_export(self) -> None:
-        run = self._table.current
-        if run is None:
-            return
-        if choice := await self.app.push_screen_wait(Choose("Export as", _export_choices(run))):
-            await save_run(self, run, choice)
+        if run := self._table.current:
+            await choose_and_save(self, run)
 
     @background
     async def action_delete(self) -> None:
@@ -354,7 +356,9 @@ def _launch_progress(session: Session) -> str:
     return f"Launching {session.name}: {stage.name}, {stage.seconds:.0f} s"
 
 
-def _read_summary(run: Run, store: RunStore) -> _Summary:
+def _read_summary(run: Run, is_running: bool, store: RunStore) -> _Summary:
+    if isinstance(run, LoadRun):
+        return _Summary(stored_runs.load_report(store, run.name, is_running=is_running).summary())
     if isinstance(run, ExtractionRun):
         texts = ExtractedTexts(store, run).all()
         return _Summary(extraction_sections(texts), can_retry=any(text.state == "failed" for text in texts))
@@ -364,15 +368,3 @@ def _read_summary(run: Run, store: RunStore) -> _Summary:
         name = run.setup.sweep.sweep
         blocks += stored_runs.sweep_report(name, stored_runs.sweep_reports(store, store.sweep_rows(name))).blocks
     return _Summary(blocks)
-
-
-def _export_choices(run: Run) -> list[tuple[str, ExportChoice]]:
-    """The ways in which a run can be exported, each with its label."""
-    forms = [form for form in stored_runs.FORMATS if form != "k2vv"]
-    if isinstance(run, BenchRun):
-        whole_run = [(form, ExportChoice(form)) for form in reversed(forms)]
-        one_lane = [(f"k2vv, {lane} lane", ExportChoice("k2vv", lane)) for lane in run.lanes]
-        return whole_run + one_lane
-    confirmed = [(f"{form}, confirmed", ExportChoice(form)) for form in forms]
-    every_state = [(f"{form}, all", ExportChoice(form, states=STATES)) for form in forms]
-    return confirmed + every_state

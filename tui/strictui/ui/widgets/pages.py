@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from textual.app import ComposeResult
@@ -14,8 +15,17 @@ from textual.timer import Timer
 from strictui.report.words import policy_summary
 from strictui.session.session import Session
 from strictui.ui import sizes
-from strictui.ui.keys import EXPORT, MAIN_SCREENS, TAB_ACTIONS, ScreenAction, action, key_name, screen_actions
-from strictui.ui.messages import ExportRequested, HelpRequested, MoreRequested, ServerInfoRequested
+from strictui.ui.keys import (
+    EXPORT,
+    LOAD_TEST,
+    MAIN_SCREENS,
+    TAB_ACTIONS,
+    ScreenAction,
+    action,
+    key_name,
+    screen_actions,
+)
+from strictui.ui.messages import ExportRequested, HelpRequested, LoadTestRequested, MoreRequested, ServerInfoRequested
 from strictui.ui.meters.view import PERIODS, MeterRoom, Meters, WindowMeters, strip_height, window_heading
 from strictui.ui.tasks import follow
 from strictui.ui.text import ACCENT, BAD, GOOD, MUTED, WARN, clickable, fitting, painted, plain
@@ -266,6 +276,9 @@ class Page(Screen[Result]):
         if self.app.screen is self:  # a second click may arrive before the first has opened it
             self.app.push_screen(MetersSheet(self._metered_session()))
 
+    def action_load_test(self) -> None:
+        self.post_message(LoadTestRequested(self))
+
     def action_about_server(self) -> None:
         self.post_message(ServerInfoRequested())
 
@@ -285,7 +298,7 @@ class MainScreen(SessionPage[None]):
     """One of the screens that the top bar names."""
 
     NAME = ""
-    BINDINGS = [EXPORT]
+    BINDINGS = [EXPORT, replace(LOAD_TEST, show=False)]
 
     def action_export_server(self) -> None:
         self.post_message(ExportRequested())
@@ -330,7 +343,7 @@ class MetersSheet(Sheet[None]):
         "The mask is the set of tokens that the grammar allows at a step. Fill works it out, apply puts it on the "
         "model's scores, and accept tells the grammar which token was chosen."
     )
-    BINDINGS = [*TAB_ACTIONS]
+    BINDINGS = [*TAB_ACTIONS, LOAD_TEST]
 
     def __init__(self, session: Session) -> None:
         super().__init__()
