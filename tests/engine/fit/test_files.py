@@ -150,6 +150,14 @@ def test_offline_the_profiles_figure_is_used_and_that_is_said(fit, cli):
     assert (fit("org/m")["need_gb"], fit("org/m")["fits"]) == (None, None)
 
 
+@pytest.mark.parametrize("variable", ["HF_ENDPOINT: 'http://127.0.0.1:9'", "HF_HUB_OFFLINE: 1"])
+def test_the_hub_hears_nothing_of_a_profile_that_keeps_away_from_it(fit, hub, monkeypatch, variable):
+    monkeypatch.delenv("HF_HUB_OFFLINE")
+    Path("private.yaml").write_text(f"model: org/m\nmemory_gb: 9\nenv: {{{variable}}}")
+    found = fit("private.yaml")
+    assert "The Hub is not asked" in found["note"] and found["need_gb"] == 9 and hub.asked == []
+
+
 def test_a_hub_that_does_not_answer_is_given_up_on(fit, hub, monkeypatch):
     monkeypatch.setattr(hub_reading, "TIMEOUT_SECONDS", 0.05)
     hub.answering.clear()

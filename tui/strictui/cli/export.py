@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from strictui.cli.options import json_option, policy_option
+from strictui.cli.options import json_option, policy_option, settings_option
 from strictui.cli.output import print_json, say, tell
 from strictui.engine.export.folder import launcher_name
 from strictui.engine.export.plan import Format
@@ -38,7 +38,7 @@ class _Exported(Record, frozen=True):
 
 @click.command()
 @click.argument("profile")
-@click.option("--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it.")
+@settings_option
 @policy_option
 @click.option("--format", type=click.Choice(get_args(Format)), required=True, help="What starts the server.")
 @click.option("-o", "--output", "folder", type=click.Path(path_type=Path), metavar="DIR", required=True, help="Where.")

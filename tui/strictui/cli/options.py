@@ -14,6 +14,9 @@ from strictui.util.documents import parse_json
 
 Handler = Callable[..., Any]
 
+settings_option = click.option(
+    "--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 lanes_option = click.option("--lanes", default="loose,strict", show_default=True, metavar="A,B", help="Lanes to run.")
 xray_option = click.option("--xray", is_flag=True, help="Show which tokens the mask forced. It needs the probe.")
@@ -76,7 +79,7 @@ def lane_options(handler: Handler) -> Handler:
 def launch_options(handler: Handler) -> Handler:
     """Gives the handler `settings`, and one `consent` for the other two."""
 
-    @click.option("--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it.")
+    @settings_option
     @click.option("--yes", "install", is_flag=True, help="Install the engine if there is none.")
     @click.option("--trust", is_flag=True, help="Allow a profile that loads code or listens beyond loopback.")
     @functools.wraps(handler)

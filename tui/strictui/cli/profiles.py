@@ -8,7 +8,7 @@ from typing import Literal
 
 import click
 
-from strictui.cli.options import json_option
+from strictui.cli.options import json_option, settings_option
 from strictui.cli.output import print_json, say, say_blocks, tell
 from strictui.engine.fit.verdict import Fit, fitting_place, needed_gb
 from strictui.engine.hardware import machine_without, server_groups
@@ -167,7 +167,7 @@ class _ProfileFit(Record, frozen=True):
 
 @profiles.command("fit")
 @click.argument("model")
-@click.option("--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it.")
+@settings_option
 @json_option
 def fit_command(model: str, settings: tuple[str, ...], as_json: bool) -> None:
     """Say whether a profile, a Hub id or a folder fits this machine. No weights are downloaded."""

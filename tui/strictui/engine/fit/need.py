@@ -60,7 +60,7 @@ class Need:
 
 def stated_need(profile: Profile) -> Need:
     """The need that a profile's own figure gives."""
-    total = round(profile.memory_gb * GB) if profile.memory_gb and math.isfinite(profile.memory_gb) else None
+    total = round(profile.memory_gb * GB) if profile.memory_gb and 0 < profile.memory_gb < GB else None
     return Need(total, "profile", is_quantised=bool(profile.compute_capability or profile.flags.get("quantization")))
 
 

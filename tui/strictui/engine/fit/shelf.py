@@ -16,6 +16,7 @@ from strictui.util.files import read_text, write_text
 from strictui.util.paths import data_dir
 from strictui.util.records import BadRecord
 
+_HUB_VARIABLES = ("HF_ENDPOINT", "HF_HUB_OFFLINE", "VLLM_USE_MODELSCOPE")
 KEPT_VERSION = 1
 FRESH_SECONDS = 7 * 24 * 3600  # after which the Hub is asked again, since a branch can move
 
@@ -23,14 +24,19 @@ FRESH_SECONDS = 7 * 24 * 3600  # after which the Hub is asked again, since a bra
 class _Model(NamedTuple):
     name: str
     revision: str | None
+    has_own_hub: (
+        bool  # its profile keeps the engine from the user's Hub, which must then hear of neither it nor its key
+    )
 
     @staticmethod
     def of(profile: Profile) -> "_Model":
-        return _Model(profile.model, flag_text(profile.flags.get("revision")) or None)
+        has_own_hub = any(profile.env.get(name, "0") not in ("0", os.environ.get(name)) for name in _HUB_VARIABLES)
+        return _Model(profile.model, flag_text(profile.flags.get("revision")) or None, has_own_hub)
 
     @property
     def kept_path(self) -> Path:
-        return data_dir() / "model-files" / f"{hashlib.sha256(json.dumps(self).encode()).hexdigest()[:32]}.json"
+        digest = hashlib.sha256(json.dumps([self.name, self.revision]).encode()).hexdigest()
+        return data_dir() / "model-files" / f"{digest[:32]}.json"
 
 
 class _Entry(NamedTuple):
@@ -73,7 +79,8 @@ class Shelf:
             return
         self._take(model, _Entry(files))
         with suppress(InputError):  # a home that cannot be written only makes the next look slower
-            write_text(model.kept_path, json.dumps({"version": KEPT_VERSION, **model._asdict(), **files.to_json()}))
+            kept = {"version": KEPT_VERSION, "model": model.name, "revision": model.revision} | files.to_json()
+            write_text(model.kept_path, json.dumps(kept))
 
     def _take(self, model: _Model, answer: _Entry) -> None:
         self._entries[model] = answer
@@ -93,6 +100,8 @@ def _read_here(model: _Model) -> _Entry:
         return _Entry(None, "It is neither a folder nor a Hub id.")
     if (snapshot := models.local_folder(model.name, model.revision)) and (entry := _read_folder(snapshot)).files:
         return entry
+    if model.has_own_hub:
+        return _Entry(None, "The Hub is not asked, since the profile is offline or names another.")
     return _read_kept(model.kept_path)
 
 
