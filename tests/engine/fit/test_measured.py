@@ -2,7 +2,8 @@
 
 import pytest
 
-from strictui.engine.measurements import HeldMemory, Measurement, StartUp, save_measurement, this_machine
+from strictui.engine.hardware import HeldMemory
+from strictui.engine.measurements import Measurement, StartUp, save_measurement, this_machine
 from strictui.engine.profiles.catalogue import find_profile
 from strictui.model.machine import GB
 from strictui.session.workstation import Workstation

@@ -15,9 +15,11 @@ import psutil
 from msgspec.structs import replace
 
 from strictui.engine.profiles.profile import Profile, flag_text
+from strictui.model.figures import Count
 from strictui.model.machine import GB, Gpu, Machine
 from strictui.probe.machine import MachineReader
 from strictui.util.jsondata import Json
+from strictui.util.records import Record
 
 VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"
 SHARE_FLAG = "gpu-memory-utilization"
@@ -33,6 +35,15 @@ class Room:
 
     gpus: list[Gpu]  # with none, it runs in the RAM
     size: int | None  # that the fullest of them can give it, if that is known
+
+
+class HeldMemory(Record, frozen=True):
+    """The bytes that a server held, on all of its GPUs together or else in RAM."""
+
+    total: Count
+    # On a GPU, vLLM gives the cache whatever is free, so the total is not a need. This is the need apart from the
+    # cache. It is None on a CPU, whose cache has a fixed size, and where vLLM's log does not tell.
+    beside_cache: Count | None = None
 
 
 def read_machine(reader: MachineReader | None = None) -> Machine:

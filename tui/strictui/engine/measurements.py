@@ -12,10 +12,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from strictui.engine.hardware import in_gb
+from strictui.engine.hardware import HeldMemory, in_gb
 from strictui.engine.launch.command import Command
 from strictui.engine.profiles.profile import Profile
-from strictui.model.figures import Count
 from strictui.model.machine import Gpu
 from strictui.util.documents import parse_json
 from strictui.util.errors import InputError, refuse_newer
@@ -38,15 +37,6 @@ class StartUp(Record, frozen=True):
     @property
     def summary(self) -> str:
         return f"{self.seconds:.0f} s, with its download" if self.downloaded else f"{self.seconds:.0f} s"
-
-
-class HeldMemory(Record, frozen=True):
-    """The bytes that a server held, on all of its GPUs together or else in RAM."""
-
-    total: Count
-    # On a GPU, vLLM gives the cache whatever is free, so the total is not a need. This is the need apart from the
-    # cache. It is None on a CPU, whose cache has a fixed size, and where vLLM's log does not tell.
-    beside_cache: Count | None = None
 
 
 class Measurement(Record, frozen=True, kw_only=True):

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from strictui.api import chat
 from strictui.api.metrics import Counters, read_counters
 from strictui.engine import hardware
-from strictui.engine.measurements import HeldMemory, Measurement, save_measurement, this_machine
+from strictui.engine.hardware import HeldMemory
+from strictui.engine.measurements import Measurement, save_measurement, this_machine
 from strictui.session.launch import Launch
 from strictui.session.server import Server
 from strictui.util.errors import EngineError, InputError

@@ -8,6 +8,7 @@ output:
   gpus: []
   kv_cache_gb: 0.4624
   longest_context: <varies>
+  measured: null
   model: ibm-granite/granite-4.0-350m
   need_gb: 6.557
   note: ''

@@ -12,8 +12,7 @@ from strictui.engine.fit.architecture import Architecture, Attention, architectu
 from strictui.engine.fit.cache import Cache, CacheSettings
 from strictui.engine.fit.files import ModelFiles, NotEstimated, is_quantised
 from strictui.engine.fit.shelf import Shelf
-from strictui.engine.hardware import Room
-from strictui.engine.measurements import HeldMemory
+from strictui.engine.hardware import HeldMemory, Room
 from strictui.engine.profiles.profile import Profile, flag_text
 from strictui.model.machine import GB
 from strictui.util.jsondata import Json
