@@ -1,5 +1,7 @@
 """Scoring the running set-up with one key, and comparing set-ups on Models."""
 
+from pathlib import Path
+
 import pytest
 
 from strictui.engine.profiles.catalogue import find_profile, user_profiles_dir
@@ -109,6 +111,17 @@ async def test_a_score_ends_with_its_server_and_keeps_no_failures(open_app, fake
         await user.app.session.stop()
         await user.sees("no server", "Choose a model")
         assert [run.done for run in stored()] == [0]
+        await user.press("f3", "escape", "S")
+        await user.told("There is no server to score")
+
+
+async def test_a_score_that_is_asked_for_during_a_launch_waits_for_it(open_app, fake_engine):
+    async with open_app(Target(settings=("model=waiting",)), ready=False) as user:
+        await user.sees("Launching granite-350m")
+        await user.press("escape", "S")
+        await user.sees("granite-350m will be scored when it is ready")
+        Path("loaded").touch()
+        await user.sees("of 27 shipped cases")
 
 
 async def test_models_works_beside_a_damaged_store(open_app, home):

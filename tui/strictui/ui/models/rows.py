@@ -31,6 +31,7 @@ _FITS = "Fits"
 _SPEED = "Tok/s"
 _DOWNLOADED = "Downloaded"
 _RUN_BEFORE = "Run before"
+_CRAMPED = 76  # columns of the window, below which a score would leave no room for its profile's name
 _ROOMY = 150  # columns of the window
 
 
@@ -65,6 +66,8 @@ def headings_for(width: int, *, has_scores: bool, has_speeds: bool) -> list[str]
         if has_scores:
             return [_NAME, _NEED, _FITS, RIGHT, WRONG, *speed, _DOWNLOADED]
         return [_NAME, _NEED, _FITS, *speed, _DOWNLOADED, _RUN_BEFORE]
+    if has_scores and width < _CRAMPED:
+        return [_NAME, BOTH]
     if has_scores:
         return [_NAME, _NEED if width >= WIDE else _BARE_NEED, _FITS, BOTH, *speed]
     if width >= WIDE:

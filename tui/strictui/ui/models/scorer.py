@@ -13,6 +13,7 @@ from strictui.model.tools import Tool
 from strictui.session.session import Session, load_off_thread
 from strictui.ui.runs.job_slot import JobSlot
 from strictui.ui.text import ACCENT, MUTED, fitting, plain
+from strictui.util.errors import InputError
 from strictui.util.paths import SAMPLE_NAME, store_path
 
 if TYPE_CHECKING:
@@ -80,6 +81,8 @@ class Scorer:
                 await self.read()
             while self._session.state in ("starting", "connecting"):
                 await asyncio.sleep(_LOOK_SECONDS)
+            if not self._session.has_server:
+                raise InputError("There is no server to score. Launch a profile, and press S again.")
             job = attempt.job = Job(self._session, warn)
             cases = tools or (self.board.suite.source if self.board else SAMPLE_NAME)
             await self._slot.hold(job, lambda job: job.score(cases), stop)

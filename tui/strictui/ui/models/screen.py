@@ -19,7 +19,7 @@ from strictui.engine.profiles.catalogue import BrokenProfile
 from strictui.engine.profiles.profile import Profile
 from strictui.model.machine import GB, Gpu
 from strictui.model.tools import Tool
-from strictui.session.session import Session
+from strictui.session.session import Session, load_off_thread
 from strictui.ui.keys import action, more_action, search_action
 from strictui.ui.messages import LaunchRequested, StopRequested
 from strictui.ui.meters.view import MeterRoom
@@ -342,6 +342,7 @@ class ModelsScreen(MainScreen):
         finally:
             timer.stop()
             self.call_next(self._show_detail)
+        await load_off_thread("strictui.ui.runs.run_sheet")
         from strictui.ui.runs.run_sheet import RunSheet
 
         if self.session.running_launch:
@@ -359,7 +360,9 @@ class ModelsScreen(MainScreen):
         if self._scorer.has_lost_its_server:
             self.action_stop_score()
 
-    def action_compare(self) -> None:
+    @background
+    async def action_compare(self) -> None:
+        await load_off_thread("strictui.ui.models.scores_sheet")
         from strictui.ui.models.scores_sheet import ScoresSheet
 
         if self.app.screen is self:  # a second key press may arrive before the first has opened it
