@@ -129,7 +129,7 @@ def test_right_calls_are_counted_apart_from_valid_ones(load, server):
     assert (strict["gpu_utilisation"], strict["other_requests"], strict["queued"]) == (82, 0, False)
     warm_ups = [(each["grammars"], each["compile_ms"], each["masked"]) for each in done.json["warm_up"]]
     assert warm_ups == [(1, None, False), (1, 17, True)]
-    assert "There is at least 5 s left." in done.err
+    assert "warming up loose: at least 5 s left\n  warming up strict: about " in done.err
 
 
 def test_guardeds_tokens_include_its_second_attempt(load, server):

@@ -63,6 +63,11 @@ def test_it_opens_with_stricts_cost_and_a_drift_of_both_lanes_is_no_noise():
         (spells("strict", (700, 1200, 740)), "strict is within noise of loose: -12% of throughput (-64% to +40%)"),
         (spells("strict", (1100, 1210, 990)), "strict has 10% more throughput than loose"),
         (spells("strict", (998, 1098, 898)), "strict costs less than 1% of throughput"),
+        (spells("strict", (900, 990, 810), other_requests=1), "strict costs 10% of throughput"),
+        (
+            spells("strict", LOOSE, other_requests=200),
+            "strict's cost is not known, because other clients used the server",
+        ),
         (spells("strict", (500,)), "strict costs 50% of throughput, in one round, which may be noise"),
         (
             spells("strict", LOOSE, errors=64, last_error="No."),

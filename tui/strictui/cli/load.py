@@ -82,15 +82,13 @@ async def _finish(runner: LoadRunner, suite_size: int) -> None:
     cases = count(plan.cases, "case") if plan.cases == suite_size else f"{plan.cases} of {count(suite_size, 'case')}"
     tell(
         f"{name}: {and_joined(plan.lanes)} at {_listed(plan.concurrency)} at once, in {count(plan.rounds, 'round')} "
-        f"on {cases}. There is {runner.time_left}."
+        f"on {cases}."
     )
 
     def tell_step() -> None:
         assert runner.step
-        if runner.step.concurrency is None:
-            tell(f"  {runner.step}")
-        else:
-            tell(f"  {runner.run.done + 1}/{runner.run.total}  {runner.step}: {runner.time_left}")
+        place = "" if runner.step.concurrency is None else f"{runner.run.done + 1}/{runner.run.total}  "
+        tell(f"  {place}{runner.step}: {runner.time_left}")
 
     runner.on_step = tell_step
     try:

@@ -11,6 +11,7 @@ from strictui.runs.store.runs import LoadRun
 from strictui.util.text import and_joined, count, percent
 
 _SMALLEST_SHARE = 0.005  # that does not round to 0%
+_MOST_OF_OTHERS = 0.25  # requests of other clients for each of the run's own, beyond which no cost is given
 
 
 def rate_text(value: float | None) -> str:
@@ -92,6 +93,8 @@ def _obstacle(point: LoadPoint, loose: LoadPoint | None, measured: Measured) -> 
         return f"{unknown} the replies did not say how many tokens they had"
     if point.client_limited or loose.client_limited:
         return f"{unknown} strictui's own process was the limit"
+    if any((each.other_requests or 0) > _MOST_OF_OTHERS * each.requests for each in (point, loose)):
+        return f"{unknown} other clients used the server"
     return None
 
 

@@ -93,7 +93,7 @@ class LoadRunner:
 
     @property
     def time_left(self) -> str:
-        """Such as "about 3 min left". Until the warm-up has shown how long a request takes, it is "at least"."""
+        """Such as "about 3 min left". Until the first reply has shown how long one takes, it is "at least"."""
         plan = self._plan
         spells = [requests for requests in plan.concurrency for _ in range(plan.rounds * len(plan.lanes))]
         left = spells[len(self.measured.spells) :]
@@ -102,7 +102,9 @@ class LoadRunner:
         if self._alone is None:
             return f"at least {rough_time(len(left) * plan.seconds)} left"
         edges = sum(self._typical(requests).seconds * (_EDGE_REQUESTS if requests > 1 else 1) for requests in left)
-        return f"about {rough_time(len(left) * plan.seconds + edges)} left"
+        warm_ups = self.measured.warm_ups
+        compiles = (len(plan.lanes) - len(warm_ups)) * warm_ups[0].grammars * self._alone.seconds / WARM_UP_CONCURRENCY
+        return f"about {rough_time(compiles + len(left) * plan.seconds + edges)} left"
 
     def _typical(self, concurrency: int) -> Typical:
         """A guess from the latest spell, or the warm-up. A request's time grows about as the root of the load."""
@@ -147,11 +149,11 @@ class LoadRunner:
         for column in columns:
             self._begin(LoadStep(column.label))
             whole.append(await self._warm_up_lane(column))
+            answered = [result for result in whole if not result.error] or whole
+            tokens = median(result.usage.completion_tokens or 1 for result in answered)
+            self._alone = Typical(math.ceil(tokens), median(result.duration_ms for result in answered) / 1000)
         if all(each.errors == each.requests for each in self.measured.warm_ups):
             raise EngineError(f"Every request of the warm-up failed. The last: {self.measured.warm_ups[-1].last_error}")
-        answered = [result for result in whole if not result.error] or whole
-        tokens = median(result.usage.completion_tokens or 1 for result in answered)
-        self._alone = Typical(math.ceil(tokens), median(result.duration_ms for result in answered) / 1000)
 
     async def _warm_up_lane(self, column: Column) -> LaneResult:
         """Asks for a whole reply, whose result it gives, and for one token with each other set of tools."""
