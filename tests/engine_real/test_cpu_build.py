@@ -11,7 +11,9 @@ import pytest
 
 from strictui.api.cases import read_cases
 from strictui.api.http import Client
+from strictui.engine.hardware import resident_memory
 from strictui.engine.profiles.policy_file import load_policy
+from strictui.model.machine import GB
 from strictui.model.target import Target
 from strictui.model.tools import tools_text
 from strictui.report.words import value_verdict
@@ -21,7 +23,7 @@ from strictui.ui.app import StrictuiApp
 from strictui.ui.opening import Opening
 from strictui.util.paths import EXAMPLES
 from tests.engine_real.clients import install_clients, visit_tap
-from tests.engine_real.engines import serving
+from tests.engine_real.engines import ENGINES, serving
 from tests.engine_real.expectations import check_garage, check_refund, codes, probe, self_check
 from tests.engine_real.mcp_git import check_trial_of_mcp_server_git, tasks_finished_by_an_agent
 from tests.helpers import DATA, GARAGE, example, found, obj, read_tools, start, write_lines
@@ -37,6 +39,14 @@ def served(cpu_python):
 def test_it_is_enforced(served):
     assert (served["strict"], served["vllm"]) == ("enforced", "0.32.0")
     assert len(probe(served, "status")["revision"]) == 40
+
+
+def test_what_its_launch_took_is_kept(cli, served, cpu_python, monkeypatch):
+    monkeypatch.setenv("STRICTUI_HOME", str(ENGINES))
+    monkeypatch.setenv("STRICTUI_ENGINE", str(cpu_python))
+    fit = cli("profiles", "fit", "granite-350m", "--json").json
+    assert fit["basis"] == "measured" and None not in fit["measured"].values()
+    assert fit["need_gb"] == pytest.approx(resident_memory(served["pid"]) / GB, rel=0.1)
 
 
 def test_the_garage(ask, served):
