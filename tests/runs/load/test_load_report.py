@@ -2,6 +2,7 @@
 
 import pytest
 
+from strictui.report.document import Curves
 from strictui.report.terminal import plain_lines
 from strictui.runs.load.compare import compare_loads
 from strictui.runs.load.measured import Measured, Spell, WarmUp
@@ -134,3 +135,11 @@ def test_two_runs_are_compared_with_the_noise_of_both():
     )
     assert "+5%, within noise" in headline(spells("strict", (1000, 1050, 1100)))
     assert headline(spells("strict", LOOSE, 4)) == "old and new have no lane at the same concurrency."
+
+
+def test_a_comparison_draws_its_headlines_lane_in_each_run_over_the_steps_of_both():
+    before = report(spells("strict", (1000, 1000, 1000)), name="old")
+    after = report(spells("strict", (90, 90, 90), 4), spells("strict", (1500, 1500, 1500)), name="new")
+    (curves,) = (block for block in compare_loads(before, after).blocks if isinstance(block, Curves))
+    assert curves.steps == [4, 64]
+    assert curves.plots[0].lines == {"strict in old": [None, 1000], "strict in new": [90, 1500]}

@@ -1,7 +1,7 @@
 """Two load runs side by side, at each lane and concurrency that both have."""
 
 from strictui.lanes.base import STRICT
-from strictui.report.document import Block, Paragraph, Report, Section, Table
+from strictui.report.document import Block, Curves, Paragraph, Plot, Report, Section, Table
 from strictui.runs.load.answer import answering_points, at_requests, rate_text, ratio_text
 from strictui.runs.load.points import RIGHT, TOKENS, LoadPoint, Ratio, ratio_of_runs
 from strictui.runs.load.report import LoadReport, warning_blocks
@@ -46,15 +46,35 @@ def compare_loads(before: LoadReport, after: LoadReport) -> Report:
         warnings.insert(0, "The runs sent different suites, which alone may explain any difference.")
     differences = setup_differences(before.run.setup, after.run.setup)
     comparison = LoadComparison([before.run.name, after.run.name], differences, points, warnings)
-    return Report(comparison, _blocks(comparison))
+    return Report(comparison, _blocks(comparison, _curves(comparison, [before, after])))
+
+
+def _lead(comparison: LoadComparison) -> LoadPoint | None:
+    """The later run's point of which the headline speaks."""
+    level = answering_points([each.after for each in comparison.points])
+    return min(level, key=lambda point: point.lane != STRICT.name, default=None)
+
+
+def _curves(comparison: LoadComparison, reports: list[LoadReport]) -> list[Block]:
+    """The headline's lane in each run. All the lanes of both would be too many lines to read."""
+    lead = _lead(comparison)
+    if lead is None:
+        return []
+    steps = sorted({point.concurrency for report in reports for point in report.points})
+    lines: dict[str, dict[str, list[float | None]]] = {}  # by the charts' titles
+    for report in reports:
+        own = report.curves()
+        for plot in own.plots:
+            figures = dict(zip(own.steps, plot.lines[lead.lane], strict=True))
+            lines.setdefault(plot.title, {})[f"{lead.lane} in {report.run.name}"] = list(map(figures.get, steps))
+    return [Curves(own.step_name, steps, [Plot(title, each) for title, each in lines.items()])]
 
 
 def _headline(comparison: LoadComparison) -> str:
     before, after = comparison.runs
-    level = answering_points([each.after for each in comparison.points])
-    if not level:
+    lead = _lead(comparison)
+    if lead is None:
         return f"{before} and {after} have no lane at the same concurrency."
-    lead = next((point for point in level if point.lane == STRICT.name), level[0])
     ratio = next(each.tokens_ratio for each in comparison.points if each.after is lead)
     place = f"{at_requests([lead.concurrency])}, {lead.lane}'s throughput"
     if ratio is None:
@@ -62,7 +82,7 @@ def _headline(comparison: LoadComparison) -> str:
     return f"{place} in {after}, against {before}, is {ratio_text(ratio)}."
 
 
-def _blocks(comparison: LoadComparison) -> list[Block]:
+def _blocks(comparison: LoadComparison, curves: list[Block]) -> list[Block]:
     names = comparison.runs
     tokens = []
     right = []
@@ -78,6 +98,7 @@ def _blocks(comparison: LoadComparison) -> list[Block]:
     return [
         Paragraph(_headline(comparison), "headline"),
         *warning_blocks(comparison.warnings),
+        *curves,
         differences_section(comparison.setup, names),
         Section("Tokens a second", [Table([*headings, "change"], tokens)], _NOISE if tokens else ""),
         Section("Right calls a second", [Table([*headings, "change"], right)]),
