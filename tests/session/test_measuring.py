@@ -162,3 +162,17 @@ async def test_speed_is_not_timed_beside_other_work(server, attached):
 async def test_a_server_that_counts_no_tokens_has_no_speed(server, attached, page):
     server._metrics = lambda: page
     assert await time_decoding(await attached()) is None
+
+
+async def test_a_launch_is_not_timed_while_its_server_is_reserved(fake_engine, quick_polling):
+    session = Session()
+    samples = []
+    session.sampled.subscribe(lambda: session.state == "ready" and not session.proving and samples.append(None))
+    try:
+        with session.reserved("A load test is in progress."):
+            await session.keep_launched(granite())
+            await until(lambda: len(samples) >= 10)
+            assert measurement_of(granite()).tokens_per_second is None
+        await until(lambda: measurement_of(granite()).tokens_per_second)
+    finally:
+        await session.close()

@@ -179,6 +179,7 @@ class Session:
     def reserved(self, because: str) -> Iterator[None]:
         """Keeps the server for one user. Whoever else asks for it meanwhile is told why they cannot have it."""
         self.reserved_because = because
+        self.expect_requests()
         try:
             yield
         finally:
@@ -469,7 +470,7 @@ class Session:
     def _begin_timing(self) -> None:
         """Times a launch once, when its server is idle. A timing that was disturbed is tried again."""
         is_due = self.launch is not None and self.launch is not self._timed and not self.proving
-        if is_due and (self._timing is None or self._timing.done()):
+        if is_due and not self.reserved_because and (self._timing is None or self._timing.done()):
             self._timing = asyncio.create_task(self._time())
 
     def _cancel_timing(self) -> None:
