@@ -61,14 +61,15 @@ async def test_a_load_test_is_drawn_under_the_meters_and_is_then_a_run_like_any_
         await user.sees("At 2 requests, strict", "s Save", "Tokens a second", "▲ strict", "╭ GPU", "╭ Mask")
         assert "x Stop" not in user.text and "unfinished" not in user.text
         await user.press("escape", "f5")
+        await user.sees("load-1", "9/9")
         await start(user)
         await user.press("escape")
         await user.told("load-2 is done. At 2 requests")
-        await user.sees("load-2", "9/9", "Right calls a second")
+        await user.sees("load-2", "At 2 requests")
         await user.press("equals_sign", "enter")
-        await user.sees("load-1 → load-2", "strict's throughput")
+        await user.sees("load-1 → load-2", "At 2 requests")
         await user.press("escape", "enter")
-        await user.sees("At 2 requests", "s Save")
+        await user.sees(" load-2 ", "At 2 requests", "s Save")  # the cursor has gone to the new run
         await user.press("s", "end", "enter")
         await user.answer("Export", "points.jsonl")
         await user.told("Wrote")
@@ -109,6 +110,16 @@ async def test_nothing_else_uses_the_server_until_it_is_stopped_and_what_was_mea
         server.script = recorded
         await user.press("f3")
         await user.finishes("enter")
+
+
+async def test_a_server_without_the_probe_is_tested_in_the_lanes_that_it_has(open_app, server):
+    server.probe = False
+    async with open_app() as user:
+        await user.press("escape", "L")
+        await user.sees("It times loose and strict in turn")
+        await user.press("escape")
+        await start(user)
+        await user.sees("At 2 requests", "s Save", "● loose   ■ strict", "warnings below")
 
 
 async def test_it_does_not_begin_during_a_turn_or_another_run(open_app, server):

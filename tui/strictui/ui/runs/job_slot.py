@@ -19,6 +19,7 @@ class JobSlot:
 
     def __init__(self) -> None:
         self.job: Job | None = None  # the one in progress
+        self.newest: Job | None = None  # which may have ended
         self.changed = Event()  # when one begins or ends
         self._stop: Callable[[], None] = lambda: None
 
@@ -26,7 +27,7 @@ class JobSlot:
         """Does `work` as the job in progress. `stop` cancels the worker that awaits this."""
         if self.job:
             raise InputError(BUSY)
-        self.job = job
+        self.job = self.newest = job
         self._stop = stop
         self.changed.publish()
         try:

@@ -323,6 +323,8 @@ class RunSheet(Sheet[None]):
 
     @background
     async def action_apply_policy(self) -> None:
+        if self.session.reserved_because:
+            raise InputError(self.session.reserved_because)
         await self._deployer().apply()
 
     @background

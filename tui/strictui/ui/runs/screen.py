@@ -77,14 +77,13 @@ class RunsScreen(MainScreen):
         super().__init__(session)
         self._consent = consent
         self._slot = slot
-        self._last_job: Job | None = None  # the newest, which may have ended
         self._runs: list[Run] = []
         self._table: ItemTable[Run] = ItemTable()
         self._detail = Panel("Reading the store…")
         self._summarised: Run | None = None  # the run whose summary is shown, or is being read
         self._retriable: Run | None = None  # the run last summarised, if it has failed texts
         self._deleting: Run | None = None
-        self._followed_name = ""  # of the last job's run that the cursor was moved to
+        self._followed: tuple[Job, str] | None = None  # the last job, and its run, that the cursor was moved to
 
     @property
     def job(self) -> Job | None:
@@ -161,9 +160,9 @@ class RunsScreen(MainScreen):
         stays on the run that it was on or, if that was deleted, in its place.
         """
         names = [run.name for run in self._runs]
-        job = self._last_job
-        if job and job.name != self._followed_name and job.name in names:
-            self._followed_name = job.name
+        job = self._slot.newest
+        if job and (job, job.name) != self._followed and job.name in names:
+            self._followed = (job, job.name)
             return names.index(job.name)
         current = self._table.current
         if current and current.name in names:
@@ -228,8 +227,6 @@ class RunsScreen(MainScreen):
         """Does `work` as the job in progress. With `opens`, its run's sheet shows the answer filling in."""
         job = Job(self.session, lambda warning: tell(self, warning, "warning"))
         job.on_runner = partial(self._run_began, job, opens=opens)
-        self._last_job = job
-        self._followed_name = ""  # a deleted run's name may come again
         await self._slot.hold(job, work, partial(cancel, self, self._start_job))
         front = self.app.screen
         if job.name and not (isinstance(front, RunSheet) and front.run_name == job.name):
