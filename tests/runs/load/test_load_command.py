@@ -242,6 +242,7 @@ def test_it_is_listed_shown_exported_compared_and_deleted(load, cli, server):
     ]
     assert cli("runs", "show", "load-1", "--json").json == first
     assert "It runs at most 1 at once" in cli("runs", "show", "narrow").out
+    assert "> **Warning:** At 2 requests" in cli("runs", "export", "narrow", "--format", "md").out
     assert "is a load run" in cli("runs", "show", "narrow", "--case", 1).err
 
     def exported(form, *options):

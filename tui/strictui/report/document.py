@@ -90,6 +90,11 @@ class Paragraph:
     role: Literal["plain", "headline", "warning", "note"] = "plain"
 
 
+def warning_paragraphs(sentences: Iterable[str]) -> list[Paragraph]:
+    label = Span("Warning:", "warning", "strong")
+    return [Paragraph([label, " ", *with_commands(sentence)], "warning") for sentence in sentences]
+
+
 @dataclass(frozen=True)
 class Quote:
     """What a model wrote, such as a call with a line for each value."""
@@ -231,14 +236,14 @@ class Plot:
 
     def texts(self, lane: str) -> list[str]:
         """A lane's figures, to three digits or as whole numbers."""
-        return [_figure_text(figure) for figure in self.lines.get(lane, ())]
+        return [figure_text(figure) for figure in self.lines.get(lane, ())]
 
 
 def _is_known(figure: float | None) -> TypeGuard[float]:
     return figure is not None and 0 <= figure < math.inf
 
 
-def _figure_text(figure: float | None) -> str:
+def figure_text(figure: float | None) -> str:
     if not _is_known(figure):
         return "n/a"
     return f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"

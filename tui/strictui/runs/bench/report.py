@@ -19,6 +19,7 @@ from strictui.report.document import (
     Quote,
     Section,
     Span,
+    warning_paragraphs,
     with_commands,
 )
 from strictui.report.turn import LONGEST_TEXT, LaneView, TurnView
@@ -128,9 +129,7 @@ class BenchReport:
         if self.scores.problem:
             failure = Span("The launch failed.", "bad")
             return [Paragraph(failure, "headline"), Paragraph(with_commands(self.scores.problem), "warning")]
-        label = Span("Warning: ", "warning", "strong")
-        warnings = [Paragraph([label, *with_commands(warning)], "warning") for warning in self.scores.warnings]
-        return [*warnings, Paragraph(self.scores.answer, "headline")]
+        return [*warning_paragraphs(self.scores.warnings), Paragraph(self.scores.answer, "headline")]
 
     def hint(self, key: str = "") -> list[Paragraph]:
         """That the tool parser may not suit the model, where the run shows that. `key` launches a better one."""

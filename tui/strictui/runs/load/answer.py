@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from strictui.lanes.base import GUARDED, LOOSE, STRICT
 from strictui.lanes.registry import LANES
+from strictui.report.document import figure_text
 from strictui.runs.load.measured import Measured
 from strictui.runs.load.plan import most_running
 from strictui.runs.load.points import LoadPoint, Ratio
@@ -12,12 +13,6 @@ from strictui.util.text import and_joined, count, percent
 
 _SMALLEST_SHARE = 0.005  # that does not round to 0%
 _MOST_OF_OTHERS = 0.25  # requests of other clients for each of the run's own, beyond which no cost is given
-
-
-def rate_text(value: float | None) -> str:
-    if value is None:
-        return "n/a"
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _change(ratio: float) -> str:
@@ -80,8 +75,8 @@ def _obstacle(point: LoadPoint, loose: LoadPoint | None, measured: Measured) -> 
         return f"every request of {lane} failed"
     if loose is None or loose is point:
         if point.tokens_per_s is None:
-            return f"{lane} makes {rate_text(point.valid_per_s)} valid calls a second"
-        return f"{lane} writes {rate_text(point.tokens_per_s)} tokens a second"
+            return f"{lane} makes {figure_text(point.valid_per_s)} valid calls a second"
+        return f"{lane} writes {figure_text(point.tokens_per_s)} tokens a second"
     if _lacks_mask(lane, measured):
         return f"{unknown} it ran with no mask"
     if measured.was_masked(LOOSE.name):

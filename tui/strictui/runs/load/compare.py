@@ -1,10 +1,20 @@
 """Two load runs side by side, at each lane and concurrency that both have."""
 
 from strictui.lanes.base import STRICT
-from strictui.report.document import Block, Curves, Paragraph, Plot, Report, Section, Table
-from strictui.runs.load.answer import answering_points, at_requests, rate_text, ratio_text
+from strictui.report.document import (
+    Block,
+    Curves,
+    Paragraph,
+    Plot,
+    Report,
+    Section,
+    Table,
+    figure_text,
+    warning_paragraphs,
+)
+from strictui.runs.load.answer import answering_points, at_requests, ratio_text
 from strictui.runs.load.points import RIGHT, TOKENS, LoadPoint, Ratio, ratio_of_runs
-from strictui.runs.load.report import LoadReport, warning_blocks
+from strictui.runs.load.report import LoadReport
 from strictui.runs.setup import Differences, differences_section, setup_differences
 from strictui.util.records import Record
 from strictui.util.text import duration
@@ -90,14 +100,14 @@ def _blocks(comparison: LoadComparison, curves: list[Block]) -> list[Block]:
     for each in comparison.points:
         place = [f"{each.concurrency:,}", each.lane]
         both = (each.before, each.after)
-        tokens.append([*place, *(rate_text(point.tokens_per_s) for point in both), ratio_text(each.tokens_ratio)])
+        tokens.append([*place, *(figure_text(point.tokens_per_s) for point in both), ratio_text(each.tokens_ratio)])
         first_tokens.append([*place, *(duration(point.ttft_ms_p50) for point in both)])
         if any(point.right_per_s is not None for point in both):
-            right.append([*place, *(rate_text(point.right_per_s) for point in both), ratio_text(each.right_ratio)])
+            right.append([*place, *(figure_text(point.right_per_s) for point in both), ratio_text(each.right_ratio)])
     headings = ["at once", "lane", *names]
     return [
         Paragraph(_headline(comparison), "headline"),
-        *warning_blocks(comparison.warnings),
+        *warning_paragraphs(comparison.warnings),
         *curves,
         differences_section(comparison.setup, names),
         Section("Tokens a second", [Table([*headings, "change"], tokens)], _NOISE if tokens else ""),

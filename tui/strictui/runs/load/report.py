@@ -4,9 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from strictui.lanes.base import GUARDED, LOOSE
-from strictui.report.document import Block, Curves, Document, Paragraph, Plot, Section, Span, Table, with_commands
+from strictui.report.document import (
+    Block,
+    Curves,
+    Document,
+    Paragraph,
+    Plot,
+    Section,
+    Table,
+    figure_text,
+    warning_paragraphs,
+)
 from strictui.report.files import csv_line
-from strictui.runs.load.answer import answer, rate_text, ratio_text, warnings
+from strictui.runs.load.answer import answer, ratio_text, warnings
 from strictui.runs.load.measured import Measured, WarmUp
 from strictui.runs.load.points import LoadPoint, load_points
 from strictui.runs.setup import setup_section
@@ -33,11 +43,6 @@ class LoadScores(Record, frozen=True):
     warnings: list[str]
     setup: Json
     seconds: float
-
-
-def warning_blocks(sentences: list[str]) -> list[Block]:
-    label = Span("Warning: ", "warning", "strong")
-    return [Paragraph([label, *with_commands(sentence)], "warning") for sentence in sentences]
 
 
 class LoadReport:
@@ -81,7 +86,7 @@ class LoadReport:
         blocks: list[Block] = [Paragraph(self.headline, "headline")]
         if rest := self._answer[1:]:
             blocks.append(Paragraph(" ".join(rest)))
-        return blocks + warning_blocks(self.warnings)
+        return [*blocks, *warning_paragraphs(self.warnings)]
 
     def curves(self) -> Curves:
         """It has every step of the plan, so that it keeps its shape while the run goes on."""
@@ -123,7 +128,7 @@ class LoadReport:
             [
                 f"{point.concurrency:,}",
                 point.lane,
-                rate_text(point.tokens_per_s),
+                figure_text(point.tokens_per_s),
                 "" if point.lane == LOOSE.name else ratio_text(point.ratio),
                 f"{point.requests:,}",
                 f"{point.errors:,}" if point.errors else "",
@@ -142,11 +147,11 @@ class LoadReport:
             [
                 f"{point.concurrency:,}",
                 point.lane,
-                rate_text(_calls_per_s(point)),
+                figure_text(_calls_per_s(point)),
                 "" if point.lane == LOOSE.name else ratio_text(point.right_ratio),
                 duration(point.ttft_ms_p50),
                 duration(point.ttft_ms_p99),
-                rate_text(point.tokens_per_reply),
+                figure_text(point.tokens_per_reply),
             ]
             for point in self.points
         ]
