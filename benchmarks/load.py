@@ -5,8 +5,7 @@ import time
 from statistics import mean
 
 from benchmarks.measuring import Figure, backend, scratch
-from strictui.api.http import Client
-from strictui.api.metrics import read_counters
+from strictui.api.http import Client, server_counters
 from strictui.report.terminal import plain_lines
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.load.plan import LoadOptions
@@ -30,7 +29,7 @@ async def load(url, source, options):
     client = Client(url)
 
     async def tokens():
-        return read_counters(await client.get_text("/metrics")).tokens, time.perf_counter()
+        return (await server_counters(client)).tokens, time.perf_counter()
 
     async def watch(spell):
         await spell.ramped_up.wait()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from strictui.api import chat
-from strictui.api.metrics import read_counters
+from strictui.api.http import server_counters
 from strictui.engine.install.requirements import Check, CheckState
 from strictui.lanes.registry import LANES
 from strictui.model.case import Case, Level, ToolChoice
@@ -22,7 +22,6 @@ from strictui.session.launch import Launch
 from strictui.session.meters import Sampler
 from strictui.session.proof import ODD_WORD, prove
 from strictui.session.server import LOCKED, Proof, Server
-from strictui.util.errors import EngineError
 from strictui.util.text import count, duration, percent
 
 SAMPLE_SECONDS = 0.2
@@ -136,10 +135,7 @@ async def _observe(server: Server) -> Seen:
 
 
 async def _tokens_generated(server: Server) -> float | None:
-    try:
-        return read_counters(await server.client.get_text("/metrics")).tokens
-    except EngineError:
-        return None
+    return (await server_counters(server.client)).tokens
 
 
 def judge(seen: Seen, expected: Expected) -> list[Check]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import itertools
 import json
 import resource
 import signal
@@ -18,7 +19,7 @@ from strictui.lanes.base import LOOSE
 from strictui.probe.protocol import LOCKED_LEVELS
 from strictui.runs.bench.suite import open_suite
 from strictui.runs.load.plan import LoadOptions
-from strictui.runs.load.runner import LoadRunner, begin_load
+from strictui.runs.load.runner import begin_load
 from strictui.runs.load.spell import Quota, SpellRun, Typical
 from strictui.runs.store.runs import open_store
 from strictui.session.evaluate import Column
@@ -177,10 +178,10 @@ def test_strict_with_no_mask_has_no_cost(load, server):
 async def test_other_clients_requests_are_seen_in_the_servers_counters(begin, server, monkeypatch):
     readings = iter([0, 1000])
 
-    async def counters(self):
+    async def counters(client):
         return Counters(first_tokens=len(server.requests) + next(readings), running=0)
 
-    monkeypatch.setattr(LoadRunner, "_counters", counters)
+    monkeypatch.setattr("strictui.runs.load.runner.server_counters", counters)
     runner = await begin(lanes=("loose",), concurrency=(2,), seconds=0.05, rounds=1)
     await runner.finish()
     assert 1000 - 2 <= runner.report.points[0].other_requests <= 1000  # two of its own may be on their way
@@ -293,3 +294,25 @@ async def test_a_server_that_goes_ends_the_run_and_leaves_no_spell_of_errors(beg
     with pytest.raises(EngineError, match="The server is gone"):
         await finishing
     assert not any(spell.errors for spell in runner.measured.spells)
+
+
+@pytest.mark.parametrize(("tokens_a_reading", "others"), [(0, 0), (5, 1)])
+async def test_a_listed_request_is_anothers_only_if_it_writes(begin, monkeypatch, tokens_a_reading, others):
+    tokens = itertools.count(0, tokens_a_reading)
+
+    async def counters(client):
+        await asyncio.sleep(0)
+        return Counters(tokens=next(tokens), first_tokens=0, running=1)
+
+    monkeypatch.setattr("strictui.runs.load.runner.server_counters", counters)
+    runner = await begin(lanes=("loose",), concurrency=(1,), seconds=0.05, rounds=1)
+    await runner.finish()
+    assert runner.report.points[0].other_requests == others
+
+
+async def test_a_lone_request_leaves_no_prompt_for_the_next_lane_to_wait_for(begin, server):
+    runner = await begin(lanes=("loose",), concurrency=(1,), seconds=0.05, rounds=1)
+    before = len(server.requests)
+    await runner.finish()
+    (warm_up,), (spell,) = runner.measured.warm_ups, runner.measured.spells
+    assert len(server.requests) - before == warm_up.requests + spell.requests

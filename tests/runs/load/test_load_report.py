@@ -15,15 +15,15 @@ LOOSE = (1000, 1100, 900)
 
 
 def spells(lane, rates, concurrency=64, **fields):
-    """Each takes ten seconds, in which every slot has ten requests."""
+    """In each, every slot has ten requests. Their replies are equally long, and only their times differ."""
     usual = {"requests": concurrency * 10, "errors": 0, "right": 50, "valid": 60, "own_cpu": 0.1, "own_delay_ms": 0.2}
     return [
         Spell(
             lane=lane,
             concurrency=concurrency,
             round=number,
-            request_seconds=concurrency * 10,
-            tokens=rate * 10,
+            request_seconds=concurrency * 10_000 / (rate or 1000),
+            tokens=10_000 if rate else 0,
             first_token_ms=[10.0 * number, 100.0 * number],
             **usual | fields,
         )
@@ -51,7 +51,9 @@ def test_it_opens_with_stricts_cost_and_a_drift_of_both_lanes_is_no_noise():
         "The 95% interval is 10% to 14%. Guarded is within noise of loose: -2% of throughput (-11% to +7%).",
     ]
     strict = found.points[2]
-    assert (strict.tokens_per_s, strict.right_per_s, strict.ttft_ms_p50, strict.ttft_ms_p99) == (880, 5, 100, 300)
+    assert (strict.tokens_per_s, strict.right_per_s, strict.ttft_ms_p50, strict.ttft_ms_p99) == pytest.approx(
+        (880, 4.4, 100, 300)
+    )
     # The rounds lie -10, 10 and 0 from 0.88 of loose's, and t is 4.303.
     reach = 4.303 * 10 / 3**0.5 / 1000
     assert strict.to_loose_interval == pytest.approx((0.88 - reach, 0.88 + reach))
@@ -113,7 +115,7 @@ def test_short_spells_and_a_queue_are_said_and_one_request_that_has_just_come_is
 
 
 def test_replies_with_no_count_of_tokens_do_not_lower_the_rate():
-    (point,) = report(spells("loose", (500,), uncounted=320, uncounted_seconds=320)).points
+    (point,) = report(spells("loose", (500,), uncounted=320, uncounted_seconds=640)).points
     assert point.tokens_per_s == 1000
 
 
@@ -143,3 +145,30 @@ def test_a_comparison_draws_its_headlines_lane_in_each_run_over_the_steps_of_bot
     (curves,) = (block for block in compare_loads(before, after).blocks if isinstance(block, Curves))
     assert curves.steps == [4, 64]
     assert curves.plots[0].lines == {"strict in old": [None, 1000], "strict in new": [90, 1500]}
+
+
+def test_other_clients_in_one_lane_leave_every_lanes_cost_unknown():
+    found = report(
+        spells("loose", LOOSE), spells("guarded", (1380, 1500, 1250)), spells("strict", LOOSE, other_requests=200)
+    )
+    assert "Guarded's cost is not known, because other clients used the server." in text(found.opening())
+
+
+@pytest.mark.parametrize(
+    ("requests", "sentence"),
+    [
+        (
+            762,
+            "At 64 requests, strict differs from loose by no more than its 16% shorter replies can explain: "
+            "-12% in tokens a second, and +5% in requests.",
+        ),
+        (
+            681,
+            "At 64 requests, strict costs 12% of throughput.\nThe 95% interval is 10% to 14%. "
+            "Its replies are 6% shorter, so in requests a second the change is -6%.",
+        ),
+    ],
+)
+def test_shorter_replies_are_not_taken_for_a_cost(requests, sentence):
+    found = report(spells("loose", LOOSE), spells("strict", (870, 978, 792), requests=requests))
+    assert text(found.opening()) == sentence

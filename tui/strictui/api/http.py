@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from yarl import URL
 
 from strictui.api.apis import APIS, Api
+from strictui.api.metrics import Counters, read_counters
 from strictui.api.reader import ReplyReader
 from strictui.api.refusals import refusal
 from strictui.model.calls import CallCounts
@@ -202,6 +203,14 @@ async def server_figures(client: Client) -> ServerFigures | None:
         return ServerFigures.from_json(await client.get_json(f"{ROUTES}/meters"))
     except (EngineError, BadRecord):
         return None
+
+
+async def server_counters(client: Client) -> Counters:
+    """vLLM's own figures. If it does not give its page, each of them is None."""
+    try:
+        return read_counters(await client.get_text("/metrics"))
+    except EngineError:
+        return Counters()
 
 
 async def call_counts(client: Client) -> CallCounts | None:

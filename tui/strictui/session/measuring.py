@@ -6,13 +6,13 @@ import time
 from collections.abc import Iterable
 
 from strictui.api import chat
-from strictui.api.metrics import Counters, read_counters
+from strictui.api.http import server_counters
 from strictui.engine import hardware
 from strictui.engine.hardware import HeldMemory
 from strictui.engine.measurements import Measurement, save_measurement, this_machine
 from strictui.session.launch import Launch
 from strictui.session.server import Server
-from strictui.util.errors import EngineError, InputError
+from strictui.util.errors import InputError
 from strictui.util.text import timestamp
 
 # Every set-up is timed on the same request, which has no tools and so no mask.
@@ -88,7 +88,7 @@ def spare_on_a_gpu(log: Iterable[str]) -> int | None:
 
 async def time_decoding(server: Server) -> float | None:
     """The tokens a second of one request, by vLLM's own clock, or None if it does not tell. Raises Disturbed."""
-    before = await _counters(server)
+    before = await server_counters(server.client)
     if before.running or before.waiting:
         raise Disturbed
     if before.token_gap_seconds is None:
@@ -99,7 +99,7 @@ async def time_decoding(server: Server) -> float | None:
         while True:
             await asyncio.wait([request], timeout=_POLL_SECONDS)
             is_over = request.done() or time.monotonic() > deadline
-            after = await _counters(server)
+            after = await server_counters(server.client)
             if after.tokens is None or after.token_gap_seconds is None:
                 return None
             if (after.first_tokens or 0) - (before.first_tokens or 0) > 1 or (after.running or 0) > 1:
@@ -113,10 +113,3 @@ async def time_decoding(server: Server) -> float | None:
                 return None
     finally:
         request.cancel()
-
-
-async def _counters(server: Server) -> Counters:
-    try:
-        return read_counters(await server.client.get_text("/metrics"))
-    except EngineError:
-        return Counters()

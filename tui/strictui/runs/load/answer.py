@@ -12,6 +12,7 @@ from strictui.runs.store.runs import LoadRun
 from strictui.util.text import and_joined, count, percent
 
 _SMALLEST_SHARE = 0.005  # that does not round to 0%
+_SAME_LENGTH = 0.02  # two lanes' mean replies count as equally long within this share
 _MOST_OF_OTHERS = 0.25  # requests of other clients for each of the run's own, beyond which no cost is given
 
 
@@ -55,20 +56,56 @@ def answer(points: list[LoadPoint], measured: Measured) -> list[str]:
     level = answering_points(points)
     if not level:
         return ["Nothing has been timed yet."]
-    loose = next((point for point in level if point.lane == LOOSE.name), None)
     # Strict is the question, so it comes first.
-    others = sorted((point for point in level if point is not loose), key=lambda point: point.lane != STRICT.name)
-    first, *rest = [_clause(point, loose, measured) for point in others or level]
+    others = sorted((point for point in level if point.lane != LOOSE.name), key=lambda point: point.lane != STRICT.name)
+    first, *rest = [_clause(point, level, measured) for point in others or level]
     sentences = [f"{at_requests([level[0].concurrency])}, {first}."]
     lead = (others or level)[0]
-    if lead.ratio and lead.to_loose_interval and not lead.within_noise and not _obstacle(lead, loose, measured):
+    has_cost = not (lead.within_noise or _obstacle(lead, level, measured) or _only_length(lead, level))
+    if lead.to_loose_interval and has_cost:
         low, high = sorted(abs(1 - end) for end in lead.to_loose_interval)
         sentences.append(f"The 95% interval is {percent(low)} to {percent(high)}.")
+    if lead.to_loose and has_cost and (length := _length(lead, level)) != 1:
+        requests = _change(lead.to_loose / length)
+        sentences.append(f"Its replies are {_length_text(length)}, so in requests a second the change is {requests}.")
     return sentences + [f"{clause[0].upper()}{clause[1:]}." for clause in rest]
 
 
-def _obstacle(point: LoadPoint, loose: LoadPoint | None, measured: Measured) -> str | None:
+def _loose(level: list[LoadPoint]) -> LoadPoint | None:
+    return next((point for point in level if point.lane == LOOSE.name), None)
+
+
+def _length(point: LoadPoint, level: list[LoadPoint]) -> float:
+    """A lane's mean reply, divided by loose's. It is 1 where they are about as long, or that is not known."""
+    loose = _loose(level)
+    if not (point.tokens_per_reply and loose and loose.tokens_per_reply):
+        return 1
+    length = point.tokens_per_reply / loose.tokens_per_reply
+    return 1 if abs(length - 1) < _SAME_LENGTH else length
+
+
+def _length_text(length: float) -> str:
+    return f"{percent(abs(length - 1))} {'shorter' if length < 1 else 'longer'}"
+
+
+def _only_length(point: LoadPoint, level: list[LoadPoint]) -> str | None:
+    """A clause for a difference that a lane would have even if it cost nothing.
+
+    A shorter reply spreads its prompt's time over fewer tokens. That lowers tokens a second, by as much as the length
+    where the prompt takes all the time.
+    """
+    length = _length(point, level)
+    if point.to_loose is None or length == 1 or not min(1, length) <= point.to_loose <= max(1, length):
+        return None
+    return (
+        f"{point.lane} differs from loose by no more than its {_length_text(length)} replies can explain: "
+        f"{_change(point.to_loose)} in tokens a second, and {_change(point.to_loose / length)} in requests"
+    )
+
+
+def _obstacle(point: LoadPoint, level: list[LoadPoint], measured: Measured) -> str | None:
     """A clause on why a point's ratio to loose is not the cost of its lane, if it is not."""
+    loose = _loose(level)
     lane = point.lane
     unknown = f"{lane}'s cost is not known, because"
     if point.errors == point.requests:
@@ -88,7 +125,8 @@ def _obstacle(point: LoadPoint, loose: LoadPoint | None, measured: Measured) -> 
         return f"{unknown} the replies did not say how many tokens they had"
     if point.client_limited or loose.client_limited:
         return f"{unknown} strictui's own process was the limit"
-    if any((each.other_requests or 0) > _MOST_OF_OTHERS * each.requests for each in (point, loose)):
+    # The count of other requests is only the fewest that there can have been, so one lane's speaks for all.
+    if any((each.other_requests or 0) > _MOST_OF_OTHERS * each.requests for each in level):
         return f"{unknown} other clients used the server"
     return None
 
@@ -98,13 +136,15 @@ def _lacks_mask(lane: str, measured: Measured) -> bool:
     return bool(LANES[lane].masks) and lane != GUARDED.name and measured.was_masked(lane) is False
 
 
-def _clause(point: LoadPoint, loose: LoadPoint | None, measured: Measured) -> str:
-    if obstacle := _obstacle(point, loose, measured):
+def _clause(point: LoadPoint, level: list[LoadPoint], measured: Measured) -> str:
+    if obstacle := _obstacle(point, level, measured):
         return obstacle
     ratio = point.ratio
     assert ratio
     if ratio.is_within_noise:
         return f"{point.lane} is within noise of loose: {_change(ratio.value)} of throughput ({_range(ratio)})"
+    if clause := _only_length(point, level):
+        return clause
     gap = abs(1 - ratio.value)
     share = percent(gap) if gap >= _SMALLEST_SHARE else "less than 1%"
     effect = f"costs {share} of throughput" if ratio.value < 1 else f"has {share} more throughput than loose"
@@ -160,4 +200,4 @@ def _of_conditions(run: LoadRun, points: list[LoadPoint]) -> Iterator[str]:
         limit = f"It runs at most {most:,} at once (max-num-seqs)" if most else "See its max-num-seqs and its KV cache"
         yield f"{at}, the server queued some, and the time to the first token includes their wait. {limit}."
     if at := where(lambda point: point.too_short and point.errors < point.requests):
-        yield f"{at}, the spells were too short to tell much, since each had few requests. Give more `--seconds`."
+        yield f"{at}, the spells were too short to tell much, since each had few requests. Give each more seconds."

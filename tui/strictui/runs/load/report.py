@@ -16,6 +16,7 @@ from strictui.report.document import (
     warning_paragraphs,
 )
 from strictui.report.files import csv_line
+from strictui.report.words import word_text
 from strictui.runs.load.answer import answer, ratio_text, warnings
 from strictui.runs.load.measured import Measured, WarmUp
 from strictui.runs.load.points import LoadPoint, load_points
@@ -162,7 +163,7 @@ class LoadReport:
             declined = sum(point.declined for point in guarded)
             notes += [
                 _HOW_GUARDED_COUNTS,
-                f"Of {replies}, it released {again:,} after asking again, and declined {declined:,}.",
+                f"Of {replies}, it released {again:,} after asking again, and {word_text('declined')} {declined:,}.",
             ]
         return Section("Calls", [Table(headings, rows).without_empty_columns()], " ".join(notes))
 

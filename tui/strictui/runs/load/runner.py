@@ -10,8 +10,8 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from strictui.api.http import server_figures
-from strictui.api.metrics import Counters, read_counters
+from strictui.api.http import server_counters, server_figures
+from strictui.api.metrics import Counters
 from strictui.lanes.base import LOOSE
 from strictui.model.case import Case
 from strictui.model.machine import combined
@@ -206,7 +206,7 @@ class LoadRunner:
         self._begin(LoadStep(column.label, concurrency, number))
         before = await self._settled(min(typical.seconds, _LONGEST_SETTLE_SECONDS))
         async with run.finished_under_load():
-            after, gpu_utilisation = await asyncio.gather(self._counters(), self._gpu_utilisation())
+            after, gpu_utilisation = await asyncio.gather(server_counters(self._server.client), self._gpu_utilisation())
         spell = await asyncio.to_thread(self._judge.spell, run, number)
         if spell.errors and not await self._server.answers():
             raise EngineError(f"The server is gone: {spell.last_error}")
@@ -221,15 +221,14 @@ class LoadRunner:
     async def _settled(self, seconds: float) -> Counters:
         """The counters once the last spell's cancelled requests have left the server, which they do in `seconds`."""
         deadline = time.monotonic() + seconds
-        while _in_flight(counters := await self._counters()) and time.monotonic() < deadline:
+        first = counters = await server_counters(self._server.client)
+        while _in_flight(counters) and time.monotonic() < deadline:
             await asyncio.sleep(_SETTLE_POLL_SECONDS)
+            counters = await server_counters(self._server.client)
+        if counters.tokens == first.tokens:
+            # vLLM lists a cancelled request until its step ends, however long that is, but counts none of its tokens.
+            return dataclasses.replace(counters, running=0, waiting=0)
         return counters
-
-    async def _counters(self) -> Counters:
-        try:
-            return read_counters(await self._server.client.get_text("/metrics"))
-        except EngineError:
-            return Counters()
 
     async def _gpu_utilisation(self) -> float | None:
         figures = await server_figures(self._server.client) if self._server.probe else None

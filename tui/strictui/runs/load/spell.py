@@ -119,6 +119,8 @@ class SpellRun:
                 self.timed.append(Timed(position, replace(reply, raw="", request={}), time.perf_counter() - started))
             else:
                 self.is_finished = self.ramped_up.is_set() and len(self.timed) == self._begun
+                if self.is_finished:  # the server would read one more prompt to its end, in the next lane's time
+                    await asyncio.Future()
                 _, case = next(self._other_cases)
                 await self._whole_request(case)
 
