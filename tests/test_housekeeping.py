@@ -20,7 +20,7 @@ from tests.fakes.server import machine
 from tests.helpers import ROOT
 
 # The probe and the scripts run in its Python.
-IN_THE_ENGINE = {"vllm", "torch", "xgrammar", "huggingface_hub", "idna", "jsonschema", "referencing", "regex"}
+IN_THE_ENGINE = {"vllm", "torch", "xgrammar", "idna", "jsonschema", "referencing", "regex"}
 
 
 def imported_packages():
