@@ -1,5 +1,6 @@
 """Scoring the running set-up with one key, and comparing set-ups on Models."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -41,8 +42,10 @@ async def test_a_hint_leads_to_a_guarded_launch_and_both_set_ups_are_compared(op
         assert "✓27" not in user.text
         await user.press("S")
         await user.sees("✓27 ⚠0", "which is within chance")
+        await user.sees("40 tokens a second")
         await user.press("equals_sign")
         await user.sees("mine tool-call-parser granite4", "mine tool-call-parser hermes", "within chance")
+        assert re.search(r"granite4.*✓27 ⚠0 +40 ", user.text)
         await user.press("enter")
         await user.sees("score-2", "A client of this set-up gets 27 right")
         assert "Warning" not in user.text

@@ -115,7 +115,9 @@ def _fit_in_memory(profile: Profile, need: Need, room: Room, cpu: bool) -> Fit:
     if not size:
         return Fit(None, "its memory need is not known", need, gpus)
     needs = f"needs {needed_gb(size)} GB"
-    if need.basis == "profile" and size == need.least:
+    if need.basis == "measured":
+        needs = f"{needs} as measured"
+    elif need.basis == "profile" and size == need.least:
         needs = f"needs at least {needed_gb(size)} GB"
     if room.size is None:
         return Fit(None, f"{needs}, and free memory is n/a", need, gpus)

@@ -28,6 +28,7 @@ class Score:
     setup: ServerInfo
     outcomes: Outcomes
     hint: ParserHint | None
+    measurement: str | None  # the name under which its speed is kept
 
     @property
     def right(self) -> int:
@@ -144,7 +145,8 @@ def _add(boards: dict[str, Board], store: RunStore, run: BenchRun, shipped: Suit
     scores = scored_run(store, run).scores
     if board is None:
         board = boards[suite.digest] = Board(suite, _subject(run, list(scores.advice)))
-    board.scores.append(Score(run, profile, mark.setup, scores.outcomes[SCORED_LANE], scores.parser_hint or None))
+    outcomes = scores.outcomes[SCORED_LANE]
+    board.scores.append(Score(run, profile, mark.setup, outcomes, scores.parser_hint or None, mark.measurement))
 
 
 def _subject(run: BenchRun, tools: list[str]) -> str:

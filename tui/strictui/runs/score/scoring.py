@@ -31,12 +31,14 @@ class ScoreMark(Record, frozen=True):
     version: int
     machine: str | None = None
     setup: ServerInfo | None = None
+    measurement: str | None = None  # the name under which that set-up's speed is kept
 
     @staticmethod
     def for_server(server: Server, launch: Launch | None) -> "ScoreMark":
         if launch is None:
             return ScoreMark(MARK_VERSION)
-        return ScoreMark(MARK_VERSION, this_machine(), setup_of(launch.profile, launch.workstation, server.rules))
+        setup = setup_of(launch.profile, launch.workstation, server.rules)
+        return ScoreMark(MARK_VERSION, this_machine(), setup, launch.setup_id)
 
     @staticmethod
     def of_run(run: BenchRun) -> "ScoreMark":

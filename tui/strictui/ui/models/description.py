@@ -22,7 +22,9 @@ def description(chosen: ShownProfile, listing: ProfileListing, session: Session,
     if launch.engine_problem:
         shown.append(plain(f"✗ {launch.engine_problem}", BAD))
     shown += scores
-    if profile.name == listing.best.profile.name and not chosen.is_edited:
+    if chosen.measurement:
+        shown.append(plain(f"Measured here: {chosen.measurement.summary}."))
+    elif profile.name == listing.best.profile.name and not chosen.is_edited:
         shown.append(plain(f"★ The best fit: {listing.best.reason}.", ACCENT))
     parsers = []
     if tool_parser := profile.flags.get("tool-call-parser"):
@@ -37,8 +39,6 @@ def description(chosen: ShownProfile, listing: ProfileListing, session: Session,
     if session.running_launch:
         memory += f" What stopping {session.name} would free is counted."
     shown.append(plain(memory))
-    if measurement := chosen.measurement:
-        shown.append(plain(f"Measured here: {measurement.summary}."))
     shown += [plain(f"⚠ {problem}", WARN) for problem in launch.workstation.measurements.problems]
     if chosen.is_unsaved:
         shown.append(plain("* Not saved. Press e, then s.", WARN))

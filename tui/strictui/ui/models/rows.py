@@ -28,7 +28,7 @@ _NAME = "  Profile"
 _NEED = "Needs GB"
 _BARE_NEED = " GB"  # with no bar
 _FITS = "Fits"
-_SPEED = "Tok/s"
+SPEED = "Tok/s"
 _DOWNLOADED = "Downloaded"
 _RUN_BEFORE = "Run before"
 _CRAMPED = 76  # columns of the window, below which a score would leave no room for its profile's name
@@ -61,7 +61,7 @@ class ShownProfile:
 
 def headings_for(width: int, *, has_scores: bool, has_speeds: bool) -> list[str]:
     """The columns of the list in a window of some width. What was measured takes the room of what matters less."""
-    speed = [_SPEED] if has_speeds else []
+    speed = [SPEED] if has_speeds else []
     if width >= _ROOMY:
         if has_scores:
             return [_NAME, _NEED, _FITS, RIGHT, WRONG, *speed, _DOWNLOADED]
@@ -87,11 +87,16 @@ def profile_row(shown: ShownProfile, listing: ProfileListing, bar_width: int, *,
         _NEED: _need_cell(profile, workstation, bar_width),
         _BARE_NEED: Text(_need_figure(profile, workstation)),
         _FITS: cell("in use") if shown.is_running else _fit_cell(profile, workstation, brief=brief),
-        _SPEED: cell(speed_text(shown.speed) if shown.speed else "", right=True),
+        SPEED: speed_cell(shown.measurement),
         _DOWNLOADED: cell("yes" if profile.model in listing.downloaded else "no"),
         _RUN_BEFORE: cell("yes" if workstation.measurements.has_run(profile) else "no"),
         **score_cells(shown.score),
     }
+
+
+def speed_cell(measurement: Measurement | None) -> Text:
+    speed = measurement.tokens_per_second if measurement else None
+    return cell(speed_text(speed) if speed else "", right=True)
 
 
 def _name_cell(shown: ShownProfile, listing: ProfileListing) -> Text:

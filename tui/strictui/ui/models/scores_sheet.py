@@ -4,13 +4,16 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.content import Content
 
+from strictui.engine.measurements import Measurements
 from strictui.runs.score.board import Board, Score
 from strictui.runs.setup import known_differences
 from strictui.session.session import Session
 from strictui.ui.keys import TAB_ACTIONS, action
+from strictui.ui.models.rows import SPEED, speed_cell
 from strictui.ui.models.scorer import Scorer
-from strictui.ui.models.scores import RIGHT, WRONG, score_cells
+from strictui.ui.models.scores import BOTH, RIGHT, WRONG, score_cells
 from strictui.ui.runs.run_sheet import RunSheet
+from strictui.ui.sizes import WIDE
 from strictui.ui.text import MUTED, TONE, WARN, cell, fitting, lines, plain, tabs
 from strictui.ui.widgets.pages import Sheet
 from strictui.ui.widgets.panel import Panel
@@ -31,13 +34,14 @@ class ScoresSheet(Sheet[None]):
     )
     BINDINGS = [action("enter", "open", "Open", "Read the run behind this score"), *TAB_ACTIONS]
 
-    def __init__(self, session: Session, scorer: Scorer, profile: str | None) -> None:
+    def __init__(self, session: Session, scorer: Scorer, measurements: Measurements, profile: str | None) -> None:
         """The cursor starts on the latest score of `profile`, if that has one."""
         super().__init__()
         assert scorer.boards
         self._session = session
         self._scorer = scorer
         self._boards = scorer.boards.all
+        self._measurements = measurements
         self._profile = profile
         self._table: ItemTable[Score] = ItemTable()
         self._detail = Panel()
@@ -71,20 +75,21 @@ class ScoresSheet(Sheet[None]):
         self.show_heading(fitting([plain("Scores", "bold"), *shown], self.line_width))
         ranked = sorted(board.scores, key=lambda score: score.merit)
         latest = board.of_profile(self._profile or "")
-        rows = [(score, self._row(score, ranked[0])) for score in ranked]
-        self._table.fill(["Set-up", RIGHT, WRONG, "Against the first"], rows, ranked.index(latest[0]) if latest else 0)
+        counts = [RIGHT, WRONG] if self.app.size.width >= WIDE else [BOTH]
+        rows = [(score, self._row(score, ranked[0], counts)) for score in ranked]
+        self._table.fill(["Set-up", *counts, SPEED, "To the first"], rows, ranked.index(latest[0]) if latest else 0)
         self._show_detail()
 
     def action_next_view(self, direction: int) -> None:
         self.action_view((self._tab + direction) % len(self._boards))
 
-    def _row(self, score: Score, first: Score) -> list[Text]:
-        counts = score_cells(score)
+    def _row(self, score: Score, first: Score, counts: list[str]) -> list[Text]:
+        cells = score_cells(score)
         standing = score.against(first)
         return [
             joined_cell(cell(score.profile, "bold"), Text(" "), cell(self._own_settings(score))),
-            counts[RIGHT],
-            counts[WRONG],
+            *(cells[heading] for heading in counts),
+            speed_cell(self._measurements.by_setup.get(score.measurement or "")),
             cell("" if score is first else standing.text, TONE[standing.tone]),
         ]
 

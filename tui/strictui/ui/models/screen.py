@@ -50,6 +50,8 @@ if TYPE_CHECKING:
 _PROGRESS_SECONDS = 0.5
 _LEAST_ROWS_FOR_PANELS = 42  # in a lower window, the meters would cut the command beside the list
 _DETAIL_ROWS = 8
+_TALL_DETAIL_ROWS = 11
+_TALL_WINDOW = 46  # rows, in which every shipped profile is still in sight above taller boxes
 _SHORTEST_BAR = 6
 _LONGEST_BAR = 30
 
@@ -66,7 +68,8 @@ class ModelsScreen(MainScreen):
         "make a profile of it. Fit goes by the GPUs with the most free memory, and counts what stopping a server that "
         "was launched here would free.\n"
         "S scores the running set-up on a few fixed cases, as its clients get them: ✓ counts the right ones, and ⚠ the "
-        "silently wrong. Profiles with a score come first, the best on top."
+        "silently wrong. Profiles with a score come first, the best on top. Tok/s is the speed of one request, as it "
+        "was measured at that set-up's last launch here."
     )
     BINDINGS = [
         action("escape", "stop_score", "Stop scoring", "Stop the score in progress"),
@@ -109,10 +112,11 @@ class ModelsScreen(MainScreen):
     def meter_room(self) -> MeterRoom:
         return "row" if self.app.size.height >= _LEAST_ROWS_FOR_PANELS else "line"
 
-    def _detail_rows(self) -> int:
-        """The height of the boxes under the list, in which each GPU has a line."""
+    def _size_details(self) -> None:
+        """Sets the height of the boxes under the list, in which each GPU has a line."""
         gpus = self._listing.next_launch.workstation.machine.gpus if self._listing else []
-        return max(_DETAIL_ROWS, len(gpus) + 2)
+        usual = _TALL_DETAIL_ROWS if self.app.size.height >= _TALL_WINDOW else _DETAIL_ROWS
+        self.query_one("#details").styles.height = max(usual, len(gpus) + 2)
 
     def on_mount(self) -> None:
         follow(self, self.session.changed, self._fill)
@@ -142,7 +146,7 @@ class ModelsScreen(MainScreen):
 
     async def _read_listing(self) -> ProfileListing:
         self._listing = await asyncio.to_thread(read_listing, self.session)
-        self.query_one("#details").styles.height = self._detail_rows()
+        self._size_details()
         return self._listing
 
     def _keep_edits_of(self, launched: Profile, listing: ProfileListing) -> None:
@@ -164,6 +168,7 @@ class ModelsScreen(MainScreen):
             self._made[profile.name] = unedited
 
     def on_resize(self) -> None:
+        self._size_details()
         self.call_after_refresh(self._fill)  # the bars go by the widths of their boxes
 
     def on_input_changed(self) -> None:
@@ -365,9 +370,10 @@ class ModelsScreen(MainScreen):
         await load_off_thread("strictui.ui.models.scores_sheet")
         from strictui.ui.models.scores_sheet import ScoresSheet
 
-        if self.app.screen is self:  # a second key press may arrive before the first has opened it
+        if self._listing and self.app.screen is self:  # a second key press may arrive before the first has opened it
             entry = self._table.current
-            self.app.push_screen(ScoresSheet(self.session, self._scorer, entry.name if entry else None))
+            measurements = self._listing.next_launch.workstation.measurements
+            self.app.push_screen(ScoresSheet(self.session, self._scorer, measurements, entry.name if entry else None))
 
     def _parser_offer(self) -> "ParserHint | None":
         profile = self._table.current
