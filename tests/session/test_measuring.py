@@ -2,6 +2,8 @@
 
 import json
 import platform
+import subprocess
+import sys
 from dataclasses import replace
 
 import psutil
@@ -176,3 +178,23 @@ async def test_a_launch_is_not_timed_while_its_server_is_reserved(fake_engine, q
         await until(lambda: measurement_of(granite()).tokens_per_second)
     finally:
         await session.close()
+
+
+def test_an_attached_server_loads_nothing_that_only_a_launch_needs(server):
+    script = """
+import asyncio, sys
+from strictui.model.target import Target
+from strictui.session.session import Session
+
+async def main():
+    session = Session()
+    await session.keep_attached(Target(url=sys.argv[1]), None, lambda server: None)
+    while session.state != "ready" or session.proving:
+        await asyncio.sleep(0.02)
+    await session.close()
+    print(*sys.modules)
+
+asyncio.run(main())
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", script, server.url], text=True).split()
+    assert "strictui.session.proof" in loaded and not {"strictui.session.launch", "ruamel.yaml"} & set(loaded)

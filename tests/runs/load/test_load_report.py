@@ -159,8 +159,13 @@ def test_other_clients_in_one_lane_leave_every_lanes_cost_unknown():
     [
         (
             762,
-            "At 64 requests, strict differs from loose by no more than its 16% shorter replies can explain: "
+            "At 64 requests, strict's 16% shorter replies can explain its difference from loose: "
             "-12% in tokens a second, and +5% in requests.",
+        ),
+        (
+            718,  # the cost is a little more than the length explains, but its interval is not
+            "At 64 requests, strict's 11% shorter replies can explain its difference from loose: "
+            "-12% in tokens a second, and -1% in requests.",
         ),
         (
             681,

@@ -346,7 +346,7 @@ class Session:
         async def run() -> None:
             try:
                 # Whatever the first sample and the first turn need is loaded before there is a server to use.
-                for module in ("meters", "asking", "proof", "measuring"):
+                for module in ("meters", "asking", "proof"):
                     await load_off_thread(f"strictui.session.{module}")
                 await job()
             except Exception as error:

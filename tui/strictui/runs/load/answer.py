@@ -58,17 +58,30 @@ def answer(points: list[LoadPoint], measured: Measured) -> list[str]:
         return ["Nothing has been timed yet."]
     # Strict is the question, so it comes first.
     others = sorted((point for point in level if point.lane != LOOSE.name), key=lambda point: point.lane != STRICT.name)
-    first, *rest = [_clause(point, level, measured) for point in others or level]
-    sentences = [f"{at_requests([level[0].concurrency])}, {first}."]
-    lead = (others or level)[0]
-    has_cost = not (lead.within_noise or _obstacle(lead, level, measured) or _only_length(lead, level))
-    if lead.to_loose_interval and has_cost:
+    lead, *rest = others or level
+    sentences = [f"{at_requests([lead.concurrency])}, {_clause(lead, level, measured)}."]
+    if lead.to_loose_interval and _has_cost(lead, level, measured):
         low, high = sorted(abs(1 - end) for end in lead.to_loose_interval)
         sentences.append(f"The 95% interval is {percent(low)} to {percent(high)}.")
-    if lead.to_loose and has_cost and (length := _length(lead, level)) != 1:
-        requests = _change(lead.to_loose / length)
-        sentences.append(f"Its replies are {_length_text(length)}, so in requests a second the change is {requests}.")
-    return sentences + [f"{clause[0].upper()}{clause[1:]}." for clause in rest]
+    sentences += _in_requests(lead, level, measured)
+    for point in rest:
+        clause = _clause(point, level, measured)
+        sentences += [f"{clause[0].upper()}{clause[1:]}.", *_in_requests(point, level, measured)]
+    return sentences
+
+
+def _has_cost(point: LoadPoint, level: list[LoadPoint], measured: Measured) -> bool:
+    """Whether its difference from loose, be that a loss or a gain, is the lane's own."""
+    return not (point.within_noise or _obstacle(point, level, measured) or _only_length(point, level))
+
+
+def _in_requests(point: LoadPoint, level: list[LoadPoint], measured: Measured) -> list[str]:
+    """A sentence for a cost that is partly in the length of the replies."""
+    length = _length(point, level)
+    if not (point.to_loose and length != 1 and _has_cost(point, level, measured)):
+        return []
+    requests = _change(point.to_loose / length)
+    return [f"Its replies are {_length_text(length)}, so in requests a second the change is {requests}."]
 
 
 def _loose(level: list[LoadPoint]) -> LoadPoint | None:
@@ -95,10 +108,13 @@ def _only_length(point: LoadPoint, level: list[LoadPoint]) -> str | None:
     where the prompt takes all the time.
     """
     length = _length(point, level)
-    if point.to_loose is None or length == 1 or not min(1, length) <= point.to_loose <= max(1, length):
+    if point.to_loose is None or length == 1:
+        return None
+    low, high = point.to_loose_interval or (point.to_loose, point.to_loose)
+    if high < min(1, length) or low > max(1, length):
         return None
     return (
-        f"{point.lane} differs from loose by no more than its {_length_text(length)} replies can explain: "
+        f"{point.lane}'s {_length_text(length)} replies can explain its difference from loose: "
         f"{_change(point.to_loose)} in tokens a second, and {_change(point.to_loose / length)} in requests"
     )
 
