@@ -12,7 +12,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from strictui.engine.hardware import HeldMemory, in_gb
+from strictui.engine.fit.verdict import needed_gb
+from strictui.engine.hardware import HeldMemory
 from strictui.engine.launch.command import Command
 from strictui.engine.profiles.profile import Profile
 from strictui.model.machine import Gpu
@@ -54,7 +55,7 @@ class Measurement(Record, frozen=True, kw_only=True):
     @property
     def summary(self) -> str:
         """Its figures, as words to follow "Measured here:"."""
-        memory = in_gb(self.memory.total) if self.memory else "memory n/a"
+        memory = f"{needed_gb(self.memory.total)} GB" if self.memory else "memory n/a"
         start_up = f"started in {self.start_up.summary}" if self.start_up else "start-up n/a"
         speed = f"{speed_text(self.tokens_per_second)} tokens a second" if self.tokens_per_second else "speed n/a"
         return f"{memory}, {speed}, {start_up}"

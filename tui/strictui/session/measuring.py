@@ -3,7 +3,8 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from strictui.api import chat
 from strictui.api.http import server_counters
@@ -13,6 +14,7 @@ from strictui.engine.measurements import Measurement, save_measurement, this_mac
 from strictui.session.launch import Launch
 from strictui.session.server import Server
 from strictui.util.errors import InputError
+from strictui.util.logs import log_unexpected
 from strictui.util.text import timestamp
 
 # Every set-up is timed on the same request, which has no tools and so no mask.
@@ -33,6 +35,38 @@ _MARGIN_SHARE = 0.75  # of those activations, which vLLM 0.36 leaves free beside
 
 class Disturbed(Exception):
     """The server had other work, so its speed can be timed only later."""
+
+
+class SpeedTimer:
+    """Times one launch, once. A timing that was disturbed or cancelled can be begun again."""
+
+    def __init__(self, launch: Launch, on_measured: Callable[[], None]) -> None:
+        self._launch = launch
+        self._on_measured = on_measured
+        self._is_due = True
+        self._task: asyncio.Task[None] | None = None
+
+    async def time(self, server: Server) -> None:
+        with suppress(Disturbed):
+            await measure(self._launch, await time_decoding(server))
+            self._is_due = False
+            self._on_measured()
+
+    def begin(self, server: Server) -> None:
+        """Times it in the background, if that is still to do."""
+        if self._is_due and (self._task is None or self._task.done()):
+            self._task = asyncio.create_task(self._time_in_background(server))
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _time_in_background(self, server: Server) -> None:
+        try:
+            await self.time(server)
+        except Exception as error:  # nothing waits for this task, so nothing else would report it
+            self._is_due = False
+            log_unexpected(error)
 
 
 async def measure(launch: Launch, tokens_per_second: float | None = None) -> None:

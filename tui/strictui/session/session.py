@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from strictui.session.asking import TurnRun
     from strictui.session.found import FoundLaunch
     from strictui.session.launch import Launch, LaunchFailed
+    from strictui.session.measuring import SpeedTimer
     from strictui.session.server import Server
     from strictui.session.workstation import Workstation
 
@@ -97,8 +98,7 @@ class Session:
         self._request_sent = asyncio.Event()
         self._job: asyncio.Task[None] | None = None
         self._proof: asyncio.Task[None] | None = None
-        self._timing: asyncio.Task[None] | None = None
-        self._timed: Launch | None = None  # the last launch whose speed has been measured
+        self._timer: SpeedTimer | None = None  # of a launch that is ready
         self._cancelled_job: asyncio.Task[None] | None = None
         self._stopping = asyncio.Lock()
         self._watches_machine = False
@@ -189,18 +189,13 @@ class Session:
     def expect_requests(self) -> None:
         """Makes the meters sample soon, and not at their idle pace, and leaves the server to those requests."""
         self._request_sent.set()
-        self._cancel_timing()
+        if self._timer:
+            self._timer.cancel()
 
     async def measure_speed(self) -> None:
         """Times the launch in use and keeps its figures, unless its server has other work."""
-        from strictui.session.measuring import Disturbed, measure, time_decoding
-
-        launch = self.launch
-        if launch and self.server:
-            with suppress(Disturbed):
-                await measure(launch, await time_decoding(self.server))
-                self._timed = launch
-                self.measured.publish()
+        if self._timer and self.server:
+            await self._timer.time(self.server)
 
     # A server for the length of a block
 
@@ -221,19 +216,23 @@ class Session:
 
     @asynccontextmanager
     async def _started(self, launch: Launch) -> AsyncIterator[Server]:
-        from strictui.session.measuring import measure
+        from strictui.session.measuring import SpeedTimer, measure
 
         self.launch = launch
         self.log = launch.log
         try:
             server = await launch.start()
             await measure(launch)
+            self._timer = SpeedTimer(launch, self.measured.publish)
             self.server = server
             self.become("ready")
             self.measured.publish()
             yield self.server
         finally:
             self.server = None
+            if self._timer:
+                self._timer.cancel()
+            self._timer = None
             await launch.close()
 
     @asynccontextmanager
@@ -440,7 +439,8 @@ class Session:
                 await self._sample_until_lost(server)
             finally:
                 self._cancel_proof()
-                self._cancel_timing()
+                if self._timer:
+                    self._timer.cancel()
             self.become("lost")
             launch_flags = server.launch_flags
             server = await self._found_again(server)
@@ -466,23 +466,6 @@ class Session:
             server.proof = Proof(reason=f"the test failed unexpectedly: {log_unexpected(error)}")
         self.proving = False
         self.changed.publish()
-
-    def _begin_timing(self) -> None:
-        """Times a launch once, when its server is idle. A timing that was disturbed is tried again."""
-        is_due = self.launch is not None and self.launch is not self._timed and not self.proving
-        if is_due and not self.reserved_because and (self._timing is None or self._timing.done()):
-            self._timing = asyncio.create_task(self._time())
-
-    def _cancel_timing(self) -> None:
-        if self._timing:
-            self._timing.cancel()
-
-    async def _time(self) -> None:
-        try:
-            await self.measure_speed()
-        except Exception as error:  # nothing else waits for this task, so nothing else would report it
-            self._timed = self.launch
-            log_unexpected(error)
 
     async def _sample_until_lost(self, server: Server) -> None:
         from strictui.session.meters import Sampler
@@ -516,8 +499,8 @@ class Session:
             is_busy = sample.busy or sample.lost or request_was_sent
             await asyncio.sleep(BUSY_SECONDS)
             if not is_busy:
-                if not self._request_sent.is_set():
-                    self._begin_timing()
+                if self._timer and not (self.proving or self.reserved_because or self._request_sent.is_set()):
+                    self._timer.begin(server)
                 # A request gets a sample at once, so that its work is not spread over the idle time before it.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(IDLE_SECONDS - BUSY_SECONDS):
