@@ -85,7 +85,7 @@ def _use_json_types(path: str, node: Json) -> None:
         node["type"] = _JSON_TYPES.get(node["type"], node["type"])
 
 
-def _tool_name(function_name: str) -> str:
+def tool_name(function_name: str) -> str:
     """A function's name without its dots, which OpenAI's API does not allow in the name of a tool."""
     return function_name.replace(".", "_")
 
@@ -94,7 +94,7 @@ def _tools(functions: list[Json] | Json) -> list[Tool]:
     """The tools of one case. Of two that get the same name, the later is kept."""
     tools = {}
     for function in functions if isinstance(functions, list) else [functions]:
-        name = _tool_name(function["name"])
+        name = tool_name(function["name"])
         schema = schemas.rewrite(function["parameters"], _use_json_types)
         tools[name] = Tool(name, function.get("description"), schema)
     return list(tools.values())
@@ -105,5 +105,5 @@ def _expected_calls(ground_truth: list[Json]) -> list[ExpectedCall]:
     calls = []
     for call in ground_truth:
         for name, allowed in call.items():
-            calls.append(ExpectedCall(_tool_name(name), allowed=allowed))
+            calls.append(ExpectedCall(tool_name(name), allowed=allowed))
     return calls
