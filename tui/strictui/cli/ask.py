@@ -33,14 +33,16 @@ from strictui.util.jsondata import Json
 @click.command()
 @click.argument("prompt", required=False)
 @tools_option()
-@click.option("--request", type=click.Path(path_type=Path), help="A whole request of any API, in place of PROMPT.")
+@click.option(
+    "--request", type=click.Path(path_type=Path), help="A file with one request of any API. PROMPT is added to it."
+)
 @server_options
 @lanes_option
 @click.option("--system", help="A system prompt.")
 @click.option("--tool-choice", help="auto, required, none, or a tool's name.")
-@click.option("--temperature", type=click.FloatRange(0, 2), help="By default 0.")
-@click.option("--seed", type=int)
-@click.option("--max-tokens", type=click.IntRange(1))
+@click.option("--temperature", type=click.FloatRange(0, 2), help="The sampling temperature; by default 0.")
+@click.option("--seed", type=int, help="The sampling seed. It goes up by one with each repeat.")
+@click.option("--max-tokens", type=click.IntRange(1), help="The token limit, in place of each request's own.")
 @thinking_option
 @click.option("--repeat", type=click.IntRange(1, 1000), default=1, help="Ask this many times.")
 @lane_options
@@ -63,7 +65,7 @@ def ask(
     xray: bool,
     as_json: bool,
 ) -> None:
-    """One turn in each lane, judged and compared."""
+    """Send PROMPT with --tools, or a whole --request, through each lane, and compare the replies."""
     case = _case(prompt, tools, request).greedy_by_default().with_settings(lane_settings)
     if system:
         case = case.with_system_prompt(system)

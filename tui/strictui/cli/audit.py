@@ -59,7 +59,7 @@ class _Report(Record, frozen=True):
 @click.option(
     "--fix", is_flag=True, help="Write the tools with the fixes that need no change in the agent. It needs -o."
 )
-@output_option("-o", "F", "The new file.")
+@output_option("-o", "F", "The file that --fix writes.")
 @click.option("--only", multiple=True, type=click.Choice(_FIXABLE), help="Apply every fix of this code, and no other.")
 @click.option(
     "--all-fixes", is_flag=True, help="Also apply the fixes of notes, and those for which the agent must change."

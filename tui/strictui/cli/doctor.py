@@ -40,7 +40,7 @@ _EXIT_SECONDS = 30  # for an engine that has died to end, so that its log can be
 
 @click.command()
 @click.option("--log", type=click.Path(path_type=Path), help="Explain this vLLM log instead.")
-@click.option("--profile", metavar="P", help="Launch this profile, check each reading, and report for a bug ticket.")
+@click.option("--profile", metavar="P", help="Launch this profile, and check each of the probe's readings.")
 @policy_option
 @launch_options
 @json_option

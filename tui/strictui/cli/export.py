@@ -41,7 +41,15 @@ class _Exported(Record, frozen=True):
 @settings_option
 @policy_option
 @click.option("--format", type=click.Choice(get_args(Format)), required=True, help="What starts the server.")
-@click.option("-o", "--output", "folder", type=click.Path(path_type=Path), metavar="DIR", required=True, help="Where.")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    required=True,
+    help="The folder to write.",
+)
 @click.option("--unlocked", is_flag=True, help="Let any request choose its own level, or none.")
 @click.option("--report", "with_reports", is_flag=True, help="Add the HTML report of each run that the policy notes.")
 @click.option("--force", is_flag=True, help="Replace an earlier export in DIR. No edited file is lost.")

@@ -36,17 +36,23 @@ class _Extracted(Record, frozen=True):
 @click.argument("file")
 @click.option("--schema", metavar="F", help="The JSON Schema of one record. `builtin` needs none.")
 @server_options
-@click.option("--text-column", help="Which column or key holds the text.")
-@click.option("--id-column", help="Which holds the id.")
+@click.option("--text-column", metavar="NAME", help="The column or key that holds the text.")
+@click.option("--id-column", metavar="NAME", help="The column or key that holds the id.")
 @click.option("--encoding", metavar="NAME", help="The encoding of texts that are not UTF-8, such as cp1252.")
-@click.option("--concurrency", type=click.IntRange(1, 1024), default=8, show_default=True)
+@click.option("--concurrency", type=click.IntRange(1, 1024), default=8, show_default=True, help="Texts at once.")
 @click.option(
-    "--max-tokens", type=click.IntRange(1), default=FIRST_BUDGET, show_default=True, help="It doubles on a retry."
+    "--max-tokens",
+    type=click.IntRange(1),
+    default=FIRST_BUDGET,
+    show_default=True,
+    help="The token limit, which doubles on a retry.",
 )
 @thinking_option
-@click.option("--attempts", type=click.IntRange(1, 10), default=ATTEMPTS, show_default=True)
+@click.option(
+    "--attempts", type=click.IntRange(1, 10), default=ATTEMPTS, show_default=True, help="Tries for each text."
+)
 @click.option("--retry-failed", is_flag=True, help="Ask again for the texts that failed before.")
-@click.option("--name", metavar="RUN", help="What to store it as.")
+@click.option("--name", metavar="RUN", help="The name to store the run under.")
 @json_option
 def extract(
     file: str,

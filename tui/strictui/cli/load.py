@@ -32,13 +32,18 @@ _CONCURRENCY_HELP = (
 @click.command()
 @click.argument("source", metavar="[SUITE]", default=SHIPPED_NAME)
 @server_options
-@click.option("--lanes", metavar="A,B", help=f"By default {','.join(USUAL_LANES)}.")
+@click.option("--lanes", metavar="A,B", help=f"Lanes to run; by default {','.join(USUAL_LANES)}.")
 @click.option("--concurrency", type=int, multiple=True, metavar="N", help=_CONCURRENCY_HELP)
-@click.option("--seconds", default=USUAL_SECONDS, metavar="S", help=f"Of each spell; by default {USUAL_SECONDS:g}.")
-@click.option("--rounds", type=int, metavar="N", help="Spells for each lane at each concurrency; by default 3 or more.")
-@click.option("--max-tokens", type=click.IntRange(1), help="In place of each request's own.")
+@click.option(
+    "--seconds",
+    default=USUAL_SECONDS,
+    metavar="S",
+    help=f"How long a lane is timed in a round; by default {USUAL_SECONDS:g}.",
+)
+@click.option("--rounds", type=int, metavar="N", help="Rounds at each concurrency; by default 3 or more.")
+@click.option("--max-tokens", type=click.IntRange(1), help="The token limit, in place of each request's own.")
 @thinking_option
-@click.option("--name", metavar="RUN", help="What to store it as.")
+@click.option("--name", metavar="RUN", help="The name to store the run under.")
 @json_option
 def load(
     source: str,

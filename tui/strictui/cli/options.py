@@ -15,13 +15,13 @@ from strictui.util.documents import parse_json
 Handler = Callable[..., Any]
 
 settings_option = click.option(
-    "--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag; empty unsets it."
+    "--set", "settings", multiple=True, metavar="FLAG=VALUE", help="Change a vLLM flag. An empty value unsets it."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 lanes_option = click.option("--lanes", default="loose,strict", show_default=True, metavar="A,B", help="Lanes to run.")
 xray_option = click.option("--xray", is_flag=True, help="Show which tokens the mask forced. It needs the probe.")
 thinking_option = click.option(
-    "--thinking", type=click.Choice(["on", "off"]), help="Set the chat template's switch for thinking."
+    "--thinking", type=click.Choice(["on", "off"]), help="Turn a model's thinking on or off, in its chat template."
 )
 
 
@@ -29,9 +29,14 @@ def policy_option(handler: Handler) -> Handler:
     """Gives the handler one `policy` for --policy and --level."""
 
     @click.option(
-        "--policy", type=click.Path(path_type=Path), metavar="F", help="Give each tool a level, for every client."
+        "--policy",
+        type=click.Path(path_type=Path),
+        metavar="F",
+        help="Launch with this policy, in place of the profile's own.",
     )
-    @click.option("--level", type=click.Choice(TOOL_LEVELS), help="Give every tool this level, in place of a policy.")
+    @click.option(
+        "--level", type=click.Choice(TOOL_LEVELS), help="Short for a policy that gives every tool this level."
+    )
     @functools.wraps(handler)
     def with_policy(*args: Any, policy: Path | None, level: ToolLevel | None, **options: Any) -> Any:
         if policy and level:
@@ -59,8 +64,8 @@ def checked_policy(choice: PolicyChoice | None) -> PolicyChoice | None:
 def lane_options(handler: Handler) -> Handler:
     """Gives the handler one `lane_settings` for all of them. A case may also carry these under its `strictui` key."""
 
-    @click.option("--retry-requests", type=click.IntRange(1, 20), help="Most requests of the retry lane; by default 3.")
-    @click.option("--retry-tokens", type=click.IntRange(1), help="Its budget of completion tokens; by default 2,048.")
+    @click.option("--retry-requests", type=click.IntRange(1, 20), help="The retry lane's most requests; by default 3.")
+    @click.option("--retry-tokens", type=click.IntRange(1), help="The retry lane's token budget; by default 2,048.")
     @click.option("--tool-result", multiple=True, metavar="TOOL=JSON", help="What a tool returns in the program lane.")
     @functools.wraps(handler)
     def with_lane_settings(
@@ -80,7 +85,7 @@ def launch_options(handler: Handler) -> Handler:
     """Gives the handler `settings`, and one `consent` for the other two."""
 
     @settings_option
-    @click.option("--yes", "install", is_flag=True, help="Install the engine if there is none.")
+    @click.option("--yes", "install", is_flag=True, help="Install vLLM if there is none.")
     @click.option("--trust", is_flag=True, help="Allow a profile that loads code or listens beyond loopback.")
     @functools.wraps(handler)
     def with_consent(*args: Any, install: bool, trust: bool, **options: Any) -> Any:
@@ -92,9 +97,9 @@ def launch_options(handler: Handler) -> Handler:
 def server_options(handler: Handler) -> Handler:
     """Gives the handler one `target` for all of them."""
 
-    @click.option("--url", help="Attach to a running server. Its key comes from STRICTUI_API_KEY.")
-    @click.option("--model", help="Which of that server's models to use.")
-    @click.option("--profile", metavar="P", help="Launch this profile, by name or file, for the command's length.")
+    @click.option("--url", metavar="URL", help="Use a running server. Its key comes from STRICTUI_API_KEY.")
+    @click.option("--model", metavar="NAME", help="With --url, which of the server's models to use.")
+    @click.option("--profile", metavar="P", help="Launch this profile, by name or file, until the command ends.")
     @policy_option
     @launch_options
     @functools.wraps(handler)

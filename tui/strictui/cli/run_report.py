@@ -131,7 +131,7 @@ policy_out_option = click.option(
     type=click.Path(path_type=Path, dir_okay=False),
     metavar="F",
     callback=_checked,
-    help="Write each tool's level as a policy. One that is there keeps its other rules.",
+    help="Write each tool's level to this policy file, which keeps its other rules.",
 )
 
 

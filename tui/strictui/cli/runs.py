@@ -111,13 +111,24 @@ def compare(before: str, after: str, as_json: bool) -> None:
 
 @runs.command()
 @click.argument("name", metavar="RUN")
-@click.option("--lane", help="By default all of them.")
-@click.option("--format", "form", type=click.Choice(stored_runs.FORMATS), default="jsonl", show_default=True)
+@click.option("--lane", metavar="L", help="Write only this lane's results.")
 @click.option(
-    "--state", "states", multiple=True, type=click.Choice(STATES), help="Of an extraction; by default confirmed."
+    "--format",
+    "form",
+    type=click.Choice(stored_runs.FORMATS),
+    default="jsonl",
+    show_default=True,
+    help="md and html are reports, and the others are for programs.",
+)
+@click.option(
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice(STATES),
+    help="Export an extraction's records in this state; by default confirmed.",
 )
 @click.option("--all", "everything", is_flag=True, help="Export an extraction's records in every state.")
-@output_option("-o", "F", "By default, standard output.")
+@output_option("-o", "F", "The file to write, in place of standard output.")
 def export(
     name: str, lane: str | None, form: str, states: tuple[str, ...], everything: bool, output: Output | None
 ) -> None:

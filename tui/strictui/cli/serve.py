@@ -36,7 +36,7 @@ class _Ready(Record, frozen=True):
 
 @click.command()
 @click.argument("profile")
-@click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8000.")
+@click.option("--port", type=click.IntRange(1, 65535), help="The port; by default the first free one from 8000.")
 @policy_option
 @launch_options
 @click.option("--detach", is_flag=True, help="Return once it is ready, and leave it running until `strictui stop`.")

@@ -27,7 +27,7 @@ from strictui.session.server import Server
 from strictui.stored_runs import bench_report
 from strictui.util.errors import EngineError
 
-_LANES_HELP = "By default loose,strict, with typed and guarded too for a recording or a trial."
+_LANES_HELP = "Lanes to run; by default loose,strict, with typed and guarded too for a recording or a trial."
 
 _SHARE = click.FloatRange(0, 1)
 _NUMBER = click.IntRange(0)
@@ -45,14 +45,16 @@ def plan_options(handler: Handler) -> Handler:
     @click.option("--lanes", metavar="A,B", help=_LANES_HELP)
     @click.option("--limit", type=click.IntRange(1), help="Run only the first N cases.")
     @xray_option
-    @click.option("--noise/--no-noise", default=None, help="Ask loose twice, to measure noise. On for a recording.")
-    @click.option("--temperature", type=click.FloatRange(0, 2), help="In place of each request's own.")
-    @click.option("--own-sampling", is_flag=True, help="Do not make a recording, or an unset temperature, greedy.")
-    @click.option("--max-tokens", type=click.IntRange(1), help="In place of each request's own.")
+    @click.option(
+        "--noise/--no-noise", default=None, help="Ask loose twice, to measure noise; by default for a recording."
+    )
+    @click.option("--temperature", type=click.FloatRange(0, 2), help="The temperature, in place of each request's own.")
+    @click.option("--own-sampling", is_flag=True, help="Do not send a recording, or an unset temperature, at 0.")
+    @click.option("--max-tokens", type=click.IntRange(1), help="The token limit, in place of each request's own.")
     @thinking_option
     @lane_options
-    @click.option("--name", metavar="RUN", help="What to store it as.")
-    @click.option("--resume", metavar="RUN", help="Go on with this.")
+    @click.option("--name", metavar="RUN", help="The name to store the run under.")
+    @click.option("--resume", metavar="RUN", help="Continue this run, and send only what is missing.")
     @functools.wraps(handler)
     def with_chosen(
         *args: Any,
@@ -117,11 +119,19 @@ def gate_options(handler: Handler) -> Handler:
     """Gives the handler one `gate` for all of them."""
 
     @click.option(
-        "--min-right", type=_SHARE, metavar="FRACTION", help="Exit 1 if less of the cases that expect a call are right."
+        "--min-right",
+        type=_SHARE,
+        metavar="FRACTION",
+        help="Exit 1 if a smaller share is right, of the cases that expect a call.",
     )
-    @click.option("--max-wrong", type=_NUMBER, metavar="N", help="Exit 1 if more turns than this are silently wrong.")
-    @click.option("--max-harm", type=_NUMBER, metavar="N", help="Exit 1 if the mask harmed more turns than this.")
-    @click.option("--min-schema-accuracy", type=_SHARE, metavar="X", help="Exit 1 if less of the calls are valid.")
+    @click.option("--max-wrong", type=_NUMBER, metavar="N", help="Exit 1 if more than N cases are silently wrong.")
+    @click.option("--max-harm", type=_NUMBER, metavar="N", help="Exit 1 if the mask harmed more than N cases.")
+    @click.option(
+        "--min-schema-accuracy",
+        type=_SHARE,
+        metavar="FRACTION",
+        help="Exit 1 if a smaller share of the calls is valid.",
+    )
     @click.option("--gate-lane", metavar="L", help=_LANE_HELP)
     @functools.wraps(handler)
     def with_gate(
@@ -159,7 +169,9 @@ def run_options(handler: Handler) -> Handler:
     @click.option("--concurrency", type=click.IntRange(1, 1024), help="Cases at once; by default 8.")
     @plan_options
     @click.option("--retry-errors", is_flag=True, help="With --resume, ask again where the server had failed.")
-    @click.option("--reference", metavar="RUN[:LANE]", help="Score triggers against this, not the first lane.")
+    @click.option(
+        "--reference", metavar="RUN[:LANE]", help="Score trigger_similarity against this, not the first lane."
+    )
     @gate_options
     @policy_out_option
     @json_option

@@ -29,11 +29,22 @@ from strictui.util.errors import EngineError, InputError
 
 @click.command()
 @click.argument("source", metavar="SUITE")
-@click.option("--profile", "profiles", multiple=True, required=True, metavar="P", help="Repeat it for each profile.")
 @click.option(
-    "--vary", multiple=True, metavar="FLAG=VALUE", help="Repeat it for each value; an empty one unsets the flag."
+    "--profile", "profiles", multiple=True, required=True, metavar="P", help="A profile to launch. Repeat it for more."
 )
-@click.option("--concurrency", "loads", multiple=True, type=click.IntRange(1, 1024), help="Repeat it to vary the load.")
+@click.option(
+    "--vary",
+    multiple=True,
+    metavar="FLAG=VALUE",
+    help="A value to try for a flag; empty unsets it. Repeat it for more.",
+)
+@click.option(
+    "--concurrency",
+    "loads",
+    multiple=True,
+    type=click.IntRange(1, 1024),
+    help="Cases at once. Repeat it to vary the load.",
+)
 @policy_option
 @launch_options
 @plan_options

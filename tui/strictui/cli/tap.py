@@ -28,8 +28,10 @@ from strictui.util.text import count
 
 @click.command()
 @server_options
-@click.option("--port", type=click.IntRange(0, 65535), help="By default, the first free one from 8787.")
-@click.option("--record", type=click.Path(path_type=Path), metavar="F", help="Append each request to this suite.")
+@click.option("--port", type=click.IntRange(0, 65535), help="The port; by default the first free one from 8787.")
+@click.option(
+    "--record", type=click.Path(path_type=Path), metavar="F", help="Append each request to this file of cases."
+)
 @json_option
 def tap(target: Target, port: int | None, record: Path | None, as_json: bool) -> None:
     """Pass an agent's requests through to a server, and judge the replies, until signalled."""

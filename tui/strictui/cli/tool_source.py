@@ -62,7 +62,7 @@ def source_options(handler: Handler) -> Handler:
         "--on-clash",
         type=click.Choice(["refuse", "first", "prefix"]),
         default="refuse",
-        help="Where different tools share a name: keep the first, or put its source's name before each.",
+        help="Where different tools share a name: refuse (the default), keep the first, or prefix each source's name.",
     )
     @functools.wraps(handler)
     def with_tools(

@@ -21,7 +21,7 @@ from strictui.util.text import count
 @click.command()
 @tools_option()
 @click.option("--seed", type=int, help=f"Another seed gives other values; by default {DEFAULT_SEED}.")
-@output_option("--save", "SUITE", "Write the cases here.")
+@output_option("--save", "SUITE", "Also write the cases to this file, for `strictui bench`.")
 @click.option("--dry-run", is_flag=True, help="Make the cases, and run none. It needs no server.")
 @run_options
 def trial(
