@@ -121,7 +121,7 @@ def test_an_open_object_tells_its_declared_keys_from_those_that_are_like_them(ho
     others = ["key_5", "key_5_", "key_5_names", "key_12_name", "a-", "a-c", "a.b", "城", "城镇"]
     schema = obj(**dict.fromkeys(declared, INNER))
     assert accepted(hooked, parser, schema, *({key: "text"} for key in others)) == [True] * len(others)
-    # In JSON, xgrammar's rule for undeclared keys takes each key that is not ASCII. docs/mask.md lists that limit.
+    # In JSON, xgrammar's rule for undeclared keys takes each key that is not ASCII. relaxing.py notes that limit.
     freed = [parser == "hermes" and not key.isascii() for key in declared]
     assert accepted(hooked, parser, schema, *({key: "text"} for key in declared)) == freed
 

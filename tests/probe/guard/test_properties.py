@@ -212,7 +212,7 @@ async def test_they_agree_on_exact_numbers_and_odd_json(rule, written, valid):
     assert (await rule_on(obj(v=rule), "Go.", arguments)).is_unchanged == is_valid(obj(v=rule), arguments) == valid
 
 
-# docs/guard.md states each of the differences below.
+# The guard uses the validator that vLLM brings, and the judge another. These are the differences that are meant.
 
 
 def test_the_guard_does_not_compile_a_pattern_that_the_model_wrote():

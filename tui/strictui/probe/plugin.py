@@ -1,4 +1,8 @@
-"""The entry point that vLLM calls once in each of its processes."""
+"""The entry point that vLLM calls once in each of its processes.
+
+The hooks wrap private parts of vLLM: `level_hook` in the API process, `scheduler_hooks` in the scheduler, and
+`apply_hook` in a worker. One that does not fit a release loses only its figures, unless `fitting` needs it.
+"""
 
 from . import apply_hook, fitting, level_hook, patching, scheduler_hooks
 from .deployment import deployment

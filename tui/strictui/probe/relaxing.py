@@ -3,6 +3,9 @@
 It is meant for xgrammar's `any_order`. It must accept every call that is valid, so where it cannot tell, it frees.
 Null passes everywhere: a model that has no value must be able to say so, or the mask would make it invent one.
 Undeclared keys pass too: a mask that dropped `dry_run: true` would make a real deletion valid.
+
+xgrammar has two exceptions. In JSON, a declared key that is not ASCII may have a value of any type. In XML, a top-level
+string cannot hold the tag that closes it, and an undeclared key cannot be empty or hold the mark that ends a key.
 """
 
 from typing import Any
