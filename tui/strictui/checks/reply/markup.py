@@ -35,6 +35,7 @@ _IN_VALUE = re.compile(
     r"""|</(?:parameter|invoke)\b|</?arg_(?:key|value)>|<\|"\|>|<[|｜]tool[_▁]call"""
 )
 # What is left of a call once its special tokens are stripped. It counts only with an offered tool's NAME.
+# These forms follow vLLM's parsers, and are not taken from the replies of real models.
 _STRIPPED_CALLS = (
     r"call:NAME\{",  # Gemma
     r"""(?<![\w\\])NAME(?:\[ARGS\]|\{\s*(?:\}|"[^"\n]{1,200}"\s*:))""",  # Mistral

@@ -1,6 +1,8 @@
 """Which of a reply's changes from its baseline are harms, given what its conversation states and its X-ray shows.
 
-A change to a value that the user may have given is harmless only if the guard would make it too.
+A change to a value that the user may have given is harmless only if the guard would make it too, as from 8804 to
+JOB-8804. So a password's letter case, a prefix that the mask chose from several, a synonym and a dropped `dry_run` are
+all harms.
 """
 
 from collections import Counter
