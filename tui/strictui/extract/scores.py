@@ -29,7 +29,7 @@ class Share(Record, frozen=True):
 
 
 class ExtractionScores(Record, frozen=True):
-    """How an extraction did against its labels. docs/extraction.md defines each score."""
+    """How an extraction did against its labels. docs/reference/extraction.md defines each score."""
 
     states: dict[str, int]  # how many texts are in each
     json_validity: Share
