@@ -22,7 +22,9 @@ Basis = Literal["estimated", "measured", "profile"]
 LEAST_CONTEXT = 4096  # under max-model-len auto, a model with room for fewer tokens is not said to fit
 CPU_CACHE_VARIABLE = "VLLM_CPU_KVCACHE_SPACE"
 _LONGER_VARIABLE = "VLLM_ALLOW_LONG_MAX_MODEL_LEN"
-_OVERHEAD = 3 * GB  # on each GPU, or for a CPU engine's three processes
+# On each GPU: 0.5 for CUDA's context, 1.5 for graphs and activations at 64 sequences, and 1 for vLLM's margin.
+# A CPU engine's three processes take about as much.
+_OVERHEAD = 3 * GB
 _VISION_OVERHEAD = GB
 _GIB = 2**30  # the unit of vLLM's flags
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}

@@ -57,6 +57,7 @@ class Profile:
     model: str
     flags: Json = field(default_factory=dict)  # under vLLM's own names; None takes away a default of ours
     env: dict[str, str] = field(default_factory=dict)
+    # A shipped profile has its need for 8,192 tokens on a GPU, rounded up, or else the minimum in vLLM's recipe.
     memory_gb: float | None = None
     tested: bool | str = False  # false, or where it was run
     notes: str = ""
