@@ -116,7 +116,14 @@ def test_a_name_with_capitals_must_be_given_to_openai_agents_in_code():
     assert "openai/" not in settings("org/model")["openai-agents"].note
 
 
-def test_the_manual_shows_the_real_lines():
-    manual = (ROOT / "docs" / "clients.md").read_text()
-    for each in settings("my-model").values():
-        assert f"# {each.client}\n{each.setting}\n" in manual
+def test_each_client_has_exactly_its_known_line():
+    known = (ROOT / "tests" / "data" / "client-lines.txt").read_text()
+    assert "\n".join(f"# {each.client}\n{each.setting}\n" for each in settings("my-model").values()) == known
+
+
+def test_the_manual_names_every_client_and_shows_the_real_first_line():
+    manual = (ROOT / "docs" / "watch.md").read_text()
+    listed = " ".join(manual.partition("for each of these:")[2].partition("The first is:")[0].split())
+    first, *_ = lines = settings("my-model").values()
+    assert [each.client for each in lines if each.client not in listed] == []
+    assert f"```\n{first.setting}\n```" in manual

@@ -70,6 +70,7 @@ def _langchain(base_url: str) -> ClientSetting:
 
 
 def _litellm(base_url: str, model: str) -> ClientSetting:
+    # Without the second, it downloads its price list.
     variables = _variables(HOSTED_VLLM_API_BASE=base_url, LITELLM_LOCAL_MODEL_COST_MAP="true")
     note = _note(model, f"In your code, name the model hosted_vllm/{model}.")
     return ClientSetting("LiteLLM", "chat", f"export {variables} HOSTED_VLLM_API_KEY={_KEY}", note)
