@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 ENGINE_JOBS ?= 1
 
-.PHONY: run test test-engine test-models test-gpu lint fuzz bench assets
+.PHONY: run test test-engine test-models test-gpu lint fuzz bench assets docs
 
 run: .venv/run
 	@if [ -t 0 ] && [ -t 1 ]; then exec $(BIN)/strictui --yes; else exec $(BIN)/strictui demo --yes; fi
@@ -38,6 +38,9 @@ bench: .venv/dev
 
 assets: .venv/dev
 	$(BIN)/python assets/record.py
+
+docs: .venv/dev
+	$(BIN)/python docs/generate.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "strictui needs Python 3.11+: make PYTHON=python3.12")'

@@ -31,6 +31,7 @@ def test_a_letter_means_the_same_on_every_screen_and_digits_only_change_screens(
     for module in pkgutil.walk_packages(strictui.ui.__path__, "strictui.ui."):
         import_module(module.name)
     used = set()
+    manual = " ".join((ROOT / "docs" / "reference" / "keys.md").read_text().split())
     for owner in (StrictuiApp, *page_classes()):
         for binding in vars(owner).get("BINDINGS", []):
             for key in binding.key.split(","):
@@ -38,9 +39,10 @@ def test_a_letter_means_the_same_on_every_screen_and_digits_only_change_screens(
                     assert binding.action.startswith("switch_mode"), (owner, binding)
                 elif len(key) == 1:
                     assert binding.description.startswith(tuple(LETTERS[key])), (owner, binding)
+                    meaning = f"(: {re.escape(binding.tooltip)}| {re.escape(binding.description)})"
+                    assert re.search(f"`{key}`( `[^`]+`)*{meaning}", manual), (owner, binding)
                     used.add(key)
-    documented = set(re.findall(r"^\| `([a-zA-Z])` ", (ROOT / "docs" / "keys.md").read_text(), re.MULTILINE))
-    assert used == documented == set(LETTERS)
+    assert used == set(re.findall(r"`([a-zA-Z])`", manual)) == set(LETTERS)
 
 
 async def test_the_prompt_has_readlines_keys(open_app):

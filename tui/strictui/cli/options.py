@@ -32,7 +32,7 @@ def policy_option(handler: Handler) -> Handler:
         "--policy",
         type=click.Path(path_type=Path),
         metavar="F",
-        help="Launch with this policy, in place of the profile's own.",
+        help="Use this policy file, in place of the profile's own.",
     )
     @click.option(
         "--level", type=click.Choice(TOOL_LEVELS), help="Short for a policy that gives every tool this level."

@@ -17,6 +17,8 @@ from strictui.runs.store.deletion import delete_runs, named_runs
 from strictui.runs.store.runs import BenchRun, ExtractionRun, LoadRun, Run, RunStore, open_store
 from strictui.util.errors import InputError
 
+_CASES_HELP = f"Show the cases behind a count. LANE may be `policy`. WHAT is {', '.join(COUNTED)}."
+
 
 @click.group()
 def runs() -> None:
@@ -46,7 +48,7 @@ def _row(run: Run) -> list[str]:
 @runs.command()
 @click.argument("name", metavar="RUN")
 @click.option("--case", "number", type=click.IntRange(1), help="Show this case's replies instead.")
-@click.option("--cases", metavar="LANE:WHAT", help=f"Show the cases behind a count. WHAT is {', '.join(COUNTED)}.")
+@click.option("--cases", metavar="LANE:WHAT", help=_CASES_HELP)
 @click.option("--tool", metavar="NAME", help="With --cases, only the cases of this tool.")
 @policy_out_option
 @json_option

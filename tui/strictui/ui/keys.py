@@ -1,6 +1,7 @@
 """Actions and their keys. The key bar, the help, the More menu and the command palette are all made from these.
 
-A letter means the same on every screen; docs/keys.md lists them. An action that no letter fits goes under More.
+So is docs/reference/keys.md, by `make docs`. A letter means the same on every screen, which tests/ui/test_keys.py
+holds. An action that no letter fits goes under More.
 """
 
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ _KEY_NAMES = {
     "backspace": "⌫",
     "pagedown": "PgDn",
     "pageup": "PgUp",
+    "underscore": "_",
 }
 _PUNCTUATION = {
     "slash": "/",

@@ -16,6 +16,9 @@ from strictui.util.text import count, one_line
 _MAX_NAME_CHARACTERS = 24
 
 _NEW_LINE_KEYS = ("ctrl+j", "shift+enter", "alt+enter")
+_CLEAR_KEY = "ctrl+c"
+_EARLIER_KEY = "up"
+_LATER_KEY = "down"
 _MAX_HISTORY = 200
 
 
@@ -78,21 +81,30 @@ class Prompt(Editor):
     """The box that prompts and tools' results are typed in. Enter sends, and the other keys are readline's."""
 
     BINDINGS = [
-        Binding("ctrl+b", "cursor_left"),
-        Binding("ctrl+f", "cursor_right"),
-        Binding("alt+b", "cursor_word_left"),
-        Binding("alt+f", "cursor_word_right"),
-        Binding("ctrl+u", "kill('delete_to_start_of_line')"),
-        Binding("ctrl+k", "kill('delete_to_end_of_line_or_delete_line')"),
-        Binding("ctrl+w,alt+backspace", "kill('delete_word_left')"),
-        Binding("alt+d", "kill('delete_word_right')"),
-        Binding("ctrl+y", "yank"),
-        Binding("ctrl+t", "transpose"),
-        Binding("ctrl+underscore", "undo"),
-        Binding("ctrl+p", "recall(1)"),
-        Binding("ctrl+n", "recall(-1)"),
-        Binding("ctrl+r", "search_back"),
+        Binding("ctrl+a", "cursor_line_start", "Start of line"),
+        Binding("ctrl+e", "cursor_line_end", "End of line"),
+        Binding("ctrl+b", "cursor_left", "Back"),
+        Binding("ctrl+f", "cursor_right", "Forward"),
+        Binding("alt+b", "cursor_word_left", "Word back"),
+        Binding("alt+f", "cursor_word_right", "Word forward"),
+        Binding("ctrl+d", "delete_right", "Delete"),
+        Binding("ctrl+u", "kill('delete_to_start_of_line')", "Cut to start"),
+        Binding("ctrl+k", "kill('delete_to_end_of_line_or_delete_line')", "Cut to end"),
+        Binding("ctrl+w,alt+backspace", "kill('delete_word_left')", "Cut word before"),
+        Binding("alt+d", "kill('delete_word_right')", "Cut next word"),
+        Binding("ctrl+y", "yank", "Paste the cut"),
+        Binding("ctrl+t", "transpose", "Swap characters"),
+        Binding("ctrl+underscore", "undo", "Undo"),
+        Binding("ctrl+p", "recall(1)", "Earlier prompt"),
+        Binding("ctrl+n", "recall(-1)", "Later prompt"),
+        Binding("ctrl+r", "search_back", "Search earlier prompts"),
     ]
+    # What `on_key` does with the keys that it takes before the text box can. The manual lists them from here.
+    TAKEN_KEYS = {
+        _NEW_LINE_KEYS: "Start a new line",
+        (_CLEAR_KEY,): "Clear the box; if it is empty, cancel the replies, or else quit",
+        (_EARLIER_KEY, _LATER_KEY): "Recall earlier prompts",
+    }
 
     def __init__(self) -> None:
         super().__init__()
@@ -124,11 +136,11 @@ class Prompt(Editor):
         row, _ = self.cursor_location
         if event.key in _NEW_LINE_KEYS:
             self.insert("\n")
-        elif event.key == "ctrl+c" and self.text and self.selection.is_empty:
+        elif event.key == _CLEAR_KEY and self.text and self.selection.is_empty:
             self.take()
-        elif event.key == "up" and row == 0 and self._steps_back < len(self._earlier):
+        elif event.key == _EARLIER_KEY and row == 0 and self._steps_back < len(self._earlier):
             self.action_recall(1)
-        elif event.key == "down" and row == self.document.line_count - 1 and self._steps_back > 0:
+        elif event.key == _LATER_KEY and row == self.document.line_count - 1 and self._steps_back > 0:
             self.action_recall(-1)
         elif event.key == "enter":
             await self.run_action("screen.send")
