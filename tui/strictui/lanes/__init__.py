@@ -1,1 +1,4 @@
-"""The ways of getting a call."""
+"""The ways of getting a call.
+
+To add a lane, write a function from a case to an `Answer`, and list it in `registry`.
+"""

@@ -97,7 +97,10 @@ async def is_healthy(client: Client) -> bool:
 
 
 class LeftLaunch(Record, frozen=True):
-    """All that a later strictui needs to go on with a launch. It holds keys, so it is never written to a file."""
+    """All that a later strictui needs to go on with a launch. It holds keys, so it is never written to a file.
+
+    Later releases read it, so a change to it, or to what it holds, needs defaults or a new record version.
+    """
 
     profile: Profile
     workstation: Workstation

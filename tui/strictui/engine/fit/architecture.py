@@ -10,6 +10,7 @@ from strictui.util.jsondata import Json
 from strictui.util.records import BadRecord, Record
 
 # The values of model_type that are known, each with the fields that its config may leave out.
+# To size another, list it here, with vLLM's own figure as its test.
 _LIKE_LLAMA = """
     apertus cohere ernie4_5 ernie4_5_moe glm4 glm4_moe granite granitemoe granitemoehybrid hunyuan_v1_dense internlm2
     llama minimax_m2 ministral ministral3 mistral mixtral olmo2 olmo3 olmoe phi phi3 qwen2 qwen2_5_vl qwen2_5_vl_text

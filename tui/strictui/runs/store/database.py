@@ -32,6 +32,7 @@ def _hide_keys(connection: sqlite3.Connection) -> None:
 
 
 # Each entry takes the store from the version of its position to the next. Add to the end; never edit one.
+# A new entry's test opens a store of the version before it.
 MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] = (
     (
         """CREATE TABLE runs (
