@@ -22,7 +22,7 @@ GROUPS = (
     "maskbench",
     "engine",
 )
-ON_REQUEST = ("thinking",)  # it downloads a model of 6 GB
+ON_REQUEST = ("thinking", "headline")  # one downloads a model of 6 GB, and the other takes over an hour
 
 for group in sys.argv[1:] or GROUPS:
     if group not in GROUPS + ON_REQUEST:

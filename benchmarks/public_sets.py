@@ -23,6 +23,7 @@ WHEN2CALL_GROUPS = {
     "request_for_info": "When2Call, lacks a value",
     "cannot_answer": "When2Call, cannot be served",
 }
+GROUPS = (*WHEN2CALL_GROUPS.values(), BFCL)
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,13 @@ def when2call_requests(path):
         yield Request(group, reader.case(as_bfcl, position, place).with_settings(CaseSettings(expected=expected)))
 
 
-def drawn(requests, count, longest):
+def drawn(name, requests, count, longest):
     """A seeded choice, which a larger count only adds to. Where no tool is offered, no level has anything to do."""
     usable = [each for each in requests if each.case.tools and len(json.dumps(each.case.request)) <= longest]
+    if len(usable) < count:
+        raise InputError(
+            f"Only {len(usable)} requests of {name} can be used, and {count} are needed. Give the whole set."
+        )
     random.Random(SEED).shuffle(usable)
     return usable[:count]
 
@@ -66,9 +71,9 @@ def sampled_requests(when2call_file, bfcl_folder, sample):
     when2call = list(when2call_requests(when2call_file))
     chosen = []
     for group in WHEN2CALL_GROUPS.values():
-        chosen += drawn([each for each in when2call if each.group == group], sample.when2call, sample.longest)
+        chosen += drawn(group, [each for each in when2call if each.group == group], sample.when2call, sample.longest)
     for category in BFCL_CATEGORIES:
         requests = [Request(BFCL, case) for case in bfcl.convert(bfcl_folder, category)]
-        chosen += drawn(requests, sample.bfcl, sample.longest)
+        chosen += drawn(category, requests, sample.bfcl, sample.longest)
     # Requests with the same first tools follow one another, so that vLLM's prefix cache reads those once.
     return sorted(chosen, key=lambda each: list(each.case.tools))
