@@ -67,7 +67,10 @@ def _why_untimed(results: list[LaneResult]) -> str:
 
 
 def _guard_figure(story: Story) -> Figure:
-    """What the guard itself cost: second attempts, and declines of requests that were seen to be possible."""
+    """What the guard itself cost: second attempts, and declines of requests that were seen to be possible.
+
+    Its check is not timed, because the times of a few whole requests are too noisy to show it.
+    """
     lanes = {step: step.cure.judged.lanes[0] for step in story.played if step.cure and step.cure.results[0].guard}
     label = "needless declines seen"
     if not lanes:

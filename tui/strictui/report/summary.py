@@ -1,4 +1,4 @@
-"""One sentence on what happened in a judged turn."""
+"""One sentence on what happened in a judged turn. A valid value is never called right, since no check can know that."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

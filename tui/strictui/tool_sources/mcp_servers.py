@@ -288,6 +288,7 @@ class ServerFile:
 
     @property
     def _workspace(self) -> Path:
+        """What `${workspaceFolder}` stands for, and where a relative `cwd` starts."""
         folder = self.path.absolute().parent
         return folder.parent if folder.name in _EDITORS_FOLDERS else folder
 

@@ -135,7 +135,10 @@ def _ids_like(known_id: str, text: str) -> list[str]:
 
 
 def is_default(tool: Tool, path: str, value: Any) -> bool:
-    """Whether a value is its schema's only choice, its `default`, or what a description gives as the default."""
+    """Whether a value is its schema's only choice, its `default`, or what a description gives as the default.
+
+    An example in a description supports nothing.
+    """
     list_path = _TRAILING_INDEXES.sub("", path)  # a list's default and description stand on the list
     nodes = ValueSchema.at(tool.schema, path).nodes + ValueSchema.at(tool.schema, list_path).nodes
     if len(schemas.choices(nodes)) == 1:
