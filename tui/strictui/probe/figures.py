@@ -75,6 +75,7 @@ def for_server(answers: list[ProcessAnswer]) -> dict[str, Any]:
         "tokens": tokens,
         **stages,
         # Apply is timed in another process, so the quantiles are added, and the 99th percentile errs high.
+        # Both do under speculative decoding, where one apply serves several tokens and counts for each.
         "token_us_p50": _sum_if_known([scheduling["us_p50"], stages["apply"]["us_p50"]]),
         "token_us_p99": _sum_if_known([scheduling["us_p99"], stages["apply"]["us_p99"]]),
         "total_ms": _sum_if_known([stage["total_ms"] for stage in stages.values()]),

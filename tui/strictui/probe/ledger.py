@@ -140,6 +140,7 @@ class SchedulerLedger:
             else:
                 self._add_accept(record, ended - started, ended, tokens)
         # vLLM fills a large batch on several threads, so a moment counts once however many fills share it.
+        # The time per token, and a request's own figures, count each fill whole.
         for started, ended in sorted(fills):
             if ended > self._filled_until:
                 self._fill_seconds += ended - max(started, self._filled_until)

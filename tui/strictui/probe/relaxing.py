@@ -4,8 +4,9 @@ It is meant for xgrammar's `any_order`. It must accept every call that is valid,
 Null passes everywhere: a model that has no value must be able to say so, or the mask would make it invent one.
 Undeclared keys pass too: a mask that dropped `dry_run: true` would make a real deletion valid.
 
-xgrammar has two exceptions. In JSON, a declared key that is not ASCII may have a value of any type. In XML, a top-level
+xgrammar has exceptions. In JSON, a declared key that is not ASCII may have a value of any type. In XML, a top-level
 string cannot hold the tag that closes it, and an undeclared key cannot be empty or hold the mark that ends a key.
+In Qwen's and GLM's XML, a top-level string is any text, so `5` passes as one.
 """
 
 from typing import Any
@@ -77,7 +78,7 @@ class _Relaxer:
         relaxed = {"type": "object", "properties": {key: self._value(each) for key, each in declared.items()}}
         others = True if node.get("patternProperties") else node.get("additionalProperties", True)
         if others is False:
-            # With any_order, nothing but a count would end a loop of repeated keys.
+            # With any_order, nothing but a count would end a loop of repeated keys. An open object has no limit.
             return relaxed | {"additionalProperties": True, "maxProperties": len(declared) + SPARE_KEYS}
         return relaxed | {"additionalProperties": self._value(others) or True}
 

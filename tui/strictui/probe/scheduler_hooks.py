@@ -33,7 +33,10 @@ def _announcing(original: Method) -> Method:
 
 
 def timed_compile(original: Method) -> Method:
-    """Wraps the making of a request's grammar, which begins that request's record."""
+    """Wraps the making of a request's grammar, which begins that request's record.
+
+    vLLM's own check of the grammar, in the API process, is not timed.
+    """
 
     def create_grammar(*args: Any, **kwargs: Any) -> Any:
         try:
