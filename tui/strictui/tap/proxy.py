@@ -1,4 +1,4 @@
-"""The pass-through: 127.0.0.1 to one server, unchanged in both directions."""
+"""The pass-through: 127.0.0.1 to one server, unchanged in both directions. It adds no key and follows no redirect."""
 
 import asyncio
 import time

@@ -29,7 +29,7 @@ MAX_WATCHED_BYTES = 16_000_000  # of one reply; a longer one passes unjudged
 MAX_WAITING_BYTES = 256_000_000
 MAX_WAITING_JOBS = 2000
 LAG_TO_TELL = 100  # replies that wait to be judged
-_DRAIN_SECONDS = 3
+_DRAIN_SECONDS = 3  # a reply that still waits this long after the tap has stopped is left unjudged
 
 
 @dataclass(eq=False)

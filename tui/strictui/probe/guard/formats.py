@@ -93,7 +93,8 @@ def _is_idn_email(text: str) -> bool:
     return bool(_whole(_EMAIL)(f"{_INTERNATIONAL.sub('a', mailbox)}@{ascii_host}"))
 
 
-# For each format, the year of the first draft that has it, and its check.
+# For each format, the year of the first draft that has it, and its check. `regex` is left out: the tool's dialect is
+# not known, and compiling what a model wrote has no time limit.
 _FORMATS: dict[str, tuple[int, Callable[[str], object]]] = {
     "date": (2013, _is_date),
     "time": (2013, _is_time),

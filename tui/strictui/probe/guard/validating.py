@@ -1,4 +1,8 @@
-"""A validator that cannot hold up the server: jsonschema's own, with a deadline, and with JavaScript's patterns."""
+"""A validator that cannot hold up the server: jsonschema's own, with a deadline, and with JavaScript's patterns.
+
+It is the one that vLLM brings, and the app uses another. Property tests hold that they agree, except that this one
+passes the `regex` format, refuses private-use characters in an IRI, and compares an enum's numbers by their digits.
+"""
 
 import json
 import logging
