@@ -7,8 +7,6 @@ Undeclared keys pass too: a mask that dropped `dry_run: true` would make a real 
 xgrammar has exceptions. In JSON, a declared key that is not ASCII may have a value of any type. In XML, a top-level
 string cannot hold the tag that closes it, and an undeclared key cannot be empty or hold the mark that ends a key.
 In Qwen's and GLM's XML, a top-level string is any text, so `5` passes as one.
-
-Nothing stops an open object's key from repeating without end.
 """
 
 from typing import Any
