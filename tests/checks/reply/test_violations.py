@@ -34,6 +34,7 @@ def chained(depth):
         ({"maxItems": 2}, [1, 2, 3], "[1, 2, 3] has more than 2 items"),
         ({"minItems": 2}, [1], "[1] has fewer than 2 items"),
         ({"enum": ["a", None, "two\nlines"]}, 1, "1 is not one of a, null, two lines"),
+        ({"enum": ["2012", "-0.5", "true", "", "any"]}, 2012, '2012 is not one of "2012", "-0.5", "true", "", any'),
         ({"enum": list("abcdefgh")}, 1, "1 is not one of a, b, c, d, e, f, g, h"),
         ({"enum": list("abcdefghi")}, 1, "1 is not one of a, b, c, d, e, f, g, h and 1 other"),
         (TEXT, None, "null is not of type string"),

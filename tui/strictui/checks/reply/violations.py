@@ -1,5 +1,6 @@
 """Where a value breaks its schema, in plain sentences."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -140,9 +141,14 @@ def _pattern_sentence(value: str, details: Json, nodes: list[Json]) -> str:
     return f"{value} does not match {pattern}"
 
 
+def _needs_no_quotes(option: Any) -> bool:
+    """Whether it is a string that cannot be taken for another type, as "2012" and "true" can."""
+    return isinstance(option, str) and not re.fullmatch(r"-?[\d.]+|true|false|null|", option)
+
+
 def _listed(options: list[Any]) -> str:
     """An enum's first options, and how many others it has."""
-    names = [option if isinstance(option, str) else show(option) for option in options[:_MAX_OPTIONS_SHOWN]]
+    names = [option if _needs_no_quotes(option) else show(option) for option in options[:_MAX_OPTIONS_SHOWN]]
     listed = one_line(", ".join(names))
     others = len(options) - len(names)
     return f"{listed} and {count(others, 'other')}" if others else listed
