@@ -1,4 +1,8 @@
-"""The app in a 160x48 pseudo-terminal, beside vllmstat on the same scripted server."""
+"""The app in a 160x48 pseudo-terminal, beside vllmstat on the same scripted server.
+
+More than half of either program's start is the import of Textual, which leaves little to cut. A key press's p99 can
+double with the machine's own noise.
+"""
 
 import subprocess
 import sys

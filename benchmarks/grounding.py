@@ -1,4 +1,13 @@
-"""Grounding on BFCL's own right answers, on the same with one value spoilt, and on calls to developer tools."""
+"""Grounding on BFCL's own right answers, on the same with one value spoilt, and on calls to developer tools.
+
+Only warnings count, and notes do not. An unrelated swap replaces a number or a capitalised name with one that the
+prompt lacks. A near miss spoils a value that the prompt has, once in each way that applies. Values from an enum are
+never swapped. The rules were written with `simple_python` and `multiple` in view, and the `live_` categories were only
+scored.
+
+The calls to developer tools are model-labelled. They were written before the present rules and split in two by a seed.
+Do not work on the rules with the held-out half. A wrong call there is caught if its wrong key has a warning.
+"""
 
 import json
 import random
@@ -188,7 +197,7 @@ def on_developer_tools():
 
 def on_a_long_history():
     """The time for a call none of whose values was said, to that for reading the history's numbers and words once."""
-    sources = sorted((ROOT / "tui" / "strictui" / "util").glob("*.py")) + sorted((ROOT / "docs").glob("*.md"))
+    sources = sorted((ROOT / "tui" / "strictui" / "util").glob("*.py")) + sorted((ROOT / "docs").rglob("*.md"))
     history = "".join(path.read_text() for path in sources)[:200_000]
     arguments = {"path": "src/zorbal/quuxly.py", "name": "Oswald Quill", "pod": "ledger-7d9f8b", "pid": 48231}
     arguments |= {"city": "Marrakesh", "command": "grep -rn frobnicate_all lib/widgets.c", "branch": "fix/wobble"}

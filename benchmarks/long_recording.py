@@ -1,4 +1,9 @@
-"""The replay of an agent's recording, 200 turns of 100 kB, in its default lanes: the store's size, and memory."""
+"""The replay of an agent's recording, 200 turns of 100 kB, in its default lanes: the store's size, and memory.
+
+The text is log lines of random words and ids, which zlib takes to about half, and each reply has about 50 tokens. In
+one recording a history grows turn by turn. In the other, the requests share only their tools, which is the worst case.
+Each reading begins with an empty cache.
+"""
 
 import os
 import subprocess

@@ -3,6 +3,12 @@
 MaskBench is the work of the JSONSchemaBench authors (guidance-ai/jsonschemabench), and is not kept here. Set
 MASKBENCH_DATA to its `maskbench/data` folder. MASKBENCH_SAMPLE=development picks the sample on which the audit was
 developed; the other shares no schema with it.
+
+A schema counts if it has a valid instance that is an object, and xgrammar answers for it in time. Calls are JSON. A
+case is a schema with a valid instance that xgrammar blocks, and still blocks when keys may come in any order and
+undeclared keys are removed. A claim is an `overblocked` finding of any severity that is not about key order. A claim
+about a schema that is no case is not a false alarm if xgrammar confirms it: the few instances just miss that block.
+The published figures are of commit ba103c7, less `JsonSchemaStore---cloudformation.schema.json`.
 """
 
 import json

@@ -1,4 +1,10 @@
-"""What a policy, the typed level and the guard cost, on the CPU build's vLLM and xgrammar. No server runs."""
+"""What a policy, the typed level and the guard cost, on the CPU build's vLLM and xgrammar. No server runs.
+
+A policy's cost is the time in the parser's `adjust_request` outside vLLM's own step, with warm caches. vLLM's handling
+is building, serialising and validating the tag at level `parameter`, which it does for every request. Compile is left
+out of both, and is timed apart with a new compiler and granite's tokenizer. The tools are all closed, which spares
+strict the work of telling an undeclared key from the declared ones.
+"""
 
 import json
 import os

@@ -1,4 +1,7 @@
-"""On SmolLM3-3B and the real CPU engine: whether a thought distorts the mask's time per token."""
+"""On SmolLM3-3B and the real CPU engine: whether a thought distorts the mask's time per token.
+
+A thought fills no mask, so dividing by fills would overstate the time, and more so the longer the thought.
+"""
 
 import asyncio
 
